@@ -1,0 +1,23 @@
+"""The errors whose messages are safe to show: they never quote a private text or id."""
+
+import importlib
+from types import ModuleType
+
+
+class CrowdveilError(Exception):
+    """A failure described without private text. Any other exception's message is withheld."""
+
+
+class InputError(CrowdveilError, ValueError):
+    """Bad input or settings. The message names the file, the row and the remedy."""
+
+
+def require(module: str, *, extra: str) -> ModuleType:
+    """Import an optional dependency, or name the command that installs it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError:
+        raise InputError(
+            f"This needs {module}, which is not installed. "
+            f'In a clone of crowdveil, run: pip install ".[{extra}]"'
+        ) from None

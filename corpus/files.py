@@ -1,0 +1,38 @@
+"""Files that appear whole or not at all, and the folder for things that can be made again."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+
+@contextmanager
+def atomic_path(path: Path) -> Iterator[Path]:
+    """Yield a scratch file, readable by its owner only, that replaces `path` on success."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".part")
+    os.close(handle)
+    scratch = Path(name)
+    try:
+        yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic_path(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
+def cache_dir(name: str) -> Path:
+    """A folder under $CROWDVEIL_CACHE or the user's cache, for what derives from public data."""
+    root = Path(os.environ.get("CROWDVEIL_CACHE") or user_cache_path("crowdveil"))
+    root.mkdir(parents=True, exist_ok=True, mode=0o700)
+    (root / name).mkdir(exist_ok=True, mode=0o700)
+    return root / name

@@ -1,0 +1,41 @@
+"""The `crowdveil` command: finds the subcommand, and turns failures into exit statuses."""
+
+import importlib
+import pkgutil
+import sys
+
+import click
+
+from corpus.errors import InputError
+from flows import commands
+from flows.failures import describe
+
+BAD_INPUT = 2
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        names = (module.name for module in pkgutil.iter_modules(commands.__path__))
+        return sorted(name for name in names if not name.startswith("_"))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        return importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="crowdveil")
+def cli() -> None:
+    """Crowd labels for texts that strangers may not see.
+
+    Exit status: 0 done, 3 waiting for votes, 2 bad input or settings, 1 anything else.
+    """
+
+
+def main(args: list[str] | None = None) -> None:
+    try:
+        cli.main(args, prog_name="crowdveil")
+    except Exception as error:
+        click.echo(f"crowdveil: {describe(error)}", err=True)
+        sys.exit(BAD_INPUT if isinstance(error, InputError) else 1)

@@ -1,0 +1,1 @@
+"""The project file, one module a group of tables."""
