@@ -1,0 +1,61 @@
+"""Multinomial logistic regression on soft labels, which scikit-learn does not offer."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Features:
+    """One row a text: a dense block for its meaning and a sparse one for its words."""
+
+    dense: NDArray[np.float32]
+    words: sparse.csr_array
+
+    def __getitem__(self, rows: np.ndarray) -> "Features":
+        return Features(self.dense[rows], self.words[rows])
+
+    @property
+    def width(self) -> int:
+        return self.dense.shape[1] + self.words.shape[1]
+
+    def stack(self, other: "Features") -> "Features":
+        words = sparse.vstack([self.words, other.words], format="csr")
+        return Features(np.vstack([self.dense, other.dense]), words)
+
+    def logits(self, model: Floats) -> Floats:
+        """Apply a model: one row of coefficients a feature, and a last row of intercepts."""
+        split, single = self.dense.shape[1], model.astype(np.float32)
+        return self.dense @ single[:split] + self.words @ single[split:-1] + model[-1]
+
+    def gradient(self, residuals: Floats) -> Floats:
+        """The transpose of `logits`."""
+        single = residuals.astype(np.float32)
+        return np.vstack([self.dense.T @ single, self.words.T @ single, residuals.sum(axis=0)])
+
+
+def fit_softmax(features: Features, targets: Floats, *, penalty: float) -> Floats:
+    """Minimise cross-entropy plus `penalty` / 2 times the squared coefficients.
+
+    `targets[i, k]` is the weight of row i as an example of class k; rows need not sum to one.
+    """
+    shape = (features.width + 1, targets.shape[1])
+    row_weights = targets.sum(axis=1, keepdims=True)
+
+    def objective(flat: Floats) -> tuple[float, Floats]:
+        model = flat.reshape(shape)
+        log_probabilities = log_softmax(features.logits(model), axis=1)
+        loss = penalty / 2 * np.sum(model[:-1] ** 2) - np.sum(targets * log_probabilities)
+        gradient = features.gradient(row_weights * np.exp(log_probabilities) - targets)
+        gradient[:-1] += penalty * model[:-1]
+        return loss, gradient.ravel()
+
+    options = {"maxiter": 100, "ftol": 1e-5, "maxcor": 5}
+    start = np.zeros(shape).ravel()
+    return minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x.reshape(shape)
