@@ -1,0 +1,83 @@
+"""Votes and labels in files."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+import corpus
+from aggregation.coding import ABSTENTIONS, list_labels
+from corpus.errors import InputError
+
+
+def read_votes(path: Path | str, *, labels: Sequence[str] | None = None) -> pd.DataFrame:
+    """Read item (or task), worker, label and an optional version, all as text.
+
+    Labels that differ only in case or outer spaces are one label, spelled as in `labels` or
+    else as most votes spell it. An empty label or "?" becomes a missing value: an abstention.
+    """
+    table = corpus.open_table(Path(path), expect=("item", "task", "worker", "label", "version"))
+    columns = {"item": table.find("item") or table.find("task") or table.column("item")}
+    columns |= {name: table.column(name) for name in ("worker", "label")}
+    if version := table.find("version"):
+        columns["version"] = version
+    cells: dict[str, list[str]] = {name: [] for name in columns}
+    numbers = []
+    for row in table:
+        numbers.append(row.number)
+        for name, column in columns.items():
+            cells[name].append(row.text(column).strip())
+    if not numbers:
+        raise InputError(f"{path} holds no votes. Add a row for each, below the header.")
+    if not any(cells.get("version", [""])):
+        cells.pop("version", None)
+    for name, values in cells.items():
+        if name != "label" and "" in values:
+            raise InputError(
+                f"{path}, row {numbers[values.index('')]}: the {name} is empty. "
+                "Fill it in, or remove the row."
+            )
+    spelling = _spellings(cells["label"], labels or ())
+    if labels:
+        for number, value in zip(numbers, cells["label"], strict=True):
+            if spelling[value] is not None and spelling[value] not in labels:
+                raise InputError(
+                    f"{path}, row {number}: the label is not one of: {list_labels(labels)}. "
+                    "Correct it, or leave it empty to abstain."
+                )
+    return pd.DataFrame({**cells, "label": [spelling[value] for value in cells["label"]]})
+
+
+def read_labels(path: Path | str, *, labels: Sequence[str] = ()) -> dict[str, str]:
+    """Read item (or task, or id) and label, spelling labels as in `labels` where they match."""
+    table = corpus.open_table(Path(path), expect=("item", "task", "id", "label"))
+    item = table.find("item") or table.find("task") or table.find("id") or table.column("item")
+    label = table.column("label")
+    rows = [(row.number, row.text(item).strip(), row.text(label).strip()) for row in table]
+    spelling = _spellings((value for _, _, value in rows), labels)
+    found: dict[str, str] = {}
+    for number, name, value in rows:
+        if (spelled := spelling[value]) is None:
+            continue
+        if not name:
+            raise InputError(f"{path}, row {number}: the item is empty. Fill it in.")
+        if found.setdefault(name, spelled) != spelled:
+            raise InputError(
+                f"{path}, row {number}: an earlier row gives this item another label. Keep one."
+            )
+    if not found:
+        raise InputError(f"{path} holds no labels. Add a row for each, below the header.")
+    return found
+
+
+def _spellings(values: Iterable[str], preferred: Sequence[str]) -> dict[str, str | None]:
+    """Map each value to the one spelling of its label, or to None for an abstention."""
+    counts = Counter(values)
+    commonest: dict[str, str] = {}
+    spelling: dict[str, str | None] = {}
+    for value in sorted(counts, key=lambda value: (-counts[value], value)):
+        spelling[value] = corpus.match_label(value, preferred)
+        if spelling[value] is None and value not in ABSTENTIONS:
+            spelling[value] = commonest.setdefault(value.casefold(), value)
+    return spelling

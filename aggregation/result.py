@@ -1,0 +1,92 @@
+"""What aggregation returns, and how posteriors become labels."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.special import entr
+
+from aggregation.coding import Coded
+from aggregation.votes import UNKNOWN, Floats, leaders, shares
+from aggregation.workers import worker_table
+from corpus.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Aggregate:
+    """Labels for items, and what the votes say about the workers.
+
+    `table` has the columns item, label, confidence and tie. An item without a usable vote has
+    the label None and no confidence, and its row of `posteriors` holds the classes' overall shares.
+    """
+
+    method: str
+    table: pd.DataFrame = field(repr=False)
+    posteriors: pd.DataFrame = field(repr=False)
+    _coded: Coded = field(repr=False)
+
+    @property
+    def labels(self) -> pd.Series:
+        """The label of each item, indexed by item."""
+        return pd.Series(self.table["label"].array, self.posteriors.index, object, name="label")
+
+    @property
+    def entropies(self) -> pd.Series:
+        """The entropy of each item's posterior, in nats."""
+        return pd.Series(
+            entr(self.posteriors.to_numpy()).sum(axis=1), self.posteriors.index, name="entropy"
+        )
+
+    @cached_property
+    def workers(self) -> pd.DataFrame:
+        """A row for each worker."""
+        return worker_table(self._coded)
+
+
+def conclude(
+    coded: Coded,
+    method: str,
+    posteriors: Floats,
+    *,
+    confidence: Floats | None = None,
+    keep: float = 1.0,
+) -> Aggregate:
+    """Choose labels. A tie goes to the class that is commoner overall, then to the first label.
+
+    `confidence` is by [item, label] and defaults to the posteriors. `keep` is MACE's threshold:
+    the fraction of items, those of lowest entropy, that keep their label.
+    """
+    if not 0 < keep <= 1:
+        raise InputError(f"The fraction of items to keep must be in (0, 1], not {keep}.")
+    votes, shown = coded.votes, coded.shown
+    posteriors = votes.clamp(np.array(posteriors))
+    confidence = posteriors if confidence is None else votes.clamp(np.array(confidence))
+    decided = (votes.open_items | (votes.known != UNKNOWN)) & posteriors.any(axis=1)
+    overall = shares(posteriors[votes.open_items].sum(axis=0))
+    posteriors[~decided] = overall
+
+    rows = np.flatnonzero(decided[shown])
+    if keep < 1 and len(rows):
+        entropy = entr(posteriors[shown[rows]]).sum(axis=1).round(12)
+        cut = np.sort(entropy)[max(math.ceil(round(keep * len(rows), 9)), 1) - 1]
+        rows = rows[entropy <= cut]
+    label = np.full(len(shown), None)
+    certainty = np.full(len(shown), np.nan)
+    tie = np.zeros(len(shown), bool)
+    if len(rows):
+        best = leaders(posteriors[shown[rows]])
+        choice = np.where(best, overall.round(6), -1).argmax(axis=1)
+        label[rows] = coded.labels.to_numpy()[choice]
+        certainty[rows] = confidence[shown[rows], choice]
+        tie[rows] = best.sum(axis=1) > 1
+
+    items = coded.items[shown].infer_objects().rename("item")
+    columns = {"label": pd.Series(label, dtype=object), "confidence": certainty, "tie": tie}
+    return Aggregate(
+        method,
+        pd.DataFrame({"item": items, **columns}),
+        pd.DataFrame(posteriors[shown], items, coded.labels.infer_objects().rename("label")),
+        coded,
+    )
