@@ -1,5 +1,6 @@
 """Differentially private rewriting of texts, and the accounting of what it costs."""
 
 from dprewrite.accounting import Guarantee, compose, explain
+from dprewrite.adept import Adept
 
-__all__ = ["Guarantee", "compose", "explain"]
+__all__ = ["Adept", "Guarantee", "compose", "explain"]

@@ -1,0 +1,133 @@
+"""The autoencoder: a projection from a text's features to the latent, and a small decoder.
+
+The decoder is a feed-forward language model, not a recurrent one. It trains on all positions at
+once, and Opacus gets its per-record gradients cheaply. No layer mixes the records of a batch.
+"""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from dprewrite.adept.mechanism import LatentMechanism
+from dprewrite.adept.vocabulary import END, UNKNOWN
+
+MAX_TOKENS = 48
+PADDING = -100
+_CONTEXT = 3
+_POSITION_SCALES = (1.0, 3.0, 9.0, 27.0)
+_WORD_DROPOUT = 0.2
+
+
+class Autoencoder(nn.Module):
+    def __init__(self, *, features: int, latent: int, tokens: int, width: int, hidden: int) -> None:
+        super().__init__()
+        self.shape = {
+            "features": features,
+            "latent": latent,
+            "tokens": tokens,
+            "width": width,
+            "hidden": hidden,
+        }
+        self.projection = nn.Linear(features, latent, bias=False)
+        self.embeddings = nn.Parameter(torch.empty(tokens, width))
+        self.token_bias = nn.Parameter(torch.zeros(tokens))
+        self.read_latent = nn.Linear(latent, 2 * hidden)
+        self.read_context = nn.Linear((_CONTEXT + 1) * width + len(_POSITION_SCALES), hidden)
+        self.mix = nn.Linear(hidden, hidden)
+        self.predict = nn.Linear(hidden, width)
+
+    def initialise(self, generator: torch.Generator) -> None:
+        """Set every weight from `generator`, so that torch's global state plays no part."""
+        nn.init.normal_(self.embeddings, std=self.shape["width"] ** -0.5, generator=generator)
+        for layer in self.children():
+            nn.init.normal_(layer.weight, std=layer.in_features**-0.5, generator=generator)
+            if layer.bias is not None:
+                nn.init.zeros_(layer.bias)
+
+    def encode(self, features: Tensor) -> Tensor:
+        """Unit vectors: the surface of the ball is where signal stands out most from noise."""
+        return functional.normalize(self.projection(features), dim=-1)
+
+    def forward(
+        self,
+        features: Tensor,
+        targets: Tensor,
+        mechanism: LatentMechanism,
+        generator: torch.Generator,
+    ) -> Tensor:
+        """The decoder's state before each target token, under the noise that it will meet.
+
+        That noise is a rehearsal, and no guarantee rests on it.
+        """
+        latents = self.encode(features)
+        latents = latents + _rehearsal_noise(latents, mechanism, generator)
+        said = targets[:, :-1].clamp(min=END)
+        if self.training:
+            # Without this the decoder leans on the words so far, and ignores the latent.
+            dropped = torch.rand(said.shape, generator=generator) < _WORD_DROPOUT
+            said = said.masked_fill(dropped, UNKNOWN)
+        return self._states(latents, self._contexts(said), mechanism)
+
+    def logits(self, states: Tensor) -> Tensor:
+        return functional.linear(states, self.embeddings, self.token_bias)
+
+    def _contexts(self, said: Tensor) -> Tensor:
+        """After each prefix of `said`: its last few tokens, the sum of them all, and its length."""
+        count, steps = said.shape[0], said.shape[1] + 1
+        vectors = functional.embedding(functional.pad(said, (_CONTEXT, 0)), self.embeddings)
+        vectors = vectors * self.shape["width"] ** 0.5
+        recent = [vectors[:, back : back + steps] for back in range(_CONTEXT)]
+        lengths = torch.arange(1.0, steps + 1).unsqueeze(-1)
+        summed = recent[-1].cumsum(dim=1) / lengths.sqrt()
+        position = 4 * torch.exp(-lengths / torch.tensor(_POSITION_SCALES))
+        return torch.cat([*recent, summed, position.expand(count, -1, -1)], dim=-1)
+
+    def _states(self, latents: Tensor, contexts: Tensor, mechanism: LatentMechanism) -> Tensor:
+        standardised = latents * (mechanism.size / (1 + mechanism.noise_power)) ** 0.5
+        first, second = self.read_latent(standardised).unsqueeze(1).chunk(2, dim=-1)
+        hidden = functional.relu(self.read_context(contexts) + first)
+        return self.predict(hidden + functional.relu(self.mix(hidden) + second))
+
+    @torch.no_grad()
+    def decode(self, latents: Tensor, mechanism: LatentMechanism) -> list[list[int]]:
+        """The likeliest token at each step: at least one, none unknown, and no pair twice."""
+        outputs: list[list[int]] = [[] for _ in latents]
+        rows = torch.arange(len(latents))
+        said = torch.empty((len(latents), 0), dtype=torch.long)
+        while len(rows) and said.shape[1] < MAX_TOKENS:
+            states = self._states(latents[rows], self._contexts(said)[:, -1:], mechanism)
+            logits = self.logits(states[:, 0])
+            logits[:, UNKNOWN] = -torch.inf
+            logits.scatter_(1, _banned(said), -torch.inf)
+            tokens = logits.argmax(dim=-1)
+            going = tokens != END
+            rows, said = rows[going], torch.cat([said, tokens.unsqueeze(1)], dim=1)[going]
+            for row, token in zip(rows.tolist(), said[:, -1].tolist(), strict=True):
+                outputs[row].append(token)
+        return outputs
+
+
+def _banned(said: Tensor) -> Tensor:
+    """The tokens that would make an empty text, or start a loop, in each row."""
+    if said.shape[1] == 0:
+        return torch.full((len(said), 1), END)
+    last = said[:, -1:]
+    return torch.cat([last, said[:, 1:].masked_fill(said[:, :-1] != last, UNKNOWN)], dim=1)
+
+
+def _rehearsal_noise(
+    like: Tensor, mechanism: LatentMechanism, generator: torch.Generator
+) -> Tensor:
+    if mechanism.kind == "laplace":
+        first, second = torch.empty(2, *like.shape).exponential_(generator=generator)
+        return mechanism.scale * (first - second)
+    return mechanism.scale * torch.randn(like.shape, generator=generator)
+
+
+def pad_targets(texts: Sequence[Sequence[int]]) -> Tensor:
+    """What the decoder should say for each text: its start and an end mark, then PADDING."""
+    targets = [[*numbers, END][:MAX_TOKENS] for numbers in texts]
+    longest = max(map(len, targets))
+    return torch.tensor([target + [PADDING] * (longest - len(target)) for target in targets])

@@ -1,0 +1,125 @@
+"""The rewriter as its users see it."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Self, get_args
+
+from tqdm import tqdm
+
+from corpus.errors import CrowdveilError, InputError
+from dprewrite.accounting import Guarantee, check_choice
+from dprewrite.adept.mechanism import MAX_LATENT_SIZE, NoiseKind, calibrate
+from dprewrite.calibration import check_count, check_delta
+from dprewrite.noise import Noise
+
+if TYPE_CHECKING:
+    from dprewrite.adept.model import Model, SentenceEncoder
+
+_CHUNK = 512
+
+
+class Adept:
+    """Rewrites each text by decoding a clipped, noised summary of it.
+
+        adept = Adept(epsilon=300, delta=1e-6).fit(public_texts)
+        rewrites = adept.rewrite(private_texts)
+
+    `epsilon` and `delta` cover all `versions` of a text and, after `fit_private`, the training.
+    Laplace noise needs no `delta` with `fit`. `noise="textbook"` and `seed` are for simulations,
+    and make the guarantee unreleasable. `encoder` is a frozen `corpus.Encoder` to put in front,
+    which lets a rewrite follow the meaning of words that the training text lacks. `latent_size`
+    defaults to what the noise allows, and `epochs` to about half a minute's work.
+    """
+
+    def __init__(
+        self,
+        *,
+        epsilon: float,
+        delta: float = 0.0,
+        versions: int = 1,
+        noise: NoiseKind = "gaussian",
+        seed: int | None = None,
+        encoder: "SentenceEncoder | None" = None,
+        latent_size: int | None = None,
+        epochs: int | None = None,
+    ) -> None:
+        check_choice("noise", noise, get_args(NoiseKind))
+        check_count("versions", versions)
+        if delta != 0:
+            check_delta(delta)
+        if epochs is not None:
+            check_count("epochs", epochs)
+        if latent_size is not None:
+            check_count("latent_size", latent_size)
+            if latent_size > MAX_LATENT_SIZE:
+                raise InputError(f"latent_size is at most {MAX_LATENT_SIZE}; got {latent_size}.")
+        self._epsilon, self._delta = epsilon, delta
+        self._encoder, self._latent_size, self._epochs = encoder, latent_size, epochs
+        self._noise = Noise(seed)
+        self._local = calibrate(noise, epsilon, delta, versions=versions, size=latent_size)
+        self._mechanism, self._guarantee = self._local, self._local.guarantee
+        self._model: Model | None = None
+
+    @property
+    def guarantee(self) -> Guarantee:
+        """The cost of training and of rewriting each text once. Read it after fitting."""
+        releasable = self._guarantee.releasable and self._noise.releasable
+        return replace(self._guarantee, releasable=releasable)
+
+    def fit(
+        self,
+        public_texts: Iterable[str],
+        *,
+        validation: Iterable[str] | None = None,
+        cache: bool = True,
+    ) -> Self:
+        """Train on texts that anyone may see: rewrites can repeat them word for word.
+
+        `validation` must be public too, and defaults to a tenth of `public_texts`.
+        """
+        from dprewrite.adept.pretraining import pretrain
+
+        self._model = pretrain(
+            _as_texts(public_texts),
+            None if validation is None else _as_texts(validation),
+            mechanism=self._local,
+            encoder=self._encoder,
+            epochs=self._epochs,
+            cache=cache,
+        )
+        self._mechanism, self._guarantee = self._local, self._local.guarantee
+        return self
+
+    def rewrite(self, texts: Iterable[str]) -> list[tuple[str, ...]]:
+        """The versions of each text, in order. Rewriting a text again spends `guarantee` again.
+
+        An empty text is rewritten like any other, since a gap would show that it was empty.
+        """
+        from dprewrite.adept.model import private_vectors
+
+        model, mechanism = self._model, self._mechanism
+        if model is None:
+            raise CrowdveilError("Call fit or fit_private before rewrite.")
+        texts = _as_texts(texts)
+        rewrites: list[tuple[str, ...]] = []
+        with tqdm(total=len(texts), desc="Rewriting", unit="text", disable=None) as progress:
+            for start in range(0, len(texts), _CHUNK):
+                chunk = texts[start : start + _CHUNK]
+                latents = list(map(model.encode, chunk, private_vectors(self._encoder, chunk)))
+                noisy = mechanism.release(latents, self._noise)
+                versions = [model.decode(version, mechanism) for version in noisy.swapaxes(0, 1)]
+                rewrites.extend(zip(*versions, strict=True))
+                progress.update(len(chunk))
+        return rewrites
+
+
+def _as_texts(texts: Iterable[str]) -> list[str]:
+    """The texts without lone surrogates, on which a tokeniser would fail for that record only."""
+    if isinstance(texts, str):
+        raise InputError("Expected a list of texts, and got one string. Put it in a list.")
+    checked = []
+    for number, text in enumerate(texts, start=1):
+        if not isinstance(text, str):
+            raise InputError(f"Text {number} is a {type(text).__name__}. Give a string for each.")
+        checked.append(text.encode(errors="replace").decode())
+    return checked

@@ -1,0 +1,58 @@
+"""Texts to token numbers and back. A vocabulary is always made from public material."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from tokenizers.models import WordPiece
+
+END, UNKNOWN = 0, 1
+SPECIAL_TOKENS = ("[END]", "[UNK]")
+MAX_WORDS = 3000
+_MAX_WORD_LENGTH = 40
+
+_PLACEHOLDER = r"<[a-z][a-z0-9_]*>"
+# Chinese and Japanese are written without spaces, so each of their characters is a word.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+# Python's \w leaves out the vowel signs of the Indic scripts, Thai, Arabic and Hebrew.
+_MARKS = "".join(chr(c) for c in range(0x300, 0x2000) if unicodedata.category(chr(c))[0] == "M")
+_LETTERS = rf"(?:[^\W{_UNSPACED}]|[{_MARKS}])+"
+_WORD = re.compile(rf"{_PLACEHOLDER}|{_LETTERS}(?:'{_LETTERS})?|\S")
+
+
+def split_words(text: str) -> list[str]:
+    """Lowercase words and signs. A placeholder such as <NAME> is one word."""
+    words = _WORD.findall(unicodedata.normalize("NFKC", text).lower().replace("’", "'"))
+    return [word for word in words if word.isprintable()]
+
+
+class Vocabulary:
+    """Numbered tokens. One that starts with ## continues a word, as in BERT's WordPiece."""
+
+    def __init__(self, tokens: Sequence[str]) -> None:
+        self.tokens = tuple(tokens)
+        self._pieces = WordPiece(
+            {token: number for number, token in enumerate(self.tokens)},
+            unk_token=self.tokens[UNKNOWN],
+            max_input_chars_per_word=_MAX_WORD_LENGTH,
+        )
+
+    @classmethod
+    def from_texts(cls, public_texts: Iterable[str]) -> "Vocabulary":
+        """The commonest whole words of these texts, and every placeholder among them."""
+        counts = Counter(word for text in public_texts for word in dict.fromkeys(split_words(text)))
+        words = [word for word, _ in counts.most_common() if len(word) <= _MAX_WORD_LENGTH]
+        words.sort(key=lambda word: not re.fullmatch(_PLACEHOLDER, word))
+        return cls([*SPECIAL_TOKENS, *words[:MAX_WORDS]])
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    def numbers(self, text: str) -> list[int]:
+        return [piece.id for word in split_words(text) for piece in self._pieces.tokenize(word)]
+
+    def text(self, numbers: Iterable[int]) -> str:
+        text = "".join(f" {self.tokens[number]}" for number in numbers).replace(" ##", "")
+        text = re.sub(rf" (?=[.,;:!?%)])|(?<=[($]) |(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])", "", text)
+        return re.sub(_PLACEHOLDER, lambda found: found[0].upper(), text).strip()
