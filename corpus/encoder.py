@@ -1,0 +1,110 @@
+"""Texts as unit vectors, from a pretrained sentence encoder and through a cache."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from corpus.hub import fetch_model
+from corpus.values import clean
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from corpus.sentence_model import SentenceModel
+    from corpus.vector_cache import VectorCache
+
+DEFAULT_ENCODER = "intfloat/e5-small-v2"
+_E5 = re.compile(r"\be5[-_](small|base|large)", re.IGNORECASE)
+# Texts encoded between two writes to the cache: the most work that a killed run loses.
+_CHUNK = 512
+
+
+class Encoder:
+    """A sentence encoder, named by its Hugging Face name or its folder.
+
+    `cache` is a folder in which to keep vectors; they are as private as their texts. `prefix` goes
+    before every text, and defaults to "query: " for the E5 family. The model, and torch, are loaded
+    when the first text is not found in the cache.
+    """
+
+    def __init__(
+        self, name: str = DEFAULT_ENCODER, *, cache: Path | None = None, prefix: str | None = None
+    ) -> None:
+        from corpus.vector_cache import VectorCache
+
+        self.name = str(name)
+        self._prefix = ("query: " if _E5.search(self.name) else "") if prefix is None else prefix
+        self._cache: VectorCache | None = None if cache is None else VectorCache(cache)
+
+    def encode(self, texts: Iterable[str]) -> np.ndarray:
+        """A float32 row of unit length for each text. A long text is read whole, in windows.
+
+        Texts share batches, so the last bits of a vector can depend on the other texts.
+        """
+        return self._vectors(texts, alone=False)
+
+    def encode_each(self, texts: Iterable[str]) -> np.ndarray:
+        """As `encode`, but slower: no bit of a vector depends on any other text.
+
+        Use this ahead of a privacy mechanism, whose proof treats each record alone.
+        """
+        return self._vectors(texts, alone=True)
+
+    def forget(self, texts: Iterable[str]) -> None:
+        """Erase these texts' vectors from the cache, whichever model made them."""
+        if self._cache:
+            self._cache.forget(_cleaned(texts))
+
+    @cached_property
+    def _folder(self) -> Path:
+        return fetch_model(self.name)
+
+    @cached_property
+    def _model(self) -> SentenceModel:
+        folder = self._folder  # a missing model is reported before the slow import
+        from corpus.sentence_model import SentenceModel
+
+        return SentenceModel(folder, prefix=self._prefix)
+
+    @cached_property
+    def _fingerprint(self) -> str:
+        """Changes with the model's files, so that a retrained folder gets no stale vectors."""
+        files = sorted(
+            (str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns)
+            for path in self._folder.rglob("*")
+            if path.suffix in (".json", ".safetensors", ".txt", ".model") and path.is_file()
+        )
+        return hashlib.sha256(repr((files, self._prefix)).encode()).hexdigest()[:24]
+
+    def _vectors(self, texts: Iterable[str], *, alone: bool) -> np.ndarray:
+        import numpy as np
+        from tqdm import tqdm
+
+        wanted = _cleaned(texts)
+        distinct = dict.fromkeys(wanted or [""])  # an empty answer still has the model's width
+        space = f"{self._fingerprint}/{'alone' if alone else 'batched'}"
+        known = self._cache.get(space, distinct) if self._cache else {}
+        missing = sorted((text for text in distinct if text not in known), key=len)
+        quiet = None if len(missing) > _CHUNK else True
+        with tqdm(total=len(missing), desc="Encoding", unit="text", disable=quiet) as progress:
+            for start in range(0, len(missing), _CHUNK):
+                chunk = missing[start : start + _CHUNK]
+                groups = [[text] for text in chunk] if alone else [chunk]
+                vectors = np.concatenate([self._model.embed(group) for group in groups])
+                fresh = dict(zip(chunk, vectors, strict=True))
+                if self._cache:
+                    self._cache.put(space, fresh)
+                known |= fresh
+                progress.update(len(chunk))
+        return np.stack([known[text] for text in wanted or [""]])[: len(wanted)]
+
+
+def _cleaned(texts: Iterable[str]) -> list[str]:
+    if isinstance(texts, str):
+        raise TypeError("Expected several texts, and got one string. Put it in a list.")
+    return [clean(text) for text in texts]

@@ -1,0 +1,20 @@
+"""A module for each kind of file, with the same two functions.
+
+`read(path, expect)` returns a `Source`, and `write(path, scratch, columns, rows)` fills `scratch`,
+naming `path` in its errors.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+NumberedCells = Iterator[tuple[int, dict[str, Any]]]
+
+
+@dataclass(frozen=True, repr=False)
+class Source:
+    """A file's columns, and a function that reads its rows from the start."""
+
+    columns: list[str]
+    rows: Callable[[], NumberedCells]
+    repeated: frozenset[str] = frozenset()  # names that the header gives to several columns

@@ -1,0 +1,146 @@
+"""Find the header in rows of cells, as CSV files and spreadsheets have them."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median_high
+from typing import Any
+
+from corpus.errors import InputError
+from corpus.formats import NumberedCells, Source
+from corpus.limits import check_columns, measure
+from corpus.names import fold, is_common
+from corpus.values import as_text
+
+logger = logging.getLogger(__name__)
+
+GridRow = tuple[int, list[Any]]
+_SAMPLE_ROWS = 100
+_SAMPLE_SIZE = 200_000
+_LONGEST_NAME = 200
+
+
+@dataclass(frozen=True, repr=False)
+class Header:
+    number: int
+    names: list[str]
+    expected: int  # how many of the columns hoped for it has
+    common: int  # how many of its names are usual ones
+    fit: float  # the share of the sampled rows below that have as many cells
+    titles: int  # how many filled rows are above it
+
+
+def _is_filled(cell: Any) -> bool:
+    return bool(cell.strip()) if isinstance(cell, str) else cell is not None
+
+
+def _extent(cells: Sequence[Any]) -> int:
+    """The position of the last filled cell."""
+    return next((i for i in range(len(cells), 0, -1) if _is_filled(cells[i - 1])), 0)
+
+
+def sample(path: Path, rows: Iterator[GridRow]) -> Iterator[GridRow]:
+    """The first filled rows: enough to find the header by."""
+    count = size = 0
+    for number, cells in rows:
+        check_columns(path, len(cells))
+        if _extent(cells):
+            yield number, cells
+            count += 1
+            size += measure(path, number, cells)
+            if count == _SAMPLE_ROWS or (size > _SAMPLE_SIZE and count > 5):
+                return
+
+
+def find_header(rows: Sequence[GridRow], expect: Sequence[str]) -> Header | None:
+    """The row with most of the expected names; failing that, the first as wide as the table."""
+    if not rows:
+        return None
+    wanted = {fold(name) for name in expect}
+    width = median_high(_extent(cells) for _, cells in rows)
+    headers = [_as_header(rows, index, wanted) for index in range(len(rows))]
+    wide = [header for header in headers if _spans(header.names, width)] or headers
+    best = max(headers, key=lambda header: (header.expected, header in wide))
+    if best.expected:
+        return best
+    # A title can be as wide as the table, but it is not made of the usual names of columns.
+    named = (h for h in wide[:4] if 2 * h.common > sum(map(bool, h.names)))
+    return wide[0] if wide[0].common else next(named, wide[0])
+
+
+def _as_header(rows: Sequence[GridRow], index: int, wanted: set[str]) -> Header:
+    number, cells = rows[index]
+    names = [as_text(cell).strip().strip("\ufeff") for cell in cells]
+    short = [name for name in names if 0 < len(name) <= _LONGEST_NAME]
+    below = [len(other) == len(cells) for _, other in rows[index + 1 :]]
+    return Header(
+        number,
+        names,
+        expected=len(wanted.intersection(map(fold, short))),
+        common=sum(map(is_common, short)),
+        fit=sum(below) / max(len(below), 1),
+        titles=index,
+    )
+
+
+def _spans(names: list[str], width: int) -> bool:
+    filled = sum(map(bool, names))
+    return 3 * filled >= 2 * width or (_extent(names) >= width and 2 * filled >= width)
+
+
+def _unique(names: list[str]) -> list[str]:
+    """A name for every column: an unnamed or repeated one is told apart by its position."""
+    columns: dict[str, None] = {}
+    taken = set(names)
+    for position, name in enumerate(names, 1):
+        if not name or name in columns:
+            name = f"{name or 'column'} {position}"
+            while name in taken or name in columns:
+                name += "'"
+        columns[name] = None
+    return list(columns)
+
+
+def read_grid(
+    path: Path, header: Header | None, rows: Callable[[], Iterator[GridRow]], *, ragged: bool
+) -> Source:
+    """The rows below `header`. With `ragged`, a row may reach beyond it, as in a spreadsheet."""
+    if header is None:
+        return Source([], lambda: iter(()))
+    if header.titles:
+        logger.warning(
+            "%s: the header is in row %d, so what is above it is left out.", path, header.number
+        )
+
+    def body() -> Iterator[GridRow]:
+        return (row for row in rows() if row[0] > header.number)
+
+    width = _extent(header.names)
+    if len(header.names) > width or ragged:  # padding, or columns that nobody named
+        used = max((_extent(cells) for _, cells in body()), default=0)
+        width = max(width, used if ragged else min(used, len(header.names)))
+    names = (header.names + [""] * width)[:width]
+    columns = _unique(names)
+
+    def cells_by_column() -> NumberedCells:
+        for number, cells in body():
+            extent = _extent(cells)
+            if extent > width:
+                raise InputError(
+                    f"{path}, row {number}: {extent} cells, but the header has {width}. "
+                    "Put double quotes around a text that holds the delimiter."
+                )
+            is_empty_text = len(cells) == len(header.names) == 1 and not ragged
+            is_header_again = width > 1 and cells[1:width] == names[1:] and _same(cells, names)
+            if (extent or is_empty_text) and not is_header_again:
+                yield number, dict(zip(columns, cells, strict=False))
+
+    repeated = frozenset(name for name, count in Counter(names).items() if count > 1)
+    return Source(columns, cells_by_column, repeated)
+
+
+def _same(cells: list[Any], names: list[str]) -> bool:
+    """Files that were joined end to end repeat the header, perhaps with its byte-order mark."""
+    return as_text(cells[0]).lstrip("\ufeff") == names[0]

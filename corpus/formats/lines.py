@@ -1,0 +1,50 @@
+"""One text a line, in a column called `text`."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from corpus.decoding import detect_encoding, numbered_lines
+from corpus.errors import InputError
+from corpus.formats import NumberedCells, Source, delimited
+from corpus.formats.grid import Header
+from corpus.values import as_text
+
+
+def _is_table(delimiter: str, header: Header | None) -> bool:
+    """Spreadsheets save tables as .txt too. Prose has commas, so those need more proof."""
+    if header is None or len(header.names) < 2 or header.fit < 0.9:
+        return False
+    return max(header.expected, header.common) >= (1 if delimiter == "\t" else 2)
+
+
+def read(path: Path, expect: Sequence[str]) -> Source:
+    encoding = detect_encoding(path)
+    try:
+        layout, header = delimited.sniff(path, encoding, expect)
+    except InputError:
+        pass  # not a table; a fault of the file itself is met again below
+    else:
+        if _is_table(layout.delimiter, header):
+            return delimited.read_layout(layout, header)
+
+    def rows() -> NumberedCells:
+        for number, line in numbered_lines(path, encoding):
+            if line.strip():
+                yield number, {"text": line.rstrip("\r\n")}
+
+    return Source(["text"], rows)
+
+
+def write(
+    path: Path, scratch: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]
+) -> None:
+    remedy = "Name the output .csv or .jsonl instead."
+    if len(columns) != 1:
+        raise InputError(f"{path} can hold one column, and there are {len(columns)}. {remedy}")
+    with scratch.open("w", encoding="utf-8") as file:
+        for number, row in enumerate(rows, 1):
+            text = as_text(row.get(columns[0]))
+            if "\n" in text or "\r" in text:
+                raise InputError(f"{path} cannot hold the line break in text {number}. {remedy}")
+            file.write(text + "\n")

@@ -1,0 +1,192 @@
+"""The owner's records, and public texts, from files."""
+
+import glob
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import overload
+
+from corpus.decoding import unix_lines
+from corpus.errors import InputError
+from corpus.limits import MAX_TEXT, too_long
+from corpus.names import is_common
+from corpus.tables import Row, Table, open_table
+
+logger = logging.getLogger(__name__)
+
+Place = tuple[Path, int]
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Record:
+    """One private text. Its `repr` shows no value, so that a log or a traceback cannot."""
+
+    id: str
+    text: str
+    gold: str | None = None
+    person: str | None = None
+
+    def __repr__(self) -> str:
+        return "Record(...)"
+
+
+class Records(Sequence[Record]):
+    """Records in input order. `id_column` is None if their ids are only their positions."""
+
+    def __init__(
+        self,
+        records: Iterable[Record],
+        *,
+        id_column: str | None = None,
+        places: Sequence[Place] = (),
+    ) -> None:
+        self._records = tuple(records)
+        self._places = places
+        self.id_column = id_column
+
+    def where(self, index: int) -> str:
+        """The file and row of a record, for a message that may not quote its id."""
+        if not self._places:
+            return f"record {index + 1}"
+        return _describe(self._places[index])
+
+    @overload
+    def __getitem__(self, index: int) -> Record: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Record]: ...
+    def __getitem__(self, index: int | slice) -> Record | Sequence[Record]:
+        return self._records[index]
+
+    def __iter__(self) -> Iterator[Record]:
+        return iter(self._records)
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} records>"
+
+
+def _describe(place: Place) -> str:
+    return f"{place[0]}, row {place[1]}"
+
+
+def find_files(pattern: Path) -> list[Path]:
+    """The file of this name, or those that the glob matches, in order of name."""
+    pattern = Path(pattern)
+    if pattern.exists() or not any(mark in str(pattern) for mark in "*?["):
+        return [pattern]
+    # A folder that exists is taken as it is spelt, brackets and all.
+    root = next(parent for parent in pattern.parents if parent.is_dir())
+    # Unlike Path.glob, this leaves out hidden files, such as an output that is half written.
+    names = glob.glob(str(pattern.relative_to(root)), root_dir=root, recursive=True)  # noqa: PTH207
+    paths = [root / name for name in sorted(names)]
+    if files := [path for path in paths if path.is_file() and not path.name.startswith("~$")]:
+        return files
+    raise InputError(f"No file matches {pattern}. Check the path.")
+
+
+def _names(text: str | Sequence[str]) -> list[str]:
+    if not text:
+        raise InputError("No text column is named. Name at least one.")
+    return [text] if isinstance(text, str) else list(text)
+
+
+def _joined_text(table: Table, row: Row, columns: Sequence[str]) -> str:
+    text = unix_lines("\n".join(part for c in columns if (part := row.text(c)).strip()))
+    if len(text) > MAX_TEXT:
+        raise too_long(table.path, row.number, MAX_TEXT)
+    return text
+
+
+def _required(table: Table, row: Row, column: str, role: str) -> str:
+    if value := row.text(column).strip():
+        return value
+    raise InputError(f"{table.path}, row {row.number}: the {role} is empty. Give every row one.")
+
+
+def _warn_of_empty(path: Path, rows: list[int], outcome: str) -> None:
+    if rows:
+        listed = ", ".join(map(str, rows[:10])) + (", ..." if len(rows) > 10 else "")
+        count = "1 row has" if len(rows) == 1 else f"{len(rows):,} rows have"
+        logger.warning("%s: %s an empty text (row %s); %s.", path, count, listed, outcome)
+
+
+def _id_columns(tables: list[Table], name: str | None) -> list[str | None]:
+    if name is None and not any(table.find("id") for table in tables):
+        return [None] * len(tables)
+    return [table.column(name or "id") for table in tables]
+
+
+def read_records(
+    pattern: Path,
+    *,
+    text: Sequence[str] = ("text",),
+    id: str | None = None,
+    gold: str | None = None,
+    person: str | None = None,
+) -> Records:
+    """Read a file, or every file that a glob matches. The options name columns.
+
+    Several text columns are joined by line breaks. Without `id`, a column called "id" is used if
+    there is one, and otherwise the ids are "1", "2", ... A row with an empty text is kept.
+    """
+    text = _names(text)
+    expect = [*text, id or "id", *filter(None, (gold, person))]
+    tables = [open_table(path, expect=expect) for path in find_files(pattern)]
+    text_columns = [[table.column(name) for name in text] for table in tables]
+    id_columns = _id_columns(tables, id)
+    records: list[Record] = []
+    places: dict[str, Place] = {}
+    for table, texts, id_column in zip(tables, text_columns, id_columns, strict=True):
+        gold_column, person_column = (name and table.column(name) for name in (gold, person))
+        before, empty = len(records), []
+        for row in table:
+            record = Record(
+                _required(table, row, id_column, "id") if id_column else str(len(records) + 1),
+                _joined_text(table, row, texts),
+                (row.text(gold_column).strip() or None) if gold_column else None,
+                _required(table, row, person_column, "person") if person_column else None,
+            )
+            if record.id in places:
+                raise InputError(
+                    f"{table.path}, row {row.number}: the id is repeated from "
+                    f"{_describe(places[record.id])}. Give each row an id of its own."
+                )
+            places[record.id] = (table.path, row.number)
+            records.append(record)
+            if not record.text:
+                empty.append(row.number)
+        if len(records) == before:
+            raise InputError(f"{table.path} is empty: it has no rows. Add some, or remove it.")
+        _warn_of_empty(table.path, empty, "kept")
+    return Records(records, id_column=id_columns[0], places=list(places.values()))
+
+
+def _public_columns(table: Table, names: list[str]) -> list[str]:
+    if not all(map(table.find, names)):
+        if column := table.find("text"):
+            return [column]
+        if len(table.columns) == 1:
+            return table.columns
+    return [table.column(name) for name in names]
+
+
+def read_texts(path: Path, *, text: Sequence[str] = ("text",)) -> list[str]:
+    """Public texts from a file or a glob: the columns named, else "text", else the only column.
+
+    Empty texts are left out.
+    """
+    text, texts = _names(text), []
+    for file in find_files(path):
+        table = open_table(file, expect=[*text, "text"])
+        columns = _public_columns(table, text)
+        if not any(map(table.find, text)) and " " in columns[0] and not is_common(columns[0]):
+            texts.append(unix_lines(columns[0]))  # a list of sentences with no header
+        found = {row.number: _joined_text(table, row, columns) for row in table}
+        _warn_of_empty(file, [number for number in found if not found[number]], "left out")
+        texts += filter(None, found.values())
+    if not texts:
+        raise InputError(f"{path} is empty: it has no texts. Add some.")
+    return texts

@@ -1,0 +1,126 @@
+"""Read and write rows, in the format that a file's extension names."""
+
+import errno
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from corpus.decoding import open_binary
+from corpus.errors import InputError
+from corpus.files import atomic_path
+from corpus.formats import Source, delimited, lines, objects, parquet, xlsx
+from corpus.limits import measure
+from corpus.names import describe_columns, fold
+from corpus.values import as_text
+
+_FORMATS = {
+    ".csv": delimited,
+    ".tsv": delimited,
+    ".tab": delimited,
+    ".jsonl": objects,
+    ".ndjson": objects,
+    ".json": objects,
+    ".parquet": parquet,
+    ".xlsx": xlsx,
+    ".txt": lines,
+}
+_BAD_PLACE = (errno.EACCES, errno.EROFS, errno.ENOTDIR, errno.EEXIST, errno.ENAMETOOLONG)
+
+
+class _Cells(dict[str, Any]):
+    """A column that this row lacks reads as None, yet stays absent when the row is written."""
+
+    def __missing__(self, column: str) -> None:
+        return None
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """`number` is the row as a spreadsheet shows it, the line, or the place in a list."""
+
+    number: int
+    cells: dict[str, Any] = field(repr=False)
+
+    def text(self, column: str) -> str:
+        """A cell as text, empty if it is missing. `column` is spelt as in `Table.columns`."""
+        return as_text(self.cells.get(column))
+
+
+class Table:
+    """A file's rows, read from the start each time that it is iterated. Empty rows are skipped."""
+
+    def __init__(self, path: Path, source: Source) -> None:
+        self.path = path
+        self.columns = source.columns
+        self._source = source
+
+    def find(self, name: str) -> str | None:
+        """The file's own spelling of a column, ignoring case, spaces and underscores."""
+        found = [column for column in self.columns if fold(column) == fold(name)]
+        if name in found:
+            found = [name]
+        if len(found) > 1 or self._source.repeated.intersection(found):
+            raise InputError(f"{self.path} has several columns called {name!r}. Rename the others.")
+        return found[0] if found else None
+
+    def column(self, name: str) -> str:
+        """As `find`, but a missing column is an error."""
+        if (found := self.find(name)) is not None:
+            return found
+        if not self.columns:
+            raise InputError(f"{self.path} is empty. It needs a column {name!r}, and rows.")
+        raise InputError(
+            f"{self.path} has no column {name!r}. {describe_columns(self.columns, name)} "
+            "Name a column that it has, or add a header row if it has none."
+        )
+
+    def __iter__(self) -> Iterator[Row]:
+        for number, cells in self._source.rows():
+            measure(self.path, number, cells.values())
+            yield Row(number, _Cells(cells))
+
+
+def _format(path: Path) -> ModuleType:
+    if found := _FORMATS.get(path.suffix.lower()):
+        return found
+    raise InputError(
+        f"{path}: the extension names no format that crowdveil knows. "
+        "Use .csv, .tsv, .jsonl, .json, .parquet, .xlsx or .txt."
+    )
+
+
+def open_table(path: Path, *, expect: Sequence[str] = ()) -> Table:
+    """Open a table. `expect` names columns hoped for, which help to find the header and delimiter.
+
+    A file with nothing in it has no columns and no rows.
+    """
+    path = Path(path)
+    with open_binary(path) as file:
+        is_empty = not file.read(1)
+    kind = _format(path)
+    return Table(path, Source([], lambda: iter(())) if is_empty else kind.read(path, expect))
+
+
+def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
+    """Write `columns` of each row as it comes. The file appears whole, for its owner only, or not
+    at all, and no text in it can become a spreadsheet's formula.
+    """
+    path = Path(path)
+    kind = _format(path)
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is a folder or a pipe. Name a file to write.")
+    try:
+        with atomic_path(path) as scratch:
+            kind.write(path, scratch, list(columns), rows)
+    except OSError as error:
+        # `rows` may do work of its own, so take only the errors that are about this place.
+        is_ours = (
+            error.filename and Path(error.filename).absolute().parent in path.absolute().parents
+        )
+        if error.errno in _BAD_PLACE and is_ours:
+            raise InputError(
+                f"{path} cannot be written: {error.strerror}. Choose another place."
+            ) from None
+        raise
