@@ -1,0 +1,25 @@
+"""Show texts to workers and bring votes back."""
+
+from crowd.files import FilesBackend
+from crowd.model import Backend, Batch, Item, Task, Vote
+from crowd.mturk.backend import MTurkBackend
+from crowd.mturk.service import Service, Unreachable
+from crowd.mturk.terms import Terms
+from crowd.readers import LearntReader, ZeroShotReader
+from crowd.simulated import SimulatedBackend
+
+__all__ = [
+    "Backend",
+    "Batch",
+    "FilesBackend",
+    "Item",
+    "LearntReader",
+    "MTurkBackend",
+    "Service",
+    "SimulatedBackend",
+    "Task",
+    "Terms",
+    "Unreachable",
+    "Vote",
+    "ZeroShotReader",
+]

@@ -1,0 +1,80 @@
+"""Label Studio: tasks and a labelling config out, its JSON export in."""
+
+import json
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any
+
+from corpus import InputError, decode_text
+from corpus.files import write_text
+from crowd.formats.answer import Answer, parse_seconds
+from crowd.markup import legal, render
+from crowd.model import ABSTENTION, Batch, Task
+
+SUFFIX = ".json"
+CONFIG = "config.xml"
+CANT_TELL = f"{ABSTENTION} Can't tell"
+MAX_BYTES = 1 << 30
+_JOINER = "\u2060"
+
+
+def write(task: Task, batch: Batch, path: Path) -> None:
+    config = render("label_studio.xml", task=task, cant_tell=CANT_TELL)
+    # Label Studio takes $word for a key of the data. Invisible joiners keep "$5" a price.
+    write_text(path.with_name(CONFIG), config.replace("&#36;", f"{_JOINER}${_JOINER}"))
+    _dump(path, [{"data": {"item": item.id, "text": legal(item.text)}} for item in batch.items])
+
+
+def erase(path: Path, items: Collection[str]) -> None:
+    _dump(path, [task for task in _load(path) if task["data"]["item"] not in items])
+
+
+def read(path: Path) -> Iterator[Answer]:
+    for number, task in enumerate(_load(path), start=1):
+        place = f"{path}, task {number}"
+        try:
+            answers = _answers(task, place)
+        except (AttributeError, KeyError, TypeError, ValueError):
+            raise InputError(
+                f"{place}: not a task of this project as Label Studio exports it. Export as JSON "
+                f"(not JSON-MIN) from a project that uses the outbox's {CONFIG}."
+            ) from None
+        yield from answers
+
+
+def _answers(task: Any, place: str) -> list[Answer]:
+    latest = {}
+    for annotation in sorted(task["annotations"], key=lambda entry: entry.get("updated_at") or ""):
+        choices = [
+            choice
+            for result in annotation.get("result") or []
+            if result["type"] == "choices" and result["from_name"] == "label"
+            for choice in result["value"]["choices"]
+        ]
+        if annotation.get("was_cancelled") or not choices:
+            continue
+        (label,) = choices
+        user = annotation["completed_by"]
+        worker = f"user-{user['id'] if isinstance(user, dict) else user}"
+        label = ABSTENTION if label == CANT_TELL else label.replace(_JOINER, "")
+        seconds = parse_seconds(annotation.get("lead_time"))
+        latest[worker] = Answer(place, str(task["data"]["item"]), worker, label, seconds)
+    return list(latest.values())
+
+
+def _dump(path: Path, tasks: list[Any]) -> None:
+    write_text(path, json.dumps(tasks, indent=1) + "\n")
+
+
+def _load(path: Path) -> list[Any]:
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is over 1 GiB. Export the project in parts.")
+    try:
+        tasks = json.loads(decode_text(path))
+    except InputError:
+        raise
+    except (ValueError, RecursionError):
+        tasks = None
+    if not isinstance(tasks, list):
+        raise InputError(f"{path} is not a JSON list of Label Studio tasks. Export it again.")
+    return tasks

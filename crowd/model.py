@@ -1,0 +1,110 @@
+"""What goes out to workers and what comes back. Nothing here can hold a private record."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Protocol
+
+from corpus.errors import InputError
+
+ABSTENTION = "?"
+_NAME = re.compile(r"[A-Za-z0-9_-][A-Za-z0-9_.-]{0,63}")
+
+
+def _check_name(what: str, value: str) -> None:
+    # Names end up in file names and form fields. The value is not quoted: it may be a private id.
+    if not isinstance(value, str) or not _NAME.fullmatch(value):
+        raise InputError(f"{what} must be 1 to 64 letters, digits, '_', '-' or '.'.")
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """A text that strangers may see. The versions of one record share a `group`."""
+
+    id: str
+    text: str = field(repr=False)
+    group: str
+
+    def __post_init__(self) -> None:
+        _check_name("An item's id", self.id)
+        _check_name("An item's group", self.group)
+        if not isinstance(self.text, str):
+            raise TypeError(f"An item's text must be a str, not {type(self.text).__name__}.")
+
+
+@dataclass(frozen=True)
+class Task:
+    """What workers are asked. `descriptions` is keyed by label; `examples` maps text to label."""
+
+    question: str
+    labels: tuple[str, ...]
+    instructions: str = ""
+    descriptions: Mapping[str, str] = field(default_factory=dict)
+    examples: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "labels", tuple(self.labels))
+        if not self.question.strip():
+            raise InputError("The task's question is empty. Say what workers should decide.")
+        distinct = {label.strip().casefold() for label in self.labels}
+        if len(distinct) < max(2, len(self.labels)) or distinct & {"", ABSTENTION}:
+            raise InputError(
+                "A task needs two or more labels that differ in more than case. "
+                f"An empty label and '{ABSTENTION}' are kept for abstentions."
+            )
+        if not set(self.descriptions) <= set(self.labels):
+            raise InputError(f"Each description must be keyed by one of {list(self.labels)}.")
+        if not set(self.examples.values()) <= set(self.labels):
+            raise InputError(f"Each example must map a text to one of {list(self.labels)}.")
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Items to get `votes` votes each. Naming an earlier item asks for that many more."""
+
+    name: str
+    items: tuple[Item, ...]
+    votes: int
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "items", tuple(self.items))
+        _check_name("A batch's name", self.name)
+        if not all(isinstance(item, Item) for item in self.items):
+            raise TypeError("A batch holds only Items, so that a private record cannot get in.")
+        if len({item.id for item in self.items}) < len(self.items):
+            raise InputError(f"Batch {self.name} names an item twice.")
+        if self.votes < 1:
+            raise InputError(f"votes must be at least 1, not {self.votes}.")
+
+
+@dataclass(frozen=True, slots=True)
+class Vote:
+    """One worker's answer on one item. A `label` of None is an abstention."""
+
+    item: str
+    worker: str
+    label: str | None
+    seconds: float | None = None
+
+
+class Backend(Protocol):
+    """A way to reach workers. It keeps a journal, so any call may come from a new process."""
+
+    def check(self, batch: Batch) -> None:
+        """Raise InputError if `publish` would refuse the batch. Nothing is sent."""
+
+    def publish(self, batch: Batch) -> None:
+        """Make the batch available, exactly once however often it is called or killed."""
+
+    def collect(self) -> list[Vote]:
+        """Every vote so far, at most one for each item and worker."""
+
+    def cancel(self) -> None:
+        """Withdraw the open work. Votes already cast are kept."""
+
+    def forget(self, items: Collection[str]) -> None:
+        """Erase these items' texts wherever the backend can. Their ids stay valid."""
+
+    def cost(self, batch: Batch) -> Decimal | None:
+        """The most that the batch can cost in dollars, or None if the backend pays nobody."""

@@ -1,0 +1,1 @@
+"""Mechanical Turk's requester protocol, as spoken to AWS or to a crowdveil market."""

@@ -1,0 +1,216 @@
+"""Publish each HIT once and pay each assignment once, wherever the process is killed."""
+
+import logging
+import secrets
+import sqlite3
+import time
+from collections import Counter
+from collections.abc import Collection, Iterable
+from contextlib import AbstractContextManager
+from decimal import Decimal
+from pathlib import Path
+
+from tqdm import tqdm
+
+from corpus.errors import InputError
+from crowd.model import Batch, Task, Vote
+from crowd.mturk.book import Book, open_book
+from crowd.mturk.dry_run import write_dry_run
+from crowd.mturk.follow import follow
+from crowd.mturk.plan import Hit, Planner
+from crowd.mturk.service import Refused, Service, Unreachable
+from crowd.mturk.terms import DAY, Terms
+
+logger = logging.getLogger(__name__)
+
+RETENTION = 120 * DAY
+"""How long MTurk keeps a HIT."""
+
+
+class MTurkBackend:
+    """HITs on MTurk or on a crowdveil market. Production needs `confirmed` and a spending cap."""
+
+    def __init__(
+        self,
+        task: Task,
+        service: Service,
+        *,
+        journal: Path,
+        terms: Terms | None = None,
+        confirmed: bool = False,
+    ) -> None:
+        self._task = task
+        self._service = service
+        self._journal = journal
+        self._terms = terms or Terms()
+        self._confirmed = confirmed
+        self._planner = Planner(task, self._terms, service.is_market)
+        self._warned: set[str] = set()
+
+    def cost(self, batch: Batch) -> Decimal:
+        history = {}
+        if self._journal.exists():
+            with self._book() as book:
+                if planned := book.hits("batch = ?", batch.name):
+                    return _cost(planned)
+                history = dict(book.history())
+        return sum((hit.cost for hit in self._planner.hits(batch, history)), Decimal("0.00"))
+
+    def dry_run(self, batches: Iterable[Batch], folder: Path) -> Path:
+        """Check every request and write the HITs' pages, with no credentials and no network."""
+        return write_dry_run(self._planner, batches, folder)
+
+    def check(self, batch: Batch) -> None:
+        with self._book() as book:
+            self._checked_plan(book, batch)
+
+    def publish(self, batch: Batch) -> None:
+        with self._book() as book:
+            if hits := self._checked_plan(book, batch):
+                book.add(batch.name, hits)
+            if not (unsent := self._unsent(book, batch)):
+                return
+            self._reconcile(book)
+            if not self._service.is_market and (unsent := self._unsent(book, batch)):
+                self._check_balance(_cost(unsent))
+                if any(row["repeat"] for row in unsent):
+                    self._exclude_earlier_workers(book, batch, unsent[0]["exclusion"])
+            self._send(book, batch)
+
+    def collect(self) -> list[Vote]:
+        """Store new answers, then approve them all: nobody is refused pay."""
+        with self._book() as book:
+            if book.hits("withdrawn AND state != 'deleted' AND hit_id IS NULL"):
+                self._reconcile(book)
+            rows = book.hits("state = 'open' OR (withdrawn AND state != 'deleted')")
+            problems = Counter(
+                follow(self._service, book, row, labels=self._task.labels, terms=self._terms)
+                for row in tqdm(rows, "Collecting HITs", disable=None, leave=False, delay=2)
+            )
+            for problem, count in problems.items():
+                if problem and problem not in self._warned:
+                    self._warned.add(problem)
+                    logger.warning("%d of the HITs at %s %s", count, self._service.url, problem)
+            return book.votes()
+
+    def cancel(self) -> None:
+        """Expire every HIT, pay for what was done, and delete the texts from the service."""
+        with self._book() as book:
+            book.withdraw()
+        self.collect()
+
+    def forget(self, items: Collection[str]) -> None:
+        """Withdraw the HITs that show these items, and with them any open votes on their others."""
+        with self._book() as book:
+            before = len(book.hits("state = 'open' AND NOT withdrawn"))
+            book.withdraw(set(items))
+            lost = before - len(book.hits("state = 'open' AND NOT withdrawn"))
+        if lost:
+            logger.warning("Open HITs withdrawn: %d. Their other texts get no more votes.", lost)
+        self.collect()
+
+    def _book(self) -> AbstractContextManager[Book]:
+        # A market may move to another address. MTurk's sandbox and production are different places.
+        return open_book(
+            self._journal, "a market" if self._service.is_market else self._service.url
+        )
+
+    def _unsent(self, book: Book, batch: Batch) -> list[sqlite3.Row]:
+        return book.hits("batch = ? AND hit_id IS NULL AND NOT withdrawn", batch.name)
+
+    def _checked_plan(self, book: Book, batch: Batch) -> list[Hit]:
+        """The HITs to add to the book, which are none if it has the batch already."""
+        planned = book.hits("batch = ?", batch.name)
+        hits = [] if planned else self._planner.hits(batch, book.history())
+        if not hits and not self._unsent(book, batch):
+            return []
+        for hit in hits:
+            self._planner.checked_requests(hit)
+        total = book.committed() + sum(hit.cost for hit in hits)
+        self._planner.check_spend(total)
+        if self._service.is_production and (not self._confirmed or self._terms.max_spend is None):
+            raise InputError(
+                f"MTurk's production site spends real money: ${total} so far with this batch. "
+                "Set crowd.max_spend and pass --confirm-production."
+            )
+        self._service.check_credentials()
+        return hits
+
+    def _check_balance(self, needed: Decimal) -> None:
+        balance = Decimal(self._service.call("GetAccountBalance")["AvailableBalance"])
+        if balance < needed:
+            raise InputError(
+                f"The batch costs ${needed}, and the account has ${balance}. Top it up."
+            )
+
+    def _exclude_earlier_workers(self, book: Book, batch: Batch, qualification: str | None) -> None:
+        if qualification is None:
+            # Names must be unique. One orphaned by a kill is free, and has no holders.
+            qualification = self._service.call(
+                "CreateQualificationType",
+                Name=f"Has seen these texts ({secrets.token_hex(8)})",
+                Description="Keeps texts from coming to you twice. It says nothing of your work.",
+                QualificationTypeStatus="Active",
+            )["QualificationType"]["QualificationTypeId"]
+            book.exclude(batch.name, qualification)
+        for worker in book.earlier_workers(batch.name):
+            self._service.call(
+                "AssociateQualificationWithWorker",
+                QualificationTypeId=qualification,
+                WorkerId=worker,
+                IntegerValue=1,
+                SendNotification=False,
+            )
+
+    def _send(self, book: Book, batch: Batch) -> None:
+        items = {item.id: item for item in batch.items}
+        types: dict[str, str] = {}
+        for row in tqdm(self._unsent(book, batch), "Publishing HITs", disable=None, delay=2):
+            token = row["token"]
+            if (
+                row["sent"]
+                and not self._service.is_market
+                and time.time() > row["sent"] + RETENTION
+            ):
+                raise InputError(
+                    "A HIT was sent over 120 days ago, so MTurk can no longer say whether it "
+                    "arrived. Rather than risk paying twice, run `crowdveil cancel`."
+                )
+            shown = tuple(items[item] for item in book.items(token) if item in items)
+            if not shown:
+                book.update(token, withdrawn=True)
+                continue
+            reward, price = Decimal(row["reward"]), Decimal(row["price"])
+            hit = Hit(shown, row["votes"], reward, price, row["repeat"])
+            hit_type = self._planner.hit_type(hit, row["exclusion"])
+            if (key := repr(hit_type)) not in types:
+                types[key] = self._service.call("CreateHITType", **hit_type)["HITTypeId"]
+            request = self._planner.creation(
+                hit, hit_type=types[key], token=token, project=book.project()
+            )
+            book.update(token, sent=row["sent"] or time.time())
+            try:
+                created = self._service.call("CreateHITWithHITType", **request)["HIT"]
+            except Refused as refusal:
+                if refusal.code != "hitalreadyexists":
+                    raise
+                # boto3 repeated a request whose reply was lost.
+                self._reconcile(book)
+                if book.hits("token = ? AND hit_id IS NULL", token):
+                    raise Unreachable("A HIT exists but is not listed yet. Run again.") from None
+            else:
+                book.update(
+                    token, hit_id=created["HITId"], expires=created["Expiration"].timestamp()
+                )
+
+    def _reconcile(self, book: Book) -> None:
+        """Find the HITs whose request was sent but whose reply was never recorded."""
+        doubtful = book.hits("sent IS NOT NULL AND hit_id IS NULL AND state != 'deleted'")
+        if tokens := {row["token"] for row in doubtful}:
+            for hit in self._service.pages("ListHITs", "HITs"):
+                if (token := hit.get("RequesterAnnotation")) in tokens:
+                    book.update(token, hit_id=hit["HITId"], expires=hit["Expiration"].timestamp())
+
+
+def _cost(rows: Iterable[sqlite3.Row]) -> Decimal:
+    return sum((Decimal(row["price"]) * row["votes"] for row in rows), Decimal("0.00"))

@@ -1,0 +1,72 @@
+import csv
+
+import pytest
+
+from corpus import InputError
+from crowd import FilesBackend, Vote
+
+
+@pytest.fixture
+def backend(task, tmp_path, make_batch):
+    backend = FilesBackend(task, tmp_path)
+    backend.publish(make_batch(["first", 'a "quoted",\nbroken line', "=1+1"]))
+    return backend
+
+
+def put(folder, name, *rows):
+    (folder / "inbox" / name).write_text("\n".join(["item,worker,label", *rows]), encoding="utf-8")
+
+
+def test_the_outbox_holds_ids_and_texts_and_no_formula(backend, tmp_path):
+    with (tmp_path / "outbox/round-1.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.reader(file))
+    assert rows[:3] == [["item", "text"], ["i0", "first"], ["i1", 'a "quoted",\nbroken line']]
+    assert not rows[3][1].startswith("=")
+
+
+def test_publishing_again_leaves_an_edited_file_alone(backend, tmp_path, make_batch):
+    path = tmp_path / "outbox/round-1.csv"
+    path.write_text("someone is labelling in here")
+    backend.publish(make_batch())
+    assert path.read_text() == "someone is labelling in here"
+
+
+def test_votes_are_read_without_the_outbox(backend, task, tmp_path):
+    (tmp_path / "outbox/round-1.csv").unlink()
+    put(tmp_path, "a.csv", "i0,007, YES ", "i1,007,?", "i2,007,")
+    assert FilesBackend(task, tmp_path).collect() == [
+        Vote("i0", "007", "yes"),
+        Vote("i1", "007", None),
+        Vote("i2", "007", None),
+    ]
+
+
+def test_a_file_saved_twice_counts_once_and_a_label_beats_a_blank(backend, tmp_path):
+    put(tmp_path, "a.csv", "i0,w,yes", "i1,w,", "i2,w,no")
+    put(tmp_path, "a (copy).csv", "i0,w,yes", "i1,w,no", "i2,w,")
+    assert [vote.label for vote in backend.collect()] == ["yes", "no", "no"]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("i1,w,marker", "unknown label"),
+        ("marker,w,yes", "unknown item"),
+        ("i1,,yes", "worker is empty"),
+        ("i0,w,no", "another label"),
+    ],
+)
+def test_a_bad_vote_names_its_file_and_row(backend, tmp_path, row, cause):
+    put(tmp_path, "votes.csv", "i0,w,yes", row)
+    with pytest.raises(InputError, match=rf"votes\.csv, row 3: .*{cause}") as error:
+        backend.collect()
+    assert "marker" not in str(error.value)
+
+
+def test_forgetting_erases_the_text_and_keeps_its_votes_valid(backend, tmp_path):
+    put(tmp_path, "a.csv", "i0,w,yes")
+    backend.forget(["i0"])
+    left = (tmp_path / "outbox/round-1.csv").read_text()
+    assert "first" not in left
+    assert "broken line" in left
+    assert backend.collect() == [Vote("i0", "w", "yes")]
