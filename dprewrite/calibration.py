@@ -14,6 +14,7 @@ MIN_DELTA = 1e-100
 
 # Root finding and rounding may err either way. This moves their result to the safe side.
 _MARGIN = 1 + 1e-7
+_RENYI_ORDERS = (*range(2, 17), 20, 24, 32, 48, 64, 96, 128, 256, 512)
 
 
 def check_epsilon(epsilon: float) -> None:
@@ -76,6 +77,32 @@ def textbook_sigma(epsilon: float, delta: float, *, sensitivity: float, releases
     _check(epsilon, sensitivity, releases)
     check_delta(delta)
     return sensitivity * math.sqrt(releases * 2 * math.log(1.25 / delta)) / epsilon
+
+
+def sgd_sigma(epsilon: float, delta: float, *, rate: float, steps: int) -> float:
+    """The σ at which `steps` Poisson-sampled sums of unit vectors are (ε, δ)-DP under add/remove.
+
+    Sampling leaves no closed form. Rényi accounting (Mironov, Talwar and Zhang 2019) overstates
+    a little, but unlike the PLD accountant it stays reliable at the tiny δ that is asked of it.
+    """
+    import dp_accounting
+    from dp_accounting.rdp import RdpAccountant
+
+    def spent(sigma: float) -> float:
+        step = dp_accounting.PoissonSampledDpEvent(rate, dp_accounting.GaussianDpEvent(sigma))
+        return RdpAccountant(_RENYI_ORDERS).compose(step, steps).get_epsilon(delta)
+
+    _check(epsilon, 1, steps)
+    check_delta(delta)
+    too_little, enough = 0.1, 1000.0
+    if spent(enough) > epsilon:
+        raise InputError(
+            "epsilon is too small to train with DP-SGD. Raise it, or give public text."
+        )
+    while enough / too_little > 1.001:
+        middle = math.sqrt(too_little * enough)
+        too_little, enough = (too_little, middle) if spent(middle) <= epsilon else (middle, enough)
+    return enough
 
 
 def laplace_scale(epsilon: float, *, sensitivity: float, releases: int = 1) -> float:

@@ -54,6 +54,25 @@ class Noise:
         """One of 0, 1, …, bound - 1, each exactly as likely."""
         return self._random.randrange(bound)
 
+    def bulk_bernoulli(self, probability: float, count: int) -> NDArray[np.bool_]:
+        """`count` independent draws, at this probability rounded down to a multiple of 2^-52."""
+        return self._bulk_integers(count) < math.floor(probability * 2**52)
+
+    def bulk_normal(self, count: int) -> NDArray[np.float64]:
+        """Standard normal draws for DP-SGD, which needs more than OpenDP can supply.
+
+        The bits are cryptographic but the arithmetic is not exact. Each draw sums four, so that
+        trying every input of the sampler is out of reach (Holohan and Braghin 2021).
+        """
+        from scipy.special import ndtri
+
+        uniform = (self._bulk_integers(4 * count) + 0.5) / 2**52
+        return ndtri(uniform).reshape(4, count).sum(axis=0) / 2
+
+    def _bulk_integers(self, count: int) -> NDArray[np.uint64]:
+        """Uniform integers of 52 bits."""
+        return np.frombuffer(self._random.randbytes(8 * count), dtype=np.uint64) >> np.uint64(12)
+
     def generator(self) -> np.random.Generator:
         """A fast generator for post-processing. No guarantee may rest on it: it is predictable."""
         return np.random.default_rng(self._random.getrandbits(128))

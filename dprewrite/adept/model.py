@@ -102,7 +102,7 @@ class Model:
         tensors = self.network.state_dict() | vars(self.features)
         metadata = {"format": FORMAT, "tokens": self.vocabulary.tokens, "shape": self.network.shape}
         content = save(
-            {name: tensor.contiguous() for name, tensor in tensors.items()},
+            {name: tensor.contiguous().clone() for name, tensor in tensors.items()},
             {name: json.dumps(value) for name, value in metadata.items()},
         )
         with atomic_path(path) as scratch:

@@ -31,20 +31,22 @@ class Autoencoder(nn.Module):
             "hidden": hidden,
         }
         self.projection = nn.Linear(features, latent, bias=False)
-        self.embeddings = nn.Parameter(torch.empty(tokens, width))
-        self.token_bias = nn.Parameter(torch.zeros(tokens))
+        self.embeddings = nn.Embedding(tokens, width)
         self.read_latent = nn.Linear(latent, 2 * hidden)
         self.read_context = nn.Linear((_CONTEXT + 1) * width + len(_POSITION_SCALES), hidden)
         self.mix = nn.Linear(hidden, hidden)
         self.predict = nn.Linear(hidden, width)
+        self.logits = nn.Linear(width, tokens)
+        self.logits.weight = self.embeddings.weight
 
-    def initialise(self, generator: torch.Generator) -> None:
-        """Set every weight from `generator`, so that torch's global state plays no part."""
-        nn.init.normal_(self.embeddings, std=self.shape["width"] ** -0.5, generator=generator)
+    @torch.no_grad()
+    def initialise(self, frequencies: Tensor, generator: torch.Generator) -> None:
+        """Start from the tokens' frequencies, and weights that owe nothing to torch's global seed."""
         for layer in self.children():
-            nn.init.normal_(layer.weight, std=layer.in_features**-0.5, generator=generator)
-            if layer.bias is not None:
+            nn.init.normal_(layer.weight, std=layer.weight.shape[1] ** -0.5, generator=generator)
+            if getattr(layer, "bias", None) is not None:
                 nn.init.zeros_(layer.bias)
+        self.logits.bias.copy_(frequencies.log())
 
     def encode(self, features: Tensor) -> Tensor:
         """Unit vectors: the surface of the ball is where signal stands out most from noise."""
@@ -70,13 +72,10 @@ class Autoencoder(nn.Module):
             said = said.masked_fill(dropped, UNKNOWN)
         return self._states(latents, self._contexts(said), mechanism)
 
-    def logits(self, states: Tensor) -> Tensor:
-        return functional.linear(states, self.embeddings, self.token_bias)
-
     def _contexts(self, said: Tensor) -> Tensor:
         """After each prefix of `said`: its last few tokens, the sum of them all, and its length."""
         count, steps = said.shape[0], said.shape[1] + 1
-        vectors = functional.embedding(functional.pad(said, (_CONTEXT, 0)), self.embeddings)
+        vectors = self.embeddings(functional.pad(said, (_CONTEXT, 0)))
         vectors = vectors * self.shape["width"] ** 0.5
         recent = [vectors[:, back : back + steps] for back in range(_CONTEXT)]
         lengths = torch.arange(1.0, steps + 1).unsqueeze(-1)
@@ -124,6 +123,15 @@ def _rehearsal_noise(
         first, second = torch.empty(2, *like.shape).exponential_(generator=generator)
         return mechanism.scale * (first - second)
     return mechanism.scale * torch.randn(like.shape, generator=generator)
+
+
+def learning_schedule(
+    optimiser: torch.optim.Optimizer, steps: int
+) -> torch.optim.lr_scheduler.LambdaLR:
+    """A short warm-up, the full rate until half way, then a straight line to zero."""
+    return torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min(1, (step + 1) / 10, 2 * (1 - step / steps))
+    )
 
 
 def pad_targets(texts: Sequence[Sequence[int]]) -> Tensor:

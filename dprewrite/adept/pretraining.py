@@ -20,7 +20,7 @@ from corpus.errors import InputError
 from corpus.files import cache_dir
 from dprewrite.adept.mechanism import LatentMechanism
 from dprewrite.adept.model import FORMAT, Features, Model, SentenceEncoder, public_vectors
-from dprewrite.adept.network import MAX_TOKENS, PADDING, Autoencoder, pad_targets
+from dprewrite.adept.network import MAX_TOKENS, PADDING, Autoencoder, learning_schedule, pad_targets
 from dprewrite.adept.vocabulary import END, UNKNOWN, Vocabulary, split_words
 
 logger = logging.getLogger(__name__)
@@ -156,11 +156,10 @@ def _starting_network(
     network = Autoencoder(
         features=features.shape[1], latent=latent, tokens=tokens, width=_WIDTH, hidden=_HIDDEN
     )
-    network.initialise(generator)
+    said = torch.tensor([token for text in training.texts for token in (*text, END)])
+    network.initialise(torch.bincount(said, minlength=tokens) + 1, generator)
     components = torch.linalg.eigh(features.T @ features).eigenvectors.T.flip(0)[:latent]
     network.projection.weight[: len(components)] = components
-    said = torch.tensor([token for text in training.texts for token in (*text, END)])
-    network.token_bias.copy_(torch.bincount(said, minlength=tokens).log1p())
     return network
 
 
@@ -183,9 +182,7 @@ def _descend(
         fused=True,
     )
     steps = epochs * math.ceil(len(training.texts) / _BATCH)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min(1, (step + 1) / 10, 2 * (1 - step / steps))
-    )
+    schedule = learning_schedule(optimiser, steps)
     best_loss, best_epoch, best_weights = math.inf, 0, network.state_dict()
     with tqdm(total=steps, desc="Training the rewriter", unit="step", disable=None) as progress:
         for epoch in range(epochs):

@@ -1,21 +1,27 @@
 """The rewriter as its users see it."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Self, get_args
 
 from tqdm import tqdm
 
-from corpus.errors import CrowdveilError, InputError
-from dprewrite.accounting import Guarantee, check_choice
+from corpus.errors import CrowdveilError, InputError, require
+from dprewrite.accounting import Guarantee, as_replace, check_choice, compose
 from dprewrite.adept.mechanism import MAX_LATENT_SIZE, NoiseKind, calibrate
+from dprewrite.adept.vocabulary import split_words
 from dprewrite.calibration import check_count, check_delta
 from dprewrite.noise import Noise
 
 if TYPE_CHECKING:
     from dprewrite.adept.model import Model, SentenceEncoder
 
+logger = logging.getLogger(__name__)
+
 _CHUNK = 512
+_FEW_RECORDS = 2000
+_PLACEHOLDERS = ("<NAME>", "<LOCATION>", "<DATE>", "<TIME>", "<EMAIL>", "<PHONE>")
 
 
 class Adept:
@@ -88,6 +94,54 @@ class Adept:
             cache=cache,
         )
         self._mechanism, self._guarantee = self._local, self._local.guarantee
+        return self
+
+    def fit_private(
+        self,
+        texts: Iterable[str],
+        *,
+        vocabulary: Iterable[str] | None = None,
+        placeholders: Iterable[str] = _PLACEHOLDERS,
+    ) -> Self:
+        """Train on the private texts with DP-SGD, which makes the guarantee central.
+
+        Every one of `texts` is charged, whether or not it is then rewritten. Rewrites use only
+        `placeholders` and the words of `vocabulary`, by default common English ones. Both must be
+        chosen without looking at the private texts, and so must the number of texts.
+        """
+        require("opacus", extra="dpsgd")
+        from dprewrite.adept import private_training
+
+        check_delta(self._delta)
+        texts = _as_texts(texts)
+        words = private_training.english_words() if vocabulary is None else _as_texts(vocabulary)
+        if not texts or not any(map(split_words, words)):
+            raise InputError("The adept rewriter has nothing to train on. Give it texts and words.")
+        if len(texts) < _FEW_RECORDS:
+            logger.warning(
+                "DP-SGD learns little from fewer than %d records, so expect poor rewrites. "
+                "Public text to train on would do better.",
+                _FEW_RECORDS,
+            )
+        kind, versions = self._local.kind, self._local.versions
+        training_delta = self._delta if kind == "laplace" else self._delta / 2
+        training = private_training.training_budget(self._epsilon, training_delta)
+        mechanism = calibrate(
+            kind,
+            self._epsilon - as_replace(training).epsilon,
+            self._delta - training_delta,
+            versions=versions,
+            size=self._latent_size,
+        )
+        self._model = private_training.train_privately(
+            texts,
+            [*_as_texts(placeholders), *words],
+            plan=private_training.plan_training(len(texts), training, self._epochs),
+            mechanism=mechanism,
+            encoder=self._encoder,
+            noise=self._noise,
+        )
+        self._mechanism, self._guarantee = mechanism, compose([training, mechanism.guarantee])
         return self
 
     def rewrite(self, texts: Iterable[str]) -> list[tuple[str, ...]]:

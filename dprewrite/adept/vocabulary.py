@@ -5,8 +5,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from tokenizers.models import WordPiece
-
 END, UNKNOWN = 0, 1
 SPECIAL_TOKENS = ("[END]", "[UNK]")
 MAX_WORDS = 3000
@@ -28,19 +26,15 @@ def split_words(text: str) -> list[str]:
 
 
 class Vocabulary:
-    """Numbered tokens. One that starts with ## continues a word, as in BERT's WordPiece."""
+    """Numbered words, after the two special tokens."""
 
     def __init__(self, tokens: Sequence[str]) -> None:
         self.tokens = tuple(tokens)
-        self._pieces = WordPiece(
-            {token: number for number, token in enumerate(self.tokens)},
-            unk_token=self.tokens[UNKNOWN],
-            max_input_chars_per_word=_MAX_WORD_LENGTH,
-        )
+        self._numbers = {token: number for number, token in enumerate(self.tokens)}
 
     @classmethod
     def from_texts(cls, public_texts: Iterable[str]) -> "Vocabulary":
-        """The commonest whole words of these texts, and every placeholder among them."""
+        """The commonest words of these texts, and every placeholder among them."""
         counts = Counter(word for text in public_texts for word in dict.fromkeys(split_words(text)))
         words = [word for word, _ in counts.most_common() if len(word) <= _MAX_WORD_LENGTH]
         words.sort(key=lambda word: not re.fullmatch(_PLACEHOLDER, word))
@@ -50,9 +44,9 @@ class Vocabulary:
         return len(self.tokens)
 
     def numbers(self, text: str) -> list[int]:
-        return [piece.id for word in split_words(text) for piece in self._pieces.tokenize(word)]
+        return [self._numbers.get(word, UNKNOWN) for word in split_words(text)]
 
     def text(self, numbers: Iterable[int]) -> str:
-        text = "".join(f" {self.tokens[number]}" for number in numbers).replace(" ##", "")
+        text = " ".join(self.tokens[number] for number in numbers)
         text = re.sub(rf" (?=[.,;:!?%)])|(?<=[($]) |(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])", "", text)
-        return re.sub(_PLACEHOLDER, lambda found: found[0].upper(), text).strip()
+        return re.sub(_PLACEHOLDER, lambda found: found[0].upper(), text)
