@@ -1,4 +1,7 @@
-"""Votes to labels, transfer to private records, and scores."""
+"""Votes to labels, transfer to private records, and scores.
+
+Transfer is `aggregation.transfer.transfer`.
+"""
 
 import importlib
 from typing import TYPE_CHECKING, Any
@@ -6,28 +9,43 @@ from typing import TYPE_CHECKING, Any
 from aggregation.methods import check_method, needs_target
 
 if TYPE_CHECKING:
+    from aggregation.agreement import krippendorff_alpha
+    from aggregation.check import check_labels
+    from aggregation.estimators import MACE, Aggregator, DawidSkene
     from aggregation.files import read_votes
     from aggregation.result import Aggregate
     from aggregation.schemes import aggregate
     from aggregation.scores import Scores, compare, score
+    from aggregation.wide import read_wide, write_wide
 
 __all__ = [
+    "MACE",
     "Aggregate",
+    "Aggregator",
+    "DawidSkene",
     "Scores",
     "aggregate",
+    "check_labels",
     "check_method",
     "compare",
+    "krippendorff_alpha",
     "needs_target",
     "read_votes",
+    "read_wide",
     "score",
+    "write_wide",
 ]
 
-# These modules import pandas, so each is loaded when one of its names is first used.
+# These modules import pandas or scipy, so each is loaded when one of its names is first used.
 _MODULES = {
+    "agreement": ("krippendorff_alpha",),
+    "check": ("check_labels",),
+    "estimators": ("MACE", "Aggregator", "DawidSkene"),
     "files": ("read_votes",),
     "result": ("Aggregate",),
     "schemes": ("aggregate",),
     "scores": ("Scores", "compare", "score"),
+    "wide": ("read_wide", "write_wide"),
 }
 
 

@@ -9,12 +9,10 @@ import numpy as np
 import pandas as pd
 
 import corpus
-from aggregation.votes import UNKNOWN, Ints, Votes
+from aggregation.votes import MAX_CELLS, UNKNOWN, Ints, Votes
 from corpus.errors import InputError
 
 ABSTENTIONS = ("", "?")
-# Confusion matrices grow with the square of the classes; this many take about 400 MB each.
-MAX_CELLS = 50_000_000
 
 Labelled = Mapping[Any, Any] | pd.Series
 

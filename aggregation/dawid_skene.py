@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aggregation.coding import MAX_CELLS
-from aggregation.votes import Floats, Votes, infer, shares
+from aggregation.votes import MAX_CELLS, Floats, Votes, infer, shares
 from corpus.errors import InputError
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class DawidSkeneOptions:
     """Prior counts: `smoothing` is spread over each row of a confusion matrix, `diagonal` is
     added to its right answer, and `class_smoothing` to each class."""
@@ -21,7 +20,7 @@ class DawidSkeneOptions:
     diagonal: float = 0.5
     class_smoothing: float = 1.0
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         for name in ("iterations", "smoothing", "class_smoothing"):
             if not 0 < (value := getattr(self, name)) < math.inf:
                 raise InputError(f"{name} must be a finite number above 0, not {value}.")
@@ -36,11 +35,7 @@ class DawidSkeneFit:
     class_shares: Floats
 
 
-def fits_in_memory(votes: Votes) -> bool:
-    return votes.n_workers * votes.n_classes**2 <= MAX_CELLS
-
-
-def confusion_counts(votes: Votes, posteriors: Floats) -> Floats:
+def _confusion_counts(votes: Votes, posteriors: Floats) -> Floats:
     """[worker, true class, answer]: the expected number of such votes."""
     counts = votes.incidence.T @ posteriors
     return counts.reshape(votes.n_workers, votes.n_classes, -1).transpose(0, 2, 1)
@@ -48,8 +43,9 @@ def confusion_counts(votes: Votes, posteriors: Floats) -> Floats:
 
 def fit_dawid_skene(votes: Votes, options: DawidSkeneOptions | None = None) -> DawidSkeneFit:
     options = options or DawidSkeneOptions()
+    options.check()
     classes = votes.n_classes
-    if not fits_in_memory(votes):
+    if votes.n_workers * classes**2 > MAX_CELLS:
         raise InputError(
             f"Confusion matrices for {votes.n_workers:,} workers and {classes:,} labels "
             "would not fit in memory. Use the method auto or mace."
@@ -57,7 +53,7 @@ def fit_dawid_skene(votes: Votes, options: DawidSkeneOptions | None = None) -> D
     prior = options.smoothing / classes + options.diagonal * np.eye(classes)
     posteriors = votes.clamp(shares(votes.counts))
     for _ in range(options.iterations):
-        confusion = shares(confusion_counts(votes, posteriors) + prior)
+        confusion = shares(_confusion_counts(votes, posteriors) + prior)
         class_shares = shares(votes.open_items @ posteriors + options.class_smoothing)
         by_cell = np.log(confusion).transpose(0, 2, 1).reshape(-1, classes)
         previous = posteriors

@@ -38,27 +38,37 @@ def read_votes(path: Path | str, *, labels: Sequence[str] | None = None) -> pd.D
                 f"{path}, row {numbers[values.index('')]}: the {name} is empty. "
                 "Fill it in, or remove the row."
             )
-    spelling = _spellings(cells["label"], labels or ())
-    if labels:
-        for number, value in zip(numbers, cells["label"], strict=True):
-            if spelling[value] is not None and spelling[value] not in labels:
-                raise InputError(
-                    f"{path}, row {number}: the label is not one of: {list_labels(labels)}. "
-                    "Correct it, or leave it empty to abstain."
-                )
-    return pd.DataFrame({**cells, "label": [spelling[value] for value in cells["label"]]})
+    return pd.DataFrame({**cells, "label": respell(cells["label"], labels, path, rows=numbers)})
 
 
-def read_labels(path: Path | str, *, labels: Sequence[str] = ()) -> dict[str, str]:
-    """Read item (or task, or id) and label, spelling labels as in `labels` where they match."""
+def respell(
+    values: Sequence[str], labels: Sequence[str] | None, path: Path | str, *, rows: Sequence[object]
+) -> list[str | None]:
+    """Give each label one spelling, and refuse any that is not among `labels`."""
+    spelling = _spellings(values, labels or ())
+    unknown = {value for value, label in spelling.items() if label and label not in (labels or ())}
+    if labels and unknown:
+        row = next(row for row, value in zip(rows, values, strict=True) if value in unknown)
+        raise InputError(
+            f"{path}, row {row}: the label is not one of: {list_labels(labels)}. "
+            "Correct it, or leave it empty."
+        )
+    return [spelling[value] for value in values]
+
+
+def read_labels(
+    path: Path | str, *, labels: Sequence[str] | None = None, like: Sequence[str] = ()
+) -> dict[str, str]:
+    """Read item (or task, or id) and label. Only `labels` are allowed; `like` gives spellings."""
     table = corpus.open_table(Path(path), expect=("item", "task", "id", "label"))
     item = table.find("item") or table.find("task") or table.find("id") or table.column("item")
     label = table.column("label")
     rows = [(row.number, row.text(item).strip(), row.text(label).strip()) for row in table]
-    spelling = _spellings((value for _, _, value in rows), labels)
+    values = [corpus.match_label(value, like) or value for _, _, value in rows]
+    values_spelled = respell(values, labels, path, rows=[number for number, _, _ in rows])
     found: dict[str, str] = {}
-    for number, name, value in rows:
-        if (spelled := spelling[value]) is None:
+    for (number, name, _), spelled in zip(rows, values_spelled, strict=True):
+        if spelled is None:
             continue
         if not name:
             raise InputError(f"{path}, row {number}: the item is empty. Fill it in.")

@@ -16,7 +16,7 @@ from aggregation.votes import Floats, Votes, infer, shares
 from corpus.errors import InputError
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class MaceOptions:
     """`alpha` and `beta` are prior counts of guessing and of knowing, for variational Bayes.
 
@@ -33,7 +33,7 @@ class MaceOptions:
     smoothing: float | None = None
     seed: int = 0
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         if self.inference not in ("vb", "em"):
             raise InputError(f'inference must be "vb" or "em", not {self.inference!r}.')
         for name in ("restarts", "iterations", "alpha", "beta", "strategy_prior", "smoothing"):
@@ -54,6 +54,7 @@ def fit_mace(
     votes: Votes, options: MaceOptions | None = None, *, class_prior: Floats | None = None
 ) -> MaceFit:
     options = options or MaceOptions()
+    options.check()
     model = _Model(votes, options, class_prior)
     best: MaceFit | None = None
     objectives = []

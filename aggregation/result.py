@@ -20,12 +20,15 @@ class Aggregate:
 
     `table` has the columns item, label, confidence and tie. An item without a usable vote has
     the label None and no confidence, and its row of `posteriors` holds the classes' overall shares.
+    `flips` is what auto learnt from versions: for each class, what its rewrites look like.
     """
 
     method: str
     table: pd.DataFrame = field(repr=False)
     posteriors: pd.DataFrame = field(repr=False)
+    flips: pd.DataFrame | None = field(repr=False)
     _coded: Coded = field(repr=False)
+    _competence: Floats | None = field(repr=False)
 
     @property
     def labels(self) -> pd.Series:
@@ -41,8 +44,8 @@ class Aggregate:
 
     @cached_property
     def workers(self) -> pd.DataFrame:
-        """A row for each worker."""
-        return worker_table(self._coded)
+        """A row for each worker: votes, agreement, competence, controls, and any suspicion."""
+        return worker_table(self._coded, self._competence)
 
 
 def conclude(
@@ -51,6 +54,8 @@ def conclude(
     posteriors: Floats,
     *,
     confidence: Floats | None = None,
+    competence: Floats | None = None,
+    flips: Floats | None = None,
     keep: float = 1.0,
 ) -> Aggregate:
     """Choose labels. A tie goes to the class that is commoner overall, then to the first label.
@@ -58,8 +63,8 @@ def conclude(
     `confidence` is by [item, label] and defaults to the posteriors. `keep` is MACE's threshold:
     the fraction of items, those of lowest entropy, that keep their label.
     """
-    if not 0 < keep <= 1:
-        raise InputError(f"The fraction of items to keep must be in (0, 1], not {keep}.")
+    if not 0 <= keep <= 1:
+        raise InputError(f"The fraction of items to keep must be from 0 to 1, not {keep}.")
     votes, shown = coded.votes, coded.shown
     posteriors = votes.clamp(np.array(posteriors))
     confidence = posteriors if confidence is None else votes.clamp(np.array(confidence))
@@ -70,7 +75,8 @@ def conclude(
     rows = np.flatnonzero(decided[shown])
     if keep < 1 and len(rows):
         entropy = entr(posteriors[shown[rows]]).sum(axis=1).round(12)
-        cut = np.sort(entropy)[max(math.ceil(round(keep * len(rows), 9)), 1) - 1]
+        # Items as certain as the last one kept stay too: choosing among them would be arbitrary.
+        cut = np.sort(np.append(entropy, -1))[math.ceil(round(keep * len(rows), 9))]
         rows = rows[entropy <= cut]
     label = np.full(len(shown), None)
     certainty = np.full(len(shown), np.nan)
@@ -83,10 +89,13 @@ def conclude(
         tie[rows] = best.sum(axis=1) > 1
 
     items = coded.items[shown].infer_objects().rename("item")
+    names = coded.labels.infer_objects().rename("label")
     columns = {"label": pd.Series(label, dtype=object), "confidence": certainty, "tie": tie}
     return Aggregate(
         method,
         pd.DataFrame({"item": items, **columns}),
-        pd.DataFrame(posteriors[shown], items, coded.labels.infer_objects().rename("label")),
+        pd.DataFrame(posteriors[shown], items, names),
+        None if flips is None else pd.DataFrame(flips, names, names.rename("seems")),
         coded,
+        competence,
     )

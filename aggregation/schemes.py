@@ -1,24 +1,18 @@
 """`aggregate`: from a frame of votes to labels, by a method's name."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable
 
 import pandas as pd
 
+from aggregation.auto import fit_auto
 from aggregation.coding import Labelled, encode, find_label, list_labels
 from aggregation.counting import count_versions, target_rule
 from aggregation.dawid_skene import fit_dawid_skene
 from aggregation.mace import fit_mace
 from aggregation.methods import check_method, threshold_of
 from aggregation.result import Aggregate, conclude
-from aggregation.votes import UNKNOWN, Floats, Votes, shares
+from aggregation.votes import UNKNOWN, shares
 from corpus.errors import InputError
-
-_MODELS: dict[str, Callable[[Votes], Floats]] = {
-    "auto": lambda votes: fit_dawid_skene(votes).posteriors,
-    "ds": lambda votes: fit_dawid_skene(votes).posteriors,
-    "mace": lambda votes: fit_mace(votes).posteriors,
-    "mv": lambda votes: shares(votes.counts),
-}
 
 
 def aggregate(
@@ -38,7 +32,7 @@ def aggregate(
             missing, empty or "?" is an abstention.
         method: auto, mv, mace, ds, t0, t1, ..., mv_mv, mace_mv or mace_t0.
         labels: the permitted labels; by default, those that occur.
-        target: the label that the tx methods favour.
+        target: the label that the tx methods favour, and that auto expects rewrites to lose.
         items: the items to report, in order, with or without votes; by default, those that occur.
         controls: items whose true label is known. They need not be among `items`.
         keep: the fraction of items, the most certain, that keep their label.
@@ -57,14 +51,20 @@ def aggregate(
             f"The target {target!r} is not one of the labels: {list_labels(coded.labels)}. "
             "Correct it or, if nobody voted for it, list all the labels."
         )
-    if method in _MODELS:
-        return conclude(coded, method, _MODELS[method](ballots), keep=keep)
+    if method == "auto":
+        fit = fit_auto(ballots, target=favoured)
+        return conclude(coded, method, fit.posteriors, flips=fit.flips, keep=keep)
+    if method == "mace":
+        mace = fit_mace(ballots)
+        return conclude(coded, method, mace.posteriors, competence=mace.competence, keep=keep)
+    if method == "ds":
+        return conclude(coded, method, fit_dawid_skene(ballots).posteriors, keep=keep)
 
     counts = ballots.counts
     if "_" in method:
         texts, parent = ballots.by_version()
-        first_step = _MODELS[method.partition("_")[0]]
-        counts = count_versions(first_step(texts), parent, ballots.n_items)
+        first = fit_mace(texts).posteriors if method.startswith("mace") else shares(texts.counts)
+        counts = count_versions(first, parent, ballots.n_items)
     if more_than is None:
         return conclude(coded, method, shares(counts), keep=keep)
     decisions = target_rule(counts, target=favoured, more_than=more_than)

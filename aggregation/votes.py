@@ -13,11 +13,12 @@ Flags = NDArray[np.bool_]
 
 UNKNOWN = -1
 TIE_TOLERANCE = 1e-7
+MAX_CELLS = 50_000_000  # in an array by class: 400 MB
 
 
 @dataclass(frozen=True, eq=False)
 class Votes:
-    """One entry a vote, in an order that does not depend on the order they came in.
+    """One entry a vote, sorted by item, version, worker and label.
 
     A worker's weights on one version of one item add up to 1. `known` has an entry for each
     item: the class of a control item, and UNKNOWN for the rest.
@@ -66,13 +67,22 @@ class Votes:
         """Items that have votes and are not controls: the sample that class shares describe."""
         return (self.known == UNKNOWN) & self.counts.any(axis=1)
 
+    @cached_property
+    def has_versions(self) -> bool:
+        """Whether any item has votes on more than one version."""
+        return bool(((np.diff(self.item) == 0) & (np.diff(self.version) != 0)).any())
+
     def by_version(self) -> tuple["Votes", Ints]:
-        """The same votes with each version as an item of its own, and the item it came from."""
+        """The same votes with each version as an item of its own, and the item it came from.
+
+        A control with one version was shown as it is. One with several was rewritten, so the
+        class of each version is unknown.
+        """
         stride = self.version.max(initial=0) + 1
         pairs, text = np.unique(self.item * stride + self.version, return_inverse=True)
         parent = pairs // stride
-        split = replace(self, item=text, version=np.zeros_like(text), known=self.known[parent])
-        return split, parent
+        known = np.where(np.bincount(parent)[parent] == 1, self.known[parent], UNKNOWN)
+        return replace(self, item=text, version=np.zeros_like(text), known=known), parent
 
     def clamp(self, posteriors: Floats) -> Floats:
         """Make each control item certain of its known class, in place."""

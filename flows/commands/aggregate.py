@@ -1,8 +1,17 @@
 """`crowdveil aggregate`: votes in, one label for each item out."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
+
+import aggregation
+from corpus import InputError, write_rows
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from aggregation import Aggregate, Scores
 
 _FILE = click.Path(path_type=Path)
 
@@ -10,18 +19,136 @@ _FILE = click.Path(path_type=Path)
 @click.command()
 @click.argument("votes", type=_FILE)
 @click.option("-o", "--out", type=_FILE, required=True, help="Format follows the extension.")
-@click.option("--method", default="auto", show_default=True)
+@click.option(
+    "--method",
+    default="auto",
+    help="auto (the default), mv, mace, ds, t0, t1, ..., mv_mv, mace_mv or mace_t0.",
+)
 @click.option("--target", help="The label that F1 and the tx methods refer to.")
 @click.option("--gold", type=_FILE, help="item,label to score against. It changes no label.")
-def command(votes: Path, out: Path, method: str, target: str | None, gold: Path | None) -> None:
-    """Turn crowd votes into one label for each item."""
-    from aggregation import aggregate, read_votes, score
-    from aggregation.files import read_labels
-    from corpus import write_rows
+@click.option("--against", type=_FILE, help="Another run's labels, for a paired test on --gold.")
+@click.option("--controls", type=_FILE, help="item,label of known items, to judge workers by.")
+@click.option("--label", "labels", multiple=True, help="A permitted label; repeat for each.")
+@click.option("--keep", default=1.0, help="Label only this fraction of items, the most certain.")
+@click.option("--wide", is_flag=True, help="VOTES has a row for each item, a column each worker.")
+@click.option("--workers", type=_FILE, help="Also write the table of workers here.")
+@click.option("--posteriors", type=_FILE, help="Also write entropies and probabilities here.")
+def command(
+    votes: Path,
+    out: Path,
+    method: str,
+    target: str | None,
+    gold: Path | None,
+    against: Path | None,
+    controls: Path | None,
+    labels: tuple[str, ...],
+    keep: float,
+    wide: bool,
+    workers: Path | None,
+    posteriors: Path | None,
+) -> None:
+    """Turn crowd votes into one label for each item.
 
-    result = aggregate(read_votes(votes), method=method, target=target)
-    table = result.table.round({"confidence": 4}).astype(object)
-    write_rows(out, list(table), table.where(table.notna(), None).to_dict("records"))
+    VOTES has the columns item, worker, label and, optionally, version. An empty label or ? is an
+    abstention. The output has item, label, confidence and tie.
+    """
+    from aggregation.files import read_labels
+
+    if aggregation.needs_target(method) and target is None:
+        raise InputError(f"The method {method} needs a target label. Name one with --target.")
+    if against and not gold:
+        raise InputError("--against compares two runs on gold labels. Name them with --gold.")
+    _refuse_overwriting([votes, gold, against, controls], [out, workers, posteriors])
+    if wide:
+        frame, items = aggregation.read_wide(votes, labels=labels)
+    else:
+        frame, items = aggregation.read_votes(votes, labels=labels), None
+    names = list(labels or frame["label"].dropna().unique())
+    known = read_labels(controls, labels=names) if controls else {}
+    if known and not frame["item"].isin(known).any():
+        raise InputError(f"No item of {controls} has a vote. Use the same ids as in {votes}.")
+    result = aggregation.aggregate(
+        frame,
+        method=method,
+        labels=labels or None,
+        target=target,
+        items=items,
+        controls=known,
+        keep=keep,
+    )
+
+    lines = [_summary(result, aggregation.krippendorff_alpha(frame))]
     if gold:
-        truth = read_labels(gold, labels=list(result.posteriors))
-        click.echo(score(result.labels, truth, target=target))
+        truth = read_labels(gold, labels=labels, like=names)
+        other = read_labels(against, labels=labels, like=names) if against else None
+        lines += _scoring(result, gold, truth, other, target, controls=known)
+    _write(out, result.table)
+    if workers:
+        _write(workers, result.workers)
+    if posteriors:
+        table = result.posteriors.add_prefix("p_")
+        table.insert(0, "entropy", result.entropies)
+        _write(posteriors, table.reset_index())
+    click.echo("\n".join(lines))
+
+
+def _refuse_overwriting(inputs: list[Path | None], outputs: list[Path | None]) -> None:
+    taken = {path.resolve() for path in inputs if path}
+    for path in filter(None, outputs):
+        if path.resolve() in taken:
+            raise InputError(f"{path} is named twice, and would be overwritten. Name another file.")
+        taken.add(path.resolve())
+
+
+def _write(path: Path, table: "pd.DataFrame") -> None:
+    columns = list(table.columns)
+    rows = table.round(6).itertuples(index=False, name=None)
+    write_rows(path, columns, (dict(zip(columns, row, strict=True)) for row in rows))
+
+
+def _summary(result: "Aggregate", alpha: float) -> str:
+    table = result.table
+    agreement = f"{alpha:.3f}".replace("nan", "undefined")
+    return (
+        f"Items: {len(table):,}, by {result.method}. Ties: {table['tie'].sum():,}. "
+        f"Without a label: {table['label'].isna().sum():,}. Krippendorff's α: {agreement}."
+    )
+
+
+def _scoring(
+    result: "Aggregate",
+    gold: Path,
+    truth: dict[str, str],
+    other: dict[str, str] | None,
+    target: str | None,
+    controls: dict[str, str],
+) -> list[str]:
+    # A control's label was given, not found, so scoring it would flatter the result.
+    truth = {item: label for item, label in truth.items() if item not in controls}
+    try:
+        scores = aggregation.score(result.labels, truth, target=target)
+    except InputError as error:
+        raise InputError(f"{gold}: {error}") from None
+    lines = _describe(scores)
+    if other is not None:
+        test = aggregation.compare(result.labels, other, truth, target=target)
+        low, high = test.interval
+        lines.append(
+            f"F1 {test.first:.3f} against {test.second:.3f}: a difference of "
+            f"{test.difference:+.3f} ({low:+.3f} to {high:+.3f}), p = {test.p_value:.4f}"
+        )
+    return lines
+
+
+def _describe(scores: "Scores") -> list[str]:
+    of = "mean over classes" if scores.target is None else f"of {scores.target}"
+    names = {"accuracy": "accuracy", "precision": f"precision, {of}", "recall": f"recall, {of}"}
+    names["f1"] = f"F1, {of}"
+    if scores.target is not None:
+        names["macro_f1"] = "F1, mean over classes"
+    width = max(map(len, names.values()))
+    lines = [f"\nOn {scores.items:,} gold labels, with 95% intervals:"]
+    for measure, name in names.items():
+        low, high = scores.intervals[measure]
+        lines.append(f"{name:{width}}  {getattr(scores, measure):.3f}  ({low:.3f} to {high:.3f})")
+    return [*lines, "", scores.confusion.to_string(max_rows=30, max_cols=30)]
