@@ -25,6 +25,8 @@ _SIGNATURES = {
     b"%PDF-": "a PDF document",
 }
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
+# UTF-8 for these is not spelt by accident in Windows-1252, as that of other characters can be.
+_SURELY_UTF8 = re.compile("[\xa0-\u017f\u2000-\u2fff\U0001f000-\U0001ffff]")
 _STRAY_WORD = re.compile(b"[\x80-\xff]{4,}")
 
 
@@ -57,21 +59,20 @@ def detect_encoding(path: Path) -> str:
 
 def _eight_bit_encoding(path: Path) -> str:
     # Text decoded wrongly would hide names from the detectors, so a doubtful file is refused.
-    valid = stray = stray_in_words = lines = first_stray = 0
+    stray = stray_in_words = lines = first_stray = 0
+    has_utf8 = False
     with io.TextIOWrapper(open_binary(path), "utf-8", "surrogateescape") as file:
         while block := file.read(_BLOCK):
-            if not block.isascii():
-                decodable = block.encode("utf-8", "ignore").decode()
-                valid += len(decodable) - len(decodable.encode("ascii", "ignore"))
-                if found := _STRAY_BYTE.search(block):
-                    stray += len(block) - len(decodable)
-                    raw = block.encode("utf-8", "surrogateescape")
-                    stray_in_words += sum(map(len, _STRAY_WORD.findall(raw)))
-                    first_stray = first_stray or lines + block.count("\n", 0, found.start()) + 1
+            has_utf8 = has_utf8 or (not block.isascii() and bool(_SURELY_UTF8.search(block)))
+            if not block.isascii() and (found := _STRAY_BYTE.search(block)):
+                stray += len(_STRAY_BYTE.findall(block))
+                raw = block.encode("utf-8", "surrogateescape")
+                stray_in_words += sum(map(len, _STRAY_WORD.findall(raw)))
+                first_stray = first_stray or lines + block.count("\n", 0, found.start()) + 1
             lines += block.count("\n")
     if not stray:
         return "utf-8"
-    if 4 * valid >= stray or stray_in_words > max(stray / 2, 8):
+    if has_utf8 or stray_in_words > max(stray / 2, 8):
         raise InputError(
             f"{path}, line {first_stray}: not UTF-8, and the file is not Windows-1252 either. "
             "It mixes encodings or uses another. Save it as UTF-8."

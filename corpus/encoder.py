@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,9 +19,10 @@ if TYPE_CHECKING:
     from corpus.vector_cache import VectorCache
 
 DEFAULT_ENCODER = "intfloat/e5-small-v2"
-_E5 = re.compile(r"\be5[-_](small|base|large)", re.IGNORECASE)
-# Texts encoded between two writes to the cache: the most work that a killed run loses.
-_CHUNK = 512
+# In the last part of a name or a path, or in the path of a snapshot in the hub's cache.
+_E5 = re.compile(r"\be5[-_](small|base|large)[^/]*(/snapshots/\w+)?/?$", re.IGNORECASE)
+# Characters encoded between two writes to the cache: the most work that a killed run loses.
+_CHUNK = 50_000
 
 
 class Encoder:
@@ -90,10 +91,9 @@ class Encoder:
         space = f"{self._fingerprint}/{'alone' if alone else 'batched'}"
         known = self._cache.get(space, distinct) if self._cache else {}
         missing = sorted((text for text in distinct if text not in known), key=len)
-        quiet = None if len(missing) > _CHUNK else True
-        with tqdm(total=len(missing), desc="Encoding", unit="text", disable=quiet) as progress:
-            for start in range(0, len(missing), _CHUNK):
-                chunk = missing[start : start + _CHUNK]
+        bar = tqdm(total=len(missing), desc="Encoding", unit="text", delay=2, disable=None)
+        with bar as progress:
+            for chunk in _chunks(missing):
                 groups = [[text] for text in chunk] if alone else [chunk]
                 vectors = np.concatenate([self._model.embed(group) for group in groups])
                 fresh = dict(zip(chunk, vectors, strict=True))
@@ -102,6 +102,15 @@ class Encoder:
                 known |= fresh
                 progress.update(len(chunk))
         return np.stack([known[text] for text in wanted or [""]])[: len(wanted)]
+
+
+def _chunks(texts: list[str]) -> Iterator[list[str]]:
+    start = size = 0
+    for end, text in enumerate(texts, 1):
+        size += len(text)
+        if size >= _CHUNK or end == len(texts):
+            yield texts[start:end]
+            start, size = end, 0
 
 
 def _cleaned(texts: Iterable[str]) -> list[str]:

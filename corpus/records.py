@@ -116,7 +116,7 @@ def _warn_of_empty(path: Path, rows: list[int], outcome: str) -> None:
 def _id_columns(tables: list[Table], name: str | None) -> list[str | None]:
     if name is None and not any(table.find("id") for table in tables):
         return [None] * len(tables)
-    return [table.column(name or "id") for table in tables]
+    return [table.column("id" if name is None else name) for table in tables]
 
 
 def read_records(
@@ -140,7 +140,9 @@ def read_records(
     records: list[Record] = []
     places: dict[str, Place] = {}
     for table, texts, id_column in zip(tables, text_columns, id_columns, strict=True):
-        gold_column, person_column = (name and table.column(name) for name in (gold, person))
+        gold_column, person_column = (
+            None if name is None else table.column(name) for name in (gold, person)
+        )
         before, empty = len(records), []
         for row in table:
             record = Record(

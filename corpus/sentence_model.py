@@ -111,11 +111,16 @@ def _load(folder: Path) -> tuple[Any, Any]:
     try:
         local = {"local_files_only": True, "trust_remote_code": False}
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **local)
-        model = transformers.AutoModel.from_pretrained(folder, use_safetensors=True, **local)
+        model, loaded = transformers.AutoModel.from_pretrained(
+            folder, use_safetensors=True, output_loading_info=True, **local
+        )
     finally:
         logs.set_verbosity(verbosity)
         if had_bars:
             logs.enable_progress_bar()
+    # transformers fills in a missing weight at random. Only the parts that go unused may lack any.
+    if any(not name.startswith(("pooler.", "decoder.")) for name in loaded["missing_keys"]):
+        raise ValueError("some of its weights are missing")
     return tokenizer, model.get_encoder() if model.config.is_encoder_decoder else model
 
 

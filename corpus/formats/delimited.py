@@ -12,7 +12,7 @@ from corpus.decoding import detect_encoding, numbered_lines
 from corpus.errors import InputError
 from corpus.formats import Source
 from corpus.formats.grid import GridRow, Header, find_header, read_grid, sample
-from corpus.limits import MAX_ROW, MAX_TEXT, too_long
+from corpus.limits import MAX_ROW, MAX_TEXT, check_columns, too_long
 from corpus.values import as_text, guard_formula, unguard_formula
 
 # For a file of one column, whose commas are text. No decoded file holds a lone surrogate.
@@ -39,7 +39,9 @@ class Layout:
                 length += len(line)
                 if length > MAX_ROW:
                     raise too_long(self.path, number, MAX_ROW)
-                yield "\n" if position == 1 and _EXCEL_HINT.fullmatch(line) else line
+                is_blank = length == len(line) and line.isspace()  # and not inside a quote
+                is_hint = position == 1 and _EXCEL_HINT.fullmatch(line)
+                yield "\n" if is_blank or is_hint else line
 
         csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT + 1))
         reader = csv.reader(
@@ -51,6 +53,7 @@ class Layout:
         )
         try:
             for cells in reader:
+                check_columns(self.path, len(cells))
                 yield number, list(map(unguard_formula, cells))
                 number, length = number + 1, 0
         except csv.Error as error:
@@ -147,4 +150,8 @@ def write(
         writer = csv.writer(file, delimiter=_delimiter_for(path))
         writer.writerow(guard_formula(as_text(column)) for column in columns)
         for row in rows:
-            writer.writerow([guard_formula(as_text(row.get(column))) for column in columns])
+            cells = [guard_formula(as_text(row.get(column))) for column in columns]
+            if len(cells) == 1 and cells[0].isspace():
+                file.write(f'"{cells[0]}"\r\n')  # bare, it would be an empty row
+            else:
+                writer.writerow(cells)

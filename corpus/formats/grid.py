@@ -4,13 +4,14 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count, pairwise
 from pathlib import Path
 from statistics import median_high
 from typing import Any
 
 from corpus.errors import InputError
 from corpus.formats import NumberedCells, Source
-from corpus.limits import check_columns, measure
+from corpus.limits import measure
 from corpus.names import fold, is_common
 from corpus.values import as_text
 
@@ -20,6 +21,7 @@ GridRow = tuple[int, list[Any]]
 _SAMPLE_ROWS = 100
 _SAMPLE_SIZE = 200_000
 _LONGEST_NAME = 200
+_MOST_TITLES = 30
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,6 +30,7 @@ class Header:
     names: list[str]
     expected: int  # how many of the columns hoped for it has
     common: int  # how many of its names are usual ones
+    known: float  # the share of its names that are either
     fit: float  # the share of the sampled rows below that have as many cells
     titles: int  # how many filled rows are above it
 
@@ -43,43 +46,55 @@ def _extent(cells: Sequence[Any]) -> int:
 
 def sample(path: Path, rows: Iterator[GridRow]) -> Iterator[GridRow]:
     """The first filled rows: enough to find the header by."""
-    count = size = 0
+    taken = size = 0
     for number, cells in rows:
-        check_columns(path, len(cells))
         if _extent(cells):
             yield number, cells
-            count += 1
+            taken += 1
             size += measure(path, number, cells)
-            if count == _SAMPLE_ROWS or (size > _SAMPLE_SIZE and count > 5):
+            if taken == _SAMPLE_ROWS or (size > _SAMPLE_SIZE and taken > 5):
                 return
 
 
 def find_header(rows: Sequence[GridRow], expect: Sequence[str]) -> Header | None:
-    """The row with most of the expected names; failing that, the first as wide as the table."""
+    """The row with most of the expected names, of those that have only titles above them."""
     if not rows:
         return None
     wanted = {fold(name) for name in expect}
     width = median_high(_extent(cells) for _, cells in rows)
-    headers = [_as_header(rows, index, wanted) for index in range(len(rows))]
-    wide = [header for header in headers if _spans(header.names, width)] or headers
-    best = max(headers, key=lambda header: (header.expected, header in wide))
-    if best.expected:
-        return best
-    # A title can be as wide as the table, but it is not made of the usual names of columns.
-    named = (h for h in wide[:4] if 2 * h.common > sum(map(bool, h.names)))
-    return wide[0] if wide[0].common else next(named, wide[0])
+    headers = [_as_header(rows, index, wanted) for index in range(len(rows))[:_MOST_TITLES]]
+    first = next((header for header in headers if _spans(header.names, width)), headers[0])
+    # Rows above the first full one are titles. It may be one too, but so may it be the header of
+    # data in which a cell happens to say "text". A row below it needs more to show than that.
+    below = [
+        header
+        for above, header in pairwise(headers[first.titles :])
+        if header.known > first.known
+        and (header.known == 1 or header.number > above.number + 1 == _end_of_block(headers, first))
+        and (header.expected or header.titles < first.titles + 4)
+    ]
+    candidates = [*below, first, *headers[: first.titles]]
+    return max(candidates, key=lambda header: header.expected)
+
+
+def _end_of_block(headers: list[Header], start: Header) -> int:
+    """The number of the first empty row below `start`."""
+    filled = {header.number for header in headers}
+    return next(number for number in count(start.number) if number not in filled)
 
 
 def _as_header(rows: Sequence[GridRow], index: int, wanted: set[str]) -> Header:
     number, cells = rows[index]
     names = [as_text(cell).strip().strip("\ufeff") for cell in cells]
     short = [name for name in names if 0 < len(name) <= _LONGEST_NAME]
+    known = [name for name in short if fold(name) in wanted or is_common(name)]
     below = [len(other) == len(cells) for _, other in rows[index + 1 :]]
     return Header(
         number,
         names,
         expected=len(wanted.intersection(map(fold, short))),
         common=sum(map(is_common, short)),
+        known=len(known) / max(sum(map(bool, names)), 1),
         fit=sum(below) / max(len(below), 1),
         titles=index,
     )
@@ -137,7 +152,7 @@ def read_grid(
             if (extent or is_empty_text) and not is_header_again:
                 yield number, dict(zip(columns, cells, strict=False))
 
-    repeated = frozenset(name for name, count in Counter(names).items() if count > 1)
+    repeated = frozenset(name for name, uses in Counter(names).items() if uses > 1)
     return Source(columns, cells_by_column, repeated)
 
 

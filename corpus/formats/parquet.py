@@ -10,29 +10,49 @@ from typing import Any, BinaryIO
 from corpus.decoding import open_binary
 from corpus.errors import InputError, require
 from corpus.formats import NumberedCells, Source
-from corpus.limits import MAX_UNPACKED, check_columns, measure, too_packed, unpacked_limit
+from corpus.limits import check_columns, too_packed, unpacked_limit
 from corpus.values import as_text, clean, native
 
 _BATCH_ROWS = 4096
+_MEASURED_ROWS = 65_536
 # What pyarrow raises for a value that does not fit a type, or types that do not fit each other.
 _MISFIT = (ValueError, TypeError, OverflowError, NotImplementedError)
 
 
 @contextmanager
-def _open(path: Path) -> Iterator[Any]:
+def _open(path: Path, **options: Any) -> Iterator[Any]:
     parquet = require("pyarrow.parquet", extra="parquet")
     with open_binary(path) as file:
         try:
-            yield parquet.ParquetFile(file)
+            yield parquet.ParquetFile(file, **options)
         except InputError:
             raise
         except Exception:  # of many types, and their messages may quote the data
             raise InputError(f"{path} is not a whole Parquet file. Export it again.") from None
 
 
-def _batch_rows(group: Any) -> int:
-    """A value may be stored once and used by every row, so assume each is as large as the group."""
-    return max(1, min(_BATCH_ROWS, MAX_UNPACKED // max(group.total_byte_size, 1)))
+def _size(array: Any) -> int:
+    """The bytes that an array would take if each use of a dictionary's value were spelt out."""
+    arrow = require("pyarrow", extra="parquet")
+    compute = require("pyarrow.compute", extra="parquet")
+    if isinstance(array, arrow.ExtensionArray):
+        return _size(array.storage)
+    if isinstance(array, arrow.StructArray):
+        return sum(map(_size, array.flatten()))
+    if hasattr(array, "values"):  # a list or a map
+        return _size(array.values)
+    if isinstance(array, arrow.DictionaryArray):
+        lengths = compute.binary_length(array.dictionary).take(array.indices)
+        return compute.sum(lengths, min_count=0).as_py()
+    return array.nbytes
+
+
+def _batch_sizes(path: Path, strings: list[str]) -> Iterator[int]:
+    """A long string can be stored once and used many times, so measure before unpacking any."""
+    with _open(path, read_dictionary=strings) as file:
+        for index in range(file.num_row_groups):
+            for batch in file.iter_batches(_MEASURED_ROWS, [index], use_threads=False):
+                yield sum(map(_size, batch.columns))
 
 
 def read(path: Path, expect: Sequence[str]) -> Source:
@@ -42,23 +62,17 @@ def read(path: Path, expect: Sequence[str]) -> Source:
         check_columns(path, file.metadata.num_columns)
         stored = sum(group.total_byte_size for group in groups)
         values = sum(g.column(i).num_values for g in groups for i in range(g.num_columns))
+        strings = [leaf.path for leaf in file.schema if leaf.physical_type == "BYTE_ARRAY"]
     limit = unpacked_limit(path)
-    if max(stored, 8 * values) > limit:
+    if max(stored, 8 * values) > limit or sum(_batch_sizes(path, strings)) > limit:
         raise too_packed(path)
     if len(set(columns)) < len(columns):
         raise InputError(f"{path} has two columns of the same name. Rename one.")
 
     def rows() -> NumberedCells:
-        number = size = 0
         with _open(path) as file:
-            for index, group in enumerate(groups):
-                for batch in file.iter_batches(_batch_rows(group), [index], use_threads=False):
-                    for cells in batch.to_pylist():
-                        number += 1
-                        size += measure(path, number, cells.values())
-                        if size > limit:
-                            raise too_packed(path)
-                        yield number, cells
+            batches = file.iter_batches(_BATCH_ROWS, use_threads=False)
+            yield from enumerate((cells for batch in batches for cells in batch.to_pylist()), 1)
 
     return Source(columns, rows)
 

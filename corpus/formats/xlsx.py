@@ -9,13 +9,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from corpus.decoding import open_binary
 from corpus.errors import InputError, require
 from corpus.formats import Source
 from corpus.formats.grid import GridRow, find_header, read_grid, sample
-from corpus.limits import measure, too_packed, unpacked_limit
+from corpus.limits import check_columns, measure, too_packed, unpacked_limit
 from corpus.values import as_text, native
 
 logger = logging.getLogger(__name__)
@@ -24,9 +24,30 @@ logger = logging.getLogger(__name__)
 _MAX_ROWS = 1_048_576
 _MAX_CELL = 32_767
 _MAX_DIGITS = 15
+
+_MAX_TAGS = 1_000_000
+_PARSED_PART = re.compile(r"(?!xl/(calcChain|pivotCache|media/|drawings/|externalLinks/)).*")
 # XML cannot hold control characters, so Excel writes _x000D_, and escapes what looks like that.
 _ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _TO_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+
+
+def _check_archive(path: Path, file: BinaryIO) -> None:
+    """openpyxl builds a whole row or shared string in memory, so look at their size first."""
+    with zipfile.ZipFile(file) as archive:
+        if sum(part.file_size for part in archive.infolist()) > unpacked_limit(path):
+            raise too_packed(path)
+        for name in filter(_PARSED_PART.fullmatch, archive.namelist()):
+            with archive.open(name) as part:
+                tags = 0
+                while block := part.read(2**16):
+                    ends = b"row>" in block or b"si>" in block
+                    tags = 0 if ends else tags + block.count(b"<")
+                    if tags > _MAX_TAGS:
+                        raise InputError(
+                            f"{path} has a row or part of over the limit of {_MAX_TAGS:,} XML "
+                            "tags. Save it as CSV."
+                        )
 
 
 @contextmanager
@@ -36,9 +57,7 @@ def _open(path: Path) -> Iterator[Any]:
     warnings.filterwarnings("ignore", module=r"openpyxl\.")
     with open_binary(path) as file:
         try:
-            with zipfile.ZipFile(file) as archive:
-                if sum(part.file_size for part in archive.infolist()) > unpacked_limit(path):
-                    raise too_packed(path)
+            _check_archive(path, file)
             options = {"read_only": True, "data_only": True, "keep_links": False}
             with closing(openpyxl.load_workbook(file, **options)) as workbook:
                 yield workbook
@@ -69,6 +88,7 @@ def _rows(path: Path, sheet: Any) -> Iterator[GridRow]:
     sheet.reset_dimensions()  # some programs state a wrong size, which would cut rows off
     room = unpacked_limit(path)
     for number, cells in enumerate(sheet.iter_rows(), 1):
+        check_columns(path, len(cells))
         values = [_value(cell) for cell in cells]
         room -= measure(path, number, values)
         if room < 0:

@@ -1,0 +1,225 @@
+import json
+import os
+import shutil
+import sqlite3
+import stat
+import string
+import subprocess
+import sys
+from contextlib import closing
+
+import huggingface_hub
+import numpy as np
+import pytest
+import torch
+import transformers
+from safetensors.torch import save_file
+
+from corpus import Encoder, InputError, fetch_model
+from corpus.sentence_model import split_windows
+from corpus.vector_cache import VectorCache
+
+TEXTS = ["a b c d e f g", "z", "", "q r s", "z"]
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory):
+    """A BERT with random weights, whose words are letters and whose window is 16 tokens."""
+    folder = tmp_path_factory.mktemp("tiny")
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *string.ascii_lowercase]
+    (folder / "vocab.txt").write_text("\n".join(words))
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "max_position_embeddings": 16}
+    config = transformers.BertConfig(
+        vocab_size=len(words), num_hidden_layers=1, num_attention_heads=2, **sizes
+    )
+    torch.manual_seed(0)
+    transformers.BertModel(config).save_pretrained(folder)
+    return folder
+
+
+def reference(folder, texts, pool=lambda states: states.mean(0)):
+    """One text at a time, with no padding, straight from transformers."""
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    model = transformers.AutoModel.from_pretrained(folder)
+    with torch.no_grad():
+        pooled = [pool(model(**tokenizer(text, return_tensors="pt"))[0][0]) for text in texts]
+    return torch.nn.functional.normalize(torch.stack(pooled)).numpy()
+
+
+def with_modules(tiny, folder, **modules):
+    shutil.copytree(tiny, folder)
+    listed = [{"path": kind, "type": f"sentence_transformers.models.{kind}"} for kind in modules]
+    (folder / "modules.json").write_text(json.dumps(listed))
+    for kind, config in modules.items():
+        (folder / kind).mkdir()
+        (folder / kind / "config.json").write_text(json.dumps(config))
+    return folder
+
+
+def test_mean_pooling_in_input_order(tiny):
+    encoder = Encoder(tiny)
+    for encode in (encoder.encode, encoder.encode_each):
+        assert encode(TEXTS).dtype == np.float32
+        np.testing.assert_allclose(encode(TEXTS), reference(tiny, TEXTS), atol=1e-5)
+        assert encode([]).shape == (0, 16)
+
+
+@pytest.mark.parametrize(
+    ("config", "pool"),
+    [
+        ({"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}, lambda s: s[0]),
+        ({"pooling_mode_max_tokens": True}, lambda s: s.amax(0)),
+        ({"pooling_mode": "lasttoken"}, lambda s: s[-1]),
+        ({"pooling_mode_weightedmean_tokens": True}, lambda s: torch.arange(1.0, len(s) + 1) @ s),
+    ],
+)
+def test_a_models_own_pooling(tiny, tmp_path, config, pool):
+    folder = with_modules(tiny, tmp_path / "model", Pooling=config)
+    expected = reference(tiny, TEXTS, pool)
+    np.testing.assert_allclose(Encoder(folder).encode(TEXTS), expected, atol=1e-5)
+
+
+def test_a_dense_layer_is_applied_and_an_unknown_module_refused(tiny, tmp_path):
+    dense = {"in_features": 16, "out_features": 4, "bias": False, "activation_function": "nn.Tanh"}
+    folder = with_modules(tiny, tmp_path / "dense", Dense=dense)
+    save_file({"linear.weight": torch.eye(4, 16)}, folder / "Dense" / "model.safetensors")
+    expected = reference(tiny, TEXTS, lambda states: states.mean(0)[:4].tanh())
+    np.testing.assert_allclose(Encoder(folder).encode(TEXTS), expected, atol=1e-5)
+    with pytest.raises(InputError, match="LSTM module is not supported"):
+        Encoder(with_modules(tiny, tmp_path / "lstm", LSTM={})).encode(TEXTS)
+
+
+def test_missing_weights_are_not_made_up(tiny, tmp_path):
+    folder = shutil.copytree(tiny, tmp_path / "model")
+    save_file({"other": torch.zeros(1)}, folder / "model.safetensors")
+    with pytest.raises(InputError, match="weights are missing"):
+        Encoder(folder).encode(TEXTS)
+
+
+def test_a_long_text_is_read_whole_with_the_prefix_in_every_window(tiny):
+    halves = ["a b c d e f g h i j", "k l m n o p q r s t"]
+    expected = reference(tiny, ["x y " + half for half in halves]).sum(0)
+    (found,) = Encoder(tiny, prefix="x y ").encode([" ".join(halves)])
+    np.testing.assert_allclose(found, expected / np.linalg.norm(expected), atol=1e-5)
+
+
+def test_windows_lose_no_token():
+    for length in range(40):
+        body = list(range(length))
+        windows = split_windows([-1, -2, *body, -3], head=2, tail=1, size=8)
+        assert [token for window in windows for token in window[2:-1]] == body
+        assert all(len(w) <= 8 and (w[:2], w[-1]) == ([-1, -2], -3) for w in windows)
+
+
+def test_broken_characters_do_not_crash(tiny):
+    first, second = Encoder(tiny).encode_each(["a\0b \ud800", "a b"])
+    np.testing.assert_array_equal(first, second)
+
+
+def test_the_default_model_has_its_prefix_and_encodes_each_alone(tmp_path):
+    encoder = Encoder(cache=tmp_path)
+    texts = ["How much is a ticket?", "What is the fare?", "Play some jazz, and make it loud"]
+    expected = reference(fetch_model(encoder.name), ["query: " + text for text in texts])
+    np.testing.assert_allclose(encoder.encode(texts), expected, atol=1e-5)
+    together = encoder.encode_each(texts)
+    for text, vector in zip(texts, together, strict=True):
+        encoder.forget([text])
+        np.testing.assert_array_equal(encoder.encode_each([text])[0], vector)
+
+
+def test_a_cached_call_imports_no_torch_and_encode_each_takes_no_batched_vector(tiny, tmp_path):
+    vectors = Encoder(tiny, cache=tmp_path).encode(TEXTS)
+    code = (
+        "import sys; sys.modules['torch'] = None; from corpus import Encoder\n"
+        f"encoder = Encoder({str(tiny)!r}, cache={str(tmp_path)!r})\n"
+        f"print(encoder.encode({TEXTS}).tobytes().hex()); encoder.encode_each({TEXTS})"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.stdout.strip() == vectors.tobytes().hex()
+    assert "import of torch halted" in done.stderr
+
+
+def test_the_cache_is_private_holds_no_text_and_forgets(tiny, tmp_path):
+    folder, text = tmp_path / "vectors", "z o r v e x"
+    encoder = Encoder(tiny, cache=folder)
+    gone, kept = encoder.encode([text, "a"])
+    alone = encoder.encode_each([text])
+    (path,) = folder.iterdir()
+    assert [stat.S_IMODE(each.stat().st_mode) for each in (folder, path)] == [0o700, 0o600]
+    assert text.encode() not in path.read_bytes()
+    assert gone.tobytes() in path.read_bytes()
+    Encoder("a/model-that-is-never-loaded", cache=folder).forget([text])
+    assert [v.tobytes() in path.read_bytes() for v in (gone, alone, kept)] == [False, False, True]
+
+
+def test_a_changed_model_or_prefix_gets_no_stale_vector(tiny, tmp_path):
+    folder = with_modules(tiny, tmp_path / "model", Pooling={"pooling_mode": "mean"})
+    before = Encoder(folder, cache=tmp_path).encode(["a b"])
+    assert not np.allclose(Encoder(folder, cache=tmp_path, prefix="x ").encode(["a b"]), before)
+    (folder / "Pooling" / "config.json").write_text('{"pooling_mode": "max"}')
+    assert not np.allclose(Encoder(folder, cache=tmp_path).encode(["a b"]), before)
+
+
+def test_processes_share_a_cache(tmp_path):
+    code = (
+        "import sys, numpy; from corpus.vector_cache import VectorCache\n"
+        "cache = VectorCache(sys.argv[1])\n"
+        "for i in range(20): cache.put('s', {sys.argv[2] + str(i): numpy.ones(2)})"
+    )
+    writers = [subprocess.Popen([sys.executable, "-c", code, tmp_path, name]) for name in "aab"]
+    assert [writer.wait() for writer in writers] == [0, 0, 0]
+    assert len(VectorCache(tmp_path).get("s", [f"{n}{i}" for n in "ab" for i in range(20)])) == 40
+
+
+def test_a_newer_or_damaged_cache_is_refused_by_name(tmp_path):
+    cache = VectorCache(tmp_path)
+    with closing(sqlite3.connect(cache.path)) as database:
+        database.execute("PRAGMA user_version = 2")
+    with pytest.raises(InputError, match="has format 2"):
+        cache.get("s", ["a"])
+    cache.path.write_bytes(b"x" * 4096)
+    with pytest.raises(InputError, match="damaged"):
+        cache.get("s", ["a"])
+
+
+@pytest.fixture
+def hub(monkeypatch, tiny):
+    """A stand-in for the hub client: `cached` and `online` are the folders that it would find."""
+    state = {"cached": None, "online": tiny, "requests": []}
+
+    def snapshot_download(name, *, local_files_only, **patterns):
+        if not local_files_only:
+            state["requests"].append(patterns)
+        if folder := state["cached" if local_files_only else "online"]:
+            return str(folder)
+        raise FileNotFoundError
+
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", snapshot_download)
+    return state
+
+
+def test_a_cached_model_costs_no_request(hub, tiny):
+    hub["cached"] = tiny
+    assert fetch_model("some/model") == tiny
+    assert hub["requests"] == []
+    assert os.environ["HF_HUB_DISABLE_TELEMETRY"] == "1"
+
+
+def test_half_a_download_is_finished_with_data_files_only(hub, tiny, tmp_path):
+    hub["cached"] = tmp_path
+    assert fetch_model("some/model") == tiny
+    wanted = ["config.json", "model.safetensors", "vocab.txt", "1_Pooling/config.json"]
+    others = ["pytorch_model.bin", "modeling.py", "vocab.pkl", "onnx/config.json", "tf_model.h5"]
+    (patterns,) = hub["requests"]
+    assert list(huggingface_hub.utils.filter_repo_objects(wanted + others, **patterns)) == wanted
+
+
+def test_a_missing_model_says_what_to_fetch(hub, tmp_path):
+    hub["online"] = None
+    with pytest.raises(InputError, match="hf download some/model"):
+        fetch_model("some/model")
+    hub["online"] = tmp_path
+    with pytest.raises(InputError, match="safetensors"):
+        fetch_model("some/model")
+    with pytest.raises(InputError, match="neither a folder"):
+        fetch_model(str(tmp_path / "gone"))
