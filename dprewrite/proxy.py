@@ -1,0 +1,108 @@
+"""Active learning over a pool of texts that anyone may see: which to ask the crowd about next.
+
+Nothing here takes a private record, so the choice of what to ask reveals nothing about one.
+"""
+
+import math
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from corpus.errors import InputError
+
+ROUNDS = 5  # each costs the user a wait for the crowd
+SMALLEST_ROUND = 20
+SHORTLIST = 2  # how many uncertain texts are considered for each one asked
+LARGEST_CLUSTERING = 20_000
+
+
+def next_batch(
+    vectors: ArrayLike, asked: Sequence[int], posteriors: ArrayLike, *, total: int
+) -> list[int]:
+    """Choose the rows of the pool to publish in the next round; none when the job is done.
+
+    The first round covers the pool evenly. Later ones ask where a classifier fitted on the votes
+    so far is least sure, and spread those questions out. The same arguments give the same answer.
+
+    Args:
+        vectors: one row for each text of the pool.
+        asked: the rows published in all earlier rounds.
+        posteriors: class probabilities for each of `asked`; a row of NaN where no one voted.
+        total: how many texts to publish in all rounds together.
+    """
+    pool = np.asarray(vectors, dtype=np.float32)
+    done = np.asarray(asked, dtype=np.intp)
+    labels = np.asarray(posteriors, dtype=np.float64)
+    _check(pool, done, labels, total)
+    unasked = np.setdiff1d(np.arange(len(pool)), done)
+    if total >= len(pool):
+        return unasked.tolist()
+    size = min(max(math.ceil(total / ROUNDS), SMALLEST_ROUND), total - len(done))
+    if size <= 0:
+        return []
+
+    pool = pool - pool.mean(axis=0)
+    pool /= np.sqrt(np.mean(np.sum(pool**2, axis=1))) or 1.0
+    if len(done) == 0:
+        return _spread(pool, unasked, size)
+    margins = _margins(pool, done, labels)
+    if margins is None:
+        # Only one class has turned up, so look where the pool is least like anything asked.
+        margins = -_distances(pool, pool[done])
+    shortlist = unasked[np.argsort(margins[unasked], kind="stable")[: SHORTLIST * size]]
+    return _spread(pool, shortlist, size)
+
+
+def _check(pool: np.ndarray, done: np.ndarray, labels: np.ndarray, total: int) -> None:
+    if total < 1:
+        raise InputError(f"The number of texts to publish must be at least 1, not {total}.")
+    if len(pool) and (pool.ndim != 2 or not np.isfinite(pool).all()):
+        raise InputError("The pool must be a matrix of finite numbers, one row a text.")
+    if len(done) and (done.min() < 0 or done.max() >= len(pool)):
+        raise InputError(f"The texts asked so far must be rows of the pool, 0 to {len(pool) - 1}.")
+    if len(done) and (labels.ndim != 2 or len(labels) != len(done)):
+        raise InputError(f"Give one row of posteriors for each of the {len(done)} texts asked.")
+
+
+def _margins(pool: np.ndarray, done: np.ndarray, labels: np.ndarray) -> np.ndarray | None:
+    """The gap between each text's two likeliest classes; None until two classes have been seen."""
+    from sklearn.linear_model import LogisticRegression
+
+    voted = np.ptp(labels, axis=1) > 0  # false for NaN too
+    classes = labels[voted].argmax(axis=1)
+    if len(np.unique(classes)) < 2:
+        return None
+    # Balancing moves the boundary out from a rare class, which is where more of it is found.
+    model = LogisticRegression(C=5, class_weight="balanced", max_iter=200)
+    with warnings.catch_warnings(action="ignore"):  # of many classes, or of stopping early
+        model.fit(pool[done[voted]], classes, sample_weight=labels[voted].max(axis=1))
+    second, first = np.partition(model.predict_proba(pool), -2, axis=1)[:, -2:].T
+    return first - second
+
+
+def _distances(points: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Each point's distance from the nearest of the others."""
+    from sklearn.metrics import pairwise_distances_argmin_min
+
+    return pairwise_distances_argmin_min(points, others)[1]
+
+
+def _spread(pool: np.ndarray, rows: NDArray[np.intp], size: int) -> list[int]:
+    """Cluster the rows into `size` groups and take the most central row of each."""
+    from sklearn.cluster import KMeans
+
+    if len(rows) <= size:
+        return rows.tolist()
+    most = max(LARGEST_CLUSTERING, size)
+    if len(rows) > most:
+        rows = np.random.default_rng(0).choice(rows, most, replace=False)
+    with warnings.catch_warnings(action="ignore"):  # of repeated rows
+        distances = KMeans(size, n_init=1, max_iter=10, random_state=0).fit_transform(pool[rows])
+    chosen = []
+    for cluster in range(size):
+        central = distances[:, cluster].argmin()
+        distances[central] = np.inf
+        chosen.append(int(rows[central]))
+    return sorted(chosen)

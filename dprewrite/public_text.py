@@ -1,0 +1,67 @@
+"""Checks that a file of public text is not, by mistake, private.
+
+Public text is published as it is. It is never filtered against the private texts, because the
+gaps would tell what they are; so these checks refuse or warn, and change nothing.
+"""
+
+import logging
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from corpus.errors import InputError
+
+LARGEST_OVERLAP = 0.2
+LONG_TEXT = 60  # letters and digits: people rarely write this much alike by chance
+SHOWN = 5
+
+_CONTACT = re.compile(
+    r"""\w@[\w-]+\.\w           # an email address
+    |https?://|\bwww\.\w        # a link
+    |(?:\d[ ().-]{0,2}){9}      # a phone, card or account number
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def check_public_texts(
+    public_texts: Sequence[str], private_texts: Sequence[str], *, name: str = "The public file"
+) -> list[str]:
+    """Refuse public text that holds over a fifth of the private texts, and warn of lesser signs.
+
+    Texts are compared without case, spacing or punctuation. The warnings are logged and returned.
+    They quote nothing but depend on the private texts, so they are for the owner alone.
+    """
+    public = [_letters(text) for text in public_texts]
+    private = [letters for text in private_texts if (letters := _letters(text))]
+    shared = set(public).intersection(private)
+    overlap = sum(letters in shared for letters in private)
+    if overlap > LARGEST_OVERLAP * len(private):
+        raise InputError(
+            f"{name} holds {overlap:,} of the {len(private):,} private texts, and would be "
+            "published as it is. Use public text from another source; do not just delete the "
+            'shared rows, since the gaps would tell. With none, use the rewriter "synthetic".'
+        )
+
+    signs = {
+        "long and also among the private texts": [
+            letters in shared and len(letters) >= LONG_TEXT for letters in public
+        ],
+        "likely to hold contact details or identifiers": [
+            _CONTACT.search(text) is not None for text in public_texts
+        ],
+    }
+    warnings = []
+    for sign, flags in signs.items():
+        if numbers := [str(number) for number, flag in enumerate(flags, start=1) if flag]:
+            listed = ", ".join(numbers[:SHOWN]) + (", …" if len(numbers) > SHOWN else "")
+            warnings.append(
+                f"{name} is published as it is, and has texts that are {sign} ({len(numbers):,} "
+                f"in all: text {listed}). Make sure that anyone may see them."
+            )
+            logging.getLogger(__name__).warning(warnings[-1])
+    return warnings
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())

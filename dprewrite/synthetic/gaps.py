@@ -1,0 +1,114 @@
+"""Fill the gaps in drafted sentences with a public masked language model. Imports torch.
+
+This is post-processing. The model never sees private text, and chooses only among words that
+were learnt under differential privacy, so it adds no name or topic of its own.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+import transformers
+from tqdm import tqdm
+
+from corpus.errors import InputError
+from corpus.hub import fetch_model
+from dprewrite.synthetic.phrases import Phrases
+from dprewrite.synthetic.tokens import GAP, Sentence
+
+BATCH = 64
+SHARPNESS = 1.5  # an inverse temperature
+COMMON_WEIGHT = 0.05  # a gap stands for a word that no learnt phrase holds, so others are unlikely
+LEAST_KNOWN = 0.5  # a model that has a token for fewer of the words speaks another language
+
+
+class GapFiller:
+    """A masked language model, named by its Hugging Face name or its folder."""
+
+    def __init__(self, name: str) -> None:
+        folder = fetch_model(name)
+        logs = transformers.utils.logging
+        verbosity, had_bars = logs.get_verbosity(), logs.is_progress_bar_enabled()
+        logs.set_verbosity_error()
+        logs.disable_progress_bar()
+        try:
+            local = {"local_files_only": True, "trust_remote_code": False}
+            self._tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **local)
+            model, report = transformers.AutoModelForMaskedLM.from_pretrained(
+                folder, use_safetensors=True, output_loading_info=True, **local
+            )
+            if report["missing_keys"] or self._tokenizer.mask_token is None:
+                raise ValueError("it was not trained to fill masks")
+            self._model = model.float().eval()
+            self._predict([("a", GAP)], [0])  # fail now, before any privacy is spent
+        except Exception as error:  # no text has been given yet, so the message is safe
+            reason = str(error).partition("\n")[0]
+            raise InputError(
+                f"{name} could not be loaded as a masked language model ({reason}). "
+                "Choose one such as distilbert/distilbert-base-uncased."
+            ) from None
+        finally:
+            logs.set_verbosity(verbosity)
+            if had_bars:
+                logs.enable_progress_bar()
+
+    def fill(
+        self, drafts: Sequence[Sentence], phrases: Phrases, generator: np.random.Generator
+    ) -> list[tuple[Sentence, float]] | None:
+        """Each draft completed, with the log-probability of its least fitting new word.
+
+        Returns None if the model does not know the corpus's language.
+        """
+        tokens = {word: token for word in phrases.words if (token := self._token(word)) is not None}
+        if not tokens or len(tokens) < LEAST_KNOWN * len(phrases.words):
+            return None
+        words = np.array(list(tokens))
+        common = {token for key in phrases.weights for token in key}
+        prior = np.where(np.isin(words, list(common)), COMMON_WEIGHT, 1.0)
+        chances = self._predict([draft for draft in drafts if GAP in draft], list(tokens.values()))
+
+        uses, filled = np.zeros(len(words)), []
+        for draft in drafts:
+            sentence, fit = list(draft), 0.0
+            for chance in chances.get(draft, ()):
+                # Words that are used give way to those that are not, so that all get labelled.
+                odds = chance**SHARPNESS * prior / (1 + uses)
+                odds[np.isin(words, sentence)] *= 1e-6
+                choice = generator.choice(len(words), p=odds / odds.sum())
+                uses[choice] += 1
+                sentence[sentence.index(GAP)] = str(words[choice])
+                fit = min(fit, math.log(chance[choice]))
+            filled.append((tuple(sentence), fit))
+        return filled
+
+    def _token(self, word: str) -> int | None:
+        tokens = self._tokenizer.encode(f" {word}", add_special_tokens=False)
+        whole = len(tokens) == 1 and tokens[0] not in self._tokenizer.all_special_ids
+        return tokens[0] if whole and word.isalnum() else None
+
+    def _predict(self, drafts: Sequence[Sentence], tokens: list[int]) -> dict[Sentence, np.ndarray]:
+        """For each draft, the probability of each of `tokens` in each of its gaps."""
+        drafts = sorted(set(drafts), key=lambda draft: (len(draft), draft))
+        chances: dict[Sentence, np.ndarray] = {}
+        quiet = None if len(drafts) > BATCH else True
+        for start in tqdm(range(0, len(drafts), BATCH), desc="Writing", disable=quiet):
+            batch = drafts[start : start + BATCH]
+            rows = self._forward(batch)[:, tokens].double().clamp_min(1e-30)
+            parts = rows.split([draft.count(GAP) for draft in batch])
+            chances |= {draft: part.numpy() for draft, part in zip(batch, parts, strict=True)}
+        return chances
+
+    def _forward(self, drafts: Sequence[Sentence]) -> torch.Tensor:
+        mask = self._tokenizer.mask_token
+        # Without brackets, no learnt placeholder can be read as one of the model's own tokens.
+        texts = [
+            " ".join(mask if word == GAP else word.strip("<>") for word in draft) + "."
+            for draft in drafts
+        ]
+        inputs = self._tokenizer(texts, return_tensors="pt", padding=True)
+        gaps = inputs["input_ids"] == self._tokenizer.mask_token_id
+        # The output layer is a third of the work, and only the gaps need it.
+        head = self._model.get_output_embeddings()
+        with torch.inference_mode(), head.register_forward_pre_hook(lambda _, args: args[0][gaps]):
+            return self._model(**inputs).logits.softmax(dim=-1)
