@@ -26,7 +26,7 @@ MAX_LATENT_SIZE = 4096
 
 _LATENT_SIZES = (2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
 # Each dimension brings noise of its own, while all share one unit of signal.
-_MAX_NOISE_POWER = 0.25
+_MAX_NOISE_POWER = 0.3
 
 
 def clip(latents: ArrayLike) -> NDArray[np.float64]:

@@ -4,6 +4,7 @@ The decoder is a feed-forward language model, not a recurrent one. It trains on 
 once, and Opacus gets its per-record gradients cheaply. No layer mixes the records of a batch.
 """
 
+import math
 from collections.abc import Sequence
 
 import torch
@@ -18,6 +19,9 @@ PADDING = -100
 _CONTEXT = 3
 _POSITION_SCALES = (1.0, 3.0, 9.0, 27.0)
 _WORD_DROPOUT = 0.2
+_LATENT_DROPOUT = 0.1
+_GUIDANCE = 0.5
+_PLAUSIBLE = 0.2
 
 
 class Autoencoder(nn.Module):
@@ -41,7 +45,7 @@ class Autoencoder(nn.Module):
 
     @torch.no_grad()
     def initialise(self, frequencies: Tensor, generator: torch.Generator) -> None:
-        """Start from the tokens' frequencies, and weights that owe nothing to torch's global seed."""
+        """Start from the tokens' frequencies, and weights drawn from `generator` alone."""
         for layer in self.children():
             nn.init.normal_(layer.weight, std=layer.weight.shape[1] ** -0.5, generator=generator)
             if getattr(layer, "bias", None) is not None:
@@ -70,6 +74,8 @@ class Autoencoder(nn.Module):
             # Without this the decoder leans on the words so far, and ignores the latent.
             dropped = torch.rand(said.shape, generator=generator) < _WORD_DROPOUT
             said = said.masked_fill(dropped, UNKNOWN)
+            blind = torch.rand((len(latents), 1), generator=generator) < _LATENT_DROPOUT
+            latents = latents.masked_fill(blind, 0)
         return self._states(latents, self._contexts(said), mechanism)
 
     def _contexts(self, said: Tensor) -> Tensor:
@@ -96,16 +102,28 @@ class Autoencoder(nn.Module):
         rows = torch.arange(len(latents))
         said = torch.empty((len(latents), 0), dtype=torch.long)
         while len(rows) and said.shape[1] < MAX_TOKENS:
-            states = self._states(latents[rows], self._contexts(said)[:, -1:], mechanism)
-            logits = self.logits(states[:, 0])
-            logits[:, UNKNOWN] = -torch.inf
-            logits.scatter_(1, _banned(said), -torch.inf)
-            tokens = logits.argmax(dim=-1)
+            tokens = self._next_tokens(latents[rows], said, mechanism)
             going = tokens != END
             rows, said = rows[going], torch.cat([said, tokens.unsqueeze(1)], dim=1)[going]
             for row, token in zip(rows.tolist(), said[:, -1].tolist(), strict=True):
                 outputs[row].append(token)
         return outputs
+
+    def _next_tokens(self, latents: Tensor, said: Tensor, mechanism: LatentMechanism) -> Tensor:
+        """Among the plausible tokens, favour those that the latent makes likelier than usual.
+
+        The likeliest token alone drifts to the commonest kind of text, and erases rare kinds.
+        """
+        contexts = self._contexts(said)[:, -1:]
+        informed, blind = (
+            self.logits(self._states(given, contexts, mechanism)[:, 0])
+            for given in (latents, torch.zeros_like(latents))
+        )
+        informed[:, UNKNOWN] = -torch.inf
+        informed.scatter_(1, _banned(said), -torch.inf)
+        unlikely = informed < informed.amax(dim=1, keepdim=True) + math.log(_PLAUSIBLE)
+        guided = informed + _GUIDANCE * (informed.clamp(min=-1e9) - blind)
+        return guided.masked_fill(unlikely, -torch.inf).argmax(dim=1)
 
 
 def _banned(said: Tensor) -> Tensor:

@@ -34,9 +34,8 @@ _BATCH = 64
 _LEARNING_RATE = 4e-3
 _PATIENCE = 3
 # By default, training reads about this many tokens, in a number of epochs within these bounds.
-_TOKEN_BUDGET = 700_000
+_TOKEN_BUDGET = 550_000
 _MIN_EPOCHS, _MAX_EPOCHS = 2, 40
-_PROJECTION_RATE = 0.1
 
 
 @dataclass(frozen=True)
@@ -172,15 +171,7 @@ def _descend(
     generator: torch.Generator,
 ) -> None:
     """Train until validation stops improving, and keep the weights of the best epoch."""
-    decoder = [weight for weight in network.parameters() if weight is not network.projection.weight]
-    optimiser = torch.optim.AdamW(
-        [
-            {"params": decoder},
-            {"params": [network.projection.weight], "lr": _LEARNING_RATE * _PROJECTION_RATE},
-        ],
-        lr=_LEARNING_RATE,
-        fused=True,
-    )
+    optimiser = torch.optim.AdamW(network.parameters(), lr=_LEARNING_RATE, fused=True)
     steps = epochs * math.ceil(len(training.texts) / _BATCH)
     schedule = learning_schedule(optimiser, steps)
     best_loss, best_epoch, best_weights = math.inf, 0, network.state_dict()
