@@ -2,5 +2,19 @@
 
 from dprewrite.accounting import Guarantee, compose, explain
 from dprewrite.adept import Adept
+from dprewrite.nearest import Nearest
+from dprewrite.proxy import next_batch
+from dprewrite.public_text import check_public_texts
+from dprewrite.synthetic import CorpusTooSmallError, Synthesizer
 
-__all__ = ["Adept", "Guarantee", "compose", "explain"]
+__all__ = [
+    "Adept",
+    "CorpusTooSmallError",
+    "Guarantee",
+    "Nearest",
+    "Synthesizer",
+    "check_public_texts",
+    "compose",
+    "explain",
+    "next_batch",
+]
