@@ -63,7 +63,9 @@ def _fit(texts: Votes, items: AsShown) -> AutoFit:
             break
         crowd.learn(beliefs)
     support = beliefs[crowd.answer] / beliefs.sum(axis=0)
-    return AutoFit(items.posteriors, crowd.competence(), support, items.flips)
+    # The crowd model's competence is that on a clear text.
+    competence = crowd.competence() * (1 - ambiguous_share * (1 - CLARITY))
+    return AutoFit(items.posteriors, competence, support, items.flips)
 
 
 def _log_by_text(texts: Votes, likelihood: Floats) -> Floats:
