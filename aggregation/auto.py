@@ -41,11 +41,10 @@ def fit_auto(votes: Votes, *, target: int = UNKNOWN) -> AutoFit:
 
 def _fit(texts: Votes, items: AsShown) -> AutoFit:
     crowd = CrowdModel(texts, checked=~items.lone[items.votes.item])
-    blur = (1 - CLARITY) / texts.n_classes
     ambiguous_share = 0.5
     for _ in range(MAX_ITERATIONS):
         if_clear = crowd.likelihood
-        if_ambiguous = CLARITY * if_clear + blur * if_clear.sum(axis=0)
+        if_ambiguous = _blur(if_clear)
         log_clear = _log_by_text(texts, if_clear) + np.log1p(-ambiguous_share)
         log_ambiguous = _log_by_text(texts, if_ambiguous) + np.log(ambiguous_share)
         log_either = np.logaddexp(log_clear, log_ambiguous)
@@ -56,16 +55,19 @@ def _fit(texts: Votes, items: AsShown) -> AutoFit:
             texts.open_items.sum() + 2
         )
         # Dividing a posterior by one vote's likelihood leaves what the other votes say.
-        beliefs = ambiguous[:, texts.item] / if_ambiguous**texts.weight
-        beliefs = CLARITY * beliefs + blur * beliefs.sum(axis=0)
-        beliefs += (seeming - ambiguous)[:, texts.item] / if_clear**texts.weight
+        as_ambiguous = ambiguous[:, texts.item] / if_ambiguous**texts.weight
+        as_clear = (seeming - ambiguous)[:, texts.item] / if_clear**texts.weight
         if np.abs(items.posteriors - previous).max() < TOLERANCE:
             break
-        crowd.learn(beliefs)
-    support = beliefs[crowd.answer] / beliefs.sum(axis=0)
+        crowd.learn(as_clear + _blur(as_ambiguous))
+    support = shares((as_clear + as_ambiguous).T)[np.arange(len(texts.label)), texts.label]
     # The crowd model's competence is that on a clear text.
     competence = crowd.competence() * (1 - ambiguous_share * (1 - CLARITY))
     return AutoFit(items.posteriors, competence, support, items.flips)
+
+
+def _blur(by_class: Floats) -> Floats:
+    return CLARITY * by_class + (1 - CLARITY) * by_class.mean(axis=0)
 
 
 def _log_by_text(texts: Votes, likelihood: Floats) -> Floats:
