@@ -18,6 +18,14 @@ class Span:
     source: str = ""
 
 
+def coverage(length: int, spans: Iterable[Span]) -> bytearray:
+    """1 at each character that lies in a span, 0 elsewhere."""
+    covered = bytearray(length)
+    for span in spans:
+        covered[span.start : span.end] = b"\1" * (span.end - span.start)
+    return covered
+
+
 def unite(spans: Iterable[Span]) -> list[Span]:
     """Replace each chain of overlapping spans by its union, so that no fragment survives.
 

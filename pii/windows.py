@@ -12,6 +12,9 @@ class Window(NamedTuple):
     keep_start: int
     keep_end: int
 
+    def keeps(self, start: int, end: int) -> bool:
+        return start < self.keep_end and end > self.keep_start
+
 
 def windows(length: int, *, size: int, margin: int) -> Iterator[Window]:
     """Cover `range(length)`: each position is kept once, with `margin` of context either side."""

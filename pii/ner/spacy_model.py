@@ -8,19 +8,11 @@ import spacy
 from spacy.language import Language
 
 from corpus.errors import InputError
+from pii.entities import type_of_label
 from pii.spans import Span
 from pii.windows import windows
 
 MODEL = "en_core_web_sm"
-_TYPES = {
-    "PERSON": "NAME",
-    "GPE": "LOCATION",
-    "LOC": "LOCATION",
-    "FAC": "LOCATION",
-    "DATE": "DATE",
-    "TIME": "TIME",
-    "ORG": "ORGANIZATION",
-}
 _SCORE = 0.7  # spaCy's parser gives no probabilities
 _in_use = threading.Lock()  # a memory zone belongs to the whole model
 
@@ -50,5 +42,5 @@ def find_entities(text: str) -> Iterator[Span]:
                 for entity in nlp(text[window.start : window.end]).ents
             ]
         for start, end, label in found:
-            if label in _TYPES and start < window.keep_end and end > window.keep_start:
-                yield Span(start, end, _TYPES[label], _SCORE, "spacy")
+            if (kind := type_of_label(label)) and window.keeps(start, end):
+                yield Span(start, end, kind, _SCORE, "spacy")

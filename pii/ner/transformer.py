@@ -1,29 +1,103 @@
-"""A token-classification model from the hub or a folder, run on one record at a time."""
+"""Turn a token-classification model's output into spans."""
 
-from collections.abc import Iterator
-from functools import cache
-from typing import Any
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
 
+import numpy as np
+
+from pii.entities import type_of_label
+from pii.ner.runtime import Model
+from pii.phrases import UNSPACED_SCRIPTS
 from pii.spans import Span
 from pii.windows import windows
 
-DEFAULT_MODEL = "dslim/bert-base-NER-uncased"
-_TYPES = {"PER": "NAME", "LOC": "LOCATION", "ORG": "ORGANIZATION"}
+_WINDOW = 256  # tokens; attention costs more than the overlap does beyond this
+_INSIDE_A_WORD = re.compile(rf"[^\W_{UNSPACED_SCRIPTS}]{{2}}")
+_JOINS_WORDS = re.compile(r"[ ]?[-'.&@_/:]?[ ]?")
 
 
-@cache
-def _load(name: str) -> Any:
-    from transformers import pipeline
+@dataclass(frozen=True)
+class Reading:
+    """A word or mark, its likeliest wanted type, and the probability of any wanted type."""
 
-    from corpus import fetch_model
+    start: int
+    end: int
+    type: str
+    probability: float
+    opens: bool  # the model says that a new entity begins here
 
-    return pipeline("ner", model=str(fetch_model(name)), aggregation_strategy="first")
+
+def model_types(model: Model) -> set[str]:
+    return {kind for label in model.labels if (kind := type_of_label(label))}
 
 
-def find_entities(text: str, *, model: str) -> Iterator[Span]:
-    for window in windows(len(text), size=500, margin=60):
-        for entity in _load(model)(text[window.start : window.end]):
-            start, end = window.start + entity["start"], window.start + entity["end"]
-            kind = _TYPES.get(entity["entity_group"])
-            if kind and start < window.keep_end and end > window.keep_start:
-                yield Span(start, end, kind, float(entity["score"]), "transformer")
+class Reader:
+    def __init__(self, model: Model, types: Collection[str]) -> None:
+        self._model = model
+        self._types = sorted(types)
+        kinds = [type_of_label(label) for label in model.labels]
+        self._membership = np.array([[kind == t for t in self._types] for kind in kinds], float)
+        self._opening = np.array([label[:2] in ("B-", "S-", "U-") for label in model.labels])
+        framed = model.tokenizer.encode("a")
+        inner = [i for i, special in enumerate(framed.special_tokens_mask) if not special]
+        self._prefix, self._suffix = framed.ids[: inner[0]], framed.ids[inner[-1] + 1 :]
+        self._size = min(_WINDOW, model.longest) - len(self._prefix) - len(self._suffix)
+
+    def read(self, text: str, start: int, end: int) -> list[Reading]:
+        """Read `text[start:end]`. Models are trained on each word's first piece, so it decides."""
+        encoding = self._model.tokenizer.encode(text[start:end], add_special_tokens=False)
+        if not encoding.ids:
+            return []
+        probabilities = self._probabilities(encoding.ids)
+        by_type = probabilities @ self._membership
+        readings: list[Reading] = []
+        for index, (left, right) in enumerate(encoding.offsets):
+            left, right = start + left, start + right
+            left = right - len(text[left:right].lstrip())
+            if left == right:
+                continue
+            last = readings[-1] if readings else None
+            if last and (left < last.end or _INSIDE_A_WORD.match(text, left - 1)):
+                readings[-1] = replace(last, end=right)
+                continue
+            best = by_type[index].argmax()
+            label = (probabilities[index] * self._membership[:, best]).argmax()
+            total = min(1.0, float(by_type[index].sum()))
+            readings.append(Reading(left, right, self._types[best], total, self._opening[label]))
+        return readings
+
+    def _probabilities(self, ids: list[int]) -> np.ndarray:
+        kept = []
+        for window in windows(len(ids), size=self._size, margin=self._size // 12):
+            logits = self._model.logits(
+                self._prefix + ids[window.start : window.end] + self._suffix
+            )
+            shift = len(self._prefix) - window.start
+            kept.append(logits[window.keep_start + shift : window.keep_end + shift])
+        scores = np.concatenate(kept)
+        if not np.isfinite(scores).all():
+            raise FloatingPointError("the model's output is not finite")
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return odds / odds.sum(axis=1, keepdims=True)
+
+
+def join(text: str, accepted: Iterable[Reading]) -> Iterator[Span]:
+    """One span for each run of words of one type. It scores as its likeliest word."""
+    span = None
+    for word in accepted:
+        if not any(map(str.isalnum, text[word.start : word.end])):
+            continue
+        score = round(word.probability, 3)
+        if span and span.type == word.type and _continues(text[span.end : word.start], word):
+            span = replace(span, end=word.end, score=max(span.score, score))
+            continue
+        if span:
+            yield span
+        span = Span(word.start, word.end, word.type, score, "transformer")
+    if span:
+        yield span
+
+
+def _continues(gap: str, word: Reading) -> bool:
+    return bool(_JOINS_WORDS.fullmatch(gap)) and not (word.opens and " " in gap)

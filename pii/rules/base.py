@@ -5,18 +5,32 @@ only once in a run of such characters. That keeps matching linear in the length 
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from pii.spans import Span
+
+CAPITAL = r"(?-i:[^\W\d_a-zß-ÿ])"
+LETTER = r"[^\W\d_]"
+CAPITALISED = rf"{CAPITAL} {LETTER}{{1,30}}+ (?:['-]{LETTER}{{2,30}}+){{0,3}}"
+FUNCTION_WORDS = """
+    a about after all also am an and any are as at be because been before but by can could did do
+    does each for from get go got had has have he her here him his how i if in into is it its just
+    me more most my near no not now of off on once only onto or other our out over per please she
+    should since so some than that the their them then there these they this those through till to
+    too under until up us via was we were what when where which while who whose why with would you
+    your"""
+# Matches nothing, and fails in front of a function word.
+CONTENT = rf"(?!(?:{'|'.join(FUNCTION_WORDS.split())})\b)"
 
 
 @dataclass(frozen=True)
 class Rule:
     """`pattern` is verbose and ignores case. Its group `value`, if any, is the part to mask.
 
-    `needs` is a cheap pattern that any text with a match also matches; it only saves time.
+    `needs` only saves time: a cheap pattern that is found in the lower-cased text whenever
+    `pattern` matches.
     """
 
     name: str
@@ -31,12 +45,26 @@ class Rule:
         return re.compile(self.pattern, re.VERBOSE | re.IGNORECASE)
 
     def __call__(self, text: str) -> Iterator[Span]:
-        if self.needs and not re.search(self.needs, text):
-            return
         group = "value" if "value" in self.compiled.groupindex else 0
         for match in self.compiled.finditer(text):
             if self.check is None or self.check(match[group]):
                 yield Span(*match.span(group), self.type, self.score, f"rule:{self.name}")
+
+
+def apply_rules(rules: Iterable[Rule], text: str) -> Iterator[Span]:
+    lowered = text.lower()
+    worthwhile: dict[str, bool] = {}
+    for rule in rules:
+        if rule.needs not in worthwhile:
+            worthwhile[rule.needs] = bool(re.search(rule.needs, lowered))
+        if worthwhile[rule.needs]:
+            yield from rule(text)
+
+
+def any_of(words: str) -> str:
+    """A pattern for any of the words, longest first. "_" in one stands for a space or none."""
+    longest_first = sorted(words.split(), key=len, reverse=True)
+    return "(?:" + "|".join(word.replace("_", "[ _-]?") for word in longest_first) + ")"
 
 
 def count_digits(value: str) -> int:

@@ -1,0 +1,130 @@
+"""What public word lists say of a word: whether it is ordinary English, a name or a place."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import version
+from itertools import zip_longest
+from typing import Any, NamedTuple
+
+from corpus.files import cache_dir, write_text
+from pii import lexicon_sources
+from pii.phrases import Phrases, plain
+from pii.spans import Span
+
+FORMAT = 1
+# Keeps "O'Neill" and "don't" whole, and leaves off the "'s" and "'ll" that follow a name.
+WORD = re.compile(r"[^\W\d_]+(?:'(?!(?:s|d|m|ll|re|ve)\b)[^\W\d_]+)?", re.IGNORECASE)
+_LARGE_CITY = 100_000
+
+
+class Usage(NamedTuple):
+    zipf: float  # log10 of uses per billion words: 3 is rare, 6 is everywhere
+    capitalised: float  # the share of those uses that have a capital
+
+
+_UNKNOWN = Usage(0.0, 1.0)
+
+
+class Lexicon:
+    def __init__(self, lists: dict[str, Any]) -> None:
+        self._words: dict[str, list[float]] = lists["words"]
+        self._nouns = frozenset(lists["nouns"])
+        self._given_names = frozenset(lists["given_names"])
+        self._names = self._given_names.union(lists["surnames"])
+        self._populations: dict[str, int] = lists["places"]
+        self._places = Phrases(self._populations)
+
+    def usage(self, word: str) -> Usage:
+        key = plain(word)
+        if key.endswith("n't"):
+            return Usage(5.0, 0.0)
+        return Usage(*self._words.get(key, _UNKNOWN))
+
+    def is_familiar(self, word: str) -> bool:
+        return self.usage(word).zipf >= 2.5 and not self.is_name(word)
+
+    def is_only_a_noun(self, word: str) -> bool:
+        return plain(word) in self._nouns and self.usage(word).zipf < 5
+
+    def is_listed_name(self, word: str) -> bool:
+        return plain(word) in self._names
+
+    def is_listed(self, word: str) -> bool:
+        return plain(word) in self._names or plain(word) in self._populations
+
+    def is_proper(self, word: str) -> bool:
+        """Usually capitalised, and not just for opening sentences as "thanks" is; or unknown."""
+        zipf, capitalised = self.usage(word)
+        return capitalised >= 0.5 and (zipf < 4.5 or capitalised >= 0.8 and zipf < 5.3)
+
+    def is_name(self, word: str) -> bool:
+        """Would be read as a name wherever one may stand."""
+        usage = self.usage(word)
+        if word.islower():
+            return self.is_listed_name(word) and self.is_proper(word)
+        return usage.zipf < 2.5 or self.is_listed_name(word) and usage.capitalised >= 0.3
+
+    def could_be_entity(self, word: str) -> bool:
+        """Whether the word is worth a model's time."""
+        zipf, capitalised = self.usage(word)
+        if len(word) < 3 and (word.islower() or not self.is_proper(word)):
+            return False
+        if self.is_proper(word) or zipf < 2:
+            return True
+        if word.islower():
+            return plain(word) in self._given_names and capitalised >= 0.25
+        if self.is_listed(word):
+            return capitalised >= 0.1 and zipf < 5.2
+        return capitalised >= 0.3 and zipf < 4.2
+
+    def find_places(self, text: str) -> Iterator[tuple[Span, bool]]:
+        """Each listed place, and whether it is beyond doubt."""
+        for start, end, key in self._places.find(text):
+            written = text[start:end]
+            large = self._populations[key] >= _LARGE_CITY
+            if " " in key:
+                sure = large or written.istitle() or any(map(self.is_proper, key.split()))
+            else:
+                zipf, capitalised = self.usage(key)
+                sure = large and len(key) > 3 and capitalised >= 0.7 and key not in self._names
+            if sure or " " in key:
+                yield Span(start, end, "LOCATION", 0.8, "gazetteer"), sure
+
+    def find_sure(self, text: str) -> Iterator[Span]:
+        """The places and names that are hardly ever anything else."""
+        yield from (span for span, sure in self.find_places(text) if sure)
+        words = list(WORD.finditer(text))
+        for word, following in zip_longest(words, words[1:]):
+            key = plain(word[0])
+            if key not in self._given_names or not self.is_proper(key):
+                continue
+            zipf, capitalised = self.usage(key)
+            if following and text[word.end() : following.start()] == " ":
+                surname = following[0]
+                if capitalised >= 0.75 and self.is_name(surname) and self.is_proper(surname):
+                    yield Span(word.start(), following.end(), "NAME", 0.7, "gazetteer")
+                    continue
+            if (
+                capitalised >= 0.85
+                and zipf >= 2.5
+                and len(key) > 3
+                and key not in self._populations
+            ):
+                yield Span(*word.span(), "NAME", 0.55, "gazetteer")
+
+
+@cache
+def load_lexicon() -> Lexicon:
+    """Built once from the installed lists, then read from the cache."""
+    sources = " ".join(map(version, lexicon_sources.PACKAGES))
+    digest = hashlib.sha256(sources.encode()).hexdigest()[:12]
+    path = cache_dir("pii") / f"lexicon-{FORMAT}-{digest}.json"
+    with suppress(FileNotFoundError, ValueError, KeyError):
+        return Lexicon(json.loads(path.read_bytes()))
+    lists = lexicon_sources.build()
+    write_text(path, json.dumps(lists, separators=(",", ":")))
+    return Lexicon(lists)

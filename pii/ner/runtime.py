@@ -1,0 +1,217 @@
+"""Load a token-classification model: as int8 ONNX on a CPU, or in PyTorch on a GPU.
+
+Both take one sequence at a time. Dynamic quantisation picks its scale from all that it is given,
+so in a batch one record would change the results of the others.
+"""
+
+import hashlib
+import json
+import logging
+import os
+import tempfile
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock
+from tokenizers import Tokenizer
+
+from corpus import fetch_model
+from corpus.errors import InputError
+from corpus.files import atomic_path, cache_dir, write_text
+
+FORMAT = 1
+Forward = Callable[[Sequence[int]], np.ndarray]
+_PROBE = "On Monday, Ada Lovelace wrote from London to her friend at the Royal Society about it."
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Model:
+    tokenizer: Tokenizer
+    labels: list[str]
+    longest: int  # tokens in a sequence, the special ones included
+    logits: Forward  # token ids -> [token, label]
+
+
+@cache
+def load_model(name: str) -> Model:
+    folder = fetch_model(name)
+    files = sorted(path for path in folder.iterdir() if path.is_file())
+    stamp = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+    digest = hashlib.sha256(repr(stamp).encode()).hexdigest()[:16]
+    stem = cache_dir("pii") / f"model-{FORMAT}-{digest}"
+    description, graph = stem.with_suffix(".json"), stem.with_suffix(".onnx")
+    with FileLock(stem.with_suffix(".lock")):
+        if not description.exists():
+            write_text(description, json.dumps(_describe(folder)))
+        about = json.loads(description.read_bytes())
+        tokenizer = Tokenizer.from_str(about["tokenizer"])
+        tokenizer.no_truncation()
+        tokenizer.no_padding()
+        tokenizer.encode_special_tokens = True  # "[SEP]" in a record is text like any other
+        if _has_gpu():
+            logits = torch_forward(folder, "cuda")
+        elif graph.exists() or _export(folder, graph, tokenizer.encode(_PROBE).ids):
+            logits = _onnx_forward(graph)
+        else:
+            logits = torch_forward(folder, "cpu")
+    return Model(tokenizer, about["labels"], about["longest"], logits)
+
+
+def _has_gpu() -> bool:
+    import torch
+
+    return torch.cuda.is_available()
+
+
+def _describe(folder: Path) -> dict[str, Any]:
+    from transformers import AutoConfig, AutoTokenizer
+
+    try:
+        config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False).backend_tokenizer
+    except (OSError, ValueError, AttributeError) as error:
+        raise _unusable(folder, f"it cannot be read ({type(error).__name__})") from None
+    labels = [config.id2label[index] for index in range(config.num_labels)]
+    if not any(name.endswith("ForTokenClassification") for name in config.architectures or ()):
+        raise _unusable(folder, "it was not trained to classify tokens")
+    if labels[0] == "LABEL_0":
+        raise _unusable(folder, "its config.json does not name its labels in id2label")
+    # RoBERTa and its kin spend two positions on padding.
+    longest = getattr(config, "max_position_embeddings", 512) - 2
+    return {"tokenizer": tokenizer.to_str(), "labels": labels, "longest": longest}
+
+
+def _unusable(folder: Path, cause: str) -> InputError:
+    return InputError(
+        f"The model in {folder} cannot find PII: {cause}. Name a token-classification model with "
+        "safetensors weights, such as dslim/bert-base-NER."
+    )
+
+
+def _load_network(folder: Path) -> Any:
+    import torch
+    from transformers import AutoModelForTokenClassification
+    from transformers.utils import logging as transformers_logging
+
+    transformers_logging.disable_progress_bar()
+    verbosity = transformers_logging.get_verbosity()
+    transformers_logging.set_verbosity_error()
+    try:
+        network, report = AutoModelForTokenClassification.from_pretrained(
+            folder,
+            use_safetensors=True,
+            trust_remote_code=False,
+            attn_implementation="eager",
+            dtype=torch.float32,
+            output_loading_info=True,
+        )
+    except OSError:
+        raise _unusable(folder, "it has no safetensors weights") from None
+    finally:
+        transformers_logging.set_verbosity(verbosity)
+    if report["missing_keys"]:  # they would be filled with random numbers
+        raise _unusable(folder, "some of its weights are missing")
+
+    class Logits(torch.nn.Module):
+        def __init__(self) -> None:
+            super().__init__()
+            self.network = network
+
+        def forward(self, ids: Any) -> Any:
+            return self.network(input_ids=ids).logits
+
+    return Logits().eval()
+
+
+def torch_forward(folder: Path, device: str) -> Forward:
+    import torch
+
+    network = _load_network(folder).to(device)
+
+    def forward(ids: Sequence[int]) -> np.ndarray:
+        with torch.inference_mode():
+            return network(torch.tensor([ids], device=device))[0].cpu().numpy()
+
+    return forward
+
+
+def _onnx_runtime() -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime
+
+
+def _onnx_forward(graph: Path) -> Forward:
+    runtime = _onnx_runtime()
+    options = runtime.SessionOptions()
+    threads = os.environ.get("OMP_NUM_THREADS", "")
+    options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
+    options.enable_mem_pattern = False  # it would keep a plan for every length
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    session = runtime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    return lambda ids: session.run(None, {"ids": np.array([ids], dtype=np.int64)})[0][0]
+
+
+def _export(folder: Path, graph: Path, probe: list[int]) -> bool:
+    """Write the quantised graph, unless the model does not survive the conversion."""
+    import torch
+
+    _onnx_runtime()
+    network = _load_network(folder)
+    with torch.no_grad():
+        expected = network(torch.tensor([probe]))[0].numpy()
+    with tempfile.TemporaryDirectory(dir=graph.parent) as scratch:
+        try:
+            # Traced at another length than it is checked at, in case the length gets built in.
+            converted = _convert(network, torch.tensor([probe[:7]]), Path(scratch))
+            found = _onnx_forward(converted)(probe)
+            faithful = np.corrcoef(expected.ravel(), found.ravel())[0, 1] > 0.98
+        except (OSError, MemoryError):
+            raise
+        except Exception:  # the exporter, the quantiser and the runtime share no base class
+            faithful = False
+        if not faithful:
+            _log.warning("The model in %s does not convert to int8, so it will be slower.", folder)
+            return False
+        with atomic_path(graph) as target:
+            converted.replace(target)
+    return True
+
+
+def _convert(network: Any, example: Any, scratch: Path) -> Path:
+    import torch
+    from onnxruntime.quantization import QuantType, quantize_dynamic
+
+    full, small = scratch / "float.onnx", scratch / "int8.onnx"
+    logging.disable(logging.WARNING)  # the quantiser gives advice through the root logger
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            torch.onnx.export(
+                network,
+                (example,),
+                full,
+                input_names=["ids"],
+                dynamic_axes={"ids": {1: "tokens"}},
+                opset_version=17,
+                dynamo=False,
+            )
+        # Seven-bit weights: without VNNI, products of full bytes overflow the 16-bit sums.
+        quantize_dynamic(
+            full,
+            small,
+            op_types_to_quantize=["MatMul"],
+            weight_type=QuantType.QInt8,
+            per_channel=True,
+            reduce_range=True,
+        )
+    finally:
+        logging.disable(logging.NOTSET)
+    return small

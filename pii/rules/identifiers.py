@@ -1,0 +1,209 @@
+"""Numbers and codes that their form gives away: cards, accounts, network addresses, keys."""
+
+import ipaddress
+import re
+from collections.abc import Iterator
+
+from stdnum import bic, get_cc_module, iban, luhn
+
+from pii.rules.base import Rule, any_of, count_digits
+from pii.spans import Span
+
+# python-stdnum's country and module for each personal number that we name as such. One that is
+# not listed, or has a wrong check digit, is still masked as an ID.
+_NATIONAL_SCHEMES = """
+    au.tfn be.nn br.cpf ca.sin ch.ssn cl.rut cn.ric cz.rc de.idnr es.dni es.nie fi.hetu fr.nir
+    gb.nhs ie.pps in_.aadhaar in_.pan it.codicefiscale kr.rrn mx.curp nl.bsn no.fodselsnummer
+    pl.pesel ro.cnp se.personnummer tr.tckimlik us.itin za.idnr"""
+_MEASURE = re.compile(
+    rf"""\d+(?:[.,]\d+)? -? {
+        any_of(
+            "st nd rd th s k m bn [kmgt]i?b [kmg]hz [kmg]bps [kmc]?m [km]?g m?l lbs? oz mph kph "
+            "mah kwh? px p ms fps rpm bit hours? days? weeks? months? years? usd eur gbp"
+        )
+    } | \d+x\d+ | \d+\.\d+ | v?\d{{1,2}}(?:\.\d{{1,3}}){{1,2}} | \d{{1,3}}-\d{{1,3}}
+      | \d{{1,3}}(?:\.\d{{3}})+ | [1-9]\d?0000*""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def _is_card(value: str) -> bool:
+    digits = re.sub(r"\D", "", value)
+    return 12 <= len(digits) <= 19 and luhn.is_valid(digits)
+
+
+def _is_national_id(value: str) -> bool:
+    if count_digits(value) < 4:
+        return False
+    schemes = (get_cc_module(*scheme.split(".")) for scheme in _NATIONAL_SCHEMES.split())
+    return any(scheme.is_valid(value) for scheme in schemes)
+
+
+def _is_ip_address(value: str) -> bool:
+    try:
+        ipaddress.ip_address(value)
+    except ValueError:
+        return False
+    return count_digits(value) > 0
+
+
+def _is_code(value: str) -> bool:
+    """Too specific to be a count, a measure, a version or a product's name."""
+    digits = count_digits(value)
+    if digits < 3 or _MEASURE.fullmatch(value):
+        return False
+    return digits >= 5 or sum(character.isalnum() for character in value) >= 7
+
+
+def _looks_random(value: str) -> bool:
+    """Changes between digits, capitals and small letters far more often than words do."""
+    runs = re.findall(r"\d+|[A-Z]?[a-z]+|[A-Z]", value)
+    return count_digits(value) >= 2 and len(runs) >= len(value) / 3
+
+
+_DEGREES = r"""\d{1,3}(?:\.\d{1,12})? [ ]?[°o] (?:[ ]?\d\d?(?:\.\d{1,8})?[ ]?['′])?
+    (?:[ ]?\d\d?(?:\.\d{1,8})?[ ]?(?:"|''|′′))? [ ]?(?-i:[NSEW])\b"""
+_KEY_PREFIX = r"""(?-i: [spr]k[-_](?:live|test|proj|ant)[-_] | sk- | gh[pousr]_ | github_pat_
+    | glpat- | xox[abprs]- | AKIA | ASIA | AIza | ya29\. | hf_ | npm_ | pypi- | SG\. | eyJ )"""
+
+RULES = (
+    Rule(
+        "card",
+        "CARD",
+        r"(?<![\w+.]) (?: \d{12,19} | \d{4}(?:[ .-]\d{3,6}){2,3} ) (?!\w)",
+        score=1.0,
+        check=_is_card,
+        needs=r"\d{4}",
+    ),
+    Rule(
+        "card",
+        "CARD",
+        r"(?<![\w*]) (?:\d{4}[ -]?)? (?:[x*•]{4}[ -]?){1,3} \d{4} \b",
+        needs=r"[x*•]{4}",
+    ),
+    Rule(
+        "iban_shape",
+        "IBAN",
+        r"\b (?-i: [A-Z]{2}\d\d (?:[ ][A-Z\d]{4}){2,7} (?:[ ]\d{1,3})? ) \b",
+        score=0.7,
+        check=lambda value: count_digits(value) >= 8,
+        needs=r"[a-z]\d\d ",
+    ),
+    Rule(
+        "bic",
+        "ID",
+        r"\b (?-i: [A-Z]{6} [A-Z\d]{2} (?:[A-Z\d]{3})? ) \b",
+        score=0.7,
+        check=lambda value: bic.is_valid(value) and (not value.isalpha() or "XXX" in value),
+    ),
+    Rule("ssn", "NATIONAL_ID", r"(?<![\w-]) \d{3}([- ])\d\d\1\d{4} (?![\w-])", needs=r"\d{4}"),
+    Rule(
+        "national_insurance",
+        "NATIONAL_ID",
+        r"\b (?!at|in|on|to|is|of) [a-z]{2} [ ]?\d\d [ ]?\d\d [ ]?\d\d [ ]?[a-d] \b",
+        needs=r"\d\d",
+    ),
+    Rule(
+        "national_id",
+        "NATIONAL_ID",
+        r"\b (?: \d{3,4}(?:[ ]\d{3,4}){2} | [a-z\d][a-z\d./+-]{6,20}[a-z\d] ) \b",
+        score=0.65,
+        check=_is_national_id,
+        needs=r"\d{3}",
+    ),
+    Rule(
+        "ip",
+        "IP",
+        r"(?<![\w.]) (?:(?:25[0-5]|2[0-4]\d|[01]?\d?\d)\.){3} \d{1,3} (?:[:/]\d{1,5})? (?!\w|\.\d)",
+        score=1.0,
+        needs=r"\d\.\d",
+    ),
+    Rule(
+        "ip",
+        "IP",
+        r"(?<!\w) (?:[\da-f]{1,4}:|::)(?:[\da-f]{0,4}:){0,6} (?:(?:\d{1,3}\.){3}\d{1,3}|[\da-f]{0,4})",
+        score=1.0,
+        check=_is_ip_address,
+        needs=r":\w*:",
+    ),
+    Rule(
+        "mac",
+        "MAC",
+        r"\b (?: [\da-f]{2}(?:[:-][\da-f]{2}){5,7} | [\da-f]{4}(?:\.[\da-f]{4}){2} ) \b",
+        score=1.0,
+        needs=r"[:.-][\da-f]{2}",
+    ),
+    Rule(
+        "coordinates",
+        "COORDINATES",
+        rf"""(?<![\w.$]) (?: [-+]?\d\d?\.\d{{3,16}} °?(?:[ ]?[ns])? (?:[,;/][ ]?|[ ])
+                             [-+]?\d{{1,3}}\.\d{{3,16}} °?(?:[ ]?[ew]\b)?
+                           | {_DEGREES} (?:,?[ ]?{_DEGREES})? )""",
+        needs=r"\.\d{3}|°",
+    ),
+    Rule(
+        "plate",
+        "PLATE",
+        r"""\b (?-i: [A-Z]{2}\d\d[ ]?[A-Z]{3} | \d[A-Z]{3}\d{3} | [A-Z]{2}-\d{3}-[A-Z]{2}
+                   | [A-Z]{1,3}-[A-Z]{1,2}[ ]\d{2,4} ) \b""",
+        score=0.6,
+        needs=r"\d\d",
+    ),
+    Rule(
+        "crypto",
+        "CRYPTO",
+        r"""\b (?: 0x[\da-f]{40} | (?:bc|ltc|tb|addr)1[\da-z]{25,110}
+                 | (?-i: [13LMDTr][1-9A-HJ-NP-Za-km-z]{25,34} | [48][1-9A-HJ-NP-Za-km-z]{94} ) ) \b""",
+        check=lambda value: count_digits(value) > 0,
+        needs=r"\w{26}",
+    ),
+    Rule(
+        "key",
+        "SECRET",
+        rf"(?<![\w./+-]) {_KEY_PREFIX} [\w./+-]{{13,8000}} [\w=]{{1,3}}",
+        score=1.0,
+        needs=r"[\w-]{12}",
+    ),
+    Rule(
+        "private_key",
+        "SECRET",
+        r"""-----BEGIN[ A-Z]{0,30}PRIVATE[ ]KEY[ A-Z]{0,10}----- (?:(?!-----)[\s\S])*+
+            (?:-----END[ A-Z]{1,50}-----)?""",
+        score=1.0,
+        needs="-----begin",
+    ),
+    Rule(
+        "random_string",
+        "SECRET",
+        r"(?<![\w+/-]) (?a:[\w+/-]{20,}+) ={0,2}",
+        score=0.55,
+        check=_looks_random,
+        needs=r"[\w+/-]{20}",
+    ),
+    Rule(
+        "uuid",
+        "ID",
+        r"\b [\da-f]{8} (?:-[\da-f]{4}){3} -[\da-f]{12} \b",
+        needs=r"-[\da-f]{4}-",
+    ),
+    Rule(
+        "code",
+        "ID",
+        r"(?<![\w$€£¥]) (?<![\w$€£¥][-/.]) (?<!\d,) (?a:\w++ (?:[-/.]\w++)*+) (?!%|,\d\d\b)",
+        score=0.5,
+        check=_is_code,
+        needs=r"\d",
+    ),
+)
+
+_IBAN_START = re.compile(r"\b(?=([A-Za-z]{2}\d\d(?:[ -]?[A-Za-z\d]){11,30}))")
+_WORD_END = re.compile(r"\w\b")
+
+
+def find_ibans(text: str) -> Iterator[Span]:
+    """An IBAN may be grouped in any way, so only its check digits tell where it ends."""
+    for match in _IBAN_START.finditer(text):
+        for end in _WORD_END.finditer(match[1], 14):
+            if iban.is_valid(match[1][: end.end()], check_country=False):
+                yield Span(match.start(), match.start() + end.end(), "IBAN", 1.0, "rule:iban")
+                break
