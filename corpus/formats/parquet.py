@@ -14,7 +14,6 @@ from corpus.limits import check_columns, too_packed, unpacked_limit
 from corpus.values import as_text, clean, native
 
 _BATCH_ROWS = 4096
-_MEASURED_ROWS = 65_536
 # What pyarrow raises for a value that does not fit a type, or types that do not fit each other.
 _MISFIT = (ValueError, TypeError, OverflowError, NotImplementedError)
 
@@ -47,25 +46,31 @@ def _size(array: Any) -> int:
     return array.nbytes
 
 
-def _batch_sizes(path: Path, strings: list[str]) -> Iterator[int]:
+def _check_size(path: Path, metadata: Any) -> None:
     """A long string can be stored once and used many times, so measure before unpacking any."""
-    with _open(path, read_dictionary=strings) as file:
-        for index in range(file.num_row_groups):
-            for batch in file.iter_batches(_MEASURED_ROWS, [index], use_threads=False):
-                yield sum(map(_size, batch.columns))
+    limit = unpacked_limit(path)
+    groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
+    chunks = [group.column(index) for group in groups for index in range(group.num_columns)]
+    if sum(max(chunk.total_uncompressed_size, 8 * chunk.num_values) for chunk in chunks) > limit:
+        raise too_packed(path)
+    strings = [chunk for chunk in chunks if chunk.physical_type == "BYTE_ARRAY"]
+    # pyarrow cannot keep delta-encoded strings packed, so those are taken a few rows at a time.
+    deltas = {c.path_in_schema for c in strings if any("DELTA" in name for name in c.encodings)}
+    packed = {chunk.path_in_schema for chunk in strings} - deltas
+    size = 0
+    with _open(path, read_dictionary=list(packed)) as file:
+        for index in range(len(groups)):
+            for batch in file.iter_batches(64 if deltas else 65_536, [index], use_threads=False):
+                size += sum(map(_size, batch.columns))
+                if size > limit:
+                    raise too_packed(path)
 
 
 def read(path: Path, expect: Sequence[str]) -> Source:
     with _open(path) as file:
         columns = file.schema_arrow.names
-        groups = [file.metadata.row_group(index) for index in range(file.num_row_groups)]
         check_columns(path, file.metadata.num_columns)
-        stored = sum(group.total_byte_size for group in groups)
-        values = sum(g.column(i).num_values for g in groups for i in range(g.num_columns))
-        strings = [leaf.path for leaf in file.schema if leaf.physical_type == "BYTE_ARRAY"]
-    limit = unpacked_limit(path)
-    if max(stored, 8 * values) > limit or sum(_batch_sizes(path, strings)) > limit:
-        raise too_packed(path)
+        _check_size(path, file.metadata)
     if len(set(columns)) < len(columns):
         raise InputError(f"{path} has two columns of the same name. Rename one.")
 

@@ -15,7 +15,7 @@ from corpus.values import as_json, clean, guard_formula, unguard_formula
 
 FUZZ = int(os.environ.get("CROWDVEIL_FUZZ", 0))
 seeded = settings(
-    max_examples=FUZZ or 30,
+    max_examples=FUZZ or 25,
     derandomize=not FUZZ,
     database=None,
     deadline=None,

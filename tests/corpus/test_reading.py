@@ -4,6 +4,7 @@ import datetime
 import json
 
 import openpyxl
+import pyarrow.parquet
 import pytest
 
 from corpus import InputError, decode_text, guess_columns, match_label, open_table, read_records
@@ -170,6 +171,15 @@ def test_json_keys_are_gathered_from_every_row_in_any_case(save):
 def test_nuls_and_lone_surrogates_are_replaced_in_place(save):
     path = save("a.jsonl", r'{"id": "x\ud800", "text": "a\u0000b\udc00c"}')
     assert pairs(path) == [("x\ufffd", "a b\ufffdc")]
+
+
+@pytest.mark.parametrize("encoding", ["PLAIN", "DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"])
+def test_parquet_from_other_writers(tmp_path, encoding):
+    path = tmp_path / "a.parquet"
+    table = pyarrow.table({"ID": [2**62 + 1, 7], "Text": ["ab", None]})
+    options = {"use_dictionary": False, "column_encoding": {"Text": encoding}}
+    pyarrow.parquet.write_table(table, path, row_group_size=1, **options)
+    assert pairs(path) == [(str(2**62 + 1), "ab"), ("7", "")]
 
 
 def test_a_workbook_as_people_make_them(tmp_path, caplog):
