@@ -12,6 +12,7 @@ import transformers
 from safetensors.torch import load_file
 
 from corpus.errors import InputError
+from corpus.hub import quiet_transformers
 
 # Attention is quadratic in this, so a long-context model is given windows too.
 _LONGEST_WINDOW = 512
@@ -104,20 +105,12 @@ def _read_modules(folder: Path) -> tuple[list[str], torch.nn.Sequential]:
 
 
 def _load(folder: Path) -> tuple[Any, Any]:
-    logs = transformers.utils.logging
-    verbosity, had_bars = logs.get_verbosity(), logs.is_progress_bar_enabled()
-    logs.set_verbosity_error()
-    logs.disable_progress_bar()
-    try:
+    with quiet_transformers():
         local = {"local_files_only": True, "trust_remote_code": False}
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **local)
         model, loaded = transformers.AutoModel.from_pretrained(
             folder, use_safetensors=True, output_loading_info=True, **local
         )
-    finally:
-        logs.set_verbosity(verbosity)
-        if had_bars:
-            logs.enable_progress_bar()
     # transformers fills in a missing weight at random. Only the parts that go unused may lack any.
     if any(not name.startswith(("pooler.", "decoder.")) for name in loaded["missing_keys"]):
         raise ValueError("some of its weights are missing")
