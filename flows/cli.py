@@ -1,6 +1,7 @@
 """The `crowdveil` command: finds the subcommand, and turns failures into exit statuses."""
 
 import importlib
+import logging
 import pkgutil
 import sys
 
@@ -33,7 +34,21 @@ def cli() -> None:
     """
 
 
+class _Terminal(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        click.echo(f"crowdveil: {record.levelname.lower()}: {record.getMessage()}", err=True)
+
+
+def _show_warnings() -> None:
+    """Print our own warnings the same way whatever a library does to the root logger."""
+    for package in ("aggregation", "corpus", "crowd", "dprewrite", "flows", "pii"):
+        logger = logging.getLogger(package)
+        logger.handlers, logger.propagate = [_Terminal()], False
+        logger.setLevel(logging.WARNING)
+
+
 def main(args: list[str] | None = None) -> None:
+    _show_warnings()
     try:
         cli.main(args, prog_name="crowdveil")
     except Exception as error:

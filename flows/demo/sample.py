@@ -1,0 +1,58 @@
+"""The bundled sample: synthetic support messages with invented personal details."""
+
+import random
+import tomllib
+from collections.abc import Iterator
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from corpus import write_rows
+
+QUESTION = "Does this ask for a refund?"
+SIZES = {"private": 200, "public": 500, "reader": 600}
+REFUND_SHARE = 0.35
+
+
+def write_sample(folder: Path) -> None:
+    """Write private.csv, public.csv, and reader.csv for the simulated workers to learn from.
+
+    A quarter of the ways to ask never occur in the public texts, as would happen with real ones.
+    """
+    phrases = tomllib.loads(files(__package__).joinpath("phrases.toml").read_text("utf-8"))
+    rng, seen = random.Random(0), set()
+    for name, size in SIZES.items():
+        rows: list[dict[str, str]] = []
+        for text, label in _messages(phrases, rng, share=0.75 if name == "public" else 1):
+            if text not in seen:
+                seen.add(text)
+                rows.append({"id": f"synthetic-{len(seen):04}", "text": text, "label": label})
+            if len(rows) == size:
+                break
+        columns = ["text"] if name == "public" else ["id", "text", "label"]
+        write_rows(folder / f"{name}.csv", columns, ({c: row[c] for c in columns} for row in rows))
+
+
+def _messages(
+    phrases: dict[str, Any], rng: random.Random, *, share: float
+) -> Iterator[tuple[str, str]]:
+    while True:
+        label = "yes" if rng.random() < REFUND_SHARE else "no"
+        requests = phrases["requests"][label]
+        known = requests[: round(share * len(requests))]
+        parts = map(
+            rng.choice, (phrases["openings"], phrases["faults"], known, phrases["closings"])
+        )
+        yield " ".join(filter(None, parts)).format(**_details(phrases["details"], rng)), label
+
+
+def _details(choices: dict[str, list[str]], rng: random.Random) -> dict[str, str]:
+    drawn = {kind: rng.choice(values) for kind, values in choices.items()}
+    return drawn | {
+        "name": f"{drawn['first']} {drawn['last']}",
+        "email": f"{drawn['first']}.{drawn['last']}@example.org".lower(),
+        "phone": f"(202) 555-01{rng.randrange(100):02}",
+        "date": f"{rng.randint(1, 28)} {drawn['month']}",
+        "time": f"{rng.randint(1, 6)} pm",
+        "order": str(rng.randrange(100_000, 1_000_000)),
+    }

@@ -1,0 +1,207 @@
+"""The privacy ledger: what each record or person has spent, over every run and project."""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+
+from corpus import InputError
+from dprewrite import Guarantee, compose
+from flows.database import Database
+
+_ROUNDING = 1e-12
+
+
+@dataclass(frozen=True, repr=False)
+class Subject:
+    """Every name by which one record might have been charged before."""
+
+    text: str
+    place: str
+    """The data file's name and the record's position in it."""
+    id: str | None = None
+    person: str | None = None
+
+
+@dataclass(frozen=True)
+class Budget:
+    """The most that a record or person may ever spend. An infinite ε sets no limit at all."""
+
+    epsilon: float
+    delta: float
+
+
+@dataclass(frozen=True)
+class Spend:
+    """The most that any of some records has spent. ε is infinite after an unprotected release."""
+
+    epsilon: float = 0.0
+    delta: float = 0.0
+
+
+class Ledger(Database):
+    """Charges are only ever added. A release with no guarantee is entered as `None`.
+
+    `id_column` names the column that the subjects' ids came from. Within one such column an id
+    is trusted to tell records apart, so that two people may both write "thanks". Otherwise the
+    text and the place are compared too, which can only overstate what was spent.
+    """
+
+    KIND = "privacy ledger"
+    APPLICATION_ID = 0x43564C47
+    FORMAT = 1
+    SCHEMA = """
+        CREATE TABLE releases (
+            id TEXT PRIMARY KEY, charged TEXT NOT NULL, id_column TEXT, guarantee TEXT NOT NULL
+        );
+        CREATE TABLE charges (
+            subject TEXT NOT NULL, release INTEGER NOT NULL, PRIMARY KEY (subject, release)
+        ) WITHOUT ROWID
+    """
+
+    def knows(self, release: str) -> bool:
+        return bool(self.column("SELECT 1 FROM releases WHERE id = ?", release))
+
+    def spent(self, subjects: Sequence[Subject], *, id_column: str | None) -> Spend:
+        totals = [_total(history) for history in set(self._histories(subjects, id_column))]
+        return Spend(
+            max((total.epsilon for total in totals), default=0.0),
+            max((total.delta for total in totals), default=0.0),
+        )
+
+    def affordable(
+        self,
+        subjects: Sequence[Subject],
+        guarantee: Guarantee | None,
+        budget: Budget,
+        *,
+        id_column: str | None,
+    ) -> list[bool]:
+        """For each subject, whether one more release would stay within the budget."""
+        histories = self._histories(subjects, id_column)
+        fits = {history: _fits(history, guarantee, budget) for history in set(histories)}
+        return [fits[history] for history in histories]
+
+    def check(
+        self,
+        subjects: Sequence[Subject],
+        guarantee: Guarantee | None,
+        budget: Budget,
+        *,
+        id_column: str | None,
+    ) -> None:
+        """Raise unless every subject can afford the release."""
+        refused = [
+            history
+            for history in self._histories(subjects, id_column)
+            if not _fits(history, guarantee, budget)
+        ]
+        if refused:
+            raise InputError(
+                f"Nothing was released: {len(refused):,} of {len(subjects):,} records "
+                f"{_objection(set(refused), guarantee, budget)} If these are other records that "
+                f"only share ids with those in {self.path}, name a ledger for them in "
+                "privacy.ledger."
+            )
+
+    def charge(
+        self,
+        release: str,
+        subjects: Sequence[Subject],
+        guarantee: Guarantee | None,
+        budget: Budget,
+        *,
+        id_column: str | None,
+    ) -> None:
+        """Charge all the subjects or none. A release that is already entered is left alone."""
+        if guarantee is not None and not guarantee.releasable:
+            raise InputError("Seeded or textbook noise is for simulations; it cannot be released.")
+        with self.transaction():
+            if self.knows(release):
+                return
+            self.check(subjects, guarantee, budget, id_column=id_column)
+            now = datetime.now(UTC).isoformat(timespec="seconds")
+            row = self.db.execute(
+                "INSERT INTO releases VALUES (?, ?, ?, ?)",
+                (release, now, id_column, dump_guarantee(guarantee)),
+            ).lastrowid
+            keys = {key for subject in subjects for key in self._keys(subject).values()}
+            self.db.executemany("INSERT INTO charges VALUES (?, ?)", ((k, row) for k in keys))
+
+    def _keys(self, subject: Subject) -> dict[str, str]:
+        names = vars(subject).items()
+        return {kind: self.hash(kind, name) for kind, name in names if name is not None}
+
+    def _histories(
+        self, subjects: Sequence[Subject], id_column: str | None
+    ) -> list[tuple[Guarantee | None, ...]]:
+        releases = self.db.execute("SELECT rowid, id_column, guarantee FROM releases").fetchall()
+        if not releases:
+            return [()] * len(subjects)
+        guarantees = {row: load_guarantee(guarantee) for row, _, guarantee in releases}
+        same_ids = {row for row, column, _ in releases if id_column and column == id_column}
+        found: list[set[int]] = []
+        by_person: dict[str, set[int]] = defaultdict(set)
+        for subject in subjects:
+            rows = set() if subject.person is None else by_person[subject.person]
+            for kind, key in self._keys(subject).items():
+                charged = set(self.column("SELECT release FROM charges WHERE subject = ?", key))
+                rows |= charged if kind in ("id", "person") else charged - same_ids
+            found.append(rows)
+        return [tuple(guarantees[row] for row in sorted(rows)) for rows in found]
+
+
+def dump_guarantee(guarantee: Guarantee | None) -> str:
+    return json.dumps(guarantee and asdict(guarantee))
+
+
+def load_guarantee(text: str) -> Guarantee | None:
+    fields = json.loads(text)
+    return None if fields is None else Guarantee(**fields)
+
+
+def _total(history: Sequence[Guarantee | None]) -> Spend:
+    """The sum of the releases; unbounded where no one statement covers them all."""
+    guarantees = [guarantee for guarantee in history if guarantee is not None]
+    if len(guarantees) < len(history) or _mixes_units(guarantees):
+        return Spend(math.inf, 1.0)
+    total = compose(guarantees)
+    return Spend(total.epsilon, total.delta)
+
+
+def _mixes_units(history: Iterable[Guarantee | None]) -> bool:
+    # A release for each record says nothing of a person, whose records it did not count.
+    return len({guarantee.unit for guarantee in history if guarantee}) > 1
+
+
+def _fits(
+    history: tuple[Guarantee | None, ...], guarantee: Guarantee | None, budget: Budget
+) -> bool:
+    if math.isinf(budget.epsilon):
+        return True
+    if guarantee is None:
+        return not any(history)
+    total = _total([*history, guarantee])
+    slack = 1 + _ROUNDING
+    return total.epsilon <= budget.epsilon * slack and total.delta <= budget.delta * slack
+
+
+def _objection(
+    histories: set[tuple[Guarantee | None, ...]], guarantee: Guarantee | None, budget: Budget
+) -> str:
+    give_up = "To go on with no lifetime guarantee, set privacy.budget = inf."
+    if guarantee is None:
+        return f"were released under a guarantee, which showing them would undo. {give_up}"
+    if any(None in history for history in histories):
+        return f'were shown with rewriter = "none", so no budget can hold for them. {give_up}'
+    if any(_mixes_units([*history, guarantee]) for history in histories):
+        return f"were released with another unit of privacy (see data.person). {give_up}"
+    totals = [_total([*history, guarantee]) for history in histories]
+    return (
+        f"would reach ε = {max(total.epsilon for total in totals):.6g} and "
+        f"δ = {max(total.delta for total in totals):.6g} over their lifetime, past the budget of "
+        f"ε = {budget.epsilon:.6g} and δ = {budget.delta:.6g}. To accept that weaker guarantee, "
+        "raise privacy.budget and privacy.delta_budget."
+    )

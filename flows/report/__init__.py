@@ -1,0 +1,1 @@
+"""What a job has done, as figures and as a page."""

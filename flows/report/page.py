@@ -1,0 +1,55 @@
+"""Self-contained HTML pages: no script, and nothing loaded from elsewhere."""
+
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from corpus.files import write_text
+from dprewrite import explain
+from flows.job import Job
+from flows.report import summary
+
+REPORT_NAME = "report.html"
+SHARED_NAME = "report-share.html"
+
+
+def render(template: str, **values: Any) -> str:
+    environment = Environment(
+        loader=PackageLoader("flows.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["count"] = "{:,}".format
+    environment.filters["score"] = lambda value: "–" if value is None else f"{value:.3f}"
+    environment.filters["share"] = lambda value: "–" if value is None else f"{value:.0%}"
+    return environment.get_template(template).render(values)
+
+
+def owner_page(job: Job, *, quote: bool = False, comparison: list[Any] | None = None) -> str:
+    """`comparison` holds the rows of a table of other pipelines on the same records."""
+    public, private = summary.published(job), summary.private(job)
+    return render(
+        "run.html",
+        public=public,
+        private=private,
+        explained=public.guarantee and explain(public.guarantee, records=private.units),
+        quotations=summary.quotations(job) if quote else [],
+        comparison=comparison,
+    )
+
+
+def shared_page(job: Job) -> str:
+    """The template is given nothing private, so it cannot show any."""
+    public = summary.published(job)
+    explained = public.guarantee and explain(public.guarantee)
+    return render(
+        "run.html", public=public, private=None, explained=explained, quotations=[], comparison=None
+    )
+
+
+def write_report(job: Job) -> Path:
+    write_text(job.run_dir / REPORT_NAME, owner_page(job))
+    return job.run_dir / REPORT_NAME

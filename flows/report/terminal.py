@@ -1,0 +1,52 @@
+"""The same figures as the page, in a few lines for a terminal."""
+
+import unicodedata
+from collections.abc import Iterator
+
+from dprewrite import Guarantee
+from flows.job import Job
+from flows.report import summary
+from flows.report.page import REPORT_NAME
+from flows.stages.label import LABELS_NAME
+
+
+def status_lines(job: Job) -> Iterator[str]:
+    public, results = summary.published(job), job.store.get("results")
+    simulated = " simulated" if public.simulated else ""
+    yield f"{public.state}."
+    yield (
+        f"Shown:     {public.texts:,} texts in {len(public.batches)} "
+        f"batch{'' if len(public.batches) == 1 else 'es'}; "
+        f"{sum(public.votes.values()):,} votes from {public.workers:,}{simulated} workers"
+    )
+    if job.store.releases():
+        yield f"Guarantee: {in_brief(public.guarantee)}"
+    if public.cost is not None:
+        yield f"Cost:      at most ${public.cost:,.2f}"
+    if public.missing_answers and public.settings["backend"] == "files":
+        yield f"Next:      have {job.run_dir / 'outbox' / public.batches[-1]['name']}.* labelled,"
+        yield f"           put the votes in {job.run_dir / 'inbox'}, and run again"
+    if results:
+        if scores := results["scores"]:
+            low, high = scores["intervals"]["f1"]
+            yield (
+                f"F1:        {scores['f1']:.3f} ({low:.3f} to {high:.3f}) against gold"
+                + (", with simulated workers" if simulated else "")
+            )
+        yield f"Labels:    {job.run_dir / LABELS_NAME}"
+    if (job.run_dir / REPORT_NAME).exists():
+        yield f"Report:    {job.run_dir / REPORT_NAME}"
+
+
+def in_brief(guarantee: Guarantee | None) -> str:
+    if guarantee is None:
+        return "none"
+    if guarantee.epsilon == 0:
+        return "ε = 0"
+    unit = " a person" if guarantee.unit == "person" else ""
+    return f"{guarantee.model} ε = {guarantee.epsilon:,.7g}{unit}, δ = {guarantee.delta:.3g}"
+
+
+def printable(text: str) -> str:
+    """The text on one line, without the control characters that would steer a terminal."""
+    return "".join(" " if unicodedata.category(c) in ("Cc", "Cf") else c for c in text)

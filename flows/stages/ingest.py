@@ -1,0 +1,79 @@
+"""Bring the store's records into line with the data file."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from corpus import InputError, Record, Records, match_label, read_records
+from flows.job import Job
+
+
+def ingest(job: Job) -> None:
+    records, id_column = _read(job)
+    store = job.store
+    if store.releases() and id_column != job.id_column:
+        if (store.has_batches() and not job.project.simulated) or _has_spent(job):
+            raise InputError(
+                f"{job.project.data.path}: the id column has changed since this run began, so its "
+                "records cannot be matched. Restore it, or set run_dir to a new folder."
+            )
+        store.start_over()
+    forgotten = set(store.column("SELECT handle FROM forgotten"))
+    rows = [
+        row
+        for row, record in zip(_rows(job, records, id_column), records, strict=True)
+        if not forgotten or not forgotten & {row[0], store.hash("person", record.person)}
+    ]
+    with store.transaction():
+        store.db.execute("DELETE FROM records")
+        store.db.executemany("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+        store.db.execute(
+            "DELETE FROM checks WHERE (handle, digest) NOT IN (SELECT handle, digest FROM records)"
+        )
+        store.put("id_column", id_column)
+        store.put("source", job.project.data.dataset or _source_name(job))
+
+
+def _has_spent(job: Job) -> bool:
+    return job.project.privacy.epsilon is not None and not job.project.simulated
+
+
+def _source_name(job: Job) -> str:
+    assert job.project.data.path is not None
+    return job.project.data.path.stem
+
+
+def _read(job: Job) -> tuple[Records, str | None]:
+    data = job.project.data
+    if job.dataset is not None:
+        return Records(job.dataset.crowd, id_column=None), f"{data.dataset} id"
+    assert data.path is not None
+    records = read_records(
+        data.path,
+        text=data.text_columns,
+        id=None if data.id == "id" else data.id,
+        gold=data.gold,
+        person=data.person,
+    )
+    return records, records.id_column and records.id_column.strip().casefold()
+
+
+def _rows(job: Job, records: Records, id_column: str | None) -> Iterator[tuple]:
+    copies: Counter[str] = Counter()
+    for position, record in enumerate(records, start=1):
+        digest = job.store.hash("text", record.text)
+        copies[digest] += 1
+        # Row numbers shift, so a record without an id is known by its text.
+        handle = job.store.hash(record.id) if id_column else job.store.hash(digest, copies[digest])
+        gold = _gold(job, record, records.where(position - 1))
+        yield handle, digest, position, record.id, record.text, gold, record.person
+
+
+def _gold(job: Job, record: Record, place: str) -> str | None:
+    if record.gold is None:
+        return None
+    if (gold := match_label(record.gold, job.task.labels)) is None:
+        raise InputError(
+            f"{place}: the gold label is not one of {', '.join(job.task.labels)}. "
+            "Correct it, or leave it empty."
+        )
+    return gold

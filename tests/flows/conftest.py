@@ -1,0 +1,207 @@
+"""Projects on disk, the command line run in this process, and a stand-in for the crowd."""
+
+import csv
+import os
+import random
+import re
+import sqlite3
+import zlib
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tomli_w
+
+from flows.cli import main
+
+THINGS = ["kettle", "lamp", "desk", "tent", "chair", "camera", "heater", "blender"]
+FAULTS = ["broke", "never came", "is too small", "is the wrong colour", "makes a noise"]
+REQUESTS = {
+    "yes": ["please refund me", "i want a refund", "refund my money now"],
+    "no": ["please send another", "can you repair it", "where is the manual"],
+}
+
+
+def make_messages(count, seed=0, ending=""):
+    """Distinct (text, label) pairs; a text is "yes" exactly if it holds the word "refund"."""
+    every = [
+        (f"{greeting}the {thing} {fault} so {request}{ending}", label)
+        for greeting in ("", "hello ", "sorry but ", "hi ")
+        for thing in THINGS
+        for fault in FAULTS
+        for label, requests in REQUESTS.items()
+        for request in requests
+    ]
+    return random.Random(seed).sample(every, count)
+
+
+def read_csv(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def write_csv(path, header, rows):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([header, *rows])
+
+
+class WordEncoder:
+    """Bags of hashed words in place of the sentence encoder, which has tests of its own."""
+
+    def __init__(self, name="words", *, cache=None):
+        self.name = name
+
+    def encode(self, texts):
+        vectors = np.full((len(texts), 256), 1e-3, dtype=np.float32)
+        for row, text in enumerate(texts):
+            for word in re.findall(r"\w+", text.lower()):
+                vectors[row, zlib.crc32(word.encode()) % 256] += 1
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    encode_each = encode
+
+    def forget(self, texts):
+        pass
+
+
+@dataclass
+class Result:
+    status: int
+    out: str
+    err: str
+
+
+class Workspace:
+    """A folder with private.csv, public.csv and project.toml."""
+
+    def __init__(self, folder, cli):
+        self.folder, self.cli = folder, cli
+        self.file, self.run_dir = folder / "project.toml", folder / "run"
+        self.records = [(f"r{i}", *pair) for i, pair in enumerate(make_messages(40))]
+        self.tables = {
+            "data": {"path": "private.csv", "gold": "label"},
+            "task": {"question": "Is this a refund?", "labels": ["yes", "no"], "target": "yes"},
+            "privacy": {"pii": "off", "rewriter": "none"},
+            "crowd": {"votes": 3},
+        }
+        self.public = make_messages(150, seed=1, ending=" thanks")
+        write_csv(folder / "public.csv", ["text"], [[text] for text, _ in self.public])
+        write_csv(folder / "reader.csv", ["text", "label"], self.public)
+        self.write_records(self.records)
+        self.set()
+
+    def write_records(self, records, header=("id", "text", "label")):
+        self.records = list(records)
+        write_csv(self.folder / "private.csv", header, self.records)
+
+    def set(self, **changes):
+        """Change settings: set(privacy={"epsilon": 1}). None removes a key."""
+        for table, keys in changes.items():
+            if isinstance(keys, dict):
+                keys = {**self.tables.get(table, {}), **keys}
+                keys = {key: value for key, value in keys.items() if value is not None}
+            self.tables[table] = keys
+        self.run_dir = self.folder / self.tables.get("run_dir", "run")
+        self.file.write_text(tomli_w.dumps(self.tables), encoding="utf-8")
+        return self
+
+    def nearest(self, epsilon=8, **privacy):
+        privacy = {"rewriter": "nearest", "epsilon": epsilon, **privacy}
+        return self.set(data={"public": "public.csv"}, privacy=privacy)
+
+    def simulate(self):
+        return self.set(crowd={"backend": "simulated", "reader": "reader.csv", "votes": 5})
+
+    def __call__(self, command, *options):
+        return self.cli(command, self.file, *options)
+
+    def outbox(self):
+        return [row for path in sorted(self.run_dir.glob("outbox/*.csv")) for row in read_csv(path)]
+
+    def vote(self, answer=lambda text, worker: "yes" if "refund" in text else "no", votes=3):
+        """Answer every batch that has no votes yet, each with workers of its own."""
+        for batch in sorted(self.run_dir.glob("outbox/*.csv")):
+            if not (target := self.run_dir / "inbox" / batch.name).exists():
+                rows = [
+                    (row["item"], f"{batch.stem}-w{worker}", answer(row["text"], worker))
+                    for row in read_csv(batch)
+                    for worker in range(votes)
+                ]
+                write_csv(target, ["item", "worker", "label"], rows)
+
+    def complete(self):
+        for _ in range(11):
+            if (result := self("run")).status != 3:
+                break
+            self.vote()
+        assert result.status == 0, result.err
+        return result
+
+    def labels(self):
+        return read_csv(self.run_dir / "labels.csv")
+
+    def accuracy(self):
+        found = [row["label"] for row in self.labels()]
+        return np.mean([a == record[2] for a, record in zip(found, self.records, strict=True)])
+
+    def query(self, sql, file=None):
+        with closing(sqlite3.connect(file or self.run_dir / "store.sqlite")) as db:
+            return db.execute(sql).fetchall()
+
+    def charges(self):
+        """How many releases the ledger holds."""
+        ledger = self.folder / "crowdveil-ledger.sqlite"
+        return self.query("SELECT count(*) FROM releases", ledger)[0][0] if ledger.exists() else 0
+
+
+@pytest.fixture(scope="session", autouse=True)
+def prefect_home(tmp_path_factory):
+    """Keep the tests' runs out of the user's Prefect folder, and off any server of theirs."""
+    os.environ.pop("PREFECT_API_URL", None)
+    os.environ["PREFECT_HOME"] = str(tmp_path_factory.mktemp("prefect"))
+    return Path(os.environ["PREFECT_HOME"])
+
+
+@pytest.fixture
+def cli(capfd):
+    def run(*args):
+        capfd.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(arg) for arg in args])
+        return Result(stop.value.code or 0, *capfd.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def word_encoder(monkeypatch):
+    monkeypatch.setattr("flows.job.Encoder", WordEncoder)
+
+
+@pytest.fixture
+def prefect_project(tmp_path, cli, word_encoder):
+    """A project whose runs go through Prefect, as a user's do."""
+    return Workspace(tmp_path, cli)
+
+
+@pytest.fixture
+def project(prefect_project, monkeypatch):
+    """The same, with the stages called directly, which is a second or so quicker a run."""
+    from flows import pipeline
+    from flows.job import open_job
+    from flows.settings.load import load_project
+
+    def run(path, *, finish=False, confirm_production=False):
+        with open_job(load_project(path), confirmed=confirm_production) as job:
+            return (pipeline.finish if finish else pipeline.advance)(job)
+
+    monkeypatch.setattr("flows.api.run", run)
+    return prefect_project
+
+
+@pytest.fixture
+def messages():
+    return make_messages

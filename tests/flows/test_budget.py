@@ -1,0 +1,218 @@
+"""Releases compose: through reruns, other projects, edits and changes of backend."""
+
+import math
+import shutil
+
+import pytest
+
+from corpus import InputError
+from dprewrite import Guarantee
+from flows.ledger import Budget, Ledger, Spend, Subject
+
+
+def refused(project, *words):
+    result = project("run")
+    assert result.status == 2
+    assert all(word in result.err for word in words), result.err
+
+
+def test_a_deleted_run_folder_refunds_nothing(project):
+    project.nearest()("run")
+    shutil.rmtree(project.run_dir)
+    refused(project, "40 of 40", "ε = 16", "privacy.budget")
+    assert (project.outbox(), project.charges()) == ([], 1)
+    assert project.set(privacy={"budget": 16})("run").status == 3
+    assert "more than\n    ε = 16 " in (project.run_dir / "report.html").read_text()
+
+
+def test_a_second_question_pays_from_the_same_budget(project):
+    project.nearest()("run")
+    project.file = project.folder / "second.toml"
+    refused(project.set(task={"question": "Is it angry?"}), "belongs to", "run_dir")
+    refused(project.set(run_dir="second"), "ε = 16")
+
+
+@pytest.mark.parametrize("header", [("ticket", "text", "label"), ("id", "text", "label")])
+def test_a_copy_of_the_data_is_the_same_data(project, header):
+    project.nearest()("run")
+    project.write_records(project.records[::-1], header)
+    (project.folder / "private.csv").rename(project.folder / "copy.csv")
+    refused(project.set(run_dir="second", data={"path": "copy.csv"}), "40 of 40")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"privacy": {"epsilon": 4}},
+        {"privacy": {"versions": 2}},
+        {"privacy": {"pii": "paper"}},
+        {"privacy": {"rewriter": "none", "epsilon": None}},
+        {"crowd": {"backend": "simulated"}},
+    ],
+)
+def test_changed_settings_never_redraw(project, change):
+    project.nearest()("preview")
+    drawn = project.query("SELECT * FROM items")
+    refused(project.set(**change), "has changed", "run_dir")
+    assert (project.query("SELECT * FROM items"), project.charges()) == (drawn, 1)
+
+
+def test_the_question_may_change_until_it_has_been_asked(project):
+    project.nearest()("preview")
+    drawn = project.query("SELECT * FROM items")
+    assert project.set(task={"question": "Refund?"})("run").status == 3
+    assert project.query("SELECT * FROM items") == drawn
+    refused(project.set(task={"question": "Angry?"}), "task.question")
+
+
+def test_simulated_draws_cost_nothing_and_are_never_released(project):
+    project.nearest(1, seed=7).simulate().complete()
+    simulated = project.query("SELECT id, text FROM items")
+    assert project.charges() == 0
+    project.set(crowd={"backend": "files", "reader": None})
+    refused(project, "seed")
+    assert project.set(privacy={"seed": None})("run").status == 3
+    assert [row["text"] for row in project.outbox()] != [text for _, text in simulated]
+    assert not set(project.query("SELECT id, text FROM items")) & set(simulated)
+    assert (project.query("SELECT * FROM votes"), project.charges()) == ([], 1)
+    assert not (project.run_dir / "labels.csv").exists()
+
+
+@pytest.mark.parametrize("command", [("preview",), ("run", "--dry-run")])
+def test_a_look_is_charged_first(project, command):
+    assert project.nearest()(*command).status == 0
+    assert (project.charges(), project.outbox()) == (1, [])
+
+
+@pytest.mark.parametrize("rewriter", ["none", "nearest", "proxy"])
+def test_what_preview_shows_is_what_is_sent(project, rewriter):
+    project.nearest().set(
+        privacy={"rewriter": rewriter, "epsilon": 8 if rewriter == "nearest" else None}
+    )
+    shown = project.set(crowd={"max_texts": 30})("preview").out
+    project("run")
+    sent = (project.run_dir / "outbox" / "batch-001.csv").read_text()
+    assert (project.run_dir / "preview.csv").read_text() == sent
+    assert project.outbox()[0]["text"] in shown
+
+
+def test_a_preview_with_no_guarantee_commits_to_nothing(project):
+    project("preview")
+    assert project.nearest()("run").status == 3
+    assert all(row["text"].endswith("thanks") for row in project.outbox())
+
+
+def test_an_edited_record_is_held_back_unless_it_can_pay_again(project):
+    project.nearest().complete()
+    project.write_records([("r0", "now i want a refund", "yes"), *project.records[1:]])
+    result = project("run")
+    assert (result.status, len(project.outbox())) == (0, 40)
+    assert "1 new or changed records are held back" in result.err
+    assert project.set(privacy={"budget": 16})("run").status == 3
+    assert (len(project.outbox()), project.charges()) == (41, 2)
+
+
+def test_without_ids_an_edit_cannot_pass_for_a_new_record(project):
+    rows = [record[1:] for record in project.records]
+    project.write_records(rows, ("text", "label"))
+    project.nearest().complete()
+    project.write_records([(f"{text}!", label) for text, label in rows], ("text", "label"))
+    assert (project("run").status, len(project.outbox())) == (0, 40)
+    refused(project.set(run_dir="second"), "40 of 40")
+
+
+def test_a_missing_ledger_stops_the_run(project):
+    project.nearest()("run")
+    (project.folder / "crowdveil-ledger.sqlite").unlink()
+    refused(project, "not the ledger")
+
+
+def test_showing_records_as_they_are_ends_their_guarantee(project):
+    project.nearest()("run")
+    project.set(run_dir="raw", privacy={"rewriter": "none", "epsilon": None})
+    refused(project, "would undo", "budget = inf")
+    assert project.set(privacy={"budget": math.inf})("run").status == 3
+    refused(project.set(run_dir="third").nearest(budget=1000), 'rewriter = "none"')
+
+
+def test_a_public_file_that_holds_the_records_is_refused(project):
+    project.nearest().set(data={"public": "private.csv"})
+    refused(project, "40 of the 40")
+    assert project.charges() == 0
+
+
+def test_forget_erases_a_record_and_keeps_its_charge(project):
+    project.write_records([*project.records, ("idzorvex", "quillane wants a refund", "yes")])
+    project.nearest().complete()
+    assert project("forget", "nobody").status == 2
+    assert project("forget", "idzorvex").status == 0
+    assert (project("run").status, len(project.labels())) == (0, 40)
+    project.write_records(project.records[-1:])
+    refused(project.set(run_dir="second"), "1 of 1")
+
+
+def test_forget_leaves_no_copy_in_the_run_folder(project):
+    project.write_records([*project.records, ("idzorvex", "quillane wants a refund", "yes")])
+    project("preview")
+    project.complete()
+    project("check", "--sheet")
+    project("report", "--quote")
+    assert project("forget", "idzorvex").status == 0
+    assert project("run").status == 0
+    for path in filter(lambda path: path.is_file(), project.run_dir.rglob("*")):
+        assert b"zorvex" not in path.read_bytes() and b"quillane" not in path.read_bytes(), path
+
+
+LOCAL = Guarantee(1, 0, model="local", relation="replace")
+CENTRAL = Guarantee(1, 1e-6, model="central", relation="add_remove")
+PERSON = Guarantee(1, 1e-6, model="central", relation="add_remove", unit="person")
+AMPLE = Budget(100, 0.1)
+
+
+@pytest.fixture
+def ledger(tmp_path):
+    with Ledger(tmp_path / "ledger.sqlite") as ledger:
+        yield ledger
+
+
+def test_relations_are_converted_before_they_are_added(ledger):
+    ana = [Subject("text", "f:1", "ana")]
+    ledger.charge("a", ana, CENTRAL, AMPLE, id_column="id")
+    ledger.charge("b", ana, LOCAL, AMPLE, id_column="id")
+    spent = ledger.spent(ana, id_column="id")
+    assert (spent.epsilon, spent.delta) == pytest.approx((3, (1 + math.e) * 1e-6))
+
+
+def test_delta_has_a_budget_too(ledger):
+    ana = [Subject("text", "f:1", "ana")]
+    ledger.charge("a", ana, CENTRAL, AMPLE, id_column="id")
+    with pytest.raises(InputError, match="δ = 2e-06"):
+        ledger.charge("b", ana, CENTRAL, Budget(100, 1e-6), id_column="id")
+
+
+def test_a_refused_charge_charges_nobody_and_a_repeated_one_counts_once(ledger):
+    ana, bo = Subject("thanks", "f:1", "ana"), Subject("thanks", "f:1", "bo")
+    for _ in range(2):
+        ledger.charge("a", [ana], LOCAL, Budget(1, 0), id_column="id")
+    with pytest.raises(InputError, match="1 of 2"):
+        ledger.charge("b", [ana, bo], LOCAL, Budget(1, 0), id_column="id")
+    assert ledger.spent([ana], id_column="id") == Spend(1, 0)
+    assert ledger.spent([bo], id_column="id") == Spend(0, 0)
+
+
+def test_a_person_pays_for_all_their_records(ledger):
+    ledger.charge("a", [Subject("x", "f:1", "1", "ana")], PERSON, AMPLE, id_column="id")
+    later = [Subject("y", "f:2", "2", "ana"), Subject("z", "f:3", "3", "bo")]
+    assert ledger.affordable(later, PERSON, Budget(1, 0.1), id_column="id") == [False, True]
+
+
+def test_charges_for_records_do_not_add_up_to_one_for_a_person(ledger):
+    ledger.charge("a", [Subject("x", "f:1", "1")], CENTRAL, AMPLE, id_column="id")
+    with pytest.raises(InputError, match="another unit"):
+        ledger.charge("b", [Subject("x", "f:1", "1", "ana")], PERSON, AMPLE, id_column="id")
+
+
+def test_seeded_noise_cannot_be_charged(ledger):
+    seeded = Guarantee(1, 0, model="local", relation="replace", releasable=False)
+    with pytest.raises(InputError, match="cannot be released"):
+        ledger.charge("a", [Subject("x", "f:1")], seeded, Budget(math.inf, 1), id_column=None)

@@ -1,0 +1,216 @@
+import stat
+
+import pytest
+
+
+def test_a_job_waits_for_votes_and_then_labels_in_input_order(prefect_project):
+    project = prefect_project
+    waiting = project("run")
+    assert (waiting.status, "Waiting for 120 votes" in waiting.out) == (3, True)
+    assert not (project.run_dir / "labels.csv").exists()
+    project.vote()
+    done = project("run")
+    assert done.status == 0
+    assert "F1:        1.000" in done.out
+    assert [(r["id"], r["label"], r["source"]) for r in project.labels()] == [
+        (id, label, "crowd") for id, _, label in project.records
+    ]
+    assert list(project.labels()[0]) == ["id", "label", "confidence", "source"]
+    assert project("status").out == done.out
+
+
+@pytest.mark.parametrize("rewriter", ["none", "nearest"])
+def test_a_second_run_publishes_nothing_new(project, rewriter):
+    if rewriter == "nearest":
+        project.nearest()
+    project("run")
+    first = project.outbox()
+    assert project("run").status == 3
+    project.complete()
+    assert project("run").status == 0
+    assert (len(first), project.outbox(), project.charges()) == (40, first, 1)
+
+
+def test_ids_and_order_say_nothing_of_the_records(project):
+    project("run")
+    shown = project.outbox()
+    assert list(shown[0]) == ["item", "text"]
+    texts = [text for _, text, _ in project.records]
+    assert [row["text"] for row in shown] != texts
+    assert sorted(row["text"] for row in shown) == sorted(texts)
+    project.set(run_dir="again")("run")
+    assert not {row["item"] for row in shown} & {row["item"] for row in project.outbox()}
+
+
+def test_only_the_owner_can_read_the_run_and_the_ledger(project):
+    project.nearest().complete()
+    kept = [project.run_dir, project.folder / "crowdveil-ledger.sqlite"]
+    for path in [*kept, project.run_dir / "store.sqlite", project.run_dir / "labels.csv"]:
+        assert not path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO)
+
+
+def test_finish_closes_with_the_votes_so_far(project):
+    assert project("run", "--finish").status == 2
+    project("run")
+    project.vote(lambda text, worker: "yes" if "refund" in text else "?", votes=1)
+    assert project("run").status == 3
+    assert project("run", "--finish").status == 0
+    assert {(r["label"], r["source"]) for r in project.labels()} == {
+        ("yes", "crowd"),
+        ("", "no votes"),
+    }
+    assert project("run").status == 0
+
+
+def test_cancel_stops_further_rounds(project):
+    project.set(
+        data={"public": "public.csv"}, privacy={"rewriter": "proxy"}, crowd={"max_texts": 60}
+    )
+    project("run")
+    project.vote()
+    assert project("cancel").status == 0
+    assert project("run").status == 0
+    assert len(project.outbox()) == 20
+
+
+def test_votes_outlast_their_inbox_file(project):
+    project.complete()
+    next(project.run_dir.glob("inbox/*.csv")).unlink()
+    assert (project("run").status, project.accuracy()) == (0, 1)
+
+
+def test_an_empty_text_keeps_its_row(project):
+    project.write_records([*project.records, ("blank", " ", "")])
+    assert "empty" in project("run").err
+    project.complete()
+    assert len(project.outbox()) == 40
+    assert project.labels()[-1] == {
+        "id": "blank",
+        "label": "",
+        "confidence": "",
+        "source": "empty text",
+    }
+
+
+def test_an_empty_text_leaves_no_gap_under_a_guarantee(project):
+    project.write_records([*project.records, ("blank", " ", "")])
+    project.nearest().complete()
+    assert len(project.outbox()) == 41
+    assert project.labels()[-1]["source"] == "empty text"
+
+
+def test_max_texts_publishes_a_sample_and_transfers_to_the_rest(project):
+    project.set(crowd={"max_texts": 30}).complete()
+    sources = [row["source"] for row in project.labels()]
+    assert (len(project.outbox()), sources.count("crowd"), sources.count("transfer")) == (
+        30,
+        30,
+        10,
+    )
+    assert project.accuracy() >= 0.95
+
+
+def test_proxy_shows_only_public_text_whatever_the_records_say(project):
+    project.set(
+        data={"public": "public.csv"},
+        privacy={"rewriter": "proxy", "seed": None},
+        crowd={"max_texts": 60},
+    )
+    project.complete()
+    assert len(list(project.run_dir.glob("outbox/*.csv"))) == 3
+    assert len({row["text"] for row in project.outbox()} & dict(project.public).keys()) == 60
+    assert {row["source"] for row in project.labels()} == {"transfer"}
+    assert (project.accuracy() >= 0.95, project.charges()) == (True, 0)
+
+
+def test_later_rounds_do_not_depend_on_the_records(project, messages):
+    project.simulate().set(
+        data={"public": "public.csv"},
+        privacy={"rewriter": "proxy", "seed": 1},
+        crowd={"max_texts": 60},
+    )
+    asked = "SELECT batch, text FROM asked JOIN items ON id = item ORDER BY asked.rowid"
+    project.complete()
+    first = project.query(asked)
+    project.write_records((f"x{i}", *pair) for i, pair in enumerate(messages(7, seed=5)))
+    project.set(run_dir="other").complete()
+    assert (len(first), project.query(asked)) == (60, first)
+
+
+@pytest.mark.parametrize("method", ["auto", "mv_mv", "mace_t0"])
+def test_versions_give_one_label_a_record(project, method):
+    project.nearest(60, versions=3).set(labels={"method": method, "transfer": False}).complete()
+    assert len(project.outbox()) == 120
+    assert project.query("SELECT count(DISTINCT grp) FROM items") == [(40,)]
+    assert project.accuracy() >= 0.8
+
+
+def test_new_records_are_published_and_old_ones_are_not(project):
+    project.nearest().complete()
+    project.write_records([("new", "a refund for the lamp", "yes"), *project.records])
+    assert project("run").status == 3
+    assert len(project.outbox()) == 41
+    assert project.labels()[0]["source"] == "transfer"
+
+
+def test_extra_votes_go_only_where_votes_disagree(project):
+    project.set(crowd={"max_votes": 5})("run")
+    project.vote(lambda text, worker: "no" if "lamp" in text and worker == 0 else "yes")
+    assert project("run").status == 3
+    again = project.outbox()[40:]
+    assert len(again) == sum("lamp" in text for _, text, _ in project.records) > 0
+    assert all("lamp" in row["text"] for row in again)
+    project.vote(lambda text, worker: "no", votes=2)
+    assert project("run").status == 0
+
+
+def test_control_questions_are_mixed_in_and_expose_a_bad_worker(project):
+    rows = "".join(f"{text},{label}\n" for text, label in project.public[:20])
+    (project.folder / "controls.csv").write_text(f"text,label\n{rows}")
+    project.set(crowd={"controls": "controls.csv"})("run")
+    assert sum(row["text"].endswith("thanks") for row in project.outbox()) == 4
+    project.vote(lambda text, worker: "yes" if ("refund" in text) == (worker > 0) else "no")
+    assert (project("run").status, len(project.labels()), project.accuracy()) == (0, 40, 1)
+    doubted = (
+        (project.run_dir / "report.html").read_text().split("to doubt")[1].split("<details>")[0]
+    )
+    assert ("batch-001-w0" in doubted, "batch-001-w1" in doubted) == (True, False)
+
+
+def test_wait_polls_until_the_votes_are_in(project, monkeypatch):
+    monkeypatch.setattr("flows.commands.run.time.sleep", lambda seconds: project.vote())
+    assert (project("run", "--wait").status, project.accuracy()) == (0, 1)
+
+
+def test_simulated_results_say_so_everywhere(project):
+    result = project.simulate().complete()
+    assert "with simulated workers" in result.out
+    assert {row["source"] for row in project.labels()} == {"crowd (simulated)"}
+    assert "Simulated crowd" in (project.run_dir / "report.html").read_text()
+    assert not (project.run_dir / "outbox").exists()
+
+
+def test_simulated_workers_never_see_gold(project):
+    project.write_records(
+        (id, text, "no" if y == "yes" else "yes") for id, text, y in project.records
+    )
+    project.simulate().complete()
+    assert project.accuracy() <= 0.1
+
+
+def test_the_paper_preset_runs_ahead_of_publishing(project):
+    pytest.importorskip("en_core_web_sm")
+    project.write_records([("1", "Write to ana@example.org for my refund", "yes")])
+    project.set(privacy={"pii": "paper"})("run")
+    assert [row["text"] for row in project.outbox()] == ["Write to <EMAIL> for my refund"]
+
+
+def test_a_named_dataset_needs_no_task(project, shared_data):
+    project.tables = {}
+    project.set(
+        data={"dataset": "atis", "path": str(shared_data / "upstream")},
+        privacy={"pii": "off", "rewriter": "none"},
+        crowd={"backend": "simulated"},
+    )
+    f1 = float(project.complete().out.split("F1:")[1].split()[0])
+    assert (len(project.labels()), f1 > 0.85) == (680, True)

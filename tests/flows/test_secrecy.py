@@ -1,0 +1,117 @@
+"""Marker strings in private texts and ids must reach no outbox, terminal or Prefect file."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+MARKERS = ("zorvex", "quillane")
+
+# Runs the command line in a process of its own, recording where it connects. With FAIL set, the
+# PII detector raises an error that quotes its input, as a library's might.
+DRIVER = """
+import os, sys
+def record(event, args):
+    if event in ("socket.connect", "socket.getaddrinfo"):
+        address = args[1] if event == "socket.connect" else args
+        if isinstance(address, tuple):
+            host = address[0].decode() if isinstance(address[0], bytes) else address[0]
+            with open(os.environ["CONNECTIONS"], "a") as log:
+                print(host, file=log)
+sys.addaudithook(record)
+if os.environ.get("FAIL"):
+    import pii
+    def fail(self, texts):
+        try:
+            raise KeyError(list(texts))
+        except KeyError as error:
+            raise RuntimeError(f"cannot read {error}") from error
+    pii.Redactor.redact = fail
+from flows.cli import main
+main()
+"""
+
+
+@pytest.fixture
+def marked(project):
+    project.write_records(
+        (f"quillane{id}", f"{text} from zorvex{id}", label) for id, text, label in project.records
+    )
+    return project
+
+
+def test_markers_stay_in_and_only_loopback_is_reached(marked, tmp_path_factory):
+    from corpus import fetch_model
+
+    fetch_model("intfloat/e5-small-v2")
+    home = tmp_path_factory.mktemp("home")
+    # An old login must not redirect the run. Nothing listens at this address.
+    (home / "profiles.toml").write_text(
+        'active = "old"\n[profiles.old]\nPREFECT_API_URL = "http://127.0.0.1:9/api"\n'
+    )
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("PREFECT_")}
+    environment |= {
+        "PREFECT_HOME": str(home),
+        "PREFECT_LOGGING_LEVEL": "DEBUG",
+        "CONNECTIONS": str(home / "connections"),
+    }
+    seen = []
+
+    def run(status, **extra):
+        command = [sys.executable, "-c", DRIVER, "run", marked.file]
+        done = subprocess.run(command, env=environment | extra, capture_output=True)
+        seen.append(done.stdout + done.stderr)
+        assert done.returncode == status, done.stderr.decode()[-3000:]
+
+    marked.nearest(pii="paper")
+    run(1, FAIL="1")
+    assert b"Stopped by RuntimeError" in seen[0]
+    assert marked.outbox() == []
+    marked.set(privacy={"pii": "off"})
+    run(3)
+
+    prefect = [path.read_bytes() for path in home.rglob("*") if path.is_file()]
+    assert b"redact failed" in b"".join(prefect), "Prefect recorded no run, so this shows nothing"
+    outbox = [path.read_bytes() for path in marked.run_dir.glob("outbox/*")]
+    assert len(marked.outbox()) == 40
+    for content in [
+        *seen,
+        *prefect,
+        *outbox,
+        (marked.folder / "crowdveil-ledger.sqlite").read_bytes(),
+    ]:
+        assert not any(marker.encode() in content for marker in MARKERS)
+    assert set((home / "connections").read_text().split()) == {"127.0.0.1"}
+
+
+def test_the_report_quotes_private_text_only_on_request(marked):
+    marked.nearest().complete()
+    page = marked.run_dir / "report.html"
+    assert not any(marker in page.read_text() for marker in MARKERS)
+    marked("report", "--quote")
+    assert "zorvex" in page.read_text()
+
+
+def test_the_shared_report_does_not_change_with_unpublished_records(marked):
+    marked.set(
+        data={"public": "public.csv"}, privacy={"rewriter": "proxy"}, crowd={"max_texts": 20}
+    )
+    marked.complete()
+    marked("report", "--share")
+    before = (marked.run_dir / "report-share.html").read_text()
+    marked.write_records([(f"n{i}", "", "no") for i in range(3)] + marked.records[:5])
+    marked.complete()
+    marked("report", "--share")
+    assert (marked.run_dir / "report-share.html").read_text() == before
+    assert ("ε = 0" in before, "private.csv" in before, "F1" in before) == (True, False, False)
+
+
+def test_the_report_is_one_page_in_which_text_stays_text(project):
+    project.write_records([("1", "<script>alert(1)</script> refund", "yes")])
+    project.set(task={"question": "<img src=x>?"}).complete()
+    project("report", "--quote")
+    page = (project.run_dir / "report.html").read_text()
+    assert "&lt;script&gt;" in page
+    assert not any(markup in page for markup in ("<script", "<img", "<link", "http://", "https://"))
+    assert "1 of the 1 records match a shown text" in page
