@@ -5,6 +5,7 @@ import math
 import pandas as pd
 
 from aggregation.coding import encode
+from aggregation.votes import Votes
 
 
 def krippendorff_alpha(votes: pd.DataFrame) -> float:
@@ -13,7 +14,11 @@ def krippendorff_alpha(votes: pd.DataFrame) -> float:
     It is 1 for full agreement and 0 for chance. It is NaN where it is undefined: when no text has
     two votes, or when they all name one label.
     """
-    texts, _ = encode(votes).votes.by_version()
+    return nominal_alpha(encode(votes).votes)
+
+
+def nominal_alpha(votes: Votes) -> float:
+    texts, _ = votes.by_version()
     size = texts.counts.sum(axis=1).round()
     paired = size > 1
     totals = texts.counts[paired].sum(axis=0)

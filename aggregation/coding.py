@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from corpus.errors import InputError
 
 ABSTENTIONS = ("", "?")
 
-Labelled = Mapping[Any, Any] | pd.Series
+Labelled: TypeAlias = Mapping[Any, Any] | pd.Series
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,8 @@
 """Votes and labels in files."""
 
+import logging
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -38,7 +41,26 @@ def read_votes(path: Path | str, *, labels: Sequence[str] | None = None) -> pd.D
                 f"{path}, row {numbers[values.index('')]}: the {name} is empty. "
                 "Fill it in, or remove the row."
             )
-    return pd.DataFrame({**cells, "label": respell(cells["label"], labels, path, rows=numbers)})
+    cells["worker"] = [unicodedata.normalize("NFC", worker) for worker in cells["worker"]]
+    columns_read = {**cells, "label": respell(cells["label"], labels, path, rows=numbers)}
+    votes = pd.DataFrame(columns_read, index=numbers)
+    for name in votes.columns.drop("item"):
+        _warn_of_look_alikes(path, votes[name])
+    return votes.reset_index(drop=True)
+
+
+def _warn_of_look_alikes(path: Path | str, column: pd.Series) -> None:
+    """`ann` and `ANN`, or `1` and `1.0`, stay apart, but are more often one value mistyped."""
+    first_row: dict[str, int] = {}
+    for row, value in column.dropna().drop_duplicates().items():
+        key = re.sub(r"\.0*$", "", unicodedata.normalize("NFKC", value).casefold())
+        if (earlier := first_row.setdefault(key, row)) != row:
+            logging.getLogger(__name__).warning(
+                "%s, rows %d and %d: the %s is nearly the same, but counts as two. "
+                "If it is one, spell it one way.",
+                *(path, earlier, row, column.name),
+            )
+            return
 
 
 def respell(
@@ -87,7 +109,10 @@ def _spellings(values: Iterable[str], preferred: Sequence[str]) -> dict[str, str
     commonest: dict[str, str] = {}
     spelling: dict[str, str | None] = {}
     for value in sorted(counts, key=lambda value: (-counts[value], value)):
-        spelling[value] = corpus.match_label(value, preferred)
+        composed = unicodedata.normalize("NFC", value)
+        spelling[value] = corpus.match_label(value, preferred) or corpus.match_label(
+            composed, preferred
+        )
         if spelling[value] is None and value not in ABSTENTIONS:
-            spelling[value] = commonest.setdefault(value.casefold(), value)
+            spelling[value] = commonest.setdefault(composed.casefold(), composed)
     return spelling

@@ -57,7 +57,7 @@ def fit_mace(
     options.check()
     model = _Model(votes, options, class_prior)
     best: MaceFit | None = None
-    objectives = []
+    objectives: list[float] = []
     for random in np.random.default_rng(options.seed).spawn(options.restarts):
         fit = model.climb(*model.start(random))
         objectives += fit.objectives

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
+from aggregation.agreement import nominal_alpha
 from aggregation.coding import Coded
 from aggregation.votes import UNKNOWN, Floats, leaders, shares
 from aggregation.workers import worker_table
@@ -41,6 +42,11 @@ class Aggregate:
         return pd.Series(
             entr(self.posteriors.to_numpy()).sum(axis=1), self.posteriors.index, name="entropy"
         )
+
+    @property
+    def alpha(self) -> float:
+        """Krippendorff's α of the votes; NaN where it is undefined."""
+        return nominal_alpha(self._coded.votes)
 
     @cached_property
     def workers(self) -> pd.DataFrame:

@@ -9,11 +9,13 @@ import pandas as pd
 
 from aggregation.coding import encode
 from aggregation.files import respell
-from corpus.decoding import detect_encoding
+from corpus.decoding import detect_encoding, numbered_lines
 from corpus.errors import InputError
 from corpus.files import atomic_path
 from corpus.formats.delimited import Layout
 from corpus.values import as_text, guard_formula
+
+_FEW_ROWS = 10
 
 
 def read_wide(
@@ -33,13 +35,15 @@ def read_wide(
                 f"{path}, row {number}: {len(cells)} columns, but earlier rows have {width}. "
                 "Give every worker a cell in each row, empty where they did not vote."
             )
-        votes += [(str(number), str(column), label) for column, label in answers]
+        votes += [(str(number), str(column), as_text(label)) for column, label in answers]
     if not votes:
         raise InputError(f"{path} holds no votes. Add a row for each item.")
     voted, workers, given = map(list, zip(*votes, strict=True))
-    _refuse_header(path, voted, given, width)
     spelled = respell(given, labels, path, rows=voted)
-    return pd.DataFrame({"item": voted, "worker": workers, "label": spelled}), items
+    frame = pd.DataFrame({"item": voted, "worker": workers, "label": spelled})
+    if not labels:
+        _refuse_names(path, frame, width)
+    return frame, items
 
 
 def write_wide(
@@ -68,16 +72,26 @@ def write_wide(
 
 def _layout(path: Path) -> Layout:
     encoding = detect_encoding(path)
+    if next(numbered_lines(path, encoding), (0, ""))[1].lower().lstrip('"').startswith("sep="):
+        raise InputError(f"{path}: the sep= line would shift every item's number. Remove it.")
     layouts = [Layout(path, encoding, delimiter) for delimiter in ",;\t"]
     return max(layouts, key=lambda layout: sum(len(cells) for _, cells in layout.glance()))
 
 
-def _refuse_header(path: Path, items: list[str], labels: list[str], width: int) -> None:
-    """A header would become an item, and its names labels: full, all different, never repeated."""
-    first = items.count(items[0])
-    names, rest = set(labels[:first]), set(labels[first:])
-    if rest and len(names) == width > 1 and names.isdisjoint(rest):
-        raise InputError(
-            f"{path}, row {items[0]} looks like a header, and the wide format has none. "
-            "Remove it, along with any column of item ids."
-        )
+def _refuse_names(path: Path, votes: pd.DataFrame, width: int) -> None:
+    """A title, a header or a column of ids would pass for votes, though none is ever repeated."""
+    once = ~votes["label"].duplicated(keep=False)
+    if once.all():
+        return
+    row = votes["item"] == votes["item"][0]
+    column = votes["worker"] == "1"
+    if once[row].all() and (row.sum() == width or column[row].all()):
+        place = f"row {votes['item'][0]} looks like a header"
+    elif once[column].all() and column.sum() == votes["item"].nunique() >= _FEW_ROWS:
+        place = "column 1 looks like item ids"
+    else:
+        return
+    raise InputError(
+        f"{path}: {place}, and the wide format has none. "
+        "Remove it or, if it does hold votes, list the permitted labels."
+    )

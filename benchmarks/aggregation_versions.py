@@ -68,7 +68,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, nargs="?", default=os.environ.get("CROWDVEIL_DATA"))
     parser.add_argument("--tasks", nargs="+", choices=SOURCES, default=list(SOURCES))
-    parser.add_argument("--epsilons", nargs="+", type=float, default=[30, 150, 750])
+    parser.add_argument("--epsilons", nargs="+", type=float, default=[50, 500])
     parser.add_argument("--crowds", type=int, default=3, help="simulated crowds to average over")
     parser.add_argument("--rewrites", type=Path, help="a folder to keep rewrites in, for reuse")
     args = parser.parse_args()

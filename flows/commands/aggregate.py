@@ -77,7 +77,7 @@ def command(
         keep=keep,
     )
 
-    lines = [_summary(result, aggregation.krippendorff_alpha(frame))]
+    lines = [_summary(result)]
     if gold:
         truth = read_labels(gold, labels=labels, like=names)
         other = read_labels(against, labels=labels, like=names) if against else None
@@ -106,9 +106,9 @@ def _write(path: Path, table: "pd.DataFrame") -> None:
     write_rows(path, columns, (dict(zip(columns, row, strict=True)) for row in rows))
 
 
-def _summary(result: "Aggregate", alpha: float) -> str:
+def _summary(result: "Aggregate") -> str:
     table = result.table
-    agreement = f"{alpha:.3f}".replace("nan", "undefined")
+    agreement = f"{result.alpha:.3f}".replace("nan", "undefined")
     return (
         f"Items: {len(table):,}, by {result.method}. Ties: {table['tie'].sum():,}. "
         f"Without a label: {table['label'].isna().sum():,}. Krippendorff's α: {agreement}."
@@ -125,6 +125,8 @@ def _scoring(
 ) -> list[str]:
     # A control's label was given, not found, so scoring it would flatter the result.
     truth = {item: label for item, label in truth.items() if item not in controls}
+    if set(truth.values()).isdisjoint(result.posteriors.columns) and len(set(truth.values())) > 1:
+        raise InputError(f"{gold} shares no label with the votes. Spell the labels as they do.")
     try:
         scores = aggregation.score(result.labels, truth, target=target)
     except InputError as error:

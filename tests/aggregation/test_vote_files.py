@@ -42,12 +42,20 @@ def run(arguments):
             "utf-8-sig",
         ),
         (VOTES.replace("b,Sí", "b, sí "), "utf-8"),
+        (VOTES.replace("b,Sí", "b,Si\u0301"), "utf-8"),
         (VOTES.replace("\n", ",\n").replace("label,", "label,version"), "utf-8"),
     ],
 )
 def test_votes_as_people_save_them(text, encoding):
     found = read_votes(save("other.csv", text, encoding))
     pd.testing.assert_frame_equal(found, read_votes("votes.csv"))
+
+
+@pytest.mark.parametrize(("row", "column"), [("b,ANN,1", "worker"), ("b,bob,1.0", "label")])
+def test_look_alikes_stay_apart_with_a_warning(caplog, row, column):
+    votes = read_votes(save("other.csv", f"item,worker,label\na,ann,1\n{row}\n"))
+    assert votes[column].nunique() == 2
+    assert f"rows 2 and 3: the {column} is nearly the same" in caplog.text
 
 
 def test_the_command_writes_a_row_for_every_item():
@@ -99,6 +107,9 @@ def test_keep_withholds_the_least_certain():
         ("item,label\nsecret,NA\n", "votes.csv --controls bad.csv", "No item of bad.csv"),
         ("x,y\nx,y,x\n", "bad.csv --wide", "bad.csv, row 2: 3 columns"),
         ("ann,bob\nx,y\nx,x\n", "bad.csv --wide", "looks like a header"),
+        ("Votes,\nx,y\nx,x\n", "bad.csv --wide", "looks like a header"),
+        ("".join(f"secret{n},x,y\n" for n in range(10)), "bad.csv --wide", "looks like item ids"),
+        ("item,label\n007,0\nNA,1\n", "votes.csv --gold bad.csv", "shares no label"),
         ("", "votes.csv --method t1", "--target"),
         ("", "votes.csv --target maybe", "not one of the labels"),
         ("", "votes.csv --against bad.csv", "--gold"),

@@ -52,6 +52,7 @@ def test_alpha_on_krippendorffs_example():
     # Four observers and twelve units; the krippendorff package gives 0.743421.
     votes = from_grid("123321412...", "1233224125.3", ".3332342251.", "12332441251.")
     assert krippendorff_alpha(votes) == pytest.approx(0.743421, abs=1e-6)
+    assert aggregate(votes, method="mv").alpha == krippendorff_alpha(votes)
 
 
 def test_alpha_compares_votes_on_one_version_only():
