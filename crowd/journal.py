@@ -8,6 +8,7 @@ from pathlib import Path
 from corpus.errors import InputError
 
 FORMAT = 1
+_PRAGMAS = "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON"
 
 
 @contextmanager
@@ -18,8 +19,7 @@ def open_journal(path: Path, schema: str) -> Iterator[sqlite3.Connection]:
         path.touch(mode=0o600)
     with closing(sqlite3.connect(path, timeout=30)) as connection:
         connection.row_factory = sqlite3.Row
-        connection.execute("PRAGMA synchronous = FULL")
-        connection.execute("PRAGMA secure_delete = ON")
+        connection.executescript(_PRAGMAS)
         connection.execute("CREATE TABLE IF NOT EXISTS crowd_format (version INTEGER PRIMARY KEY)")
         (version,) = connection.execute("SELECT max(version) FROM crowd_format").fetchone()
         if version is None:

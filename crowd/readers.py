@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from tqdm import tqdm
 
-from corpus.errors import InputError
+from corpus import InputError, fetch_model
 from crowd.model import Task
 
 ZERO_SHOT_MODEL = "google/flan-t5-base"
@@ -67,10 +67,11 @@ class ZeroShotReader:
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
         from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
-
-        from corpus import fetch_model
+        from transformers.utils import logging
 
         folder = fetch_model(self._name)
+        logging.set_verbosity_error()
+        logging.disable_progress_bar()
         model = AutoModelForSeq2SeqLM.from_pretrained(folder, use_safetensors=True)
         return AutoTokenizer.from_pretrained(folder), model.eval()
 

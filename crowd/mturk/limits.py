@@ -59,7 +59,11 @@ def check_request(operation: str, request: Mapping[str, Any]) -> None:
     shape = service_model().operation_model(operation).input_shape
     from botocore.validate import ParamValidator
 
-    if ParamValidator().validate(request, shape).has_errors():
+    try:
+        mistyped = ParamValidator().validate(request, shape).has_errors()
+    except (RuntimeError, OverflowError):  # a time that no calendar holds
+        mistyped = True
+    if mistyped:
         raise InputError(f"{operation} has a missing, unknown or mistyped field.")
     for name, value in request.items():
         if problem := _problem(name, value):

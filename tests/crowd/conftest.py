@@ -1,6 +1,14 @@
+from contextlib import ExitStack
+
 import pytest
 
-from crowd import Batch, Item, Task
+from crowd import Batch, Item, MTurkBackend, Service, Task, Terms
+
+
+@pytest.fixture(autouse=True)
+def _no_waiting_for_the_disk(monkeypatch):
+    """These tests end calls, not the machine, and thousands of fsyncs would take minutes."""
+    monkeypatch.setattr("crowd.journal._PRAGMAS", "PRAGMA synchronous = OFF")
 
 
 @pytest.fixture
@@ -20,3 +28,40 @@ def make_batch():
         return Batch(name, tuple(items), votes)
 
     return make
+
+
+@pytest.fixture
+def market(tmp_path, monkeypatch):
+    from tests.crowd.market_kit import running_market
+
+    monkeypatch.delenv("CROWDVEIL_MARKET_KEY", raising=False)
+    options = {"completion_url": "https://prolific.example/done?cc=C0DE", "quota": 4}
+    with running_market(tmp_path / "market", **options) as market:
+        yield market
+
+
+@pytest.fixture
+def market_service(market, tmp_path):
+    return Service.market(market.url, key_file=tmp_path / "market/key")
+
+
+@pytest.fixture
+def requester(task, market_service, tmp_path):
+    terms = Terms(texts_per_hit=2, wage=18)
+    return MTurkBackend(task, market_service, journal=tmp_path / "run.sqlite", terms=terms)
+
+
+@pytest.fixture
+def visit(market):
+    """A new browser, which joins under `name` if one is given."""
+    from tests.crowd.market_kit import Visitor
+
+    with ExitStack() as stack:
+
+        def visitor(name=None):
+            client = stack.enter_context(Visitor(market))
+            if name:
+                client.post(market.links()["join"], data={"name": name}).raise_for_status()
+            return client
+
+        yield visitor

@@ -1,0 +1,1 @@
+"""A small site where invited people label texts. It speaks MTurk's requester protocol."""

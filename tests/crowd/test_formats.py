@@ -1,0 +1,99 @@
+import csv
+import json
+from xml.etree import ElementTree
+
+import pytest
+
+from corpus import InputError
+from crowd import FilesBackend, Task, Vote
+from tests.crowd.pages import AWKWARD, Page
+
+
+def annotation(user, *choices, **fields):
+    value = {"choices": list(choices)}
+    result = [{"from_name": "label", "to_name": "text", "type": "choices", "value": value}]
+    return {"completed_by": user, "result": result if choices else [], **fields}
+
+
+def collect(task, folder, batch, name, content):
+    backend = FilesBackend(task, folder)
+    backend.publish(batch)
+    (folder / "inbox" / name).write_text(content)
+    return backend.collect()
+
+
+def test_the_batch_csv_is_ascii_and_fills_its_template_with_text(task, tmp_path, make_batch):
+    texts = ["best noodles 🍜 in town", *AWKWARD]
+    FilesBackend(task, tmp_path, format="mturk-csv").publish(make_batch(texts))
+    template = (tmp_path / "outbox/template.html").read_text()
+    lines = (tmp_path / "outbox/round-1.csv").read_text(encoding="ascii").splitlines()
+    for row, text in zip(csv.DictReader(lines), texts, strict=True):
+        filled = template.replace("${text}", row["text"]).replace("${item}", row["item"])
+        assert Page(filled).texts == [text]
+        assert row["text"][0] not in "=+-@"
+
+
+def test_mturk_results_skip_rejected_work_and_may_stop_short(task, tmp_path, make_batch):
+    results = (
+        "AssignmentId,WorkerId,AssignmentStatus,WorkTimeInSeconds,Input.item,Answer.label,Approve\n"
+        "1,A1,Approved,7,i0,yes\n2,A2,Rejected,1,i0,no\n3,,Submitted,,i1,?\n"
+    )
+    assert collect(task, tmp_path, make_batch(), "Batch_1_results.csv", results) == [
+        Vote("i0", "A1", "yes", 7),
+        Vote("i1", "anonymous-3", None),
+    ]
+
+
+def test_empty_and_skipped_annotations_are_not_votes(task, tmp_path, make_batch):
+    annotations = [
+        annotation(1),
+        annotation(2, "yes", was_cancelled=True),
+        annotation({"id": 3, "email": "ana@example.org"}, "no", lead_time=2.5, updated_at="2"),
+        annotation(3, "yes", updated_at="1"),
+        annotation(4, "? Can't tell"),
+    ]
+    export = json.dumps([{"id": 9, "data": {"item": "i0"}, "annotations": annotations}])
+    assert set(collect(task, tmp_path, make_batch(), "export.json", export)) == {
+        Vote("i0", "user-3", "no", 2.5),
+        Vote("i0", "user-4", None),
+    }
+
+
+@pytest.mark.parametrize(
+    "export",
+    [
+        "",
+        "{}",
+        "[" * 100_000,
+        "[1]",
+        '[{"item": "i0", "label": "yes"}]',
+        json.dumps([{"data": {"item": "i0"}, "annotations": [annotation(1, "yes", "no")]}]),
+        json.dumps([{"data": {"item": "i0"}, "annotations": [annotation(1, "maybe")]}]),
+    ],
+    ids=range(7),
+)
+def test_a_wrong_export_names_its_file(task, tmp_path, make_batch, export):
+    with pytest.raises(InputError, match=r"export\.json"):
+        collect(task, tmp_path, make_batch(), "export.json", export)
+
+
+def test_the_label_studio_config_keeps_markup_and_prices_as_text(tmp_path, make_batch):
+    task = Task('Over $5 & "<big>"?', ("$5 <up>", "less"), examples={"a 🍜": "less"})
+    FilesBackend(task, tmp_path, format="label-studio").publish(make_batch(AWKWARD))
+    config = ElementTree.parse(tmp_path / "outbox/config.xml")
+    assert config.find("Header").get("value").replace("\u2060", "") == task.question
+    tasks = json.loads((tmp_path / "outbox/round-1.json").read_text())
+    assert [entry["data"]["text"] for entry in tasks] == AWKWARD
+    tasks[0]["annotations"] = [annotation(1, config.find("Choices/Choice").get("value"))]
+    votes = collect(task, tmp_path, make_batch(), "export.json", json.dumps(tasks[:1]))
+    assert votes == [Vote("i0", "user-1", "$5 <up>")]
+
+
+@pytest.mark.parametrize("format", ["csv", "label-studio", "mturk-csv"])
+def test_forgetting_leaves_the_file_as_if_the_item_was_never_in(task, tmp_path, make_batch, format):
+    backend = FilesBackend(task, tmp_path / "a", format=format)
+    backend.publish(make_batch([*AWKWARD, "marker"]))
+    backend.forget(["i4"])
+    FilesBackend(task, tmp_path / "b", format=format).publish(make_batch(AWKWARD))
+    (erased,), (fresh,) = (tmp_path.glob(f"{name}/outbox/round-1.*") for name in "ab")
+    assert erased.read_bytes() == fresh.read_bytes()

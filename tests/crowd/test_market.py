@@ -1,0 +1,203 @@
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from decimal import Decimal
+
+import pytest
+
+from corpus import InputError
+from crowd import Batch, MTurkBackend
+from crowd.market import progress
+from crowd.market.database import Database
+from crowd.mturk.service import Refused
+from tests.crowd.pages import AWKWARD, Page
+
+PAST_THE_DEADLINE = 601
+
+
+def test_texts_go_out_and_votes_come_back_through_boto3(requester, visit, make_batch):
+    batch = make_batch(AWKWARD, votes=2)
+    assert requester.cost(batch) == Decimal("0.40")
+    requester.publish(batch)
+    requester.publish(batch)
+    assert visit("ana").label_everything("1") == visit("bo").label_everything("?") == AWKWARD
+    assert visit("cy").label_everything() == []
+    votes = requester.collect()
+    assert {(vote.item, vote.label) for vote in votes} == {
+        (item.id, label) for item in batch.items for label in ("no", None)
+    }
+    assert len(votes) == 8
+
+
+def test_nobody_gets_a_text_twice_or_two_versions(requester, visit, make_batch):
+    batch = make_batch(["a1", "a2", "b1", "b2", "c1", "c2"], versions=2)
+    requester.publish(batch)
+    ana, bo = visit("ana"), visit("bo")
+    assert ana.label_everything() == ["a1", "b1", "c1"]
+    assert bo.label_everything() == ["a2", "b2", "c2"]
+    requester.publish(Batch("extra", batch.items[:1], 1))
+    assert ana.label_everything() == bo.label_everything() == []
+    assert visit("cy").label_everything() == ["a1"]
+
+
+def test_extra_votes_reach_whoever_is_still_free_to_give_them(requester, visit, make_batch):
+    batch = make_batch(["a", "b", "c", "d"])
+    requester.publish(batch)
+    ana, bo = visit("ana"), visit("bo")
+    first, second = ana.take(), bo.take()
+    ana.answer(first)
+    bo.answer(second)
+    requester.publish(Batch("extra", batch.items[1:3], 1))
+    assert (ana.label_everything(), bo.label_everything()) == (["c"], ["b"])
+
+
+def test_projects_with_the_same_ids_do_not_meet(
+    requester, task, market_service, visit, make_batch, tmp_path
+):
+    other = MTurkBackend(task, market_service, journal=tmp_path / "other.sqlite")
+    requester.publish(make_batch(["mine"]))
+    other.publish(make_batch(["theirs"]))
+    assert visit("ana").label_everything() == ["mine", "theirs"]
+    assert len(requester.collect()) == len(other.collect()) == 1
+
+
+def test_abandoned_work_returns_to_the_pool(market, requester, visit, make_batch):
+    requester.publish(make_batch(["a"]))
+    ana, bo = visit("ana"), visit("bo")
+    left = ana.take()
+    assert bo.take().texts == []
+    market.clock.ahead = PAST_THE_DEADLINE
+    taken = bo.take()
+    assert ana.answer(left, "0").status_code == 409
+    bo.answer(taken, "1")
+    assert [vote.label for vote in requester.collect()] == ["no"]
+
+
+def test_a_late_or_returning_worker_may_finish_a_free_set(market, requester, visit, make_batch):
+    requester.publish(make_batch(["a1", "a2"], versions=2))
+    ana = visit("ana")
+    ana.take()
+    ana.act(stop="1")
+    page = ana.take()
+    assert page.texts == ["a1"]
+    market.clock.ahead = PAST_THE_DEADLINE
+    assert ana.answer(page).status_code == 200
+    assert ana.take().texts == []
+
+
+def test_a_race_for_a_hit_fills_it_exactly(requester, visit, make_batch):
+    requester.publish(make_batch(4, votes=3))
+    people = [visit(f"w{number}") for number in range(12)]
+    with ThreadPoolExecutor(12) as pool:
+        assert sum(pool.map(lambda person: len(person.label_everything()), people)) == 12
+    assert len(requester.collect()) == 12
+
+
+def test_only_the_first_whole_answer_of_its_own_worker_counts(requester, visit, make_batch):
+    requester.publish(make_batch(["a"], votes=2))
+    ana, bo = visit("ana"), visit("bo")
+    page = ana.take()
+    assert [ana.answer(page, choice).status_code for choice in ("", "2", "-1")] == [400] * 3
+    assert bo.answer(bo.take(), assignment=page.fields["assignment"]).status_code == 409
+    assert ana.answer(page, "0").status_code == ana.answer(page, "1").status_code == 200
+    assert [vote.label for vote in requester.collect()] == ["yes"]
+
+
+def test_cancel_keeps_work_in_hand_and_erases_the_texts(requester, visit, make_batch, tmp_path):
+    requester.publish(make_batch(["marker one", "marker two", "marker three"]))
+    ana = visit("ana")
+    page = ana.take()
+    requester.cancel()
+    assert visit("bo").take().texts == []
+    assert ana.answer(page).status_code == 200
+    assert len(requester.collect()) == 2
+    for path in [*(tmp_path / "market").iterdir(), tmp_path / "run.sqlite"]:
+        assert b"marker" not in path.read_bytes()
+
+
+def test_a_prolific_participant_does_a_quota_and_leaves(market, requester, visit, make_batch):
+    requester.publish(make_batch(10, votes=2))
+    study, first, second = market.links()["prolific"], visit(), visit()
+    assert first.get(study).status_code == 400  # the placeholder, not filled in
+    link = study.replace("{{%PROLIFIC_PID%}}", "5f0c0ffee0ddba11ad5eed00")
+    assert "C0DE" not in first.get(link).text
+    assert len(first.label_everything()) == market.quota
+    assert f'href="{market.completion_url}"' in second.get(link).text
+    colleague = visit("ana")
+    assert len(colleague.label_everything()) == 10
+    assert "C0DE" not in colleague.get("/").text
+
+
+def test_the_owner_sees_progress_speed_and_agreement(market, requester, visit, make_batch):
+    requester.publish(make_batch(2, votes=5))
+    for name, choice in {"ana": "0", "bo": "0", "<i>cy": "1", "di": "?"}.items():
+        page = (person := visit(name)).take()
+        market.clock.ahead += 20
+        person.answer(page, choice)
+    with market.database.transaction() as db:
+        workers = progress.workers(db)
+    assert [worker.agreement for worker in workers] == [0, 0.5, 0.5, None]
+    assert all(10 <= worker.seconds_per_text < 20 for worker in workers)
+    html = visit().get(market.links()["owner"]).text
+    assert "8 of 10 votes" in html
+    assert "50%" in html
+    assert "i" not in Page(html).tags
+
+
+def test_the_owner_invites_blocks_and_replaces_the_link(market, requester, visit, make_batch):
+    requester.publish(make_batch(["a"]))
+    old, owner, ana = market.links()["join"], visit(), visit()
+    owner.get(market.links()["owner"])
+    html = owner.act("/owner", invite="ana").text
+    assert visit().post(old, data={"name": " ANA "}).status_code == 400
+    token = html.split("/as/")[1].split('"')[0]
+    ana.get(f"/as/{token}")
+    page = ana.take()
+    owner.act("/owner", block=token.split(".")[0])
+    assert (ana.answer(page).status_code, ana.take().texts) == (409, [])
+    owner.act("/owner", unblock=token.split(".")[0])
+    owner.act("/owner", replace="1")
+    assert visit().post(old, data={"name": "late"}).status_code == 403
+    assert ana.take().texts == ["a"]
+
+
+def test_paging_tokens_and_review_follow_mturk(requester, market_service, visit, make_batch):
+    requester.publish(make_batch(24))
+    call = market_service.call
+    first = call("ListHITs")
+    rest = call("ListHITs", NextToken=first["NextToken"])
+    assert (first["NumResults"], rest["NumResults"], rest.get("NextToken")) == (10, 2, None)
+    terms = {"Title": "t", "Description": "d", "Reward": "1", "AssignmentDurationInSeconds": 60}
+    request = {
+        "HITTypeId": call("CreateHITType", **terms)["HITTypeId"],
+        "Question": first["HITs"][0]["Question"],
+        "LifetimeInSeconds": 600,
+        "UniqueRequestToken": "once",
+    }
+    requester.cancel()
+    hit = call("CreateHITWithHITType", **request)["HIT"]["HITId"]
+    with pytest.raises(Refused, match="HitAlreadyExists"):
+        call("CreateHITWithHITType", **request)
+    visit("ana").label_everything()
+    with pytest.raises(Refused, match="InvalidHITState"):
+        call("DeleteHIT", HITId=hit)
+    (work,) = call("ListAssignmentsForHIT", HITId=hit)["Assignments"]
+    call("RejectAssignment", AssignmentId=work["AssignmentId"], RequesterFeedback="no")
+    with pytest.raises(Refused, match="InvalidAssignmentState"):
+        call("ApproveAssignment", AssignmentId=work["AssignmentId"])
+    call("ApproveAssignment", AssignmentId=work["AssignmentId"], OverrideRejection=True)
+    call("DeleteHIT", HITId=hit)
+    required = [{"QualificationTypeId": "Q", "Comparator": "Exists"}]
+    with pytest.raises(Refused, match="cannot check qualifications"):
+        call("CreateHITType", **terms, QualificationRequirements=required)
+
+
+def test_a_newer_or_foreign_database_is_refused(tmp_path):
+    Database(tmp_path / "market.sqlite").close()
+    with closing(sqlite3.connect(tmp_path / "market.sqlite")) as db:
+        db.execute("PRAGMA user_version = 2")
+    with pytest.raises(InputError, match="format 2"):
+        Database(tmp_path / "market.sqlite")
+    (tmp_path / "notes").write_text("not a database, and longer than a header" * 9)
+    with pytest.raises(InputError, match="not a market"):
+        Database(tmp_path / "notes")
