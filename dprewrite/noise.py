@@ -54,11 +54,16 @@ class Noise:
         """One of 0, 1, …, bound - 1, each exactly as likely."""
         return self._random.randrange(bound)
 
-    def bulk_bernoulli(self, probability: float, count: int) -> NDArray[np.bool_]:
-        """`count` independent draws, at this probability rounded down to a multiple of 2^-52."""
-        return self._bulk_integers(count) < math.floor(probability * 2**52)
+    def bulk_uniform(self, *shape: int) -> NDArray[np.float64]:
+        """Independent draws, each the middle of one of 2^52 equal parts of (0, 1)."""
+        bits = np.frombuffer(self._random.randbytes(8 * math.prod(shape)), dtype=np.uint64)
+        return ((bits >> np.uint64(12)).reshape(shape) + 0.5) / 2**52
 
-    def bulk_normal(self, count: int) -> NDArray[np.float64]:
+    def bulk_bernoulli(self, probability: float, *shape: int) -> NDArray[np.bool_]:
+        """Independent draws, at this probability rounded down to a multiple of 2^-52."""
+        return self.bulk_uniform(*shape) + 2**-53 <= probability
+
+    def bulk_normal(self, *shape: int) -> NDArray[np.float64]:
         """Standard normal draws for DP-SGD, which needs more than OpenDP can supply.
 
         The bits are cryptographic but the arithmetic is not exact. Each draw sums four, so that
@@ -66,12 +71,7 @@ class Noise:
         """
         from scipy.special import ndtri
 
-        uniform = (self._bulk_integers(4 * count) + 0.5) / 2**52
-        return ndtri(uniform).reshape(4, count).sum(axis=0) / 2
-
-    def _bulk_integers(self, count: int) -> NDArray[np.uint64]:
-        """Uniform integers of 52 bits."""
-        return np.frombuffer(self._random.randbytes(8 * count), dtype=np.uint64) >> np.uint64(12)
+        return ndtri(self.bulk_uniform(4, *shape)).sum(axis=0) / 2
 
     def generator(self) -> np.random.Generator:
         """A fast generator for post-processing. No guarantee may rest on it: it is predictable."""

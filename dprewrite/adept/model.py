@@ -4,7 +4,6 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
 
 import numpy as np
 import torch
@@ -14,22 +13,16 @@ from safetensors.torch import save
 from torch import Tensor
 from torch.nn import functional
 
+from corpus import Encoder
 from corpus.errors import InputError
 from corpus.files import atomic_path
 from dprewrite.adept.mechanism import LatentMechanism
 from dprewrite.adept.network import Autoencoder
 from dprewrite.adept.vocabulary import Vocabulary
 
+# Part of the cache key too: raise it when the layout or the way of training changes.
 FORMAT = 1
 _DECODE_BATCH = 256
-
-
-class SentenceEncoder(Protocol):
-    """What is needed of a `corpus.Encoder`."""
-
-    def encode(self, texts: Sequence[str]) -> NDArray[np.float32]: ...
-
-    def encode_each(self, texts: Sequence[str]) -> NDArray[np.float32]: ...
 
 
 @dataclass(frozen=True)
@@ -65,13 +58,13 @@ def _bag(word_vectors: Tensor, numbers: Sequence[int]) -> Tensor:
     return functional.normalize(word_vectors[present].sum(dim=0), dim=0)
 
 
-def public_vectors(encoder: SentenceEncoder | None, texts: Sequence[str]) -> Tensor:
+def public_vectors(encoder: Encoder | None, texts: Sequence[str]) -> Tensor:
     if encoder is None:
         return torch.empty(len(texts), 0)
     return torch.tensor(encoder.encode(texts), dtype=torch.float32)
 
 
-def private_vectors(encoder: SentenceEncoder | None, texts: Sequence[str]) -> Tensor:
+def private_vectors(encoder: Encoder | None, texts: Sequence[str]) -> Tensor:
     """Sentence vectors that each depend on one text alone, down to the last bit."""
     if encoder is None:
         return torch.empty(len(texts), 0)

@@ -7,12 +7,14 @@ once, and Opacus gets its per-record gradients cheaply. No layer mixes the recor
 import math
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from dprewrite.adept.mechanism import LatentMechanism
 from dprewrite.adept.vocabulary import END, UNKNOWN
+from dprewrite.noise import Noise
 
 MAX_TOKENS = 48
 PADDING = -100
@@ -21,7 +23,7 @@ _POSITION_SCALES = (1.0, 3.0, 9.0, 27.0)
 _WORD_DROPOUT = 0.2
 _LATENT_DROPOUT = 0.1
 _GUIDANCE = 0.5
-_PLAUSIBLE = 0.2
+_PLAUSIBLE = 0.2  # of the likeliest token's probability
 
 
 class Autoencoder(nn.Module):
@@ -57,25 +59,22 @@ class Autoencoder(nn.Module):
         return functional.normalize(self.projection(features), dim=-1)
 
     def forward(
-        self,
-        features: Tensor,
-        targets: Tensor,
-        mechanism: LatentMechanism,
-        generator: torch.Generator,
+        self, features: Tensor, targets: Tensor, mechanism: LatentMechanism, noise: Noise
     ) -> Tensor:
         """The decoder's state before each target token, under the noise that it will meet.
 
-        That noise is a rehearsal, and no guarantee rests on it.
+        Dropout draws from `noise` too. Under DP-SGD, a predictable generator would let one
+        record's presence shift the draws, and so the gradients, of all the others.
         """
-        latents = self.encode(features)
-        latents = latents + _rehearsal_noise(latents, mechanism, generator)
+        latents = self.encode(features) + _rehearsal_noise(len(features), mechanism, noise)
         said = targets[:, :-1].clamp(min=END)
         if self.training:
             # Without this the decoder leans on the words so far, and ignores the latent.
-            dropped = torch.rand(said.shape, generator=generator) < _WORD_DROPOUT
-            said = said.masked_fill(dropped, UNKNOWN)
-            blind = torch.rand((len(latents), 1), generator=generator) < _LATENT_DROPOUT
-            latents = latents.masked_fill(blind, 0)
+            dropped = noise.bulk_bernoulli(_WORD_DROPOUT, *said.shape)
+            said = said.masked_fill(torch.from_numpy(dropped), UNKNOWN)
+            # And this teaches it what is usual, which decoding compares against.
+            blind = noise.bulk_bernoulli(_LATENT_DROPOUT, len(latents), 1)
+            latents = latents.masked_fill(torch.from_numpy(blind), 0)
         return self._states(latents, self._contexts(said), mechanism)
 
     def _contexts(self, said: Tensor) -> Tensor:
@@ -97,7 +96,7 @@ class Autoencoder(nn.Module):
 
     @torch.no_grad()
     def decode(self, latents: Tensor, mechanism: LatentMechanism) -> list[list[int]]:
-        """The likeliest token at each step: at least one, none unknown, and no pair twice."""
+        """Tokens for each noisy latent: at least one, none unknown, and no pair twice."""
         outputs: list[list[int]] = [[] for _ in latents]
         rows = torch.arange(len(latents))
         said = torch.empty((len(latents), 0), dtype=torch.long)
@@ -122,7 +121,7 @@ class Autoencoder(nn.Module):
         informed[:, UNKNOWN] = -torch.inf
         informed.scatter_(1, _banned(said), -torch.inf)
         unlikely = informed < informed.amax(dim=1, keepdim=True) + math.log(_PLAUSIBLE)
-        guided = informed + _GUIDANCE * (informed.clamp(min=-1e9) - blind)
+        guided = informed + _GUIDANCE * (informed - blind)
         return guided.masked_fill(unlikely, -torch.inf).argmax(dim=1)
 
 
@@ -134,13 +133,14 @@ def _banned(said: Tensor) -> Tensor:
     return torch.cat([last, said[:, 1:].masked_fill(said[:, :-1] != last, UNKNOWN)], dim=1)
 
 
-def _rehearsal_noise(
-    like: Tensor, mechanism: LatentMechanism, generator: torch.Generator
-) -> Tensor:
+def _rehearsal_noise(count: int, mechanism: LatentMechanism, noise: Noise) -> Tensor:
+    """Noise like the mechanism's, from faster samplers."""
+    shape = count, mechanism.size
     if mechanism.kind == "laplace":
-        first, second = torch.empty(2, *like.shape).exponential_(generator=generator)
-        return mechanism.scale * (first - second)
-    return mechanism.scale * torch.randn(like.shape, generator=generator)
+        draws = np.log(noise.bulk_uniform(*shape) / noise.bulk_uniform(*shape))
+    else:
+        draws = noise.bulk_normal(*shape)
+    return torch.tensor(mechanism.scale * draws, dtype=torch.float32)
 
 
 def learning_schedule(
@@ -153,7 +153,7 @@ def learning_schedule(
 
 
 def pad_targets(texts: Sequence[Sequence[int]]) -> Tensor:
-    """What the decoder should say for each text: its start and an end mark, then PADDING."""
-    targets = [[*numbers, END][:MAX_TOKENS] for numbers in texts]
+    """What the decoder should say for each text: its first known words, END, then PADDING."""
+    targets = [[*(n for n in numbers if n != UNKNOWN), END][:MAX_TOKENS] for numbers in texts]
     longest = max(map(len, targets))
     return torch.tensor([target + [PADDING] * (longest - len(target)) for target in targets])

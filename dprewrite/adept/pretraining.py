@@ -16,23 +16,25 @@ from torch import Tensor
 from torch.nn import functional
 from tqdm import tqdm
 
+from corpus import Encoder
 from corpus.errors import InputError
 from corpus.files import cache_dir
 from dprewrite.adept.mechanism import LatentMechanism
-from dprewrite.adept.model import FORMAT, Features, Model, SentenceEncoder, public_vectors
+from dprewrite.adept.model import FORMAT, Features, Model, public_vectors
 from dprewrite.adept.network import MAX_TOKENS, PADDING, Autoencoder, learning_schedule, pad_targets
 from dprewrite.adept.vocabulary import END, UNKNOWN, Vocabulary, split_words
+from dprewrite.noise import Noise
 
 logger = logging.getLogger(__name__)
 
-MIN_TEXTS = 10
+_MIN_TEXTS = 10
 _MAX_TEXTS = 20_000
 _MAX_VALIDATION = 500
 _WORD_FEATURES = 128
 _WIDTH, _HIDDEN = 64, 256
 _BATCH = 64
 _LEARNING_RATE = 4e-3
-_PATIENCE = 3
+_PATIENCE_EPOCHS, _PATIENCE_STEPS = 3, 50
 # By default, training reads about this many tokens, in a number of epochs within these bounds.
 _TOKEN_BUDGET = 550_000
 _MIN_EPOCHS, _MAX_EPOCHS = 2, 40
@@ -59,7 +61,7 @@ def pretrain(
     validation: Sequence[str] | None,
     *,
     mechanism: LatentMechanism,
-    encoder: SentenceEncoder | None,
+    encoder: Encoder | None,
     epochs: int | None,
     cache: bool,
 ) -> Model:
@@ -92,10 +94,10 @@ def _split(
 ) -> tuple[list[str], list[str]]:
     """Texts to train on and texts to validate on: distinct, shuffled and limited in number."""
     texts, held_out = _distinct(public_texts), _distinct(validation or [])
-    if len(texts) < MIN_TEXTS:
+    if len(texts) < _MIN_TEXTS:
         raise InputError(
             f"The adept rewriter has {len(texts)} distinct public texts to train on, and needs "
-            f"at least {MIN_TEXTS}; thousands are better. Give it more, or give it none so that "
+            f"at least {_MIN_TEXTS}; thousands are better. Give it more, or give it none so that "
             "it trains on the private texts with DP-SGD."
         )
     if not held_out:
@@ -155,7 +157,9 @@ def _starting_network(
     network = Autoencoder(
         features=features.shape[1], latent=latent, tokens=tokens, width=_WIDTH, hidden=_HIDDEN
     )
-    said = torch.tensor([token for text in training.texts for token in (*text, END)])
+    said = torch.tensor(
+        [token for text in training.texts for token in (*text, END) if token != UNKNOWN]
+    )
     network.initialise(torch.bincount(said, minlength=tokens) + 1, generator)
     components = torch.linalg.eigh(features.T @ features).eigenvectors.T.flip(0)[:latent]
     network.projection.weight[: len(components)] = components
@@ -172,15 +176,17 @@ def _descend(
 ) -> None:
     """Train until validation stops improving, and keep the weights of the best epoch."""
     optimiser = torch.optim.AdamW(network.parameters(), lr=_LEARNING_RATE, fused=True)
-    steps = epochs * math.ceil(len(training.texts) / _BATCH)
+    epoch_steps = math.ceil(len(training.texts) / _BATCH)
+    steps, patience = epochs * epoch_steps, max(_PATIENCE_EPOCHS, _PATIENCE_STEPS / epoch_steps)
     schedule = learning_schedule(optimiser, steps)
+    noise = Noise(seed=0)  # the text is public, so nothing here needs to be unpredictable
     best_loss, best_epoch, best_weights = math.inf, 0, network.state_dict()
     with tqdm(total=steps, desc="Training the rewriter", unit="step", disable=None) as progress:
         for epoch in range(epochs):
             network.train()
             for features, targets in training.batches(generator):
                 optimiser.zero_grad()
-                (_loss(network, features, targets, mechanism, generator) / _BATCH).backward()
+                (_loss(network, features, targets, mechanism, noise) / _BATCH).backward()
                 optimiser.step()
                 schedule.step()
                 progress.update()
@@ -190,7 +196,7 @@ def _descend(
             if loss < best_loss:
                 best_loss, best_epoch = loss, epoch
                 best_weights = copy.deepcopy(network.state_dict())
-            elif epoch - best_epoch >= _PATIENCE:
+            elif epoch - best_epoch >= patience:
                 break
     network.load_state_dict(best_weights)
 
@@ -200,13 +206,10 @@ def _loss(
     features: Tensor,
     targets: Tensor,
     mechanism: LatentMechanism,
-    generator: torch.Generator,
+    noise: Noise,
 ) -> Tensor:
     wanted = targets != PADDING
-    if not network.training:
-        # Words that training never saw would soon outweigh the rest, and stop it too early.
-        wanted &= targets != UNKNOWN
-    states = network(features, targets, mechanism, generator)[wanted]
+    states = network(features, targets, mechanism, noise)[wanted]
     return functional.cross_entropy(network.logits(states), targets[wanted], reduction="sum")
 
 
@@ -214,6 +217,6 @@ def _loss(
 def _validation_loss(network: Autoencoder, examples: Examples, mechanism: LatentMechanism) -> float:
     """The loss a text, under the same noise in every epoch so that epochs can be compared."""
     network.eval()
-    generator = torch.Generator().manual_seed(0)
-    losses = [_loss(network, *batch, mechanism, generator) for batch in examples.batches(generator)]
+    generator, noise = torch.Generator().manual_seed(0), Noise(seed=1)
+    losses = [_loss(network, *batch, mechanism, noise) for batch in examples.batches(generator)]
     return float(sum(losses)) / len(examples.texts)

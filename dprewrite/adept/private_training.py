@@ -5,6 +5,7 @@ an autoencoder over the words whose score stands out from the noise. There is no
 early stopping, no loss on display and no cache, since each would read private text unpaid.
 """
 
+import logging
 import math
 import string
 from collections.abc import Sequence
@@ -16,17 +17,20 @@ from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import tqdm
 
+from corpus import Encoder
 from dprewrite.accounting import Guarantee, add_remove_budget
 from dprewrite.adept.dpsgd import PrivateDescent
 from dprewrite.adept.mechanism import LatentMechanism
-from dprewrite.adept.model import Features, Model, SentenceEncoder, private_vectors, public_vectors
+from dprewrite.adept.model import Features, Model, private_vectors, public_vectors
 from dprewrite.adept.network import PADDING, Autoencoder, learning_schedule, pad_targets
 from dprewrite.adept.vocabulary import SPECIAL_TOKENS, UNKNOWN, Vocabulary, split_words
 from dprewrite.calibration import sgd_sigma
 from dprewrite.noise import Noise
 
+logger = logging.getLogger(__name__)
+
 _ENGLISH_WORDS = 30_000
-_MIN_WORDS, _MAX_WORDS = 10, 1000
+_MIN_WORDS, _MAX_WORDS = 30, 1000
 # Pure noise passes this many standard deviations for about one word in 30,000.
 _WORD_THRESHOLD = 4.0
 _EXPECTED_BATCH = 384
@@ -81,7 +85,7 @@ def train_privately(
     *,
     plan: Plan,
     mechanism: LatentMechanism,
-    encoder: SentenceEncoder | None,
+    encoder: Encoder | None,
     noise: Noise,
 ) -> Model:
     descent = PrivateDescent([len(text) for text in texts], plan.rate, plan.sigma, noise)
@@ -103,7 +107,7 @@ def train_privately(
     def loss(rows: list[int]) -> Tensor:
         batch = [numbers[row] for row in rows]
         targets = pad_targets(batch)
-        states = network(features.of_each(batch, vectors[rows]), targets, mechanism, generator)
+        states = network(features.of_each(batch, vectors[rows]), targets, mechanism, noise)
         logits = network.logits(states).flatten(0, 1)
         return functional.cross_entropy(
             logits, targets.flatten(), ignore_index=PADDING, reduction="sum"
@@ -137,18 +141,23 @@ def _choose_words(
     for _ in tqdm(taken, "Choosing words", steps, unit="step", disable=None):
         pass
     scores = scorer.weight.detach()[0, len(SPECIAL_TOKENS) :] / (descent.sigma * math.sqrt(steps))
-    count = min(max(int((scores > _WORD_THRESHOLD).sum()), _MIN_WORDS), _MAX_WORDS, len(scores))
-    best = scores.topk(count)
+    clear = int((scores > _WORD_THRESHOLD).sum())
+    if clear < _MIN_WORDS:
+        logger.warning(
+            "Only %d words stood out from DP-SGD's noise, so expect poor rewrites. It needs "
+            "thousands of records in the vocabulary's language. Public text would do better.",
+            clear,
+        )
+    best = scores.topk(min(max(clear, _MIN_WORDS), _MAX_WORDS, len(scores)))
     chosen = [public.tokens[len(SPECIAL_TOKENS) + index] for index in best.indices.tolist()]
-    return Vocabulary([*SPECIAL_TOKENS, *chosen]), functional.normalize(
-        best.values.clamp(min=1), p=1, dim=0
-    )
+    weights = best.values.clamp(min=1)
+    return Vocabulary([*SPECIAL_TOKENS, *chosen]), weights / weights.sum()
 
 
 def _features(
     vocabulary: Vocabulary,
     shares: Tensor,
-    encoder: SentenceEncoder | None,
+    encoder: Encoder | None,
     generator: np.random.Generator,
 ) -> Features:
     """One feature a word. They are centred on made-up texts, as the corpus's mean is private."""

@@ -1,13 +1,14 @@
 """The rewriter as its users see it."""
 
-import logging
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Self, get_args
 
 from tqdm import tqdm
 
+from corpus import Encoder
 from corpus.errors import CrowdveilError, InputError, require
+from corpus.values import clean
 from dprewrite.accounting import Guarantee, as_replace, check_choice, compose
 from dprewrite.adept.mechanism import MAX_LATENT_SIZE, NoiseKind, calibrate
 from dprewrite.adept.vocabulary import split_words
@@ -15,12 +16,9 @@ from dprewrite.calibration import check_count, check_delta
 from dprewrite.noise import Noise
 
 if TYPE_CHECKING:
-    from dprewrite.adept.model import Model, SentenceEncoder
-
-logger = logging.getLogger(__name__)
+    from dprewrite.adept.model import Model
 
 _CHUNK = 512
-_FEW_RECORDS = 2000
 _PLACEHOLDERS = ("<NAME>", "<LOCATION>", "<DATE>", "<TIME>", "<EMAIL>", "<PHONE>")
 
 
@@ -45,7 +43,7 @@ class Adept:
         versions: int = 1,
         noise: NoiseKind = "gaussian",
         seed: int | None = None,
-        encoder: "SentenceEncoder | None" = None,
+        encoder: Encoder | None = None,
         latent_size: int | None = None,
         epochs: int | None = None,
     ) -> None:
@@ -117,12 +115,6 @@ class Adept:
         words = private_training.english_words() if vocabulary is None else _as_texts(vocabulary)
         if not texts or not any(map(split_words, words)):
             raise InputError("The adept rewriter has nothing to train on. Give it texts and words.")
-        if len(texts) < _FEW_RECORDS:
-            logger.warning(
-                "DP-SGD learns little from fewer than %d records, so expect poor rewrites. "
-                "Public text to train on would do better.",
-                _FEW_RECORDS,
-            )
         kind, versions = self._local.kind, self._local.versions
         training_delta = self._delta if kind == "laplace" else self._delta / 2
         training = private_training.training_budget(self._epsilon, training_delta)
@@ -168,12 +160,12 @@ class Adept:
 
 
 def _as_texts(texts: Iterable[str]) -> list[str]:
-    """The texts without lone surrogates, on which a tokeniser would fail for that record only."""
+    """The texts as a list, without the characters on which a tokeniser or a hash would fail."""
     if isinstance(texts, str):
         raise InputError("Expected a list of texts, and got one string. Put it in a list.")
     checked = []
     for number, text in enumerate(texts, start=1):
         if not isinstance(text, str):
             raise InputError(f"Text {number} is a {type(text).__name__}. Give a string for each.")
-        checked.append(text.encode(errors="replace").decode())
+        checked.append(clean(text))
     return checked

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Sequence
 
 END, UNKNOWN = 0, 1
 SPECIAL_TOKENS = ("[END]", "[UNK]")
-MAX_WORDS = 3000
+_MAX_WORDS = 3000
 _MAX_WORD_LENGTH = 40
 
 _PLACEHOLDER = r"<[a-z][a-z0-9_]*>"
-# Chinese and Japanese are written without spaces, so each of their characters is a word.
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-# Python's \w leaves out the vowel signs of the Indic scripts, Thai, Arabic and Hebrew.
+# Thai, Chinese and Japanese are written without spaces, so each of their characters is a word.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+# Python's \w leaves out the vowel signs of the Indic scripts, Arabic and Hebrew.
 _MARKS = "".join(chr(c) for c in range(0x300, 0x2000) if unicodedata.category(chr(c))[0] == "M")
 _LETTERS = rf"(?:[^\W{_UNSPACED}]|[{_MARKS}])+"
 _WORD = re.compile(rf"{_PLACEHOLDER}|{_LETTERS}(?:'{_LETTERS})?|\S")
@@ -22,7 +22,7 @@ _WORD = re.compile(rf"{_PLACEHOLDER}|{_LETTERS}(?:'{_LETTERS})?|\S")
 def split_words(text: str) -> list[str]:
     """Lowercase words and signs. A placeholder such as <NAME> is one word."""
     words = _WORD.findall(unicodedata.normalize("NFKC", text).lower().replace("’", "'"))
-    return [word for word in words if word.isprintable()]
+    return [word for word in words if word.isprintable() and len(word) <= _MAX_WORD_LENGTH]
 
 
 class Vocabulary:
@@ -36,9 +36,9 @@ class Vocabulary:
     def from_texts(cls, public_texts: Iterable[str]) -> "Vocabulary":
         """The commonest words of these texts, and every placeholder among them."""
         counts = Counter(word for text in public_texts for word in dict.fromkeys(split_words(text)))
-        words = [word for word, _ in counts.most_common() if len(word) <= _MAX_WORD_LENGTH]
+        words = [word for word, _ in counts.most_common()]
         words.sort(key=lambda word: not re.fullmatch(_PLACEHOLDER, word))
-        return cls([*SPECIAL_TOKENS, *words[:MAX_WORDS]])
+        return cls([*SPECIAL_TOKENS, *words[:_MAX_WORDS]])
 
     def __len__(self) -> int:
         return len(self.tokens)

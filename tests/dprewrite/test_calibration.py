@@ -4,7 +4,13 @@ import mpmath
 import pytest
 
 from corpus.errors import InputError
-from dprewrite.calibration import gaussian_epsilon, gaussian_sigma, laplace_scale, textbook_sigma
+from dprewrite.calibration import (
+    gaussian_epsilon,
+    gaussian_sigma,
+    laplace_scale,
+    sgd_sigma,
+    textbook_sigma,
+)
 
 
 def exact_delta(epsilon, sigma, sensitivity):
@@ -50,3 +56,11 @@ def test_the_textbook_formula_understates_a_large_epsilon():
 def test_bad_parameters_are_refused_by_name(change):
     with pytest.raises(InputError, match=next(iter(change))):
         gaussian_sigma(**{"epsilon": 1, "delta": 1e-6, "sensitivity": 1} | change)
+
+
+def test_sgd_sigma_is_a_little_above_what_a_tight_accountant_needs():
+    from dp_accounting.pld.privacy_loss_distribution import from_gaussian_mechanism
+
+    sigma = sgd_sigma(2, 1e-6, rate=0.03, steps=200)
+    step = from_gaussian_mechanism(sigma, sampling_prob=0.03, value_discretization_interval=1e-3)
+    assert 1.7 < step.self_compose(200).get_epsilon_for_delta(1e-6) <= 2

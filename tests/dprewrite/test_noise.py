@@ -52,3 +52,10 @@ def test_what_noise_cannot_hide_is_refused(value, scale):
 
 def test_nothing_in_nothing_out():
     assert Noise().gaussian(np.empty((0, 4)), 1).shape == (0, 4)
+
+
+def test_bulk_draws_have_the_stated_laws():
+    noise = Noise()
+    assert stats.kstest(noise.bulk_normal(50_000), stats.norm.cdf).pvalue > UNLUCKY
+    assert stats.binomtest(noise.bulk_bernoulli(0.03, 50_000).sum(), 50_000, 0.03).pvalue > UNLUCKY
+    assert noise.bulk_bernoulli(1, 100, 3).sum() == 300
