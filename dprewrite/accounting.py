@@ -166,7 +166,7 @@ def _statement(guarantee: Guarantee) -> str:
 def _not_covered(guarantee: Guarantee) -> tuple[str, ...]:
     limits = []
     if guarantee.relation == "replace":
-        limits.append("The number of records, and when they arrive, are not hidden.")
+        limits.append("The number of records, and when they arrive or change, are not hidden.")
     if not _is_independent(guarantee):
         if guarantee.unit == "record":
             limits.append(

@@ -18,7 +18,7 @@ from dprewrite.audit.bound import Scores
 from dprewrite.nearest import Nearest, neighbour_count
 from dprewrite.noise import Noise
 from dprewrite.synthetic import Synthesizer
-from dprewrite.synthetic.histogram import FULL_EMPHASIS, noisy_histogram
+from dprewrite.synthetic.histogram import FULL_EMPHASIS, Key, noisy_histogram
 from dprewrite.synthetic.phrases import plan
 
 _POOL = 64
@@ -77,7 +77,7 @@ def _synthetic_counts(epsilon: float, delta: float, versions: int, seed: int | N
 
     def play(present: bool, trials: int) -> Scores:
         records = [[(str(trial), "a"), (str(trial), "b")] * 3 for trial in range(trials)]
-        listed = {key: FULL_EMPHASIS for record in records for key in record}
+        listed: dict[Key, int] = {key: FULL_EMPHASIS for record in records for key in record}
         scores = np.zeros(trials)
         for stage in stages:
             noisy = noisy_histogram(records if present else [], listed, stage, noise)

@@ -10,7 +10,7 @@ from corpus.errors import CrowdveilError
 @click.command()
 @click.argument("mechanisms", nargs=-1)
 @click.option("--epsilon", default=1.0, show_default=True, help="The ε to claim and to test.")
-@click.option("--delta", default=1e-6, show_default=True)
+@click.option("--delta", default=1e-3, show_default=True, help="A smaller δ needs more trials.")
 @click.option("--versions", default=1, show_default=True, help="For adept and nearest.")
 @click.option("--trials", default=20_000, show_default=True, help="Runs on each of two inputs.")
 @click.option("--confidence", default=0.99, show_default=True, help="Of each lower bound.")

@@ -62,7 +62,7 @@ def test_the_attack_has_power_and_still_stays_under_the_claim(name, trials, leas
 
 @pytest.mark.parametrize(
     ("name", "trials"),
-    [("adept-gaussian", 200_000), ("adept-laplace", 5000), ("synthetic-counts", 20_000)],
+    [("adept-gaussian", 20_000), ("adept-laplace", 5000), ("synthetic-counts", 20_000)],
 )
 def test_half_the_noise_is_caught(name, trials, monkeypatch):
     kind = "laplace" if name == "adept-laplace" else "gaussian"
