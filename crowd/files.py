@@ -69,7 +69,7 @@ class FilesBackend:
         return [vote for vote, _ in votes.values()]
 
     def cancel(self) -> None:
-        logger.warning("Files cannot be called back. Tell whoever has those in %s.", self._outbox)
+        """Files that have been handed out cannot be called back from here."""
 
     def forget(self, items: Collection[str]) -> None:
         forgotten = set(items)

@@ -31,7 +31,7 @@ def create_app(market: Market) -> FastAPI:
     app = FastAPI(
         openapi_url=None,
         redirect_slashes=False,
-        # Given OTEL_* variables, FastAPI would export paths, and these hold invitation tokens.
+        # The environment could otherwise have FastAPI export paths, which hold invitation tokens.
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )
     app.state.market = market

@@ -40,10 +40,15 @@ def open_book(path: Path, service: str) -> Iterator["Book"]:
     with open_journal(path, _SCHEMA) as journal:
         row = journal.execute("SELECT service FROM crowd_service").fetchone()
         if row and row["service"] != service:
-            raise InputError(
-                f"This run's HITs are at {row['service']}, not {service}. Set the endpoint back, "
-                "or give the project another run_dir."
-            )
+            if journal.execute("SELECT 1 FROM crowd_hits WHERE sent IS NOT NULL").fetchone():
+                raise InputError(
+                    f"This run's HITs are at {row['service']}, not {service}. Set the endpoint "
+                    "back, or give the project another run_dir."
+                )
+            # No text ever left for the old place, so its plans can be made again for the new.
+            with journal:
+                for table in ("crowd_service", "crowd_hits", "crowd_hit_items"):
+                    journal.execute(f"DELETE FROM {table}")
         yield Book(journal, service)
 
 

@@ -290,6 +290,18 @@ def test_a_run_stays_with_its_endpoint(backend, task, make_batch, tmp_path):
         MTurkBackend(task, elsewhere, journal=tmp_path / "run.sqlite").collect()
 
 
+def test_an_endpoint_that_never_answered_can_be_replaced(
+    mturk, backend, task, make_batch, tmp_path
+):
+    mturk.fault = lambda *_: "lose"
+    mistyped = Service.mturk("http://localhost:9")
+    with pytest.raises(Unreachable):
+        MTurkBackend(task, mistyped, journal=tmp_path / "run.sqlite").publish(make_batch())
+    mturk.__init__()
+    backend().publish(make_batch())
+    assert len(mturk.hits) == 1
+
+
 def test_a_refusal_does_not_quote_the_question(mturk, backend, make_batch, monkeypatch):
     monkeypatch.setattr("tests.crowd.fake_mturk.html_of", lambda question: "&")
     with pytest.raises(CrowdveilError, match="XHTMLParseError") as error:

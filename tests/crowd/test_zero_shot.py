@@ -1,0 +1,10 @@
+from crowd import Task, ZeroShotReader
+
+
+def test_the_zero_shot_reader_follows_questions_and_names_of_classes(task):
+    reader = ZeroShotReader(task)
+    assert reader.read(["I want a refund for this kettle.", "Good morning!"]) == ["yes", "no"]
+    topics = ZeroShotReader(Task("What is this about?", ("air_travel", "cooking", "weather")))
+    topics._loaded = reader._loaded  # to load the model once
+    texts = ["Will it rain tomorrow?", "How long do I boil an egg?", "My flight is delayed."]
+    assert topics.read(texts) == ["weather", "cooking", "air_travel"]
