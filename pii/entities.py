@@ -5,7 +5,19 @@ import re
 PAPER_TYPES = ("NAME", "LOCATION", "DATE", "TIME", "EMAIL", "PHONE")
 TYPES = (
     *PAPER_TYPES,
-    *("ADDRESS", "POSTCODE", "COORDINATES", "AGE", "URL", "HANDLE", "IP", "MAC", "CARD", "IBAN"),
+    *(
+        "ADDRESS",
+        "POSTCODE",
+        "COORDINATES",
+        "AGE",
+        "DURATION",
+        "URL",
+        "HANDLE",
+        "IP",
+        "MAC",
+        "CARD",
+        "IBAN",
+    ),
     *("CRYPTO", "NATIONAL_ID", "PLATE", "ID", "USERNAME", "PASSWORD", "PIN", "SECRET"),
     "ORGANIZATION",
 )

@@ -31,11 +31,11 @@ _BEFORE_NAME = re.compile(
 _AFTER_PLACE = re.compile(
     rf"""[ ](?:(?:international|national|state|regional)[ ])?{FEATURE}\b
        | ,?[ ]{US_STATE_CODE}\b(?<!\ IN|\ OR|\ ME|\ OK|\ HI) | ,[ ]{US_STATE_CODE}\b
-       | [ ]d\.?c\b | [ -](?:(?:upon|am|sur|de|del|do|da)[ -])?{_NAME_PART}\b""",
+       | [ ]d\.?c\b | [ -](?:(?:upon|am|au|en|sur|de|del|do|da)[ -])?{_NAME_PART}\b""",
     _FLAGS,
 )
 _BEFORE_PLACE = re.compile(
-    rf"""(?<![\w']) (?: (?:north|south|east|west|saint|st\.?|fort|ft\.|port|mount|lake)[ ]
+    rf"""(?<![\w']) (?: (?:(?:north|south|east|west)(?:ern)?|saint|st\.?|fort|ft\.|port|mount|lake)[ ]
                       | (?-i:New|Upper|Lower)[ ] | {_NAME_PART}[ -] ) \Z""",
     _FLAGS,
 )
@@ -108,6 +108,9 @@ def _mentions(text: str, spans: Sequence[Span]) -> list[Span]:
     for start, end, key in Phrases(origins).find(text):
         written, origin = text[start:end], origins[key]
         # "Will" is a mention of Will Turner and "will" is not, unless he was written that way.
+        if not lexicon.could_be_entity(written) and lexicon.usage(written).zipf >= 5:
+            if not (origin.type == "NAME" and lexicon.is_listed_name(written)):
+                continue
         is_plain_word = written.islower() and written.isalpha() and not lexicon.is_proper(written)
         if is_plain_word and (
             written not in text[origin.start : origin.end] or lexicon.usage(written).zipf >= 5.5
@@ -125,7 +128,7 @@ _ADDRESS_CUE = re.compile(
     _FLAGS,
 )
 _PIECE = re.compile(
-    rf"""(?P<gap> [ ]?,?[ ]{{0,2}}\r?\n[ \t>]{{0,12}} | \.?[ ]?,[ ]{{0,2}}
+    rf"""(?P<gap> \.?[ ]?,?[ ]{{0,2}}\r?\n[ \t>,]{{0,12}} | \)?[ ]\(? (?<![^()][ ]) | \.?[ ]?,[ ]{{0,2}}
                 | (?:(?<=\b\w\w)\.|(?<=\bave|\bstr)\.|(?<=\bblvd)\.)?[ ]{{1,2}} | )
          (?: (?P<sure> {UNIT} | {POSTCODE}(?![-/.:]\d) | {US_STATE_CODE}\b(?![ ][a-z]) )
            | (?P<number> \d{{1,4}}[a-z]?(?:[-/]\d{{1,4}})?\b(?![.:)]\d|%) )
@@ -135,7 +138,10 @@ _PIECE = re.compile(
 )
 _PART_ENDS = re.compile(r"""[ ]?(?:[,.;?!)"<\r\n]|\Z)""")
 _BEFORE_ADDRESS = re.compile(rf"(?<![\w$.:/-]) (?:{UNIT}|\d{{1,6}}[a-z]?) ,?[ ] \Z", _FLAGS)
-_POSTCODE_NEXT = re.compile(rf",?[ ] (?!(?:19|20)\d\d\b) {POSTCODE} (?![-/.:,]?\d)", _FLAGS)
+_NUMBER_NEXT = re.compile(
+    rf"""(?!,?[ ](?:19|20)\d\d\b) (?: ,?[ ]{POSTCODE} | [ ]\d{{1,3}}[a-z]?(?=,|\r?\n) ) (?![-/.:,]?\d)""",
+    _FLAGS,
+)
 _NUMBER_BEFORE = re.compile(r"(?<![\w$€£.,:/-]) (?!(?:19|20)\d\d\b) \d{3,6} [ ] \Z", _FLAGS)
 _MOST_PIECES = 24
 
@@ -153,7 +159,7 @@ def _addresses(text: str, spans: Sequence[Span]) -> Iterator[Span]:
         look_back = max(0, start - _LOOK_BACK)
         if span.type == "LOCATION":
             number = _NUMBER_BEFORE.search(text, look_back, start)
-            if not number and not _POSTCODE_NEXT.match(text, span.end):
+            if not number and not _NUMBER_NEXT.match(text, span.end):
                 continue
         elif span.type == "ADDRESS":
             number = _BEFORE_ADDRESS.search(text, look_back, start)
@@ -192,6 +198,8 @@ def _end_of_address(text: str, start: int, places: bytearray, barred: bytearray)
         if word and word.islower() and not is_place and not lexicon.is_proper(word):
             break
         has_proper_noun |= bool(is_place or (word and lexicon.could_be_entity(word)))
+        if piece["number"] and position - start <= 5:
+            has_proper_noun = True  # a house number after its street
         if piece["sure"] or is_place or (has_proper_noun and _PART_ENDS.match(text, position)):
             end = position
     return end

@@ -22,6 +22,7 @@ _MAKERS: dict[str, Callable[[Faker], object]] = {
     "DATE": lambda fake: fake.date("%B %d, %Y").replace(" 0", " "),
     "TIME": lambda fake: fake.time("%H:%M"),
     "AGE": lambda fake: fake.random_int(18, 90),
+    "DURATION": lambda fake: f"{fake.random_int(2, 11)} {fake.random_element(_PERIODS)}",
     "EMAIL": lambda fake: fake.safe_email(),
     "PHONE": lambda fake: fake.numerify("$#%-555-01##"),
     "URL": lambda fake: f"https://{fake.safe_domain_name()}/{fake.uri_path()}",
@@ -40,6 +41,7 @@ _MAKERS: dict[str, Callable[[Faker], object]] = {
     "SECRET": lambda fake: fake.hexify("^" * 32),
 }
 _WORDS = ("NAME", "LOCATION", "ORGANIZATION", "ADDRESS", "DATE")
+_PERIODS = ("days", "weeks", "months", "years")
 _TRIES = 20
 
 

@@ -28,10 +28,13 @@ def find_everywhere(reader: Reader, text: str, *, leniency: float) -> Iterator[S
 
 def _is_entity(text: str, word: Reading, leniency: float) -> bool:
     """An uncased model cannot see capitals, so a word that looks like a name needs less."""
-    if word.probability < 0.02 * leniency:
+    if word.named < 0.02 * leniency:
         return False
     written = text[word.start : word.end]
     lexicon = load_lexicon()
+    # Trained on news, it takes towns for their teams and surnames for firms.
+    if word.named >= 0.5 and lexicon.is_listed(written) and lexicon.is_proper(written):
+        return True
     if not written.isalpha():
         threshold = 0.5
     elif written.islower():
@@ -62,8 +65,8 @@ def _passages(text: str, settled: Sequence[Span]) -> list[tuple[int, int]]:
     doubts = _doubts(text, settled)
     if not doubts:
         return []
-    # Addresses and codes split into many pieces and say nothing about their neighbours.
-    chunks = [c for c in _CHUNK.finditer(text)]
+
+    chunks = list(_CHUNK.finditer(text))
     ends = [chunk.end() for chunk in chunks]
 
     def reach(index: int, step: int, count: int) -> int:
@@ -92,4 +95,5 @@ def _passages(text: str, settled: Sequence[Span]) -> list[tuple[int, int]]:
 
 
 def _is_noise(chunk: str) -> bool:
+    """Links and codes split into many pieces and say nothing about their neighbours."""
     return sum(not character.isalpha() for character in chunk) > 5

@@ -25,6 +25,7 @@ class Reading:
     end: int
     type: str
     probability: float
+    named: float  # the probability that it names anything, organisations included
     opens: bool  # the model says that a new entity begins here
 
 
@@ -38,6 +39,7 @@ class Reader:
         self._types = sorted(types)
         kinds = [type_of_label(label) for label in model.labels]
         self._membership = np.array([[kind == t for t in self._types] for kind in kinds], float)
+        self._naming = np.array([kind is not None for kind in kinds], float)
         self._opening = np.array([label[:2] in ("B-", "S-", "U-") for label in model.labels])
         framed = model.tokenizer.encode("a")
         inner = [i for i, special in enumerate(framed.special_tokens_mask) if not special]
@@ -64,7 +66,9 @@ class Reader:
             best = by_type[index].argmax()
             label = (probabilities[index] * self._membership[:, best]).argmax()
             total = min(1.0, float(by_type[index].sum()))
-            readings.append(Reading(left, right, self._types[best], total, self._opening[label]))
+            named = float(probabilities[index] @ self._naming)
+            kind, opens = self._types[best], bool(self._opening[label])
+            readings.append(Reading(left, right, kind, total, named, opens))
         return readings
 
     def _probabilities(self, ids: list[int]) -> np.ndarray:

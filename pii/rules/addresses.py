@@ -49,8 +49,11 @@ POSTCODE = rf"""(?: {_UK_POSTCODE} | {_CANADIAN_POSTCODE} | \d{{4}}[ ]?(?-i:[A-Z
 FEATURE = any_of(
     """county parish borough township province district city town village islands? isles? bay beach
     lake river creek valley canyon falls mountains? hills heights springs park forest woods reserve
-    refuge preserve wilderness monument memorial trail airport harbou?r square bridge peninsula"""
+    refuge preserve wilderness monument memorial trail airport harbou?r square bridge peninsula
+    municipality prefecture station plaza"""
 )
+_FOREIGN_WORD = rf"(?:{_NAME_WORD}|{_PARTICLE}\b|[a-z]{{1,4}}\.)"
+_CORNER_WORD = rf"(?:{_FOREIGN_WORD}|{_HOUSE})"
 _OPENING_WORD = rf"(?={CAPITAL}) {CONTENT}"
 
 RULES = (
@@ -123,6 +126,30 @@ RULES = (
         r"\b (?:apt|apartment|suite|flat) \.?[ ]?\#? [a-z]?\d{1,5}[a-z]? \b (?![.,]\d|%)",
         score=0.7,
         needs="apt|apartment|suite|flat",
+    ),
+    Rule(
+        "street",
+        "ADDRESS",
+        rf"""(?: {_FROM_HOUSE} (?:{_FOREIGN_WORD}[ ]){{0,3}} {_FOREIGN_WORD} (?:[ ]{_HOUSE})?
+               | \b {_OPENING_WORD} (?:{_FOREIGN_WORD}[ ]){{1,4}} {_HOUSE} )
+             (?= \.?,?\s{{1,3}} {_UNIT_WORD}\.?[ ]\#?\d )""",
+        score=0.7,
+        needs=_UNIT_WORD,
+    ),
+    Rule(
+        "street_corner",
+        "ADDRESS",
+        rf"""\b (?:corner|intersection|junction)[ ]of[ ] (?:{_CORNER_WORD}[ ]){{1,5}} (?:and|&)
+             (?:[ ]{_CORNER_WORD}){{1,5}}""",
+        score=0.7,
+        needs="(corner|intersection|junction) of",
+    ),
+    Rule(
+        "state",
+        "LOCATION",
+        rf"""\b (?-i:[Ii]n|[Ff]rom|to|near|for|of|around) [ ]
+             (?P<value> (?!ID|OK|HI|PR|MS\b[ ]{CAPITAL}) {US_STATE_CODE} ) (?![\w'/-])""",
+        score=0.6,
     ),
     Rule(
         "postcode",

@@ -128,6 +128,14 @@ RULES = (
         needs="zip|post",
         score=0.96,
     ),
+    Rule(
+        "labelled_id",
+        "ID",
+        rf"\b (?:nos?|nr)\.[ ]? (?P<value> {_CODE} (?:(?:,|[ ]and)[ ]\d[\w/]{{1,20}}){{0,20}} )",
+        score=0.6,
+        check=_digits(3),
+        needs=r"n[or]s?\.",
+    ),
     _after(_SELF_NAMING, _LINK, _CODE, "ID", _digits(2), needs=r"\d"),
     _after("bic swift swift_bic", _LINK, r"(?-i:[A-Z]{6}[A-Z\d]{2,6})\b", "ID", needs="bic|swift"),
     Rule(

@@ -1,4 +1,4 @@
-"""Dates, times and ages. Words that only point from now ("tomorrow") identify nobody."""
+"""Dates, times, ages and durations. Words that only point from now ("tomorrow") identify nobody."""
 
 from pii.rules.base import Rule, any_of
 
@@ -173,8 +173,8 @@ _AGES = (
     Rule(
         "age",
         "AGE",
-        rf"""\b {_NUMBER} (?: [ -]? (?:years?|yrs?|months?|weeks?) (?:[ -]olds?|[ ]of[ ]age)
-                            | [ -]? (?:y/o|y\.o|yo) ) \b""",
+        rf"""\b {_NUMBER} (?= [ -]? (?:years?|yrs?|months?|weeks?) (?:[ -]olds?|[ ]of[ ]age)\b
+                            | [ -]? (?:y/o|y\.o|yo)\b )""",
         needs=r"old|age|y[/.]?o\b",
     ),
     Rule(
@@ -203,4 +203,14 @@ _AGES = (
     ),
 )
 
-RULES = _DATES + _TIMES + _AGES
+# The length of a sentence, a job or a stay narrows down who is meant, as its dates do.
+_DURATION = Rule(
+    "duration",
+    "DURATION",
+    rf"""(?<![\w.,]) {_NUMBER} (?:[ ]\(\d{{1,3}}\))? [ -] (?:(?:business|working|calendar)[ ])?
+         (?:day|week|month|year)s?\b (?![ -]old|[ ]of[ ]age|[ ]a[ ](?:week|month|year))""",
+    score=0.5,
+    needs="day|week|month|year",
+)
+
+RULES = (*_DATES, *_TIMES, *_AGES, _DURATION)

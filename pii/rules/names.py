@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from pii.lexicon import load_lexicon
-from pii.rules.base import CAPITAL, CONTENT, LETTER, any_of
+from pii.rules.base import CAPITAL, CAPITALISED, CONTENT, LETTER, any_of
 from pii.spans import Span
 
 TITLE = any_of("mr mrs ms mx miss dr prof professor sir dame rev sgt capt mme mlle herr frau")
@@ -25,7 +25,7 @@ _CUE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _NEXT = re.compile(
-    rf"""(?: (?P<initial> {CAPITAL}(?:\.|\b(?<!I)(?!')) ) -?
+    rf"""(?: (?P<initial> (?:dr|prof)\b\.? | {CAPITAL}(?:\.|\b(?<!I)(?!')) ) -?
            | (?:{PARTICLE}[ -]){{0,2}}
              (?P<word> {CONTENT}{LETTER}{{1,30}}+ (?:(?:-|'(?!s\b)){LETTER}{{1,30}}+){{0,3}} ) \b
          ) [ ]?""",
@@ -34,7 +34,15 @@ _NEXT = re.compile(
 _MOST_PARTS = 6
 
 
+_INITIALS_AND_SURNAME = re.compile(
+    rf"(?<![\w.'-]) (?:{CAPITAL}\.[ -]?){{1,3}} (?P<surname>{CAPITALISED})", re.VERBOSE
+)
+
+
 def find_announced_names(text: str) -> Iterator[Span]:
+    for name in _INITIALS_AND_SURNAME.finditer(text):
+        if name["surname"].istitle() and load_lexicon().is_name(name["surname"]):
+            yield Span(*name.span(), "NAME", 0.7, "rule:name")
     for cue in _CUE.finditer(text):
         end = _end_of_name(text, cue.end(), sure=bool(cue["sure"]))
         if end > cue.end():
