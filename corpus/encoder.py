@@ -93,15 +93,21 @@ class Encoder:
         missing = sorted((text for text in distinct if text not in known), key=len)
         bar = tqdm(total=len(missing), desc="Encoding", unit="text", delay=2, disable=None)
         with bar as progress:
-            for chunk in _chunks(missing):
-                groups = [[text] for text in chunk] if alone else [chunk]
-                vectors = np.concatenate([self._model.embed(group) for group in groups])
+            chunks = list(_chunks(missing))
+            for chunk, vectors in zip(chunks, self._embed(chunks, alone=alone), strict=True):
                 fresh = dict(zip(chunk, vectors, strict=True))
                 if self._cache:
                     self._cache.put(space, fresh)
                 known |= fresh
                 progress.update(len(chunk))
         return np.stack([known[text] for text in wanted or [""]])[: len(wanted)]
+
+    def _embed(self, chunks: list[list[str]], *, alone: bool) -> Iterator[np.ndarray]:
+        import numpy as np
+
+        for chunk in chunks:
+            groups = [[text] for text in chunk] if alone else [chunk]
+            yield np.concatenate([self._model.embed(group) for group in groups])
 
 
 def _chunks(texts: list[str]) -> Iterator[list[str]]:

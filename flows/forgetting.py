@@ -68,7 +68,7 @@ def _find(job: Job, ids: Sequence[str], persons: Sequence[str]) -> list[sqlite3.
 def _erase_copies(job: Job, records: list[sqlite3.Row], items: list[str]) -> None:
     if job.project.labels.vector_cache is not None:
         job.encoder.forget([record["text"] for record in records])
-    for folder in ("vectors", "dry-run"):
+    for folder in ("vectors", "dry-run", "dask", "sweep/work"):
         if (job.run_dir / folder).exists():
             shutil.rmtree(job.run_dir / folder)
     for name in (PREVIEW_NAME, checking.SHEET_NAME):

@@ -5,7 +5,7 @@ import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from corpus import Encoder, InputError, Record, load_dataset, match_label, read_records, read_texts
 from crowd import Backend, Task
 from flows.backends import open_backend
+from flows.cluster import Cluster, ShardedEncoder, open_cluster
 from flows.ledger import Budget, Ledger, Subject
 from flows.settings.project import Project
 from flows.store import STORE_NAME, Store
@@ -31,6 +32,7 @@ class Job:
     store: Store
     confirmed: bool = False
     """Whether the user has agreed to spend real money on MTurk."""
+    resources: ExitStack = field(default_factory=ExitStack)
 
     @cached_property
     def dataset(self) -> "Dataset | None":
@@ -84,7 +86,16 @@ class Job:
     @cached_property
     def encoder(self) -> Encoder:
         labels = self.project.labels
-        return Encoder(labels.encoder, cache=labels.vector_cache or self.run_dir / "vectors")
+        cache = labels.vector_cache or self.run_dir / "vectors"
+        if self.project.compute.dask:
+            return ShardedEncoder(labels.encoder, cache=cache, cluster=lambda: self.cluster)
+        return Encoder(labels.encoder, cache=cache)
+
+    @cached_property
+    def cluster(self) -> Cluster:
+        """The project's Dask cluster, started or joined when first needed."""
+        cluster = open_cluster(self.project.compute, self.run_dir / "dask")
+        return self.resources.enter_context(cluster)
 
     @cached_property
     def backend(self) -> Backend:
@@ -157,7 +168,7 @@ def open_job(project: Project, *, confirmed: bool = False) -> Iterator[Job]:
         store = stack.enter_context(Store(folder / STORE_NAME))
         _check_owner(project, store)
         store.put("project", _owner(project))
-        yield Job(project, store, confirmed)
+        yield Job(project, store, confirmed, stack)
 
 
 @contextmanager

@@ -7,7 +7,6 @@ failure reaches it as a bare `StageFailed`, and the real one is kept in this pro
 import logging
 from collections.abc import Callable
 from contextvars import ContextVar
-from pathlib import Path
 from typing import Any, TypeVar
 
 from flows import pipeline
@@ -69,12 +68,12 @@ def as_task(stage: Callable[[Job], Any], job: Job) -> Any:
     return run_stage()
 
 
+def run_job(project: str, *, finish: bool, confirmed: bool) -> bool:
+    with open_job(load_project(project), confirmed=confirmed) as job:
+        return (pipeline.finish if finish else pipeline.advance)(job, as_task)
+
+
 @flow(name="crowdveil-run", persist_result=False, retries=0, log_prints=False)
 def run_flow(project: str, finish: bool = False, confirmed: bool = False) -> bool:
     """Advance the job of a project file as far as it can go, and say whether it is done."""
-
-    def work() -> bool:
-        with open_job(load_project(Path(project)), confirmed=confirmed) as job:
-            return (pipeline.finish if finish else pipeline.advance)(job, as_task)
-
-    return guarded("the run", work)
+    return guarded("the run", lambda: run_job(project, finish=finish, confirmed=confirmed))

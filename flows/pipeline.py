@@ -34,11 +34,12 @@ def advance(job: Job, step: Step = call) -> bool:
     step(collect, job)
     while step(publish, job):
         step(collect, job)
-    done = not any(job.store.missing_answers(drawn) for drawn in job.store.releases())
-    if done or job.store.get("results"):
+    waiting = [job.store.missing_answers(drawn) > 0 for drawn in job.store.releases()]
+    # On a schedule some release may always be waiting, and the labels must not wait with it.
+    if not all(waiting) or job.store.get("results"):
         step(label, job)
     step(write_report, job)
-    return done
+    return not any(waiting)
 
 
 def finish(job: Job, step: Step = call) -> bool:

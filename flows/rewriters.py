@@ -12,6 +12,7 @@ from dprewrite import (
     Synthesizer,
     check_public_texts,
 )
+from flows import shard_work
 from flows.job import Job
 from flows.stages.redact import redacted
 from pii.entities import TYPES
@@ -64,6 +65,17 @@ def fit(job: Job, private: Sequence[str]) -> Adept | Nearest:
     if job.project.has_public:
         return adept.fit(redacted(job, job.public))
     return adept.fit_private(private, placeholders=[f"<{kind}>" for kind in TYPES])
+
+
+def rewrite(job: Job, rewriter: Adept | Nearest, texts: Sequence[str]) -> list[tuple[str, ...]]:
+    """Nearest's work is its encoder's, which shards itself; and a seed needs one stream."""
+    if (
+        job.project.compute.dask
+        and isinstance(rewriter, Adept)
+        and job.project.privacy.seed is None
+    ):
+        return list(job.cluster.apply(shard_work.rewrite, rewriter, texts))
+    return rewriter.rewrite(texts)
 
 
 def synthesize(

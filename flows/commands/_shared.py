@@ -6,6 +6,9 @@ import click
 
 WAITING = 3
 
+confirm_option = click.option(
+    "--confirm-production", is_flag=True, help="Agree to spend real money on MTurk."
+)
 project_argument = click.argument(
     "project_file", metavar="PROJECT.toml", type=click.Path(path_type=Path)
 )

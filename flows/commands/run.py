@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from flows.commands._shared import WAITING, project_argument
+from flows.commands._shared import WAITING, confirm_option, project_argument
 
 if TYPE_CHECKING:
     from flows.settings.project import Project
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     help="How often --wait looks for votes.",
 )
 @click.option("--dry-run", is_flag=True, help="Check the requests and write the pages; send none.")
-@click.option("--confirm-production", is_flag=True, help="Agree to spend real money on MTurk.")
+@confirm_option
 def command(
     project_file: Path,
     finish: bool,

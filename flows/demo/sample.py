@@ -1,6 +1,7 @@
 """The bundled sample: synthetic support messages with invented personal details."""
 
 import random
+import re
 import tomllib
 from collections.abc import Iterator
 from importlib.resources import files
@@ -17,13 +18,19 @@ REFUND_SHARE = 0.35
 def write_sample(folder: Path) -> None:
     """Write private.csv, public.csv, and reader.csv for the simulated workers to learn from.
 
-    A quarter of the ways to ask never occur in the public texts, as would happen with real ones.
+    The public texts have no contact details, and lack a quarter of the ways to ask.
     """
     phrases = tomllib.loads(files(__package__).joinpath("phrases.toml").read_text("utf-8"))
+    public = phrases | {
+        "closings": [c for c in phrases["closings"] if not re.search("phone|email", c)]
+    }
+    public["requests"] = {
+        label: ways[: len(ways) * 3 // 4] for label, ways in phrases["requests"].items()
+    }
     rng, seen = random.Random(0), set()
     for name, size in SIZES.items():
         rows: list[dict[str, str]] = []
-        for text, label in _messages(phrases, rng, share=0.75 if name == "public" else 1):
+        for text, label in _messages(public if name == "public" else phrases, rng):
             if text not in seen:
                 seen.add(text)
                 rows.append({"id": f"synthetic-{len(seen):04}", "text": text, "label": label})
@@ -33,15 +40,12 @@ def write_sample(folder: Path) -> None:
         write_rows(folder / f"{name}.csv", columns, ({c: row[c] for c in columns} for row in rows))
 
 
-def _messages(
-    phrases: dict[str, Any], rng: random.Random, *, share: float
-) -> Iterator[tuple[str, str]]:
+def _messages(phrases: dict[str, Any], rng: random.Random) -> Iterator[tuple[str, str]]:
     while True:
         label = "yes" if rng.random() < REFUND_SHARE else "no"
         requests = phrases["requests"][label]
-        known = requests[: round(share * len(requests))]
         parts = map(
-            rng.choice, (phrases["openings"], phrases["faults"], known, phrases["closings"])
+            rng.choice, (phrases["openings"], phrases["faults"], requests, phrases["closings"])
         )
         yield " ".join(filter(None, parts)).format(**_details(phrases["details"], rng)), label
 

@@ -9,7 +9,14 @@ from aggregation import needs_target
 from flows.settings.base import ProjectPath, Table
 from flows.settings.crowd import CrowdSettings
 from flows.settings.pii import PiiSettings
-from flows.settings.tables import DataSettings, LabelSettings, PrivacySettings, TaskSettings
+from flows.settings.sweep import SweepSettings
+from flows.settings.tables import (
+    ComputeSettings,
+    DataSettings,
+    LabelSettings,
+    PrivacySettings,
+    TaskSettings,
+)
 
 POOL_TEXTS = 500
 LEDGER_NAME = "crowdveil-ledger.sqlite"
@@ -20,12 +27,14 @@ class Project(Table):
     """The project file itself, which the loader fills in."""
 
     run_dir: ProjectPath = Field(default="run", validate_default=True)  # type: ignore[assignment]
+    sweep: SweepSettings = Field(default_factory=SweepSettings)
     data: DataSettings
     task: TaskSettings | None = None
     privacy: PrivacySettings
     pii: PiiSettings = Field(default_factory=PiiSettings)
     crowd: CrowdSettings = Field(default_factory=CrowdSettings)
     labels: LabelSettings = Field(default_factory=LabelSettings)
+    compute: ComputeSettings = Field(default_factory=ComputeSettings)
 
     @property
     def simulated(self) -> bool:
@@ -39,7 +48,8 @@ class Project(Table):
     def transfer(self) -> bool:
         if self.labels.transfer is not None:
             return self.labels.transfer
-        return self.privacy.rewriter != "none" or self.max_texts is not None
+        all_shown = self.max_texts is None and self.labels.new_records == "publish"
+        return self.privacy.rewriter != "none" or not all_shown
 
     @property
     def has_public(self) -> bool:
@@ -75,6 +85,10 @@ class Project(Table):
             (
                 privacy.pooled and not self.transfer,
                 f"{rewriter} gets its labels by transfer alone; remove labels.transfer",
+            ),
+            (
+                self.labels.new_records == "transfer" and not self.transfer,
+                'labels.new_records = "transfer" needs transfer; remove labels.transfer',
             ),
             (
                 privacy.seed is not None and not self.simulated,

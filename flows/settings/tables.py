@@ -105,6 +105,7 @@ class PrivacySettings(Table):
 class LabelSettings(Table):
     method: str = "auto"
     transfer: bool | None = None
+    new_records: Literal["publish", "transfer"] = "publish"
     encoder: Name = "intfloat/e5-small-v2"
     vector_cache: ProjectPath | None = None
 
@@ -113,3 +114,15 @@ class LabelSettings(Table):
     def _known(cls, method: str) -> str:
         check_method(method)
         return method
+
+
+class ComputeSettings(Table):
+    dask: Name | None = None
+    workers: Annotated[int, Field(ge=1)] | None = None
+    shard_size: Annotated[int, Field(ge=1)] = 500
+
+    @model_validator(mode="after")
+    def _has_a_cluster(self) -> Self:
+        if self.workers is not None and self.dask != "local":
+            raise ValueError('workers needs dask = "local"')
+        return self

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from corpus import InputError, Record, Records, match_label, read_records
 from flows.job import Job
+from flows.settings.tables import DataSettings
 
 
 def ingest(job: Job) -> None:
@@ -46,15 +47,19 @@ def _read(job: Job) -> tuple[Records, str | None]:
     data = job.project.data
     if job.dataset is not None:
         return Records(job.dataset.crowd, id_column=None), f"{data.dataset} id"
+    records = read_data(data)
+    return records, records.id_column and records.id_column.strip().casefold()
+
+
+def read_data(data: DataSettings) -> Records:
     assert data.path is not None
-    records = read_records(
+    return read_records(
         data.path,
         text=data.text_columns,
         id=None if data.id == "id" else data.id,
         gold=data.gold,
         person=data.person,
     )
-    return records, records.id_column and records.id_column.strip().casefold()
 
 
 def _rows(job: Job, records: Records, id_column: str | None) -> Iterator[tuple]:

@@ -5,6 +5,7 @@ from itertools import islice
 
 from tqdm import tqdm
 
+from flows import shard_work
 from flows.job import Job
 from flows.stages.selection import records_to_release
 
@@ -42,6 +43,8 @@ def redacted(job: Job, texts: Sequence[str]) -> list[str]:
 
 def _remove_pii(job: Job, texts: list[str]) -> Iterator[str]:
     redactor = job.project.pii.redactor(job.project.privacy.pii)
+    if job.project.compute.dask:
+        return job.cluster.apply(shard_work.redact, redactor, texts)
     return (redaction.text for redaction in redactor.redact(texts))
 
 

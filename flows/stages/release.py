@@ -105,7 +105,8 @@ def _draw(job: Job, records: list[sqlite3.Row]) -> Draw:
     if is_central(job):
         records = sample(job, records)
         texts = redacted(job, [record["text"] for record in records])
-    return Draw(mechanism.guarantee, list(zip(records, mechanism.rewrite(texts), strict=True)))
+    rewrites = rewriters.rewrite(job, mechanism, texts)
+    return Draw(mechanism.guarantee, list(zip(records, rewrites, strict=True)))
 
 
 def _store(job: Job, draw: Draw, records: list[sqlite3.Row]) -> None:

@@ -15,8 +15,10 @@ def is_central(job: Job) -> bool:
 def records_to_release(job: Job) -> list[sqlite3.Row]:
     """All records for a central rewriter; for the others, new or changed ones up to max_texts."""
     store, protected = job.store, job.project.privacy.rewriter != "none"
+    if store.releases() and (is_central(job) or job.project.labels.new_records == "transfer"):
+        return []
     if is_central(job):
-        return [] if store.releases() else store.records()
+        return store.records()
     if protected and store.releases() and job.id_column is None:
         return []  # without ids, an edited record would pass for a new one and be charged afresh
     records = uncovered(job)

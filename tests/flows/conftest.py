@@ -15,6 +15,7 @@ import pytest
 import tomli_w
 
 from flows.cli import main
+from flows.ledger import Ledger
 
 THINGS = ["kettle", "lamp", "desk", "tent", "chair", "camera", "heater", "blender"]
 FAULTS = ["broke", "never came", "is too small", "is the wrong colour", "makes a noise"]
@@ -147,14 +148,17 @@ class Workspace:
         found = [row["label"] for row in self.labels()]
         return np.mean([a == record[2] for a, record in zip(found, self.records, strict=True)])
 
-    def query(self, sql, file=None):
-        with closing(sqlite3.connect(file or self.run_dir / "store.sqlite")) as db:
+    def query(self, sql):
+        with closing(sqlite3.connect(self.run_dir / "store.sqlite")) as db:
             return db.execute(sql).fetchall()
 
     def charges(self):
         """How many releases the ledger holds."""
         ledger = self.folder / "crowdveil-ledger.sqlite"
-        return self.query("SELECT count(*) FROM releases", ledger)[0][0] if ledger.exists() else 0
+        if not ledger.exists():
+            return 0
+        with Ledger(ledger) as opened:
+            return len(opened.column("SELECT id FROM releases"))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,0 +1,37 @@
+"""`crowdveil schedule`."""
+
+from pathlib import Path
+from zoneinfo import available_timezones
+
+import click
+
+from flows.commands._shared import confirm_option, project_argument
+
+
+@click.command("schedule")
+@project_argument
+@click.option("--cron", required=True, help='When to run, such as "0 6 * * *" for 06:00 daily.')
+@click.option("--timezone", default="UTC", show_default=True, help="Such as Europe/Berlin.")
+@confirm_option
+def command(project_file: Path, cron: str, timezone: str, confirm_production: bool) -> None:
+    """Run the job on a schedule, until interrupted.
+
+    Each run takes the new and changed records, collects late votes and updates the labels.
+    """
+    from corpus import InputError
+    from flows.prefect_server import connect
+    from flows.settings.load import load_project
+    from flows.stages.ingest import read_data
+
+    project = load_project(project_file)
+    if timezone != "UTC" and timezone not in available_timezones():
+        raise InputError(f"{timezone!r} is not a time zone. Give a name such as Europe/Berlin.")
+    if project.data.dataset or read_data(project.data).id_column is None:
+        raise InputError(
+            f"{project.file}: a schedule tells new records from old by their ids. "
+            "Give the data file an id column, and name it in data.id."
+        )
+    connect(scheduler=True)
+    from flows.scheduling import serve
+
+    serve(project, cron, timezone, confirmed=confirm_production)

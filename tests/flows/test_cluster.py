@@ -1,0 +1,83 @@
+"""Against a real Dask cluster of two worker processes on loopback."""
+
+import os
+import signal
+
+import numpy as np
+import pytest
+
+from corpus import CrowdveilError, Encoder
+from flows import shard_work
+from flows.job import open_job
+from flows.prefect_server import connect
+from flows.settings.load import load_project
+
+distributed = pytest.importorskip("distributed")
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    connect()
+    with distributed.LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def sharded(prefect_project, cluster):
+    return prefect_project.set(compute={"dask": cluster.scheduler_address, "shard_size": 7})
+
+
+def test_redactions_are_those_of_one_machine(sharded):
+    pytest.importorskip("en_core_web_sm")
+    sharded.write_records(
+        (id, f"{text}. Write to {id}@example.org by Friday.", y) for id, text, y in sharded.records
+    )
+    assert sharded.set(privacy={"pii": "paper"})("run").status == 3
+    on_cluster = sorted(row["text"] for row in sharded.outbox())
+    sharded.set(run_dir="alone", compute={"dask": None})("run")
+    assert on_cluster == sorted(row["text"] for row in sharded.outbox())
+    assert all("<EMAIL>" in text for text in on_cluster)
+
+
+def test_a_killed_worker_neither_loses_a_record_nor_releases_one_twice(sharded, monkeypatch):
+    from dprewrite import Adept
+
+    killed = sharded.folder / "killed"
+
+    def rewrite_and_die_once(rewriter, texts):
+        rewrites = rewriter.rewrite(texts)
+        try:
+            killed.touch(exist_ok=False)
+        except FileExistsError:
+            return rewrites
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    monkeypatch.setattr(shard_work, "rewrite", rewrite_and_die_once)
+    monkeypatch.setattr(
+        "flows.rewriters.fit",
+        lambda job, _: Adept(epsilon=300, delta=1e-6, epochs=1).fit(job.public, cache=False),
+    )
+    sharded.set(data={"public": "public.csv"}, privacy={"rewriter": "adept", "epsilon": 300})
+    result = sharded("run")
+    assert (result.status, killed.exists()) == (3, True), result.err
+    assert sharded.query("SELECT count(*), count(DISTINCT handle) FROM items") == [(40, 40)]
+    assert (len(sharded.outbox()), sharded.charges()) == (40, 1)
+
+
+def test_vectors_are_those_of_one_machine(sharded):
+    texts = [text for _, text, _ in sharded.records[:3]]
+    with open_job(load_project(sharded.file)) as job:
+        vectors = job.encoder.encode_each(texts)
+    np.testing.assert_allclose(vectors, Encoder().encode(texts), atol=1e-5)
+
+
+def test_a_failure_on_a_worker_quotes_no_text(sharded, cluster):
+    def fail(tool, texts):
+        raise ValueError(texts)
+
+    with open_job(load_project(sharded.file)) as job, pytest.raises(CrowdveilError) as failure:
+        list(job.cluster.apply(fail, None, ["zorvex"]))
+    assert "ValueError" in str(failure.value)
+    assert "zorvex" not in f"{failure.value}{cluster.get_logs()}"
