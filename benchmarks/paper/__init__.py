@@ -1,0 +1,1 @@
+"""The experiments of "Crowdsourcing on Sensitive Data with Privacy-Preserving Text Rewriting"."""
