@@ -59,6 +59,7 @@ def conclude(
     method: str,
     posteriors: Floats,
     *,
+    scores: Floats | None = None,
     confidence: Floats | None = None,
     competence: Floats | None = None,
     flips: Floats | None = None,
@@ -66,14 +67,15 @@ def conclude(
 ) -> Aggregate:
     """Choose labels. A tie goes to the class that is commoner overall, then to the first label.
 
-    `confidence` is by [item, label] and defaults to the posteriors. `keep` is MACE's threshold:
-    the fraction of items, those of lowest entropy, that keep their label.
+    `scores`, of which the highest wins, and `confidence` default to the posteriors. `keep` is
+    MACE's threshold: the fraction of items, those of lowest entropy, that keep their label.
     """
     if not 0 <= keep <= 1:
         raise InputError(f"The fraction of items to keep must be from 0 to 1, not {keep}.")
     votes, shown = coded.votes, coded.shown
     posteriors = votes.clamp(np.array(posteriors))
     confidence = posteriors if confidence is None else votes.clamp(np.array(confidence))
+    scores = posteriors if scores is None else votes.clamp(np.array(scores))
     decided = (votes.open_items | (votes.known != UNKNOWN)) & posteriors.any(axis=1)
     overall = shares(posteriors[votes.open_items].sum(axis=0))
     posteriors[~decided] = overall
@@ -88,7 +90,7 @@ def conclude(
     certainty = np.full(len(shown), np.nan)
     tie = np.zeros(len(shown), bool)
     if len(rows):
-        best = leaders(posteriors[shown[rows]])
+        best = leaders(scores[shown[rows]])
         choice = np.where(best, overall.round(6), -1).argmax(axis=1)
         label[rows] = coded.labels.to_numpy()[choice]
         certainty[rows] = confidence[shown[rows], choice]

@@ -11,6 +11,7 @@ from aggregation.dawid_skene import fit_dawid_skene
 from aggregation.mace import fit_mace
 from aggregation.methods import check_method, threshold_of
 from aggregation.result import Aggregate, conclude
+from aggregation.versions import favour_target
 from aggregation.votes import UNKNOWN, shares
 from corpus.errors import InputError
 
@@ -32,7 +33,8 @@ def aggregate(
             missing, empty or "?" is an abstention.
         method: auto, mv, mace, ds, t0, t1, ..., mv_mv, mace_mv or mace_t0.
         labels: the permitted labels; by default, those that occur.
-        target: the label that the tx methods favour, and that auto expects rewrites to lose.
+        target: the label that the tx methods favour. Where items have several versions, auto
+            expects rewrites to lose it, and chooses labels for its F1.
         items: the items to report, in order, with or without votes; by default, those that occur.
         controls: items whose true label is known. They need not be among `items`.
         keep: the fraction of items, the most certain, that keep their label.
@@ -53,7 +55,10 @@ def aggregate(
         )
     if method == "auto":
         fit = fit_auto(ballots, target=favoured)
-        return conclude(coded, method, fit.posteriors, flips=fit.flips, keep=keep)
+        scores = None
+        if ballots.has_versions and target is not None:
+            scores = favour_target(fit.posteriors, ballots, favoured)
+        return conclude(coded, method, fit.posteriors, scores=scores, flips=fit.flips, keep=keep)
     if method == "mace":
         mace = fit_mace(ballots)
         return conclude(coded, method, mace.posteriors, competence=mace.competence, keep=keep)

@@ -5,6 +5,7 @@ a version bear only on that version, and the versions are the item's independent
 """
 
 import numpy as np
+from scipy import sparse
 
 from aggregation.votes import UNKNOWN, Floats, Ints, Votes, infer, shares
 
@@ -12,6 +13,11 @@ from aggregation.votes import UNKNOWN, Floats, Ints, Votes, infer, shares
 KEPT, FLIPPED = 4.0, 1.0
 # Rewriting loses the target class far more often than it produces it.
 TARGET_LOSS_FACTOR = 4.0
+# Some texts survive rewriting better than others, so an item's versions are lost together more
+# often than chance would have it. A few versions cannot measure that too. In log-odds, each way.
+STURDINESS = 1.0
+# Class shares and flips trade off, so EM moves them slowly: they take several steps at a time.
+STEPS = 5
 
 
 class AsShown:
@@ -35,29 +41,66 @@ class AsShown:
 
 
 class Rewritten(AsShown):
-    """Each version seems to have a class drawn from `flips[the item's class]`."""
+    """Each version seems to have a class drawn from `flips[the item's class]`, on average.
+
+    Half of the target's items keep their class with higher odds than that, and half with lower.
+    """
 
     flips: Floats
 
     def __init__(self, votes: Votes, texts: Votes, parent: Ints, target: int) -> None:
         super().__init__(votes)
         self.texts, self.parent = texts, parent
+        self.versions_of = sparse.csr_array(
+            (np.ones(len(parent)), (parent, np.arange(len(parent)))), (votes.n_items, len(parent))
+        )
         self.rewritten = texts.known == UNKNOWN
         classes = votes.n_classes
         self.prior = np.where(np.eye(classes), KEPT, FLIPPED / (classes - 1))
+        self.tilts = np.ones((2, classes, classes))
         if target != UNKNOWN:
+            self.tilts[:, target, target] = np.exp([STURDINESS, -STURDINESS])
             others = np.arange(classes) != target
             self.prior[target, others] *= TARGET_LOSS_FACTOR
             self.prior[others, target] /= TARGET_LOSS_FACTOR
-        self.flips = shares(self.prior)
+        self.flips = self.odds = shares(self.prior)
 
     def explain(self, log_likelihood: Floats) -> Floats:
         likelihood = np.exp(log_likelihood - log_likelihood.max(axis=1, keepdims=True))
-        witness = likelihood @ self.flips.T
-        sums = [np.bincount(self.parent, row, self.votes.n_items) for row in np.log(witness).T]
-        super().explain(np.column_stack(sums))
-        from_others = self.posteriors[self.parent] / witness
-        seeming = likelihood * (from_others @ self.flips)
-        counts = self.flips * (from_others[self.rewritten].T @ likelihood[self.rewritten])
-        self.flips = shares(counts + self.prior)
+        for _ in range(STEPS):
+            seeming = self._step(likelihood)
         return self.texts.clamp(seeming)
+
+    def _step(self, likelihood: Floats) -> Floats:
+        # The first axis is whether the item is sturdy or fragile.
+        flips = shares(self.odds * self.tilts)
+        witness = likelihood @ flips.transpose(0, 2, 1)
+        by_kind = np.stack([self.versions_of @ kind for kind in np.log(witness)])
+        either = np.logaddexp(*by_kind)
+        joint = (super().explain(either) * np.exp(by_kind - either))[:, self.parent]
+        from_others = joint / witness
+        seeming = likelihood * (from_others @ flips).sum(axis=0)
+
+        # Scale the odds by how often each flip was seen over how often they predict it.
+        witnesses = from_others[:, self.rewritten].transpose(0, 2, 1)
+        counts = flips * (witnesses @ likelihood[self.rewritten]) + self.prior / 2
+        predicted = flips * counts.sum(axis=2, keepdims=True)
+        self.odds = shares(self.odds * counts.sum(axis=0) / predicted.sum(axis=0))
+        self.flips = shares(counts.sum(axis=0))
+        return seeming
+
+
+def favour_target(posteriors: Floats, votes: Votes, target: int) -> Floats:
+    """Scores to choose labels by, which aim at the target's F1 as the tx rules do.
+
+    When most rewrites lose the target, few items are more likely than not to be of it. Expected
+    F1 is highest when it goes to those whose chance is above half of that F1. An item still needs
+    a vote for it.
+    """
+    chances = np.sort(posteriors[votes.open_items, target])[::-1]
+    hits = np.append(0, chances.cumsum())
+    # The added ones give full marks for finding nothing where there is nothing.
+    best_f1 = ((2 * hits + 1) / (np.arange(len(hits)) + hits[-1] + 1)).max()
+    scores = np.array(posteriors)
+    scores[(posteriors[:, target] > best_f1 / 2) & (votes.counts[:, target] > 0), target] += 1
+    return scores

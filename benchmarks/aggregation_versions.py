@@ -57,11 +57,12 @@ def measure(
     seems_target = read == dataset.target
     flips = {"lost": 1 - seems_target[is_target].mean(), "gained": seems_target[~is_target].mean()}
     runs = []
+    always = score(pd.Series(dataset.target, gold.index), gold, target=dataset.target).f1
     for seed in range(crowds):
         votes = vote(dataset, reader, texts, seed)
         found = {m: aggregate(votes, method=m, target=dataset.target).labels for m in METHODS}
         runs.append({m: score(found[m], gold, target=dataset.target).f1 for m in METHODS})
-    return pd.concat([pd.Series(flips), pd.DataFrame(runs).mean()])
+    return pd.concat([pd.Series(flips | {"always": always}), pd.DataFrame(runs).mean()])
 
 
 def main() -> None:
@@ -87,6 +88,7 @@ def main() -> None:
     table = pd.DataFrame(rows).T
     table.loc["mean"] = table.mean()
     print("Simulated crowd. lost, gained: versions that the rewrite moved from and to the target.")
+    print("always: the F1 of giving the target to every record, without any votes.")
     print(table.to_string(float_format="{:.3f}".format))
 
 

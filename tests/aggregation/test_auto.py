@@ -59,17 +59,39 @@ def test_confidence_is_calibrated_and_competence_recovered(simulate_votes, one_c
 
 
 @pytest.fixture(scope="module")
-def rewritten(simulate_votes, one_coin):
-    random = np.random.default_rng(0)
-    gold = (random.random(1500) < 0.4).astype(int)
-    seems = (random.random((1500, 3)) < np.array([0.03, 0.45])[gold, None]).astype(int)
-    votes = simulate_votes(one_coin([0] * 3 + [0.85] * 12), seems.ravel(), per_item=3)
-    return votes.assign(item=votes["item"] // 3, version=votes["item"] % 3), pd.Series(gold)
+def rewrite(simulate_votes, one_coin):
+    def draw(kept, *, items=1200, share=0.4):
+        """Each item of class 1 keeps it with one of the chances in `kept`."""
+        random = np.random.default_rng(0)
+        gold = (random.random(items) < share).astype(int)
+        chance = np.where(gold, random.choice(kept, items), 0.03)
+        seems = (random.random((items, 3)) < chance[:, None]).astype(int)
+        votes = simulate_votes(one_coin([0] * 3 + [0.85] * 12), seems.ravel(), per_item=3)
+        return votes.assign(item=votes["item"] // 3, version=votes["item"] % 3), pd.Series(gold)
+
+    return draw
 
 
-@pytest.mark.parametrize("target", [None, 1])
-def test_it_learns_how_rewrites_flip_the_class(rewritten, target):
-    votes, gold = rewritten
+@pytest.fixture(scope="module")
+def rewritten(rewrite):
+    return rewrite([0.45])
+
+
+def test_when_most_rewrites_lose_the_target_it_is_chosen_for_f1(rewrite):
+    votes, gold = rewrite([0.05, 0.2], items=600)
+    result = aggregate(votes, target=1)
+    likeliest = result.posteriors.idxmax(axis=1)
+    assert score(result.labels, gold, target=1).f1 > score(likeliest, gold, target=1).f1 + 0.05
+
+
+def test_an_absent_target_is_not_invented(rewrite):
+    votes, _ = rewrite([0.45], items=200, share=0)
+    assert (aggregate(votes, target=1).labels == 1).mean() < 0.1
+
+
+@pytest.mark.parametrize(("target", "kept"), [(None, [0.45]), (1, [0.22, 0.68])])
+def test_it_learns_how_rewrites_flip_the_class(rewrite, target, kept):
+    votes, gold = rewrite(kept)
     result = aggregate(votes, target=target)
     assert result.flips[1].tolist() == pytest.approx([0.03, 0.45], abs=0.06)
     f1 = score(result.labels, gold, target=1).f1
