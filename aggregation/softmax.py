@@ -40,7 +40,9 @@ class Features:
         return np.vstack([self.dense.T @ single, self.words.T @ single, residuals.sum(axis=0)])
 
 
-def fit_softmax(features: Features, targets: Floats, *, penalty: float) -> Floats:
+def fit_softmax(
+    features: Features, targets: Floats, *, penalty: float, start: Floats | None = None
+) -> Floats:
     """Minimise cross-entropy plus `penalty` / 2 times the squared coefficients.
 
     `targets[i, k]` is the weight of row i as an example of class k; rows need not sum to one.
@@ -57,5 +59,6 @@ def fit_softmax(features: Features, targets: Floats, *, penalty: float) -> Float
         return loss, gradient.ravel()
 
     options = {"maxiter": 100, "ftol": 1e-5, "maxcor": 5}
-    start = np.zeros(shape).ravel()
-    return minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x.reshape(shape)
+    first = np.zeros(shape) if start is None else start
+    fitted = minimize(objective, first.ravel(), jac=True, method="L-BFGS-B", options=options)
+    return fitted.x.reshape(shape)

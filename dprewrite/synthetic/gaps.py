@@ -5,6 +5,7 @@ were learnt under differential privacy, so it adds no name or topic of its own.
 """
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,13 +14,13 @@ import transformers
 from tqdm import tqdm
 
 from corpus.errors import InputError
-from corpus.hub import fetch_model
+from corpus.hub import fetch_model, quiet_transformers
 from dprewrite.synthetic.phrases import Phrases
 from dprewrite.synthetic.tokens import GAP, Sentence
 
 BATCH = 64
 SHARPNESS = 1.5  # an inverse temperature
-COMMON_WEIGHT = 0.05  # a gap stands for a word that no learnt phrase holds, so others are unlikely
+LEVELLING = 0.6  # how far to favour words that the model finds rare, or the drafts lack
 LEAST_KNOWN = 0.5  # a model that has a token for fewer of the words speaks another language
 
 
@@ -28,16 +29,13 @@ class GapFiller:
 
     def __init__(self, name: str) -> None:
         folder = fetch_model(name)
-        logs = transformers.utils.logging
-        verbosity, had_bars = logs.get_verbosity(), logs.is_progress_bar_enabled()
-        logs.set_verbosity_error()
-        logs.disable_progress_bar()
+        local = {"local_files_only": True, "trust_remote_code": False}
         try:
-            local = {"local_files_only": True, "trust_remote_code": False}
-            self._tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **local)
-            model, report = transformers.AutoModelForMaskedLM.from_pretrained(
-                folder, use_safetensors=True, output_loading_info=True, **local
-            )
+            with quiet_transformers():
+                self._tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **local)
+                model, report = transformers.AutoModelForMaskedLM.from_pretrained(
+                    folder, use_safetensors=True, output_loading_info=True, **local
+                )
             if report["missing_keys"] or self._tokenizer.mask_token is None:
                 raise ValueError("it was not trained to fill masks")
             self._model = model.float().eval()
@@ -48,15 +46,11 @@ class GapFiller:
                 f"{name} could not be loaded as a masked language model ({reason}). "
                 "Choose one such as distilbert/distilbert-base-uncased."
             ) from None
-        finally:
-            logs.set_verbosity(verbosity)
-            if had_bars:
-                logs.enable_progress_bar()
 
     def fill(
         self, drafts: Sequence[Sentence], phrases: Phrases, generator: np.random.Generator
     ) -> list[tuple[Sentence, float]] | None:
-        """Each draft completed, with the log-probability of its least fitting new word.
+        """Each draft completed, with a score for its least fitting new word (0 is the best).
 
         Returns None if the model does not know the corpus's language.
         """
@@ -64,10 +58,14 @@ class GapFiller:
         if not tokens or len(tokens) < LEAST_KNOWN * len(phrases.words):
             return None
         words = np.array(list(tokens))
-        common = {token for key in phrases.weights for token in key}
-        prior = np.where(np.isin(words, list(common)), COMMON_WEIGHT, 1.0)
+        # A gap stands for a word that was in no learnt phrase, so the drafts' own are unlikely.
+        drafted = Counter(word for draft in drafts for word in draft)
+        prior = np.array([(1 + drafted[word]) ** -LEVELLING for word in tokens])
         chances = self._predict([draft for draft in drafts if GAP in draft], list(tokens.values()))
 
+        if chances:
+            best = np.max([chance.max(axis=0) for chance in chances.values()], axis=0)
+            chances = {draft: chance / best**LEVELLING for draft, chance in chances.items()}
         uses, filled = np.zeros(len(words)), []
         for draft in drafts:
             sentence, fit = list(draft), 0.0

@@ -7,11 +7,12 @@ that will pass anyway to those in doubt. Private text is read only through `nois
 
 import heapq
 import math
+import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-
-import numpy as np
+from functools import cache
+from itertools import compress
 
 from dprewrite.noise import Noise
 from dprewrite.synthetic.histogram import FULL_EMPHASIS, Key, Stage, noisy_histogram, plan_stages
@@ -22,9 +23,12 @@ Unit = Sequence[Sentence]
 # Shares of the budget: common words, rarer words, then phrases of two, three, ... words.
 WORD_SHARES = (1, 5)
 PHRASE_SHARES = (6, 5, 3)
-MAX_LISTED = 40_000
-FALSE_SHARE = 0.1  # the greatest chance that an accepted phrase is only noise
-AMPLE = 4  # in σ: a phrase expected to weigh more than this is given less emphasis
+MAX_LISTED = 30_000
+LISTED_WORDS = 8192
+COMMON_WORD = 1e-3  # a word with a greater share of public text is given less emphasis
+FALSE_SHARE = 0.04  # of the listed keys that are accepted, the share that may be only noise
+FIRST_BAND = 128
+AMPLE = 1.5  # in σ: a phrase expected to weigh more than this is given less emphasis
 LEAST_EMPHASIS = 12
 
 
@@ -50,45 +54,72 @@ def learn_phrases(units: Sequence[Unit], stages: Sequence[Stage], noise: Noise) 
     """The random step of `synthetic`: one histogram for each of the `plan`'s stages."""
     words: dict[str, float] = {}
     for stage in stages[: len(WORD_SHARES)]:
-        unknown = (
-            ((word,) for sentence in unit for word in sentence if _is_new(word, words))
-            for unit in units
-        )
-        words |= {
-            key[0]: value for key, value in noisy_histogram(unknown, {}, stage, noise).items()
-        }
+        likely = {key: share for key, share in _english().items() if key[0] not in words}
+        listed = {key: _emphasis(share / COMMON_WORD) for key, share in likely.items()}
+        new_words = (_new_words(unit, words) for unit in units)
+        words |= {key[0]: value for key, value in _find(new_words, listed, stage, noise).items()}
 
     phrase_stages = stages[len(WORD_SHARES) :]
     weights: dict[Key, float] = {}
     vocabulary = set(words)
     expected = _expect_pairs(words)
     for order, stage in enumerate(phrase_stages, start=2):
-        listed = {key: _emphasis(weight / stage.sigma) for key, weight in expected.items()}
-        keys = (
-            (key for sentence in unit for key in ngrams(sentence, order, vocabulary))
-            for unit in units
-        )
-        noisy = noisy_histogram(keys, listed, stage, noise)
-        accepted = {key for key in noisy if key not in listed} | _accept(noisy, expected, stage)
-        found = {
-            key: value * FULL_EMPHASIS / listed.get(key, FULL_EMPHASIS)
-            for key, value in noisy.items()
-            if key in accepted
-        }
+        listed = {key: _emphasis(value / (AMPLE * stage.sigma)) for key, value in expected.items()}
+        found = _find((_phrases(unit, order, vocabulary) for unit in units), listed, stage, noise)
         if order == 2:
-            found = _connected(found)
+            found = _connected(_bridged(found, stage.sigma))
             vocabulary &= {key[0] for key in found}
         weights |= found
         expected = _expect_longer(found)
     return Phrases(words, weights, phrase_stages[0].sigma)
 
 
-def _is_new(word: str, known: Mapping[str, float]) -> bool:
-    return word not in known and len(word) <= LONGEST_WORD
+def _new_words(unit: Unit, known: Container[str]) -> list[Key]:
+    words = (word for sentence in unit for word in sentence)
+    return [(word,) for word in words if word not in known and len(word) <= LONGEST_WORD]
 
 
-def _emphasis(expected_sigmas: float) -> int:
-    return max(LEAST_EMPHASIS, round(FULL_EMPHASIS * math.sqrt(min(1, AMPLE / expected_sigmas))))
+def _phrases(unit: Unit, order: int, vocabulary: Container[str]) -> list[Key]:
+    return [key for sentence in unit for key in ngrams(sentence, order, vocabulary)]
+
+
+def _find(
+    units: Iterable[list[Key]], listed: Mapping[Key, int], stage: Stage, noise: Noise
+) -> dict[Key, float]:
+    """The keys that stand out from the noise, with their weights as if all had full emphasis.
+
+    Listed keys, which come likeliest first, are accepted by Benjamini and Hochberg's procedure. It
+    runs on bands of them, so that a likely key needs less evidence than one of many long shots.
+    """
+    from scipy.stats import false_discovery_control, norm
+
+    noisy = noisy_histogram(units, listed, stage, noise)
+    found = {key: value for key, value in noisy.items() if key not in listed}
+    keys, start = list(listed), 0
+    while band := keys[start : max(2 * start, FIRST_BAND)]:
+        p_values = norm.sf([noisy[key] / stage.sigma for key in band])
+        for key in compress(band, false_discovery_control(p_values) <= FALSE_SHARE):
+            found[key] = noisy[key] * FULL_EMPHASIS / listed[key]
+        start += len(band)
+    return found
+
+
+@cache
+def _english() -> dict[Key, float]:
+    """Common English words, commonest first, with their shares of public text.
+
+    Other words, and other languages, are learnt too, but must pass the higher threshold.
+    """
+    from wordfreq import get_frequency_dict
+
+    shares = get_frequency_dict("en", wordlist="small")
+    ranked = sorted(shares, key=lambda word: (-shares[word], word))[:LISTED_WORDS]
+    return {(word,): shares[word] for word in ranked if re.fullmatch("[a-z][a-z']*", word)}
+
+
+def _emphasis(excess: float) -> int:
+    """Less for a key that is expected to weigh this many times what it needs to be found."""
+    return max(LEAST_EMPHASIS, round(FULL_EMPHASIS / math.sqrt(max(1, excess))))
 
 
 def _expect_pairs(words: Mapping[str, float]) -> dict[Key, float]:
@@ -121,23 +152,15 @@ def _expect_longer(weights: Mapping[Key, float]) -> dict[Key, float]:
     return dict(heapq.nlargest(MAX_LISTED, longer, key=lambda item: item[1]))
 
 
-def _accept(noisy: Mapping[Key, float], expected: Mapping[Key, float], stage: Stage) -> set[Key]:
-    """The listed phrases that are unlikely to be noise, by Benjamini and Hochberg's procedure.
-
-    It runs on bands of phrases of like expected weight, so that a likely phrase needs less
-    evidence than one among thousands of long shots.
-    """
-    from scipy.stats import false_discovery_control, norm
-
-    keys = sorted(expected, key=lambda key: -expected[key])
-    p_values = norm.sf(np.array([noisy[key] for key in keys]) / stage.sigma)
-    accepted, start = set(), 0
-    while start < len(keys):
-        stop = max(2 * start, 128)
-        passed = false_discovery_control(p_values[start:stop]) <= FALSE_SHARE / 4
-        accepted |= {keys[start + offset] for offset in np.flatnonzero(passed)}
-        start = stop
-    return accepted
+def _bridged(pairs: Mapping[Key, float], weight: float) -> dict[Key, float]:
+    """Lead into and out of a pair of words whose neighbours vary too much to have been found."""
+    led_to, left = {second for _, second in pairs}, {first for first, _ in pairs}
+    bridges = []
+    for first, second in pairs:
+        if {first, second}.isdisjoint((START, END, GAP)):
+            bridges += [(START, first), (GAP, first)] if first not in led_to else []
+            bridges += [(second, END), (second, GAP)] if second not in left else []
+    return {**pairs, **dict.fromkeys(bridges, weight)}
 
 
 def _connected(pairs: Mapping[Key, float]) -> dict[Key, float]:

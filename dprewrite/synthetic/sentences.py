@@ -14,12 +14,16 @@ from dprewrite.synthetic.tokens import END, GAP, START, Sentence
 
 LONGEST_SENTENCE = 24
 BACK_OFF = 2.0  # in σ: the weight given to continuing from a shorter context
-GAP_WEIGHT = 0.4
+GAP_WEIGHT = 0.4  # gaps are drawn less often than they occur
+FLATTEN = 0.7  # 1 would start from every word equally often
 TRIES = 16
+REUSE = 8  # how many times one draft with gaps may be filled
+
+# Roughness: for a phrase of each length that was not learnt, a gap, and a repeated pair of words.
 UNKNOWN_COSTS = {3: 1.5, 4: 0.5}
 GAP_COST = 0.7
-FLATTEN = 0.7
-REUSE = 8
+REPEAT_COST = 3.0
+SLACK = 0.5  # how much rougher a draft may be when the smoothest is taken
 
 
 class Chain:
@@ -57,7 +61,8 @@ def roughness(tokens: Key, weights: Mapping[Key, float]) -> float:
         if tokens[start : start + order] not in weights
     )
     repeats = len(tokens) - 1 - len(set(pairwise(tokens)))
-    return (1 + unknown + GAP_COST * tokens.count(GAP) + 3 * repeats) / math.sqrt(len(tokens) - 2)
+    cost = 1 + unknown + GAP_COST * tokens.count(GAP) + REPEAT_COST * repeats
+    return cost / math.sqrt(len(tokens) - 2)
 
 
 def seed_chances(weights: Mapping[Key, float]) -> np.ndarray:
@@ -65,13 +70,9 @@ def seed_chances(weights: Mapping[Key, float]) -> np.ndarray:
     totals: dict[str, float] = defaultdict(float)
     for key, weight in weights.items():
         for token in key:
-            totals[token] += weight
-    chances = np.array(
-        [
-            weight * sum(totals[token] ** -FLATTEN for token in key)
-            for key, weight in weights.items()
-        ]
-    )
+            totals[token] += math.sqrt(weight)
+    rarities = [sum(totals[token] ** -FLATTEN for token in key) for key in weights]
+    chances = np.sqrt(list(weights.values())) * rarities
     return chances / chances.sum()
 
 
@@ -88,15 +89,17 @@ def draft_sentences(phrases: Phrases, count: int, generator: np.random.Generator
     seeds = list(weights)
     sentences: Counter[Sentence] = Counter()
     for row in generator.choice(len(seeds), 4 * count, p=seed_chances(weights)):
-        drafts = []
+        drafts = {}
         for _ in range(TRIES):
             tokens = forward.extend(seeds[row], END, generator)
             tokens = backward.extend(tokens[::-1], START, generator)[::-1]
-            if tokens[0] == START and tokens[-1] == END:
-                drafts.append(tokens)
-        best = min(drafts, key=lambda tokens: roughness(tokens, weights), default=())[1:-1]
-        if set(best) - {GAP, ","} and sentences[best] < (REUSE if GAP in best else 1):
-            sentences[best] += 1
-            if sentences.total() == count:
+            if tokens[0] == START and tokens[-1] == END and set(tokens[1:-1]) - {GAP, ","}:
+                drafts[tokens[1:-1]] = roughness(tokens, weights)
+        limit = min(drafts.values(), default=0) + SLACK
+        for draft in sorted(drafts, key=drafts.__getitem__):
+            if drafts[draft] <= limit and sentences[draft] < (REUSE if GAP in draft else 1):
+                sentences[draft] += 1
                 break
+        if sentences.total() == count:
+            break
     return list(sentences.elements())

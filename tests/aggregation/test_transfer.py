@@ -1,0 +1,152 @@
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.special import softmax
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import recall_score
+
+from aggregation import transfer as module
+from aggregation.softmax import Features, fit_softmax
+from aggregation.transfer import transfer
+from corpus import InputError
+
+
+def blobs(counts, *, gap=4.0, seed=0, width=16):
+    """Unit Gaussians around one axis each, and their classes."""
+    classes = np.repeat(np.arange(len(counts)), counts)
+    noise = np.random.default_rng(seed).normal(size=(len(classes), width))
+    return noise + gap * np.eye(width)[classes], classes
+
+
+def test_the_soft_label_fit_agrees_with_scikit_learn_on_weighted_copies():
+    vectors, _ = blobs([20, 20, 20], gap=1)
+    targets = softmax(vectors[:, :3], axis=1)
+    features = Features(vectors[:, :8].astype(np.float32), sparse.csr_array(vectors[:, 8:]))
+    ours = softmax(features.logits(fit_softmax(features, targets, penalty=2)), axis=1)
+    peer = LogisticRegression(C=1 / 2).fit(
+        np.repeat(vectors, 3, axis=0), np.tile([0, 1, 2], 60), sample_weight=targets.ravel()
+    )
+    assert ours == pytest.approx(peer.predict_proba(vectors), abs=0.01)
+
+
+@pytest.mark.parametrize("classes", [2, 3, 12])
+def test_any_number_of_classes(classes):
+    vectors, labels = blobs([10] * classes, gap=6)
+    private, truth = blobs([30] * classes, gap=6, seed=1)
+    found = transfer(vectors, np.eye(classes)[labels], private)
+    assert np.mean(found.argmax(axis=1) == truth) > 0.97
+    assert found.sum(axis=1) == pytest.approx(1)
+
+
+def test_a_class_that_is_rare_among_published_texts_is_still_found():
+    vectors, labels = blobs([15, 485], gap=2)
+    private, truth = blobs([300, 300], gap=2, seed=1)
+    found = transfer(vectors, np.eye(2)[labels], private).argmax(axis=1)
+    plain = LogisticRegression().fit(vectors, labels).predict(private)
+    assert recall_score(truth, plain, pos_label=0) < 0.6
+    assert min(recall_score(truth, found, average=None)) > 0.8
+
+
+def test_a_few_sure_votes_outweigh_many_unsure_ones():
+    vectors, labels = blobs([100, 100])
+    unsure = np.arange(200) % 4 > 0
+    posteriors = np.where(unsure[:, None], 0.51 - 0.02 * np.eye(2)[labels], np.eye(2)[labels])
+    private, truth = blobs([50, 50], seed=1)
+    assert np.mean(transfer(vectors, posteriors, private).argmax(axis=1) == truth) > 0.9
+
+
+@pytest.mark.parametrize("gap", [0, 1, 2, 4])
+def test_confidence_matches_accuracy(gap):
+    vectors, labels = blobs([200, 200], gap=gap)
+    private, truth = blobs([1000, 1000], gap=gap, seed=1)
+    found = transfer(vectors, np.eye(2)[labels], private)
+    accuracy = np.mean(found.argmax(axis=1) == truth)
+    assert found.max(axis=1).mean() == pytest.approx(accuracy, abs=0.07)
+
+
+def test_words_decide_where_vectors_cannot():
+    vectors, labels = blobs([30, 30], gap=0)
+    private, truth = blobs([30, 30], gap=0, seed=1)
+    texts = ["please refund me"] * 30 + ["where is my parcel"] * 30
+    found = transfer(vectors, np.eye(2)[labels], private, texts=texts, private_texts=texts)
+    assert np.mean(found.argmax(axis=1) == truth) == 1
+    assert np.mean(transfer(vectors, np.eye(2)[labels], private).argmax(axis=1) == truth) < 0.7
+
+
+def test_self_training_reaches_words_that_were_never_published(monkeypatch):
+    vectors = np.random.default_rng(0).normal(size=(20, 1)) * 1e-12
+    posteriors = np.eye(2)[[0, 1] * 10]
+    private_texts = ["refund money", "parcel courier"] * 20 + ["money", "courier"]
+
+    def confidence_in_the_last_two():
+        found = transfer(
+            vectors,
+            posteriors,
+            np.zeros((42, 1)),
+            texts=["refund", "parcel"] * 10,
+            private_texts=private_texts,
+        )
+        return min(found[-2, 0], found[-1, 1])
+
+    assert confidence_in_the_last_two() > 0.7
+    monkeypatch.setattr(module, "SELF_TRAINING_ROUNDS", 0)
+    assert confidence_in_the_last_two() == pytest.approx(0.5, abs=0.05)
+
+
+def test_texts_without_words_are_no_obstacle():
+    vectors, labels = blobs([5, 5], gap=9)
+    found = transfer(vectors, np.eye(2)[labels], vectors, texts=["!"] * 10, private_texts=[""] * 10)
+    assert list(found.argmax(axis=1)) == list(labels)
+
+
+def test_a_class_never_seen_keeps_its_column_and_is_reported(caplog):
+    vectors, labels = blobs([20, 0, 20], gap=8)
+    found = transfer(vectors, np.eye(3)[labels], vectors)
+    assert list(found.argmax(axis=1)) == list(labels)
+    assert 0 < found[:, 1].max() < 0.02
+    assert "1 of the 3 labels" in caplog.text
+
+
+def test_one_class_seen_is_given_to_all_without_certainty():
+    vectors, _ = blobs([9])
+    assert transfer(vectors, [[0, 1]] * 9, vectors[:2]) == pytest.approx(
+        np.array([[0.05, 0.95]] * 2)
+    )
+
+
+def test_repeats_of_one_text_do_not_pass_for_evidence():
+    vectors, labels = blobs([10, 10], gap=0)
+    private, _ = blobs([200], gap=0, seed=1)
+    found = transfer(vectors.repeat(30, axis=0), np.eye(2)[labels.repeat(30)], private)
+    assert found.max(axis=1).mean() < 0.65
+
+
+def test_texts_without_votes_are_left_out():
+    vectors, labels = blobs([10, 10])
+    posteriors = np.vstack([np.eye(2)[labels], [[np.nan, np.nan], [0.5, 0.5]]])
+    found = transfer(np.vstack([vectors, np.ones((2, 16))]), posteriors, vectors)
+    assert np.array_equal(found, transfer(vectors, posteriors[:-2], vectors))
+
+
+def test_the_smallest_inputs():
+    assert transfer(np.eye(2), np.eye(2), [[1, 0]]).argmax() == 0
+    assert transfer(np.eye(2), np.eye(2), []).shape == (0, 2)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"vectors": [], "posteriors": []}, "Collect some votes"),
+        ({"posteriors": np.full((2, 2), np.nan)}, "Collect some votes"),
+        ({"posteriors": [[1, 0]]}, "each of the 2 vectors"),
+        ({"posteriors": -np.eye(2)}, "probabilities"),
+        ({"private_vectors": np.eye(3)}, "same encoder"),
+        ({"private_vectors": [[np.nan, 0]]}, "NaN"),
+        ({"texts": ["a", "b"]}, "or neither"),
+        ({"texts": ["a", "b"], "private_texts": ["a"]}, "2 vectors but 1 texts"),
+    ],
+)
+def test_bad_input(change, message):
+    arguments = {"vectors": np.eye(2), "posteriors": np.eye(2), "private_vectors": np.eye(2)}
+    with pytest.raises(InputError, match=message):
+        transfer(**arguments | change)
