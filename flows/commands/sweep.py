@@ -1,0 +1,47 @@
+"""`crowdveil sweep`."""
+
+from pathlib import Path
+
+import click
+
+from flows.commands._shared import project_argument
+
+
+@click.command("sweep")
+@project_argument
+@click.option(
+    "--f1",
+    "goal",
+    type=click.FloatRange(0, 1, min_open=True),
+    metavar="F1",
+    help="Name the smallest ε that reaches this F1.  [default: sweep.f1, or 0.9]",
+)
+def command(project_file: Path, goal: float | None) -> None:
+    """Plot F1 against ε over the [sweep] grid, with simulated workers.
+
+    Nothing is published or charged. Safe to kill: a rerun does only what is new or has changed.
+    """
+    from flows.report.page import REPORT_NAME
+    from flows.settings.load import load_project
+    from flows.sweep.grid import sweep_dir
+    from flows.sweep.points import read_points, verdict
+    from flows.sweep.report import TABLE_NAME
+    from flows.sweep.running import plan
+
+    if goal != goal:
+        raise click.BadParameter("it must be a number above 0, up to 1.", param_hint="--f1")
+    project = load_project(project_file)
+    cells, _ = plan(project)
+    click.echo(f"Sweeping {len(cells):,} cells with simulated workers.", err=True)
+    goal = goal or project.sweep.f1
+    _run_flow(project.file, goal)
+    folder = sweep_dir(project)
+    click.echo("\n".join(verdict(read_points(folder / TABLE_NAME), goal)))
+    click.echo(f"Table:  {folder / TABLE_NAME}\nReport: {folder / REPORT_NAME}")
+
+
+def _run_flow(project_file: Path, goal: float) -> None:
+    from flows.orchestration import unguarded
+    from flows.sweep.flow import sweep_flow
+
+    unguarded(lambda: sweep_flow(str(project_file), goal))

@@ -1,0 +1,1 @@
+"""Run a grid of settings with the simulated crowd, and plot label quality against ε."""
