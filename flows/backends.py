@@ -1,7 +1,7 @@
 """From the `[crowd]` table to a backend."""
 
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 
 from corpus import InputError, Record, match_label
@@ -62,7 +62,7 @@ def _hit_backend(
     else:
         service = Service.mturk(settings.endpoint or "sandbox")
     shared = {field.name: getattr(settings, field.name) for field in fields(Terms)}
-    terms = Terms(**shared | {"countries": tuple(settings.countries)})
+    terms = replace(Terms(**shared), countries=tuple(settings.countries))
     return MTurkBackend(task, service, journal=journal, terms=terms, confirmed=confirmed)
 
 

@@ -208,7 +208,7 @@ class MTurkBackend:
         doubtful = book.hits("sent IS NOT NULL AND hit_id IS NULL AND state != 'deleted'")
         if tokens := {row["token"] for row in doubtful}:
             for hit in self._service.pages("ListHITs", "HITs"):
-                if (token := hit.get("RequesterAnnotation")) in tokens:
+                if (token := hit.get("RequesterAnnotation", "")) in tokens:
                     book.update(token, hit_id=hit["HITId"], expires=hit["Expiration"].timestamp())
 
 

@@ -1,4 +1,6 @@
 import csv
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -70,3 +72,10 @@ def test_forgetting_erases_the_text_and_keeps_its_votes_valid(backend, tmp_path)
     assert "first" not in left
     assert "broken line" in left
     assert backend.collect() == [Vote("i0", "w", "yes")]
+
+
+def test_a_journal_of_a_newer_format_is_refused_by_name(backend, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "crowd.sqlite")) as journal, journal:
+        journal.execute("UPDATE crowd_format SET version = 2")
+    with pytest.raises(InputError, match="format 2"):
+        backend.collect()
