@@ -5,21 +5,9 @@ import re
 PAPER_TYPES = ("NAME", "LOCATION", "DATE", "TIME", "EMAIL", "PHONE")
 TYPES = (
     *PAPER_TYPES,
-    *(
-        "ADDRESS",
-        "POSTCODE",
-        "COORDINATES",
-        "AGE",
-        "DURATION",
-        "URL",
-        "HANDLE",
-        "IP",
-        "MAC",
-        "CARD",
-        "IBAN",
-    ),
-    *("CRYPTO", "NATIONAL_ID", "PLATE", "ID", "USERNAME", "PASSWORD", "PIN", "SECRET"),
-    "ORGANIZATION",
+    *("ORGANIZATION", "ADDRESS", "POSTCODE", "COORDINATES", "AGE", "DURATION"),
+    *("URL", "HANDLE", "IP", "MAC", "CARD", "IBAN", "CRYPTO", "NATIONAL_ID", "PLATE", "ID"),
+    *("USERNAME", "PASSWORD", "PIN", "SECRET"),
 )
 
 _ALIASES = {
@@ -37,8 +25,9 @@ _ALIASES = {
 }
 _BY_ALIAS = {alias: kind for kind, aliases in _ALIASES.items() for alias in aliases.split()}
 # Nationalities, titles of works and bare quantities, which general NER models also mark.
-_NOT_IDENTIFYING = frozenset(
-    "O MISC NORP LANGUAGE LAW EVENT PRODUCT WORKOFART CARDINAL ORDINAL PERCENT MONEY QUANTITY".split()
+_NOT_IDENTIFYING = (
+    *("O", "MISC", "NORP", "LANGUAGE", "LAW", "EVENT", "PRODUCT", "WORKOFART"),
+    *("CARDINAL", "ORDINAL", "PERCENT", "MONEY", "QUANTITY"),
 )
 
 

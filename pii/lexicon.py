@@ -18,6 +18,7 @@ from pii.spans import Span
 FORMAT = 1
 # Keeps "O'Neill" and "don't" whole, and leaves off the "'s" and "'ll" that follow a name.
 WORD = re.compile(r"[^\W\d_]+(?:'(?!(?:s|d|m|ll|re|ve)\b)[^\W\d_]+)?", re.IGNORECASE)
+_CAMEL_PART = re.compile(r".[^A-Z]*")
 _LARGE_CITY = 100_000
 
 
@@ -42,6 +43,10 @@ class Lexicon:
         key = plain(word)
         if key.endswith("n't"):
             return Usage(5.0, 0.0)
+        if key not in self._words and len(parts := _CAMEL_PART.findall(word)) > 1:
+            usages = [Usage(*self._words.get(part.lower(), _UNKNOWN)) for part in parts]
+            if all(zipf >= 3.5 and capitalised < 0.3 for zipf, capitalised in usages):
+                return Usage(3.5, 0.0)  # "AccountNumber"
         return Usage(*self._words.get(key, _UNKNOWN))
 
     def is_familiar(self, word: str) -> bool:
@@ -53,25 +58,31 @@ class Lexicon:
     def is_listed_name(self, word: str) -> bool:
         return plain(word) in self._names
 
+    def is_given_name(self, word: str) -> bool:
+        return plain(word) in self._given_names and self.usage(word).capitalised >= 0.1
+
     def is_listed(self, word: str) -> bool:
         return plain(word) in self._names or plain(word) in self._populations
 
     def is_proper(self, word: str) -> bool:
         """Usually capitalised, and not just for opening sentences as "thanks" is; or unknown."""
         zipf, capitalised = self.usage(word)
-        return capitalised >= 0.5 and (zipf < 4.5 or capitalised >= 0.8 and zipf < 5.3)
+        return capitalised >= 0.5 and (zipf < 4.5 or (capitalised >= 0.8 and zipf < 5.3))
 
     def is_name(self, word: str) -> bool:
         """Would be read as a name wherever one may stand."""
         usage = self.usage(word)
         if word.islower():
             return self.is_listed_name(word) and self.is_proper(word)
-        return usage.zipf < 2.5 or self.is_listed_name(word) and usage.capitalised >= 0.3
+        is_acronym = word.isupper() and len(word) <= 4
+        return (usage.zipf < 2.5 and not is_acronym) or (
+            self.is_listed_name(word) and usage.capitalised >= 0.3
+        )
 
     def could_be_entity(self, word: str) -> bool:
         """Whether the word is worth a model's time."""
         zipf, capitalised = self.usage(word)
-        if len(word) < 3 and (word.islower() or not self.is_proper(word)):
+        if len(word) == 1 or (len(word) == 2 and (word.islower() or not self.is_proper(word))):
             return False
         if self.is_proper(word) or zipf < 2:
             return True
@@ -89,7 +100,7 @@ class Lexicon:
             if " " in key:
                 sure = large or written.istitle() or any(map(self.is_proper, key.split()))
             else:
-                zipf, capitalised = self.usage(key)
+                capitalised = self.usage(key).capitalised
                 sure = large and len(key) > 3 and capitalised >= 0.7 and key not in self._names
             if sure or " " in key:
                 yield Span(start, end, "LOCATION", 0.8, "gazetteer"), sure

@@ -160,7 +160,8 @@ def _unite(nlp: Language, name: str, types: list[str] | None, allow: list[str]) 
     def publish(doc: Doc) -> Doc:
         record = _findings(doc)
         restore = record.folded.restore
-        found = [restore(s) for s in record.built_in if _is_wanted(s.type, types, strict=True)]
+        wanted = [span for span in record.built_in if _is_wanted(span.type, types, strict=True)]
+        found = [restore(span) for span in rules.without_needless_catch_alls(record.text, wanted)]
         kept = outside(found + record.own, [restore(span) for span in allowed.find(record.text)])
         spans = unite(kept + [span for span in record.own if span.source == "deny"])
         del doc.user_data[_WORK]

@@ -79,7 +79,7 @@ class Redactor:
         return self.add_to(spacy.blank("en"))
 
     def add_to(self, nlp: "Language") -> "Language":
-        """Append the components, which set `doc.spans["pii"]` and, to the character, `doc._.pii`."""
+        """Add the components, which set `doc.spans["pii"]` and, to the character, `doc._.pii`."""
         import pii.pipeline  # noqa: F401  (registers the factories)
 
         for factory, name, config in self._detection.components():

@@ -40,7 +40,7 @@ def _is_entity(text: str, word: Reading, leniency: float) -> bool:
     elif written.islower():
         threshold = 0.2 if lexicon.is_name(written) else 0.6
     elif lexicon.is_name(written):
-        threshold = 0.03
+        threshold = 0.03 if lexicon.usage(written).zipf < 4.5 else 0.2
     else:
         threshold = 0.2 if lexicon.could_be_entity(written) else 0.5
     return word.probability >= threshold * leniency

@@ -23,6 +23,7 @@ from tokenizers import Tokenizer
 from corpus import fetch_model
 from corpus.errors import InputError
 from corpus.files import atomic_path, cache_dir, write_text
+from corpus.hub import quiet_transformers
 
 FORMAT = 1
 Forward = Callable[[Sequence[int]], np.ndarray]
@@ -54,9 +55,10 @@ def load_model(name: str) -> Model:
         tokenizer.no_truncation()
         tokenizer.no_padding()
         tokenizer.encode_special_tokens = True  # "[SEP]" in a record is text like any other
+        probe = tokenizer.encode(_PROBE).ids[: about["longest"]]
         if _has_gpu():
             logits = torch_forward(folder, "cuda")
-        elif graph.exists() or _export(folder, graph, tokenizer.encode(_PROBE).ids):
+        elif graph.exists() or _export(folder, graph, probe):
             logits = _onnx_forward(graph)
         else:
             logits = torch_forward(folder, "cpu")
@@ -97,24 +99,20 @@ def _unusable(folder: Path, cause: str) -> InputError:
 def _load_network(folder: Path) -> Any:
     import torch
     from transformers import AutoModelForTokenClassification
-    from transformers.utils import logging as transformers_logging
 
-    transformers_logging.disable_progress_bar()
-    verbosity = transformers_logging.get_verbosity()
-    transformers_logging.set_verbosity_error()
     try:
-        network, report = AutoModelForTokenClassification.from_pretrained(
-            folder,
-            use_safetensors=True,
-            trust_remote_code=False,
-            attn_implementation="eager",
-            dtype=torch.float32,
-            output_loading_info=True,
-        )
+        with quiet_transformers():
+            network, report = AutoModelForTokenClassification.from_pretrained(
+                folder,
+                use_safetensors=True,
+                trust_remote_code=False,
+                attn_implementation="eager",
+                dtype=torch.float32,
+                output_loading_info=True,
+            )
     except OSError:
         raise _unusable(folder, "it has no safetensors weights") from None
-    finally:
-        transformers_logging.set_verbosity(verbosity)
+
     if report["missing_keys"]:  # they would be filled with random numbers
         raise _unusable(folder, "some of its weights are missing")
 

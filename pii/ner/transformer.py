@@ -25,7 +25,7 @@ class Reading:
     end: int
     type: str
     probability: float
-    named: float  # the probability that it names anything, organisations included
+    named: float  # the same, with organisations counted in
     opens: bool  # the model says that a new entity begins here
 
 
@@ -39,7 +39,7 @@ class Reader:
         self._types = sorted(types)
         kinds = [type_of_label(label) for label in model.labels]
         self._membership = np.array([[kind == t for t in self._types] for kind in kinds], float)
-        self._naming = np.array([kind is not None for kind in kinds], float)
+        self._naming = np.array([kind in (*types, "ORGANIZATION") for kind in kinds], float)
         self._opening = np.array([label[:2] in ("B-", "S-", "U-") for label in model.labels])
         framed = model.tokenizer.encode("a")
         inner = [i for i, special in enumerate(framed.special_tokens_mask) if not special]

@@ -21,9 +21,9 @@ _MAYBE_STREET = any_of(
 )
 # Other languages put the type first and, mostly, the number last.
 _LEADING_STREET = any_of(
-    r"""rue avenue boulevard bd chemin allée impasse quai place route via viale piazza piazzale corso
-    vicolo strada largo calle avenida avda\.? av\.? carrer paseo plaza camino carretera rua praça
-    travessa estrada alameda ul\.? ulica al\. aleja náměstí nám\. jalan jl\. str\."""
+    r"""rue avenue boulevard bd chemin allée impasse quai place route via viale piazza piazzale
+    corso vicolo strada largo calle avenida avda\.? av\.? carrer paseo plaza camino carretera
+    rua praça travessa estrada alameda ul\.? ulica al\. aleja náměstí nám\. jalan jl\. str\."""
 )
 _STREET_ENDING = any_of(
     r"""straße strasse str\.? weg gasse platz allee damm ufer straat laan plein gracht kade dreef
@@ -63,7 +63,8 @@ RULES = (
         rf"""{_FROM_HOUSE} (?: (?:{_ANY_WORD}[ ]){{1,4}} {_STREET}
                              | (?:{_NAME_WORD}[ ]){{1,4}} (?={CAPITAL}) {_MAYBE_STREET}
                              | (?:{_ANY_WORD}[ ]){{1,3}} {_MAYBE_STREET}
-                               (?=\.?,?\s(?:{_UNIT_WORD}\b|(?:\w{{2,20}},?[ ]){{1,2}}{_UK_POSTCODE}))
+                               (?=\.?,?\s(?: {_UNIT_WORD}\b
+                                           | (?:\w{{2,20}},?[ ]){{1,2}}{_UK_POSTCODE}))
                            ) \b {_COMPASS}""",
         needs=r"\d",
     ),

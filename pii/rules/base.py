@@ -1,7 +1,8 @@
 """A rule: a regular expression, the type that it finds, and an optional check of the value.
 
-Every repetition in a built-in pattern is bounded, or possessive behind a guard that lets it start
-only once in a run of such characters. That keeps matching linear in the length of the text.
+Every repetition in a built-in pattern is bounded, or can start only once in a run of the characters
+that it repeats. That keeps matching linear in the length of the text, which
+benchmarks/pii_scaling.py checks.
 """
 
 import re

@@ -17,7 +17,7 @@ _PLAIN_ENDING = any_of(
     "za eu ie pt hu tr mx tv ly ai app dev xyz"
 )
 _ADDRESS_END = r"""[^\s<>"'.,;:!?)\]}*]"""
-_REST = rf"""(?:[^\s<>"]{{0,8000}}{_ADDRESS_END})"""
+_REST = rf"""(?:[^\s<>"]*{_ADDRESS_END})"""
 _HOST = r"(?<![\w@-]) (?<!\w\.) (?:[\w-]{1,63}+\.){1,8}"
 
 EMAIL = Rule(
@@ -32,7 +32,7 @@ _MARKED_AT = r"(?:[ ]?[(\[{<][ ]?(?:at|@)[ ]?[)\]}>][ ]? | [ ]@[ ]? | @[ ] | _at
 _SPELLED_DOT = r"(?:[ ]?[(\[{<][ ]?(?:dot|\.)[ ]?[)\]}>][ ]? | [ ]dot[ ] | _dot_ | -dot-)"
 _DOT = rf"(?:{_SPELLED_DOT} | \. | [ ]\.[ ])"
 _MAILBOX = rf"""(?<![\w.+-]) [\w.+-]{{1,64}}
-    (?:(?:{_SPELLED_DOT}|[ ](?:underscore|dash|hyphen)[ ]) [\w+-]{{1,64}}){{0,4}}"""
+    (?:(?:{_SPELLED_DOT}|[ ](?:underscore|dash|hyphen|\.)[ ]) [\w+-]{{1,64}}){{0,4}}"""
 _PROVIDER = any_of("gmail googlemail yahoo hotmail outlook icloud aol protonmail proton gmx")
 
 _NOT_A_PHONE = re.compile(
@@ -45,7 +45,7 @@ _NOT_A_PHONE = re.compile(
 
 
 def _is_phone_shaped(value: str) -> bool:
-    return count_digits(value) >= 7 and not _NOT_A_PHONE.fullmatch(value)
+    return count_digits(value.lower().partition("x")[0]) >= 7 and not _NOT_A_PHONE.fullmatch(value)
 
 
 def _has_top_level_domain(value: str) -> bool:
@@ -71,14 +71,21 @@ RULES = (
         "spelled_email",
         "EMAIL",
         rf"""{_MAILBOX} (?: {_MARKED_AT} (?:[\w-]{{1,63}} {_DOT}){{1,4}} {_PLAIN_ENDING}
-                          | {_MARKED_AT} [\w-]{{1,63}} (?:(?:{_SPELLED_DOT}|\.) [a-z]{{2,24}}){{1,4}}
+                          | {_MARKED_AT} [\w-]{{1,63}}
+                            (?:(?:{_SPELLED_DOT}|\.) [a-z]{{2,24}}){{1,4}}
                           | (?:@|[ ]at[ ]) {CONTENT} [\w.-]{{1,63}}
                             (?:{_SPELLED_DOT} [a-z]{{2,24}}){{1,4}}
                           | (?:@|[ ]at[ ]) {_PROVIDER} (?:{_DOT} {_PLAIN_ENDING}){{1,2}}
                           | @ {_PROVIDER} ) \b""",
         needs=r"@|dot|[(\[{<_-] ?at|at \w+ ?\.",
     ),
-    Rule("url", "URL", rf"(?: (?:https?|s?ftp|file):// | \bwww\. ) {_REST}", 1.0, needs=r"://|www"),
+    Rule(
+        "url",
+        "URL",
+        rf"(?: \b[a-z][a-z\d+]{{1,15}}:// | https?:// | \bwww\. ) {_REST}",
+        1.0,
+        needs=r"://|www",
+    ),
     Rule(
         "url",
         "URL",
@@ -98,6 +105,19 @@ RULES = (
         "HANDLE",
         r"(?<![\w@/]) (?:@|/?u/) (?!\d{1,4}(?:[ap]m)?\b) \w{2,64}+ (?:[.-]\w{1,64}+){0,4}",
         needs="@|u/",
+    ),
+    Rule(
+        "spelled_email",
+        "EMAIL",
+        rf"""(?<![\w.+-]) [a-z]{{1,40}} [\d._] [\w.]{{0,40}} (?<!\.) [ ]at[ ]
+             (?:[\w-]{{1,63}}\.){{1,3}} {_PLAIN_ENDING} \b""",
+        needs=r" at [\w-]{1,63}\.\w",
+    ),
+    Rule(
+        "home_folder",
+        "USERNAME",
+        r"[/\\] (?:users|home) [/\\]{1,2} (?P<value> \w[\w.-]{0,62}\w )",
+        needs=r"[/\\](users|home)",
     ),
     Rule(
         "spoken_number",
@@ -121,5 +141,6 @@ def find_valid_phones(text: str) -> Iterator[Span]:
         for region in _HOME_REGIONS:
             for match in phonenumbers.PhoneNumberMatcher(piece, region):
                 start, end = window.start + match.start, window.start + match.end
+                start += match.raw_string.startswith("(") and ")" not in match.raw_string
                 if window.keeps(start, end) and _is_phone_shaped(match.raw_string):
                     yield Span(start, end, "PHONE", 0.85, "phonenumbers")

@@ -11,7 +11,8 @@ _LINKING = any_of(
     "is was are be being reads of as to it it's now still set changed reset ends ending in with "
     "the my your his her new"
 )
-_LINK = rf"(?:[ ]\(\w{{2,8}}\))? {_MARKS}{{0,8}}+ (?:(?:{_LINKING}|{_NUMBER})\b {_MARKS}{{1,8}}+){{0,4}}"
+_LINK = rf"""(?:[ ]\(\w{{2,8}}\))? {_MARKS}{{0,8}}+
+    (?:(?:{_LINKING}|{_NUMBER})\b {_MARKS}{{1,8}}+){{0,4}}"""
 # "password: x" and "password is x" say more than "password x" does.
 _OWNER = r"(?:[ ](?:for|on|to|of)(?:[ ][\w.@'-]{1,40}){1,4}?)?"
 _ASSIGNED = rf"""[*"'`]{{0,3}} (?: [ ]?[:=>][=>]? | {_OWNER} [ ](?:is|was)(?:[ ]now|[ ]still)?\b:?
@@ -84,9 +85,7 @@ def _free_form(labels: str, kind: str, needs: str) -> tuple[Rule, ...]:
         _after(labels, rf"(?:{_ASSIGNED}|[ ]) {_QUOTE}", _QUOTED, kind, needs=needs),
         _after(labels, field + _QUOTE, CONTENT + _TOKEN, kind, needs=needs),
         _after(labels, _ASSIGNED + _QUOTE, _TOKEN, kind, _is_not_a_state, needs=needs),
-        _after(
-            labels, rf"[*:,(]{{0,4}} \s{{1,4}} [*-]{{0,2}}", _TOKEN, kind, _is_unusual, needs=needs
-        ),
+        _after(labels, r"[*:,(]{0,4} \s{1,4} [*-]{0,2}", _TOKEN, kind, _is_unusual, needs=needs),
     )
 
 
@@ -94,6 +93,8 @@ RULES = (
     *_free_form(_PASSWORD, "PASSWORD", "pass|pw"),
     *_free_form(_USERNAME, "USERNAME", "user|log[io]n|name|tag|handle|skype|discord"),
     *_free_form(_SECRET, "SECRET", "key|secret|token|bearer|cookie|session"),
+    _after("pass", _ASSIGNED + _QUOTE, _TOKEN, "PASSWORD", _is_unusual, needs="pass"),
+    _after("user", _ASSIGNED + _QUOTE, _TOKEN, "USERNAME", _is_unusual, needs="user", score=0.6),
     _after(_PIN, _OWNER + _LINK, r"\d(?:[ -]?\d){2,9}\b", "PIN", needs=r"\d"),
     _after(_NATIONAL, _LINK, _CODE, "NATIONAL_ID", _digits(4), needs=r"\d", score=0.97),
     _after("card visa mastercard amex", _LINK, _CODE, "CARD", _digits(4), needs=r"\d", score=0.96),
@@ -150,7 +151,7 @@ RULES = (
         "labelled_id",
         "ID",
         rf"(?<![a-z]) {any_of(_HOLDERS)} (?![a-z]) {_LINK} (?P<value> {_CODE} )",
-        score=0.55,
+        score=0.7,
         check=_digits(4),
         needs=r"\d{3}",
     ),

@@ -92,7 +92,8 @@ _DATES = (
     Rule(
         "day_of_month",
         "DATE",
-        rf"""\b (?: {WEEKDAY},?[ ](?:the[ ])? | (?:on|by|until|since|for|from|before|after)[ ]the[ ] )
+        rf"""\b (?: {WEEKDAY},?[ ](?:the[ ])?
+                  | (?:on|by|until|since|for|from|before|after)[ ]the[ ] )
              (?P<value> {_ORDINAL} ) {_PHRASE_END}""",
         score=0.7,
     ),
@@ -156,7 +157,8 @@ _TIMES = (
         rf"""\b (?: (?:half|quarter)[ ](?:past|to|after)[ ]{_HOUR}
                   | (?:five|ten|twenty(?:[ -]five)?)[ ]past[ ]{_HOUR}
                   | (?:12[ ])?(?:noon|midnight|midday)
-                  | (?:[01]\d|2[0-3])[.]?[0-5]\d[ ]?(?:hrs|hours) | (?:[01]?\d|2[0-3])h[0-5]\d ) \b""",
+                  | (?:[01]\d|2[0-3])[.]?[0-5]\d[ ]?(?:hrs|hours)
+                  | (?:[01]?\d|2[0-3])h[0-5]\d ) \b""",
         score=0.7,
     ),
     Rule(

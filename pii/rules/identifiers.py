@@ -33,7 +33,7 @@ def _is_card(value: str) -> bool:
 
 
 def _is_national_id(value: str) -> bool:
-    if count_digits(value) < 4:
+    if count_digits(value) < 4 or sum(map(str.isalnum, value)) < 8:
         return False
     schemes = (get_cc_module(*scheme.split(".")) for scheme in _NATIONAL_SCHEMES.split())
     return any(scheme.is_valid(value) for scheme in schemes)
@@ -70,7 +70,7 @@ RULES = (
     Rule(
         "card",
         "CARD",
-        r"(?<![\w+.]) (?: \d{12,19} | \d{4}(?:[ .-]\d{3,6}){2,3} ) (?!\w)",
+        r"(?<![\w+.]) (?: \d{12,19} | \d{4}([ .-])\d{4,6}(?:\1\d{3,5}){1,2} ) (?!\w)",
         score=1.0,
         check=_is_card,
         needs=r"\d{4}",
@@ -121,7 +121,8 @@ RULES = (
     Rule(
         "ip",
         "IP",
-        r"(?<!\w) (?:[\da-f]{1,4}:|::)(?:[\da-f]{0,4}:){0,6} (?:(?:\d{1,3}\.){3}\d{1,3}|[\da-f]{0,4})",
+        r"""(?<!\w) (?:[\da-f]{1,4}:|::) (?:[\da-f]{0,4}:){0,6}
+            (?:(?:\d{1,3}\.){3}\d{1,3}|[\da-f]{0,4})""",
         score=1.0,
         check=_is_ip_address,
         needs=r":\w*:",
@@ -153,14 +154,15 @@ RULES = (
         "crypto",
         "CRYPTO",
         r"""\b (?: 0x[\da-f]{40} | (?:bc|ltc|tb|addr)1[\da-z]{25,110}
-                 | (?-i: [13LMDTr][1-9A-HJ-NP-Za-km-z]{25,34} | [48][1-9A-HJ-NP-Za-km-z]{94} ) ) \b""",
+                 | (?-i: [13LMDTr][1-9A-HJ-NP-Za-km-z]{25,34}
+                       | [48][1-9A-HJ-NP-Za-km-z]{94} ) ) \b""",
         check=lambda value: count_digits(value) > 0,
         needs=r"\w{26}",
     ),
     Rule(
         "key",
         "SECRET",
-        rf"(?<![\w./+-]) {_KEY_PREFIX} [\w./+-]{{13,8000}} [\w=]{{1,3}}",
+        rf"(?<![\w./+-]) {_KEY_PREFIX} [\w./+-]{{13,}} [\w=]{{1,3}}",
         score=1.0,
         needs=r"[\w-]{12}",
     ),

@@ -59,8 +59,12 @@ def _end_of_name(text: str, start: int, *, sure: bool) -> int:
         word, position = part["word"], part.end()
         if word is None:
             end = part.end("initial") if sure else end
-        elif lexicon.is_name(word) or (
-            sure and (word.istitle() or lexicon.is_proper(word) or lexicon.is_listed_name(word))
+        elif (
+            lexicon.is_name(word)
+            or (word.istitle() and lexicon.is_given_name(word))
+            or (
+                sure and (word.istitle() or lexicon.is_proper(word) or lexicon.is_listed_name(word))
+            )
         ):
             end = part.end("word")
             sure = sure or word.istitle()

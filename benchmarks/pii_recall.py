@@ -1,0 +1,68 @@
+"""Recall and precision of a preset by set, and its recall by the kind of identifier.
+
+    python benchmarks/pii_recall.py [DATA] [--preset default]
+
+Words are counted as ../shared/bench/leaks.py counts them: one that must be masked is a hit only if
+all of it is, whatever type it is given, and words in other annotated spans count neither way.
+"""
+
+import re
+from collections import Counter
+from statistics import mean
+
+from pii_sets import parser, read_sets
+
+from pii import Redactor
+
+# The sets name their types in their own ways. The first pattern that fits decides.
+KINDS = {
+    "User names and secrets": r"user_name|password|pin$|cvv|security_code|api_key|cookie",
+    "E-mail addresses": r"email",
+    "URLs, IP and MAC addresses": r"url|domain|ip_|ipv|mac_",
+    "Phone numbers": r"phone|fax",
+    "Street addresses, postcodes, coordinates": r"street|zip|postcode|latlng|coordinate",
+    "Places": r"city|state|country|county|airport|poi|gpe|^loc",
+    "Dates, times, ages": r"date|time|day|^age",
+    "Names": r"name|person|artist",
+    "Cards, accounts, other identifiers": r"",
+}
+
+
+def kind_of(label: str) -> str:
+    return next(kind for kind, pattern in KINDS.items() if re.search(pattern, label.lower()))
+
+
+def main() -> None:
+    arguments = parser(__doc__)
+    arguments.add_argument("--preset", default="default")
+    args = arguments.parse_args()
+    redactor = Redactor(args.preset)
+    words: Counter[str] = Counter()
+    hits: Counter[str] = Counter()
+    scores = []
+    for name, rows in read_sets(args.data).items():
+        extra = 0
+        for row, result in zip(rows, redactor.redact(row["text"] for row in rows), strict=True):
+            masked = {i for span in result.spans for i in range(span.start, span.end)}
+            gold = [(range(span["start"], span["end"]), span) for span in row["spans"]]
+            known = {i for where, _ in gold for i in where}
+            must = {i: span["type"] for where, span in gold if span["must_mask"] for i in where}
+            for match in re.finditer(r"\w+", row["text"]):
+                word = set(range(*match.span()))
+                if needed := word & must.keys():
+                    for key in (name, kind_of(must[min(needed)])):
+                        words[key] += 1
+                        hits[key] += needed <= masked
+                else:
+                    extra += bool(word & masked and not word & known)
+        scores.append((hits[name] / words[name], hits[name] / max(1, hits[name] + extra)))
+        print(f"{name:42} recall {scores[-1][0]:.3f}  precision {scores[-1][1]:.3f}")
+    recall, precision = map(mean, zip(*scores, strict=True))
+    print(f"{'mean':42} recall {recall:.3f}  precision {precision:.3f}\n")
+    for kind in KINDS:
+        if words[kind]:
+            print(f"{kind:42} recall {hits[kind] / words[kind]:.3f}  of {words[kind]:,} words")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,90 @@
+"""Any token-classification model will do. These are tiny ones that know a single drug."""
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer, processors
+
+from corpus import InputError
+from pii import Redactor
+from pii.ner import runtime
+
+SENTENCE = "she takes zorvex with her tea"
+
+
+def train_tokenizer(family):
+    if family == "Bert":
+        tokenizer = BertWordPieceTokenizer()
+    else:
+        tokenizer = ByteLevelBPETokenizer(add_prefix_space=True)
+    specials = ["[UNK]", "[PAD]", "[CLS]", "[SEP]"]
+    tokenizer.train_from_iterator([SENTENCE] * 9, special_tokens=specials, show_progress=False)
+    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 3), ("[CLS]", 2))
+    return transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer._tokenizer)
+
+
+def save_model(folder, family, head="ForTokenClassification"):
+    torch.manual_seed(0)
+    tokenizer = train_tokenizer(family)
+    config = getattr(transformers, f"{family}Config")(
+        vocab_size=len(tokenizer),
+        hidden_size=16,
+        num_hidden_layers=1,
+        num_attention_heads=1,
+        intermediate_size=16,
+        max_position_embeddings=32,
+        id2label={0: "O", 1: "B-drug"},
+    )
+    model = getattr(transformers, family + head)(config)
+    if head == "ForTokenClassification":
+        drug = tokenizer.encode("zorvex")[1]
+        with torch.no_grad():
+            model.get_input_embeddings().weight[:, 0] = -1
+            model.get_input_embeddings().weight[drug, 0] = 1
+            model.classifier.weight[1, 0] = 2
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def cache(monkeypatch, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setattr(runtime, "cache_dir", lambda name: folder)
+    monkeypatch.setattr(runtime, "_has_gpu", lambda: False)
+    return folder
+
+
+@pytest.mark.parametrize("family", ["Bert", "Roberta"])
+def test_a_folder_is_converted_once_and_reads_past_its_length(masked, family, tmp_path, cache):
+    model = save_model(tmp_path, family)
+    text = " ".join([SENTENCE] * 30)
+    assert masked(text, Redactor(model=model)) == text.replace("zorvex", "<DRUG>")
+    assert masked(SENTENCE, Redactor(model=model, types=["EMAIL"])) == SENTENCE
+    with pytest.raises(InputError, match="types are DRUG"):
+        masked(SENTENCE, Redactor(model=model, types=["DRUGS"]))
+
+    [graph] = cache.glob("*.onnx")
+    written = graph.stat().st_mtime_ns
+    loaded = runtime.load_model.__wrapped__(str(model))
+    assert graph.stat().st_mtime_ns == written
+    ids = loaded.tokenizer.encode(SENTENCE).ids
+    assert np.allclose(loaded.logits(ids), runtime.torch_forward(model, "cpu")(ids), atol=0.2)
+
+
+def test_a_model_that_does_not_convert_runs_in_pytorch(masked, tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(runtime, "_convert", lambda *args: 1 // 0)
+    redactor = Redactor(model=save_model(tmp_path, "Bert"))
+    assert masked(SENTENCE, redactor) == "she takes <DRUG> with her tea"
+    assert "does not convert" in caplog.text
+
+
+def test_a_model_with_no_trained_head_is_refused(masked, tmp_path):
+    with pytest.raises(InputError, match="not trained to classify tokens"):
+        masked(SENTENCE, Redactor(model=save_model(tmp_path, "Bert", head="Model")))
+
+
+def test_a_folder_with_no_model_is_refused(masked, tmp_path):
+    with pytest.raises(InputError, match="cannot be read"):
+        masked(SENTENCE, Redactor(model=tmp_path))
