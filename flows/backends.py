@@ -17,6 +17,7 @@ from crowd import (
     Terms,
     ZeroShotReader,
 )
+from crowd.readers import Reader
 from flows.settings.crowd import CrowdSettings
 
 
@@ -32,9 +33,7 @@ def open_backend(
 ) -> Backend:
     """Open the backend, which takes no credentials and no network until it is used."""
     if settings.backend == "simulated":
-        reader = (
-            _learnt_reader(settings, task, reader_rows) if reader_rows else ZeroShotReader(task)
-        )
+        reader = open_reader(settings, task, reader_rows)
         return SimulatedBackend(task, reader, seed=seed or 0, journal=journal)
     if settings.backend == "files":
         return FilesBackend(task, run_dir, format=settings.format, journal=journal)
@@ -66,7 +65,10 @@ def _hit_backend(
     return MTurkBackend(task, service, journal=journal, terms=terms, confirmed=confirmed)
 
 
-def _learnt_reader(settings: CrowdSettings, task: Task, rows: Sequence[Record]) -> LearntReader:
+def open_reader(settings: CrowdSettings, task: Task, rows: Sequence[Record]) -> Reader:
+    """How simulated workers read: as learnt from labelled `rows`, or zero-shot without any."""
+    if not rows:
+        return ZeroShotReader(task)
     texts, labels = [], []
     for number, row in enumerate(rows, start=1):
         if not (row.gold or "").strip():
