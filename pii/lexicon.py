@@ -61,6 +61,9 @@ class Lexicon:
     def is_given_name(self, word: str) -> bool:
         return plain(word) in self._given_names and self.usage(word).capitalised >= 0.1
 
+    def is_only_a_name(self, word: str) -> bool:
+        return plain(word) in self._names and plain(word) not in self._populations
+
     def is_listed(self, word: str) -> bool:
         return plain(word) in self._names or plain(word) in self._populations
 
@@ -125,7 +128,7 @@ class Lexicon:
                 and len(key) > 3
                 and key not in self._populations
             ):
-                yield Span(*word.span(), "NAME", 0.55, "gazetteer")
+                yield Span(word.start(), word.end(), "NAME", 0.55, "gazetteer")
 
 
 @cache

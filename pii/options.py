@@ -14,7 +14,7 @@ from pii.phrases import phrase_key
 
 PRESETS = ("off", "paper", "default", "strict")
 DEFAULT_MODEL = "dslim/bert-base-NER-uncased"
-_MODEL_TYPES = {"NAME", "LOCATION", "ORGANIZATION", "ADDRESS"}
+_MODEL_TYPES = {"NAME", "LOCATION", "ORGANIZATION"}
 ByType = Mapping[str, str | Sequence[str]]
 
 
@@ -67,19 +67,20 @@ class Detection:
         strict = self.preset == "strict"
         wanted = set(self.types or ("NAME",))
         yield _named("pii_rules", paper=False)
-        if wanted & _MODEL_TYPES:
+        if wanted & {*_MODEL_TYPES, "ADDRESS"}:
             yield _named("pii_gazetteer")
         if strict:
             yield _named("pii_spacy")
         if wanted & _MODEL_TYPES or self.model:
             # The word lists know only which words could name a person or a place.
             whole = self.model not in (None, DEFAULT_MODEL) or "ORGANIZATION" in wanted
-            reading = "strict" if strict else "whole" if whole else "doubts"
-            model = self.model or DEFAULT_MODEL
-            types = self.types and [
-                k for k in self.types if k not in (*self.patterns, *self.deny) or k in TYPES
-            ]
-            yield _named("pii_transformer", model=model, types=types, reading=reading)
+            own = {*self.patterns, *self.deny}.difference(TYPES)
+            yield _named(
+                "pii_transformer",
+                model=self.model or DEFAULT_MODEL,
+                types=self.types and [kind for kind in self.types if kind not in own],
+                reading="strict" if strict else "whole" if whole else "doubts",
+            )
         yield _named("pii_complete", allow=self.allow)
 
 

@@ -61,7 +61,7 @@ class Redactor:
             preset=preset,
             types=None if types is None else [type_name(name) for name in listed(types)],
             model=None if model is None else str(model),
-            taggers=[Path(folder) for folder in taggers],
+            taggers=[Path(taggers)] if isinstance(taggers, str | Path) else [*map(Path, taggers)],
             patterns=by_type(patterns or {}),
             allow=listed(allow),
             deny=by_type(deny),

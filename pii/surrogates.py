@@ -13,6 +13,7 @@ from faker import Faker
 
 from pii.replacement import Value, identity
 
+_PERIODS = ("days", "weeks", "months", "years")
 _MAKERS: dict[str, Callable[[Faker], object]] = {
     "LOCATION": lambda fake: fake.city(),
     "ORGANIZATION": lambda fake: fake.company(),
@@ -41,7 +42,6 @@ _MAKERS: dict[str, Callable[[Faker], object]] = {
     "SECRET": lambda fake: fake.hexify("^" * 32),
 }
 _WORDS = ("NAME", "LOCATION", "ORGANIZATION", "ADDRESS", "DATE")
-_PERIODS = ("days", "weeks", "months", "years")
 _TRIES = 20
 
 
@@ -71,8 +71,8 @@ def invent(values: Sequence[Value]) -> list[str]:
     def name(key: str) -> str:
         *given, last = re.findall(r"\w+", key) or [key]
         words = [draw("NAME", word, lambda fake: fake.first_name()) for word in given]
-        alone = lambda fake: fake.last_name() if given else fake.first_name()  # noqa: E731
-        return " ".join([*words, draw("NAME", last, alone)])
+        end = draw("NAME", last, lambda fake: fake.last_name() if given else fake.first_name())
+        return " ".join([*words, end])
 
     # Full names first, so that a surname that also stands alone is replaced by a surname.
     for kind, key in keys:

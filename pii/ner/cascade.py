@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from pii.lexicon import WORD, load_lexicon
 from pii.ner.transformer import Reader, Reading, join
@@ -17,13 +18,24 @@ _READINGS_OF_A_WORD = 3
 def find_doubtful(reader: Reader, text: str, settled: Sequence[Span]) -> Iterator[Span]:
     for start, end in _passages(text, settled):
         readings = reader.read(text, start, end)
-        yield from join(text, (word for word in readings if _is_entity(text, word, 1.0)))
+        yield from _accept(text, readings, 1.0)
 
 
 def find_everywhere(reader: Reader, text: str, *, leniency: float) -> Iterator[Span]:
     """Read the whole text, with every threshold multiplied by `leniency`."""
-    readings = reader.read(text, 0, len(text))
-    return join(text, (word for word in readings if _is_entity(text, word, leniency)))
+    return _accept(text, reader.read(text, 0, len(text)), leniency)
+
+
+def _accept(text: str, readings: Sequence[Reading], leniency: float) -> Iterator[Span]:
+    return join(text, (_retype(text, w) for w in readings if _is_entity(text, w, leniency)))
+
+
+def _retype(text: str, word: Reading) -> Reading:
+    """Where the model barely prefers a place to a person, the lists of names know better."""
+    unsure = word.type == "LOCATION" and word.probability < 0.5
+    if unsure and load_lexicon().is_only_a_name(text[word.start : word.end]):
+        return replace(word, type="NAME")
+    return word
 
 
 def _is_entity(text: str, word: Reading, leniency: float) -> bool:
@@ -33,8 +45,10 @@ def _is_entity(text: str, word: Reading, leniency: float) -> bool:
     written = text[word.start : word.end]
     lexicon = load_lexicon()
     # Trained on news, it takes towns for their teams and surnames for firms.
-    if word.named >= 0.5 and lexicon.is_listed(written) and lexicon.is_proper(written):
-        return True
+    if word.named >= 0.5 and written.isalpha() and lexicon.is_proper(written):
+        is_unheard_of = len(written) > 4 and lexicon.usage(written).zipf < 2
+        if is_unheard_of or lexicon.is_listed(written):
+            return True
     if not written.isalpha():
         threshold = 0.5
     elif written.islower():

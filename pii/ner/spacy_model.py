@@ -13,7 +13,7 @@ from pii.spans import Span
 from pii.windows import windows
 
 MODEL = "en_core_web_sm"
-_SCORE = 0.7  # spaCy's parser gives no probabilities
+_SCORE = 0.5  # spaCy's parser gives no probabilities
 _in_use = threading.Lock()  # a memory zone belongs to the whole model
 
 

@@ -15,7 +15,7 @@ _CATCH_ALLS = ("rule:phone", "rule:code", "rule:random_string")
 
 def without_needless_catch_alls(text: str, spans: Sequence[Span]) -> list[Span]:
     kept = [span for span in spans if span.source not in _CATCH_ALLS]
-    covered = coverage(len(text), kept)
+    covered = coverage(len(text), (span for span in kept if span.score > 0.5))
     return kept + [
         span
         for span in spans

@@ -36,7 +36,7 @@ def _is_national_id(value: str) -> bool:
     if count_digits(value) < 4 or sum(map(str.isalnum, value)) < 8:
         return False
     schemes = (get_cc_module(*scheme.split(".")) for scheme in _NATIONAL_SCHEMES.split())
-    return any(scheme.is_valid(value) for scheme in schemes)
+    return any(scheme and scheme.is_valid(value) for scheme in schemes)
 
 
 def _is_ip_address(value: str) -> bool:
