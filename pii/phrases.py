@@ -4,9 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
-from pii.folding import fold
+from pii.folding import UNSPACED_SCRIPTS, fold
 
-UNSPACED_SCRIPTS = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana, Han
 _TOKEN = re.compile(rf"[^\W\d_{UNSPACED_SCRIPTS}]+|\d+|\S")
 
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pii.entities import type_of_label
+from pii.folding import UNSPACED_SCRIPTS
 from pii.ner.runtime import Model
-from pii.phrases import UNSPACED_SCRIPTS
 from pii.spans import Span
 from pii.windows import windows
 

@@ -93,6 +93,8 @@ FOUND = [
     "open ⟦URL postgres://admin:s3cret@db.internal:5432/prod⟧ or C:\\Users\\⟦USERNAME tokoro⟧\\a",
     "⟦CARD 4111 1111 1111 1111⟧ ⟦PHONE 202-555-0143⟧ ⟦PHONE 202-555-0199⟧",
     # Unicode
+    "电话⟦PHONE 202-555-0143⟧谢谢",
+    "\x1b[32m⟦PHONE 202-555-0143⟧\x1b[0m",
     "👩‍👩‍👧 🌧 call ⟦PHONE ２０２-５５５-０１４３⟧ now",
     "call ⟦PHONE 202\u00a0555\u00a00143⟧ or ⟦PHONE ٢٠٢٥٥٥٠١٤٣⟧",
     "ask ⟦NAME Jose\u0301 Nu\u0301n\u0303ez Andre\u0301⟧ 🍜 first",

@@ -128,4 +128,4 @@ def test_each_folded_character_maps_back_to_what_it_came_from(text):
     folded = fold(text)
     for index, character in enumerate(folded.text):
         origin = folded.restore(Span(index, index + 1, "X"))
-        assert character in fold(text[origin.start : origin.end]).text
+        assert character in " " + fold(text[origin.start : origin.end]).text
