@@ -1,16 +1,21 @@
 PYTHON ?= python3.11
 BIN := .venv/bin
-SOURCES := aggregation corpus crowd dprewrite flows pii
 MODELS := intfloat/e5-small-v2
 
-.PHONY: demo test lint install spacy-model lock
+.PHONY: demo test test-interop reproduce lint install spacy-model lock
 
 demo: install
-	-$(MAKE) --no-print-directory spacy-model
+	-$(BIN)/python scripts/spacy_model.py
 	$(BIN)/crowdveil demo
 
 test: lint spacy-model
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
+
+test-interop: install
+	CROWDVEIL_INTEROP=build/interop $(BIN)/pytest tests/interop
+
+reproduce: spacy-model
+	$(BIN)/python -m benchmarks.paper
 
 lint: install
 	$(BIN)/ruff check .
@@ -28,3 +33,7 @@ install: .venv/.installed
 
 spacy-model: install
 	$(BIN)/python scripts/spacy_model.py
+
+# Pins whatever .venv now holds of the project's dependencies.
+lock:
+	$(BIN)/python scripts/lock.py > requirements.txt

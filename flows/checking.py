@@ -5,9 +5,8 @@ import sqlite3
 from pathlib import Path
 
 from corpus import InputError, match_label, open_table, write_rows
+from flows import layout
 from flows.job import Job
-
-SHEET_NAME = "check.csv"
 
 
 def extend_sample(job: Job, size: int) -> None:
@@ -35,12 +34,12 @@ def answer(job: Job, handle: str, label: str) -> None:
 def write_sheet(job: Job) -> Path:
     """The sample as a table to fill in. It leaves out our labels, which would sway the owner."""
     rows = ({"key": _key(row), "text": row["text"], "label": row["label"]} for row in sample(job))
-    write_rows(job.run_dir / SHEET_NAME, ("key", "text", "label"), rows)
-    return job.run_dir / SHEET_NAME
+    write_rows(job.run_dir / layout.CHECK_SHEET, ("key", "text", "label"), rows)
+    return job.run_dir / layout.CHECK_SHEET
 
 
 def read_sheet(job: Job) -> None:
-    path = job.run_dir / SHEET_NAME
+    path = job.run_dir / layout.CHECK_SHEET
     if not path.is_file():
         return
     handles = {_key(row): row["handle"] for row in sample(job)}

@@ -10,6 +10,7 @@ import secrets
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import Context
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +48,8 @@ class Cluster:
         window = IN_FLIGHT * max(len(self._runner.client.nthreads()), 1)
         for texts in shards:
             shard = shard_work.Shard(work, token, tool, texts)
-            pending.append(self._runner.submit(self._task, {"shard": shard}))
+            # Outside the calling task's context, which Prefect would pickle, open store and all.
+            pending.append(Context().run(self._runner.submit, self._task, {"shard": shard}))
             if len(pending) >= window:
                 yield _result(pending.popleft())
         while pending:

@@ -1,14 +1,13 @@
-"""Erase records from a run. Their charges stay in the ledger, which knows them only by hashes."""
+"""Erase records from a run. The ledger keeps their charges, and a mark that keeps them out."""
 
-import shutil
 import sqlite3
 from collections.abc import Sequence
 
 from corpus import InputError
-from flows import checking
+from flows import checking, layout
 from flows.job import Job
+from flows.ledger import Subject
 from flows.report.page import write_report
-from flows.report.preview import PREVIEW_NAME
 from flows.stages.charge import settle
 from flows.stages.label import write_labels
 
@@ -18,25 +17,26 @@ def forget(job: Job, ids: Sequence[str], persons: Sequence[str]) -> int:
     store = job.store
     settle(job)
     records = _find(job, ids, persons)
-    handles = {record["handle"] for record in records}
-    if job.id_column is not None:
-        handles |= {store.hash(name) for name in ids}
-    items = [item for item, handle in store.db.execute(_REWRITES) if handle in handles]
-    if {item.id for batch in store.batches(unsent_only=True) for item in batch.items} & set(items):
+    named = [*ids, *(record["id"] for record in records)] if job.id_column else []
+    handles = {record["handle"] for record in records} | {store.hash(name) for name in named}
+    rewrites = store.db.execute("SELECT id, handle FROM items")
+    items = [item for item, handle in rewrites if handle in handles]
+    if {item.id for batch in store.unsent_batches() for item in batch.items} & set(items):
         raise InputError(
             "One of these records is in a batch whose sending was cut short. "
             "Finish it with `crowdveil run`, or withdraw it with `crowdveil cancel`."
         )
-    # The copies go first and the records last, so that a second try after a crash finds them.
+    # The records go last, so that a second try after a crash finds them.
     checking.read_sheet(job)
+    with job.ledger() as ledger:
+        store.put("ledger", ledger.identity)
+        marks = [("id", name) for name in named] + [("person", name) for name in persons]
+        ledger.forget(marks + [("text", r["text"]) for r in records], id_column=job.id_column)
     _erase_copies(job, records, items)
     with store.transaction():
-        rows = [(handle,) for handle in handles]
         for table in ("records", "labels", "checks"):
-            store.db.executemany(f"DELETE FROM {table} WHERE handle = ?", rows)
-        names = handles | {store.hash("person", person) for person in persons}
-        store.db.executemany("REPLACE INTO forgotten VALUES (?)", ((name,) for name in names))
-        store.db.executemany("UPDATE items SET text = '' WHERE id = ?", ((i,) for i in items))
+            store.db.executemany(f"DELETE FROM {table} WHERE handle = ?", zip(handles))
+        store.db.executemany("UPDATE items SET text = '' WHERE id = ?", zip(items))
         store.db.execute("DELETE FROM redactions")
     if store.get("results"):
         write_labels(job)
@@ -44,19 +44,17 @@ def forget(job: Job, ids: Sequence[str], persons: Sequence[str]) -> int:
     return len(records)
 
 
-_REWRITES = "SELECT id, handle FROM items WHERE handle IS NOT NULL"
-
-
 def _find(job: Job, ids: Sequence[str], persons: Sequence[str]) -> list[sqlite3.Row]:
     store, records = job.store, job.store.records()
     if persons and not job.project.data.person:
         raise InputError("This project has no data.person. Name the records by id.")
-    # A record that has left the data file, or was forgotten before, is known by its hash.
-    past = set(store.column("SELECT handle FROM covered UNION SELECT handle FROM forgotten"))
-    for column, names, prefix in (("id", ids, ()), ("person", persons, ("person",))):
+    # A record that has left the data file is still known by its handle.
+    past = set(store.column("SELECT handle FROM covered"))
+    for column, names in (("id", ids), ("person", persons)):
         present = {record[column] for record in records}
         for number, name in enumerate(names, start=1):
-            if name not in present and store.hash(*prefix, name) not in past:
+            known = name in present or (column == "id" and store.hash(name) in past)
+            if not known and not _is_marked(job, column, name):
                 raise InputError(
                     f"Nothing was erased: the run has no record for {column} number {number} of "
                     "those you gave. Check its spelling."
@@ -65,13 +63,18 @@ def _find(job: Job, ids: Sequence[str], persons: Sequence[str]) -> list[sqlite3.
     return [r for r in records if r["id"] in wanted_ids or r["person"] in wanted_persons]
 
 
+def _is_marked(job: Job, column: str, name: str) -> bool:
+    subject = Subject("", "", id=name) if column == "id" else Subject("", "", person=name)
+    with job.ledger() as ledger:
+        return ledger.forgotten([subject], id_column=job.id_column)[0]
+
+
 def _erase_copies(job: Job, records: list[sqlite3.Row], items: list[str]) -> None:
     if job.project.labels.vector_cache is not None:
-        job.encoder.forget([record["text"] for record in records])
-    for folder in ("vectors", "dry-run", "dask", "sweep/work"):
-        if (job.run_dir / folder).exists():
-            shutil.rmtree(job.run_dir / folder)
-    for name in (PREVIEW_NAME, checking.SHEET_NAME):
-        (job.run_dir / name).unlink(missing_ok=True)
+        texts = [record["text"] for record in records]
+        shown = dict(job.store.db.execute("SELECT id, text FROM items"))
+        redactions = job.store.column("SELECT text FROM redactions")
+        job.encoder.forget([*texts, *redactions, *(shown[item] for item in items)])
+    job.remove(*layout.WORK, *layout.SHOWN_LOCALLY, layout.CHECK_SHEET)
     if job.store.has_batches():
         job.backend.forget(items)

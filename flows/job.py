@@ -2,7 +2,9 @@
 
 import logging
 import os
+import shutil
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -14,6 +16,7 @@ from filelock import FileLock, Timeout
 
 from corpus import Encoder, InputError, Record, load_dataset, match_label, read_records, read_texts
 from crowd import Backend, Task
+from flows import layout
 from flows.backends import open_backend
 from flows.cluster import Cluster, ShardedEncoder, open_cluster
 from flows.ledger import Budget, Ledger, Subject
@@ -86,7 +89,7 @@ class Job:
     @cached_property
     def encoder(self) -> Encoder:
         labels = self.project.labels
-        cache = labels.vector_cache or self.run_dir / "vectors"
+        cache = labels.vector_cache or self.run_dir / layout.VECTORS
         if self.project.compute.dask:
             return ShardedEncoder(labels.encoder, cache=cache, cluster=lambda: self.cluster)
         return Encoder(labels.encoder, cache=cache)
@@ -94,7 +97,7 @@ class Job:
     @cached_property
     def cluster(self) -> Cluster:
         """The project's Dask cluster, started or joined when first needed."""
-        cluster = open_cluster(self.project.compute, self.run_dir / "dask")
+        cluster = open_cluster(self.project.compute, self.run_dir / layout.DASK)
         return self.resources.enter_context(cluster)
 
     @cached_property
@@ -128,26 +131,54 @@ class Job:
         return self.store.get("id_column")
 
     def ledger(self) -> Ledger:
-        path = self.project.ledger_path
-        try:
-            return Ledger(path)
-        except (PermissionError, FileNotFoundError):
-            raise InputError(
-                f"The privacy ledger cannot be written at {path}. "
-                "Set privacy.ledger to a lasting place that you can write to."
-            ) from None
+        """Open the ledger, which once the run has written to one must be that one."""
+        path, identity = self.project.ledger_path, self.store.get("ledger")
+        if identity is None or path.exists():
+            try:
+                ledger = Ledger(path)
+            except (PermissionError, FileNotFoundError):
+                remedy = "Set privacy.ledger to a lasting place that you can write to."
+                raise InputError(
+                    f"The privacy ledger at {path} cannot be written. "
+                    + ("Get access to it: it holds what was spent." if path.exists() else remedy)
+                ) from None
+            if identity in (None, ledger.identity):
+                return ledger
+            ledger.db.close()
+        raise InputError(
+            f"{path} is not the ledger that this run was charged to. Put that file there (it "
+            "moves with the data), or name it in privacy.ledger."
+        )
 
     def subjects(self, records: Sequence[sqlite3.Row]) -> list[Subject]:
         source, has_ids = self.store.get("source"), self.id_column is not None
+        twins = defaultdict(list)
+        for digest, name in self.store.db.execute(
+            "SELECT digest, id FROM records WHERE ?", (has_ids,)
+        ):
+            twins[digest].append(name)
         return [
             Subject(
                 row["text"],
                 f"{source}:{row['position']}",
                 row["id"] if has_ids else None,
                 row["person"],
+                twins[row["digest"]],
             )
             for row in records
         ]
+
+    def remove(self, *names: str) -> None:
+        """Delete these files and folders from the run folder, if they are there."""
+        for path in (self.run_dir / name for name in names):
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
+
+    def start_over(self) -> None:
+        self.remove(*layout.SHOWN_LOCALLY, *layout.RESULTS)
+        self.store.start_over()
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
@@ -14,6 +14,10 @@ from flows.database import Database
 _ROUNDING = 1e-12
 
 
+class OverBudget(InputError):
+    """A release that the ledger refuses."""
+
+
 @dataclass(frozen=True, repr=False)
 class Subject:
     """Every name by which one record might have been charged before."""
@@ -23,6 +27,8 @@ class Subject:
     """The data file's name and the record's position in it."""
     id: str | None = None
     person: str | None = None
+    twins: Sequence[str] = ()
+    """The ids of all the records that now have this text."""
 
 
 @dataclass(frozen=True)
@@ -44,9 +50,10 @@ class Spend:
 class Ledger(Database):
     """Charges are only ever added. A release with no guarantee is entered as `None`.
 
-    `id_column` names the column that the subjects' ids came from. Within one such column an id
-    is trusted to tell records apart, so that two people may both write "thanks". Otherwise the
-    text and the place are compared too, which can only overstate what was spent.
+    `id_column` names the column that the subjects' ids came from. A record is recognised by its
+    id, its person and its text, and by its place if the ids are from another column or there are
+    none. Two people may both write "thanks": a text is not held against a record while all who
+    were charged with that text still have it, under the same ids.
     """
 
     KIND = "privacy ledger"
@@ -58,8 +65,15 @@ class Ledger(Database):
         );
         CREATE TABLE charges (
             subject TEXT NOT NULL, release INTEGER NOT NULL, PRIMARY KEY (subject, release)
+        ) WITHOUT ROWID;
+        CREATE TABLE forgotten (subject TEXT NOT NULL, id_column TEXT NOT NULL,
+            PRIMARY KEY (subject, id_column)
         ) WITHOUT ROWID
     """
+
+    @property
+    def identity(self) -> str:
+        return self.hash("identity")
 
     def knows(self, release: str) -> bool:
         return bool(self.column("SELECT 1 FROM releases WHERE id = ?", release))
@@ -99,10 +113,10 @@ class Ledger(Database):
             if not _fits(history, guarantee, budget)
         ]
         if refused:
-            raise InputError(
+            raise OverBudget(
                 f"Nothing was released: {len(refused):,} of {len(subjects):,} records "
                 f"{_objection(set(refused), guarantee, budget)} If these are other records that "
-                f"only share ids with those in {self.path}, name a ledger for them in "
+                f"only share ids or texts with those in {self.path}, name a ledger for them in "
                 "privacy.ledger."
             )
 
@@ -127,12 +141,50 @@ class Ledger(Database):
                 "INSERT INTO releases VALUES (?, ?, ?, ?)",
                 (release, now, id_column, dump_guarantee(guarantee)),
             ).lastrowid
+            copies = Counter(subject.text for subject in subjects)
             keys = {key for subject in subjects for key in self._keys(subject).values()}
+            keys |= {self.hash("pair", subject.text, subject.id) for subject in subjects}
+            keys |= {self.hash("copies", *count) for count in copies.items()}
             self.db.executemany("INSERT INTO charges VALUES (?, ?)", ((k, row) for k in keys))
 
+    def forget(self, names: Iterable[tuple[str, str]], *, id_column: str | None) -> None:
+        """Mark each ("id", "person" or "text", value) as one that no run may read again."""
+        with self.transaction():
+            self.db.executemany(
+                "REPLACE INTO forgotten VALUES (?, ?)",
+                ((self.hash(*name), id_column or "") for name in names),
+            )
+
+    def forgotten(self, subjects: Sequence[Subject], *, id_column: str | None) -> list[bool]:
+        """A mark on an id holds within its own column, and one on a text everywhere else."""
+        marks: dict[str, set[str]] = defaultdict(set)
+        for key, column in self.db.execute("SELECT subject, id_column FROM forgotten"):
+            marks[key].add(column)
+        if not marks:
+            return [False] * len(subjects)
+        return [
+            self.hash("person", subject.person) in marks
+            or id_column in marks.get(self.hash("id", subject.id), ())
+            or bool(marks.get(self.hash("text", subject.text), set()) - {id_column})
+            for subject in subjects
+        ]
+
     def _keys(self, subject: Subject) -> dict[str, str]:
-        names = vars(subject).items()
+        names = ((kind, getattr(subject, kind)) for kind in ("id", "person", "text", "place"))
         return {kind: self.hash(kind, name) for kind, name in names if name is not None}
+
+    def _charged(self, key: str) -> set[int]:
+        return set(self.column("SELECT release FROM charges WHERE subject = ?", key))
+
+    def _accounted_for(self, subject: Subject) -> set[int]:
+        """The releases in which every record with this text is still here, with its id."""
+        pairs = (self.hash("pair", subject.text, twin) for twin in subject.twins)
+        present = Counter(row for pair in pairs for row in self._charged(pair))
+        return {
+            row
+            for row, count in present.items()
+            if row in self._charged(self.hash("copies", subject.text, count))
+        }
 
     def _histories(
         self, subjects: Sequence[Subject], id_column: str | None
@@ -142,13 +194,15 @@ class Ledger(Database):
             return [()] * len(subjects)
         guarantees = {row: load_guarantee(guarantee) for row, _, guarantee in releases}
         same_ids = {row for row, column, _ in releases if id_column and column == id_column}
+        by_text = {subject.text: subject for subject in subjects}
+        others = {text: self._accounted_for(one) & same_ids for text, one in by_text.items()}
         found: list[set[int]] = []
         by_person: dict[str, set[int]] = defaultdict(set)
         for subject in subjects:
             rows = set() if subject.person is None else by_person[subject.person]
+            excused = {"place": same_ids, "text": others[subject.text]}
             for kind, key in self._keys(subject).items():
-                charged = set(self.column("SELECT release FROM charges WHERE subject = ?", key))
-                rows |= charged if kind in ("id", "person") else charged - same_ids
+                rows |= self._charged(key) - excused.get(kind, set())
             found.append(rows)
         return [tuple(guarantees[row] for row in sorted(rows)) for rows in found]
 

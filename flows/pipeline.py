@@ -44,8 +44,9 @@ def advance(job: Job, step: Step = call) -> bool:
 
 def finish(job: Job, step: Step = call) -> bool:
     """Publish nothing more, and label every record with the votes so far."""
+    step(reconcile, job)
     if not job.store.has_batches():
         raise InputError("Nothing has been published, so there is nothing to finish. Run first.")
-    for stage in (reconcile, settle, ingest, collect, close, collect, label, write_report):
+    for stage in (settle, ingest, collect, close, collect, label, write_report):
         step(stage, job)
     return True

@@ -1,7 +1,6 @@
 """From the `[privacy]` table to the mechanisms of `dprewrite`."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from corpus import InputError
 from dprewrite import (
@@ -104,9 +103,9 @@ def public_pool(job: Job) -> list[str]:
     return job.public
 
 
-def check_public(job: Job, texts: Sequence[str], path: Path) -> None:
-    """Refuse, or warn of, a file of supposedly public texts that looks private."""
-    check_public_texts(texts, job.store.column("SELECT text FROM records"), name=str(path))
+def check_public(job: Job, texts: Sequence[str], name: str) -> None:
+    """Refuse, or warn of, supposedly public texts that look private."""
+    check_public_texts(texts, job.store.column("SELECT text FROM records"), name=name)
 
 
 def _epsilon(job: Job) -> float:

@@ -1,7 +1,8 @@
 """Serve a project as a Prefect deployment that runs on a schedule.
 
-The flow takes no parameters. A server may start a run, but cannot choose its project or agree to
-spend money: those come from this process, through the environment.
+The flow takes no parameters: the project, and consent to spend money, come from this process
+through the environment. But Prefect's runner executes what its server hands it, so unlike a plain
+run, a schedule has to trust its server.
 """
 
 import hashlib

@@ -1,5 +1,6 @@
 """The run store: everything that a job has read, drawn, sent and received."""
 
+import secrets
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -19,13 +20,12 @@ CREATE TABLE records (
     handle TEXT PRIMARY KEY, digest TEXT NOT NULL, position INTEGER NOT NULL,
     id TEXT NOT NULL, text TEXT NOT NULL, gold TEXT, person TEXT
 );
-CREATE TABLE forgotten (handle TEXT PRIMARY KEY);
 CREATE TABLE redactions (key TEXT PRIMARY KEY, text TEXT NOT NULL);
 
 -- One draw of a rewriter, and the records that it drew on.
 CREATE TABLE releases (
     id TEXT PRIMARY KEY, guarantee TEXT NOT NULL, seed INTEGER NOT NULL,
-    unpaid INTEGER NOT NULL, closed INTEGER NOT NULL DEFAULT 0
+    unpaid INTEGER NOT NULL, pii TEXT NOT NULL
 );
 CREATE TABLE covered (
     handle TEXT NOT NULL, digest TEXT NOT NULL, release TEXT NOT NULL,
@@ -39,7 +39,7 @@ CREATE TABLE items (
 );
 CREATE TABLE batches (
     name TEXT PRIMARY KEY, release TEXT NOT NULL, votes INTEGER NOT NULL, cost TEXT,
-    started TEXT NOT NULL, sent INTEGER NOT NULL DEFAULT 0
+    started TEXT NOT NULL, sent INTEGER NOT NULL DEFAULT 0, awaited INTEGER NOT NULL DEFAULT 1
 );
 CREATE TABLE asked (batch TEXT NOT NULL, item TEXT NOT NULL, UNIQUE (item, batch));
 CREATE TABLE votes (
@@ -55,6 +55,7 @@ CREATE TABLE checks (handle TEXT PRIMARY KEY, digest TEXT NOT NULL, label TEXT);
 -- How many answers each published item is to have, and has. An abstention is an answer.
 CREATE VIEW progress AS
 SELECT asked.item, min(batches.release) AS release, sum(batches.votes) AS wanted,
+    max(batches.awaited) AS awaited,
     (SELECT count(*) FROM votes WHERE votes.item = asked.item) AS answers
 FROM asked JOIN batches ON batches.name = asked.batch GROUP BY asked.item
 """
@@ -68,7 +69,6 @@ class Release:
     """For the order of its batches, so that a preview shows what will be sent. Not for noise."""
     unpaid: bool
     """Drawn but not yet charged, and so not to be shown to anyone."""
-    closed: bool
 
 
 class Store(Database):
@@ -81,17 +81,18 @@ class Store(Database):
         return self.db.execute("SELECT * FROM records ORDER BY position").fetchall()
 
     def releases(self) -> list[Release]:
-        rows = self.db.execute("SELECT * FROM releases ORDER BY rowid")
+        rows = self.db.execute("SELECT id, guarantee, seed, unpaid FROM releases ORDER BY rowid")
         return [
-            Release(id, load_guarantee(guarantee), seed, bool(unpaid), bool(closed))
-            for id, guarantee, seed, unpaid, closed in rows
+            Release(id, load_guarantee(guarantee), seed, bool(unpaid))
+            for id, guarantee, seed, unpaid in rows
         ]
 
-    def batches(self, *, unsent_only: bool = False) -> list[Batch]:
-        query = "SELECT name, votes FROM batches WHERE NOT (? AND sent) ORDER BY rowid"
+    def unsent_batches(self) -> list[Batch]:
+        """Those whose sending was cut short."""
+        query = "SELECT name, votes FROM batches WHERE NOT sent ORDER BY rowid"
         return [
             Batch(name, self._items_of(name), votes)
-            for name, votes in self.db.execute(query, (unsent_only,)).fetchall()
+            for name, votes in self.db.execute(query).fetchall()
         ]
 
     def has_batches(self) -> bool:
@@ -105,8 +106,13 @@ class Store(Database):
         ).fetchall()
 
     def missing_answers(self, release: Release) -> int:
-        query = "SELECT total(max(wanted - answers, 0)) FROM progress WHERE release = ?"
-        return 0 if release.closed else int(self.column(query, release.id)[0])
+        """The answers still awaited, but for those on records that have left the data."""
+        query = (
+            "SELECT total(max(wanted - answers, 0)) FROM progress JOIN items ON id = item "
+            "WHERE progress.release = ? AND awaited "
+            "AND (handle IS NULL OR handle IN (SELECT handle FROM records))"
+        )
+        return int(self.column(query, release.id)[0])
 
     def add_batch(self, batch: Batch, release: Release, cost: Decimal | None) -> None:
         now = datetime.now(UTC).isoformat(timespec="seconds")
@@ -137,13 +143,21 @@ class Store(Database):
 
     def start_over(self) -> None:
         """Drop all that was drawn and voted; only for a job that nobody has seen any of."""
+        with self.transaction():
+            for table in ("releases", "covered", "items"):
+                self.db.execute(f"DELETE FROM {table}")
+            self.clear_votes()
+
+    def clear_votes(self) -> None:
+        """Drop the batches, votes and labels, and keep what was drawn."""
         journal = self.column("SELECT name FROM sqlite_master WHERE name GLOB 'crowd_*'")
         with self.transaction():
-            for table in ("releases", "covered", "items", "batches", "asked", "votes", "labels"):
+            for table in ("batches", "asked", "votes", "labels"):
                 self.db.execute(f"DELETE FROM {table}")
             for table in journal:
                 self.db.execute(f"DROP TABLE IF EXISTS {table}")
             self.put("results", None)
+            self.put("closed", False)
 
     def _items_of(self, batch: str) -> tuple[Item, ...]:
         rows = self.db.execute(
@@ -152,3 +166,8 @@ class Store(Database):
             (batch,),
         )
         return tuple(Item(*row) for row in rows)
+
+
+def new_id() -> str:
+    """For an item or a group. The letter keeps a spreadsheet from reading 1234e567 as a number."""
+    return f"t{secrets.token_hex(8)}"

@@ -15,8 +15,9 @@ from flows.commands._shared import project_argument
 def command(project_file: Path, share: bool, quote: bool, out: Path | None) -> None:
     """Write the report, as one self-contained HTML page."""
     from corpus.files import write_text
+    from flows import layout
     from flows.job import view_job
-    from flows.report.page import REPORT_NAME, SHARED_NAME, owner_page, shared_page
+    from flows.report.page import owner_page, shared_page
     from flows.settings.load import load_project
 
     if share and quote:
@@ -24,6 +25,6 @@ def command(project_file: Path, share: bool, quote: bool, out: Path | None) -> N
     if out is not None and out.suffix.lower() not in (".html", ".htm"):
         raise click.UsageError("The report is a web page, so --out must end in .html.")
     with view_job(load_project(project_file)) as job:
-        out = out or job.run_dir / (SHARED_NAME if share else REPORT_NAME)
+        out = out or job.run_dir / (layout.SHARED_REPORT if share else layout.REPORT)
         write_text(out, shared_page(job) if share else owner_page(job, quote=quote))
     click.echo(out)

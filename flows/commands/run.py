@@ -17,6 +17,12 @@ if TYPE_CHECKING:
 @click.command("run")
 @project_argument
 @click.option("--finish", is_flag=True, help="Close the job with the votes so far.")
+@click.option(
+    "--resume", is_flag=True, help="Go on without this round's missing votes, or after a close."
+)
+@click.option(
+    "--ask-again", is_flag=True, help="Set the votes aside; publish the same draw afresh."
+)
 @click.option("--wait", is_flag=True, help="Keep collecting votes until the job is done.")
 @click.option(
     "--poll",
@@ -31,6 +37,8 @@ if TYPE_CHECKING:
 def command(
     project_file: Path,
     finish: bool,
+    resume: bool,
+    ask_again: bool,
     wait: bool,
     poll: float,
     dry_run: bool,
@@ -38,16 +46,20 @@ def command(
 ) -> None:
     """Advance the job as far as it can go. Safe to repeat, and to kill."""
     from flows import api
-    from flows.job import view_job
+    from flows.job import open_job, view_job
     from flows.report.terminal import status_lines
     from flows.settings.load import load_project
+    from flows.stages import exchange
 
-    if finish + wait + dry_run > 1:
-        raise click.UsageError("Choose one of --finish, --wait and --dry-run.")
+    if finish + resume + ask_again + dry_run > 1 or (wait and (finish or dry_run)):
+        raise click.UsageError("These options do not go together. Choose one.")
     project = load_project(project_file)
     if dry_run:
         _dry_run(project)
         return
+    if resume or ask_again:
+        with open_job(project) as job:
+            (exchange.resume if resume else exchange.ask_again)(job)
     done = api.run(project.file, finish=finish, confirm_production=confirm_production)
     while wait and not done:
         _wait_for_votes(project, poll, confirm_production)
@@ -66,7 +78,7 @@ def _dry_run(project: "Project") -> None:
 
     with open_job(project) as job:
         prepare(job)
-        batches = job.store.batches(unsent_only=True) + [batch for _, batch in plan(job)]
+        batches = job.store.unsent_batches() + [batch for _, batch in plan(job)]
         folder = dry_run(project.crowd, job.task, batches, run_dir=job.run_dir)
     texts = sum(len(batch.items) for batch in batches)
     click.echo(f"Nothing was sent. The {texts:,} texts that would be are in {folder}.")

@@ -1,5 +1,7 @@
 """`crowdveil schedule`."""
 
+import logging
+import os
 from pathlib import Path
 from zoneinfo import available_timezones
 
@@ -30,6 +32,11 @@ def command(project_file: Path, cron: str, timezone: str, confirm_production: bo
         raise InputError(
             f"{project.file}: a schedule tells new records from old by their ids. "
             "Give the data file an id column, and name it in data.id."
+        )
+    if os.environ.get("PREFECT_API_URL"):
+        logging.getLogger(__name__).warning(
+            "The server in PREFECT_API_URL can run code on this machine while the schedule is "
+            "served. Unless you control it, unset that variable to use a local one."
         )
     connect(scheduler=True)
     from flows.scheduling import serve

@@ -10,14 +10,13 @@ import tomli_w
 
 from corpus import InputError
 from corpus.files import atomic_path, write_text
-from flows import api
+from flows import api, layout
 from flows.demo.sample import QUESTION, write_sample
 from flows.job import view_job
 from flows.report import summary
-from flows.report.page import REPORT_NAME, owner_page
+from flows.report.page import owner_page
 from flows.report.terminal import in_brief
 from flows.settings.load import load_project
-from flows.stages.label import LABELS_NAME
 
 NOTICE = """\
 Written by `crowdveil demo`, which may overwrite anything in this folder.
@@ -64,9 +63,9 @@ def compare(
         write_text(path, tomli_w.dumps({"run_dir": f"runs/{stem}", "privacy": privacy, **tables}))
         api.run(path)
         outcomes.append(_outcome(name, path))
-    with view_job(load_project(path)) as job, atomic_path(folder / LABELS_NAME) as labels:
-        shutil.copyfile(job.run_dir / LABELS_NAME, labels)
-        write_text(folder / REPORT_NAME, owner_page(job, comparison=outcomes))
+    with view_job(load_project(path)) as job, atomic_path(folder / layout.LABELS) as labels:
+        shutil.copyfile(job.run_dir / layout.LABELS, labels)
+        write_text(folder / layout.REPORT, owner_page(job, comparison=outcomes))
     return outcomes
 
 

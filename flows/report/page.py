@@ -5,13 +5,13 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from corpus import InputError
 from corpus.files import write_text
 from dprewrite import explain
+from flows import layout
 from flows.job import Job
 from flows.report import summary
-
-REPORT_NAME = "report.html"
-SHARED_NAME = "report-share.html"
+from flows.report.terminal import limit_in_words
 
 
 def render(template: str, **values: Any) -> str:
@@ -25,6 +25,7 @@ def render(template: str, **values: Any) -> str:
     environment.filters["count"] = "{:,}".format
     environment.filters["score"] = lambda value: "–" if value is None else f"{value:.3f}"
     environment.filters["share"] = lambda value: "–" if value is None else f"{value:.0%}"
+    environment.filters["in_words"] = limit_in_words
     return environment.get_template(template).render(values)
 
 
@@ -44,6 +45,11 @@ def owner_page(job: Job, *, quote: bool = False, comparison: list[Any] | None = 
 def shared_page(job: Job) -> str:
     """The template is given nothing private, so it cannot show any."""
     public = summary.published(job)
+    if public.simulated and not job.store.get("settings")["drawing"]["data.dataset"]:
+        raise InputError(
+            "A simulated run published nothing: its votes were drawn from your records at no "
+            "charge, so their statistics cannot be shared."
+        )
     explained = public.guarantee and explain(public.guarantee)
     return render(
         "run.html", public=public, private=None, explained=explained, quotations=[], comparison=None
@@ -51,5 +57,5 @@ def shared_page(job: Job) -> str:
 
 
 def write_report(job: Job) -> Path:
-    write_text(job.run_dir / REPORT_NAME, owner_page(job))
-    return job.run_dir / REPORT_NAME
+    write_text(job.run_dir / layout.REPORT, owner_page(job))
+    return job.run_dir / layout.REPORT

@@ -6,18 +6,17 @@ from collections.abc import Iterator, Sequence
 from corpus import write_rows
 from crowd import Item
 from dprewrite import explain
+from flows import layout
 from flows.job import Job
-from flows.report.terminal import printable
+from flows.report import summary
+from flows.report.terminal import limit_in_words, printable
 from flows.stages.plan import plan, pool
-
-PREVIEW_NAME = "preview.csv"
-POOL_NAME = "preview-pool.csv"
 
 
 def preview_lines(job: Job, show: int) -> Iterator[str]:
-    batches = job.store.batches(unsent_only=True) + [batch for _, batch in plan(job)]
+    batches = job.store.unsent_batches() + [batch for _, batch in plan(job)]
     items = [item for batch in batches for item in batch.items]
-    _write(job, PREVIEW_NAME, items)
+    _write(job, layout.PREVIEW, items)
     if not items:
         yield "Until more votes or records arrive, a run has nothing to publish."
         return
@@ -25,14 +24,14 @@ def preview_lines(job: Job, show: int) -> Iterator[str]:
     yield f"The next run publishes {len(items):,} texts through the {crowd.backend} backend:\n"
     for item in items[:show]:
         yield f"  {textwrap.shorten(printable(item.text), 200)}"
-    yield f"\nAll of them: {job.run_dir / PREVIEW_NAME}"
+    yield f"\nAll of them: {job.run_dir / layout.PREVIEW}"
     release = job.store.releases()[-1]
     if job.project.privacy.pooled:
         candidates = pool(job, release)
-        _write(job, POOL_NAME, candidates)
+        _write(job, layout.PREVIEW_POOL, candidates)
         yield (
             f"Later rounds choose from {len(candidates):,} texts by the votes, up to "
-            f"{job.project.max_texts:,} in all: {job.run_dir / POOL_NAME}"
+            f"{job.project.max_texts:,} in all: {job.run_dir / layout.PREVIEW_POOL}"
         )
     yield f"Votes: {sum(len(batch.items) * batch.votes for batch in batches):,}"
     costs = [cost for batch in batches if (cost := job.backend.cost(batch)) is not None]
@@ -43,6 +42,8 @@ def preview_lines(job: Job, show: int) -> Iterator[str]:
         yield "Guarantee: none. PII removal misses things, so read the texts before you run."
     else:
         yield f"Guarantee: {explain(release.guarantee).statement}"
+        if limit := summary.published(job).limit:
+            yield limit_in_words(limit)
     if job.project.simulated:
         yield "The crowd is simulated: nothing leaves this machine, and nothing is charged."
 

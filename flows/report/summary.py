@@ -1,5 +1,6 @@
 """The figures of a job, kept apart by who may see them."""
 
+import math
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from typing import Any
 
 from dprewrite import Guarantee
 from flows.job import Job
-from flows.ledger import Spend
+from flows.ledger import Budget, Spend
 
 QUOTED = 10
 
@@ -21,6 +22,10 @@ class Published:
     simulated: bool
     rewriter: str
     guarantee: Guarantee | None
+    """Of one release."""
+    limit: Budget | None
+    """The loosest lifetime budget that the run was charged under, if above one release's cost."""
+    closed: bool
     texts: int
     controls: int
     batches: list[dict[str, Any]]
@@ -48,6 +53,8 @@ class Private:
     empty: int
     unchanged: int
     """Records whose words, in order, are those of some published text."""
+    as_controls: int
+    """How many of those were shown as control questions, which nothing protects."""
     lifetime: Spend | None
     labels: dict[str, int]
     sources: dict[str, int]
@@ -68,11 +75,14 @@ def published(job: Job) -> Published:
     votes = Counter(store.column("SELECT label FROM votes"))
     # The store's own account, which is true even if the project file has been edited since.
     drawing = (store.get("settings") or {}).get("drawing", {})
+    guarantee = releases[0].guarantee if releases else None
     return Published(
-        settings=store.get("shareable") or {},
+        settings=(store.get("shareable") or {}) | _presets(job),
         simulated=drawing.get("simulated", job.project.simulated),
         rewriter=drawing.get("privacy.rewriter", job.project.privacy.rewriter),
-        guarantee=releases[0].guarantee if releases else None,
+        guarantee=guarantee,
+        limit=_limit(job, guarantee),
+        closed=bool(store.get("closed")),
         texts=len(items) - controls,
         controls=controls,
         batches=[dict(batch) for batch in batches],
@@ -87,12 +97,14 @@ def published(job: Job) -> Published:
 def private(job: Job) -> Private:
     store, records = job.store, job.store.records()
     shown = {_words(item["text"]) for item in store.published()} - {""}
+    controls = {_words(item["text"]) for item in store.published() if item["answer"]}
     results = store.get("results") or {}
     return Private(
         records=len(records),
         units=len({record["person"] or record["handle"] for record in records}),
         empty=sum(not record["text"].strip() for record in records),
         unchanged=sum(_words(record["text"]) in shown for record in records),
+        as_controls=sum(_words(record["text"]) in controls for record in records),
         lifetime=_lifetime(job),
         labels=dict(Counter(store.column("SELECT label FROM labels")).most_common()),
         sources=dict(Counter(store.column("SELECT source FROM labels")).most_common()),
@@ -113,8 +125,23 @@ def quotations(job: Job) -> list[dict[str, Any]]:
     return [dict(row) for row in rows]
 
 
+def _presets(job: Job) -> dict[str, str]:
+    """The PII removal that the releases had, whatever the project file now says."""
+    presets = job.store.column("SELECT DISTINCT pii FROM releases ORDER BY rowid")
+    return (
+        {"pii": ", ".join(presets)} if presets and job.project.privacy.rewriter != "proxy" else {}
+    )
+
+
+def _limit(job: Job, guarantee: Guarantee | None) -> Budget | None:
+    budget = job.store.get("budget")
+    if budget and guarantee and not math.isclose(budget[0], guarantee.epsilon):
+        return Budget(*budget)
+    return None
+
+
 def _lifetime(job: Job) -> Spend | None:
-    if job.project.simulated or not job.project.ledger_path.is_file():
+    if job.store.get("budget") is None:
         return None
     with job.ledger() as ledger:
         return ledger.spent(job.subjects(job.store.records()), id_column=job.id_column)

@@ -1,13 +1,14 @@
 """The same figures as the page, in a few lines for a terminal."""
 
+import math
 import unicodedata
 from collections.abc import Iterator
 
 from dprewrite import Guarantee
+from flows import layout
 from flows.job import Job
+from flows.ledger import Budget
 from flows.report import summary
-from flows.report.page import REPORT_NAME
-from flows.stages.label import LABELS_NAME
 
 
 def status_lines(job: Job) -> Iterator[str]:
@@ -20,7 +21,11 @@ def status_lines(job: Job) -> Iterator[str]:
         f"{sum(public.votes.values()):,} votes from {public.workers:,}{simulated} workers"
     )
     if job.store.releases():
-        yield f"Guarantee: {in_brief(public.guarantee)}"
+        yield f"Guarantee: {in_brief(public.guarantee)}{' a release' if public.limit else ''}"
+    if public.limit:
+        yield f"           {limit_in_words(public.limit)}"
+    if public.closed:
+        yield "Closed:    nothing more is published until `crowdveil run --resume`"
     if public.cost is not None:
         yield f"Cost:      at most ${public.cost:,.2f}"
     if public.missing_answers and public.settings["backend"] == "files":
@@ -33,9 +38,9 @@ def status_lines(job: Job) -> Iterator[str]:
                 f"F1:        {scores['f1']:.3f} ({low:.3f} to {high:.3f}) against gold"
                 + (", with simulated workers" if simulated else "")
             )
-        yield f"Labels:    {job.run_dir / LABELS_NAME}"
-    if (job.run_dir / REPORT_NAME).exists():
-        yield f"Report:    {job.run_dir / REPORT_NAME}"
+        yield f"Labels:    {job.run_dir / layout.LABELS}"
+    if (job.run_dir / layout.REPORT).exists():
+        yield f"Report:    {job.run_dir / layout.REPORT}"
 
 
 def in_brief(guarantee: Guarantee | None) -> str:
@@ -45,6 +50,15 @@ def in_brief(guarantee: Guarantee | None) -> str:
         return "ε = 0"
     unit = " a person" if guarantee.unit == "person" else ""
     return f"{guarantee.model} ε = {guarantee.epsilon:,.7g}{unit}, δ = {guarantee.delta:.3g}"
+
+
+def limit_in_words(limit: Budget) -> str:
+    if math.isinf(limit.epsilon):
+        return "The budget is unlimited, so no guarantee holds over a record's lifetime."
+    return (
+        "A record may be in several releases. Over its lifetime, all that is promised is the "
+        f"budget: ε = {limit.epsilon:,.7g}, δ = {limit.delta:.3g}."
+    )
 
 
 def printable(text: str) -> str:

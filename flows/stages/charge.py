@@ -4,7 +4,9 @@ import sqlite3
 
 from corpus import InputError
 from crowd import Batch
+from dprewrite import Guarantee
 from flows.job import Job
+from flows.ledger import OverBudget
 
 
 def settle(job: Job) -> None:
@@ -13,27 +15,19 @@ def settle(job: Job) -> None:
     A draw is stored first and charged second, so that one charge can never pay for two draws.
     This must run before the records are read again, while they are the ones that were drawn on.
     """
-    if job.project.simulated:
-        return
-    for release in job.store.releases():
-        if release.guarantee is None or release.guarantee.epsilon == 0:
-            continue
+    if job.store.get("ledger") is not None:
         with job.ledger() as ledger:
-            if release.unpaid:
-                subjects = job.subjects(_covered(job, release.id))
-                try:
-                    ledger.charge(
-                        release.id, subjects, release.guarantee, job.budget, id_column=job.id_column
-                    )
-                except InputError:
-                    job.store.discard(release)
-                    raise
-                job.store.db.execute("UPDATE releases SET unpaid = 0 WHERE id = ?", (release.id,))
-            elif not ledger.knows(release.id):
-                raise InputError(
-                    f"{ledger.path} is not the ledger that this run was charged to. "
-                    "Restore that file, or name it in privacy.ledger."
-                )
+            paid = [r for r in job.store.releases() if r.guarantee and r.guarantee.epsilon]
+            if not job.project.simulated and not all(r.unpaid or ledger.knows(r.id) for r in paid):
+                raise InputError(f"{ledger.path} lacks this run's charges. Restore a newer copy.")
+    for release in job.store.releases():
+        if release.unpaid:
+            try:
+                _charge(job, release.id, _covered(job, release.id), release.guarantee)
+            except OverBudget:
+                job.store.discard(release)
+                raise
+            job.store.db.execute("UPDATE releases SET unpaid = 0 WHERE id = ?", (release.id,))
 
 
 def charge_unprotected(job: Job, batch: Batch) -> None:
@@ -43,8 +37,16 @@ def charge_unprotected(job: Job, batch: Batch) -> None:
     query = "SELECT records.* FROM items JOIN records USING (handle) WHERE items.id = ?"
     records = [row for item in batch.items for row in job.store.db.execute(query, (item.id,))]
     entry = job.store.hash("shown", [item.id for item in batch.items])
+    _charge(job, entry, records, None)
+
+
+def _charge(job: Job, entry: str, records: list[sqlite3.Row], guarantee: Guarantee | None) -> None:
+    budget = job.budget
     with job.ledger() as ledger:
-        ledger.charge(entry, job.subjects(records), None, job.budget, id_column=job.id_column)
+        job.store.put("ledger", ledger.identity)
+        loosest = job.store.get("budget") or (0, 0)
+        job.store.put("budget", [max(loosest[0], budget.epsilon), max(loosest[1], budget.delta)])
+        ledger.charge(entry, job.subjects(records), guarantee, budget, id_column=job.id_column)
 
 
 def _covered(job: Job, release: str) -> list[sqlite3.Row]:

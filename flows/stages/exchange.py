@@ -1,14 +1,22 @@
 """Send batches to the crowd and bring votes back: the only stages that reach outside."""
 
+import tempfile
+from collections import defaultdict
+from datetime import date
+from pathlib import Path
+
+from corpus import InputError, write_rows
 from crowd import Batch
+from flows import layout
 from flows.job import Job
 from flows.stages.charge import charge_unprotected
 from flows.stages.plan import plan
+from flows.store import new_id
 
 
 def publish(job: Job) -> int:
     """Finish any batch that was cut short, send those that are due, and count the new ones."""
-    for batch in job.store.batches(unsent_only=True):
+    for batch in job.store.unsent_batches():
         _send(job, batch)
     planned = plan(job)
     for release, batch in planned:
@@ -20,24 +28,51 @@ def publish(job: Job) -> int:
 
 
 def collect(job: Job) -> None:
-    if not job.store.has_batches():
-        return
-    if job.project.simulated:
-        # Simulated workers keep nothing between processes, and vote the same way again.
-        for batch in job.store.batches():
-            job.backend.publish(batch)
-    job.store.add_votes(job.backend.collect())
+    if job.store.has_batches():
+        job.store.add_votes(job.backend.collect())
 
 
 def close(job: Job) -> None:
-    """Withdraw open work, and ask nothing more of the releases that have begun."""
+    """Withdraw open work, and publish nothing more."""
     with job.store.transaction():
-        job.store.db.execute(
-            "UPDATE releases SET closed = 1 WHERE id IN (SELECT release FROM batches)"
+        job.store.put("closed", True)
+        job.store.db.execute("UPDATE batches SET sent = 1, awaited = 0")
+    job.backend.cancel()
+
+
+def resume(job: Job) -> None:
+    """Wait no longer for the votes that are missing, and let publishing go on."""
+    with job.store.transaction():
+        job.store.put("closed", False)
+        job.store.db.execute("UPDATE batches SET awaited = 0 WHERE sent")
+
+
+def ask_again(job: Job) -> None:
+    """Set the votes aside and keep the draw, so that its texts can be published afresh.
+
+    That is post-processing, and costs no ε. Items get new ids, since a backend knows the old.
+    """
+    store = job.store
+    if any(store.missing_answers(release) for release in store.releases()):
+        raise InputError("Work is still open. Withdraw it first, with `crowdveil cancel`.")
+    if not store.has_batches():
+        return
+    if not store.get("settings")["drawing"].get("privacy.epsilon") or job.project.simulated:
+        raise InputError("This job spends no ε. To ask again, set run_dir to a new folder.")
+    archive = Path(tempfile.mkdtemp(prefix=f"earlier-{date.today()}-", dir=job.run_dir))
+    votes = store.db.execute("SELECT item, text, worker, label FROM votes JOIN items ON id = item")
+    write_rows(archive / "votes.csv", ("item", "text", "worker", "label"), map(dict, votes))
+    if (job.run_dir / "inbox").exists():
+        (job.run_dir / "inbox").rename(archive / "inbox")
+    job.remove("outbox", *layout.SHOWN_LOCALLY, *layout.RESULTS)
+    groups: dict[str, str] = defaultdict(new_id)
+    items = store.db.execute("SELECT id, grp FROM items").fetchall()
+    with store.transaction():
+        store.clear_votes()
+        store.db.executemany(
+            "UPDATE items SET id = ?, grp = ? WHERE id = ?",
+            ((new_id(), groups[group], item) for item, group in items),
         )
-        job.store.db.execute("UPDATE batches SET sent = 1")
-    if job.store.has_batches():
-        job.backend.cancel()
 
 
 def _send(job: Job, batch: Batch) -> None:

@@ -1,11 +1,16 @@
 """Bring the store's records into line with the data file."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterator
+from itertools import compress
 
 from corpus import InputError, Record, Records, match_label, read_records
 from flows.job import Job
+from flows.ledger import Subject
 from flows.settings.tables import DataSettings
+
+logger = logging.getLogger(__name__)
 
 
 def ingest(job: Job) -> None:
@@ -17,13 +22,8 @@ def ingest(job: Job) -> None:
                 f"{job.project.data.path}: the id column has changed since this run began, so its "
                 "records cannot be matched. Restore it, or set run_dir to a new folder."
             )
-        store.start_over()
-    forgotten = set(store.column("SELECT handle FROM forgotten"))
-    rows = [
-        row
-        for row, record in zip(_rows(job, records, id_column), records, strict=True)
-        if not forgotten or not forgotten & {row[0], store.hash("person", record.person)}
-    ]
+        job.start_over()
+    rows = list(compress(_rows(job, records, id_column), _remembered(job, records, id_column)))
     with store.transaction():
         store.db.execute("DELETE FROM records")
         store.db.executemany("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
@@ -32,6 +32,18 @@ def ingest(job: Job) -> None:
         )
         store.put("id_column", id_column)
         store.put("source", job.project.data.dataset or _source_name(job))
+
+
+def _remembered(job: Job, records: Records, id_column: str | None) -> list[bool]:
+    """For each record, whether it has not been forgotten, in this run or another on its data."""
+    if not job.project.ledger_path.exists():
+        return [True] * len(records)
+    subjects = [Subject(record.text, "", record.id, record.person) for record in records]
+    with job.ledger() as ledger:
+        forgotten = ledger.forgotten(subjects, id_column=id_column)
+    if any(forgotten):
+        logger.warning("Skipping %d forgotten records that are still in the data.", sum(forgotten))
+    return [not gone for gone in forgotten]
 
 
 def _has_spent(job: Job) -> bool:

@@ -9,10 +9,9 @@ import numpy as np
 
 import aggregation
 from corpus import write_rows
+from flows import layout
 from flows.job import Job
 from flows.stages import tally
-
-LABELS_NAME = "labels.csv"
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,9 @@ def write_labels(job: Job) -> None:
         "SELECT id, label, round(confidence, 4) AS confidence, source "
         "FROM records JOIN labels USING (handle) ORDER BY position"
     )
-    write_rows(job.run_dir / LABELS_NAME, ("id", "label", "confidence", "source"), map(dict, rows))
+    write_rows(
+        job.run_dir / layout.LABELS, ("id", "label", "confidence", "source"), map(dict, rows)
+    )
 
 
 def _source(job: Job, name: str) -> str:

@@ -25,7 +25,7 @@ def plan(job: Job) -> list[tuple[Release, Batch]]:
     controls = _items(job, "answer IS NOT NULL AND id NOT IN (SELECT item FROM asked)")
     planned: list[tuple[Release, Batch]] = []
     for release in store.releases():
-        if release.unpaid or release.closed or rounds[release.id] >= MAX_ROUNDS:
+        if store.get("closed") or release.unpaid or rounds[release.id] >= MAX_ROUNDS:
             continue
         if store.missing_answers(release):
             continue

@@ -6,11 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from corpus import InputError
+from flows import layout
 from flows.job import Job
 from flows.settings.base import Table
 from flows.settings.tables import SPENDS_EPSILON
 
 logger = logging.getLogger(__name__)
+
+_NEW_JOB = "set run_dir to a new folder for a second job, whose ε adds to the first's"
+_ASK_AGAIN = "publish the same texts afresh, at no cost in ε, with `crowdveil run --ask-again`"
 
 
 def reconcile(job: Job) -> None:
@@ -25,9 +29,10 @@ def reconcile(job: Job) -> None:
         real = not before["drawing"]["simulated"]
         drawn = before["drawing"]["privacy.rewriter"] in SPENDS_EPSILON and bool(store.releases())
         if real and (drawn or store.has_batches()):
-            _refuse_changes(job, before["drawing"], now["drawing"], "drawn")
+            _refuse_changes(job, before["drawing"], now["drawing"], "drawn", _NEW_JOB)
             if store.has_batches():
-                _refuse_changes(job, before["asking"], now["asking"], "published")
+                remedy = _ASK_AGAIN if drawn else _NEW_JOB
+                _refuse_changes(job, before["asking"], now["asking"], "published", remedy)
             if not drawn:
                 _discard_unsent(job)
             if before["inputs"] != now["inputs"]:
@@ -36,8 +41,12 @@ def reconcile(job: Job) -> None:
                     "charged for or published stay as they are."
                 )
         else:
-            store.start_over()
-            (job.run_dir / "labels.csv").unlink(missing_ok=True)
+            job.start_over()
+        if any(
+            before["asking"][key] != now["asking"][key] for key in ("task.question", "task.labels")
+        ):
+            job.remove(layout.CHECK_SHEET)
+            store.db.execute("DELETE FROM checks")
     store.put("settings", now)
     store.put("shareable", _shareable(job))
 
@@ -49,7 +58,6 @@ def _shareable(job: Job) -> dict[str, Any]:
         "question": job.task.question,
         "labels": ", ".join(job.task.labels),
         "target": job.target,
-        "pii": None if privacy.rewriter == "proxy" else privacy.pii,
         "rewriter": privacy.rewriter,
         "noise": privacy.noise if privacy.rewriter == "adept" else None,
         "versions": privacy.versions,
@@ -107,19 +115,21 @@ def _digest(job: Job, table: Table) -> str:
     return job.store.hash(values.replace(folder, ""))
 
 
-def _refuse_changes(job: Job, before: dict[str, Any], now: dict[str, Any], done: str) -> None:
+def _refuse_changes(
+    job: Job, before: dict[str, Any], now: dict[str, Any], done: str, remedy: str
+) -> None:
     for key, value in before.items():
         if now.get(key) != value:
             shown = key not in ("simulated", "[pii]", "data.public")
             was = f" (it was {json.dumps(value, ensure_ascii=False)})" if shown else ""
             raise InputError(
                 f"{job.project.file}: {'crowd.backend' if key == 'simulated' else key} has "
-                f"changed{was} since this run's texts were {done}. Change it back, or set "
-                "run_dir to a new folder for a second job, whose ε adds to the first's."
+                f"changed{was} since this run's texts were {done}. Change it back, or {remedy}."
             )
 
 
 def _discard_unsent(job: Job) -> None:
+    job.remove(*layout.SHOWN_LOCALLY)
     started = set(job.store.column("SELECT release FROM batches"))
     for release in job.store.releases():
         if release.id not in started:

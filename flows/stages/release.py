@@ -14,6 +14,7 @@ from flows.ledger import dump_guarantee
 from flows.stages.charge import settle
 from flows.stages.redact import redacted
 from flows.stages.selection import is_central, records_to_release, sample
+from flows.store import new_id
 
 logger = logging.getLogger(__name__)
 
@@ -30,13 +31,13 @@ class Draw:
 
 
 def release(job: Job) -> None:
+    _store_controls(job)
     if records := _within_budget(job, records_to_release(job)):
         _check_public(job)
         draw = _draw(job, records)
         _store(job, draw, records)
         settle(job)
         _warn(job, draw.guarantee)
-    _store_controls(job)
     if not job.store.releases():
         raise InputError(f"{job.project.data.path}: no record has any text. Check data.text.")
     if job.project.privacy.pooled and not job.store.column(
@@ -44,7 +45,8 @@ def release(job: Job) -> None:
     ):
         raise InputError(
             "No sentence survived the noise: the corpus is too small or too varied for this ε, "
-            'which has been charged all the same. Use more records, or "proxy" with public text.'
+            'which has been charged all the same. Set run_dir to a new folder; use "proxy" with '
+            "public text, or more records and a privacy.budget that pays for a second try."
         )
 
 
@@ -81,7 +83,7 @@ def _within_budget(job: Job, records: list[sqlite3.Row]) -> list[sqlite3.Row]:
 
 def _check_public(job: Job) -> None:
     if job.project.privacy.rewriter in ("adept", "nearest", "proxy") and job.project.data.public:
-        rewriters.check_public(job, job.public, job.project.data.public)
+        rewriters.check_public(job, job.public, str(job.project.data.public))
 
 
 def _draw(job: Job, records: list[sqlite3.Row]) -> Draw:
@@ -113,19 +115,25 @@ def _store(job: Job, draw: Draw, records: list[sqlite3.Row]) -> None:
     seed = job.project.privacy.seed
     rng = random.SystemRandom() if seed is None else random.Random(seed)
     name, store = secrets.token_hex(16), job.store
-    items: list[tuple] = [(_new_id(), _new_id(), text, name, None, None, 1) for text in draw.pool]
+    items: list[tuple] = [(new_id(), new_id(), text, name, None, None, 1) for text in draw.pool]
     for record, versions in draw.rewrites:
-        group = _new_id()
+        group = new_id()
         items += [
-            (_new_id(), group, text, name, record["handle"], record["digest"], number)
+            (new_id(), group, text, name, record["handle"], record["digest"], number)
             for number, text in enumerate(versions, start=1)
         ]
     rng.shuffle(items)
     unpaid = job.project.privacy.epsilon is not None and not job.project.simulated
     with store.transaction():
         store.db.execute(
-            "INSERT INTO releases (id, guarantee, seed, unpaid) VALUES (?, ?, ?, ?)",
-            (name, dump_guarantee(draw.guarantee), rng.getrandbits(63), unpaid),
+            "INSERT INTO releases VALUES (?, ?, ?, ?, ?)",
+            (
+                name,
+                dump_guarantee(draw.guarantee),
+                rng.getrandbits(63),
+                unpaid,
+                job.project.privacy.pii,
+            ),
         )
         store.db.executemany(
             "INSERT INTO covered VALUES (?, ?, ?)",
@@ -138,8 +146,10 @@ def _store_controls(job: Job) -> None:
     """Keep the control questions as items that look like any other, in step with their file."""
     store, controls = job.store, job.controls
     stored = dict(store.db.execute("SELECT text, id FROM items WHERE answer IS NOT NULL"))
-    if job.project.crowd.controls and controls.keys() - stored.keys():
-        rewriters.check_public(job, list(controls), job.project.crowd.controls)
+    if controls.keys() - stored.keys():
+        rewriters.check_public(job, list(controls), str(job.project.crowd.controls))
+    if job.task.examples and not store.has_batches():
+        rewriters.check_public(job, list(job.task.examples), "task.examples")
     with store.transaction():
         for text in stored.keys() - controls.keys():
             store.db.execute(
@@ -149,10 +159,5 @@ def _store_controls(job: Job) -> None:
         store.db.executemany(
             "INSERT INTO items (id, grp, text, answer) VALUES (?1, ?2, ?3, ?4) "
             "ON CONFLICT DO UPDATE SET answer = ?4",
-            ((stored.get(text) or _new_id(), _new_id(), text, controls[text]) for text in controls),
+            ((stored.get(text) or new_id(), new_id(), text, controls[text]) for text in controls),
         )
-
-
-def _new_id() -> str:
-    # The letter keeps a spreadsheet from reading an id such as 1234e567 as a number.
-    return f"t{secrets.token_hex(8)}"

@@ -15,6 +15,8 @@ def is_central(job: Job) -> bool:
 def records_to_release(job: Job) -> list[sqlite3.Row]:
     """All records for a central rewriter; for the others, new or changed ones up to max_texts."""
     store, protected = job.store, job.project.privacy.rewriter != "none"
+    if store.get("closed"):
+        return []
     if store.releases() and (is_central(job) or job.project.labels.new_records == "transfer"):
         return []
     if is_central(job):

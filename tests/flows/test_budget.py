@@ -66,7 +66,9 @@ def test_the_question_may_change_until_it_has_been_asked(project):
 
 
 def test_simulated_draws_cost_nothing_and_are_never_released(project):
-    project.nearest(1, seed=7).simulate().complete()
+    project.nearest(1, seed=7).simulate()("preview")
+    project.complete()
+    assert project("report", "--share").status == 2
     simulated = project.query("SELECT id, text FROM items")
     assert project.charges() == 0
     project.set(crowd={"backend": "files", "reader": None})
@@ -75,7 +77,7 @@ def test_simulated_draws_cost_nothing_and_are_never_released(project):
     assert [row["text"] for row in project.outbox()] != [text for _, text in simulated]
     assert not set(project.query("SELECT id, text FROM items")) & set(simulated)
     assert (project.query("SELECT * FROM votes"), project.charges()) == ([], 1)
-    assert not (project.run_dir / "labels.csv").exists()
+    assert not any((project.run_dir / name).exists() for name in ("labels.csv", "preview.csv"))
 
 
 @pytest.mark.parametrize("command", [("preview",), ("run", "--dry-run")])
@@ -135,6 +137,78 @@ def test_showing_records_as_they_are_ends_their_guarantee(project):
     refused(project.set(run_dir="third").nearest(budget=1000), 'rewriter = "none"')
 
 
+def test_ids_that_a_spreadsheet_changed_are_not_new_records(project):
+    project.write_records((f"{n:04}", *record[1:]) for n, record in enumerate(project.records))
+    project.nearest().complete()
+    project.write_records((str(int(id)), *rest) for id, *rest in project.records)
+    assert "40 new or changed records are held back" in project("run").err
+    assert len(project.outbox()) == 40
+
+
+def test_a_new_record_may_repeat_the_words_of_one_that_is_still_there(project):
+    project.write_records([*project.records, ("twin", *project.records[0][1:])])
+    project.nearest().complete()
+    project.write_records([*project.records, ("triplet", *project.records[0][1:])])
+    assert (project("run").status, len(project.outbox())) == (3, 42)
+    project.write_records([*project.records[:-2], ("renamed", *project.records[0][1:])])
+    assert "1 new or changed records are held back" in project("run").err
+
+
+def test_a_larger_budget_is_stated_wherever_the_guarantee_is(project):
+    assert "lifetime" not in project.nearest()("run").out
+    project.write_records([("r0", "edited", "no"), *project.records[1:]])
+    assert "ε = 16" in project.set(privacy={"budget": 16})("run").out
+    project.set(privacy={"budget": None})("report", "--share")
+    assert "budget: ε = 16" in (project.run_dir / "report-share.html").read_text()
+
+
+def test_moved_data_does_not_start_a_new_ledger(project):
+    project.nearest()("run")
+    (project.folder / "moved").mkdir()
+    (project.folder / "private.csv").rename(project.folder / "moved" / "private.csv")
+    refused(project.set(data={"path": "moved/private.csv"}), "not the ledger")
+    assert project("report").status == 2
+    assert [path.name for path in (project.folder / "moved").iterdir()] == ["private.csv"]
+
+
+def test_a_paid_draw_can_be_asked_about_again_for_nothing(project):
+    project.nearest()("run")
+    first = project.outbox()
+    project.vote(votes=1)
+    refused(project.set(task={"question": "Angry?"}), "--ask-again")
+    assert project("run", "--ask-again").status == 2
+    assert project("cancel").status == 0
+    assert project("run", "--ask-again").status == 3
+    assert sorted(row["text"] for row in project.outbox()) == sorted(row["text"] for row in first)
+    assert not {row["item"] for row in project.outbox()} & {row["item"] for row in first}
+    assert len(next(project.run_dir.glob("earlier-*/votes.csv")).read_text().splitlines()) == 41
+    project.complete()
+    assert project.charges() == 1
+
+
+@pytest.mark.parametrize("place", ["controls", "examples"])
+def test_records_cannot_pass_for_controls_or_examples(project, place):
+    copied = {text: label for _, text, label in project.records[:4]}
+    rows = "".join(f"{text},{label}\n" for text, label in copied.items())
+    (project.folder / "controls.csv").write_text(f"text,label\n{rows}")
+    changes = {
+        "controls": {"crowd": {place: "controls.csv"}},
+        "examples": {"task": {place: copied}},
+    }
+    refused(project.nearest().set(**changes[place]), place)
+    assert (project.outbox(), project.charges()) == ([], 0)
+
+
+def test_a_forgotten_record_stays_out_of_every_later_run(project):
+    project.write_records(project.records, ("ticket", "text", "label"))
+    project("preview")
+    project("forget", "1")
+    project.set(run_dir="second", data={"id": "ticket"})("run")
+    assert sorted(row["text"] for row in project.outbox()) == sorted(
+        r[1] for r in project.records[1:]
+    )
+
+
 def test_a_public_file_that_holds_the_records_is_refused(project):
     project.nearest().set(data={"public": "private.csv"})
     refused(project, "40 of the 40")
@@ -145,9 +219,9 @@ def test_forget_erases_a_record_and_keeps_its_charge(project):
     project.write_records([*project.records, ("idzorvex", "quillane wants a refund", "yes")])
     project.nearest().complete()
     assert project("forget", "nobody").status == 2
-    assert project("forget", "idzorvex").status == 0
+    assert [project("forget", "idzorvex").status for _ in range(2)] == [0, 0]
     assert (project("run").status, len(project.labels())) == (0, 40)
-    project.write_records(project.records[-1:])
+    project.write_records([("another", *project.records[-1][1:])])
     refused(project.set(run_dir="second"), "1 of 1")
 
 
@@ -191,7 +265,7 @@ def test_delta_has_a_budget_too(ledger):
 
 
 def test_a_refused_charge_charges_nobody_and_a_repeated_one_counts_once(ledger):
-    ana, bo = Subject("thanks", "f:1", "ana"), Subject("thanks", "f:1", "bo")
+    ana, bo = (Subject("thanks", "f:1", id, twins=["ana", "bo"]) for id in ("ana", "bo"))
     for _ in range(2):
         ledger.charge("a", [ana], LOCAL, Budget(1, 0), id_column="id")
     with pytest.raises(InputError, match="1 of 2"):

@@ -2,6 +2,7 @@
 
 import os
 import signal
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -48,11 +49,10 @@ def test_a_killed_worker_neither_loses_a_record_nor_releases_one_twice(sharded, 
 
     def rewrite_and_die_once(rewriter, texts):
         rewrites = rewriter.rewrite(texts)
-        try:
+        with suppress(FileExistsError):
             killed.touch(exist_ok=False)
-        except FileExistsError:
-            return rewrites
-        os.kill(os.getpid(), signal.SIGKILL)
+            os.kill(os.getpid(), signal.SIGKILL)
+        return rewrites
 
     monkeypatch.setattr(shard_work, "rewrite", rewrite_and_die_once)
     monkeypatch.setattr(

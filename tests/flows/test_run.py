@@ -71,6 +71,49 @@ def test_cancel_stops_further_rounds(project):
     assert project("cancel").status == 0
     assert project("run").status == 0
     assert len(project.outbox()) == 20
+    assert (project("run", "--resume").status, len(project.outbox())) == (3, 40)
+
+
+def test_cancel_stops_new_records_too(project):
+    project("run")
+    project.write_records([*project.records, ("new", "a refund", "yes")])
+    project("preview")
+    project("cancel")
+    assert (project("run").status, len(project.outbox())) == (0, 40)
+
+
+def test_resume_goes_on_without_the_missing_votes(project):
+    project.set(
+        data={"public": "public.csv"}, privacy={"rewriter": "proxy"}, crowd={"max_texts": 40}
+    )
+    project("run")
+    project.vote(votes=2)
+    assert (project("run").status, len(project.outbox())) == (3, 20)
+    assert (project("run", "--resume").status, len(project.outbox())) == (3, 40)
+    project.complete()
+
+
+def test_a_forgotten_record_is_not_waited_for(project):
+    project("run")
+    project("forget", "r0")
+    project.vote()
+    assert (project("run").status, len(project.labels())) == (0, 39)
+
+
+def test_the_report_names_the_pii_removal_that_the_texts_had(project):
+    project("run")
+    project.set(privacy={"pii": "strict"})("run")
+    page = (project.run_dir / "report.html").read_text()
+    assert ("no PII removal" in page, "strict" in page) == (True, False)
+
+
+def test_the_owners_labels_do_not_outlive_their_question(project, monkeypatch):
+    project.simulate().complete()
+    monkeypatch.setattr("click.prompt", lambda text: "1")
+    project("check", "--ask", "--size", 2)
+    assert project.set(task={"question": "Angry?"})("run", "--finish").status == 2
+    project.complete()
+    assert "owner" not in {row["source"] for row in project.labels()}
 
 
 def test_votes_outlast_their_inbox_file(project):
