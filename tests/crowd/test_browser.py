@@ -1,3 +1,5 @@
+import sqlite3
+from unittest.mock import patch
 from urllib.parse import parse_qs
 
 import pytest
@@ -28,9 +30,9 @@ def test_a_set_is_labelled_by_keyboard_despite_a_reload_and_an_outage(
     assert tab.get_by_role("button", pressed=True).locator("b").inner_text() == "yes"
     tab.keyboard.type("20")
 
-    tab.route("**/work", lambda route: route.abort(), times=1)
-    tab.keyboard.press("Enter")
-    tab.get_by_text("Your answers are still here").wait_for()
+    with patch("crowd.market.work.submit", side_effect=sqlite3.OperationalError("disk is full")):
+        tab.keyboard.press("Enter")
+        tab.get_by_text("Your answers are still here").wait_for()
     tab.keyboard.press("Enter")
     tab.get_by_text("Your answers are saved").wait_for()
     assert [vote.label for vote in requester.collect()] == ["no", None]
