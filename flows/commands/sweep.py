@@ -21,7 +21,7 @@ def command(project_file: Path, goal: float | None) -> None:
 
     Nothing is published or charged. Safe to kill: a rerun does only what is new or has changed.
     """
-    from flows.report.page import REPORT_NAME
+    from flows import layout
     from flows.settings.load import load_project
     from flows.sweep.grid import sweep_dir
     from flows.sweep.points import read_points, verdict
@@ -37,7 +37,7 @@ def command(project_file: Path, goal: float | None) -> None:
     _run_flow(project.file, goal)
     folder = sweep_dir(project)
     click.echo("\n".join(verdict(read_points(folder / TABLE_NAME), goal)))
-    click.echo(f"Table:  {folder / TABLE_NAME}\nReport: {folder / REPORT_NAME}")
+    click.echo(f"Table:  {folder / TABLE_NAME}\nReport: {folder / layout.REPORT}")
 
 
 def _run_flow(project_file: Path, goal: float) -> None:

@@ -68,10 +68,15 @@ def _value(column: str, text: str) -> Any:
 
 def _point(cell: Cell, rows: list[dict[str, Any]]) -> Point:
     notes = [row["note"] for row in rows if row["note"]]
+    f1, low, high = over_seeds([(row["f1"], row["f1_low"], row["f1_high"]) for row in rows])
     return Point(
         cell,
-        *(rows[0][name] for name in ("true_epsilon", "delta", "guarantee")),
-        *over_seeds([(row["f1"], row["f1_low"], row["f1_high"]) for row in rows]),
+        epsilon=rows[0]["true_epsilon"],
+        delta=rows[0]["delta"],
+        guarantee=rows[0]["guarantee"],
+        f1=f1,
+        low=low,
+        high=high,
         texts=round(fmean(row["texts"] for row in rows)),
         unchanged=round(fmean(row["unchanged"] for row in rows)),
         note=f"{notes[0]} in {len(notes)} of {len(rows)} seeds" if notes else "",

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from corpus import write_rows
 from corpus.files import atomic_path, write_text
-from flows.report.page import REPORT_NAME, render
+from flows import layout
+from flows.report.page import render
 from flows.settings.project import Project
 from flows.sweep.grid import sweep_dir
 from flows.sweep.plot import plot
@@ -57,4 +58,4 @@ def write_outputs(
         workers_know_public=not {row.text for row in bench.reader_rows}.isdisjoint(job.public),
         textbook="adept" in rewriters and project.privacy.noise == "textbook",
     )
-    write_text(folder / REPORT_NAME, page)
+    write_text(folder / layout.REPORT, page)

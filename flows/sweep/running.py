@@ -10,15 +10,15 @@ from tqdm import tqdm
 
 from corpus import InputError
 from corpus.errors import require
-from flows.job import Job, open_job, view_job
+from flows import layout
+from flows.job import Job, open_job
 from flows.settings.project import Project
 from flows.stages.ingest import ingest
-from flows.store import STORE_NAME, Store
 from flows.sweep.grid import WITHOUT_CROWD, Cell, cell_project, list_cells, sweep_dir, work_dir
 from flows.sweep.memory import Memory
 from flows.sweep.report import write_outputs
 from flows.sweep.stand_in import with_stand_in, write_stand_in
-from flows.sweep.workbench import Workbench
+from flows.sweep.workbench import VOTES_NAME, Workbench
 
 Step = Callable[[int, Callable[[], None]], None]
 """Does the work of the cell with this number."""
@@ -27,7 +27,7 @@ Step = Callable[[int, Callable[[], None]], None]
 def plan(project: Project) -> tuple[list[Cell], dict[Cell, Project]]:
     """Every cell, and the projects of those with a crowd. Bad settings fail here, at once."""
     require("matplotlib", extra="sweep")
-    source = _source(project)
+    source = with_stand_in(project) if project.sweep.labelled else project
     if source.data.gold is None and source.data.dataset is None:
         raise _no_gold(project)
     cells = list_cells(project)
@@ -38,9 +38,8 @@ def sweep(project: Project, goal: float, step: Step = lambda number, work: work(
     """Measure the cells that are not known yet, and write the table, the plot and the report."""
     cells, projects = plan(project)
     _prepare_folder(project)
-    reading = next(iter(projects.values())).model_copy(update={"data": _source(project).data})
     with (
-        open_job(reading) as base,
+        open_job(_for_reading(project, next(iter(projects.values())))) as base,
         Memory(work_dir(project) / "results.sqlite") as memory,
         _warning_once("dprewrite.public_text"),
     ):
@@ -54,25 +53,20 @@ def sweep(project: Project, goal: float, step: Step = lambda number, work: work(
         write_outputs(project, bench, rows, goal)
 
 
-def _source(project: Project) -> Project:
-    return with_stand_in(project) if project.sweep.labelled else project
+def _for_reading(project: Project, any_cell: Project) -> Project:
+    """A cell's project with the owner's persons and ledger, which say what has been forgotten."""
+    if project.sweep.labelled:
+        return any_cell
+    privacy = any_cell.privacy.model_copy(update={"ledger": project.privacy.ledger})
+    return any_cell.model_copy(update={"data": project.data, "privacy": privacy})
 
 
 def _prepare_folder(project: Project) -> None:
-    """Make the folders, and have the work store leave out whatever the run has forgotten."""
     if project.run_dir.is_file():
         raise InputError(f"{project.file}: run_dir must be a folder.")
     for folder in (project.run_dir, sweep_dir(project), work_dir(project)):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     sweep_dir(project).chmod(0o700)
-    if not (project.run_dir / STORE_NAME).is_file():
-        return
-    with view_job(project) as job:
-        key, forgotten = job.store.get("key"), job.store.column("SELECT handle FROM forgotten")
-    if forgotten and not project.sweep.labelled:
-        with Store(work_dir(project) / STORE_NAME) as store, store.transaction():
-            store.put("key", key)  # a forgotten record is known only by its hash under this key
-            store.db.executemany("REPLACE INTO forgotten VALUES (?)", zip(forgotten))
 
 
 def _read_records(project: Project, base: Job) -> None:
@@ -83,7 +77,7 @@ def _read_records(project: Project, base: Job) -> None:
     fingerprint = store.hash([tuple(record) for record in records])
     if store.get("records") != fingerprint:
         # Nothing made from a record may outlast it.
-        (base.run_dir / "votes.sqlite").unlink(missing_ok=True)
+        base.remove(VOTES_NAME, layout.LABELS)
         with store.transaction():
             store.start_over()
             store.db.execute("DELETE FROM redactions")

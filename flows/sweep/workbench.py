@@ -17,7 +17,7 @@ from typing import Any
 import aggregation
 from corpus import InputError, Record, read_records
 from crowd import SimulatedBackend, ZeroShotReader
-from flows.backends import _learnt_reader
+from flows.backends import open_reader
 from flows.job import Job
 from flows.report import summary
 from flows.settings.project import Project
@@ -28,6 +28,7 @@ from flows.store import Store
 from flows.sweep.grid import WITHOUT_CROWD, Cell
 from flows.sweep.memory import Memory, RememberingReader
 
+VOTES_NAME = "votes.sqlite"
 ZERO_SHOT_RECORDS = 500
 NO_SENTENCES = "no sentence survived the noise"
 MEASURES = ("f1", "precision", "recall", "accuracy")
@@ -111,7 +112,7 @@ class Workbench:
         """A copy of the work store, with all the cell's votes in."""
         # A pool's later rounds depend on how the earlier votes were aggregated.
         key = self._key(cell) if self._projects[cell].privacy.pooled else self._key(cell, "method")
-        path = self.base.run_dir / "votes.sqlite"
+        path = self.base.run_dir / VOTES_NAME
         with Store(path) as copy:
             if copy.get("voted") != key:
                 self.base.store.db.backup(copy.db)
@@ -142,8 +143,7 @@ class Workbench:
 
     @cached_property
     def _reader(self) -> RememberingReader:
-        crowd, task, rows = self.base.project.crowd, self.base.task, self.reader_rows
-        reader = _learnt_reader(crowd, task, rows) if rows else ZeroShotReader(task)
+        reader = open_reader(self.base.project.crowd, self.base.task, self.reader_rows)
         return RememberingReader(reader, self._reader_identity, self._memory)
 
     def _without_crowd(self, cell: Cell) -> Result:

@@ -208,11 +208,11 @@ def test_pools_get_their_labels_by_transfer_and_an_empty_one_scores_zero(swept, 
 
 def test_a_real_run_is_left_alone_and_what_it_forgot_stays_out(swept):
     swept.write_records([("gone", "zorvex wants a refund", "yes"), *swept.records[1:]])
-    swept.complete()
+    swept.set(privacy={"ledger": "elsewhere.sqlite"}).complete()
     sweep(swept)
     assert b"zorvex" in bytes_under(swept.run_dir / "sweep")
     assert swept("forget", "gone").status == 0
-    files = [swept.run_dir / "store.sqlite", swept.folder / "crowdveil-ledger.sqlite"]
+    files = [swept.run_dir / "store.sqlite", swept.folder / "elsewhere.sqlite"]
     before = [path.read_bytes() for path in files]
 
     assert sweep(swept)[0]["records"] == "39"
