@@ -23,7 +23,7 @@ _POSITION_SCALES = (1.0, 3.0, 9.0, 27.0)
 _WORD_DROPOUT = 0.2
 _LATENT_DROPOUT = 0.1
 _GUIDANCE = 0.5
-_PLAUSIBLE = 0.2  # of the likeliest token's probability
+_PLAUSIBLE = 0.3  # of the likeliest token's probability
 
 
 class Autoencoder(nn.Module):
@@ -153,7 +153,7 @@ def learning_schedule(
 
 
 def pad_targets(texts: Sequence[Sequence[int]]) -> Tensor:
-    """What the decoder should say for each text: its first known words, END, then PADDING."""
-    targets = [[*(n for n in numbers if n != UNKNOWN), END][:MAX_TOKENS] for numbers in texts]
+    """What the decoder should say for each text: its first words, END, then PADDING."""
+    targets = [[*numbers, END][:MAX_TOKENS] for numbers in texts]
     longest = max(map(len, targets))
     return torch.tensor([target + [PADDING] * (longest - len(target)) for target in targets])

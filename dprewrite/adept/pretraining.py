@@ -34,6 +34,8 @@ _WORD_FEATURES = 128
 _WIDTH, _HIDDEN = 64, 256
 _BATCH = 64
 _LEARNING_RATE = 4e-3
+# The projection starts out holding a text's topic. A fast one would trade that for its wording.
+_PROJECTION_LEARNING_RATE = 2e-4
 _PATIENCE_EPOCHS, _PATIENCE_STEPS = 3, 50
 # By default, training reads about this many tokens, in a number of epochs within these bounds.
 _TOKEN_BUDGET = 550_000
@@ -74,7 +76,8 @@ def pretrain(
     # An encoder is known by its output, since the model behind a name can change. Two decimals
     # of one vector tell encoders apart, and are seldom moved by rounding.
     fingerprint = (vectors[0] * 100).round().int().tolist()
-    settings = [FORMAT, mechanism.kind, mechanism.size, mechanism.scale, epochs, fingerprint]
+    recipe = [FORMAT, _WIDTH, _HIDDEN, _LEARNING_RATE, _PROJECTION_LEARNING_RATE, _TOKEN_BUDGET]
+    settings = [recipe, mechanism.kind, mechanism.size, mechanism.scale, epochs, fingerprint]
     key = hashlib.sha256(json.dumps([settings, texts, held_out]).encode()).hexdigest()
     path = cache_dir("adept") / f"{key}.safetensors"
     if path.exists():
@@ -157,9 +160,7 @@ def _starting_network(
     network = Autoencoder(
         features=features.shape[1], latent=latent, tokens=tokens, width=_WIDTH, hidden=_HIDDEN
     )
-    said = torch.tensor(
-        [token for text in training.texts for token in (*text, END) if token != UNKNOWN]
-    )
+    said = torch.tensor([token for text in training.texts for token in (*text, END)])
     network.initialise(torch.bincount(said, minlength=tokens) + 1, generator)
     components = torch.linalg.eigh(features.T @ features).eigenvectors.T.flip(0)[:latent]
     network.projection.weight[: len(components)] = components
@@ -175,7 +176,10 @@ def _descend(
     generator: torch.Generator,
 ) -> None:
     """Train until validation stops improving, and keep the weights of the best epoch."""
-    optimiser = torch.optim.AdamW(network.parameters(), lr=_LEARNING_RATE, fused=True)
+    projection = network.projection.weight
+    decoder = [weight for weight in network.parameters() if weight is not projection]
+    groups = [{"params": decoder}, {"params": [projection], "lr": _PROJECTION_LEARNING_RATE}]
+    optimiser = torch.optim.AdamW(groups, lr=_LEARNING_RATE, fused=True)
     epoch_steps = math.ceil(len(training.texts) / _BATCH)
     steps, patience = epochs * epoch_steps, max(_PATIENCE_EPOCHS, _PATIENCE_STEPS / epoch_steps)
     schedule = learning_schedule(optimiser, steps)
@@ -209,6 +213,9 @@ def _loss(
     noise: Noise,
 ) -> Tensor:
     wanted = targets != PADDING
+    if not network.training:
+        # Words that training never saw would soon outweigh the rest, and stop it too early.
+        wanted &= targets != UNKNOWN
     states = network(features, targets, mechanism, noise)[wanted]
     return functional.cross_entropy(network.logits(states), targets[wanted], reduction="sum")
 

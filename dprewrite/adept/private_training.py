@@ -5,6 +5,7 @@ an autoencoder over the words whose score stands out from the noise. There is no
 early stopping, no loss on display and no cache, since each would read private text unpaid.
 """
 
+import itertools
 import logging
 import math
 import string
@@ -33,11 +34,13 @@ _ENGLISH_WORDS = 30_000
 _MIN_WORDS, _MAX_WORDS = 30, 1000
 # Pure noise passes this many standard deviations for about one word in 30,000.
 _WORD_THRESHOLD = 4.0
+# Most words are too rare to learn. Marking their place keeps the rest of a sentence in order.
+_GAP = "…"
 _EXPECTED_BATCH = 384
 _MAX_RATE = 0.25
 _STEPS, _MAX_EPOCHS = 200, 20
 _WIDTH, _HIDDEN = 32, 128
-_LEARNING_RATE = 1e-2
+_LEARNING_RATE = 6e-3
 # Training gets half of ε, up to this. More buys little, as the conversion shrinks its δ by e^ε.
 _MAX_TRAINING_EPSILON = 32.0
 
@@ -106,7 +109,7 @@ def train_privately(
 
     def loss(rows: list[int]) -> Tensor:
         batch = [numbers[row] for row in rows]
-        targets = pad_targets(batch)
+        targets = pad_targets([_with_gaps(text, len(vocabulary) - 1) for text in batch])
         states = network(features.of_each(batch, vectors[rows]), targets, mechanism, noise)
         logits = network.logits(states).flatten(0, 1)
         return functional.cross_entropy(
@@ -124,7 +127,7 @@ def train_privately(
 def _choose_words(
     texts: Sequence[str], public_words: Sequence[str], descent: PrivateDescent, steps: int
 ) -> tuple[Vocabulary, Tensor]:
-    """The public words that the corpus uses often, and their noisy shares of it."""
+    """The public words that the corpus uses often, then the gap, and their noisy shares."""
     words = dict.fromkeys(word for entry in public_words for word in split_words(entry))
     public = Vocabulary([*SPECIAL_TOKENS, *words])
     used = [[n for n in set(public.numbers(text)) if n != UNKNOWN] for text in texts]
@@ -150,8 +153,13 @@ def _choose_words(
         )
     best = scores.topk(min(max(clear, _MIN_WORDS), _MAX_WORDS, len(scores)))
     chosen = [public.tokens[len(SPECIAL_TOKENS) + index] for index in best.indices.tolist()]
-    weights = best.values.clamp(min=1)
-    return Vocabulary([*SPECIAL_TOKENS, *chosen]), weights / weights.sum()
+    weights = torch.cat([best.values, best.values[:1]]).clamp(min=1)
+    return Vocabulary([*SPECIAL_TOKENS, *chosen, _GAP]), weights / weights.sum()
+
+
+def _with_gaps(numbers: Sequence[int], gap: int) -> list[int]:
+    """The text with one `gap` for each run of unknown words, and no word twice in a row."""
+    return [gap if number == UNKNOWN else number for number, _ in itertools.groupby(numbers)]
 
 
 def _features(

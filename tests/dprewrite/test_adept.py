@@ -274,6 +274,12 @@ def test_a_word_that_every_record_holds_is_not_learnt_unless_it_is_public(caplog
     assert "expect poor rewrites" in caplog.text
 
 
+def test_words_outside_the_vocabulary_become_one_gap():
+    texts = [f"refund {SECRET} now"] * 200
+    adept = quick(seed=0, epochs=10).fit_private(texts, vocabulary=["refund", "now"])
+    assert adept.rewrite(texts[:1]) == [("refund … now",)]
+
+
 @pytest.mark.parametrize(("noise", "epsilon"), [("gaussian", 8), ("laplace", 10_000)])
 def test_what_private_training_really_spends_is_within_the_guarantee(noise, epsilon, monkeypatch):
     """Priced by Opacus's accountant, from the steps that were taken."""
