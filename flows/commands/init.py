@@ -39,7 +39,7 @@ rewriter = {rewriter}
 
 [crowd]
 backend = "files"  # simulated | files | market | mturk
-votes = 5  # for each text
+votes = 5  # for each text, so it takes this many different people
 # max_texts = 500
 
 [labels]

@@ -1,5 +1,6 @@
 """Self-contained HTML pages: no script, and nothing loaded from elsewhere."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,11 @@ from flows.report.terminal import limit_in_words
 
 
 def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(values)
+
+
+@cache
+def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("flows.report"),
         autoescape=True,
@@ -26,7 +32,7 @@ def render(template: str, **values: Any) -> str:
     environment.filters["score"] = lambda value: "–" if value is None else f"{value:.3f}"
     environment.filters["share"] = lambda value: "–" if value is None else f"{value:.0%}"
     environment.filters["in_words"] = limit_in_words
-    return environment.get_template(template).render(values)
+    return environment
 
 
 def owner_page(job: Job, *, quote: bool = False, comparison: list[Any] | None = None) -> str:

@@ -31,6 +31,9 @@ def status_lines(job: Job) -> Iterator[str]:
     if public.missing_answers and public.settings["backend"] == "files":
         yield f"Next:      have {job.run_dir / 'outbox' / public.batches[-1]['name']}.* labelled,"
         yield f"           put the votes in {job.run_dir / 'inbox'}, and run again"
+    if public.missing_answers:
+        people = public.settings["votes"] * public.settings["versions"]
+        yield f"           This takes {people} different people. With fewer, go on with --resume."
     if results:
         if scores := results["scores"]:
             low, high = scores["intervals"]["f1"]
