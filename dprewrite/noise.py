@@ -25,6 +25,14 @@ class Noise:
             raise InputError(f"seed must be a whole number; got {seed!r}.")
         self._random = random.SystemRandom() if seed is None else random.Random(int(seed))
 
+    def __reduce__(self) -> tuple[type["Noise"], tuple[()]]:
+        """A copy sent to another process draws afresh. Copies of a seed would all draw alike."""
+        if not self.releasable:
+            raise CrowdveilError(
+                "Seeded noise cannot be copied. Drop the seed, or use one process."
+            )
+        return Noise, ()
+
     @property
     def releasable(self) -> bool:
         return isinstance(self._random, random.SystemRandom)

@@ -2,6 +2,7 @@ import itertools
 import json
 import logging
 import math
+import pickle
 import random
 
 import numpy as np
@@ -74,6 +75,12 @@ def test_laplace_noise_works_and_spends_no_delta():
     adept = Adept(epsilon=300, noise="laplace", epochs=15).fit(PUBLIC)
     assert adept.guarantee == Guarantee(300, 0, model="local", relation="replace")
     assert refund_share(adept, REFUNDS) - refund_share(adept, DELIVERIES) > 0.8
+
+
+def test_a_fitted_rewriter_can_be_sent_to_another_process(adept):
+    received = pickle.loads(pickle.dumps(adept))
+    assert received.guarantee == adept.guarantee
+    assert refund_share(received, REFUNDS) - refund_share(received, DELIVERIES) > 0.8
 
 
 def test_placeholders_survive_whole(adept):

@@ -1,4 +1,5 @@
 import math
+import pickle
 import random
 from fractions import Fraction
 
@@ -48,6 +49,15 @@ def test_bernoulli(probability):
 def test_what_noise_cannot_hide_is_refused(value, scale):
     with pytest.raises(CrowdveilError):
         Noise().gaussian([value], scale)
+
+
+def test_copies_draw_afresh_and_a_seeded_source_refuses_to_be_copied():
+    sent = pickle.dumps(Noise())
+    first, second = pickle.loads(sent), pickle.loads(sent)
+    assert first.releasable
+    assert first.below(2**64) != second.below(2**64)
+    with pytest.raises(CrowdveilError, match="Seeded"):
+        pickle.dumps(Noise(0))
 
 
 def test_nothing_in_nothing_out():
