@@ -6,7 +6,6 @@ records freely. The labels that it gives are as private as the records.
 
 import logging
 from collections.abc import Sequence
-from contextlib import suppress
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,11 +17,11 @@ from aggregation.softmax import Features, Floats, fit_softmax
 from corpus.errors import InputError
 
 PENALTY = 0.5
-WORD_WEIGHT = 0.7  # the length of a text's word features; its vector has length 1
+WORD_WEIGHT = 1.1  # the length of a typical text's word features; its vector has length 1
 MAX_WORD_COEFFICIENTS = 100_000
 FOLDS = 4
 CALIBRATION_RECORDS = 2000
-SELF_TRAINING_ROUNDS = 2
+SELF_TRAINING_ROUNDS = 4
 SELF_TRAINING_RECORDS = 5000
 SELF_TRAINING_WEIGHT = 2.0  # of all the guessed labels together, against all the crowd's
 SELF_TRAINING_SHARE = 0.9  # of each class's guesses, the surest share that is learnt from
@@ -65,14 +64,12 @@ def transfer(
     if len(seen) == 1:
         result[:] = labels.sum(axis=0) / labels.sum()
     else:
-        every_text = None
+        dense = _centred(np.vstack([published[rows], private]))
+        words = sparse.csr_array((len(dense), 0), dtype=np.float32)
         if texts is not None and private_texts is not None:
-            every_text = [*(texts[row] for row in rows), *private_texts]
-        features = Features(
-            _centred(np.vstack([published[rows], private])),
-            _words(every_text, len(rows) + len(private), len(seen)),
-        )
-        taught, hidden = np.split(np.arange(len(rows) + len(private)), [len(rows)])
+            words = _words([*(texts[row] for row in rows), *private_texts], len(rows), len(seen))
+        features = Features(dense, words)
+        taught, hidden = np.split(np.arange(len(dense)), [len(rows)])
         result[:, seen] = _classify(features[taught], labels[:, seen], features[hidden])
     # The rule of succession: n labels cannot rule out a surprise in one of n + 1.
     return (len(rows) * result + 1 / classes) / (len(rows) + 1)
@@ -160,21 +157,23 @@ def _centred(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
 
 
-def _words(texts: Sequence[str] | None, count: int, classes: int) -> sparse.csr_array:
-    """TF-IDF of words and their pairs; no columns if there are no texts, or none share a word."""
-    if texts is not None:
-        from sklearn.feature_extraction.text import TfidfVectorizer
+def _words(texts: Sequence[str], published: int, classes: int) -> sparse.csr_array:
+    """TF-IDF of texts, the first `published` of them published; no columns if none share a word.
 
-        vectorizer = TfidfVectorizer(
-            ngram_range=(1, 2),
-            sublinear_tf=True,
-            min_df=2,
-            max_features=max(MAX_WORD_COEFFICIENTS // classes, 2000),
-            dtype=np.float32,
-        )
-        with suppress(ValueError):
-            return sparse.csr_array(vectorizer.fit_transform(texts)) * np.float32(WORD_WEIGHT)
-    return sparse.csr_array((count, 0), dtype=np.float32)
+    Rows are divided by the root of their length, not by all of it, so that one telling word still
+    counts in a long record.
+    """
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    most = max(MAX_WORD_COEFFICIENTS // classes, 2000)
+    vectorizer = TfidfVectorizer(sublinear_tf=True, min_df=2, max_features=most, norm=None)
+    try:
+        counts = sparse.csr_array(vectorizer.fit_transform(texts))
+    except ValueError:
+        return sparse.csr_array((len(texts), 0), dtype=np.float32)
+    lengths = np.maximum(np.sqrt(counts.power(2).sum(axis=1)), 1)
+    scales = WORD_WEIGHT / np.sqrt(lengths * np.median(lengths[:published]))
+    return sparse.csr_array(sparse.diags_array(scales) @ counts, dtype=np.float32)
 
 
 def _validate(

@@ -20,9 +20,11 @@ from dprewrite.synthetic.tokens import END, GAP, LONGEST_WORD, START, Sentence, 
 
 Unit = Sequence[Sentence]
 
-# Shares of the budget: common words, rarer words, then phrases of two, three, ... words.
-WORD_SHARES = (1, 5)
-PHRASE_SHARES = (6, 5, 3)
+# Shares of the budget: common and rarer words; phrases of two, three and four tokens; lengths.
+WORD_SHARES = (4, 20)
+PHRASE_SHARES = (24, 20, 11)
+LENGTH_SHARE = 1
+MOST_SENTENCES = 6
 MAX_LISTED = 30_000
 LISTED_WORDS = 8192
 COMMON_WORD = 1e-3  # a word with a greater share of public text is given less emphasis
@@ -45,13 +47,14 @@ class Phrases:
 
 
 def plan(epsilon: float, delta: float) -> tuple[Stage, ...]:
+    """Every histogram's stage: those of `learn_phrases`, and last that of `learn_lengths`."""
     shares = [(share, True) for share in WORD_SHARES]
     shares += [(share, order == 2) for order, share in enumerate(PHRASE_SHARES, start=2)]
-    return plan_stages(epsilon, delta, shares)
+    return plan_stages(epsilon, delta, [*shares, (LENGTH_SHARE, False)])
 
 
 def learn_phrases(units: Sequence[Unit], stages: Sequence[Stage], noise: Noise) -> Phrases:
-    """The random step of `synthetic`: one histogram for each of the `plan`'s stages."""
+    """Words and phrases, from one histogram for each of the `plan`'s stages but the last."""
     words: dict[str, float] = {}
     for stage in stages[: len(WORD_SHARES)]:
         likely = {key: share for key, share in _english().items() if key[0] not in words}
@@ -59,7 +62,7 @@ def learn_phrases(units: Sequence[Unit], stages: Sequence[Stage], noise: Noise) 
         new_words = (_new_words(unit, words) for unit in units)
         words |= {key[0]: value for key, value in _find(new_words, listed, stage, noise).items()}
 
-    phrase_stages = stages[len(WORD_SHARES) :]
+    phrase_stages = stages[len(WORD_SHARES) : -1]
     weights: dict[Key, float] = {}
     vocabulary = set(words)
     expected = _expect_pairs(words)
@@ -72,6 +75,14 @@ def learn_phrases(units: Sequence[Unit], stages: Sequence[Stage], noise: Noise) 
         weights |= found
         expected = _expect_longer(found)
     return Phrases(words, weights, phrase_stages[0].sigma)
+
+
+def learn_lengths(units: Iterable[Iterable[int]], stage: Stage, noise: Noise) -> dict[int, float]:
+    """Weights of the common lengths of a record, in sentences, given each unit's lengths."""
+    listed = {(str(length),): FULL_EMPHASIS for length in range(1, MOST_SENTENCES + 1)}
+    keys = ([(str(min(length, MOST_SENTENCES)),) for length in unit] for unit in units)
+    found = _find(keys, listed, stage, noise)
+    return {int(key[0]): weight for key, weight in found.items()} or {1: 1.0}
 
 
 def _new_words(unit: Unit, known: Container[str]) -> list[Key]:

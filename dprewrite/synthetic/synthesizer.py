@@ -2,8 +2,9 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,16 +13,20 @@ from corpus.errors import InputError
 from dprewrite.accounting import Guarantee, Unit
 from dprewrite.calibration import check_count
 from dprewrite.noise import Noise
-from dprewrite.synthetic.phrases import Phrases, learn_phrases, plan
-from dprewrite.synthetic.sentences import draft_sentences
-from dprewrite.synthetic.tokens import GAP, Sentence, render, split_sentences
+from dprewrite.synthetic.phrases import Phrases, learn_lengths, learn_phrases, plan
+from dprewrite.synthetic.sentences import draft_sentences, roughness
+from dprewrite.synthetic.tokens import END, GAP, START, Sentence, render, split_sentences
 
 if TYPE_CHECKING:
     from dprewrite.synthetic.gaps import GapFiller
 
 DEFAULT_LANGUAGE_MODEL = "distilbert/distilbert-base-uncased"
 DRAFTS = 1.5  # for each sentence of the pool
+ROUGHNESS_WEIGHT = 2.0  # against the log-probability of a word that fills a gap
 SMALLEST_POOL = 10
+FULL_LENGTH_SHARE = 0.3
+
+Parsed = list[Sentence]
 
 
 class CorpusTooSmallError(InputError):
@@ -35,7 +40,7 @@ class Synthesizer:
     all their records.
 
     Args:
-        size: the most sentences to write.
+        size: the most texts to write.
         language_model: a public masked language model, to complete sentences with learnt words.
             With None, nothing is downloaded and the gaps are shown as "…".
         seed: makes the output repeatable, and so unfit for release.
@@ -64,23 +69,25 @@ class Synthesizer:
         )
 
     def generate(self, texts: Sequence[str], *, persons: Sequence[str] | None = None) -> list[str]:
-        """Different sentences, in random order. Every call is a new release, at the full guarantee.
+        """Different texts, in random order. Every call is a new release, at the full guarantee.
 
         `persons` says whose each text is, and goes with `unit="person"`. A `CorpusTooSmallError`
         spends the guarantee too; any other `InputError` comes before the noise and spends nothing.
         """
         units = self._units(texts, persons)
         filler = self._filler
-        phrases = learn_phrases(units, self._stages, self._noise)
-        pool = write_pool(phrases, self._size, filler, self._noise.generator())
-        if len(pool) < min(SMALLEST_POOL, self._size):
+        phrases = learn_phrases([list(chain(*unit)) for unit in units], self._stages, self._noise)
+        lengths = learn_lengths((map(len, unit) for unit in units), self._stages[-1], self._noise)
+        generator = self._noise.generator()
+        sentences = write_sentences(phrases, self._size, filler, generator)
+        if len(sentences) < min(SMALLEST_POOL, self._size):
             raise CorpusTooSmallError(
                 f"At ε = {self.guarantee.epsilon:g}, too few phrases stood out from the noise to "
                 "write sentences, and that ε is now spent. The synthetic rewriter needs a few "
                 f"thousand {self.guarantee.unit}s that share some wording. Use more of them, or "
                 'find public text of the same kind and use the rewriter "proxy", which spends none.'
             )
-        return pool
+        return compose_texts(sentences, lengths, self._size, generator)
 
     @cached_property
     def _filler(self) -> "GapFiller | None":
@@ -90,13 +97,13 @@ class Synthesizer:
 
         return GapFiller(self._language_model)
 
-    def _units(self, texts: Sequence[str], persons: Sequence[str] | None) -> list[list[Sentence]]:
+    def _units(self, texts: Sequence[str], persons: Sequence[str] | None) -> list[list[Parsed]]:
         if isinstance(texts, str):
             raise TypeError("Expected several texts, and got one string. Put it in a list.")
         if (persons is not None) != (self.guarantee.unit == "person"):
             raise InputError('Give both `persons` and unit="person", or neither.')
         if persons is None:
-            return [split_sentences(text) for text in texts]
+            return [[split_sentences(text)] for text in texts]
         if len(persons) != len(texts):
             raise InputError(f"There are {len(texts)} texts but {len(persons)} persons.")
         by_person: dict[str, list[str]] = defaultdict(list)
@@ -105,25 +112,46 @@ class Synthesizer:
             if person is None or person != person or not str(person).strip():
                 raise InputError(f"Record {number} has no person. Give every record one.")
             by_person[str(person)].append(text)
-        return [
-            [sentence for text in sorted(own) for sentence in split_sentences(text)]
-            for own in by_person.values()
-        ]
+        return [[split_sentences(text) for text in sorted(own)] for own in by_person.values()]
 
 
-def write_pool(
+def write_sentences(
     phrases: Phrases, size: int, filler: "GapFiller | None", generator: np.random.Generator
 ) -> list[str]:
-    """Draft more sentences than are wanted, complete them, and keep those that read best."""
+    """Draft more sentences than are wanted, complete them, and keep the best, best first."""
     drafts = draft_sentences(phrases, round(DRAFTS * size), generator)
-    scored = filler.fill(drafts, phrases, generator) if filler and drafts else None
-    if scored is None:
+    filled = filler.fill(drafts, phrases, generator) if filler and drafts else None
+    if filled is None:
         if filler and drafts:
             logging.getLogger(__name__).warning(
                 "The language model does not know most of the learnt words, so gaps are shown as "
                 '"…". Choose a masked language model for the language of the records.'
             )
-        scored = [(draft, -draft.count(GAP) / len(draft)) for draft in drafts]
-    best_first = [render(sentence) for sentence, _ in sorted(scored, key=lambda item: -item[1])]
-    pool = list(dict.fromkeys(best_first))[: min(size, round(len(drafts) / DRAFTS))]
+        filled = [(draft, -draft.count(GAP)) for draft in drafts]
+    costs = [
+        ROUGHNESS_WEIGHT * roughness((START, *draft, END), phrases.weights) - fit
+        for draft, (_, fit) in zip(drafts, filled, strict=True)
+    ]
+    best_first = [render(filled[row][0]) for row in np.argsort(costs, kind="stable")]
+    return list(dict.fromkeys(best_first))[: min(size, round(len(drafts) / DRAFTS))]
+
+
+def compose_texts(
+    sentences: Sequence[str],
+    lengths: Mapping[int, float],
+    size: int,
+    generator: np.random.Generator,
+) -> list[str]:
+    """A shuffled pool, in which a share of the texts have as many sentences as records do.
+
+    Single sentences teach most about a label. The longer texts teach what the label is when the
+    sentence that decides it is one among several.
+    """
+    chances = np.array(list(lengths.values())) / sum(lengths.values())
+    counts = generator.choice(list(lengths), round(FULL_LENGTH_SHARE * len(sentences)), p=chances)
+    longer = []
+    for count in counts[counts > 1]:
+        rows = generator.choice(len(sentences), min(count, len(sentences)), replace=False)
+        longer.append(" ".join(f"{sentences[row]}." for row in rows))
+    pool = list(dict.fromkeys([*longer, *sentences]))[:size]
     return [pool[row] for row in generator.permutation(len(pool))]

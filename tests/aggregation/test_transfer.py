@@ -93,6 +93,23 @@ def test_self_training_reaches_words_that_were_never_published(monkeypatch):
     assert confidence_in_the_last_two() == pytest.approx(0.5, abs=0.05)
 
 
+def test_one_telling_word_decides_a_long_record():
+    generator = np.random.default_rng(0)
+    truth = np.arange(200) % 2
+
+    def write(lengths):
+        fillers = (generator.integers(100, 400, length).astype(str) for length in lengths)
+        return [
+            " ".join([*words, "refund" * label])
+            for words, label in zip(fillers, truth, strict=True)
+        ]
+
+    vectors = generator.normal(size=(200, 1)) * 1e-12
+    texts = {"texts": write([5, 5, 5, 5, 30] * 40), "private_texts": write([60] * 200)}
+    found = transfer(vectors, np.eye(2)[truth], np.zeros((200, 1)), **texts)
+    assert np.mean(found.argmax(axis=1) == truth) > 0.75
+
+
 def test_texts_without_words_are_no_obstacle():
     vectors, labels = blobs([5, 5], gap=9)
     found = transfer(vectors, np.eye(2)[labels], vectors, texts=["!"] * 10, private_texts=[""] * 10)

@@ -40,13 +40,16 @@ def test_the_pool_has_the_common_sentences_and_no_rare_word():
     pool = build().generate([*tickets(1500), SECRET, ""])
     assert share_of_real(pool) > 0.8
     assert len(set(pool)) == len(pool) <= 60
+    assert not any("." in text for text in pool)
     assert not any("zorvex" in text.lower() or "x1" in text for text in pool)
 
 
-def test_ticket_length_text_gives_whole_sentences():
+def test_ticket_length_text_gives_whole_sentences_and_longer_texts():
     sentences = tickets(12_000)
     long_texts = [". ".join(sentences[start : start + 12]) for start in range(0, 12_000, 12)]
-    assert share_of_real(build().generate(long_texts)) > 0.8
+    pool = build().generate(long_texts)
+    assert share_of_real(pool) > 0.8
+    assert {text.count(".") for text in pool} == {0, phrases.MOST_SENTENCES}
 
 
 def test_a_rare_topic_gets_more_than_its_share():
