@@ -96,14 +96,15 @@ def near_probability(count: int, size: int, epsilon: float) -> Fraction:
 
 
 def neighbour_count(size: int, epsilon: float) -> int:
-    """The m at which the drawn text is most similar to the record, on average.
+    """The m at which the drawn text is worth most, on average.
 
     More neighbours are drawn from more often, but are less alike. If similarities are normal, the
-    top share q of them lies φ(Φ⁻¹(q)) / q standard deviations above the mean.
+    top share q of them lies φ(Φ⁻¹(q)) / q standard deviations above the mean. Worth is taken as
+    the root of that, since a text need only be similar enough to share the record's label.
     """
     from scipy.stats import norm
 
     shares = np.arange(1, size // 2 + 1) / size
     odds = shares * math.expm1(min(epsilon, LARGEST_EPSILON))
-    gain = odds / (1 + odds) * norm.pdf(norm.ppf(shares)) / shares
+    gain = odds / (1 + odds) * np.sqrt(norm.pdf(norm.ppf(shares)) / shares)
     return int(gain.argmax()) + 1

@@ -27,7 +27,7 @@ _CONTACT = re.compile(
 def check_public_texts(
     public_texts: Sequence[str], private_texts: Sequence[str], *, name: str = "The public file"
 ) -> list[str]:
-    """Refuse public text that holds over a fifth of the private texts, and warn of lesser signs.
+    """Refuse if over a fifth of either set of texts is in the other, and warn of lesser signs.
 
     Texts are compared without case, spacing or punctuation. The warnings are logged and returned.
     They quote nothing but depend on the private texts, so they are for the owner alone.
@@ -41,6 +41,12 @@ def check_public_texts(
             f"{name} holds {overlap:,} of the {len(private):,} private texts, and would be "
             "published as it is. Use public text from another source; do not just delete the "
             'shared rows, since the gaps would tell. With none, use the rewriter "synthetic".'
+        )
+    copied = sum(letters in shared for letters in public)
+    if copied > LARGEST_OVERLAP * (total := sum(map(bool, public))):
+        raise InputError(
+            f"{name} would be published as it is, but {copied:,} of its {total:,} texts are among "
+            "the private ones. Use texts from another source, or write new ones."
         )
 
     signs = {

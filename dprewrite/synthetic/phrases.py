@@ -79,10 +79,14 @@ def learn_phrases(units: Sequence[Unit], stages: Sequence[Stage], noise: Noise) 
 
 def learn_lengths(units: Iterable[Iterable[int]], stage: Stage, noise: Noise) -> dict[int, float]:
     """Weights of the common lengths of a record, in sentences, given each unit's lengths."""
-    listed = {(str(length),): FULL_EMPHASIS for length in range(1, MOST_SENTENCES + 1)}
-    keys = ([(str(min(length, MOST_SENTENCES)),) for length in unit] for unit in units)
+    listed = {_length_key(length): FULL_EMPHASIS for length in range(1, MOST_SENTENCES + 1)}
+    keys = ([_length_key(length) for length in unit] for unit in units)
     found = _find(keys, listed, stage, noise)
     return {int(key[0]): weight for key, weight in found.items()} or {1: 1.0}
+
+
+def _length_key(sentences: int) -> Key:
+    return (str(min(sentences, MOST_SENTENCES)),)
 
 
 def _new_words(unit: Unit, known: Container[str]) -> list[Key]:
