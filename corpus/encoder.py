@@ -42,12 +42,14 @@ class Encoder:
         self._prefix = ("query: " if _E5.search(self.name) else "") if prefix is None else prefix
         self._cache: VectorCache | None = None if cache is None else VectorCache(cache)
 
-    def encode(self, texts: Iterable[str]) -> np.ndarray:
+    def encode(self, texts: Iterable[str], *, scope: str | None = None) -> np.ndarray:
         """A float32 row of unit length for each text. A long text is read whole, in windows.
 
-        Texts share batches, so the last bits of a vector can depend on the other texts.
+        Texts share batches, so the last bits of a vector can depend on the other texts, and
+        those bits can decide what is published. So give private texts a `scope`: the vectors made
+        under one are cached for that scope alone.
         """
-        return self._vectors(texts, alone=False)
+        return self._vectors(texts, alone=False, scope=scope)
 
     def encode_each(self, texts: Iterable[str]) -> np.ndarray:
         """As `encode`, but slower: no bit of a vector depends on any other text.
@@ -82,7 +84,9 @@ class Encoder:
         )
         return hashlib.sha256(repr((files, self._prefix)).encode()).hexdigest()[:24]
 
-    def _vectors(self, texts: Iterable[str], *, alone: bool) -> np.ndarray:
+    def _vectors(
+        self, texts: Iterable[str], *, alone: bool, scope: str | None = None
+    ) -> np.ndarray:
         import numpy as np
         from tqdm import tqdm
 
@@ -90,6 +94,9 @@ class Encoder:
         distinct = dict.fromkeys(wanted or [""])  # an empty answer still has the model's width
         space = f"{self._fingerprint}/{'alone' if alone else 'batched'}"
         known = self._cache.get(space, distinct) if self._cache else {}
+        if scope is not None and self._cache:
+            space = f"{space}/{scope}"
+            known |= self._cache.get(space, distinct)
         missing = sorted((text for text in distinct if text not in known), key=len)
         bar = tqdm(total=len(missing), desc="Encoding", unit="text", delay=2, disable=None)
         with bar as progress:

@@ -167,6 +167,10 @@ def _not_covered(guarantee: Guarantee) -> tuple[str, ...]:
     limits = []
     if guarantee.relation == "replace":
         limits.append("The number of records, and when they arrive or change, are not hidden.")
+        limits.append(
+            "Nor is it hidden that a later record is held back, which happens if it was edited or "
+            "has the very text of one that was released and has left the data."
+        )
     if not _is_independent(guarantee):
         if guarantee.unit == "record":
             limits.append(
@@ -179,6 +183,7 @@ def _not_covered(guarantee: Guarantee) -> tuple[str, ...]:
     return (
         *limits,
         "Public text, the question and the instructions are published as they are.",
+        "A deny list, tagger or question that was made by reading the records is not covered.",
         "The labels, the run folder and the owner's report are as private as the records.",
         "Releases made without this privacy ledger are not counted.",
     )

@@ -1,12 +1,13 @@
 """Erase records from a run. The ledger keeps their charges, and a mark that keeps them out."""
 
 import sqlite3
+from collections import Counter
 from collections.abc import Sequence
 
 from corpus import InputError
 from flows import checking, layout
 from flows.job import Job
-from flows.ledger import Subject
+from flows.ledger import Mark
 from flows.report.page import write_report
 from flows.stages.charge import settle
 from flows.stages.label import write_labels
@@ -30,8 +31,12 @@ def forget(job: Job, ids: Sequence[str], persons: Sequence[str]) -> int:
     checking.read_sheet(job)
     with job.ledger() as ledger:
         store.put("ledger", ledger.identity)
-        marks = [("id", name) for name in named] + [("person", name) for name in persons]
-        ledger.forget(marks + [("text", r["text"]) for r in records], id_column=job.id_column)
+        others = Counter(r["text"] for r in store.records() if r["handle"] not in handles)
+        ledger.forget(
+            [Mark(("id", job.id_column, name)) for name in named]
+            + [Mark(("person", name)) for name in persons]
+            + [Mark(("text", r["text"]), r["position"], others[r["text"]]) for r in records]
+        )
     _erase_copies(job, records, items)
     with store.transaction():
         for table in ("records", "labels", "checks"):
@@ -64,9 +69,9 @@ def _find(job: Job, ids: Sequence[str], persons: Sequence[str]) -> list[sqlite3.
 
 
 def _is_marked(job: Job, column: str, name: str) -> bool:
-    subject = Subject("", "", id=name) if column == "id" else Subject("", "", person=name)
     with job.ledger() as ledger:
-        return ledger.forgotten([subject], id_column=job.id_column)[0]
+        marks = ledger.marks()
+    return bool(marks("id", job.id_column, name) if column == "id" else marks("person", name))
 
 
 def _erase_copies(job: Job, records: list[sqlite3.Row], items: list[str]) -> None:

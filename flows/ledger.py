@@ -3,15 +3,27 @@
 import json
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from corpus import InputError
 from dprewrite import Guarantee, compose
 from flows.database import Database
 
 _ROUNDING = 1e-12
+
+
+class Mark(NamedTuple):
+    """Something that no run may read again: ("id", column, id), ("person", name) or ("text", text).
+
+    A mark on a text is for one record, near `position`. `others` more records had that text.
+    """
+
+    name: tuple[str | None, ...]
+    position: int = 0
+    others: int = 0
 
 
 class OverBudget(InputError):
@@ -66,8 +78,9 @@ class Ledger(Database):
         CREATE TABLE charges (
             subject TEXT NOT NULL, release INTEGER NOT NULL, PRIMARY KEY (subject, release)
         ) WITHOUT ROWID;
-        CREATE TABLE forgotten (subject TEXT NOT NULL, id_column TEXT NOT NULL,
-            PRIMARY KEY (subject, id_column)
+        CREATE TABLE forgotten (
+            subject TEXT NOT NULL, position INTEGER NOT NULL, others INTEGER NOT NULL,
+            PRIMARY KEY (subject, position)
         ) WITHOUT ROWID
     """
 
@@ -144,30 +157,30 @@ class Ledger(Database):
             copies = Counter(subject.text for subject in subjects)
             keys = {key for subject in subjects for key in self._keys(subject).values()}
             keys |= {self.hash("pair", subject.text, subject.id) for subject in subjects}
+            keys |= {key for subject in subjects for key in self._owner_keys(subject)}
             keys |= {self.hash("copies", *count) for count in copies.items()}
             self.db.executemany("INSERT INTO charges VALUES (?, ?)", ((k, row) for k in keys))
 
-    def forget(self, names: Iterable[tuple[str, str]], *, id_column: str | None) -> None:
-        """Mark each ("id", "person" or "text", value) as one that no run may read again."""
+    def forget(self, marks: Iterable[Mark]) -> None:
         with self.transaction():
             self.db.executemany(
-                "REPLACE INTO forgotten VALUES (?, ?)",
-                ((self.hash(*name), id_column or "") for name in names),
+                "REPLACE INTO forgotten VALUES (?, ?, ?)",
+                ((self.hash(*mark.name), mark.position, mark.others) for mark in marks),
             )
 
-    def forgotten(self, subjects: Sequence[Subject], *, id_column: str | None) -> list[bool]:
-        """A mark on an id holds within its own column, and one on a text everywhere else."""
-        marks: dict[str, set[str]] = defaultdict(set)
-        for key, column in self.db.execute("SELECT subject, id_column FROM forgotten"):
-            marks[key].add(column)
-        if not marks:
-            return [False] * len(subjects)
-        return [
-            self.hash("person", subject.person) in marks
-            or id_column in marks.get(self.hash("id", subject.id), ())
-            or bool(marks.get(self.hash("text", subject.text), set()) - {id_column})
-            for subject in subjects
+    def marks(self) -> Callable[..., list[Mark]]:
+        """A function from a name, such as ("person", "ana"), to the marks on it."""
+        found = defaultdict(list)
+        for key, *values in self.db.execute("SELECT * FROM forgotten"):
+            found[key].append(values)
+        return lambda *name: [
+            Mark(name, *v) for v in (found.get(self.hash(*name), ()) if found else ())
         ]
+
+    def _owner_keys(self, subject: Subject) -> set[str]:
+        """Whose this record was, which shows whether persons have since been merged or renamed."""
+        names = {("text", subject.text), ("id", subject.id or subject.text)}
+        return {self.hash("owner", subject.person, *name) for name in names if subject.person}
 
     def _keys(self, subject: Subject) -> dict[str, str]:
         names = ((kind, getattr(subject, kind)) for kind in ("id", "person", "text", "place"))
@@ -196,15 +209,20 @@ class Ledger(Database):
         same_ids = {row for row, column, _ in releases if id_column and column == id_column}
         by_text = {subject.text: subject for subject in subjects}
         others = {text: self._accounted_for(one) & same_ids for text, one in by_text.items()}
-        found: list[set[int]] = []
-        by_person: dict[str, set[int]] = defaultdict(set)
+        found: list[dict[int, Guarantee | None]] = []
+        by_person: dict[str, dict[int, Guarantee | None]] = defaultdict(dict)
         for subject in subjects:
-            rows = set() if subject.person is None else by_person[subject.person]
+            history = {} if subject.person is None else by_person[subject.person]
             excused = {"place": same_ids, "text": others[subject.text]}
+            owned = {row for key in self._owner_keys(subject) for row in self._charged(key)}
             for kind, key in self._keys(subject).items():
-                rows |= self._charged(key) - excused.get(kind, set())
-            found.append(rows)
-        return [tuple(guarantees[row] for row in sorted(rows)) for rows in found]
+                for row in self._charged(key) - excused.get(kind, set()):
+                    guarantee = history.setdefault(row, guarantees[row])
+                    if guarantee and subject.person and kind != "person" and row not in owned:
+                        # It was then another person's, so that release did not cap this one.
+                        history[row] = replace(guarantee, unit="record")
+            found.append(history)
+        return [tuple(history[row] for row in sorted(history)) for history in found]
 
 
 def dump_guarantee(guarantee: Guarantee | None) -> str:
@@ -251,7 +269,7 @@ def _objection(
     if any(None in history for history in histories):
         return f'were shown with rewriter = "none", so no budget can hold for them. {give_up}'
     if any(_mixes_units([*history, guarantee]) for history in histories):
-        return f"were released with another unit of privacy (see data.person). {give_up}"
+        return f"were released by another unit or person (see data.person). {give_up}"
     totals = [_total([*history, guarantee]) for history in histories]
     return (
         f"would reach ε = {max(total.epsilon for total in totals):.6g} and "

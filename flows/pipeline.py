@@ -47,6 +47,6 @@ def finish(job: Job, step: Step = call) -> bool:
     step(reconcile, job)
     if not job.store.has_batches():
         raise InputError("Nothing has been published, so there is nothing to finish. Run first.")
-    for stage in (settle, ingest, collect, close, collect, label, write_report):
+    for stage in (settle, ingest, collect, close, label, write_report):
         step(stage, job)
     return True

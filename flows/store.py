@@ -39,9 +39,11 @@ CREATE TABLE items (
 );
 CREATE TABLE batches (
     name TEXT PRIMARY KEY, release TEXT NOT NULL, votes INTEGER NOT NULL, cost TEXT,
-    started TEXT NOT NULL, sent INTEGER NOT NULL DEFAULT 0, awaited INTEGER NOT NULL DEFAULT 1
+    started TEXT NOT NULL, sent INTEGER NOT NULL DEFAULT 0
 );
-CREATE TABLE asked (batch TEXT NOT NULL, item TEXT NOT NULL, UNIQUE (item, batch));
+CREATE TABLE asked (
+    batch TEXT NOT NULL, item TEXT NOT NULL, waived INTEGER NOT NULL DEFAULT 0, UNIQUE (item, batch)
+);
 CREATE TABLE votes (
     item TEXT NOT NULL, worker TEXT NOT NULL, label TEXT, seconds REAL, UNIQUE (item, worker)
 );
@@ -55,7 +57,7 @@ CREATE TABLE checks (handle TEXT PRIMARY KEY, digest TEXT NOT NULL, label TEXT);
 -- How many answers each published item is to have, and has. An abstention is an answer.
 CREATE VIEW progress AS
 SELECT asked.item, min(batches.release) AS release, sum(batches.votes) AS wanted,
-    max(batches.awaited) AS awaited,
+    sum(asked.waived) AS waived,
     (SELECT count(*) FROM votes WHERE votes.item = asked.item) AS answers
 FROM asked JOIN batches ON batches.name = asked.batch GROUP BY asked.item
 """
@@ -108,11 +110,23 @@ class Store(Database):
     def missing_answers(self, release: Release) -> int:
         """The answers still awaited, but for those on records that have left the data."""
         query = (
-            "SELECT total(max(wanted - answers, 0)) FROM progress JOIN items ON id = item "
-            "WHERE progress.release = ? AND awaited "
+            "SELECT total(max(wanted - waived - answers, 0)) FROM progress "
+            "JOIN items ON id = item "
+            "WHERE progress.release = ? "
             "AND (handle IS NULL OR handle IN (SELECT handle FROM records))"
         )
         return int(self.column(query, release.id)[0])
+
+    def waive_missing_answers(self) -> None:
+        query = (
+            "SELECT wanted - waived - answers, item FROM progress WHERE wanted - waived > answers"
+        )
+        with self.transaction():
+            self.db.executemany(
+                "UPDATE asked SET waived = waived + ?1 "
+                "WHERE rowid = (SELECT max(rowid) FROM asked WHERE item = ?2)",
+                self.db.execute(query).fetchall(),
+            )
 
     def add_batch(self, batch: Batch, release: Release, cost: Decimal | None) -> None:
         now = datetime.now(UTC).isoformat(timespec="seconds")
@@ -122,7 +136,8 @@ class Store(Database):
                 (batch.name, release.id, batch.votes, None if cost is None else str(cost), now),
             )
             self.db.executemany(
-                "INSERT INTO asked VALUES (?, ?)", ((batch.name, item.id) for item in batch.items)
+                "INSERT INTO asked VALUES (?, ?, 0)",
+                ((batch.name, item.id) for item in batch.items),
             )
 
     def add_votes(self, votes: Iterable[Vote]) -> None:
@@ -158,6 +173,7 @@ class Store(Database):
                 self.db.execute(f"DROP TABLE IF EXISTS {table}")
             self.put("results", None)
             self.put("closed", False)
+            self.put("withdrawn", False)
 
     def _items_of(self, batch: str) -> tuple[Item, ...]:
         rows = self.db.execute(

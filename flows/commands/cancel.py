@@ -14,7 +14,7 @@ def command(project_file: Path) -> None:
     from corpus import InputError
     from flows.job import open_job, require_begun
     from flows.settings.load import load_project
-    from flows.stages.exchange import close, collect
+    from flows.stages.exchange import close
 
     project = load_project(project_file)
     require_begun(project)
@@ -28,7 +28,6 @@ def command(project_file: Path) -> None:
         ) != project.crowd.backend:
             raise InputError(f'The open work is with backend = "{backend}". Set that, and cancel.')
         close(job)
-        collect(job)
     if backend == "files":
         click.echo("Files that you have handed out cannot be recalled from here.")
     click.echo("Nothing more will be published. `crowdveil run` labels with the votes so far.")

@@ -7,6 +7,7 @@ from crowd import Batch
 from dprewrite import Guarantee
 from flows.job import Job
 from flows.ledger import OverBudget
+from flows.store import Release
 
 
 def settle(job: Job) -> None:
@@ -15,19 +16,28 @@ def settle(job: Job) -> None:
     A draw is stored first and charged second, so that one charge can never pay for two draws.
     This must run before the records are read again, while they are the ones that were drawn on.
     """
-    if job.store.get("ledger") is not None:
-        with job.ledger() as ledger:
-            paid = [r for r in job.store.releases() if r.guarantee and r.guarantee.epsilon]
-            if not job.project.simulated and not all(r.unpaid or ledger.knows(r.id) for r in paid):
-                raise InputError(f"{ledger.path} lacks this run's charges. Restore a newer copy.")
     for release in job.store.releases():
-        if release.unpaid:
+        if not release.unpaid:
+            require_paid(job, release)
+        else:
             try:
                 _charge(job, release.id, _covered(job, release.id), release.guarantee)
             except OverBudget:
                 job.store.discard(release)
                 raise
             job.store.db.execute("UPDATE releases SET unpaid = 0 WHERE id = ?", (release.id,))
+
+
+def require_paid(job: Job, release: Release) -> None:
+    """Refuse a draw that real workers may not see, whatever the store says of it."""
+    if job.project.simulated or release.guarantee is None or release.guarantee.epsilon == 0:
+        return
+    with job.ledger() as ledger:
+        if not (release.guarantee.releasable and ledger.knows(release.id)):
+            raise InputError(
+                f"{ledger.path} has no charge for the texts in {job.run_dir}. Restore a newer copy "
+                "of it, or set run_dir to a new folder."
+            )
 
 
 def charge_unprotected(job: Job, batch: Batch) -> None:

@@ -9,7 +9,7 @@ from corpus import InputError, write_rows
 from crowd import Batch
 from flows import layout
 from flows.job import Job
-from flows.stages.charge import charge_unprotected
+from flows.stages.charge import charge_unprotected, require_paid
 from flows.stages.plan import plan
 from flows.store import new_id
 
@@ -21,6 +21,7 @@ def publish(job: Job) -> int:
     planned = plan(job)
     for release, batch in planned:
         job.backend.check(batch)
+        require_paid(job, release)
         charge_unprotected(job, batch)
         job.store.add_batch(batch, release, job.backend.cost(batch))
         _send(job, batch)
@@ -36,15 +37,20 @@ def close(job: Job) -> None:
     """Withdraw open work, and publish nothing more."""
     with job.store.transaction():
         job.store.put("closed", True)
-        job.store.db.execute("UPDATE batches SET sent = 1, awaited = 0")
+        job.store.db.execute("UPDATE batches SET sent = 1")
+        job.store.waive_missing_answers()
     job.backend.cancel()
+    collect(job)
+    job.store.put("withdrawn", True)
 
 
 def resume(job: Job) -> None:
     """Wait no longer for the votes that are missing, and let publishing go on."""
+    collect(job)
     with job.store.transaction():
         job.store.put("closed", False)
-        job.store.db.execute("UPDATE batches SET awaited = 0 WHERE sent")
+        job.store.put("withdrawn", False)
+        job.store.waive_missing_answers()
 
 
 def ask_again(job: Job) -> None:
@@ -53,12 +59,12 @@ def ask_again(job: Job) -> None:
     That is post-processing, and costs no ε. Items get new ids, since a backend knows the old.
     """
     store = job.store
-    if any(store.missing_answers(release) for release in store.releases()):
-        raise InputError("Work is still open. Withdraw it first, with `crowdveil cancel`.")
     if not store.has_batches():
         return
     if not store.get("settings")["drawing"].get("privacy.epsilon") or job.project.simulated:
         raise InputError("This job spends no ε. To ask again, set run_dir to a new folder.")
+    if not store.get("withdrawn"):
+        raise InputError("Withdraw the earlier work first, with `crowdveil cancel`.")
     archive = Path(tempfile.mkdtemp(prefix=f"earlier-{date.today()}-", dir=job.run_dir))
     votes = store.db.execute("SELECT item, text, worker, label FROM votes JOIN items ON id = item")
     write_rows(archive / "votes.csv", ("item", "text", "worker", "label"), map(dict, votes))

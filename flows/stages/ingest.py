@@ -1,13 +1,12 @@
 """Bring the store's records into line with the data file."""
 
 import logging
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import compress
 
 from corpus import InputError, Record, Records, match_label, read_records
 from flows.job import Job
-from flows.ledger import Subject
 from flows.settings.tables import DataSettings
 
 logger = logging.getLogger(__name__)
@@ -36,14 +35,27 @@ def ingest(job: Job) -> None:
 
 def _remembered(job: Job, records: Records, id_column: str | None) -> list[bool]:
     """For each record, whether it has not been forgotten, in this run or another on its data."""
-    if not job.project.ledger_path.exists():
+    if not (job.store.get("ledger") or job.project.ledger_path.exists()):
         return [True] * len(records)
-    subjects = [Subject(record.text, "", record.id, record.person) for record in records]
     with job.ledger() as ledger:
-        forgotten = ledger.forgotten(subjects, id_column=id_column)
-    if any(forgotten):
-        logger.warning("Skipping %d forgotten records that are still in the data.", sum(forgotten))
-    return [not gone for gone in forgotten]
+        marks = ledger.marks()
+    keep = [not (marks("id", id_column, r.id) or marks("person", r.person)) for r in records]
+    copies = defaultdict(list)
+    for row, record in enumerate(records):
+        copies[record.text].append(row)
+    # Ids get renumbered, so texts are marked too. Each mark drops one record at the most.
+    for text, rows in copies.items():
+        if found := marks("text", text):
+            left = [row for row in rows if keep[row]]
+            spare = len(left) - min(mark.others for mark in found)
+            for mark in found[: max(min(len(found) - (len(rows) - len(left)), spare), 0)]:
+                _, row = min((abs(row + 1 - mark.position), row) for row in left if keep[row])
+                keep[row] = False
+    if not all(keep):
+        logger.warning(
+            "Skipping %d forgotten records that are still in the data.", keep.count(False)
+        )
+    return keep
 
 
 def _has_spent(job: Job) -> bool:

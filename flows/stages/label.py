@@ -102,9 +102,9 @@ def _by_transfer(
         return {record["handle"]: Label() for record in records}, None
     texts, private = [item["text"] for item in published], [record["text"] for record in records]
     probabilities = transfer(
-        job.encoder.encode(texts),
+        job.encoder.encode(texts, scope="private"),
         posteriors,
-        job.encoder.encode(private),
+        job.encoder.encode(private, scope="private"),
         texts=texts,
         private_texts=private,
     )

@@ -72,7 +72,8 @@ def _from_pool(job: Job, release: Release) -> list[Item]:
     if len(asked) >= min(total, len(items)):
         return []
     posteriors = text_posteriors(job, [items[row].id for row in asked]) if asked else []
-    vectors = job.encoder.encode([item.text for item in items])
+    scope = release.id if job.project.privacy.rewriter == "synthetic" else None
+    vectors = job.encoder.encode([item.text for item in items], scope=scope)
     return [items[row] for row in next_batch(vectors, asked, posteriors, total=total)]
 
 

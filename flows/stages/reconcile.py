@@ -24,6 +24,8 @@ def reconcile(job: Job) -> None:
     """
     store = job.store
     now = {"drawing": _drawing(job), "asking": _asking(job), "inputs": _inputs(job)}
+    if store.get("settings") is None:
+        store.start_over()  # whatever it holds was not drawn by a run
     before = store.get("settings") or now
     if before != now:
         real = not before["drawing"]["simulated"]

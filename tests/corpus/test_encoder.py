@@ -139,6 +139,20 @@ def test_a_cached_call_imports_no_torch_and_encode_each_takes_no_batched_vector(
     assert "import of torch halted" in done.stderr
 
 
+def test_vectors_made_under_a_scope_stay_in_it(tiny, tmp_path, monkeypatch):
+    encoder = Encoder(tiny, cache=tmp_path)
+    encoder.encode(["a"])
+    encoder.encode(["b"], scope="private")
+    made, embed = [], encoder._embed
+    monkeypatch.setattr(
+        encoder, "_embed", lambda chunks, alone: made.extend(chunks) or embed(chunks, alone=alone)
+    )
+    encoder.encode(["a", "b"], scope="private")
+    assert made == []
+    encoder.encode(["a", "b"])
+    assert made == [["b"]]
+
+
 def test_the_cache_is_private_holds_no_text_and_forgets(tiny, tmp_path):
     folder, text = tmp_path / "vectors", "z o r v e x"
     encoder = Encoder(tiny, cache=folder)

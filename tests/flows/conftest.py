@@ -55,7 +55,7 @@ class WordEncoder:
     def __init__(self, name="words", *, cache=None):
         self.name = name
 
-    def encode(self, texts):
+    def encode(self, texts, *, scope=None):
         vectors = np.full((len(texts), 256), 1e-3, dtype=np.float32)
         for row, text in enumerate(texts):
             for word in re.findall(r"\w+", text.lower()):

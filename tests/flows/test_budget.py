@@ -176,6 +176,7 @@ def test_a_paid_draw_can_be_asked_about_again_for_nothing(project):
     first = project.outbox()
     project.vote(votes=1)
     refused(project.set(task={"question": "Angry?"}), "--ask-again")
+    project("run", "--resume")
     assert project("run", "--ask-again").status == 2
     assert project("cancel").status == 0
     assert project("run", "--ask-again").status == 3
@@ -209,6 +210,37 @@ def test_a_forgotten_record_stays_out_of_every_later_run(project):
     )
 
 
+def test_a_forgotten_record_stays_out_when_ids_are_renumbered(project):
+    project("run")
+    project("forget", "r3")
+    forgotten = project.records[3][1]
+    project.write_records((f"n{n}", *record[1:]) for n, record in enumerate(project.records))
+    project("run")
+    assert (len(project.outbox()), forgotten in [r["text"] for r in project.outbox()]) == (
+        78,
+        False,
+    )
+
+
+@pytest.mark.parametrize("deleted", [False, True])
+def test_forgetting_a_record_spares_others_with_its_text(project, deleted):
+    rows = [("cancel my order", "no")] * 5 + [("refund", "yes")]
+    project.write_records(rows, ("text", "label"))
+    project.complete()
+    project("forget", "2")
+    project.write_records(rows[deleted:], ("text", "label"))
+    project.complete()
+    assert "".join(row["id"] for row in project.labels()) == ("12345" if deleted else "13456")
+
+
+def test_a_draw_that_the_ledger_does_not_know_is_never_published(project):
+    project.nearest()("preview")
+    with Ledger(project.folder / "crowdveil-ledger.sqlite") as ledger:
+        ledger.db.execute("DELETE FROM releases")
+    refused(project, "has no charge")
+    assert project.outbox() == []
+
+
 def test_a_public_file_that_holds_the_records_is_refused(project):
     project.nearest().set(data={"public": "private.csv"})
     refused(project, "40 of the 40")
@@ -221,8 +253,8 @@ def test_forget_erases_a_record_and_keeps_its_charge(project):
     assert project("forget", "nobody").status == 2
     assert [project("forget", "idzorvex").status for _ in range(2)] == [0, 0]
     assert (project("run").status, len(project.labels())) == (0, 40)
-    project.write_records([("another", *project.records[-1][1:])])
-    refused(project.set(run_dir="second"), "1 of 1")
+    with Ledger(project.folder / "crowdveil-ledger.sqlite") as ledger:
+        assert ledger.spent([Subject("", "", "idzorvex")], id_column="id") == Spend(8, 0)
 
 
 def test_forget_leaves_no_copy_in_the_run_folder(project):
@@ -284,6 +316,15 @@ def test_charges_for_records_do_not_add_up_to_one_for_a_person(ledger):
     ledger.charge("a", [Subject("x", "f:1", "1")], CENTRAL, AMPLE, id_column="id")
     with pytest.raises(InputError, match="another unit"):
         ledger.charge("b", [Subject("x", "f:1", "1", "ana")], PERSON, AMPLE, id_column="id")
+
+
+@pytest.mark.parametrize("person", ["ana", "customer 7"])
+def test_persons_cannot_be_merged_between_releases(ledger, person):
+    before = [Subject("x", "f:1", "1", "ana"), Subject("y", "f:2", "2", "bo")]
+    ledger.charge("a", before, PERSON, AMPLE, id_column="id")
+    assert ledger.affordable(before, PERSON, AMPLE, id_column="id") == [True, True]
+    merged = [Subject("x", "f:1", "1", person), Subject("y", "f:2", "2", person)]
+    assert ledger.affordable(merged, PERSON, AMPLE, id_column="id") == [False, False]
 
 
 def test_seeded_noise_cannot_be_charged(ledger):

@@ -93,6 +93,29 @@ def test_resume_goes_on_without_the_missing_votes(project):
     project.complete()
 
 
+def test_votes_that_were_given_up_are_not_waited_for_again(project):
+    project.set(crowd={"max_votes": 5})("run")
+    project.vote(lambda text, worker: ["yes", "no"][worker], votes=2)
+    assert "Waiting for 80 votes" in project("run", "--resume").out
+    project.vote(votes=2)
+    assert project("run").status == 0
+
+
+@pytest.mark.parametrize("rewriter", ["proxy", "nearest"])
+def test_records_never_enter_the_vectors_that_steer_a_release(project, monkeypatch, rewriter):
+    from flows.job import Encoder
+
+    shared, encode = set(), Encoder.encode
+
+    def spy(self, texts, *, scope=None):
+        shared.update(() if scope else texts)
+        return encode(self, texts)
+
+    monkeypatch.setattr(Encoder, "encode", spy)
+    project.nearest(None if rewriter == "proxy" else 8, rewriter=rewriter).complete()
+    assert shared == dict(project.public).keys()
+
+
 def test_a_forgotten_record_is_not_waited_for(project):
     project("run")
     project("forget", "r0")
