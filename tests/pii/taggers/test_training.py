@@ -3,6 +3,7 @@ import random
 import shutil
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -138,23 +139,26 @@ def test_class_weights_make_a_rare_tag_win_a_doubtful_word():
     assert [len(tagger.predict("so it is x")) for tagger in found] == [0, 1]
 
 
-def test_training_stops_early_and_keeps_its_best_epoch(animals):
-    # This validation set disagrees with training on everything but the last example.
-    contrary = [replace(e, spans=()) for e in animals.test[:-1]] + animals.test[-1:]
-    settings = Settings(**SMALL | {"epochs": 30, "patience": 2})
-    tagger = train_tagger(animals.train, settings, validation=contrary)
-    assert len(tagger.history) == tagger.history.index(max(tagger.history)) + 3 < 30
-    assert f1(tagger, contrary) == max(tagger.history)
-    assert not training.has_stalled([0, 0, 0, 0], patience=2)
+def test_training_stops_early_and_keeps_its_best_epoch(animals, monkeypatch):
+    script, found_by_epoch = [0, 0, 0, 0.2, 0.9, 0.5, 0.6, 1.0], []
+
+    def scripted(examples, found):
+        found_by_epoch.append(found)
+        return SimpleNamespace(spans=SimpleNamespace(f1=script[len(found_by_epoch) - 1]))
+
+    monkeypatch.setattr(training, "score", scripted)
+    settings = Settings(**SMALL | {"epochs": 8, "patience": 2})
+    tagger = train_tagger(animals.train, settings, validation=animals.test)
+    assert list(tagger.history) == script[:7]
+    found = tagger.predict_many(example.text for example in animals.test)
+    assert found == found_by_epoch[4] != found_by_epoch[6]
 
 
-def test_the_best_epoch_is_kept_when_later_ones_are_worse(animals, monkeypatch):
-    def ruin_late(step, steps):
-        return 1 if step < steps - 5 else -50
-
-    monkeypatch.setattr(training, "rate_factor", ruin_late)
-    tagger = train_tagger(animals.train, Settings(**SMALL), validation=animals.test)
-    assert tagger.history[-1] < max(tagger.history) == f1(tagger, animals.test)
+def test_training_that_cannot_succeed_gives_no_tagger(animals):
+    with pytest.raises(InputError, match="Training diverged"):
+        train_tagger(animals.train, Settings(**SMALL | {"learning_rate": 1e30}))
+    with pytest.raises(InputError, match="nothing to learn"):
+        train_tagger([Example("no spans")])
 
 
 def test_held_out_texts_are_not_trained_on_and_no_type_is_lost():
