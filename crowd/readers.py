@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from tqdm import tqdm
 
 from corpus import InputError, fetch_model
+from corpus.hub import quiet_transformers
 from crowd.model import Task
 
 ZERO_SHOT_MODEL = "google/flan-t5-base"
@@ -67,13 +68,12 @@ class ZeroShotReader:
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
         from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
-        from transformers.utils import logging
 
         folder = fetch_model(self._name)
-        logging.set_verbosity_error()
-        logging.disable_progress_bar()
-        model = AutoModelForSeq2SeqLM.from_pretrained(folder, use_safetensors=True)
-        return AutoTokenizer.from_pretrained(folder), model.eval()
+        local = {"local_files_only": True, "trust_remote_code": False}
+        with quiet_transformers():
+            model = AutoModelForSeq2SeqLM.from_pretrained(folder, use_safetensors=True, **local)
+            return AutoTokenizer.from_pretrained(folder, **local), model.eval()
 
     def read(self, texts: Sequence[str]) -> list[str]:
         pending = sorted(set(texts), key=lambda text: (len(text), text))
