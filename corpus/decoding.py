@@ -108,7 +108,10 @@ def decode_text(path: Path) -> str:
     with open_text(path, detect_encoding(path)) as file:
         text = file.read(MAX_ROW + 1)
     if len(text) > MAX_ROW:
-        raise InputError(f"{path} is over the limit of {MAX_ROW:,} characters. Check the path.")
+        raise InputError(
+            f"{path} is over the limit of {MAX_ROW:,} characters. "
+            "Check the path, or save the file in parts."
+        )
     return unix_lines(text)
 
 

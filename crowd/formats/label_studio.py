@@ -14,7 +14,6 @@ from crowd.model import ABSTENTION, Batch, Task
 SUFFIX = ".json"
 CONFIG = "config.xml"
 CANT_TELL = f"{ABSTENTION} Can't tell"
-MAX_BYTES = 1 << 30
 _JOINER = "\u2060"
 
 
@@ -67,8 +66,6 @@ def _dump(path: Path, tasks: list[Any]) -> None:
 
 
 def _load(path: Path) -> list[Any]:
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is over 1 GiB. Export the project in parts.")
     try:
         tasks = json.loads(decode_text(path))
     except InputError:

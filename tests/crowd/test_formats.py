@@ -77,6 +77,11 @@ def test_a_wrong_export_names_its_file(task, tmp_path, make_batch, export):
         collect(task, tmp_path, make_batch(), "export.json", export)
 
 
+def test_an_export_past_the_limit_is_refused_with_a_remedy(task, tmp_path, make_batch):
+    with pytest.raises(InputError, match=r"export\.json is over .*16,000,000.* in parts"):
+        collect(task, tmp_path, make_batch(), "export.json", "[]" + " " * 16_000_000)
+
+
 def test_the_label_studio_config_keeps_markup_and_prices_as_text(tmp_path, make_batch):
     task = Task('Over $5 & "<big>"?', ("$5 <up>", "less"), examples={"a 🍜": "less"})
     FilesBackend(task, tmp_path, format="label-studio").publish(make_batch(AWKWARD))
