@@ -6,7 +6,7 @@ Transfer is `aggregation.transfer.transfer`.
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from aggregation.methods import check_method, needs_target
+from aggregation.methods import needs_target
 
 if TYPE_CHECKING:
     from aggregation.agreement import krippendorff_alpha
@@ -26,7 +26,6 @@ __all__ = [
     "Scores",
     "aggregate",
     "check_labels",
-    "check_method",
     "compare",
     "krippendorff_alpha",
     "needs_target",

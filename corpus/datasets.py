@@ -1,4 +1,4 @@
-"""ATIS, SNIPS and TripAdvisor as the binary tasks of Mouhammad et al.."""
+"""ATIS, SNIPS and TripAdvisor as the binary tasks of Mouhammad et al."""
 
 import csv
 import hashlib

@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-# Best first: `guess_columns` takes the earliest that a file has.
 TEXT_WORDS = (
     *("text", "body", "message", "content", "comment", "description", "review", "utterance"),
     *("sentence", "transcript", "feedback", "complaint", "narrative", "question", "query"),
