@@ -26,6 +26,8 @@ SELF_TRAINING_RECORDS = 5000
 SELF_TRAINING_WEIGHT = 2.0  # of all the guessed labels together, against all the crowd's
 SELF_TRAINING_SHARE = 0.9  # of each class's guesses, the surest share that is learnt from
 
+__all__ = ["transfer"]
+
 
 def transfer(
     vectors: ArrayLike,

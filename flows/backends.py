@@ -18,6 +18,7 @@ from crowd import (
     ZeroShotReader,
 )
 from crowd.readers import Reader
+from flows import layout
 from flows.settings.crowd import CrowdSettings
 
 
@@ -47,7 +48,7 @@ def dry_run(
 
     A backend without HITs is shown as MTurk would show it.
     """
-    folder = run_dir / "dry-run"
+    folder = run_dir / layout.DRY_RUN
     backend = _hit_backend(settings, task, run_dir, folder / "unused.sqlite", confirmed=False)
     return backend.dry_run(batches, folder)
 

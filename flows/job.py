@@ -101,17 +101,19 @@ class Job:
         return self.resources.enter_context(cluster)
 
     @cached_property
+    def reader_rows(self) -> Sequence[Record]:
+        """The labelled texts from which simulated workers learn to read; none if zero-shot."""
+        pretraining = self.dataset.pretrain if self.dataset else ()
+        return _labelled(self.project.crowd.reader) or pretraining
+
+    @cached_property
     def backend(self) -> Backend:
-        crowd = self.project.crowd
-        readings: Sequence[Record] = ()
-        if self.project.simulated:
-            readings = _labelled(crowd.reader) or (self.dataset.pretrain if self.dataset else ())
         return open_backend(
-            crowd,
+            self.project.crowd,
             self.task,
             run_dir=self.run_dir,
             journal=self.store.path,
-            reader_rows=readings,
+            reader_rows=self.reader_rows if self.project.simulated else (),
             seed=self.project.privacy.seed,
             confirmed=self.confirmed,
         )

@@ -8,9 +8,11 @@ PREVIEW_POOL = "preview-pool.csv"
 CHECK_SHEET = "check.csv"
 VECTORS = "vectors"
 DASK = "dask"
+DRY_RUN = "dry-run"
+SWEEP_WORK = "sweep/work"
 
 RESULTS = (LABELS, REPORT, SHARED_REPORT)
-SHOWN_LOCALLY = (PREVIEW, PREVIEW_POOL, "dry-run")
+SHOWN_LOCALLY = (PREVIEW, PREVIEW_POOL, DRY_RUN)
 """Copies of drawn texts, which must not outlive the draw: someone might hand them out."""
-WORK = (VECTORS, DASK, "sweep/work")
+WORK = (VECTORS, DASK, SWEEP_WORK)
 """What derives from private texts, and can be made again."""

@@ -11,6 +11,7 @@ from typing import Any
 from tqdm import tqdm
 
 from corpus import InputError, Row, open_table, write_rows
+from corpus.files import refuse_overwriting
 from pii.passthrough import Lookout
 from pii.redactor import Redaction, Redactor
 from pii.review import Review, open_review
@@ -44,9 +45,7 @@ def redact_file(
     html: Path | None = None,
 ) -> Totals:
     """Write `source` to `out` with the `text` columns redacted and the others as they are."""
-    paths = [path.resolve() for path in (source, out, html) if path]
-    if len(set(paths)) < len(paths):
-        raise InputError("The input, the output and the review page must be different files.")
+    refuse_overwriting([source], [out, html])
     table = open_table(source, expect=text)
     columns = list(dict.fromkeys(table.column(name) for name in text))
     if spans and table.find(_SPANS):

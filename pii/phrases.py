@@ -30,9 +30,6 @@ class Phrases:
             key[: space.start()] for key in self._keys for space in re.finditer(" ", key)
         }
 
-    def __contains__(self, key: str) -> bool:
-        return key in self._keys
-
     def find(self, text: str) -> Iterator[tuple[int, int, str]]:
         """The start, end and key of the longest phrase at each position of a folded text."""
         if not self._keys:

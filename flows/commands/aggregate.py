@@ -7,6 +7,7 @@ import click
 
 import aggregation
 from corpus import InputError, write_rows
+from corpus.files import refuse_overwriting
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,7 +59,7 @@ def command(
         raise InputError(f"The method {method} needs a target label. Name one with --target.")
     if against and not gold:
         raise InputError("--against compares two runs on gold labels. Name them with --gold.")
-    _refuse_overwriting([votes, gold, against, controls], [out, workers, posteriors])
+    refuse_overwriting([votes, gold, against, controls], [out, workers, posteriors])
     if wide:
         frame, items = aggregation.read_wide(votes, labels=labels)
     else:
@@ -90,14 +91,6 @@ def command(
         table.insert(0, "entropy", result.entropies)
         _write(posteriors, table.reset_index())
     click.echo("\n".join(lines))
-
-
-def _refuse_overwriting(inputs: list[Path | None], outputs: list[Path | None]) -> None:
-    taken = {path.resolve() for path in inputs if path}
-    for path in filter(None, outputs):
-        if path.resolve() in taken:
-            raise InputError(f"{path} is named twice, and would be overwritten. Name another file.")
-        taken.add(path.resolve())
 
 
 def _write(path: Path, table: "pd.DataFrame") -> None:

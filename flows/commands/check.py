@@ -61,7 +61,9 @@ def _ask(job: "Job") -> None:
 
     labels, sample = job.task.labels, checking.sample(job)
     keys = {str(number): label for number, label in enumerate(labels, start=1)}
-    menu = "  ".join(f"[{key}] {label}" for key, label in keys.items())
+    if any(match_label(key, labels) for key in keys):
+        keys = {label: label for label in labels}  # a number would mean two things
+    menu = "  ".join(f"[{k}]" if k == label else f"[{k}] {label}" for k, label in keys.items())
     for number, row in enumerate(sample, start=1):
         while row["label"] is None:
             click.echo(f"\n({number} of {len(sample)}) {printable(row['text'])}")

@@ -44,7 +44,7 @@ def command(
 
     A project with backend = "market" publishes to it. It holds only what was published.
     """
-    for module in ("boto3", "fastapi", "uvicorn"):
+    for module in ("boto3", "fastapi"):
         require(module, extra="market")
     from crowd.market.server import serve
 

@@ -5,6 +5,8 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from aggregation.methods import check_method
+from corpus.encoder import DEFAULT_ENCODER
+from dprewrite.synthetic.synthesizer import DEFAULT_LANGUAGE_MODEL
 from flows.settings.base import ProjectPath, Table
 
 Rewriter = Literal["none", "adept", "nearest", "proxy", "synthetic"]
@@ -78,7 +80,7 @@ class PrivacySettings(Table):
     delta: Delta = 1e-6
     versions: Annotated[int, Field(ge=1, le=20)] = 1
     noise: Literal["gaussian", "laplace", "textbook"] = "gaussian"
-    language_model: str | Literal[False] = "distilbert/distilbert-base-uncased"
+    language_model: str | Literal[False] = DEFAULT_LANGUAGE_MODEL
     budget: Annotated[float, Field(gt=0, allow_inf_nan=True)] | None = None
     delta_budget: Delta | None = None
     ledger: ProjectPath | None = None
@@ -106,7 +108,7 @@ class LabelSettings(Table):
     method: str = "auto"
     transfer: bool | None = None
     new_records: Literal["publish", "transfer"] = "publish"
-    encoder: Name = "intfloat/e5-small-v2"
+    encoder: Name = DEFAULT_ENCODER
     vector_cache: ProjectPath | None = None
 
     @field_validator("method")

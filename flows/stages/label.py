@@ -33,7 +33,7 @@ def label(job: Job) -> None:
         rest = [r for r in readable if not labels.get(r["handle"], Label()).label]
         transferred, check = _by_transfer(job, rest)
         labels |= transferred
-    owned = dict(job.store.db.execute("SELECT handle, label FROM checks WHERE label IS NOT NULL"))
+    owned = _owners_labels(job)
     found = [labels.get(record["handle"], Label(source="not published")) for record in records]
     results = {
         "scores": _scores(job, records, found),
@@ -65,6 +65,10 @@ def write_labels(job: Job) -> None:
     write_rows(
         job.run_dir / layout.LABELS, ("id", "label", "confidence", "source"), map(dict, rows)
     )
+
+
+def _owners_labels(job: Job) -> dict[str, str]:
+    return dict(job.store.db.execute("SELECT handle, label FROM checks WHERE label IS NOT NULL"))
 
 
 def _source(job: Job, name: str) -> str:
@@ -123,7 +127,7 @@ def _corrected(
     from aggregation.check import check_labels
 
     names = job.task.labels
-    owned = dict(job.store.db.execute("SELECT handle, label FROM checks WHERE label IS NOT NULL"))
+    owned = _owners_labels(job)
     sample = [row for row, record in enumerate(records) if owned.get(record["handle"]) in names]
     if not sample:
         return probabilities, None

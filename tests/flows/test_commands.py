@@ -59,6 +59,17 @@ def test_check_at_the_prompt_keeps_each_answer(project, monkeypatch):
     assert project.query("SELECT label FROM checks LIMIT 3") == [("yes",), ("no",), (None,)]
 
 
+def test_check_does_not_number_labels_that_are_numbers(project, monkeypatch):
+    project.set(data={"gold": None}, task={"labels": ["0", "1"], "target": "1"})("run")
+    project.vote(lambda text, worker: "1")
+    project("run")
+    prompts = []
+    monkeypatch.setattr("click.prompt", lambda text: prompts.append(text) or "1")
+    project("check", "--ask", "--size", 1)
+    assert "[0]  [1]  [q]" in prompts[0]
+    assert project.query("SELECT label FROM checks") == [("1",)]
+
+
 HEAVY = {"prefect", "torch", "transformers", "spacy", "pandas", "sklearn", "numpy", "pydantic"}
 
 

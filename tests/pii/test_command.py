@@ -88,7 +88,7 @@ def test_the_review_page_marks_the_spans_and_runs_nothing(redact):
         ("text\n", "", "no rows"),
         ("Zorvex owes 4471\nso does he\n", "", "no column 'text'"),
         ("text,spans\na,b\n", "--spans", "already"),
-        ("text\na\n", "-o in.csv", "different files"),
+        ("text\na\n", "-o in.csv", "named twice"),
         ("text\na\n", "-o out.doc --html page.html", "extension"),
         ("text\na\n", "--html page.csv", "ends in .html"),
         ("text\na\n", "--pattern Zorvex", "TYPE=REGEX"),
