@@ -9,7 +9,7 @@ demo: install
 	$(BIN)/crowdveil demo
 
 test: lint spacy-model
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --durations=15
 
 test-interop: install
 	CROWDVEIL_INTEROP=build/interop $(BIN)/pytest tests/interop
