@@ -35,8 +35,17 @@ def cli() -> None:
 
 
 class _Terminal(logging.Handler):
+    """Says each thing once, though a file may be read several times."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        click.echo(f"crowdveil: {record.levelname.lower()}: {record.getMessage()}", err=True)
+        line = f"crowdveil: {record.levelname.lower()}: {record.getMessage()}"
+        if line not in self._said:
+            self._said.add(line)
+            click.echo(line, err=True)
 
 
 def _show_warnings() -> None:

@@ -28,12 +28,8 @@ def status_lines(job: Job) -> Iterator[str]:
         yield "Closed:    nothing more is published until `crowdveil run --resume`"
     if public.cost is not None:
         yield f"Cost:      at most ${public.cost:,.2f}"
-    if public.missing_answers and public.settings["backend"] == "files":
-        yield f"Next:      have {job.run_dir / 'outbox' / public.batches[-1]['name']}.* labelled,"
-        yield f"           put the votes in {job.run_dir / 'inbox'}, and run again"
     if public.missing_answers:
-        people = public.settings["votes"] * public.settings["versions"]
-        yield f"           This takes {people} different people. With fewer, go on with --resume."
+        yield from _next_steps(job, public)
     if results:
         if scores := results["scores"]:
             low, high = scores["intervals"]["f1"]
@@ -44,6 +40,18 @@ def status_lines(job: Job) -> Iterator[str]:
         yield f"Labels:    {job.run_dir / layout.LABELS}"
     if (job.run_dir / layout.REPORT).exists():
         yield f"Report:    {job.run_dir / layout.REPORT}"
+
+
+def _next_steps(job: Job, public: summary.Published) -> Iterator[str]:
+    backend, people = public.settings["backend"], public.settings["votes"]
+    if backend == "files":
+        yield f"Next:      have {job.run_dir / 'outbox' / public.batches[-1]['name']}.* labelled,"
+        yield f"           put the votes in {job.run_dir / 'inbox'}, and run again"
+    else:
+        invite = "send workers the market's invitation link, and " if backend == "market" else ""
+        yield f"Next:      {invite}run again later, or with --wait"
+    if people > 1:
+        yield f"           (each text needs {people} people; if fewer will come, use --resume)"
 
 
 def in_brief(guarantee: Guarantee | None) -> str:
