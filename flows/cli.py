@@ -1,6 +1,7 @@
 """The `crowdveil` command: finds the subcommand, and turns failures into exit statuses."""
 
 import importlib
+import io
 import logging
 import pkgutil
 import sys
@@ -58,6 +59,8 @@ def _show_warnings() -> None:
 
 def main(args: list[str] | None = None) -> None:
     _show_warnings()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has an ε
     try:
         cli.main(args, prog_name="crowdveil")
     except Exception as error:

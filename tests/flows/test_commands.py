@@ -1,4 +1,5 @@
 import csv
+import os
 import subprocess
 import sys
 
@@ -68,6 +69,13 @@ def test_check_does_not_number_labels_that_are_numbers(project, monkeypatch):
     project("check", "--ask", "--size", 1)
     assert "[0]  [1]  [q]" in prompts[0]
     assert project.query("SELECT label FROM checks") == [("1",)]
+
+
+def test_a_terminal_without_greek_gets_the_status_all_the_same(project):
+    project.nearest()("run")
+    command = [sys.executable, "-c", "from flows.cli import main; main()", "status", project.file]
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert b"= 8" in subprocess.run(command, env=environment, capture_output=True).stdout
 
 
 HEAVY = {"prefect", "torch", "transformers", "spacy", "pandas", "sklearn", "numpy", "pydantic"}
