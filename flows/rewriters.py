@@ -38,8 +38,12 @@ def promised(job: Job) -> Guarantee | None:
             unit="person" if project.data.person else "record",
         )
     pure = privacy.rewriter == "nearest" or (privacy.noise == "laplace" and project.has_public)
-    model = "local" if project.has_public else "central"
-    return Guarantee(_epsilon(job), 0 if pure else privacy.delta, model=model, relation="replace")
+    return Guarantee(
+        _epsilon(job),
+        0 if pure else privacy.delta,
+        model="local" if project.has_public else "central",
+        relation="replace",
+    )
 
 
 def fit(job: Job, private: Sequence[str]) -> Adept | Nearest:

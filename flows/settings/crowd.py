@@ -21,23 +21,23 @@ _ONLY_FOR = {
 
 class CrowdSettings(Table):
     backend: Literal["simulated", "files", "market", "mturk"] = "files"
-    votes: int = Field(5, ge=1, le=1000)
-    max_votes: int | None = Field(None, ge=1, le=1000)
-    max_texts: int | None = Field(None, ge=1)
+    votes: int = Field(default=5, ge=1, le=1000)
+    max_votes: int | None = Field(default=None, ge=1, le=1000)
+    max_texts: int | None = Field(default=None, ge=1)
     controls: ProjectPath | None = None
     reader: ProjectPath | None = None
     format: Literal["csv", "label-studio", "mturk-csv"] = "csv"
 
     endpoint: str | None = None
     key_file: ProjectPath | None = None
-    wage: float = Field(15.0, ge=0)
-    seconds_per_text: float = Field(10.0, gt=0, le=3600)
-    texts_per_hit: int = Field(10, ge=1, le=100)
-    max_spend: float | None = Field(None, ge=0)
-    lifetime_days: float = Field(7.0, ge=0.001, le=100)
-    countries: list[Annotated[str, Field(pattern="^[A-Z]{2}$")]] = Field([], max_length=30)
-    min_approval_rate: int = Field(95, ge=0, le=100)
-    min_approved_hits: int = Field(100, ge=0)
+    wage: float = Field(default=15.0, ge=0)
+    seconds_per_text: float = Field(default=10.0, gt=0, le=3600)
+    texts_per_hit: int = Field(default=10, ge=1, le=100)
+    max_spend: float | None = Field(default=None, ge=0)
+    lifetime_days: float = Field(default=7.0, ge=0.001, le=100)
+    countries: list[Annotated[str, Field(pattern="^[A-Z]{2}$")]] = Field(default=[], max_length=30)
+    min_approval_rate: int = Field(default=95, ge=0, le=100)
+    min_approved_hits: int = Field(default=100, ge=0)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

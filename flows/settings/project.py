@@ -26,7 +26,7 @@ class Project(Table):
     file: Path = Field(exclude=True)
     """The project file itself, which the loader fills in."""
 
-    run_dir: ProjectPath = Field(default="run", validate_default=True)  # type: ignore[assignment]
+    run_dir: ProjectPath = Field(default="run", validate_default=True)
     sweep: SweepSettings = Field(default_factory=SweepSettings)
     data: DataSettings
     task: TaskSettings | None = None

@@ -7,6 +7,8 @@ import math
 import random
 from collections import Counter, defaultdict
 
+import numpy as np
+
 from crowd import Batch, Item
 from dprewrite import next_batch
 from flows.job import Job
@@ -71,7 +73,7 @@ def _from_pool(job: Job, release: Release) -> list[Item]:
     assert total is not None
     if len(asked) >= min(total, len(items)):
         return []
-    posteriors = text_posteriors(job, [items[row].id for row in asked]) if asked else []
+    posteriors = text_posteriors(job, [items[row].id for row in asked]) if asked else np.empty(0)
     scope = release.id if job.project.privacy.rewriter == "synthetic" else None
     vectors = job.encoder.encode([item.text for item in items], scope=scope)
     return [items[row] for row in next_batch(vectors, asked, posteriors, total=total)]

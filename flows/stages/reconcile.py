@@ -23,7 +23,7 @@ def reconcile(job: Job) -> None:
     A drawn rewrite is never redrawn, and votes on one question never count for another.
     """
     store = job.store
-    now = {"drawing": _drawing(job), "asking": _asking(job), "inputs": _inputs(job)}
+    now: dict[str, Any] = {"drawing": _drawing(job), "asking": _asking(job), "inputs": _inputs(job)}
     if store.get("settings") is None:
         store.start_over()  # whatever it holds was not drawn by a run
     before = store.get("settings") or now

@@ -16,8 +16,7 @@ def test_a_stored_run_opens_whole(project, fixture):
     result = project("run")
     assert (result.status, "local ε = 30" in result.out) == (0, True)
     assert (project.outbox(), project.charges()) == ([], 1)
-    assert [(row["id"], row["label"]) for row in project.labels()] == [
-        ("r1", "yes"), ("r2", "no"), ("r3", "yes"), ("r4", "no"), ("r5", "yes"), ("r6", "no"), ("r7", "yes"),
-    ]  # fmt: skip
+    labels = " ".join(f"{row['id']}={row['label']}" for row in project.labels())
+    assert labels == "r1=yes r2=no r3=yes r4=no r5=yes r6=no r7=yes"
     project.file.write_text(f'run_dir = "second"\n{project.file.read_text()}')
     assert "7 of 7 records would reach ε = 60" in project("run").err
