@@ -17,6 +17,8 @@ BINS = {
 }
 """The heatmap's columns, and the most words changed that each one holds."""
 
+_CONTRACTED = {"don", "doesn", "didn", "isn", "wasn", "won", "wouldn", "ll", "ve"}
+
 
 def words(text: str) -> list[str]:
     """Lowercase words, split at apostrophes however those are spaced. A placeholder is one."""
@@ -42,8 +44,9 @@ def negative_words() -> set[str]:
 def commonest_words(texts: Iterable[str], count: int = 25) -> list[str]:
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
+    stop_words = ENGLISH_STOP_WORDS | _CONTRACTED
     found = (word for text in texts for word in words(text))
-    counts = Counter(word for word in found if len(word) > 1 and word not in ENGLISH_STOP_WORDS)
+    counts = Counter(word for word in found if len(word) > 1 and word not in stop_words)
     return [word for word, _ in counts.most_common(count)]
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from corpus import InputError
+from flows import layout
 from flows.settings.load import build_project
 from flows.settings.project import Project
 from flows.settings.sweep import Control
@@ -40,12 +41,12 @@ class Cell:
 
 
 def sweep_dir(project: Project) -> Path:
-    return project.run_dir / "sweep"
+    return work_dir(project).parent
 
 
 def work_dir(project: Project) -> Path:
     """Where the sweep keeps everything that holds private text."""
-    return sweep_dir(project) / "work"
+    return project.run_dir / layout.SWEEP_WORK
 
 
 def list_cells(project: Project) -> list[Cell]:

@@ -114,4 +114,3 @@ def _draw_line(axes: Any, line: list[Point], scale: _Scale, label: str, style: i
 def _draw_control(axes: Any, point: Point) -> None:
     dashes = (0, _CONTROL_DASHES[point.cell.system])
     axes.axhline(point.f1, color=_GREY, linestyle=dashes, lw=1.2, label=f"control: {point.name}")
-    axes.axhspan(point.low, point.high, color=_GREY, alpha=0.07, linewidth=0)

@@ -54,8 +54,8 @@ def write_outputs(
         seeds=project.sweep.seeds,
         private_gold=project.sweep.labelled is None and project.data.dataset is None,
         stand_in=project.sweep.labelled is not None,
-        zero_shot_workers=not bench.reader_rows,
-        workers_know_public=not {row.text for row in bench.reader_rows}.isdisjoint(job.public),
+        zero_shot_workers=not job.reader_rows,
+        workers_know_public=not {row.text for row in job.reader_rows}.isdisjoint(job.public),
         textbook="adept" in rewriters and project.privacy.noise == "textbook",
     )
     write_text(folder / layout.REPORT, page)

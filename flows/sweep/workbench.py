@@ -15,7 +15,7 @@ from importlib.metadata import version
 from typing import Any
 
 import aggregation
-from corpus import InputError, Record, read_records
+from corpus import InputError
 from crowd import SimulatedBackend, ZeroShotReader
 from flows.backends import open_reader
 from flows.job import Job
@@ -58,14 +58,6 @@ class Workbench:
     def measure(self, cell: Cell) -> None:
         result = self._without_crowd(cell) if cell.system in WITHOUT_CROWD else self._run(cell)
         self._memory.keep({self._key(cell): result})
-
-    @cached_property
-    def reader_rows(self) -> list[Record]:
-        """The labelled texts from which the workers learn to read; none if they are zero-shot."""
-        path, dataset = self.base.project.crowd.reader, self.base.dataset
-        return list(
-            read_records(path, gold="label") if path else dataset.pretrain if dataset else ()
-        )
 
     def _key(self, cell: Cell, *ignored: str) -> str:
         """A hash of all that decides the cell's result, but for its `ignored` settings."""
@@ -139,11 +131,13 @@ class Workbench:
 
     @cached_property
     def _reader_identity(self) -> str:
-        return self._memory.hash(repr(self.base.task), [astuple(row) for row in self.reader_rows])
+        return self._memory.hash(
+            repr(self.base.task), [astuple(row) for row in self.base.reader_rows]
+        )
 
     @cached_property
     def _reader(self) -> RememberingReader:
-        reader = open_reader(self.base.project.crowd, self.base.task, self.reader_rows)
+        reader = open_reader(self.base.project.crowd, self.base.task, self.base.reader_rows)
         return RememberingReader(reader, self._reader_identity, self._memory)
 
     def _without_crowd(self, cell: Cell) -> Result:

@@ -206,6 +206,16 @@ def test_pools_get_their_labels_by_transfer_and_an_empty_one_scores_zero(swept, 
     assert (synthetic["f1"], synthetic["note"]) == ("0.0", "no sentence survived the noise")
 
 
+def test_textbook_noise_is_reported_at_its_true_epsilon(swept, monkeypatch, tmp_path):
+    monkeypatch.setenv("CROWDVEIL_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr("dprewrite.adept.pretraining._MAX_EPOCHS", 2)
+    privacy = {"rewriter": "adept", "noise": "textbook", "delta": 1e-4}
+    result = swept.simulate().set(privacy=privacy, sweep={"epsilon": 10_000})("sweep", "--f1", "1")
+
+    assert "ε = 2,658,695 with adept" in result.out
+    assert table(swept)[0]["epsilon"] == "10000.0"
+
+
 def test_a_real_run_is_left_alone_and_what_it_forgot_stays_out(swept):
     swept.write_records([("gone", "zorvex wants a refund", "yes"), *swept.records[1:]])
     swept.set(privacy={"ledger": "elsewhere.sqlite"}).complete()
