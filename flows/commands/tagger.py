@@ -1,6 +1,6 @@
 """`crowdveil tagger`: train detectors of your own, and score any detector."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from corpus.errors import InputError
+from corpus.files import refuse_overwriting
 
 if TYPE_CHECKING:
     from pii.taggers import Example
@@ -140,7 +141,7 @@ def evaluate(
     from pii.taggers.detectors import is_tagger, open_detector
     from pii.taggers.report import COLUMNS, format_table, score_rows
 
-    _keep_inputs([out], files)
+    refuse_overwriting(list(files), [out])
     examples = [example for annotated in _read(files, tag_names) for example in annotated]
     match = match or ("exact" if all(map(is_tagger, detectors)) else "family")
     rename: Any = {"exact": str, "family": family, "any": lambda kind: "ANY"}[match]
@@ -179,7 +180,7 @@ def corpus(
     if len({path.stem for path in files}) < len(files):
         raise InputError("Each source takes its file's name, and two are the same. Rename one.")
     targets = {split: out / f"{split}.jsonl" for split in SPLITS}
-    _keep_inputs(targets.values(), files)
+    refuse_overwriting([*files, label_map], [*targets.values()])
     sources = dict(zip((path.stem for path in files), _read(files, tag_names), strict=True))
     mapping = read_label_map(label_map) if label_map else None
     unified = unify(sources, label_map=mapping, **options)
@@ -212,7 +213,7 @@ def generate(
     seed: int,
 ) -> None:
     """Write the examples that `train --p3p` would train on."""
-    _keep_inputs([out], [carrier])
+    refuse_overwriting([carrier, patterns], [out])
     _write(out, _generate(carrier, text, patterns, size, seed))
 
 
@@ -226,7 +227,7 @@ def label(*, file: Path, lexicon: Path, out: Path, text: str) -> None:
     from corpus import read_texts
     from pii.taggers.lexicon import Lexicon, label_texts, read_lexicon
 
-    _keep_inputs([out], [file, lexicon])
+    refuse_overwriting([file, lexicon], [out])
     terms = Lexicon(read_lexicon(lexicon))
     _write(out, list(label_texts(read_texts(file, text=[text]), terms, source=file.stem)))
 
@@ -257,13 +258,6 @@ def _generate(
     texts = read_texts(carrier, text=[text]) if carrier else []
     topics = read_topics(patterns)
     return injection.generate(texts, topics=topics, size=size or injection.SIZE, seed=seed)
-
-
-def _keep_inputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
-    read = {path.resolve() for path in inputs if path}
-    for path in filter(None, outputs):
-        if path.resolve() in read:
-            raise InputError(f"{path} is also an input, and would be lost. Write to another place.")
 
 
 def _write(out: Path, examples: Sequence["Example"]) -> None:

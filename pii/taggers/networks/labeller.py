@@ -74,9 +74,9 @@ class Labeller(nn.Module):
         weights = load_file(folder / _WEIGHTS)
         if weights.keys() != labeller._own_weights().keys():
             raise ValueError("the weights are another model's")
-        if not all(weight.isfinite().all() for weight in weights.values()):
-            raise ValueError("a weight is not a number, so the tagger would find nothing")
         labeller.load_state_dict(weights, strict=False)
+        if not all(weight.isfinite().all() for weight in labeller.parameters()):
+            raise ValueError("a weight is not a number, so the tagger would find nothing")
         return labeller
 
     def save_weights(self, folder: Path) -> None:

@@ -26,8 +26,12 @@ class Pretrained(Body):
         safely = {"local_files_only": True, "trust_remote_code": False}
         try:
             with quiet_transformers():
-                self.model = AutoModel.from_pretrained(
-                    folder, use_safetensors=True, dtype=torch.float32, **safely
+                self.model, loading = AutoModel.from_pretrained(
+                    folder,
+                    use_safetensors=True,
+                    dtype=torch.float32,
+                    output_loading_info=True,
+                    **safely,
                 )
                 self._stored = AutoTokenizer.from_pretrained(folder, **safely)
             self._tokenizer = Tokenizer.from_str(self._stored.backend_tokenizer.to_str())
@@ -36,6 +40,13 @@ class Pretrained(Body):
                 f"{folder} is not an encoder with config.json, safetensors weights and a "
                 f"{_TOKENIZER}. Choose another model, or copy the whole folder again."
             ) from None
+        # transformers makes up missing weights, and an empty vocabulary. The pooler is never used.
+        missing = [name for name in loading["missing_keys"] if not name.startswith("pooler.")]
+        if missing or self._tokenizer.get_vocab_size() <= len(self._stored.all_special_tokens):
+            raise InputError(
+                f"The encoder in {folder} lacks some of its weights, or its vocabulary. "
+                "Copy the whole folder again, or choose another model."
+            )
         if self.model.config.is_encoder_decoder:
             raise InputError(f"{folder} has a decoder too. Choose an encoder, such as BERT.")
         self._tokenizer.no_truncation()

@@ -9,7 +9,6 @@ import torch
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from corpus.errors import require
 from pii.spans import Span
 from pii.taggers.examples import Example
 from pii.taggers.networks import base
@@ -35,7 +34,9 @@ def word_shape(word: str) -> str:
 
 def information_content(word: str) -> float:
     """−log p(word) in general English, scaled so that a word that nobody uses has 1."""
-    frequency = require("wordfreq", extra="taggers").word_frequency(plain(word), "en")
+    from wordfreq import word_frequency
+
+    frequency = word_frequency(plain(word), "en")
     return math.log(max(frequency, _RAREST)) / math.log(_RAREST) if word[0].isalnum() else 0.0
 
 

@@ -118,7 +118,7 @@ def test_other_detectors_run_offline(name, kind, monkeypatch):
         ("train good.txt bad.txt -o out", "bad.txt, row 2: a tag is never closed"),
         ("evaluate good.txt -d presido", "is not a detector"),
         ("evaluate good.txt -d spacy:xx_none", "python -m spacy download xx_none"),
-        ("evaluate good.txt -d default -o good.txt", "is also an input"),
+        ("evaluate good.txt -d default -o good.txt", "would be overwritten"),
         ("corpus good.txt ./good.txt -o out", "two are the same"),
     ],
 )

@@ -221,11 +221,11 @@ def raise_format(folder):
     (folder / "tagger.json").write_text(json.dumps(manifest | {"format": 2}))
 
 
-def change_weights(change):
+def change_weights(change, name="weights.safetensors"):
     def damage(folder):
-        weights = {k: v.clone() for k, v in load_file(folder / "weights.safetensors").items()}
+        weights = {k: v.clone() for k, v in load_file(folder / name).items()}
         change(weights)
-        save_file(weights, folder / "weights.safetensors")
+        save_file(weights, folder / name)
 
     return damage
 
@@ -245,6 +245,30 @@ def test_a_tagger_that_cannot_be_trusted_stops_the_job(tmp_path, damage, message
     damage(folder := shutil.copytree(FORMAT_1, tmp_path / "tagger"))
     with pytest.raises(InputError, match=message):
         load_tagger(folder)
+
+
+def lose_vocabulary(folder):
+    (folder / "tokenizer.json").unlink()
+    (folder / "tokenizer_config.json").write_text('{"tokenizer_class": "BertTokenizer"}')
+
+
+LAYER = "encoder.layer.0.output.dense.weight"
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (change_weights(lambda weights: weights.pop(LAYER), "model.safetensors"), "lacks some"),
+        (change_weights(lambda w: w[LAYER].fill_(torch.nan), "model.safetensors"), "damaged"),
+        (lose_vocabulary, "its vocabulary"),
+    ],
+)
+def test_so_does_a_damaged_encoder(animals, make_encoder, tmp_path, damage, message):
+    settings = Settings(encoder=make_encoder("bert"), **TUNED | {"epochs": 1})
+    train_tagger(animals.test, settings).save(tmp_path / "tagger")
+    damage(tmp_path / "tagger" / "encoder")
+    with pytest.raises(InputError, match=message):
+        load_tagger(tmp_path / "tagger")
 
 
 def test_saving_is_private_whole_and_never_replaces_anything(tmp_path, monkeypatch):
