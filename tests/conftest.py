@@ -1,7 +1,13 @@
 import os
+import sys
 from pathlib import Path
 
+import absl.logging
 import pytest
+
+# dp_accounting's logger would hold pytest's capture file, and close it when Prefect or uvicorn
+# sets logging up.
+absl.logging.get_absl_handler().python_handler.stream = sys.__stderr__
 
 
 @pytest.fixture(scope="session")
