@@ -78,6 +78,7 @@ class ShardedEncoder(Encoder):
 def open_cluster(settings: ComputeSettings, scratch: Path) -> Iterator[Cluster]:
     connect()
     runner_class = require("prefect_dask", extra="dask").DaskTaskRunner
+    logging.getLogger("distributed").setLevel(logging.ERROR)
     if settings.dask == "local":
         options = {
             "n_workers": settings.workers or os.cpu_count(),

@@ -257,6 +257,13 @@ def test_forget_erases_a_record_and_keeps_its_charge(project):
         assert ledger.spent([Subject("", "", "idzorvex")], id_column="id") == Spend(8, 0)
 
 
+def test_forget_works_before_the_first_run(project):
+    (project.run_dir / "sweep" / "work").mkdir(parents=True)
+    assert project("forget", "r0").status == 0
+    assert not (project.run_dir / "sweep" / "work").exists()
+    assert (project("run").status, len(project.outbox())) == (3, 39)
+
+
 def test_forget_leaves_no_copy_in_the_run_folder(project):
     project.write_records([*project.records, ("idzorvex", "quillane wants a refund", "yes")])
     project("preview")
