@@ -25,6 +25,7 @@ from flows.job import Job, open_job
 from flows.settings.load import build_project
 
 PIPELINES = {
+    "raw": {"pii": "off", "rewriter": "none"},
     "pii-only": {"pii": "paper", "rewriter": "none"},
     "synthetic": {"pii": "off", "rewriter": "synthetic", "epsilon": 8, "language_model": False},
 }

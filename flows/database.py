@@ -66,6 +66,8 @@ class Database:
         not_ours = InputError(f"{self.path} is not a crowdveil {self.KIND}, or is damaged.")
         try:
             self.db.execute("PRAGMA secure_delete = ON")
+            # Keys are random, so an index that outgrows the cache is rewritten page by page.
+            self.db.execute("PRAGMA cache_size = -262144")  # KiB
             if self._is_blank():
                 self._create()
         except sqlite3.DatabaseError as error:

@@ -159,7 +159,9 @@ class Ledger(Database):
             keys |= {self.hash("pair", subject.text, subject.id) for subject in subjects}
             keys |= {key for subject in subjects for key in self._owner_keys(subject)}
             keys |= {self.hash("copies", *count) for count in copies.items()}
-            self.db.executemany("INSERT INTO charges VALUES (?, ?)", ((k, row) for k in keys))
+            self.db.executemany(
+                "INSERT INTO charges VALUES (?, ?)", ((k, row) for k in sorted(keys))
+            )
 
     def forget(self, marks: Iterable[Mark]) -> None:
         with self.transaction():
@@ -200,6 +202,12 @@ class Ledger(Database):
         }
 
     def _histories(
+        self, subjects: Sequence[Subject], id_column: str | None
+    ) -> list[tuple[Guarantee | None, ...]]:
+        with self.transaction():  # or each look-up would lock the file anew
+            return self._look_up(subjects, id_column)
+
+    def _look_up(
         self, subjects: Sequence[Subject], id_column: str | None
     ) -> list[tuple[Guarantee | None, ...]]:
         releases = self.db.execute("SELECT rowid, id_column, guarantee FROM releases").fetchall()
