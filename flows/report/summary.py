@@ -96,15 +96,16 @@ def published(job: Job) -> Published:
 
 def private(job: Job) -> Private:
     store, records = job.store, job.store.records()
-    shown = {_words(item["text"]) for item in store.published()} - {""}
-    controls = {_words(item["text"]) for item in store.published() if item["answer"]}
+    items, worded = store.published(), [_words(record["text"]) for record in records]
+    shown = {_words(item["text"]) for item in items} - {""}
+    controls = {_words(item["text"]) for item in items if item["answer"]}
     results = store.get("results") or {}
     return Private(
         records=len(records),
         units=len({record["person"] or record["handle"] for record in records}),
         empty=sum(not record["text"].strip() for record in records),
-        unchanged=sum(_words(record["text"]) in shown for record in records),
-        as_controls=sum(_words(record["text"]) in controls for record in records),
+        unchanged=sum(words in shown for words in worded),
+        as_controls=sum(words in controls for words in worded),
         lifetime=_lifetime(job),
         labels=dict(Counter(store.column("SELECT label FROM labels")).most_common()),
         sources=dict(Counter(store.column("SELECT source FROM labels")).most_common()),
