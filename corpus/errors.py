@@ -12,6 +12,10 @@ class InputError(CrowdveilError, ValueError):
     """Bad input or settings. The message names the file, the row and the remedy."""
 
 
+class Unreachable(CrowdveilError):
+    """The service is down or busy. Nothing is lost, and the same call may work later."""
+
+
 def require(module: str, *, extra: str) -> ModuleType:
     """Import an optional dependency, or name the command that installs it."""
     try:

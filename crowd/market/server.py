@@ -10,13 +10,13 @@ from urllib.parse import urlsplit
 
 import uvicorn
 
+from corpus.addresses import is_loopback
 from corpus.errors import InputError
 from crowd.market.app import create_app
 from crowd.market.database import Database
 from crowd.market.keys import Keys
 from crowd.market.web import Market
 from crowd.mturk.limits import service_model
-from crowd.mturk.service import is_loopback
 
 logger = logging.getLogger(__name__)
 

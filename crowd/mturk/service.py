@@ -1,6 +1,5 @@
 """A boto3 client for one endpoint, with failures turned into messages that quote no text."""
 
-import ipaddress
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,7 +8,8 @@ from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlsplit
 
-from corpus.errors import CrowdveilError, InputError
+from corpus.addresses import is_loopback
+from corpus.errors import CrowdveilError, InputError, Unreachable
 from crowd.mturk.limits import check_request, service_model
 
 SANDBOX = "https://mturk-requester-sandbox.us-east-1.amazonaws.com"
@@ -21,23 +21,12 @@ _AWS_DOMAINS = (".amazonaws.com", ".amazonaws.com.cn", ".api.aws")
 _NOT_SIGNED = ("InvalidSignatureException", "UnrecognizedClientException", "AccessDeniedException")
 
 
-class Unreachable(CrowdveilError):
-    """The service is down or busy. Nothing is lost, and the same call may work later."""
-
-
 class Refused(CrowdveilError):
     """The service said no. `code` is the last part of its error code, in lower case."""
 
     def __init__(self, message: str, code: str = "") -> None:
         super().__init__(message)
         self.code = code
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 @dataclass(frozen=True)
