@@ -6,7 +6,7 @@ from corpus.encoder import Encoder
 from corpus.errors import CrowdveilError, InputError
 from corpus.guess import guess_columns
 from corpus.hub import fetch_model
-from corpus.records import Record, Records, read_records, read_texts
+from corpus.records import Record, Records, read_frame, read_records, read_texts
 from corpus.tables import Row, Table, open_table, write_rows
 from corpus.values import match_label
 
@@ -25,6 +25,7 @@ __all__ = [
     "load_dataset",
     "match_label",
     "open_table",
+    "read_frame",
     "read_records",
     "read_texts",
     "write_rows",

@@ -5,10 +5,11 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import overload
+from typing import Any, overload
 
 from corpus.decoding import unix_lines
 from corpus.errors import InputError
+from corpus.frames import frame_table
 from corpus.limits import MAX_TEXT, too_long
 from corpus.names import is_common
 from corpus.tables import Row, Table, open_table
@@ -135,6 +136,24 @@ def read_records(
     text = _names(text)
     expect = [*text, id or "id", *filter(None, (gold, person))]
     tables = [open_table(path, expect=expect) for path in find_files(pattern)]
+    return _records(tables, text, id, gold, person)
+
+
+def read_frame(
+    frame: Any,
+    *,
+    text: Sequence[str] = ("text",),
+    id: str | None = None,
+    gold: str | None = None,
+    person: str | None = None,
+) -> Records:
+    """As `read_records`, for a pandas DataFrame. A named index counts as a column."""
+    return _records([frame_table(frame)], _names(text), id, gold, person)
+
+
+def _records(
+    tables: list[Table], text: list[str], id: str | None, gold: str | None, person: str | None
+) -> Records:
     text_columns = [[table.column(name) for name in text] for table in tables]
     id_columns = _id_columns(tables, id)
     records: list[Record] = []

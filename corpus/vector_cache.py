@@ -7,17 +7,23 @@ hash. So the file is its owner's alone, and what is forgotten is overwritten.
 import hashlib
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
-from corpus.errors import InputError
+from corpus.database import SqliteFile
 
-FORMAT = 1
-_SCHEMA = """CREATE TABLE IF NOT EXISTS vectors (
-    digest BLOB NOT NULL, space TEXT NOT NULL, vector BLOB NOT NULL, PRIMARY KEY (digest, space)
-)"""
+
+class _File(SqliteFile):
+    KIND = "vector cache"
+    APPLICATION_ID = 0
+    FORMAT = 1
+    SCHEMA = """CREATE TABLE vectors (
+        digest BLOB NOT NULL, space TEXT NOT NULL, vector BLOB NOT NULL, PRIMARY KEY (digest, space)
+    )"""
+    TIMEOUT = 300
+    IF_DAMAGED = "It is only a cache: delete it."
 
 
 def _digest(text: str) -> bytes:
@@ -53,27 +59,5 @@ class VectorCache:
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
-        self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        if not self.path.exists():
-            self.path.touch(mode=0o600)
-        try:
-            with closing(sqlite3.connect(self.path, timeout=300)) as database, database:
-                database.execute("PRAGMA secure_delete = ON")
-                database.execute("BEGIN IMMEDIATE")
-                self._prepare(database)
-                yield database
-        except sqlite3.DatabaseError as error:
-            if getattr(error, "sqlite_errorname", "") not in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
-                raise
-            raise InputError(f"{self.path} is damaged. It is only a cache: delete it.") from None
-
-    def _prepare(self, database: sqlite3.Connection) -> None:
-        (version,) = database.execute("PRAGMA user_version").fetchone()
-        if version > FORMAT:
-            raise InputError(
-                f"{self.path} has format {version}, and this crowdveil reads format {FORMAT}. "
-                "Upgrade crowdveil, or delete the file: it is only a cache."
-            )
-        if version == 0:
-            database.execute(_SCHEMA)
-            database.execute(f"PRAGMA user_version = {FORMAT}")
+        with _File(self.path) as file, file.transaction() as database:
+            yield database

@@ -2,33 +2,32 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
-from corpus.errors import InputError
+from corpus.database import SqliteFile
 
-FORMAT = 1
-_PRAGMAS = "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON"
+
+class _Journal(SqliteFile):
+    """The file's header may be another program's, so the format is kept in a table."""
+
+    KIND = "crowd journal"
+    FORMAT = 1
+    SCHEMA = "CREATE TABLE IF NOT EXISTS crowd_format (version INTEGER PRIMARY KEY)"
+
+    def _read_format(self) -> int:
+        if not self.column("SELECT 1 FROM sqlite_master WHERE name = 'crowd_format'"):
+            return 0
+        return self.column("SELECT max(version) FROM crowd_format")[0] or 0
+
+    def _write_format(self) -> None:
+        self.db.execute("INSERT OR IGNORE INTO crowd_format VALUES (?)", (self.FORMAT,))
 
 
 @contextmanager
 def open_journal(path: Path, schema: str) -> Iterator[sqlite3.Connection]:
     """Connect, and make the tables of `schema`. Each `with connection:` commits durably."""
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        path.touch(mode=0o600)
-    with closing(sqlite3.connect(path, timeout=30)) as connection:
-        connection.row_factory = sqlite3.Row
-        connection.executescript(_PRAGMAS)
-        connection.execute("CREATE TABLE IF NOT EXISTS crowd_format (version INTEGER PRIMARY KEY)")
-        (version,) = connection.execute("SELECT max(version) FROM crowd_format").fetchone()
-        if version is None:
-            with connection:
-                connection.execute("INSERT OR IGNORE INTO crowd_format VALUES (?)", (FORMAT,))
-        elif version > FORMAT:
-            raise InputError(
-                f"{path} holds a crowd journal of format {version}, and this crowdveil reads "
-                f"format {FORMAT}. Upgrade crowdveil."
-            )
-        connection.executescript(schema)
-        yield connection
+    with _Journal(path) as journal:
+        journal.db.executescript(schema)
+        journal.db.isolation_level = "DEFERRED"
+        yield journal.db

@@ -105,7 +105,7 @@ def _spans(names: list[str], width: int) -> bool:
     return 3 * filled >= 2 * width or (_extent(names) >= width and 2 * filled >= width)
 
 
-def _unique(names: list[str]) -> list[str]:
+def unique_names(names: list[str]) -> list[str]:
     """A name for every column: an unnamed or repeated one is told apart by its position."""
     columns: dict[str, None] = {}
     taken = set(names)
@@ -137,7 +137,7 @@ def read_grid(
         used = max((_extent(cells) for _, cells in body()), default=0)
         width = max(width, used if ragged else min(used, len(header.names)))
     names = (header.names + [""] * width)[:width]
-    columns = _unique(names)
+    columns = unique_names(names)
 
     def cells_by_column() -> NumberedCells:
         for number, cells in body():

@@ -7,12 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from corpus.errors import InputError
+from corpus.database import SqliteFile
 
-FORMAT = 1
-APPLICATION_ID = int.from_bytes(b"CVMK")
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
+_SCHEMA = """
 CREATE TABLE invitation (generation INTEGER NOT NULL);
 INSERT INTO invitation VALUES (1);
 CREATE TABLE hit_types (id TEXT PRIMARY KEY, request TEXT NOT NULL);
@@ -41,9 +38,6 @@ CREATE TABLE assignments (
     submitted REAL, answers TEXT, position INTEGER, decision TEXT, UNIQUE (hit, worker)
 );
 CREATE INDEX assignments_by_worker ON assignments (worker, submitted);
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT};
-COMMIT;
 """
 
 
@@ -52,49 +46,30 @@ def new_id(prefix: str) -> str:
     return prefix + secrets.token_hex(8).upper()
 
 
-class Database:
+class Database(SqliteFile):
     """One connection, one transaction at a time, and on disk before anyone is told so."""
 
-    def __init__(self, path: Path) -> None:
-        path.touch(mode=0o600)
-        self._lock = threading.Lock()
-        self._db = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
-        self._db.row_factory = sqlite3.Row
-        try:
-            self._prepare(path)
-        except BaseException:
-            self._db.close()
-            raise
+    KIND = "market database"
+    APPLICATION_ID = int.from_bytes(b"CVMK")
+    FORMAT = 1
+    SCHEMA = _SCHEMA
+    PRAGMAS = ("journal_mode = WAL", "foreign_keys = ON")
+    IF_DAMAGED = "Restore it from a backup, or choose another folder."
 
-    def _prepare(self, path: Path) -> None:
-        foreign = InputError(f"{path} is not a market's database. Choose another folder.")
-        try:
-            (tables,) = self._db.execute("SELECT count(*) FROM sqlite_schema").fetchone()
-        except sqlite3.DatabaseError:
-            raise foreign from None
-        if not tables:
-            self._db.executescript(_SCHEMA)
-        if self._db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-            raise foreign
-        if (version := self._db.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
-            raise InputError(
-                f"{path} is a market of format {version}, and this crowdveil reads format "
-                f"{FORMAT}. Upgrade crowdveil."
-            )
-        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=1", "secure_delete=1"):
-            self._db.execute(f"PRAGMA {pragma}")
+    def __init__(self, path: Path) -> None:
+        self._lock = threading.Lock()
+        super().__init__(path)
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        with self._lock, self._db:
-            self._db.execute("BEGIN IMMEDIATE")
-            yield self._db
+        with self._lock, super().transaction() as db:
+            yield db
 
     def scrub(self) -> None:
         """Empty the write-ahead log, where deleted text would otherwise linger."""
         with self._lock:
-            self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         with self._lock:
-            self._db.close()
+            super().close()

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from corpus.errors import InputError
+from corpus.sqlite import StorageError
 from crowd.market.database import new_id
 from crowd.mturk.limits import RANGES, check_request
 from crowd.mturk.question import Payload, write_answers
@@ -28,6 +29,8 @@ def perform(db: sqlite3.Connection, operation: str, request: Any, now: float) ->
     try:
         check_request(operation, request)
         return _OPERATIONS[operation](db, request, now)
+    except StorageError:
+        raise  # the market's fault, so the caller should try again
     except InputError as error:
         raise RequestError("Crowdveil.InvalidRequest", str(error)) from None
 

@@ -189,7 +189,7 @@ def test_a_newer_or_damaged_cache_is_refused_by_name(tmp_path):
     cache = VectorCache(tmp_path)
     with closing(sqlite3.connect(cache.path)) as database:
         database.execute("PRAGMA user_version = 2")
-    with pytest.raises(InputError, match="has format 2"):
+    with pytest.raises(InputError, match="of format 2"):
         cache.get("s", ["a"])
     cache.path.write_bytes(b"x" * 4096)
     with pytest.raises(InputError, match="damaged"):

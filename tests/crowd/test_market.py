@@ -199,5 +199,5 @@ def test_a_newer_or_foreign_database_is_refused(tmp_path):
     with pytest.raises(InputError, match="format 2"):
         Database(tmp_path / "market.sqlite")
     (tmp_path / "notes").write_text("not a database, and longer than a header" * 9)
-    with pytest.raises(InputError, match="not a market"):
+    with pytest.raises(InputError, match="not a crowdveil market"):
         Database(tmp_path / "notes")
