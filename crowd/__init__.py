@@ -2,6 +2,9 @@
 
 from corpus.errors import Unreachable
 from crowd.files import FilesBackend
+from crowd.llm.backend import LLMBackend
+from crowd.llm.panel import PanelBackend
+from crowd.llm.tariff import Tariff
 from crowd.model import Backend, Batch, Item, Task, Vote
 from crowd.mturk.backend import MTurkBackend
 from crowd.mturk.service import Service
@@ -14,10 +17,13 @@ __all__ = [
     "Batch",
     "FilesBackend",
     "Item",
+    "LLMBackend",
     "LearntReader",
     "MTurkBackend",
+    "PanelBackend",
     "Service",
     "SimulatedBackend",
+    "Tariff",
     "Task",
     "Terms",
     "Unreachable",

@@ -9,6 +9,8 @@ from typing import Protocol
 from corpus.errors import InputError
 
 ABSTENTION = "?"
+MODEL_PREFIX = "model:"
+"""Starts the name of each worker that is a language model."""
 _NAME = re.compile(r"[A-Za-z0-9_-][A-Za-z0-9_.-]{0,63}")
 
 

@@ -4,6 +4,7 @@ import os
 import socket
 import subprocess
 import sys
+import sysconfig
 import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -20,14 +21,18 @@ START_SECONDS = 900
 def install():
     folder = os.environ.get("CROWDVEIL_INTEROP")
     if not folder:
-        pytest.skip("run `make test-interop`, which installs Label Studio and Turkle")
+        pytest.skip("run `make test-interop`, which installs the tools")
 
-    def install(package, version):
+    def install(package, version, *others, borrow=False):
+        """With `borrow`, the venv sees this one's packages, which saves a second PyTorch."""
         venv = Path(folder).resolve() / package
         if not (done := venv / f"installed-{version}").exists():
             subprocess.run([sys.executable, "-m", "venv", venv], check=True)
+            if borrow:
+                (packages,) = venv.glob("lib/*/site-packages")
+                (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
             pip = [venv / "bin/python", "-m", "pip", "install", "--quiet", "--no-compile"]
-            subprocess.run([*pip, f"{package}=={version}"], check=True)
+            subprocess.run([*pip, f"{package}=={version}", *others], check=True)
             done.touch()
         return venv / "bin"
 

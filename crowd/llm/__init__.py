@@ -1,0 +1,1 @@
+"""Language models as workers, behind an OpenAI-compatible endpoint."""

@@ -1,0 +1,38 @@
+"""People and models, voting on the same texts."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from decimal import Decimal
+
+from crowd.llm.backend import LLMBackend
+from crowd.model import Backend, Batch, Vote
+
+
+@dataclass(frozen=True)
+class PanelBackend:
+    """`people` give the votes that a batch asks for, and each model adds one."""
+
+    people: Backend
+    models: LLMBackend
+
+    def check(self, batch: Batch) -> None:
+        self.people.check(batch)
+        self.models.check(batch)
+
+    def publish(self, batch: Batch) -> None:
+        self.people.publish(batch)
+        self.models.publish(batch)
+
+    def collect(self) -> list[Vote]:
+        return self.people.collect() + self.models.collect()
+
+    def cancel(self) -> None:
+        self.models.cancel()
+        self.people.cancel()
+
+    def forget(self, items: Collection[str]) -> None:
+        self.models.forget(items)
+        self.people.forget(items)
+
+    def cost(self, batch: Batch) -> Decimal:
+        return (self.people.cost(batch) or 0) + self.models.cost(batch)
