@@ -1,9 +1,9 @@
 """Recall and precision of a preset by set, and its recall by the kind of identifier.
 
-    python benchmarks/pii_recall.py [DATA] [--preset default]
+    python benchmarks/pii_recall.py [DATA] [--preset default] [--sets leaks_languages]
 
-Words are counted as ../shared/bench/leaks.py counts them: one that must be masked is a hit only if
-all of it is, whatever type it is given, and words in other annotated spans count neither way.
+Recall is over the words inside `must_mask` spans: one is a hit only if all of it is masked, under
+any type. Precision is over the masked words; those in other annotated spans count neither way.
 """
 
 import re
@@ -35,12 +35,13 @@ def kind_of(label: str) -> str:
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--preset", default="default")
+    arguments.add_argument("--sets", default="leaks", help="the folder of DATA to score")
     args = arguments.parse_args()
     redactor = Redactor(args.preset)
     words: Counter[str] = Counter()
     hits: Counter[str] = Counter()
     scores = []
-    for name, rows in read_sets(args.data).items():
+    for name, rows in read_sets(args.data, args.sets).items():
         extra = 0
         for row, result in zip(rows, redactor.redact(row["text"] for row in rows), strict=True):
             masked = {i for span in result.spans for i in range(span.start, span.end)}

@@ -14,8 +14,8 @@ def parser(description: str | None) -> argparse.ArgumentParser:
     return arguments
 
 
-def read_sets(data: Path) -> dict[str, list[dict[str, Any]]]:
-    paths = sorted((data / "leaks").glob("*.jsonl"))
+def read_sets(data: Path, folder: str = "leaks") -> dict[str, list[dict[str, Any]]]:
+    paths = sorted((data / folder).glob("*.jsonl"))
     if not paths:
-        raise SystemExit(f"{data} has no leaks/*.jsonl")
+        raise SystemExit(f"{data} has no {folder}/*.jsonl")
     return {path.stem: list(map(json.loads, path.read_bytes().splitlines())) for path in paths}

@@ -1,6 +1,6 @@
 """DistilBERT, tuned on court cases, beside the default preset on other court cases.
 
-Recall and precision are by word, as ../shared/bench/leaks.py counts them.
+Recall and precision are by word, as pii_recall.py counts them.
 
 python benchmarks/taggers_transformer.py [DATA] [--folder DIR] [--train-only]
 """

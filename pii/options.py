@@ -14,7 +14,7 @@ from pii.phrases import phrase_key
 
 PRESETS = ("off", "paper", "default", "strict")
 DEFAULT_MODEL = "dslim/bert-base-NER-uncased"
-_MODEL_TYPES = {"NAME", "LOCATION", "ORGANIZATION"}
+MODEL_TYPES = {"NAME", "LOCATION", "ORGANIZATION"}
 ByType = Mapping[str, str | Sequence[str]]
 
 
@@ -67,11 +67,11 @@ class Detection:
         strict = self.preset == "strict"
         wanted = set(self.types or ("NAME",))
         yield _named("pii_rules", paper=False)
-        if wanted & {*_MODEL_TYPES, "ADDRESS"}:
+        if wanted & {*MODEL_TYPES, "ADDRESS"}:
             yield _named("pii_gazetteer")
         if strict:
             yield _named("pii_spacy")
-        if wanted & _MODEL_TYPES or self.model:
+        if wanted & MODEL_TYPES or self.model:
             # The word lists know only which words could name a person or a place.
             whole = self.model not in (None, DEFAULT_MODEL) or "ORGANIZATION" in wanted
             own = {*self.patterns, *self.deny}.difference(TYPES)

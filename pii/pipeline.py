@@ -3,9 +3,10 @@
 They read only `doc.text`, so they work in any pipeline, whatever its tokenizer.
 """
 
+import logging
 from collections.abc import Callable, Iterable
 from dataclasses import astuple, dataclass, field
-from functools import partial
+from functools import partial, reduce
 from importlib import import_module
 from pathlib import Path
 
@@ -21,11 +22,13 @@ from pii.lists import AllowList, DenyList, find_own_patterns, outside
 from pii.ner import cascade, spacy_model
 from pii.ner.runtime import load_model
 from pii.ner.transformer import Reader, model_types
+from pii.options import DEFAULT_MODEL, MODEL_TYPES
 from pii.spans import Span, unite
 
 Component = Callable[[Doc], Doc]
 _WORK, _RESULT = "pii.findings", "pii.spans"
 _STRICT_LENIENCY = 0.4
+_log = logging.getLogger(__name__)
 
 Doc.set_extension(
     "pii", getter=lambda doc: tuple(Span(*row) for row in doc.user_data[_RESULT]), force=True
@@ -87,15 +90,30 @@ def _transformer(
     """`reading` is "doubts", "whole", or "strict": the whole with lower thresholds."""
     loaded = load_model(model)
     known = model_types(loaded)
+    listing = f"The model's types are {', '.join(sorted(known)) or 'none that identify anyone'}."
     if unknown := set(types or ()) - known - set(TYPES):
         raise InputError(
-            f"Neither crowdveil nor the model {model} knows the type {min(unknown)}. "
-            f"The model's types are {', '.join(sorted(known))}."
+            f"Neither crowdveil nor the model {model} knows the type {min(unknown)}. {listing}"
         )
-    wanted = {kind for kind in known if _is_wanted(kind, types, strict=reading == "strict")}
+    strict = reading == "strict"
+    wanted = {kind for kind in known if _is_wanted(kind, types, strict=strict)}
     if not wanted:
-        return lambda doc: doc
-    reader = Reader(loaded, wanted)
+        raise InputError(
+            f"The model {model} finds none of the types that are wanted. {listing} "
+            "Add one of them to the types, or leave the model out."
+        )
+    if unused := known - wanted - set(TYPES):
+        _log.warning(
+            "What the model %s marks as %s is left in. To mask it, add that to the types.",
+            *(model, ", ".join(sorted(unused))),
+        )
+    steps = [_reading(Reader(loaded, wanted), reading, types)]
+    if lacking := {kind for kind in MODEL_TYPES - known if _is_wanted(kind, types, strict=strict)}:
+        steps.append(_reading(Reader(load_model(DEFAULT_MODEL), lacking), reading, types))
+    return lambda doc: reduce(lambda doc, step: step(doc), steps, doc)
+
+
+def _reading(reader: Reader, reading: str, types: list[str] | None) -> Component:
     if reading != "doubts":
         leniency = _STRICT_LENIENCY if reading == "strict" else 1.0
         return _detector(partial(cascade.find_everywhere, reader, leniency=leniency))

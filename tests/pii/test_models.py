@@ -8,6 +8,7 @@ from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer, processors
 
 from corpus import InputError
 from pii import Redactor
+from pii.entities import type_of_label
 from pii.ner import runtime
 
 SENTENCE = "she takes zorvex with her tea"
@@ -24,7 +25,7 @@ def train_tokenizer(family):
     return transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer._tokenizer)
 
 
-def save_model(folder, family, head="ForTokenClassification"):
+def save_model(folder, family, head="ForTokenClassification", label="B-drug"):
     torch.manual_seed(0)
     tokenizer = train_tokenizer(family)
     config = getattr(transformers, f"{family}Config")(
@@ -34,7 +35,7 @@ def save_model(folder, family, head="ForTokenClassification"):
         num_attention_heads=1,
         intermediate_size=16,
         max_position_embeddings=32,
-        id2label={0: "O", 1: "B-drug"},
+        id2label={0: "O", 1: label},
     )
     model = getattr(transformers, family + head)(config)
     if head == "ForTokenClassification":
@@ -60,8 +61,7 @@ def cache(monkeypatch, tmp_path_factory):
 def test_a_folder_is_converted_once_and_reads_past_its_length(masked, family, tmp_path, cache):
     model = save_model(tmp_path, family)
     text = " ".join([SENTENCE] * 30)
-    assert masked(text, Redactor(model=model)) == text.replace("zorvex", "<DRUG>")
-    assert masked(SENTENCE, Redactor(model=model, types=["EMAIL"])) == SENTENCE
+    assert masked(text, Redactor(model=model, types=["DRUG"])) == text.replace("zorvex", "<DRUG>")
     with pytest.raises(InputError, match="types are DRUG"):
         masked(SENTENCE, Redactor(model=model, types=["DRUGS"]))
 
@@ -73,9 +73,31 @@ def test_a_folder_is_converted_once_and_reads_past_its_length(masked, family, tm
     assert np.allclose(loaded.logits(ids), runtime.torch_forward(model, "cpu")(ids), atol=0.2)
 
 
+@pytest.mark.parametrize(
+    ("labels", "kind"),
+    [
+        ("B-PER S-private_person PATIENT I-NAME_STUDENT B_first_name I-LASTNAME2", "NAME"),
+        ("B-private_address STREET_ADDRESS", "ADDRESS"),
+        ("E-private_email EMAIL_ADDRESS", "EMAIL"),
+        ("B-user_name", "USERNAME"),
+        ("national_id US_SSN", "NATIONAL_ID"),
+        ("B-blood-type", "BLOOD_TYPE"),
+        ("O B-MISC WORK_OF_ART", None),
+    ],
+)
+def test_the_common_schemes_of_labels_are_known(labels, kind):
+    assert {type_of_label(label) for label in labels.split()} == {kind}
+
+
+def test_a_model_with_no_wanted_type_stops_the_run(masked, tmp_path):
+    model = save_model(tmp_path, "Bert", label="B-SUSPECT")
+    with pytest.raises(InputError, match=r"none of the types.*SUSPECT"):
+        masked(SENTENCE, Redactor(model=model, types=["NAME"]))
+
+
 def test_a_model_that_does_not_convert_runs_in_pytorch(masked, tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(runtime, "_convert", lambda *args: 1 // 0)
-    redactor = Redactor(model=save_model(tmp_path, "Bert"))
+    redactor = Redactor(model=save_model(tmp_path, "Bert"), types=["DRUG"])
     assert masked(SENTENCE, redactor) == "she takes <DRUG> with her tea"
     assert "does not convert" in caplog.text
 
