@@ -25,6 +25,10 @@ class Guarantee:
     `relation` says which corpora count as neighbours, and `unit` what they differ by. A δ of 1
     promises nothing. `releasable` is false when the noise came from a seed or from an unproved
     formula: such output is for simulations, and must never reach a person.
+
+    A release whose noise is all Gaussian also states `mu`, so that it can be composed exactly: it
+    is μ-GDP (Dong, Roth and Su 2022), except that with a chance of `threshold_delta` it shows a key
+    that only the added unit holds.
     """
 
     epsilon: float
@@ -34,6 +38,8 @@ class Guarantee:
     relation: Relation
     unit: Unit = "record"
     releasable: bool = True
+    mu: float | None = None
+    threshold_delta: float = 0.0
 
     def __post_init__(self) -> None:
         if not (is_number(self.epsilon) and self.epsilon >= 0):
@@ -45,6 +51,12 @@ class Guarantee:
         check_choice("unit", self.unit, get_args(Unit))
         if not isinstance(self.releasable, bool):
             raise InputError(f"releasable must be True or False; got {self.releasable!r}.")
+        if self.mu is not None and not (is_number(self.mu) and self.mu > 0):
+            raise InputError(f"mu must be a finite number above 0, or None; got {self.mu!r}.")
+        if not (is_number(self.threshold_delta) and 0 <= self.threshold_delta <= self.delta):
+            raise InputError(
+                f"threshold_delta must be from 0 to delta; got {self.threshold_delta!r}."
+            )
         object.__setattr__(self, "epsilon", float(self.epsilon))
         object.__setattr__(self, "delta", float(self.delta))
 
@@ -65,14 +77,15 @@ def as_replace(guarantee: Guarantee) -> Guarantee:
     """The same release under the replace relation.
 
     A replacement is a removal and an addition, so (ε, δ) becomes (2ε, (1 + e^ε)δ), by group
-    privacy (Dwork and Roth 2014, section 2.3).
+    privacy (Dwork and Roth 2014, section 2.3), and μ becomes 2μ.
     """
     if guarantee.relation == "replace":
         return guarantee
     delta = 0.0
     if guarantee.delta > 0:
         delta = math.exp(min(0.0, math.log(guarantee.delta) + _log_group_factor(guarantee.epsilon)))
-    return _bounded(replace(guarantee, relation="replace"), 2 * guarantee.epsilon, delta)
+    doubled = replace(guarantee, relation="replace", mu=guarantee.mu and 2 * guarantee.mu)
+    return _bounded(doubled, 2 * guarantee.epsilon, delta)
 
 
 def add_remove_budget(epsilon: float, delta: float) -> tuple[float, float]:
@@ -112,6 +125,8 @@ def compose(guarantees: Iterable[Guarantee]) -> Guarantee:
         unit="person" if units == {"person"} else "record",
         releasable=releasable,
     )
+    if len(parts) > 1:
+        whole = replace(whole, mu=None, threshold_delta=0.0)
     return _bounded(whole, sum(part.epsilon for part in parts), sum(part.delta for part in parts))
 
 

@@ -60,6 +60,11 @@ def gaussian_sigma(epsilon: float, delta: float, *, sensitivity: float, releases
     return float(unit_sigma * sensitivity * math.sqrt(releases) * _MARGIN)
 
 
+def gaussian_mu(epsilon: float, delta: float) -> float:
+    """The most μ that (ε, δ) allows. Gaussian draws spend it as √Σ(sensitivity / σ)²."""
+    return 1 / gaussian_sigma(epsilon, delta, sensitivity=1)
+
+
 def gaussian_epsilon(sigma: float, delta: float, *, sensitivity: float, releases: int = 1) -> float:
     """The true ε, at this δ, of `releases` draws at σ: the inverse of `gaussian_sigma`."""
     from dp_accounting import get_epsilon_gaussian
