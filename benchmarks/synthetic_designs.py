@@ -8,7 +8,7 @@ import torch
 import transformers
 
 from corpus import Encoder, fetch_model
-from corpus.hub import quiet_transformers
+from corpus.models import quiet_transformers
 from dprewrite import Synthesizer
 from dprewrite.calibration import gaussian_sigma
 from dprewrite.noise import Noise

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import hashlib
+import json
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from corpus.errors import InputError
 from corpus.hub import fetch_model
 from corpus.values import clean
 
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
 DEFAULT_ENCODER = "intfloat/e5-small-v2"
 # In the last part of a name or a path, or in the path of a snapshot in the hub's cache.
 _E5 = re.compile(r"\be5[-_](small|base|large)[^/]*(/snapshots/\w+)?/?$", re.IGNORECASE)
+# Texts are compared with each other, so all get one prompt: the first of these that a model has.
+_PROMPT_NAMES = ("classification", "sts", "sentence_similarity", "clustering", "query")
 # Characters encoded between two writes to the cache: the most work that a killed run loses.
 _CHUNK = 50_000
 
@@ -29,8 +33,8 @@ class Encoder:
     """A sentence encoder, named by its Hugging Face name or its folder.
 
     `cache` is a folder in which to keep vectors; they are as private as their texts. `prefix` goes
-    before every text, and defaults to "query: " for the E5 family. The model, and torch, are loaded
-    when the first text is not found in the cache.
+    before every text. It defaults to the model's own prompt, or to "query: " for the E5 family.
+    The model, and torch, are loaded when the first text is not found in the cache.
     """
 
     def __init__(
@@ -39,7 +43,7 @@ class Encoder:
         from corpus.vector_cache import VectorCache
 
         self.name = str(name)
-        self._prefix = ("query: " if _E5.search(self.name) else "") if prefix is None else prefix
+        self._given_prefix = prefix
         self._cache: VectorCache | None = None if cache is None else VectorCache(cache)
 
     def encode(self, texts: Iterable[str], *, scope: str | None = None) -> np.ndarray:
@@ -65,7 +69,13 @@ class Encoder:
 
     @cached_property
     def _folder(self) -> Path:
-        return fetch_model(self.name)
+        return fetch_model(self.name, with_pooling=True)
+
+    @cached_property
+    def _prefix(self) -> str:
+        if self._given_prefix is not None:
+            return self._given_prefix
+        return _own_prompt(self._folder) or ("query: " if _E5.search(self.name) else "")
 
     @cached_property
     def _model(self) -> SentenceModel:
@@ -115,6 +125,19 @@ class Encoder:
         for chunk in chunks:
             groups = [[text] for text in chunk] if alone else [chunk]
             yield np.concatenate([self._model.embed(group) for group in groups])
+
+
+def _own_prompt(folder: Path) -> str | None:
+    path = folder / "config_sentence_transformers.json"
+    if not path.exists():
+        return None
+    try:
+        config = json.loads(path.read_bytes())
+        prompts = {name.casefold(): text for name, text in (config.get("prompts") or {}).items()}
+        names = ((config.get("default_prompt_name") or "").casefold(), *_PROMPT_NAMES)
+    except (ValueError, AttributeError):
+        raise InputError(f"{path} is damaged. Copy or download the model again.") from None
+    return next((prompts[name] for name in names if prompts.get(name)), None)
 
 
 def _chunks(texts: list[str]) -> Iterator[list[str]]:

@@ -1,46 +1,90 @@
 """Find a pretrained model on this machine, and download it only when it is not there."""
 
+import logging
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from corpus.errors import InputError
 
-_HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
+logger = logging.getLogger(__name__)
+
+# The commits of the default models that the tests and the published figures used.
+REVISIONS = {
+    "HuggingFaceTB/SmolLM2-1.7B-Instruct": "31b70e2e869a7173562077fd711b654946d38674",
+    "HuggingFaceTB/SmolLM2-360M-Instruct": "a10cc1512eabd3dde888204e902eca88bddb4951",
+    "distilbert/distilbert-base-uncased": "12040accade4e8a0f71eabdb258fecc2e7e948be",
+    "dslim/bert-base-NER-uncased": "301540b48433e31000058882c971ddd7bc726547",
+    "google/flan-t5-base": "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
+    "intfloat/e5-small-v2": "ffb93f3bd4047442299a41ebb6fa998a38507c52",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+}
+_HUB_NAME = re.compile(r"((?:\w[\w.-]*/)?\w[\w.-]*)(?:@([\w.-]+))?")
 _WEIGHTS = ("model.safetensors", "model-*-of-*.safetensors")
 _VOCABULARIES = ("tokenizer.json", "vocab.*", "*.model")
 # Data only. Pickled weights and a repository's own code would run on the owner's machine.
-_WANTED = [*_WEIGHTS, *_VOCABULARIES, "*.json", "merges.txt", "bpe.codes", "*Dense/*.safetensors"]
+_WANTED = [
+    *(*_WEIGHTS, *_VOCABULARIES, "*.json", "merges.txt", "bpe.codes"),
+    *("chat_template.jinja", "*Dense/*.safetensors"),
+]
 _UNWANTED = ["onnx/*", "openvino/*", "coreml/*", "*.py", "*.pkl", "*.bin"]
 
 
-def fetch_model(name_or_folder: str) -> Path:
+class _NoSuchRevisionError(InputError):
+    pass
+
+
+def fetch_model(name_or_folder: str, *, with_pooling: bool = False) -> Path:
     """The local folder of a model: a folder as it is, or a Hugging Face name from the hub's cache.
 
-    A model that is in the cache costs no network request, and so is never updated silently.
+    A name may end in `@revision`. A model that is in the cache costs no network request, and so
+    is never updated silently. Plain transformers caches a model without the files that say how to
+    pool it, so `with_pooling` takes only a copy that has them or is known to have none.
     """
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     folder = Path(name_or_folder).expanduser()
     if name_or_folder and folder.is_dir():
         return folder
-    if not _HUB_NAME.fullmatch(name_or_folder):
+    if not (parts := _HUB_NAME.fullmatch(name_or_folder)):
         raise InputError(
             f"The model {name_or_folder!r} is neither a folder nor a Hugging Face name "
             "such as intfloat/e5-small-v2."
         )
-    return _cached(name_or_folder) or _download(name_or_folder)
+    name, revision = parts.groups()
+    if revision is None and name in REVISIONS:
+        try:
+            return _find(name, REVISIONS[name], with_pooling)
+        except _NoSuchRevisionError:  # many mirrors of the hub keep only the newest
+            logger.warning("The hub lacks the tested revision of %s, so its newest is used.", name)
+    return _find(name, revision, with_pooling)
 
 
-def _snapshot(name: str, *, offline: bool) -> Path:
+def _find(name: str, revision: str | None, with_pooling: bool) -> Path:
+    try:
+        folder = _snapshot(name, revision, offline=True)
+        if _is_whole(folder) and (not with_pooling or _knows_its_pooling(name, folder)):
+            return folder
+    except (OSError, ValueError):
+        pass
+    folder = _download(name, revision)
+    # When the hub is out of reach, its client answers with whatever the cache holds.
+    if with_pooling and not _knows_its_pooling(name, folder):
+        raise InputError(_not_here(name, "the copy here lacks its pooling files"))
+    return folder
+
+
+def _snapshot(name: str, revision: str | None, *, offline: bool) -> Path:
     import huggingface_hub
     import huggingface_hub.constants
 
     # The variable comes too late if another library has imported the hub client already.
     huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True
     found = huggingface_hub.snapshot_download(
-        name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED, local_files_only=offline
+        name,
+        revision=revision,
+        allow_patterns=_WANTED,
+        ignore_patterns=_UNWANTED,
+        local_files_only=offline,
     )
     return Path(found)
 
@@ -50,24 +94,25 @@ def _is_whole(folder: Path) -> bool:
     return all(any(any(folder.glob(pattern)) for pattern in kind) for kind in kinds)
 
 
-def _cached(name: str) -> Path | None:
+def _knows_its_pooling(name: str, snapshot: Path) -> bool:
+    import huggingface_hub
+
+    if (snapshot / "modules.json").exists():
+        return True
     try:
-        folder = _snapshot(name, offline=True)
-    except (OSError, ValueError):
-        return None
-    return folder if _is_whole(folder) else None
+        files = huggingface_hub.get_cached_repo_tree(name, revision=snapshot.name)
+    except huggingface_hub.errors.CachedRepoTreeNotFoundError:
+        return False
+    return all(file.path != "modules.json" for file in files)
 
 
-def _download(name: str) -> Path:
+def _download(name: str, revision: str | None) -> Path:
     try:
-        folder = _snapshot(name, offline=False)
+        folder = _snapshot(name, revision, offline=False)
     except Exception as error:  # the hub client and its HTTP library share no base class
         cause = os.strerror(code) if (code := getattr(error, "errno", 0)) else type(error).__name__
-        raise InputError(
-            f"The model {name} is not on this machine and could not be downloaded ({cause}). "
-            f"Check the name and the network. Or run `hf download {name} --local-dir FOLDER` on "
-            "another machine, copy the folder here, and name it in place of the model."
-        ) from None
+        is_refused = any(_status(e) in (403, 404) for e in (error, error.__cause__))
+        raise (_NoSuchRevisionError if is_refused else InputError)(_not_here(name, cause)) from None
     if not _is_whole(folder):
         raise InputError(
             f"The model {name} lacks config.json, a tokenizer or safetensors weights. Pickled "
@@ -76,17 +121,13 @@ def _download(name: str) -> Path:
     return folder
 
 
-@contextmanager
-def quiet_transformers() -> Iterator[None]:
-    """Hide the progress bars and reports that transformers prints while it loads a model."""
-    from transformers.utils import logging
+def _status(error: BaseException | None) -> int | None:
+    return getattr(getattr(error, "response", None), "status_code", None)
 
-    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)
-        if had_bars:
-            logging.enable_progress_bar()
+
+def _not_here(name: str, cause: str) -> str:
+    return (
+        f"The model {name} is not on this machine and could not be downloaded ({cause}). "
+        f"Check the name and the network. Or run `hf download {name} --local-dir FOLDER` on "
+        "another machine, copy the folder here, and name it in place of the model."
+    )

@@ -1,6 +1,7 @@
 """A transformer that turns texts into unit vectors. Importing this module imports torch."""
 
 import json
+import logging
 import math
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -8,28 +9,29 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-import transformers
 from safetensors.torch import load_file
 
 from corpus.errors import InputError
-from corpus.hub import quiet_transformers
+from corpus.models import best_device, load_pretrained, loading
+
+logger = logging.getLogger(__name__)
 
 # Attention is quadratic in this, so a long-context model is given windows too.
 _LONGEST_WINDOW = 512
 # Tokens in a forward pass. Larger batches fall out of a CPU's cache, and run slower.
 _BATCH_TOKENS = {"cpu": 1024, "cuda": 32768, "mps": 8192}
 
-# Each takes hidden states [batch, tokens, width] and the mask [batch, tokens, 1], padded on the
-# right. They are named as sentence-transformers names them.
+# Each takes hidden states [batch, tokens, width] and the mask [batch, tokens, 1] of the tokens
+# to pool. They are named as sentence-transformers names them.
 _POOLINGS: dict[str, Callable[[torch.Tensor, torch.Tensor], torch.Tensor]] = {
-    "cls": lambda states, mask: states[:, 0],
+    "cls": lambda states, mask: states[torch.arange(len(states)), mask[..., 0].argmax(1)],
     "max": lambda states, mask: states.masked_fill(mask == 0, -math.inf).amax(1),
     "mean": lambda states, mask: (states * mask).sum(1) / mask.sum(1),
     "mean_sqrt_len": lambda states, mask: (states * mask).sum(1) / mask.sum(1).sqrt(),
-    "weightedmean": lambda states, mask: (
-        (states * mask * mask.cumsum(1)).sum(1) / (mask * mask.cumsum(1)).sum(1)
-    ),
-    "lasttoken": lambda states, mask: states[torch.arange(len(states)), mask.sum((1, 2)) - 1],
+    "weightedmean": lambda states, mask: (states * _places(mask)).sum(1) / _places(mask).sum(1),
+    "lasttoken": lambda states, mask: states[
+        torch.arange(len(states)), _places(mask).argmax(1)[:, 0]
+    ],
 }
 _ACTIVATIONS = {"Identity": torch.nn.Identity, "Tanh": torch.nn.Tanh}
 
@@ -37,6 +39,19 @@ _ACTIVATIONS = {"Identity": torch.nn.Identity, "Tanh": torch.nn.Tanh}
 class _Window(NamedTuple):
     text: int
     tokens: list[int]
+
+
+class _Head(NamedTuple):
+    """What a sentence-transformers folder asks for after the transformer."""
+
+    poolings: list[str]
+    pools_prompt: bool
+    layers: torch.nn.Sequential
+
+
+def _places(mask: torch.Tensor) -> torch.Tensor:
+    """Each pooled token's position, from 1, and 0 for the others."""
+    return mask * torch.ones_like(mask).cumsum(1)
 
 
 def split_windows(tokens: list[int], head: int, tail: int, size: int) -> list[list[int]]:
@@ -58,12 +73,6 @@ def _batches(windows: list[_Window], budget: int) -> Iterator[list[_Window]]:
         count = max(1, budget // len(windows[start].tokens))
         yield windows[start : start + count]
         start += count
-
-
-def _device() -> str:
-    if torch.cuda.is_available():
-        return "cuda"
-    return "mps" if torch.backends.mps.is_available() else "cpu"
 
 
 def _read_json(path: Path) -> Any:
@@ -88,48 +97,34 @@ def _dense_layers(folder: Path) -> list[torch.nn.Module]:
     return [linear, _ACTIVATIONS[config["activation_function"].rpartition(".")[2]]()]
 
 
-def _read_modules(folder: Path) -> tuple[list[str], torch.nn.Sequential]:
-    """The pooling and the layers after it that a sentence-transformers folder asks for."""
-    modes, layers = ["mean"], []
-    for module in _read_json(folder / "modules.json"):
+def _read_modules(folder: Path) -> _Head:
+    pooling: dict[str, Any] = {"pooling_mode": "mean"}
+    layers = []
+    if not (modules := _read_json(folder / "modules.json")):
+        logger.warning("%s has no modules.json to name its pooling, so the mean is used.", folder)
+    for module in modules:
         kind = module["type"].rpartition(".")[2]
         if kind == "Pooling":
-            modes = _pooling_modes(_read_json(folder / module["path"] / "config.json"))
+            pooling = _read_json(folder / module["path"] / "config.json")
         elif kind == "Dense":
             layers += _dense_layers(folder / module["path"])
         elif kind not in ("Transformer", "Normalize"):
             raise ValueError(f"its {kind} module is not supported")
+    modes = _pooling_modes(pooling)
     if not modes or not set(modes) <= set(_POOLINGS):
-        raise ValueError("its pooling is not supported")
-    return modes, torch.nn.Sequential(*layers)
-
-
-def _load(folder: Path) -> tuple[Any, Any]:
-    with quiet_transformers():
-        local = {"local_files_only": True, "trust_remote_code": False}
-        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **local)
-        model, loaded = transformers.AutoModel.from_pretrained(
-            folder, use_safetensors=True, output_loading_info=True, **local
-        )
-    # transformers fills in a missing weight at random. Only the parts that go unused may lack any.
-    if any(not name.startswith(("pooler.", "decoder.")) for name in loaded["missing_keys"]):
-        raise ValueError("some of its weights are missing")
-    return tokenizer, model.get_encoder() if model.config.is_encoder_decoder else model
+        raise ValueError("its pooling is missing or not supported")
+    return _Head(modes, pooling.get("include_prompt", True), torch.nn.Sequential(*layers))
 
 
 class SentenceModel:
     def __init__(self, folder: Path, *, prefix: str) -> None:
-        try:
-            self._modes, projection = _read_modules(folder)
-            self._tokenizer, model = _load(folder)
-        except Exception as error:  # no text has been given yet, so the message is safe
-            reason = str(error).partition("\n")[0]
-            raise InputError(
-                f"{folder} could not be loaded as an encoder ({type(error).__name__}: {reason}). "
-                "It needs config.json, a tokenizer and safetensors weights."
-            ) from None
-        self._device = _device()
-        self._model = model.float().eval().to(self._device)
+        self._tokenizer, model = load_pretrained(folder, "encoder")
+        if model.config.is_encoder_decoder:
+            model = model.get_encoder()
+        with loading(folder, "encoder"):
+            self._modes, pools_prompt, projection = _read_modules(folder)
+        self._device = best_device()
+        self._model = model.to(self._device)
         self._projection = projection.to(self._device)
         self._prefix = prefix
         settings = _read_json(folder / "sentence_bert_config.json")
@@ -143,6 +138,7 @@ class SentenceModel:
         special = self._tokenizer("a", return_special_tokens_mask=True)["special_tokens_mask"]
         self._head = special.index(0) + len(self._tokenizer.tokenize(prefix.strip()))
         self._tail = special[::-1].index(0)
+        self._unpooled = self._head if prefix and not pools_prompt else 0
         if self._head + self._tail >= self._size:
             raise InputError(f"The prefix fills the model's {self._size} tokens. Shorten it.")
 
@@ -175,5 +171,8 @@ class SentenceModel:
         mask = (torch.arange(longest) < lengths[:, None]).long().to(self._device)
         with torch.inference_mode():
             states = self._model(input_ids=tokens.to(self._device), attention_mask=mask)[0]
+            # The last token is always pooled, so that an empty text still has a vector.
+            start = (lengths[:, None] - 1).clamp(max=self._unpooled)
+            mask = mask * (torch.arange(longest) >= start).to(self._device)
             pooled = torch.cat([_POOLINGS[m](states, mask[..., None]) for m in self._modes], dim=1)
             return torch.nn.functional.normalize(self._projection(pooled)).cpu().numpy()

@@ -7,8 +7,8 @@ from typing import Any, Protocol
 
 from tqdm import tqdm
 
-from corpus import InputError, fetch_model
-from corpus.hub import quiet_transformers
+from corpus import InputError
+from corpus.models import load_pretrained
 from crowd.model import Task
 
 ZERO_SHOT_MODEL = "google/flan-t5-base"
@@ -67,13 +67,7 @@ class ZeroShotReader:
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
-        from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
-
-        folder = fetch_model(self._name)
-        local = {"local_files_only": True, "trust_remote_code": False}
-        with quiet_transformers():
-            model = AutoModelForSeq2SeqLM.from_pretrained(folder, use_safetensors=True, **local)
-            return AutoTokenizer.from_pretrained(folder, **local), model.eval()
+        return load_pretrained(self._name, "seq2seq")
 
     def read(self, texts: Sequence[str]) -> list[str]:
         pending = sorted(set(texts), key=lambda text: (len(text), text))

@@ -10,11 +10,9 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-import transformers
 from tqdm import tqdm
 
-from corpus.errors import InputError
-from corpus.hub import fetch_model, quiet_transformers
+from corpus.models import load_pretrained, loading
 from dprewrite.synthetic.phrases import Phrases
 from dprewrite.synthetic.tokens import GAP, Sentence
 
@@ -28,24 +26,11 @@ class GapFiller:
     """A masked language model, named by its Hugging Face name or its folder."""
 
     def __init__(self, name: str) -> None:
-        folder = fetch_model(name)
-        local = {"local_files_only": True, "trust_remote_code": False}
-        try:
-            with quiet_transformers():
-                self._tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **local)
-                model, report = transformers.AutoModelForMaskedLM.from_pretrained(
-                    folder, use_safetensors=True, output_loading_info=True, **local
-                )
-            if report["missing_keys"] or self._tokenizer.mask_token is None:
+        self._tokenizer, self._model = load_pretrained(name, "masked")
+        with loading(name, "masked"):
+            if self._tokenizer.mask_token is None:
                 raise ValueError("it was not trained to fill masks")
-            self._model = model.float().eval()
             self._predict([("a", GAP)], [0])  # fail now, before any privacy is spent
-        except Exception as error:  # no text has been given yet, so the message is safe
-            reason = str(error).partition("\n")[0]
-            raise InputError(
-                f"{name} could not be loaded as a masked language model ({reason}). "
-                "Choose one such as distilbert/distilbert-base-uncased."
-            ) from None
 
     def fill(
         self, drafts: Sequence[Sentence], phrases: Phrases, generator: np.random.Generator

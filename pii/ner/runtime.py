@@ -23,7 +23,7 @@ from tokenizers import Tokenizer
 from corpus import fetch_model
 from corpus.errors import InputError
 from corpus.files import atomic_path, cache_dir, write_text
-from corpus.hub import quiet_transformers
+from corpus.models import load_description, load_pretrained, loading
 
 FORMAT = 1
 Forward = Callable[[Sequence[int]], np.ndarray]
@@ -72,13 +72,9 @@ def _has_gpu() -> bool:
 
 
 def _describe(folder: Path) -> dict[str, Any]:
-    from transformers import AutoConfig, AutoTokenizer
-
-    try:
-        config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
-        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False).backend_tokenizer
-    except (OSError, ValueError, AttributeError) as error:
-        raise _unusable(folder, f"it cannot be read ({type(error).__name__})") from None
+    stored, config = load_description(folder, "tokens")
+    with loading(folder, "tokens"):
+        tokenizer = stored.backend_tokenizer
     labels = [config.id2label[index] for index in range(config.num_labels)]
     if not any(name.endswith("ForTokenClassification") for name in config.architectures or ()):
         raise _unusable(folder, "it was not trained to classify tokens")
@@ -98,23 +94,8 @@ def _unusable(folder: Path, cause: str) -> InputError:
 
 def _load_network(folder: Path) -> Any:
     import torch
-    from transformers import AutoModelForTokenClassification
 
-    try:
-        with quiet_transformers():
-            network, report = AutoModelForTokenClassification.from_pretrained(
-                folder,
-                use_safetensors=True,
-                trust_remote_code=False,
-                attn_implementation="eager",
-                dtype=torch.float32,
-                output_loading_info=True,
-            )
-    except OSError:
-        raise _unusable(folder, "it has no safetensors weights") from None
-
-    if report["missing_keys"]:  # they would be filled with random numbers
-        raise _unusable(folder, "some of its weights are missing")
+    _, network = load_pretrained(folder, "tokens", attn_implementation="eager")
 
     class Logits(torch.nn.Module):
         def __init__(self) -> None:

@@ -7,6 +7,7 @@ import string
 import subprocess
 import sys
 from contextlib import closing
+from types import SimpleNamespace
 
 import huggingface_hub
 import numpy as np
@@ -16,6 +17,8 @@ import transformers
 from safetensors.torch import save_file
 
 from corpus import Encoder, InputError, fetch_model
+from corpus.hub import REVISIONS
+from corpus.models import load_pretrained
 from corpus.sentence_model import split_windows
 from corpus.vector_cache import VectorCache
 
@@ -101,6 +104,42 @@ def test_a_long_text_is_read_whole_with_the_prefix_in_every_window(tiny):
     expected = reference(tiny, ["x y " + half for half in halves]).sum(0)
     (found,) = Encoder(tiny, prefix="x y ").encode([" ".join(halves)])
     np.testing.assert_allclose(found, expected / np.linalg.norm(expected), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("config", "prefix"),
+    [
+        ({"prompts": {"query": "x ", "own": "y "}, "default_prompt_name": "own"}, "y "),
+        ({"prompts": {"query": "x ", "Classification": "z "}}, "z "),
+        ({"prompts": {"query": "x ", "document": "y "}, "default_prompt_name": None}, "x "),
+        ({"prompts": {"query": "", "document": ""}}, ""),
+    ],
+)
+def test_a_models_own_prompt_is_used(tiny, tmp_path, config, prefix):
+    folder = with_modules(tiny, tmp_path / "model", Pooling={"pooling_mode": "mean"})
+    (folder / "config_sentence_transformers.json").write_text(json.dumps(config))
+    expected = reference(tiny, [prefix + text for text in TEXTS])
+    np.testing.assert_allclose(Encoder(folder).encode(TEXTS), expected, atol=1e-5)
+    assert np.allclose(Encoder(folder, prefix="").encode(TEXTS), reference(tiny, TEXTS), atol=1e-5)
+
+
+def test_a_prompt_that_the_model_does_not_pool(tiny, tmp_path):
+    pooling = {"pooling_mode": "mean", "include_prompt": False}
+    folder = with_modules(tiny, tmp_path / "model", Pooling=pooling)
+    expected = reference(tiny, ["x y " + text for text in TEXTS], lambda s: s[3:].mean(0))
+    np.testing.assert_allclose(Encoder(folder, prefix="x y ").encode(TEXTS), expected, atol=1e-5)
+
+
+def test_a_causal_model_is_loaded_and_one_without_its_head_refused(tiny, tmp_path):
+    sizes = {"n_embd": 8, "n_layer": 1, "n_head": 1, "n_positions": 8, "vocab_size": 31}
+    config = transformers.GPT2Config(**sizes, bos_token_id=0, eos_token_id=0)
+    transformers.GPT2LMHeadModel(config).half().save_pretrained(tmp_path)
+    transformers.AutoTokenizer.from_pretrained(tiny).save_pretrained(tmp_path)
+    tokenizer, model = load_pretrained(tmp_path, "causal")
+    logits = model(tokenizer("a b", return_tensors="pt").input_ids).logits
+    assert (logits.shape, logits.dtype, model.training) == ((1, 4, 31), torch.float32, False)
+    with pytest.raises(InputError, match=r"masked language model .some of its weights"):
+        load_pretrained(tiny, "masked")
 
 
 def test_windows_lose_no_token():
@@ -199,9 +238,14 @@ def test_a_newer_or_damaged_cache_is_refused_by_name(tmp_path):
 @pytest.fixture
 def hub(monkeypatch, tiny):
     """A stand-in for the hub client: `cached` and `online` are the folders that it would find."""
-    state = {"cached": None, "online": tiny, "requests": []}
+    state = {"cached": None, "online": tiny, "requests": [], "revisions": [], "has_pin": True}
 
-    def snapshot_download(name, *, local_files_only, **patterns):
+    def snapshot_download(name, *, revision, local_files_only, **patterns):
+        state["revisions"].append(revision)
+        if revision and not state["has_pin"]:
+            error = OSError()
+            error.response = SimpleNamespace(status_code=404)
+            raise error
         if not local_files_only:
             state["requests"].append(patterns)
         if folder := state["cached" if local_files_only else "online"]:
@@ -226,6 +270,34 @@ def test_half_a_download_is_finished_with_data_files_only(hub, tiny, tmp_path):
     others = ["pytorch_model.bin", "modeling.py", "vocab.pkl", "onnx/config.json", "tf_model.h5"]
     (patterns,) = hub["requests"]
     assert list(huggingface_hub.utils.filter_repo_objects(wanted + others, **patterns)) == wanted
+
+
+def test_a_default_model_is_pinned_unless_the_hub_lacks_that_revision(hub, tiny, caplog):
+    name = "intfloat/e5-small-v2"
+    fetch_model(name), fetch_model(f"{name}@v2")
+    assert hub["revisions"] == [REVISIONS[name]] * 2 + ["v2"] * 2
+    hub["has_pin"] = False
+    assert fetch_model(name) == tiny
+    assert "lacks the tested revision" in caplog.text
+    with pytest.raises(InputError):
+        fetch_model(f"{name}@v2")
+
+
+def test_a_snapshot_that_transformers_cached_never_gets_mean_pooling(hub, tiny, tmp_path):
+    hub["cached"] = tiny
+    with pytest.raises(InputError, match="lacks its pooling files"):  # the hub is out of reach
+        Encoder("some/model").encode(TEXTS)
+    hub["online"] = with_modules(tiny, tmp_path / "whole", Pooling={"pooling_mode": "cls"})
+    expected = reference(tiny, TEXTS, lambda states: states[0])
+    np.testing.assert_allclose(Encoder("some/model").encode(TEXTS), expected, atol=1e-5)
+
+
+def test_a_model_known_to_name_no_pooling_gets_the_mean_and_a_warning(hub, monkeypatch, caplog):
+    hub["cached"] = hub["online"]
+    listed = [SimpleNamespace(path="config.json")]
+    monkeypatch.setattr(huggingface_hub, "get_cached_repo_tree", lambda *_, **__: listed)
+    Encoder("some/model").encode(TEXTS)
+    assert (hub["requests"], "the mean is used" in caplog.text) == ([], True)
 
 
 def test_a_missing_model_says_what_to_fetch(hub, tmp_path):

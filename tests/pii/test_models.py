@@ -108,5 +108,5 @@ def test_a_model_with_no_trained_head_is_refused(masked, tmp_path):
 
 
 def test_a_folder_with_no_model_is_refused(masked, tmp_path):
-    with pytest.raises(InputError, match="cannot be read"):
+    with pytest.raises(InputError, match="could not be loaded"):
         masked(SENTENCE, Redactor(model=tmp_path))

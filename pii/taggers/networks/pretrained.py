@@ -9,44 +9,19 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from corpus.errors import InputError
-from corpus.hub import quiet_transformers
+from corpus.models import load_pretrained, loading, quiet_transformers
 from pii.spans import Span
 from pii.taggers.networks.base import Body, Cut, Inputs, Piece, margin
 from pii.taggers.units import split_words
 from pii.windows import Window, windows
 
-_TOKENIZER = "tokenizer.json"
-
 
 class Pretrained(Body):
     def __init__(self, folder: Path, window: int) -> None:
-        from transformers import AutoModel, AutoTokenizer
-
         super().__init__()
-        safely = {"local_files_only": True, "trust_remote_code": False}
-        try:
-            with quiet_transformers():
-                self.model, loading = AutoModel.from_pretrained(
-                    folder,
-                    use_safetensors=True,
-                    dtype=torch.float32,
-                    output_loading_info=True,
-                    **safely,
-                )
-                self._stored = AutoTokenizer.from_pretrained(folder, **safely)
+        self._stored, self.model = load_pretrained(folder, "encoder")
+        with loading(folder, "encoder"):
             self._tokenizer = Tokenizer.from_str(self._stored.backend_tokenizer.to_str())
-        except (OSError, ValueError, AttributeError):
-            raise InputError(
-                f"{folder} is not an encoder with config.json, safetensors weights and a "
-                f"{_TOKENIZER}. Choose another model, or copy the whole folder again."
-            ) from None
-        # transformers makes up missing weights, and an empty vocabulary. The pooler is never used.
-        missing = [name for name in loading["missing_keys"] if not name.startswith("pooler.")]
-        if missing or self._tokenizer.get_vocab_size() <= len(self._stored.all_special_tokens):
-            raise InputError(
-                f"The encoder in {folder} lacks some of its weights, or its vocabulary. "
-                "Copy the whole folder again, or choose another model."
-            )
         if self.model.config.is_encoder_decoder:
             raise InputError(f"{folder} has a decoder too. Choose an encoder, such as BERT.")
         self._tokenizer.no_truncation()

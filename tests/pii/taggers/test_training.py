@@ -258,7 +258,7 @@ LAYER = "encoder.layer.0.output.dense.weight"
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (change_weights(lambda weights: weights.pop(LAYER), "model.safetensors"), "lacks some"),
+        (change_weights(lambda weights: weights.pop(LAYER), "model.safetensors"), "missing"),
         (change_weights(lambda w: w[LAYER].fill_(torch.nan), "model.safetensors"), "damaged"),
         (lose_vocabulary, "its vocabulary"),
     ],
