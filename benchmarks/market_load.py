@@ -53,6 +53,8 @@ class Worker:
         self.shown: dict[str, list[str]] = {}  # assignment -> items
         self.acknowledged: dict[str, str] = {}  # item -> label
         self.failures = 0
+        # Joins from one address are limited, so each worker comes as if through a proxy.
+        self.origin = {"X-Forwarded-For": f"198.18.{number // 256}.{number % 256}"}
         self.waits: list[float] = []
         self.request(server.invitation, {"name": f"worker {number}"})
         self.id = re.search("=(A[0-9A-F]+)", self.cookie)[1]
@@ -63,7 +65,7 @@ class Worker:
             connection = http.client.HTTPConnection("127.0.0.1", self.server.port, timeout=60)
             try:
                 method, body = ("POST", urlencode(form)) if form else ("GET", None)
-                connection.request(method, path, body, {"Cookie": self.cookie})
+                connection.request(method, path, body, {"Cookie": self.cookie} | self.origin)
                 reply = connection.getresponse()
                 page = reply.read().decode()
             except (OSError, http.client.HTTPException):

@@ -46,7 +46,8 @@ def create_app(market: Market) -> FastAPI:
 
 def _requester_call(market: State, request: Request, body: Body) -> Response:
     headers = {name: ",".join(request.headers.getlist(name)) for name in request.headers}
-    if request.url.query or not is_signed(headers, body, market.keys.secret, now=market.clock()):
+    signed = is_signed(headers, body, market.keys.secret, now=market.clock())
+    if not market.admit(request, signed and not request.url.query):
         return _reply({"__type": "InvalidSignatureException", "Message": "Not signed."}, 403)
     try:
         message = json.loads(body)
@@ -69,7 +70,10 @@ def _reply(message: requester.Message, status: int) -> Response:
 
 
 async def _problem(request: Request, error: HTTPException) -> Response:
-    return page("problem", error.status_code, message=error.detail, lapsed=error.status_code == 409)
+    status = error.status_code
+    response = page("problem", status, message=error.detail, lapsed=status == 409)
+    response.headers.update(error.headers or {})
+    return response
 
 
 class _Headers:

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import ClassVar
 
 from corpus.database import SqliteFile
 
@@ -39,6 +40,17 @@ CREATE TABLE assignments (
 );
 CREATE INDEX assignments_by_worker ON assignments (worker, submitted);
 """
+_FORMAT_2 = """
+ALTER TABLE invitation ADD COLUMN prolific INTEGER NOT NULL DEFAULT 1;
+UPDATE invitation SET prolific = generation;
+ALTER TABLE workers ADD COLUMN set_aside INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE workers ADD COLUMN study TEXT NOT NULL DEFAULT '';
+ALTER TABLE assignments ADD COLUMN study TEXT NOT NULL DEFAULT '';
+ALTER TABLE assignments ADD COLUMN collected INTEGER NOT NULL DEFAULT 0;
+UPDATE assignments SET collected = 1 WHERE submitted IS NOT NULL;
+-- The most votes that a project's later rounds may ask for, and until when that holds.
+CREATE TABLE outlook (project TEXT PRIMARY KEY, votes INTEGER NOT NULL, until REAL NOT NULL);
+"""
 
 
 def new_id(prefix: str) -> str:
@@ -51,8 +63,9 @@ class Database(SqliteFile):
 
     KIND = "market database"
     APPLICATION_ID = int.from_bytes(b"CVMK")
-    FORMAT = 1
-    SCHEMA = _SCHEMA
+    FORMAT = 2
+    SCHEMA = _SCHEMA + _FORMAT_2
+    MIGRATIONS: ClassVar = {2: _FORMAT_2}
     PRAGMAS = ("journal_mode = WAL", "foreign_keys = ON")
     IF_DAMAGED = "Restore it from a backup, or choose another folder."
 

@@ -16,6 +16,8 @@ class WorkerSummary:
     name: str
     prolific: bool
     blocked: bool
+    set_aside: bool
+    studies: Counter[str] = field(default_factory=Counter)
     texts: int = 0
     abstentions: int = 0
     earned: Decimal = Decimal("0.00")
@@ -44,7 +46,13 @@ def projects(db: sqlite3.Connection, now: float) -> list[sqlite3.Row]:
             sum((
                 SELECT count(*) FROM assignments
                 WHERE hit = h.number AND submitted IS NULL AND deadline > :now
-            )) AS working
+            )) AS working,
+            sum(h.texts * (
+                SELECT count(*) FROM assignments a JOIN workers w ON w.id = a.worker
+                WHERE hit = h.number AND submitted IS NOT NULL AND set_aside
+            )) AS set_aside,
+            (SELECT total(votes) FROM outlook WHERE project = h.project AND until > :now) AS coming,
+            max(h.texts * (h.received < h.wanted AND NOT h.deleted)) AS largest_set
         FROM hits h JOIN hit_types t ON t.id = h.type GROUP BY h.project ORDER BY first DESC
         """,
         {"now": now},
@@ -52,7 +60,8 @@ def projects(db: sqlite3.Connection, now: float) -> list[sqlite3.Row]:
 
 
 def workers(db: sqlite3.Connection) -> list[WorkerSummary]:
-    summaries = {row["id"]: WorkerSummary(**row) for row in db.execute("SELECT * FROM workers")}
+    rows = db.execute("SELECT id, name, prolific, blocked, set_aside FROM workers")
+    summaries = {row["id"]: WorkerSummary(**row) for row in rows}
     votes: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
     for row in db.execute(
         "SELECT a.*, h.project, h.texts, json_extract(t.request, '$.Reward') AS reward "
@@ -61,6 +70,7 @@ def workers(db: sqlite3.Connection) -> list[WorkerSummary]:
     ):
         worker = summaries[row["worker"]]
         worker.texts += row["texts"]
+        worker.studies[row["study"]] += row["texts"]
         worker.earned += Decimal(row["reward"]) * (row["decision"] != "Rejected")
         worker.paces.append((row["submitted"] - row["accepted"]) / row["texts"])
         for item, label in json.loads(row["answers"]).items():
@@ -69,8 +79,9 @@ def workers(db: sqlite3.Connection) -> list[WorkerSummary]:
             else:
                 votes[row["project"], item][worker.id] = label
     for labels in votes.values():
-        counts = Counter(labels.values())
+        counts = Counter(label for voter, label in labels.items() if not summaries[voter].set_aside)
         for voter, label in labels.items():
-            summaries[voter].agreed += counts[label] - 1
-            summaries[voter].compared += len(labels) - 1
+            own = not summaries[voter].set_aside
+            summaries[voter].agreed += counts[label] - own
+            summaries[voter].compared += counts.total() - own
     return sorted(summaries.values(), key=lambda worker: (-worker.texts, worker.name))

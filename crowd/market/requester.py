@@ -12,6 +12,7 @@ from corpus.sqlite import StorageError
 from crowd.market.database import new_id
 from crowd.mturk.limits import RANGES, check_request
 from crowd.mturk.question import Payload, write_answers
+from crowd.mturk.service import SET_ASIDE
 
 Message = dict[str, Any]
 _LAST_MOMENT = 253_402_214_400  # in the year 9999, past which a client cannot read a date
@@ -166,7 +167,29 @@ def _list_assignments(db: sqlite3.Connection, request: Message, now: float) -> M
         }
         for row in matching[:size]
     }
+    db.executemany(
+        "UPDATE assignments SET collected = 1 WHERE id = ? AND NOT collected",
+        ((entry["AssignmentId"],) for entry in entries.values()),
+    )
     return _page("Assignments", entries, size)
+
+
+def _list_blocks(db: sqlite3.Connection, request: Message, now: float) -> Message:
+    after, size = _window(request)
+    query = (
+        "SELECT rowid, id, set_aside FROM workers WHERE blocked AND rowid > ? ORDER BY 1 LIMIT ?"
+    )
+    entries = {
+        number: {"WorkerId": worker, "Reason": SET_ASIDE if set_aside else "Blocked"}
+        for number, worker, set_aside in db.execute(query, (after, size))
+    }
+    return _page("WorkerBlocks", entries, size)
+
+
+def _update_outlook(db: sqlite3.Connection, request: Message, now: float) -> Message:
+    outlook = (request["Project"], request["VotesToCome"], now + request["LifetimeInSeconds"])
+    db.execute("REPLACE INTO outlook VALUES (?, ?, ?)", outlook)
+    return {}
 
 
 def _decide(db: sqlite3.Connection, request: Message, now: float, decision: str) -> Message:
@@ -215,4 +238,6 @@ _OPERATIONS: dict[str, Callable[[sqlite3.Connection, Message, float], Message]] 
     "RejectAssignment": lambda db, request, now: _decide(db, request, now, "Rejected"),
     "UpdateExpirationForHIT": _update_expiration,
     "DeleteHIT": _delete_hit,
+    "ListWorkerBlocks": _list_blocks,
+    "UpdateOutlook": _update_outlook,
 }

@@ -4,7 +4,7 @@ import asyncio
 import sqlite3
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 from urllib.parse import parse_qsl
 
@@ -14,12 +14,14 @@ from starlette.requests import ClientDisconnect
 
 from crowd.market.database import Database
 from crowd.market.keys import Keys, same
+from crowd.market.limiter import Limiter
 from crowd.markup import render
 
 MAX_REQUEST_BYTES = 512 * 1024
 MAX_FORM_BYTES = 16 * 1024
 BODY_SECONDS = 30
 COOKIE_SECONDS = 90 * 86_400
+_PROLIFIC_QUERY = "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}"
 
 
 @dataclass(frozen=True)
@@ -30,10 +32,24 @@ class Market:
     completion_url: str | None = None
     quota: int = 50  # texts for each Prolific participant
     clock: Callable[[], float] = time.time
+    joins: Limiter = field(default_factory=lambda: Limiter(50, 60, "new workers"))
+    wrong_keys: Limiter = field(default_factory=lambda: Limiter(20, 30, "wrong keys or links"))
 
     def invitation(self, db: sqlite3.Connection, kind: str) -> str:
         """The token of the shared link of this kind: "join" or "prolific"."""
-        return self.keys.token(kind, db.execute("SELECT generation FROM invitation").fetchone()[0])
+        generations = db.execute("SELECT generation AS 'join', prolific FROM invitation").fetchone()
+        return self.keys.token(kind, generations[kind])
+
+    def admit(self, request: Request, is_right: bool) -> bool:
+        """Pass on whether a key is right, unless the address has sent too many that were not."""
+        self.wrong_keys.check(request, self.clock())
+        if not is_right:
+            self.wrong_keys.count(request, self.clock())
+        return is_right
+
+    def admit_cookie(self, request: Request, role: str, is_right: bool) -> bool:
+        """Those who are signed in are never locked out, and having no cookie is no guess."""
+        return is_right or (bool(self.cookie(request, role)) and self.admit(request, False))
 
     def links(self) -> dict[str, str]:
         with self.database.transaction() as db:
@@ -43,7 +59,7 @@ class Market:
             }
             if self.completion_url:
                 study = f"{self.url}/prolific/{self.invitation(db, 'prolific')}"
-                links["prolific"] = study + "?PROLIFIC_PID={{%PROLIFIC_PID%}}"
+                links["prolific"] = study + _PROLIFIC_QUERY
         return links
 
     def cookie(self, request: Request, role: str) -> str:

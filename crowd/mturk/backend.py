@@ -5,8 +5,8 @@ import secrets
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Collection, Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from decimal import Decimal
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from crowd.mturk.book import Book, open_book
 from crowd.mturk.dry_run import write_dry_run
 from crowd.mturk.follow import follow
 from crowd.mturk.plan import Hit, Planner
-from crowd.mturk.service import Refused, Service, Unreachable
+from crowd.mturk.service import SET_ASIDE, Refused, Service, Unreachable
 from crowd.mturk.terms import DAY, Terms
 
 logger = logging.getLogger(__name__)
@@ -98,6 +98,7 @@ class MTurkBackend:
         with self._book() as book:
             book.withdraw()
         self.collect()
+        self.expect(0)
 
     def forget(self, items: Collection[str]) -> None:
         """Withdraw the HITs that show these items, and with them any open votes on their others."""
@@ -108,6 +109,27 @@ class MTurkBackend:
         if lost:
             logger.warning("Open HITs withdrawn: %d. Their other texts get no more votes.", lost)
         self.collect()
+
+    def blocked(self) -> dict[str, bool]:
+        """The workers blocked on the market's page, and whether each one's votes are set aside.
+
+        `collect` returns their votes all the same, and they are paid.
+        """
+        if not self._service.is_market:
+            return {}
+        with _unless_too_old():
+            blocks = self._service.pages("ListWorkerBlocks", "WorkerBlocks")
+            return {block["WorkerId"]: block["Reason"] == SET_ASIDE for block in blocks}
+        return {}
+
+    def expect(self, votes: int) -> None:
+        """Tell the market that later batches may ask for this many votes, so that people wait."""
+        if not self._service.is_market:
+            return
+        with self._book() as book, _unless_too_old():
+            if book.hits("hit_id IS NOT NULL"):
+                outlook = {"VotesToCome": votes, "LifetimeInSeconds": self._terms.lifetime}
+                self._service.call("UpdateOutlook", Project=book.project(), **outlook)
 
     def _book(self) -> AbstractContextManager[Book]:
         # A market may move to another address. MTurk's sandbox and production are different places.
@@ -210,6 +232,16 @@ class MTurkBackend:
             for hit in self._service.pages("ListHITs", "HITs"):
                 if (token := hit.get("RequesterAnnotation", "")) in tokens:
                     book.update(token, hit_id=hit["HITId"], expires=hit["Expiration"].timestamp())
+
+
+@contextmanager
+def _unless_too_old() -> Iterator[None]:
+    """A market of an earlier release lacks some operations, and a job can do without them."""
+    try:
+        yield
+    except Refused as refusal:
+        if refusal.code != "notsupported":
+            raise
 
 
 def _cost(rows: Iterable[sqlite3.Row]) -> Decimal:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import cache
+from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
@@ -11,6 +12,8 @@ from defusedxml import ElementTree
 from corpus.errors import InputError, require
 from crowd.markup import legal
 
+EXTRAS = str(Path(__file__).with_name("extras"))
+"""Where botocore finds the one operation that the market adds to MTurk's."""
 QUESTION_BYTES = 65_535
 LENGTHS = {
     "Title": 128,
@@ -28,9 +31,11 @@ RANGES = {
     "AutoApprovalDelayInSeconds": (0, 2_592_000),
     "MaxAssignments": (1, 10**9),
     "MaxResults": (1, 100),
+    "VotesToCome": (0, 10**12),
 }
 PATTERNS = {
     "Reward": r"[0-9]{1,12}(\.[0-9]{0,2})?",
+    "Project": "[0-9a-f]{1,64}",
     "HITId": "[A-Z0-9]{1,64}",
     "HITTypeId": "[A-Z0-9]{1,64}",
     "AssignmentId": "[A-Z0-9]{1,64}",
@@ -47,7 +52,7 @@ def service_model() -> Any:
     from botocore.model import ServiceModel
 
     try:
-        return ServiceModel(Loader().load_service_model("mturk", "service-2"))
+        return ServiceModel(Loader([EXTRAS]).load_service_model("mturk", "service-2"))
     except UnknownServiceError:
         raise InputError(
             'This botocore no longer describes MTurk. Run: pip install "boto3==1.45.8"'

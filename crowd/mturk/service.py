@@ -10,13 +10,15 @@ from urllib.parse import urlsplit
 
 from corpus.addresses import is_loopback
 from corpus.errors import CrowdveilError, InputError, Unreachable
-from crowd.mturk.limits import check_request, service_model
+from crowd.mturk.limits import EXTRAS, check_request, service_model
 
 SANDBOX = "https://mturk-requester-sandbox.us-east-1.amazonaws.com"
 PRODUCTION = "https://mturk-requester.us-east-1.amazonaws.com"
 MARKET_PORT = 8765
 MARKET_KEY_ID = "crowdveil"
 MARKET_KEY_VARIABLE = "CROWDVEIL_MARKET_KEY"
+SET_ASIDE = "Blocked, with votes set aside"
+"""The reason that the market gives for such a block."""
 _AWS_DOMAINS = (".amazonaws.com", ".amazonaws.com.cn", ".api.aws")
 _NOT_SIGNED = ("InvalidSignatureException", "UnrecognizedClientException", "AccessDeniedException")
 
@@ -162,6 +164,7 @@ class Service:
             nothing = (None, None, os.devnull, None)
             unset = {"profile": (None,) * 4, "config_file": nothing, "credentials_file": nothing}
             session = Session(session_vars=unset)
+            session.get_component("data_loader").search_paths.append(EXTRAS)
             session.set_credentials(MARKET_KEY_ID, self._market_key())
             return session
         session = Session()

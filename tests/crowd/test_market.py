@@ -9,6 +9,7 @@ from corpus import InputError
 from crowd import Batch, MTurkBackend
 from crowd.market import progress
 from crowd.market.database import Database
+from crowd.market.requester import _OPERATIONS
 from crowd.mturk.service import Refused
 from tests.crowd.pages import AWKWARD, Page
 
@@ -93,14 +94,24 @@ def test_a_race_for_a_hit_fills_it_exactly(requester, visit, make_batch):
     assert len(requester.collect()) == 12
 
 
-def test_only_the_first_whole_answer_of_its_own_worker_counts(requester, visit, make_batch):
+def test_only_a_whole_answer_of_its_own_worker_counts(requester, visit, make_batch):
     requester.publish(make_batch(["a"], votes=2))
     ana, bo = visit("ana"), visit("bo")
     page = ana.take()
     assert [ana.answer(page, choice).status_code for choice in ("", "2", "-1")] == [400] * 3
     assert bo.answer(bo.take(), assignment=page.fields["assignment"]).status_code == 409
-    assert ana.answer(page, "0").status_code == ana.answer(page, "1").status_code == 200
+    assert ana.answer(page, "0").status_code == 200
     assert [vote.label for vote in requester.collect()] == ["yes"]
+
+
+def test_a_changed_answer_counts_or_is_said_to_be_too_late(requester, visit, make_batch):
+    requester.publish(make_batch(["a"], votes=2))
+    page = (ana := visit("ana")).take()
+    assert ana.answer(page, "0").status_code == ana.answer(page, "1").status_code == 200
+    assert [vote.label for vote in requester.collect()] == ["no"]
+    assert ana.answer(page, "1").status_code == 200
+    assert "too late to change" in ana.answer(page, "0").text
+    assert [vote.label for vote in requester.collect()] == ["no"]
 
 
 def test_cancel_keeps_work_in_hand_and_erases_the_texts(requester, visit, make_batch, tmp_path):
@@ -115,17 +126,45 @@ def test_cancel_keeps_work_in_hand_and_erases_the_texts(requester, visit, make_b
         assert b"marker" not in path.read_bytes()
 
 
-def test_a_prolific_participant_does_a_quota_and_leaves(market, requester, visit, make_batch):
-    requester.publish(make_batch(10, votes=2))
-    study, first, second = market.links()["prolific"], visit(), visit()
-    assert first.get(study).status_code == 400  # the placeholder, not filled in
-    link = study.replace("{{%PROLIFIC_PID%}}", "5f0c0ffee0ddba11ad5eed00")
-    assert "C0DE" not in first.get(link).text
-    assert len(first.label_everything()) == market.quota
-    assert f'href="{market.completion_url}"' in second.get(link).text
-    colleague = visit("ana")
-    assert len(colleague.label_everything()) == 10
-    assert "C0DE" not in colleague.get("/").text
+def test_between_rounds_everyone_hears_that_more_is_coming(market, requester, visit, make_batch):
+    requester.publish(make_batch(2))
+    requester.expect(6)
+    ana, owner = visit("ana"), visit()
+    ana.label_everything()
+    assert "More texts may be coming" in ana.get("/").text
+    html = owner.get(market.links()["owner"]).text
+    assert 'max="8" value="2"' in html and "up to 6 votes in later rounds" in html
+    market.clock.ahead = 8 * 86_400  # the owner never came back
+    assert "no further round" in ana.get("/").text
+    market.clock.ahead = 0
+    requester.cancel()
+    assert "no further round" in ana.get("/").text
+    assert "later rounds" not in owner.get("/owner").text
+
+
+def test_a_blocked_workers_votes_are_flagged_and_can_be_set_aside(
+    market, requester, visit, make_batch
+):
+    requester.publish(make_batch(2, votes=2))
+    visit("ana").label_everything("1")
+    visit("bo").label_everything("0")
+    ana, owner = requester.collect()[0].worker, visit()
+    owner.get(market.links()["owner"])
+    assert "votes on 2 texts still count" in owner.act("/owner", block=ana).text
+    assert requester.blocked() == {ana: False}
+    html = owner.act("/owner", **{"set-aside": ana}).text
+    assert "votes set aside: 2" in html and html.count("$0.10") == 2
+    assert requester.blocked() == {ana: True}
+    owner.act("/owner", unblock=ana)
+    assert requester.blocked() == {}
+
+
+def test_a_market_of_an_earlier_release_still_serves_a_job(requester, make_batch, monkeypatch):
+    for operation in ("ListWorkerBlocks", "UpdateOutlook"):
+        monkeypatch.delitem(_OPERATIONS, operation)
+    requester.publish(make_batch())
+    requester.expect(5)
+    assert requester.blocked() == {}
 
 
 def test_the_owner_sees_progress_speed_and_agreement(market, requester, visit, make_batch):
@@ -158,6 +197,7 @@ def test_the_owner_invites_blocks_and_replaces_the_link(market, requester, visit
     owner.act("/owner", unblock=token.split(".")[0])
     owner.act("/owner", replace="1")
     assert visit().post(old, data={"name": "late"}).status_code == 403
+    assert ana.get(old).status_code == 200
     assert ana.take().texts == ["a"]
 
 
@@ -195,8 +235,8 @@ def test_paging_tokens_and_review_follow_mturk(requester, market_service, visit,
 def test_a_newer_or_foreign_database_is_refused(tmp_path):
     Database(tmp_path / "market.sqlite").close()
     with closing(sqlite3.connect(tmp_path / "market.sqlite")) as db:
-        db.execute("PRAGMA user_version = 2")
-    with pytest.raises(InputError, match="format 2"):
+        db.execute("PRAGMA user_version = 3")
+    with pytest.raises(InputError, match="format 3"):
         Database(tmp_path / "market.sqlite")
     (tmp_path / "notes").write_text("not a database, and longer than a header" * 9)
     with pytest.raises(InputError, match="not a crowdveil market"):

@@ -146,3 +146,28 @@ def test_any_text_survives_the_question(text, instructions):
     assert Page(html).texts == [legal(text)]
     assert question.Payload.from_question(request["Question"]).items[0].text == legal(text)
     assert question.read_answers(text) == {}
+
+
+def test_wrong_keys_are_slowed_down_for_their_address_alone(market, visit):
+    guesser, ana, other = visit(), visit("ana"), visit()
+    paths = ["/owner/x", "/join/x", "/as/x", "/prolific/x"] * 5
+    assert [guesser.get(path).status_code for path in paths] == [403] * 20
+    for reply in (guesser.get("/owner/x"), guesser.get(market.links()["owner"]), guesser.post("/")):
+        assert reply.status_code == 429 and 0 < int(reply.headers["retry-after"]) <= 30
+    assert ana.get("/").status_code == 200
+    other.headers["x-forwarded-for"] = "192.0.2.7"  # as a proxy on this machine sets it
+    assert other.get(market.links()["owner"]).status_code == 200
+    market.clock.ahead = 30
+    assert guesser.get(market.links()["owner"]).status_code == 200
+
+
+def test_joins_are_limited(market, visit):
+    client, link = visit(), market.links()["join"]
+
+    def join(number):
+        client.cookies.clear()
+        return client.post(link, data={"name": f"w{number}"}).status_code
+
+    assert [join(number) for number in range(51)] == [200] * 50 + [429]
+    market.clock.ahead = 60
+    assert join(50) == 200  # the refused join did not take the name

@@ -14,7 +14,23 @@ NO_ANALYTICS = {
 }
 
 
-def test_round_trip(install, serve, tab, task, batch, tmp_path):
+def label_the_queue(tab, address, task, items, choices):
+    """Work through the queue of "Label All Tasks", which must offer these items in turn."""
+    tab.goto(address)
+    tab.get_by_role("button", name="Label All Tasks").click()
+    for item, choice in zip(items, choices, strict=True):
+        tab.locator(".lsf-htx-richtext", has_text=item.text).wait_for()
+        heading = tab.get_by_role("heading", name="Is it worth").inner_text()
+        assert heading.replace("\u2060", "") == task.question
+        assert tab.locator(".lsf-choices input:checked").count() == 0  # nobody else's answer shows
+        tab.locator(".lsf-choices input").nth(choice).click()
+        with tab.expect_response(
+            lambda reply: reply.request.method == "POST" and "/annotations" in reply.url
+        ):
+            tab.get_by_role("button", name="Submit").click()
+
+
+def test_two_accounts_label_the_same_tasks(install, serve, tab, task, batch, tmp_path):
     program, secret = install("label-studio", "1.23.2") / "label-studio", secrets.token_hex(16)
     places = {name: str(tmp_path / "home") for name in ("XDG_DATA_HOME", "XDG_CONFIG_HOME")}
     options = (
@@ -28,36 +44,39 @@ def test_round_trip(install, serve, tab, task, batch, tmp_path):
     headers = {"Authorization": f"Token {secret}"}
     with httpx.Client(base_url=f"{url}/api", headers=headers, trust_env=False, timeout=90) as api:
 
-        def post(path, **request):
-            reply = api.post(path, **request)
+        def call(method, path, **request):
+            reply = api.request(method, path, **request)
             assert reply.is_success, reply.text
             return reply.json()
 
         config = (tmp_path / "outbox/config.xml").read_text(encoding="utf-8")
-        project = post("/projects/", json={"title": "Round trip", "label_config": config})["id"]
+        project = call("POST", "/projects/", json={"title": "Trip", "label_config": config})["id"]
         tasks = ("round-1.json", (tmp_path / "outbox/round-1.json").read_bytes())
-        post(f"/projects/{project}/import", files={"file": tasks})
+        call("POST", f"/projects/{project}/import", files={"file": tasks})
+        call("PATCH", f"/projects/{project}/", json={"maximum_annotations": 2})
+        call("POST", "/tasks/4/annotations/", json={"result": [], "was_cancelled": True})
+        call("POST", "/tasks/4/annotations/", json={"result": []})
 
-        tab.goto(f"{url}/user/login/")
-        tab.fill("[name=email]", USER)
-        tab.fill("[name=password]", secret)
-        with tab.expect_navigation():
-            tab.keyboard.press("Enter")
-        for number, item in enumerate(batch.items[:3], start=1):
-            tab.goto(f"{url}/projects/{project}/data?task={number}")
-            tab.locator(".lsf-htx-richtext", has_text=item.text).wait_for()
-            heading = tab.get_by_role("heading", name="Is it worth").inner_text()
-            assert heading.replace("\u2060", "") == task.question
-            tab.locator(".lsf-choices input").nth(number - 1).click()
-            with tab.expect_response(
-                lambda reply: reply.request.method == "POST" and "/annotations" in reply.url
-            ):
-                tab.get_by_role("button", name="Submit").click()
-        post("/tasks/4/annotations/", json={"result": [], "was_cancelled": True})
-        post("/tasks/4/annotations/", json={"result": []})
+        people = {"login": (USER, [0, 1, 2]), "signup": ("bo@example.org", [1, 1, 0])}
+        for door, (email, choices) in people.items():
+            tab.goto("about:blank")
+            tab.context.clear_cookies()
+            tab.goto(f"{url}/user/{door}/")
+            tab.fill("[name=email]", email)
+            tab.fill("[name=password]", secret)
+            with tab.expect_navigation():
+                tab.locator("form").first.evaluate("form => form.submit()")
+            label_the_queue(tab, f"{url}/projects/{project}/data", task, batch.items[:3], choices)
         export = api.get(f"/projects/{project}/export", params={"exportType": "JSON"})
 
-    assert [len(entry["annotations"]) for entry in export.json()] == [1, 1, 1, 2]
+    assert [len(entry["annotations"]) for entry in export.json()] == [2, 2, 2, 2]
     (tmp_path / "inbox/export.json").write_bytes(export.content)
-    votes = {vote.item: vote.label for vote in backend.collect()}
-    assert votes == {"i0": task.labels[0], "i1": task.labels[1], "i2": None}
+    first, second = task.labels
+    assert {(vote.item, vote.worker): vote.label for vote in backend.collect()} == {
+        ("i0", "user-1"): first,
+        ("i1", "user-1"): second,
+        ("i2", "user-1"): None,
+        ("i0", "user-2"): second,
+        ("i1", "user-2"): second,
+        ("i2", "user-2"): first,
+    }

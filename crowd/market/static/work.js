@@ -1,5 +1,5 @@
 // Shows a set one text at a time, then a list to check, and keeps the answers until they are saved.
-"use strict";
+import { finder } from "./find.js";
 
 const byId = (id) => document.getElementById(id);
 const form = byId("work");
@@ -7,16 +7,28 @@ const texts = [...form.querySelectorAll(".shown")];
 const answers = [...form.querySelectorAll(".answer")];
 const choices = [...form.querySelectorAll(".choices button")];
 const draftKey = `draft-${form.elements.assignment.value}`;
+const box = byId("find");
+const search = box && finder(box, byId("found"), choices, choose, () => Boolean(byId("described")?.checked));
 let position = 0;
 let sending = false;
+let clickedAChoice = false;
 
-// Storage may be switched off, and the page works without it.
+// Storage may be switched off, and the page works without it. A null value removes the key.
 function stored(key, value) {
   try {
-    if (value === undefined) return sessionStorage.getItem(key);
-    sessionStorage.setItem(key, value);
+    if (value === undefined) return localStorage.getItem(key);
+    if (value === null) localStorage.removeItem(key);
+    else localStorage.setItem(key, value);
   } catch {}
   return null;
+}
+
+function remember(checkbox, changed = () => {}) {
+  checkbox.checked = (stored(checkbox.id) ?? String(checkbox.checked)) === "true";
+  checkbox.addEventListener("change", () => {
+    stored(checkbox.id, checkbox.checked);
+    changed();
+  });
 }
 
 function firstUnanswered() {
@@ -47,11 +59,13 @@ function show(index) {
   form.querySelector("progress").value = answers.filter((answer) => answer.value).length;
   if (reviewing) {
     form.querySelector("ol").replaceChildren(...texts.map(reviewLine));
-    byId("send").focus();
+    byId("send").focus({ preventScroll: true });
   } else {
     for (const choice of choices) choice.setAttribute("aria-pressed", choice.value === answers[position].value);
-    texts[position].focus(); // so that a screen reader reads it out
+    search?.reset();
+    texts[position].focus({ preventScroll: true }); // so that a screen reader reads it out
   }
+  if (form.getBoundingClientRect().top < 0) form.scrollIntoView();
 }
 
 function choose(choice) {
@@ -71,19 +85,23 @@ async function send(event) {
   const options = { method: "POST", body, redirect: "manual", signal: AbortSignal.timeout?.(30000) };
   const response = await fetch("/work", options).catch(() => null);
   if (response?.type === "opaqueredirect") {
+    stored(draftKey, null);
     location.replace("/");
   } else if (response?.status < 500) {
     form.submit(); // refused: let the server's page say why
   } else {
     byId("trouble").textContent = "The site did not answer. Your answers are still here: send them again in a moment.";
+    byId("trouble").scrollIntoView({ block: "nearest" });
     sending = false;
   }
 }
 
 function shortcut(event) {
   if (!byId("shortcuts").checked || sending || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  if (event.target === box && (box.value || event.key === "Backspace")) return;
   const key = event.key === "?" ? "0" : event.key;
   const choice = choices.find((button) => button.getAttribute("aria-keyshortcuts") === key);
+  if (box && key.length === 1 && key !== " " && position < texts.length) return box.focus(); // and the key lands there
   if (choice) choose(choice);
   else if (key === "ArrowLeft" || key === "Backspace") show(position - 1);
   else if (key === "ArrowRight") show(position + 1);
@@ -91,16 +109,30 @@ function shortcut(event) {
   event.preventDefault();
 }
 
+// After a choice the page moves on, so a double click would land on something that nobody has read.
+function isSecondClick(event) {
+  return clickedAChoice && (event.detail === 2 || (event.detail > 2 && position === texts.length));
+}
+
+function ignoreSecondClick(event) {
+  if (isSecondClick(event)) {
+    event.preventDefault();
+    event.stopPropagation();
+  } else {
+    clickedAChoice = Boolean(event.target.closest(".choices button"));
+  }
+}
+
+history.scrollRestoration = "manual"; // the next set has the same address, and must open at its top
 (stored(draftKey) || "").split(",").forEach((value, index) => {
   if (answers[index] && choices.some((choice) => choice.value === value)) answers[index].value = value;
 });
-byId("shortcuts").checked = stored("shortcuts") !== "false";
-byId("shortcuts").addEventListener("change", (event) => stored("shortcuts", event.target.checked));
+remember(byId("shortcuts"));
+if (byId("described")) remember(byId("described"), search.draw);
 byId("back").addEventListener("click", () => show(position - 1));
-for (const choice of choices) {
-  // The second click of a double click would answer a text that nobody has read.
-  choice.addEventListener("click", (event) => event.detail === 2 || choose(choice));
-}
+for (const choice of choices) choice.addEventListener("click", () => choose(choice));
+document.addEventListener("click", ignoreSecondClick, { capture: true });
+document.addEventListener("mousedown", (event) => isSecondClick(event) && event.preventDefault());
 form.addEventListener("submit", send);
 document.addEventListener("keydown", shortcut);
 show(firstUnanswered());

@@ -1,0 +1,88 @@
+"""The market's quota is four texts, and a set holds two unless a test says otherwise."""
+
+import pytest
+
+from crowd import MTurkBackend, Terms
+from crowd.market.standing import HOLD_SECONDS
+
+TURNED_AWAY = "return your submission"
+
+
+@pytest.fixture
+def arrive(market, visit):
+    def arrive(participant="p1", study="s1", *, browser=None, link=None):
+        link = (link or market.links()["prolific"]).replace("{{%PROLIFIC_PID%}}", participant)
+        browser = browser or visit()
+        browser.get(link.replace("{{%STUDY_ID%}}", study)).raise_for_status()
+        return browser
+
+    return arrive
+
+
+def completed(browser):
+    return "C0DE" in browser.get("/").text
+
+
+def test_a_participant_does_a_quota_and_leaves(market, requester, visit, arrive, make_batch):
+    requester.publish(make_batch(10, votes=2))
+    requester.expect(10)
+    assert visit().get(market.links()["prolific"]).status_code == 400  # no id is filled in
+    assert not completed(person := arrive())
+    assert len(person.label_everything()) == market.quota
+    assert completed(arrive())
+    colleague = visit("ana")
+    assert len(colleague.label_everything()) == 10
+    assert not completed(colleague)
+
+
+def test_the_quota_is_never_exceeded(task, market_service, arrive, make_batch, tmp_path):
+    journal, terms = tmp_path / "run.sqlite", Terms(texts_per_hit=3)
+    requester = MTurkBackend(task, market_service, journal=journal, terms=terms)
+    requester.publish(make_batch(9))
+    requester.expect(9)
+    assert len((person := arrive()).label_everything()) == 3
+    assert completed(person)
+
+
+def test_each_study_is_counted_apart(market, requester, visit, arrive, make_batch):
+    requester.publish(make_batch(6))
+    arrive().label_everything()
+    assert not completed(person := arrive(study="s2"))
+    assert len(person.label_everything()) == 2 and completed(person)
+    assert TURNED_AWAY in arrive(study="s3").get("/").text and not completed(person)
+    html = visit().get(market.links()["owner"]).text
+    assert "Study s1: 4 texts" in html and "Study s2: 2 texts" in html
+
+
+def test_between_rounds_people_are_held_and_only_work_earns_the_link(
+    market, requester, arrive, make_batch
+):
+    requester.publish(make_batch(2))
+    requester.expect(10)
+    (early := arrive()).label_everything()
+    late = arrive("p2")
+    assert early.get("/phase").text == late.get("/phase").text == "wait"
+    assert not completed(early) and not completed(late)
+    market.clock.ahead = HOLD_SECONDS
+    assert completed(early) and not completed(late)
+    requester.expect(0)
+    assert "no completion link" in late.get("/").text and not completed(late)
+
+
+def test_a_blocked_participant_is_turned_away(market, requester, visit, arrive, make_batch):
+    requester.publish(make_batch(2))
+    person, owner = arrive(), visit()
+    owner.get(market.links()["owner"])
+    (cookie,) = person.cookies.values()
+    owner.act("/owner", block=cookie.split(".")[0])
+    assert TURNED_AWAY in person.get("/").text and not completed(person)
+
+
+def test_the_study_url_is_replaced_only_on_its_own(market, visit, arrive):
+    old, person, owner = market.links(), arrive(), visit()
+    owner.get(old["owner"])
+    owner.act("/owner", replace="1")
+    assert market.links()["prolific"] == old["prolific"] and market.links()["join"] != old["join"]
+    owner.act("/owner", replace="prolific")
+    arrive(browser=person, link=old["prolific"])
+    assert visit().get(old["prolific"].replace("{{%PROLIFIC_PID%}}", "p2")).status_code == 403
