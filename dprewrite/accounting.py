@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from numbers import Real
 from typing import Literal, get_args
@@ -57,6 +57,8 @@ class Guarantee:
             raise InputError(
                 f"threshold_delta must be from 0 to delta; got {self.threshold_delta!r}."
             )
+        if self.mu and self.threshold_delta == self.delta:
+            raise InputError("A Gaussian release needs a delta above its threshold_delta.")
         object.__setattr__(self, "epsilon", float(self.epsilon))
         object.__setattr__(self, "delta", float(self.delta))
 
@@ -115,10 +117,8 @@ def compose(guarantees: Iterable[Guarantee]) -> Guarantee:
     if not parts:
         return Guarantee(0, 0, model="local", relation="replace")
     releasable = all(part.releasable for part in parts)
-    parts = [part for part in parts if not _is_independent(part)] or parts[:1]
+    parts = comparable(parts)
     units = {part.unit for part in parts}
-    if len(units) > 1 or len({part.relation for part in parts}) > 1:
-        parts = [as_replace(part) for part in parts]
     whole = replace(
         parts[0],
         model="central" if any(part.model == "central" for part in parts) else "local",
@@ -128,6 +128,14 @@ def compose(guarantees: Iterable[Guarantee]) -> Guarantee:
     if len(parts) > 1:
         whole = replace(whole, mu=None, threshold_delta=0.0)
     return _bounded(whole, sum(part.epsilon for part in parts), sum(part.delta for part in parts))
+
+
+def comparable(guarantees: Sequence[Guarantee]) -> list[Guarantee]:
+    """The guarantees that cost anything, under one relation, so that they can be added."""
+    parts = [part for part in guarantees if not _is_independent(part)] or list(guarantees[:1])
+    if len({(part.unit, part.relation) for part in parts}) > 1:
+        return [as_replace(part) for part in parts]
+    return parts
 
 
 def _is_independent(guarantee: Guarantee) -> bool:

@@ -93,6 +93,11 @@ def calibrate(
             scale, delta, sensitivity=DIAMETER, releases=versions
         )
     guarantee = Guarantee(
-        epsilon, delta, model="local", relation="replace", releasable=kind != "textbook"
+        epsilon,
+        delta,
+        model="local",
+        relation="replace",
+        releasable=kind != "textbook",
+        mu=None if kind == "laplace" else DIAMETER * math.sqrt(versions) / scale,
     )
     return LatentMechanism(kind, size, scale, versions, guarantee)
