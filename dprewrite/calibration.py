@@ -1,12 +1,14 @@
 """How much noise a guarantee needs. Every mechanism gets its scale here and nowhere else."""
 
 import math
+from collections.abc import Callable
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 
 from corpus.errors import InputError
-from dprewrite.accounting import is_number
+from dprewrite.accounting import add_remove_budget, is_number
 
 # The root finder is tested over this range, which is far wider than any use.
 MIN_EPSILON, MAX_EPSILON = 1e-6, 1e9
@@ -15,6 +17,8 @@ MIN_DELTA = 1e-100
 # Root finding and rounding may err either way. This moves their result to the safe side.
 _MARGIN = 1 + 1e-7
 _RENYI_ORDERS = (*range(2, 17), 20, 24, 32, 48, 64, 96, 128, 256, 512)
+_PLD_MIN_DELTA, _PLD_MAX_EPSILON = 1e-10, 100
+_LEAST_SGD_SIGMA = 0.1
 
 
 def check_epsilon(epsilon: float) -> None:
@@ -87,27 +91,65 @@ def textbook_sigma(epsilon: float, delta: float, *, sensitivity: float, releases
 def sgd_sigma(epsilon: float, delta: float, *, rate: float, steps: int) -> float:
     """The σ at which `steps` Poisson-sampled sums of unit vectors are (ε, δ)-DP under add/remove.
 
-    Sampling leaves no closed form. Rényi accounting (Mironov, Talwar and Zhang 2019) overstates
-    a little, but unlike the PLD accountant it stays reliable at the tiny δ that is asked of it.
+    Rényi accounting (Mironov, Talwar and Zhang 2019) overstates, but is reliable at any δ.
     """
-    import dp_accounting
     from dp_accounting.rdp import RdpAccountant
-
-    def spent(sigma: float) -> float:
-        step = dp_accounting.PoissonSampledDpEvent(rate, dp_accounting.GaussianDpEvent(sigma))
-        return RdpAccountant(_RENYI_ORDERS).compose(step, steps).get_epsilon(delta)
 
     _check(epsilon, 1, steps)
     check_delta(delta)
-    too_little, enough = 0.1, 1000.0
-    if spent(enough) > epsilon:
+    return _sampled_sigma(lambda: RdpAccountant(_RENYI_ORDERS), epsilon, delta, rate, steps, 1000)
+
+
+def sgd_replace_sigma(epsilon: float, delta: float, *, rate: float, steps: int) -> float:
+    """As `sgd_sigma`, when one record is replaced, and tight: by the privacy loss distribution.
+
+    That accountant drops tails of about 1e-15 and its memory grows with ε. Outside its range,
+    this converts `sgd_sigma`'s guarantee instead.
+    """
+    from dp_accounting import NeighboringRelation
+    from dp_accounting.pld import PLDAccountant
+
+    _check(epsilon, 1, steps)
+    check_delta(delta)
+    if delta < _PLD_MIN_DELTA or epsilon > _PLD_MAX_EPSILON:
+        return sgd_sigma(*add_remove_budget(epsilon, delta), rate=rate, steps=steps)
+    # Losses are rounded up to this grid. With no sampling at all, `enough` would be exact.
+    grid = epsilon / (200 * math.sqrt(steps))
+    enough = 1.1 * gaussian_sigma(epsilon, delta, sensitivity=2, releases=steps)
+    return _sampled_sigma(
+        lambda: PLDAccountant(NeighboringRelation.REPLACE_ONE, grid),
+        *(epsilon, delta, rate, steps, enough),
+    )
+
+
+def _sampled_sigma(
+    accountant: Callable[[], Any],
+    epsilon: float,
+    delta: float,
+    rate: float,
+    steps: int,
+    enough: float,
+) -> float:
+    import dp_accounting as dp
+
+    def event(sigma: float) -> Any:
+        step = dp.PoissonSampledDpEvent(rate, dp.GaussianDpEvent(sigma))
+        return dp.SelfComposedDpEvent(step, steps)
+
+    def suffices(sigma: float) -> bool:
+        return accountant().compose(event(sigma)).get_epsilon(delta) <= epsilon
+
+    if not suffices(enough):
         raise InputError(
             "epsilon is too small to train with DP-SGD. Raise it, or give public text."
         )
-    while enough / too_little > 1.001:
-        middle = math.sqrt(too_little * enough)
-        too_little, enough = (too_little, middle) if spent(middle) <= epsilon else (middle, enough)
-    return enough
+    # Approached from above, since a σ that is far too small has a vast distribution of losses.
+    while suffices(enough / 2):
+        enough /= 2
+        if enough <= _LEAST_SGD_SIGMA:
+            return enough
+    bracket = dp.ExplicitBracketInterval(enough / 2, enough)
+    return dp.calibrate_dp_mechanism(accountant, event, epsilon, delta, bracket, tol=enough / 2000)
 
 
 def laplace_scale(epsilon: float, *, sensitivity: float, releases: int = 1) -> float:

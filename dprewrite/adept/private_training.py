@@ -19,13 +19,13 @@ from torch.nn import functional
 from tqdm import tqdm
 
 from corpus import Encoder
-from dprewrite.accounting import Guarantee, add_remove_budget
+from dprewrite.accounting import Guarantee
 from dprewrite.adept.dpsgd import PrivateDescent
 from dprewrite.adept.mechanism import LatentMechanism
 from dprewrite.adept.model import Features, Model, private_vectors, public_vectors
 from dprewrite.adept.network import PADDING, Autoencoder, learning_schedule, pad_targets
 from dprewrite.adept.vocabulary import SPECIAL_TOKENS, UNKNOWN, Vocabulary, split_words
-from dprewrite.calibration import sgd_sigma
+from dprewrite.calibration import sgd_replace_sigma
 from dprewrite.noise import Noise
 
 logger = logging.getLogger(__name__)
@@ -41,17 +41,13 @@ _MAX_RATE = 0.25
 _STEPS, _MAX_EPOCHS = 200, 20
 _WIDTH, _HIDDEN = 32, 128
 _LEARNING_RATE = 6e-3
-# Training gets half of ε, up to this. More buys little, as the conversion shrinks its δ by e^ε.
+# Training gets half of ε, up to this, and rewriting the rest.
 _MAX_TRAINING_EPSILON = 32.0
 
 
 def training_budget(epsilon: float, delta: float) -> Guarantee:
-    """What training may spend under add/remove, to cost δ and a share of ε under replace."""
     share = min(epsilon / 2, _MAX_TRAINING_EPSILON)
-    # A hair under, so that rounding in the conversion cannot take the total past δ.
-    return Guarantee(
-        *add_remove_budget(share, delta * (1 - 1e-12)), model="central", relation="add_remove"
-    )
+    return Guarantee(share, delta, model="central", relation="replace")
 
 
 @dataclass(frozen=True)
@@ -65,14 +61,11 @@ class Plan:
 
 
 def plan_training(records: int, budget: Guarantee, epochs: int | None) -> Plan:
-    """A plan that depends on the corpus through its size alone.
-
-    Hence `budget` holds only once converted to the replace relation, where the size is public.
-    """
+    """A plan that depends on the corpus through its size alone, which replacing keeps."""
     rate = min(_EXPECTED_BATCH / records, _MAX_RATE)
     steps = math.ceil(epochs / rate if epochs else min(_STEPS, _MAX_EPOCHS / rate))
     word_steps = math.ceil(steps / 3)
-    sigma = sgd_sigma(budget.epsilon, budget.delta, rate=rate, steps=word_steps + steps)
+    sigma = sgd_replace_sigma(budget.epsilon, budget.delta, rate=rate, steps=word_steps + steps)
     return Plan(rate, word_steps, steps, sigma)
 
 

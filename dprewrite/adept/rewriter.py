@@ -9,7 +9,7 @@ from tqdm import tqdm
 from corpus import Encoder
 from corpus.errors import CrowdveilError, InputError, require
 from corpus.values import clean
-from dprewrite.accounting import Guarantee, as_replace, check_choice, compose
+from dprewrite.accounting import Guarantee, check_choice, compose
 from dprewrite.adept.mechanism import MAX_LATENT_SIZE, NoiseKind, calibrate
 from dprewrite.adept.vocabulary import split_words
 from dprewrite.calibration import check_count, check_delta
@@ -120,7 +120,7 @@ class Adept:
         training = private_training.training_budget(self._epsilon, training_delta)
         mechanism = calibrate(
             kind,
-            self._epsilon - as_replace(training).epsilon,
+            self._epsilon - training.epsilon,
             self._delta - training_delta,
             versions=versions,
             size=self._latent_size,

@@ -149,7 +149,8 @@ def test_an_encoder_carries_words_that_the_public_text_lacks():
 
 
 def test_only_unseeded_proved_noise_is_releasable():
-    assert quick().guarantee == Guarantee(1000, 1e-6, model="local", relation="replace")
+    stated = quick().guarantee
+    assert stated == Guarantee(1000, 1e-6, model="local", relation="replace", mu=stated.mu)
     assert not quick(seed=0).guarantee.releasable
     textbook = Adept(epsilon=10_000, delta=1e-4, noise="textbook").guarantee
     assert (round(textbook.epsilon), textbook.releasable) == (2_658_695, False)
@@ -241,7 +242,7 @@ def test_misuse_is_explained(adept):
     with pytest.raises(InputError, match="delta"):
         Adept(epsilon=300, noise="laplace").fit_private(PUBLIC)
     with pytest.raises(InputError, match="too small to train"):
-        quick(epsilon=0.001).fit_private(PUBLIC)
+        quick(epsilon=0.001, delta=1e-12).fit_private(PUBLIC)
 
 
 @pytest.mark.parametrize(
@@ -289,14 +290,15 @@ def test_words_outside_the_vocabulary_become_one_gap():
 
 @pytest.mark.parametrize(("noise", "epsilon"), [("gaussian", 8), ("laplace", 10_000)])
 def test_what_private_training_really_spends_is_within_the_guarantee(noise, epsilon, monkeypatch):
-    """Priced by Opacus's accountant, from the steps that were taken."""
-    from opacus.accountants import RDPAccountant
+    """Priced on a finer grid than the calibration's, from the steps that were taken."""
+    from dp_accounting import NeighboringRelation
+    from dp_accounting.pld.privacy_loss_distribution import from_gaussian_mechanism
 
-    accountant, steps = RDPAccountant(), private_training.PrivateDescent.steps
+    taken, steps = [], private_training.PrivateDescent.steps
 
     def counted(descent, *args):
         for step in steps(descent, *args):
-            accountant.step(noise_multiplier=descent.sigma, sample_rate=descent.rate)
+            taken.append((descent.sigma, descent.rate))
             yield step
 
     monkeypatch.setattr(private_training.PrivateDescent, "steps", counted)
@@ -314,7 +316,14 @@ def test_what_private_training_really_spends_is_within_the_guarantee(noise, epsi
         rewriting = gaussian_epsilon(mechanism.scale, 5e-7, sensitivity=2, releases=2)
     else:
         rewriting = 2 * 2 * math.sqrt(mechanism.size) / mechanism.scale
-    allowed = (epsilon - rewriting) / 2
-    delta = (5e-7 if noise == "gaussian" else 1e-6) / (1 + math.exp(allowed))
-    assert 0.9 * allowed < accountant.get_epsilon(delta) <= allowed
+    ((sigma, rate),) = set(taken)
+    step = from_gaussian_mechanism(
+        sigma,
+        sampling_prob=rate,
+        value_discretization_interval=1e-3,
+        neighboring_relation=NeighboringRelation.REPLACE_ONE,
+    )
+    delta = 5e-7 if noise == "gaussian" else 1e-6
+    training = step.self_compose(len(taken)).get_epsilon_for_delta(delta)
+    assert 0.98 * (epsilon - rewriting) < training <= epsilon - rewriting
     assert adept.fit(PUBLIC).guarantee.model == "local"

@@ -8,6 +8,7 @@ from dprewrite.calibration import (
     gaussian_epsilon,
     gaussian_sigma,
     laplace_scale,
+    sgd_replace_sigma,
     sgd_sigma,
     textbook_sigma,
 )
@@ -64,3 +65,27 @@ def test_sgd_sigma_is_a_little_above_what_a_tight_accountant_needs():
     sigma = sgd_sigma(2, 1e-6, rate=0.03, steps=200)
     step = from_gaussian_mechanism(sigma, sampling_prob=0.03, value_discretization_interval=1e-3)
     assert 1.7 < step.self_compose(200).get_epsilon_for_delta(1e-6) <= 2
+
+
+@pytest.mark.parametrize("epsilon", [0.01, 4, 32])
+def test_sgd_under_replacement_with_every_record_in_each_step_is_the_plain_gaussian(epsilon):
+    exact = gaussian_sigma(epsilon, 1e-6, sensitivity=2, releases=20)
+    assert exact <= sgd_replace_sigma(epsilon, 1e-6, rate=1, steps=20) <= 1.01 * exact
+
+
+def test_sgd_under_replacement_spends_what_it_states():
+    from dp_accounting import NeighboringRelation
+    from dp_accounting.pld.privacy_loss_distribution import from_gaussian_mechanism
+
+    step = from_gaussian_mechanism(
+        sgd_replace_sigma(32, 5e-7, rate=0.08, steps=267),
+        sampling_prob=0.08,
+        value_discretization_interval=1e-3,
+        neighboring_relation=NeighboringRelation.REPLACE_ONE,
+    )
+    assert 31.7 < step.self_compose(267).get_epsilon_for_delta(5e-7) <= 32
+
+
+def test_sgd_under_replacement_converts_where_delta_is_tiny():
+    converted = sgd_sigma(2, 1e-14 / (1 + math.e**2), rate=0.1, steps=50)
+    assert sgd_replace_sigma(4, 1e-14, rate=0.1, steps=50) == pytest.approx(converted, rel=1e-3)
