@@ -1,6 +1,6 @@
 """The control with no crowd: F1 of a zero-shot model that reads the records on your machine.
 
-python benchmarks/zero_shot.py --data ../shared/data
+python benchmarks/zero_shot.py --data DATA
 """
 
 import argparse

@@ -1,0 +1,25 @@
+"""For benchmarks that see crowdveil only through its command line."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+
+def data_folder() -> Path:
+    """The public data sets, laid out as docs/data.md describes."""
+    if not (folder := os.environ.get("CROWDVEIL_DATA")):
+        sys.exit("Set CROWDVEIL_DATA to the folder of public data sets. See docs/data.md.")
+    return Path(folder)
+
+
+def crowdveil(*arguments: object, expect: tuple[int, ...] = (0,)) -> int:
+    """Run the command beside this Python, or $CROWDVEIL, and stop on any other exit status."""
+    installed = shutil.which("crowdveil", path=Path(sys.executable).parent) or "crowdveil"
+    command = shlex.split(os.environ.get("CROWDVEIL", "")) or [installed]
+    done = subprocess.run([*command, *map(str, arguments)], capture_output=True, text=True)
+    if done.returncode not in expect:
+        sys.exit(f"{done.stderr[-2000:]}\ncrowdveil {arguments[0]} exited with {done.returncode}.")
+    return done.returncode
