@@ -79,7 +79,7 @@ def test_an_mturk_page_submits_only_once_accepted(browser, market, task, make_ba
 
 PHONE = {"viewport": {"width": 390, "height": 700}, "has_touch": True}
 LONG = "I have written about this order twice already, and nobody has answered. " * 28
-TEAMS = [f"team {number} (back office)" for number in range(1, 29)] + ["Réclamations", "fraud"]
+TEAMS = [f"team {number} (loans)" for number in range(1, 29)] + ["Réclamations", "fraud"]
 
 
 @pytest.fixture
