@@ -20,9 +20,9 @@ from pathlib import Path
 from typing import Any
 
 from corpus import open_table, write_rows
-from flows import pipeline
-from flows.job import Job, open_job
-from flows.settings.load import build_project
+from crowdveil import pipeline
+from crowdveil.job import Job, open_job
+from crowdveil.settings.load import build_settings
 
 PIPELINES = {
     "raw": {"pii": "off", "rewriter": "none"},
@@ -92,7 +92,7 @@ def measure(records: int, privacy: dict[str, Any], encoder: str) -> dict[str, li
             "crowd": {"votes": 3},
             "labels": {"encoder": encoder},
         }
-        project = build_project(tables, folder / "project.toml")
+        project = build_settings(tables, folder / "project.toml")
         while True:
             with open_job(project) as job:
                 if pipeline.advance(job, step):

@@ -1,5 +1,16 @@
-"""The project file, the run store, the Prefect flows, the report and the command line."""
+"""What starts a job: the Prefect flows and schedules, and the command line."""
+
+import sys
+from pathlib import Path
 
 from flows.api import run
 
 __all__ = ["run"]
+
+# Prefect users keep their own flows in a folder of this name, usually with no __init__.py. Python
+# would let this package hide it, so its modules are offered here, after ours.
+__path__ += [
+    str(folder)
+    for folder in (Path(entry or ".", __name__).absolute() for entry in sys.path)
+    if folder.is_dir() and not (folder / "__init__.py").exists()
+]

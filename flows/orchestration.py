@@ -1,79 +1,67 @@
-"""The Prefect flow. Prefect gets a path and some flags, and returns a Boolean.
+"""The flows of a job. Prefect gets a path and some flags, and learns whether the job is done."""
 
-It stores every exception that crosses a task or a flow, and may be another party's server. So a
-failure reaches it as a bare `StageFailed`, and the real one is kept in this process.
-"""
+from contextlib import AbstractContextManager
+from typing import Any
 
-import logging
-from collections.abc import Callable
-from contextvars import ContextVar
-from typing import Any, TypeVar
+from crowdveil import pipeline
+from crowdveil.job import Job, open_job
+from crowdveil.report import summary
+from crowdveil.report.terminal import shareable_lines
+from crowdveil.settings import load_settings
+from flows.cluster import open_executor
+from flows.guard import private_flow, private_task
 
-from flows import pipeline
-from flows.failures import describe
-from flows.job import Job, open_job
-from flows.prefect_server import connect
-from flows.settings.load import load_project
+# isort: split
+# The import above has loaded Prefect with its telemetry off.
+from prefect.artifacts import create_markdown_artifact
+from prefect.states import Completed
 
-connect()
-
-from prefect import flow, task  # noqa: E402  (its settings are read on import)
-from prefect.cache_policies import NO_CACHE  # noqa: E402
-
-logger = logging.getLogger(__name__)
-T = TypeVar("T")
-
-_failures: ContextVar[list[Exception] | None] = ContextVar("failures", default=None)
+ARTIFACT_KEY = "crowdveil-summary"
+TASKS = {stage: private_task(stage) for stage in pipeline.STAGES}
 
 
-class StageFailed(Exception):
-    """What Prefect is told of a failure."""
+class _InSequence:
+    """Runs each stage as a task that waits for the one before, so that the UI draws the edge."""
+
+    def __init__(self) -> None:
+        self._previous: list[Any] = []
+
+    def __call__(self, stage: pipeline.Stage, job: Job) -> Any:
+        state = TASKS[stage](job, wait_for=self._previous, return_state=True)
+        self._previous = [state]
+        return state.result()
 
 
-def guarded(name: str, work: Callable[[], T]) -> T:
-    """Do the work inside a flow or task, letting no message or traceback of a failure through."""
-    try:
-        return work()
-    except StageFailed:
-        raise
-    except Exception as error:
-        if (failures := _failures.get()) is None:
-            logger.error(describe(error))
-        else:
-            failures.append(error)
-    raise StageFailed(f"{name} failed; the cause is on the owner's terminal")
+@private_flow("crowdveil-run")
+def run_flow(project: str, finish: bool = False, confirm_production: bool = False) -> Any:
+    """Advance the job of a project file as far as it can go. It ends as Done or as Waiting."""
+    return run_job(project, finish=finish, confirmed=confirm_production)
 
 
-def unguarded(run_flow: Callable[[], T]) -> T:
-    """Run a flow, and raise the error that `guarded` kept from Prefect."""
-    failures: list[Exception] = []
-    token = _failures.set(failures)
-    try:
-        return run_flow()
-    except Exception:
-        if not failures:
-            raise
-    finally:
-        _failures.reset(token)
-    raise failures[0]
+@private_flow("crowdveil-preview")
+def preview_flow(project: str) -> None:
+    """Draw the texts that the next run will publish, and charge them. Nothing is sent."""
+    with _open(project) as job:
+        pipeline.prepare(job, _InSequence())
+        _attach_summary(job)
 
 
-def as_task(stage: Callable[[Job], Any], job: Job) -> Any:
-    name = stage.__name__
-
-    @task(name=name, cache_policy=NO_CACHE, persist_result=False, retries=0)
-    def run_stage() -> Any:
-        return guarded(name, lambda: stage(job))
-
-    return run_stage()
-
-
-def run_job(project: str, *, finish: bool, confirmed: bool) -> bool:
-    with open_job(load_project(project), confirmed=confirmed) as job:
-        return (pipeline.finish if finish else pipeline.advance)(job, as_task)
+def run_job(project: str, *, finish: bool, confirmed: bool) -> Any:
+    """The body of a flow. It returns the flow's last state, whose result is whether it is done."""
+    with _open(project, confirmed=confirmed) as job:
+        done = (pipeline.finish if finish else pipeline.advance)(job, _InSequence())
+        _attach_summary(job)
+    if done:
+        return Completed(name="Done", message="Every record has its result.", data=True)
+    return Completed(name="Waiting", message="Run again when more votes are in.", data=False)
 
 
-@flow(name="crowdveil-run", persist_result=False, retries=0, log_prints=False)
-def run_flow(project: str, finish: bool = False, confirmed: bool = False) -> bool:
-    """Advance the job of a project file as far as it can go, and say whether it is done."""
-    return guarded("the run", lambda: run_job(project, finish=finish, confirmed=confirmed))
+def _open(project: str, *, confirmed: bool = False) -> AbstractContextManager[Job]:
+    return open_job(load_settings(project), open_executor=open_executor, confirmed=confirmed)
+
+
+def _attach_summary(job: Job) -> None:
+    public = summary.published(job.store, job.settings)
+    if public.may_share:
+        lines = "".join(f"    {line}\n" for line in shareable_lines(public))
+        create_markdown_artifact(lines, key=ARTIFACT_KEY, description="What has been published")

@@ -8,36 +8,31 @@ run, a schedule has to trust its server.
 import hashlib
 import json
 import os
+from typing import Any
 
 import click
 
 from corpus import InputError
-from flows.job import view_job
-from flows.orchestration import guarded, run_job
-from flows.report.terminal import status_lines
-from flows.settings.load import load_project
-from flows.settings.project import Project
-
-from prefect import flow  # isort: skip  (after flows.orchestration, which sets Prefect up)
+from crowdveil.project import Project
+from crowdveil.settings import Settings
+from flows.environment import variables
+from flows.guard import private_flow
+from flows.orchestration import run_job
+from flows.prefect_session import unguarded
 
 _SCHEDULED = "CROWDVEIL_SCHEDULED"
 
 
-@flow(name="crowdveil-schedule", persist_result=False, retries=0, log_prints=False)
-def scheduled_flow() -> bool:
+@private_flow("crowdveil-schedule")
+def scheduled_flow() -> Any:
     """Take the project's new records and late votes, and bring its labels up to date."""
-
-    def work() -> bool:
-        path, confirmed = json.loads(os.environ[_SCHEDULED])
-        done = run_job(path, finish=False, confirmed=confirmed)
-        with view_job(load_project(path)) as job:
-            click.echo("\n".join(status_lines(job)))
-        return done
-
-    return guarded("the run", work)
+    path, confirmed = json.loads(os.environ[_SCHEDULED])
+    state = run_job(path, finish=False, confirmed=confirmed)
+    click.echo(Project.open(path).status())
+    return state
 
 
-def serve(project: Project, cron: str, timezone: str, *, confirmed: bool) -> None:
+def serve(project: Settings, cron: str, timezone: str, *, confirmed: bool) -> None:
     """Run until interrupted."""
     from prefect.schedules import Cron
 
@@ -45,9 +40,11 @@ def serve(project: Project, cron: str, timezone: str, *, confirmed: bool) -> Non
         schedule = Cron(cron, timezone=timezone)
     except ValueError:
         raise InputError(f"{cron!r} is not a cron expression, such as '0 6 * * *'.") from None
-    os.environ[_SCHEDULED] = json.dumps([str(project.file), confirmed])
+    assert project.file is not None
     name = hashlib.sha256(os.fsencode(project.file.resolve())).hexdigest()[:12]
-    click.echo(f"Running {project.file} at '{cron}' ({timezone}). Stop with Ctrl-C.")
-    scheduled_flow.serve(
-        f"project-{name}", schedule=schedule, limit=1, print_starting_message=False
-    )
+    job = json.dumps([str(project.file), confirmed])
+    with variables(**{_SCHEDULED: job}), unguarded(scheduler=True):
+        click.echo(f"Running {project.file} at '{cron}' ({timezone}). Stop with Ctrl-C.")
+        scheduled_flow.serve(
+            f"project-{name}", schedule=schedule, limit=1, print_starting_message=False
+        )

@@ -1,6 +1,7 @@
 import os
 import sys
 from pathlib import Path
+from uuid import uuid4
 
 import absl.logging
 import pytest
@@ -8,6 +9,14 @@ import pytest
 # dp_accounting's logger would hold pytest's capture file, and close it when Prefect or uvicorn
 # sets logging up.
 absl.logging.get_absl_handler().python_handler.stream = sys.__stderr__
+
+
+@pytest.fixture(autouse=True)
+def user_data(tmp_path_factory, monkeypatch):
+    """Keep the ledger of DataFrames out of the user's own folders."""
+    folder = tmp_path_factory.getbasetemp() / f"user-{uuid4().hex}"
+    monkeypatch.setenv("XDG_DATA_HOME", str(folder))
+    return folder / "crowdveil"
 
 
 @pytest.fixture(scope="session")

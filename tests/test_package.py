@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-PACKAGES = ("aggregation", "corpus", "crowd", "dprewrite", "flows", "pii")
+PACKAGES = ("aggregation", "corpus", "crowd", "crowdveil", "dprewrite", "flows", "pii")
 # The demo must do without spaCy's model and every extra, so importing one is made to fail.
 DRIVER = """
 import sys

@@ -1,17 +1,22 @@
 from dataclasses import asdict
 
 import pytest
-from pydantic import ValidationError
 
 from corpus import InputError, Record
 from crowd import Terms
-from flows.backends import dry_run, open_backend
-from flows.settings.crowd import CrowdSettings
+from crowdveil.backends import Workplace
+from crowdveil.backends.hits import dry_run
+from crowdveil.settings import build_settings
+
+
+def backend_of(table):
+    tables = {"data": {"dataset": "atis"}, "privacy": {"rewriter": "none"}, "crowd": table}
+    return build_settings(tables, None).crowd
 
 
 def test_the_project_file_and_the_library_have_the_same_defaults():
     defaults = asdict(Terms()) | {"countries": []}
-    assert CrowdSettings().model_dump(include=set(defaults)) == defaults
+    assert backend_of({"backend": "mturk"}).model_dump(include=set(defaults)) == defaults
 
 
 @pytest.mark.parametrize(
@@ -24,22 +29,22 @@ def test_the_project_file_and_the_library_have_the_same_defaults():
     ],
 )
 def test_a_key_that_could_not_be_kept_is_refused(table, cause):
-    with pytest.raises(ValidationError, match=cause):
-        CrowdSettings(**table)
+    with pytest.raises(InputError, match=cause):
+        backend_of(table)
 
 
 def test_pricing_and_a_dry_run_need_no_key_and_no_journal(task, make_batch, tmp_path):
     table = {"endpoint": "http://127.0.0.1:9", "wage": 36, "texts_per_hit": 2}
-    settings, journal = CrowdSettings(backend="market", **table), tmp_path / "store.sqlite"
-    backend = open_backend(settings, task, run_dir=tmp_path, journal=journal)
+    settings, journal = backend_of({"backend": "market", **table}), tmp_path / "store.sqlite"
+    backend = settings.open(Workplace(task, tmp_path, journal))
     assert str(backend.cost(make_batch(3))) == "0.30"
-    index = dry_run(settings, task, [make_batch(3)], run_dir=tmp_path)
+    index = dry_run(settings, table, task, [make_batch(3)], tmp_path)
     assert len(list(index.parent.glob("hit-*.html"))) == 2
     assert not list(tmp_path.rglob("*.sqlite"))
 
 
 def test_the_readers_labels_must_be_the_tasks(task, tmp_path):
     rows = [Record("1", "a", "YES"), Record("2", "b", "perhaps")]
-    settings = CrowdSettings(backend="simulated")
+    settings = backend_of({"backend": "simulated"})
     with pytest.raises(InputError, match="record 2: unknown label"):
-        open_backend(settings, task, run_dir=tmp_path, journal=tmp_path / "j", reader_rows=rows)
+        settings.open(Workplace(task, tmp_path, tmp_path / "j", examples=lambda: rows))

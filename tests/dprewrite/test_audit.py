@@ -13,7 +13,7 @@ from dprewrite.audit import GAMES, audit, games
 from dprewrite.audit.bound import epsilon_from_counts, lower_bound
 from dprewrite.noise import Noise
 from dprewrite.synthetic import histogram
-from flows.commands.audit import command
+from flows.cli.commands.audit import command
 
 
 def test_the_bound_agrees_with_scipys_exact_intervals():

@@ -1,21 +1,19 @@
 """Projects on disk, the command line run in this process, and a stand-in for the crowd."""
 
 import csv
-import os
 import random
 import re
 import sqlite3
 import zlib
 from contextlib import closing
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pytest
 import tomli_w
 
+from crowdveil.store.ledger import Ledger
 from flows.cli import main
-from flows.ledger import Ledger
 
 THINGS = ["kettle", "lamp", "desk", "tent", "chair", "camera", "heater", "blender"]
 FAULTS = ["broke", "never came", "is too small", "is the wrong colour", "makes a noise"]
@@ -163,10 +161,12 @@ class Workspace:
 
 @pytest.fixture(scope="session", autouse=True)
 def prefect_home(tmp_path_factory):
-    """Keep the tests' runs out of the user's Prefect folder, and off any server of theirs."""
-    os.environ.pop("PREFECT_API_URL", None)
-    os.environ["PREFECT_HOME"] = str(tmp_path_factory.mktemp("prefect"))
-    return Path(os.environ["PREFECT_HOME"])
+    """Keep the tests' runs out of the user's history, and off any server of theirs."""
+    home = tmp_path_factory.mktemp("prefect")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("PREFECT_API_URL", raising=False)
+        patch.setattr("flows.prefect_server.cache_dir", lambda name: home)
+        yield home
 
 
 @pytest.fixture
@@ -182,7 +182,7 @@ def cli(capfd):
 
 @pytest.fixture
 def word_encoder(monkeypatch):
-    monkeypatch.setattr("flows.job.Encoder", WordEncoder)
+    monkeypatch.setattr("crowdveil.job.Encoder", WordEncoder)
 
 
 @pytest.fixture
@@ -194,15 +194,8 @@ def prefect_project(tmp_path, cli, word_encoder):
 @pytest.fixture
 def project(prefect_project, monkeypatch):
     """The same, with the stages called directly, which is a second or so quicker a run."""
-    from flows import pipeline
-    from flows.job import open_job
-    from flows.settings.load import load_project
-
-    def run(path, *, finish=False, confirm_production=False):
-        with open_job(load_project(path), confirmed=confirm_production) as job:
-            return (pipeline.finish if finish else pipeline.advance)(job)
-
-    monkeypatch.setattr("flows.api.run", run)
+    monkeypatch.delattr("flows.flow_project.FlowProject._prepare")
+    monkeypatch.delattr("flows.flow_project.FlowProject._advance")
     return prefect_project
 
 

@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from corpus import InputError
+from crowdveil.store.ledger import Budget, Ledger, Spend, Subject
 from dprewrite import Guarantee
-from flows.ledger import Budget, Ledger, Spend, Subject
 
 
 def refused(project, *words):

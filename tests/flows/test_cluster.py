@@ -8,17 +8,16 @@ import numpy as np
 import pytest
 
 from corpus import CrowdveilError, Encoder
-from flows import shard_work
-from flows.job import open_job
-from flows.prefect_server import connect
-from flows.settings.load import load_project
+from crowdveil import shards
+from crowdveil.job import open_job
+from crowdveil.settings.load import load_settings
+from flows.cluster import open_executor
 
 distributed = pytest.importorskip("distributed")
 
 
 @pytest.fixture(scope="module")
 def cluster():
-    connect()
     with distributed.LocalCluster(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
     ) as cluster:
@@ -28,6 +27,10 @@ def cluster():
 @pytest.fixture
 def sharded(prefect_project, cluster):
     return prefect_project.set(compute={"dask": cluster.scheduler_address, "shard_size": 7})
+
+
+def opened(project):
+    return open_job(load_settings(project.file), open_executor=open_executor)
 
 
 def test_redactions_are_those_of_one_machine(sharded):
@@ -45,19 +48,23 @@ def test_redactions_are_those_of_one_machine(sharded):
 def test_a_killed_worker_neither_loses_a_record_nor_releases_one_twice(sharded, monkeypatch):
     from dprewrite import Adept
 
-    killed = sharded.folder / "killed"
+    killed, rewrite, apply = sharded.folder / "killed", Adept.rewrite, shards.apply
 
     def rewrite_and_die_once(rewriter, texts):
-        rewrites = rewriter.rewrite(texts)
+        rewrites = rewrite(rewriter, texts)
         with suppress(FileExistsError):
             killed.touch(exist_ok=False)
             os.kill(os.getpid(), signal.SIGKILL)
         return rewrites
 
-    monkeypatch.setattr(shard_work, "rewrite", rewrite_and_die_once)
     monkeypatch.setattr(
-        "flows.rewriters.fit",
-        lambda job, _: Adept(epsilon=300, delta=1e-6, epochs=1).fit(job.public, cache=False),
+        shards, "apply", lambda executor, _, *rest: apply(executor, rewrite_and_die_once, *rest)
+    )
+    monkeypatch.setattr(
+        "crowdveil.rewriters.adept.AdeptRewriter._fit",
+        lambda _, material: Adept(epsilon=300, delta=1e-6, epochs=1).fit(
+            material.public, cache=False
+        ),
     )
     sharded.set(data={"public": "public.csv"}, privacy={"rewriter": "adept", "epsilon": 300})
     result = sharded("run")
@@ -68,7 +75,7 @@ def test_a_killed_worker_neither_loses_a_record_nor_releases_one_twice(sharded, 
 
 def test_vectors_are_those_of_one_machine(sharded):
     texts = [text for _, text, _ in sharded.records[:3]]
-    with open_job(load_project(sharded.file)) as job:
+    with opened(sharded) as job:
         vectors = job.encoder.encode_each(texts)
     np.testing.assert_allclose(vectors, Encoder().encode(texts), atol=1e-5)
 
@@ -77,7 +84,7 @@ def test_a_failure_on_a_worker_quotes_no_text(sharded, cluster):
     def fail(tool, texts):
         raise ValueError(texts)
 
-    with open_job(load_project(sharded.file)) as job, pytest.raises(CrowdveilError) as failure:
-        list(job.cluster.apply(fail, None, ["zorvex"]))
+    with opened(sharded) as job, pytest.raises(CrowdveilError) as failure:
+        list(shards.apply(job.executor, fail, None, ["zorvex"]))
     assert "ValueError" in str(failure.value)
     assert "zorvex" not in f"{failure.value}{cluster.get_logs()}"

@@ -11,17 +11,17 @@ import sys
 
 import pytest
 
-from flows import pipeline
-from flows.job import open_job
-from flows.ledger import Ledger
-from flows.settings.load import load_project
+from crowdveil import pipeline
+from crowdveil.job import open_job
+from crowdveil.settings.load import load_settings
+from crowdveil.store.ledger import Ledger
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 
 
 def in_child(project, prepare):
     """Advance in a forked process. `prepare` sets its fault up, and may return a `step`."""
-    settings = load_project(project.file)
+    settings = load_settings(project.file)
     if (pid := os.fork()) == 0:
         status = 1
         signal.alarm(120)  # a lock that another thread held at the fork must not hang the tests

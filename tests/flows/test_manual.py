@@ -8,9 +8,9 @@ from pathlib import Path
 import click
 import pytest
 
+from crowdveil.settings import Settings
+from crowdveil.settings.load import known_keys
 from flows.cli import cli as root_command
-from flows.settings.load import _keys
-from flows.settings.project import Project
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -55,12 +55,12 @@ def test_every_key_exists(page):
     for block in blocks(page.read_text(), "toml"):
         for name, value in tomllib.loads(block).items():
             keys = [f"{name}.{key}" for key in value] if isinstance(value, dict) else [name]
-            assert set(keys) <= set(_keys(Project))
+            assert set(keys) <= set(known_keys(Settings))
 
 
 def test_every_key_is_in_the_manual():
     manual = "".join(page.read_text() for page in PAGES)
-    names = {key.split(".")[-1] for key in _keys(Project)}
+    names = {key.split(".")[-1] for key in known_keys(Settings)}
     assert not {name for name in names if not re.search(rf"[`\[.\n]{name}\b", manual)}
 
 

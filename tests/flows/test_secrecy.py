@@ -53,6 +53,7 @@ def test_markers_stay_in_and_only_loopback_is_reached(marked, tmp_path_factory):
     environment = {k: v for k, v in os.environ.items() if not k.startswith("PREFECT_")}
     environment |= {
         "PREFECT_HOME": str(home),
+        "CROWDVEIL_CACHE": str(home / "cache"),
         "PREFECT_LOGGING_LEVEL": "DEBUG",
         "CONNECTIONS": str(home / "connections"),
     }

@@ -8,8 +8,8 @@ from contextlib import closing
 
 import pytest
 
-from flows.settings.load import load_project
-from flows.sweep import running, workbench
+from crowdveil.settings.load import load_settings
+from crowdveil.sweep import running, workbench
 
 
 class KeywordReader:
@@ -40,9 +40,9 @@ def work(monkeypatch):
 @pytest.fixture
 def swept(project, work, monkeypatch):
     """A project with a real crowd, swept without Prefect and with a blank plot, to save time."""
-    run = lambda path, goal: running.sweep(load_project(path), goal)  # noqa: E731
-    monkeypatch.setattr("flows.commands.sweep._run_flow", run)
-    monkeypatch.setattr("flows.sweep.report.plot", lambda *_, **__: b"")
+    run = lambda path, goal: running.sweep(load_settings(path), goal)  # noqa: E731
+    monkeypatch.setattr("flows.cli.commands.sweep._run_flow", run)
+    monkeypatch.setattr("crowdveil.sweep.report.plot", lambda *_, **__: b"")
     return small(project)
 
 
@@ -124,11 +124,11 @@ def test_every_axis_has_an_effect_and_work_is_shared(swept, work):
 def test_presets_are_swept_and_each_text_is_redacted_once(swept, monkeypatch):
     redacted = []
 
-    def remove_pii(job, texts):
+    def remove_pii(self, texts):
         redacted.extend(texts)
         return ("<NAME>" for _ in texts)
 
-    monkeypatch.setattr("flows.stages.redact._remove_pii", remove_pii)
+    monkeypatch.setattr("crowdveil.stages.redact.PiiRemoval._redact", remove_pii)
     grid = {"rewriter": ["none", "nearest"], "pii": ["off", "paper"], "seeds": 2}
     rows = sweep(swept.set(pii={"allow": ["kettle"]}, privacy={"pii": "paper"}, sweep=grid))
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from flows.settings.load import load_project
-from flows.sweep.grid import Cell, cell_project, list_cells
-from flows.sweep.points import Point, over_seeds, smallest_epsilon
+from crowdveil.settings.load import load_settings
+from crowdveil.sweep.grid import Cell, cell_settings, list_cells
+from crowdveil.sweep.points import Point, over_seeds, smallest_epsilon
 
 
 def point(system, epsilon, f1, low):
@@ -45,7 +45,7 @@ def test_an_axis_multiplies_only_the_rewriters_that_it_affects(project):
         "seeds": 1,
     }
     systems = [
-        cell.system for cell in list_cells(load_project(project.nearest().set(sweep=grid).file))
+        cell.system for cell in list_cells(load_settings(project.nearest().set(sweep=grid).file))
     ]
 
     assert {name: systems.count(name) for name in systems} == {
@@ -55,17 +55,17 @@ def test_an_axis_multiplies_only_the_rewriters_that_it_affects(project):
 
 
 def test_without_a_table_the_projects_own_epsilon_is_among_the_usual_ones(project):
-    cells = list_cells(load_project(project.nearest(epsilon=3).file))
+    cells = list_cells(load_settings(project.nearest(epsilon=3).file))
 
     assert {cell.epsilon for cell in cells if cell.system == "nearest"} == {1, 2, 3, 4, 8}
 
 
 def test_a_cell_keeps_the_noise_for_adept_alone_and_knows_no_real_backend(project):
     project.nearest(rewriter="adept", noise="laplace", ledger="ledger.sqlite")
-    real = load_project(project.set(crowd={"backend": "mturk", "max_votes": 4}).file)
+    real = load_settings(project.set(crowd={"backend": "mturk", "max_votes": 4}).file)
     adept, nearest = (
-        cell_project(real, Cell(name, "off", 5.0, 1, 0, 9)) for name in ("adept", "nearest")
+        cell_settings(real, Cell(name, "off", 5.0, 1, 0, 9)) for name in ("adept", "nearest")
     )
 
-    assert (adept.privacy.noise, nearest.privacy.noise) == ("laplace", "gaussian")
-    assert adept.simulated and adept.privacy.ledger is None and adept.crowd.max_votes == 9
+    assert (adept.privacy.noise, "noise" in nearest.tables["privacy"]) == ("laplace", False)
+    assert adept.crowd.simulated and adept.privacy.ledger is None and adept.crowd.max_votes == 9

@@ -8,8 +8,8 @@ import pytest
 from pydantic import ValidationError
 
 from corpus import InputError, open_table
+from crowdveil.settings.pii import PiiSettings
 from flows.cli import main
-from flows.settings.pii import PiiSettings
 
 
 @pytest.fixture

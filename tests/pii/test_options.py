@@ -107,7 +107,7 @@ def test_it_is_a_spacy_pipeline(default, tmp_path):
 
 def test_building_a_redactor_loads_nothing_heavy():
     code = (
-        "import sys, pii, pii.files, flows.settings.pii; pii.Redactor('strict');"
+        "import sys, pii, pii.files, crowdveil.settings.pii; pii.Redactor('strict');"
         "print({'spacy', 'torch', 'onnxruntime', 'faker', 'prefect'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

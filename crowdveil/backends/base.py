@@ -1,0 +1,73 @@
+"""The `[crowd]` table, and what the engine asks of the backend that it names."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from pydantic import Field, model_validator
+
+import crowd
+from corpus import Record
+from crowdveil.table import Choice, ProjectPath
+
+
+@dataclass(frozen=True)
+class Workplace:
+    """What a backend is opened with. None of it is private."""
+
+    task: crowd.Task
+    run_dir: Path
+    journal: Path
+    """The SQLite file in which it may keep tables whose names start with `crowd_`."""
+    examples: Callable[[], Sequence[Record]] = tuple
+    """Gives the labelled public texts from which simulated workers learn, if there are any."""
+    seed: int = 0
+    confirmed: bool = False
+    """Whether the user has agreed to spend real money."""
+
+
+class Backend(Choice):
+    """A way to reach workers: where the texts go, who votes, and its own settings.
+
+    A subclass adds its own keys as fields, and implements `open`.
+    """
+
+    KEY = "backend"
+    KINDS: ClassVar[dict[str, Any]] = {}
+
+    leaves_machine: ClassVar[bool] = True
+    """Whether anyone but the owner can see the texts. If so, every release is charged."""
+    simulated: ClassVar[bool] = False
+    """Whether a simulation casts the votes. If so, every result says so."""
+    after_cancel: ClassVar[str] = ""
+    """What the owner should know of work that `cancel` cannot take back."""
+
+    backend: str = "files"
+    votes: int = Field(default=5, ge=1, le=1000)
+    max_votes: int | None = Field(default=None, ge=1, le=1000)
+    max_texts: int | None = Field(default=None, ge=1)
+    controls: ProjectPath | None = None
+
+    @abstractmethod
+    def open(self, place: Workplace) -> crowd.Backend:
+        """The connection to the workers. It takes no credentials and no network until used."""
+
+    def votes_digest(self, run_dir: Path) -> str | None:
+        """A value that changes whenever there may be new votes; None if only asking can tell."""
+        return None
+
+    def fixed_by_publishing(self) -> dict[str, Any]:
+        """The settings, by dotted key, that cannot change once a batch has been published."""
+        return {"crowd.backend": self.backend}
+
+    def next_step(self, run_dir: Path, batch: str) -> str:
+        """What the owner is to do while the job waits for the votes on this batch."""
+        return "run again later, or with --wait"
+
+    @model_validator(mode="after")
+    def _has_room_for_its_votes(self) -> Self:
+        if self.max_votes is not None and self.max_votes < self.votes:
+            raise ValueError(f"max_votes must be at least votes ({self.votes})")
+        return self

@@ -1,0 +1,50 @@
+"""`backend = "simulated"`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from corpus import InputError, Record, match_label, read_records
+from crowd import LearntReader, SimulatedBackend, Task, ZeroShotReader
+from crowd.readers import Reader
+from crowdveil.backends.base import Backend, Workplace
+from crowdveil.table import ProjectPath
+
+
+class Simulated(Backend):
+    """Simulated workers on this machine, for experiments."""
+
+    name = "simulated"
+    leaves_machine = False
+    simulated = True
+    stands_in = True
+    harmless_keys = frozenset({"reader"})
+
+    reader: ProjectPath | None = None
+
+    def open(self, place: Workplace) -> SimulatedBackend:
+        reader = self.open_reader(place.task, self.examples(place))
+        return SimulatedBackend(place.task, reader, seed=place.seed, journal=place.journal)
+
+    def votes_digest(self, run_dir: Path) -> str:
+        return ""  # the workers answer at once, so no vote arrives between runs
+
+    def examples(self, place: Workplace) -> Sequence[Record]:
+        """The labelled texts from which the workers learn to read; none if they read zero-shot."""
+        return read_records(self.reader, gold="label") if self.reader else place.examples()
+
+    def open_reader(self, task: Task, examples: Sequence[Record]) -> Reader:
+        if not examples:
+            return ZeroShotReader(task)
+        texts, labels = [], []
+        for number, row in enumerate(examples, start=1):
+            if not (row.gold or "").strip():
+                continue
+            label = match_label(row.gold or "", task.labels)
+            if label is None:
+                raise InputError(
+                    f"{self.reader or 'The pretraining split'}, record {number}: unknown label. "
+                    f"Use one of {', '.join(task.labels)}."
+                )
+            texts.append(row.text)
+            labels.append(label)
+        return LearntReader(texts, labels)

@@ -1,0 +1,118 @@
+"""Write a project file for each pipeline, run them all, and set their results side by side."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from corpus import InputError
+from corpus.files import atomic_path, write_text
+from crowdveil import layout
+from crowdveil.demo.sample import QUESTION, write_sample
+from crowdveil.job import view_job
+from crowdveil.report import summary
+from crowdveil.report.page import owner_page
+from crowdveil.report.terminal import in_brief
+from crowdveil.rewriters import Rewriter
+from crowdveil.settings import load_settings
+
+NOTICE = """\
+Written by `crowdveil demo`, which may overwrite anything in this folder.
+The workers are simulated. Unless a public data set was named, the messages are synthetic and
+model-labelled, and every personal detail in them is invented.
+"""
+
+SAMPLE_PIPELINES: dict[str, dict[str, Any]] = {
+    "PII-only": {"pii": "default", "rewriter": "none"},
+    "adept": {"pii": "off", "rewriter": "adept", "epsilon": 300, "delta": 1e-4},
+    "proxy": {"rewriter": "proxy"},
+}
+_PAPER_NOISE = {"rewriter": "adept", "epsilon": 10_000, "delta": 1e-4}
+PAPER_PIPELINES: dict[str, dict[str, Any]] = {
+    "PII+DP": {"pii": "paper", **_PAPER_NOISE},
+    "DP-only": {"pii": "off", **_PAPER_NOISE},
+    "PII-only": {"pii": "paper", "rewriter": "none"},
+}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    name: str
+    guarantee: str
+    texts: int
+    unchanged: int
+    f1: float
+    interval: tuple[float, float]
+
+
+def compare(
+    folder: Path,
+    *,
+    dataset: str | None,
+    source: Path | None,
+    run: Callable[[Path], object],
+    announce: Callable[[str], None],
+) -> list[Outcome]:
+    """Run the pipelines in `folder`, and leave there the labels and report of the last one."""
+    _claim(folder)
+    if dataset is None:
+        write_sample(folder)
+    outcomes = []
+    for name, privacy in (PAPER_PIPELINES if dataset else SAMPLE_PIPELINES).items():
+        announce(name)
+        stem = f"{dataset or 'sample'}-{name.lower().replace('+', '-')}"
+        tables = _dataset_tables(dataset, source) if dataset else _sample_tables(privacy)
+        path = folder / f"{stem}.toml"
+        write_text(path, tomli_w.dumps({"run_dir": f"runs/{stem}", "privacy": privacy, **tables}))
+        run(path)
+        outcomes.append(_outcome(name, path))
+    with view_job(load_settings(path)) as job, atomic_path(folder / layout.LABELS) as labels:
+        shutil.copyfile(job.store.folder / layout.LABELS, labels)
+        page = owner_page(job.store, job.settings, job.account, comparison=outcomes)
+        write_text(folder / layout.REPORT, page)
+    return outcomes
+
+
+def _claim(folder: Path) -> None:
+    notice = folder / "about-this-demo.txt"
+    if folder.exists() and any(folder.iterdir()) and not notice.exists():
+        raise InputError(f"{folder} holds other files. Name a new or empty folder with --out.")
+    write_text(notice, NOTICE)
+
+
+def _sample_tables(privacy: dict[str, Any]) -> dict[str, Any]:
+    limit = {"max_texts": 200} if Rewriter.kind(privacy["rewriter"]).pooled else {}
+    return {
+        "data": {"path": "private.csv", "gold": "label", "public": "public.csv"},
+        "task": {"question": QUESTION, "labels": ["yes", "no"], "target": "yes"},
+        "crowd": {"backend": "simulated", "reader": "reader.csv", **limit},
+        "labels": {"vector_cache": "runs/vectors"},
+    }
+
+
+def _dataset_tables(dataset: str, source: Path | None) -> dict[str, Any]:
+    return {
+        "data": {"dataset": dataset} | ({"path": str(source.absolute())} if source else {}),
+        "crowd": {"backend": "simulated"},
+        "labels": {"method": "mace", "transfer": False, "vector_cache": "runs/vectors"},
+    }
+
+
+def _outcome(name: str, path: Path) -> Outcome:
+    with view_job(load_settings(path)) as job:
+        public, private = (
+            summary.published(job.store, job.settings),
+            summary.private(job.store, job.account),
+        )
+    assert private.scores is not None
+    return Outcome(
+        name,
+        in_brief(public.guarantee),
+        public.texts,
+        private.unchanged,
+        private.scores["f1"],
+        tuple(private.scores["intervals"]["f1"]),
+    )

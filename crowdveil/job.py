@@ -1,0 +1,166 @@
+"""A job with its run store open: the parts that the stages need, each made when first used."""
+
+import logging
+import os
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+import crowd
+from corpus import Encoder, InputError
+from crowdveil import layout
+from crowdveil.backends import Workplace
+from crowdveil.inputs import Inputs
+from crowdveil.settings import Settings
+from crowdveil.settings.tables import ComputeSettings
+from crowdveil.shards import Executor, ShardedEncoder
+from crowdveil.stages.redact import PiiRemoval
+from crowdveil.stages.tally import Tally
+from crowdveil.store import STORE_NAME, Store
+from crowdveil.store.account import Account
+from crowdveil.store.ledger import Budget
+
+logger = logging.getLogger(__name__)
+
+OpenExecutor = Callable[[ComputeSettings, Path], AbstractContextManager[Executor]]
+"""Opens the executor that the `[compute]` table describes, with a folder for its scratch files."""
+
+
+class Job:
+    """Not a dataclass, so that Prefect, which is handed one, neither copies nor looks into it."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        store: Store,
+        inputs: Inputs,
+        *,
+        executor: Executor | None = None,
+        confirmed: bool = False,
+    ) -> None:
+        self.settings, self.store, self.inputs = settings, store, inputs
+        self.executor, self._confirmed = executor, confirmed
+
+    @cached_property
+    def account(self) -> Account:
+        settings, privacy = self.settings, self.settings.privacy
+        return Account(
+            self.store,
+            settings.ledger_path,
+            Budget(privacy.budget or privacy.spend, privacy.delta_budget or privacy.delta),
+            charged=settings.crowd.leaves_machine,
+            neighbours=settings.other_ledgers,
+        )
+
+    @cached_property
+    def pii(self) -> PiiRemoval:
+        return PiiRemoval(self.store, self.settings.privacy.pii, self.settings.pii, self.executor)
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        labels = self.settings.labels
+        cache = labels.vector_cache or self.store.folder / layout.VECTORS
+        if self.executor is not None:
+            return ShardedEncoder(labels.encoder, cache=cache, executor=self.executor)
+        return Encoder(labels.encoder, cache=cache)
+
+    @cached_property
+    def tally(self) -> Tally:
+        method = self.settings.labels.method
+        return Tally(self.store, method, self.inputs.task.labels, self.inputs.target)
+
+    @property
+    def workplace(self) -> Workplace:
+        return Workplace(
+            self.inputs.task,
+            self.store.folder,
+            journal=self.store.path,
+            examples=self.inputs.labelled_public,
+            seed=self.settings.privacy.seed or 0,
+            confirmed=self._confirmed,
+        )
+
+    @cached_property
+    def backend(self) -> crowd.Backend:
+        return self.settings.crowd.open(self.workplace)
+
+
+@contextmanager
+def open_job(
+    settings: Settings,
+    inputs: Inputs | None = None,
+    *,
+    open_executor: OpenExecutor | None = None,
+    confirmed: bool = False,
+) -> Iterator[Job]:
+    """Open the job to change it. One process does so at a time, and the others wait."""
+    with locked(settings), ExitStack() as stack:
+        (settings.run_dir / layout.UP_TO_DATE).unlink(missing_ok=True)
+        store = stack.enter_context(open_store(settings))
+        store.owner = _owner(settings)
+        executor = None
+        if settings.compute.dask and open_executor:
+            scratch = settings.run_dir / layout.DASK
+            executor = stack.enter_context(open_executor(settings.compute, scratch))
+        elif settings.compute.dask:
+            logger.warning("compute.dask takes effect only under `crowdveil run` or `flows.run`.")
+        inputs = inputs or Inputs(settings)
+        yield Job(settings, store, inputs, executor=executor, confirmed=confirmed)
+
+
+@contextmanager
+def view_job(settings: Settings, inputs: Inputs | None = None) -> Iterator[Job]:
+    """Open a job that has begun, only to read it."""
+    require_begun(settings)
+    with open_store(settings) as store:
+        yield Job(settings, store, inputs or Inputs(settings))
+
+
+@contextmanager
+def locked(settings: Settings) -> Iterator[None]:
+    """Make the run folder if need be, and keep other processes out of it."""
+    folder, home = settings.run_dir, settings.folder.resolve()
+    if folder.resolve() in (home, *home.parents) or folder.is_file():
+        raise InputError(f"{settings.origin}: run_dir must be a folder that is the run's alone.")
+    folder.mkdir(parents=True, exist_ok=True)
+    folder.chmod(0o700)
+    lock = FileLock(folder / ".lock", mode=0o600)
+    try:
+        held = lock.acquire(timeout=0)
+    except Timeout:
+        logger.warning("Another crowdveil is working in %s; waiting for it.", folder)
+        held = lock.acquire()
+    with held:
+        yield
+
+
+@contextmanager
+def open_store(settings: Settings) -> Iterator[Store]:
+    """Refuse another project's store. One whose project file is gone has only been renamed."""
+    with Store(settings.run_dir / STORE_NAME) as store:
+        owner = store.owner
+        if owner not in (None, _owner(settings)) and (other := store.folder / str(owner)).exists():
+            remedy = f'Put run_dir = "another-folder" on the first line of {settings.file}.'
+            raise InputError(
+                f"{store.folder} belongs to {other.resolve()}. "
+                + (remedy if settings.file else "Open that with Project.open, or name another.")
+            )
+        yield store
+
+
+def has_begun(settings: Settings) -> bool:
+    return (settings.run_dir / STORE_NAME).is_file()
+
+
+def require_begun(settings: Settings) -> None:
+    if not has_begun(settings):
+        raise InputError(f"{settings.origin} has not been run. Start with `crowdveil preview`.")
+
+
+def _owner(settings: Settings) -> str | None:
+    if settings.file is None:
+        return None
+    return Path(os.path.relpath(settings.file.resolve(), settings.run_dir.resolve())).as_posix()

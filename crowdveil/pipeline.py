@@ -1,0 +1,128 @@
+"""The order of the stages, and what each is handed. `Project` and the Prefect flows both follow it.
+
+It knows nothing of Prefect, which only supplies `step`.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from corpus import InputError
+from crowd import Batch
+from crowdveil import freshness
+from crowdveil.job import Job
+from crowdveil.report import page
+from crowdveil.stages import disclose, exchange, selection
+from crowdveil.stages.ingest import read_into_store
+from crowdveil.stages.label import label_records
+from crowdveil.stages.plan import Planner
+from crowdveil.stages.reconcile import compare_settings
+from crowdveil.stages.release import draw_what_is_due
+from crowdveil.store import Release
+
+Stage = Callable[[Job], Any]
+Step = Callable[[Stage, Job], Any]
+"""Runs one stage on a job, and returns its result."""
+
+
+def reconcile(job: Job) -> None:
+    """Refuse settings that contradict what was drawn or published."""
+    compare_settings(job.store, job.settings, job.inputs, job.pii.fingerprint)
+
+
+def settle(job: Job) -> None:
+    """Charge a draw that a crash left unpaid."""
+    disclose.store_and_charge(job.store, job.account)
+
+
+def ingest(job: Job) -> None:
+    """Read the records."""
+    read_into_store(job.store, job.inputs, job.account)
+
+
+def redact(job: Job) -> None:
+    """Remove PII from the records that are due."""
+    if job.settings.privacy.reads_records:
+        job.pii.remove([record.text for record in selection.due(job.store, job.settings)])
+    job.pii.drop_stale(job.inputs.public)
+
+
+def release(job: Job) -> None:
+    """Draw the texts that may be shown, store them, and charge them."""
+    draw_what_is_due(job.store, job.settings, job.inputs, job.account, job.pii, job.encoder)
+
+
+def collect(job: Job) -> None:
+    """Bring back the votes."""
+    if job.store.batches.any():
+        exchange.collect(job.store, job.backend)
+
+
+def publish(job: Job) -> int:
+    """Send the batches that are due, and count them."""
+    return exchange.publish(job.store, job.account, job.backend, lambda: plan(job))
+
+
+def close(job: Job) -> None:
+    """Withdraw the open work."""
+    exchange.close(job.store, job.backend)
+
+
+def label(job: Job) -> None:
+    """Aggregate the votes, label the records, and score the labels."""
+    label_records(job.store, job.settings, job.tally, job.encoder)
+
+
+def write_report(job: Job) -> None:
+    """Write the owner's report."""
+    page.write_report(job.store, job.settings, job.account)
+
+
+PREPARING = (reconcile, settle, ingest, redact, release)
+EXCHANGING = (collect, publish, close)
+"""The only stages that reach the backend."""
+STAGES = (*PREPARING, *EXCHANGING, label, write_report)
+
+
+def plan(job: Job) -> list[tuple[Release, Batch]]:
+    return Planner(job.store, job.settings, job.inputs.task, job.tally, job.encoder).plan()
+
+
+def next_batches(job: Job) -> list[Batch]:
+    """What the next run will send."""
+    return job.store.batches.unsent() + [batch for _, batch in plan(job)]
+
+
+def call(stage: Stage, job: Job) -> Any:
+    return stage(job)
+
+
+def prepare(job: Job, step: Step = call) -> None:
+    """Everything that comes before publishing. Nothing leaves, but a new draw is charged."""
+    for stage in PREPARING:
+        step(stage, job)
+
+
+def advance(job: Job, step: Step = call) -> bool:
+    """Go as far as the votes allow, and say whether the job is done."""
+    inputs = freshness.inputs_digest(job)
+    prepare(job, step)
+    step(collect, job)
+    while step(publish, job):
+        step(collect, job)
+    waiting = [job.store.votes.missing(drawn) > 0 for drawn in job.store.releases.all()]
+    # On a schedule some release may always be waiting, and the labels must not wait with it.
+    if not all(waiting) or job.store.results:
+        step(label, job)
+    step(write_report, job)
+    freshness.mark_up_to_date(job, inputs)
+    return not any(waiting)
+
+
+def finish(job: Job, step: Step = call) -> bool:
+    """Publish nothing more, and label every record with the votes so far."""
+    step(reconcile, job)
+    if not job.store.batches.any():
+        raise InputError("Nothing has been published, so there is nothing to finish. Run first.")
+    for stage in (settle, ingest, collect, close, label, write_report):
+        step(stage, job)
+    return True

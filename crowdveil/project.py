@@ -1,0 +1,291 @@
+"""`Project`: a job, with a method for each command about it."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from corpus import InputError
+from corpus.files import write_text
+from crowd import Task, Unreachable
+from crowdveil import freshness, layout, pipeline
+from crowdveil.backends.hits import dry_run
+from crowdveil.inputs import Inputs
+from crowdveil.job import Job, OpenExecutor, has_begun, open_job, require_begun, view_job
+from crowdveil.report import summary
+from crowdveil.report.page import owner_page, shared_page
+from crowdveil.report.preview import Preview, write_preview
+from crowdveil.report.result import NOT_STARTED, Result, read_result
+from crowdveil.settings import Settings, build_settings, load_settings
+from crowdveil.settings.load import as_written
+from crowdveil.stages import check, exchange
+from crowdveil.stages.forget import forget_records
+from crowdveil.stages.label import write_labels
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Keys = Mapping[str, Any] | None
+
+
+class Project:
+    """Private texts, a task, and a folder that holds the job's state.
+
+    `records` is a pandas DataFrame, or the path of a file or a glob. Each keyword is a table of
+    the project file, with the same keys and the same errors; `data` names the columns. Paths are
+    relative to the working folder. Every method is safe to repeat, and to interrupt.
+    """
+
+    _open_executor: ClassVar[OpenExecutor | None] = None
+
+    def __init__(
+        self,
+        records: "pd.DataFrame | str | os.PathLike[str] | None",
+        folder: "str | os.PathLike[str]",
+        *,
+        task: Keys = None,
+        privacy: Keys = None,
+        data: Keys = None,
+        pii: Keys = None,
+        crowd: Keys = None,
+        labels: Keys = None,
+        compute: Keys = None,
+    ) -> None:
+        self._frame = records if _is_frame(records) else None
+        columns = dict(data or {})
+        if isinstance(records, str | os.PathLike):
+            columns["path"] = records
+        elif self._frame is None and records is not None:
+            kind = type(records).__name__
+            raise InputError(f"The records must be a pandas DataFrame or a path, not a {kind}.")
+        tables = {"run_dir": folder, "data": columns, "task": task, "privacy": privacy}
+        tables |= {"pii": pii, "crowd": crowd, "labels": labels, "compute": compute}
+        self._settings = build_settings(as_written(tables), None, frame=self._frame is not None)
+
+    @classmethod
+    def open(cls, path: "str | os.PathLike[str]") -> Self:
+        """The project that a project file describes."""
+        project = cls.__new__(cls)
+        project._frame, project._settings = None, load_settings(Path(path))
+        return project
+
+    @property
+    def settings(self) -> Settings:
+        return self._settings
+
+    @property
+    def task(self) -> Task:
+        """The question and its labels."""
+        return self._inputs().task
+
+    @property
+    def folder(self) -> Path:
+        """The run folder. It is as private as the records."""
+        return self._settings.run_dir
+
+    def __repr__(self) -> str:
+        return f"<Project in {self.folder}>"
+
+    def preview(self) -> Preview:
+        """The next texts, their cost and their guarantee.
+
+        Nothing is sent, but the noise is drawn and charged now, since what you see is what will go.
+        """
+        self._prepare()
+        with self._open() as job:
+            return write_preview(job.store, job.settings, job.backend, pipeline.next_batches(job))
+
+    def dry_run(self) -> Path:
+        """Check the next requests and write the workers' pages; returns the page that lists them.
+
+        Nothing is sent, but the noise is drawn and charged, as by `preview`.
+        """
+        self._prepare()
+        settings = self._settings
+        with self._open() as job:
+            batches, table = pipeline.next_batches(job), settings.tables.get("crowd", {})
+            return dry_run(settings.crowd, table, job.inputs.task, batches, self.folder)
+
+    def run(
+        self,
+        *,
+        finish: bool = False,
+        resume: bool = False,
+        ask_again: bool = False,
+        wait: bool = False,
+        poll: float = 30.0,
+        confirm_production: bool = False,
+    ) -> Result:
+        """Advance the job as far as the votes allow.
+
+        Args:
+            finish: withdraw the open work, and label with the votes so far.
+            resume: go on without this round's missing votes, or after a close.
+            ask_again: after `cancel`, set the votes aside and publish the same draw afresh.
+            wait: keep collecting votes, every `poll` seconds, until the job is done.
+            confirm_production: agree to spend real money on MTurk.
+        """
+        if finish + resume + ask_again > 1 or (wait and finish):
+            raise InputError(
+                "finish, resume and ask_again do not go together, nor wait and finish."
+            )
+        if resume:
+            with self._open() as job:
+                exchange.resume(job.store, job.backend)
+        elif ask_again:
+            with self._open() as job:
+                exchange.ask_again(job.store)
+        if finish or not freshness.is_up_to_date(self._settings, self._inputs()):
+            self._advance(finish=finish, confirmed=confirm_production)
+        result = self.status()
+        while wait and not result.done:
+            self._wait_for_votes(poll)
+            self._advance(finish=False, confirmed=confirm_production)
+            result = self.status()
+        return result
+
+    def status(self) -> Result:
+        """How far the job had got when it last ran, and its labels so far."""
+        if not has_begun(self._settings):
+            return Result(False, None, 0, NOT_STARTED)
+        with view_job(self._settings, self._inputs()) as job:
+            return read_result(job.store, job.settings, job.inputs.frame_rows(job.store))
+
+    def cancel(self) -> bool:
+        """Withdraw the open work, and say whether there was any. Votes already cast are kept."""
+        require_begun(self._settings)
+        with self._open(confirmed=True) as job:
+            if not job.store.batches.any():
+                return False
+            # No other change of settings may stand between the user and stopping paid work.
+            backend = (job.store.settings or {})["asking"]["crowd.backend"]
+            if backend != job.settings.crowd.backend:
+                raise InputError(
+                    f'The open work is with backend = "{backend}". Set that, and cancel.'
+                )
+            pipeline.close(job)
+            return True
+
+    def check(
+        self, size: int = 100, *, ask: Callable[[str], str | None] | None = None
+    ) -> check.Check:
+        """Have the owner label a random sample, to measure the labels.
+
+        `ask` is given each text, and returns its label, or None to stop. Without it, fill in the
+        sheet that the result names, and call this again.
+        """
+        require_begun(self._settings)
+        with self._open() as job:
+            pipeline.reconcile(job)
+            store, labels = job.store, job.inputs.task.labels
+            if not store.results:
+                raise InputError("There are no labels to check yet. Finish `crowdveil run` first.")
+            check.extend_sample(store, size)
+            check.read_sheet(store, labels)
+            if ask is not None:
+                check.ask_owner(store, labels, ask)
+            check.write_sheet(store)
+            if store.checks.answers():
+                pipeline.label(job)
+                pipeline.write_report(job)
+            return check.read_check(store, simulated=job.settings.crowd.simulated)
+
+    def report(
+        self,
+        out: "str | os.PathLike[str] | None" = None,
+        *,
+        share: bool = False,
+        quote: bool = False,
+    ) -> Path:
+        """Write the report as one HTML page, and return its path.
+
+        `share` keeps to settings and statistics of what was published. `quote` shows some private
+        records beside what was published.
+        """
+        if share and quote:
+            raise InputError("A shared report cannot quote private records. Choose one.")
+        path = Path(out or self.folder / (layout.SHARED_REPORT if share else layout.REPORT))
+        if path.suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"{path}: the report is a web page, so its name must end in .html.")
+        with view_job(self._settings, self._inputs()) as job:
+            if share:
+                page = shared_page(summary.published(job.store, job.settings))
+            else:
+                page = owner_page(job.store, job.settings, job.account, quote=quote)
+        write_text(path, page)
+        return path
+
+    def forget(self, ids: Iterable[object] = (), *, persons: Iterable[object] = ()) -> int:
+        """Erase records from the run, by id or by person, and return how many.
+
+        Later runs skip them. Their privacy charges stay, and the data itself is left as it is.
+        """
+        named_ids, named_persons = _names(ids), _names(persons)
+        if not named_ids and not named_persons:
+            raise InputError("Name the records to forget, by id or by person.")
+        if named_persons and not self._settings.data.person:
+            raise InputError("This project has no data.person. Name the records by id.")
+        with self._open() as job:
+            store = job.store
+            if store.settings is None:  # not yet run, though a sweep may hold its texts
+                pipeline.reconcile(job)
+                pipeline.ingest(job)
+            pipeline.settle(job)
+            check.read_sheet(store, job.inputs.task.labels)
+            cache = job.encoder if job.settings.labels.vector_cache else None
+            count = forget_records(
+                store, job.account, lambda: job.backend, cache, named_ids, named_persons
+            )
+            if store.results:
+                write_labels(store)
+            pipeline.write_report(job)
+        return count
+
+    # `flows` overrides these two, to run the same stages as Prefect tasks.
+
+    def _prepare(self) -> None:
+        with self._open() as job:
+            pipeline.prepare(job)
+
+    def _advance(self, *, finish: bool, confirmed: bool) -> None:
+        with self._open(confirmed=confirmed) as job:
+            (pipeline.finish if finish else pipeline.advance)(job)
+
+    def _inputs(self) -> Inputs:
+        return Inputs(self._settings, self._frame)
+
+    def _open(self, *, confirmed: bool = False) -> AbstractContextManager[Job]:
+        executor = type(self)._open_executor
+        return open_job(self._settings, self._inputs(), open_executor=executor, confirmed=confirmed)
+
+    def _wait_for_votes(self, poll: float) -> None:
+        """Return once some release has all its votes. The run's lock is free between looks."""
+        from tqdm import tqdm
+
+        waiting: set[str] = set()
+        with tqdm(desc="Waiting for votes", unit="vote", disable=None) as progress:
+            while True:
+                with self._open() as job:
+                    with suppress(Unreachable):  # busy or restarting: the next look will do
+                        pipeline.collect(job)
+                    missing = {r.id: job.store.votes.missing(r) for r in job.store.releases.all()}
+                progress.total = max(progress.total or 0, sum(missing.values()))
+                progress.update(progress.total - sum(missing.values()) - progress.n)
+                waiting = waiting or {release for release, count in missing.items() if count}
+                if not waiting or not all(missing.get(release) for release in waiting):
+                    return
+                time.sleep(poll)
+
+
+def _is_frame(value: object) -> bool:
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(value, pandas.DataFrame)
+
+
+def _names(values: object) -> list[str]:
+    """One id or several, as the text that a reader makes of them."""
+    several = isinstance(values, Iterable) and not isinstance(values, str)
+    return [str(value) for value in (values if several else [values])]  # type: ignore[attr-defined]

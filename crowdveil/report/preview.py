@@ -1,0 +1,120 @@
+"""What the next run will publish, in full in a file and in brief on the terminal."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import crowd
+from corpus import write_rows
+from crowd import Batch, Item
+from crowdveil import layout
+from crowdveil.report import notebook, summary
+from crowdveil.report.terminal import limit_in_words, printable
+from crowdveil.settings import Settings
+from crowdveil.store import Store
+from crowdveil.store.ledger import Budget
+from dprewrite import Guarantee, explain
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, repr=False)
+class Preview:
+    """The next texts, their cost and their guarantee."""
+
+    guarantee: Guarantee | None
+    """None if the texts are shown with no guarantee."""
+    votes: int
+    cost: Decimal | None
+    """The most that the next texts can cost in dollars, if the backend pays."""
+    _items: Sequence[Item]
+    _pool: Sequence[Item]
+    _limit: Budget | None
+    _settings: Settings
+
+    @property
+    def texts(self) -> "pd.DataFrame":
+        """What the next run publishes: `item` and `text`."""
+        return _frame(self._items)
+
+    @property
+    def pool(self) -> "pd.DataFrame":
+        """All the texts among which the rounds choose; empty unless the rewriter makes a pool."""
+        return _frame(self._pool)
+
+    def describe(self, show: int = 10) -> str:
+        """In a few lines, with the first `show` texts."""
+        return "\n".join(self._lines(show))
+
+    def __repr__(self) -> str:
+        return self.describe(0)
+
+    def _repr_html_(self) -> str:
+        return notebook.html(self.describe(0), self.texts)
+
+    def _lines(self, show: int) -> Iterator[str]:
+        settings, backend = self._settings, self._settings.crowd
+        if not self._items:
+            yield "Until more votes or records arrive, a run has nothing to publish."
+            return
+        count = len(self._items)
+        yield f"The next run publishes {count:,} texts through the {backend.backend} backend."
+        if show:
+            texts = (textwrap.shorten(printable(item.text), 200) for item in self._items[:show])
+            yield "".join(f"\n  {text}" for text in texts) + "\n"
+        yield f"All of them: {settings.run_dir / layout.PREVIEW}"
+        if self._pool:
+            yield (
+                f"Later rounds choose from {len(self._pool):,} texts by the votes, up to "
+                f"{settings.max_texts:,} in all: {settings.run_dir / layout.PREVIEW_POOL}"
+            )
+        yield f"Votes: {self.votes:,}"
+        if self.cost is not None:
+            later = "; later rounds add to it" if self._pool or backend.max_votes else ""
+            yield f"Cost: at most ${self.cost:,.2f} with fees{later}"
+        if self.guarantee is None:
+            yield "Guarantee: none. PII removal misses things, so read the texts before you run."
+        else:
+            yield f"Guarantee: {explain(self.guarantee).statement}"
+            if self._limit:
+                yield limit_in_words(self._limit)
+        if backend.simulated:
+            yield "The crowd is simulated."
+        if not backend.leaves_machine:
+            yield "Nothing leaves this machine, and nothing is charged."
+
+
+def write_preview(
+    store: Store, settings: Settings, backend: crowd.Backend, batches: Sequence[Batch]
+) -> Preview:
+    """Write the batches' texts, and the pool that they come from, to the run folder."""
+    release = store.releases.all()[-1]
+    items = [item for batch in batches for item in batch.items]
+    pool = [item.for_crowd() for item in store.items.pool(release)]
+    _write(store.folder / layout.PREVIEW, items)
+    if pool:
+        _write(store.folder / layout.PREVIEW_POOL, pool)
+    costs = [cost for batch in batches if (cost := backend.cost(batch)) is not None]
+    return Preview(
+        release.guarantee,
+        sum(len(batch.items) * batch.votes for batch in batches),
+        sum(costs, Decimal()) if costs else None,
+        items,
+        pool,
+        summary.published(store, settings).limit,
+        settings,
+    )
+
+
+def _write(path: Path, items: Sequence[Item]) -> None:
+    write_rows(path, ("item", "text"), ({"item": item.id, "text": item.text} for item in items))
+
+
+def _frame(items: Sequence[Item]) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame([(item.id, item.text) for item in items], columns=["item", "text"])

@@ -1,0 +1,71 @@
+"""How far a job has got, with its labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from crowdveil.report import notebook, summary
+from crowdveil.report.terminal import status_lines
+from crowdveil.settings import Settings
+from crowdveil.stages.label import COLUMNS
+from crowdveil.store import Store
+from crowdveil.store.rows import LabelledRecord
+from dprewrite import Guarantee
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """What `Project.run` and `Project.status` return. Its `repr` is what the command prints."""
+
+    done: bool
+    """False while the job waits for votes, or has published nothing."""
+    guarantee: Guarantee | None
+    """Of one release. None if the texts were shown with no guarantee, or none has been drawn."""
+    missing_votes: int
+    _summary: str
+    _rows: Sequence[LabelledRecord] = ()
+    _source: "pd.DataFrame | None" = None
+    """The index of the owner's DataFrame, with its ids as they were typed, if it is unchanged."""
+
+    @cached_property
+    def labels(self) -> "pd.DataFrame":
+        """`id`, `label`, `confidence` and `source` for each record; empty until there are labels.
+
+        For records from a DataFrame, each row has that record's index.
+        """
+        import pandas as pd
+
+        labels = pd.DataFrame({name: [getattr(r, name) for r in self._rows] for name in COLUMNS})
+        labels["confidence"] = labels["confidence"].astype(float)
+        labels["label"] = labels["label"].mask(labels["label"] == "")
+        if self._source is not None:
+            own = self._source.iloc[[row.position - 1 for row in self._rows]]
+            labels.index = own.index
+            if "id" in own:
+                labels["id"] = own["id"].array
+        return labels
+
+    def __repr__(self) -> str:
+        return self._summary
+
+    def _repr_html_(self) -> str:
+        return notebook.html(self._summary, self.labels)
+
+
+NOT_STARTED = "Not started. `crowdveil preview` shows what a run would publish."
+
+
+def read_result(store: Store, settings: Settings, source: "pd.DataFrame | None" = None) -> Result:
+    public = summary.published(store, settings)
+    return Result(
+        done=store.results is not None and not public.missing_answers,
+        guarantee=public.guarantee,
+        missing_votes=public.missing_answers,
+        _summary="\n".join(status_lines(store, public, settings.crowd)),
+        _rows=store.labels.table(),
+        _source=source,
+    )

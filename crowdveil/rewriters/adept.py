@@ -1,0 +1,64 @@
+"""`rewriter = "adept"`."""
+
+from typing import Any, Literal
+
+from crowdveil import shards
+from crowdveil.rewriters.base import Draw, Material, Rewriter, Versions
+from dprewrite import Adept, Guarantee
+from pii.entities import TYPES
+
+
+class AdeptRewriter(Rewriter):
+    """Shows each record decoded from a noised vector. Without public text it trains by DP-SGD."""
+
+    name = "adept"
+    shows = "each decoded from a clipped and noised summary of one record"
+    usual_epsilons = (30, 100, 300, 1000)
+
+    versions: Versions = 1
+    noise: Literal["gaussian", "laplace", "textbook"] = "gaussian"
+
+    def guarantee(self, *, has_public: bool, by_person: bool) -> Guarantee:
+        return Guarantee(
+            self.spend,
+            0 if has_public and self.noise == "laplace" else self.delta,
+            model="local" if has_public else "central",
+            relation="replace",
+        )
+
+    def draw(self, material: Material) -> Draw:
+        adept = self._fit(material)
+        texts = [material.texts[row] for row in material.to_rewrite]
+        if material.executor is None or self.seed is not None:  # a seed needs one stream
+            return Draw(adept.guarantee, adept.rewrite(texts))
+        rewrites = shards.apply(material.executor, Adept.rewrite, adept, texts)
+        return Draw(adept.guarantee, list(rewrites))
+
+    def fixed_by_a_draw(self, *, has_public: bool) -> dict[str, Any]:
+        return super().fixed_by_a_draw(has_public=has_public) | {
+            "privacy.versions": self.versions,
+            "privacy.noise": self.noise,
+            "data.public": has_public,
+        }
+
+    def shareable(self) -> dict[str, Any]:
+        return {"noise": self.noise, "versions": self.versions}
+
+    def why_unreleasable(self) -> str | None:
+        if self.noise == "textbook":
+            return "the textbook formula understates ε; remove privacy.noise, or simulate the crowd"
+        return super().why_unreleasable()
+
+    def _fit(self, material: Material) -> Adept:
+        adept = Adept(
+            epsilon=self.spend,
+            delta=self.delta,
+            versions=self.versions,
+            noise=self.noise,
+            seed=self.seed,
+            encoder=material.encoder if material.public else None,
+        )
+        if material.public:
+            return adept.fit(material.remove_pii(material.public))
+        self._require_enough(material)
+        return adept.fit_private(material.texts, placeholders=[f"<{kind}>" for kind in TYPES])

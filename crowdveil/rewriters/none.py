@@ -1,0 +1,17 @@
+"""`rewriter = "none"`."""
+
+from crowdveil.rewriters.base import Draw, Material, Rewriter
+
+
+class NoRewriter(Rewriter):
+    """Shows each record after PII removal, with no guarantee."""
+
+    name = "none"
+    shows = "the records themselves"
+    spends_epsilon = False
+
+    def guarantee(self, *, has_public: bool, by_person: bool) -> None:
+        return None
+
+    def draw(self, material: Material) -> Draw:
+        return Draw(None, [[material.texts[row]] for row in material.to_rewrite])

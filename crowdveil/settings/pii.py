@@ -1,0 +1,82 @@
+"""The optional `[pii]` table of the project file."""
+
+import hashlib
+import json
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, ValidationInfo
+
+from crowdveil.table import ProjectPath, Table
+from pii import Redactor
+from pii.lexicon_sources import PACKAGES
+from pii.lists import read_phrases
+from pii.replacement import read_key
+
+_LIBRARIES = (*PACKAGES, "onnxruntime", "phonenumbers", "python-stdnum", "spacy", "tlds")
+
+
+def _folder_or_name(value: Any, info: ValidationInfo) -> Any:
+    if not isinstance(value, str) or not value:
+        return value
+    folder = (info.context or {}).get("folder", Path.cwd()) / Path(value).expanduser()
+    return str(folder) if folder.is_dir() else value
+
+
+class PiiSettings(Table):
+    """The options of `pii.Redactor`. `privacy.pii` names the preset that they adjust."""
+
+    types: list[str] | None = None
+    patterns: dict[str, str | list[str]] = Field(default={}, repr=False)
+    allow: list[str] = Field(default=[], repr=False)
+    deny: list[str] | dict[str, list[str]] = Field(default=[], repr=False)
+    allow_file: ProjectPath | None = None
+    deny_file: ProjectPath | None = None
+    model: Annotated[str, BeforeValidator(_folder_or_name)] | None = None
+    taggers: list[ProjectPath] = Field(default=[])
+    replacement: Literal["placeholder", "numbered", "surrogate", "pseudonym"] = "placeholder"
+    key: ProjectPath | None = None
+
+    @property
+    def crosses_records(self) -> bool:
+        """Whether the replacements link one record to another."""
+        return self.replacement == "pseudonym"
+
+    def redactor(self, preset: str) -> Redactor:
+        """Checks the settings and loads no model, so it is cheap to call anywhere."""
+        return Redactor(preset, **self._options())
+
+    def fingerprint(self) -> str:
+        """Changes with the settings, the files that they name, and the detectors themselves."""
+        options = self._options()
+        options["taggers"] = [_folder_digest(folder) for folder in self.taggers]
+        if self.model and Path(self.model).is_dir():
+            options["model"] = _folder_digest(Path(self.model))
+        code = _folder_digest(Path(str(files("pii"))), "*.py")
+        parts = [options, code, [version(library) for library in _LIBRARIES]]
+        return hashlib.sha256(json.dumps(parts, default=bytes.hex).encode()).hexdigest()
+
+    def _options(self) -> dict[str, Any]:
+        deny = dict(self.deny) if isinstance(self.deny, dict) else {"CUSTOM": self.deny}
+        deny["CUSTOM"] = deny.get("CUSTOM", []) + read_phrases(self.deny_file)
+        return {
+            "types": self.types,
+            "patterns": self.patterns,
+            "allow": self.allow + read_phrases(self.allow_file),
+            "deny": {kind: phrases for kind, phrases in deny.items() if phrases},
+            "model": self.model,
+            "taggers": self.taggers,
+            "replacement": self.replacement,
+            "key": self.key and read_key(self.key),
+        }
+
+
+def _folder_digest(folder: Path, pattern: str = "*") -> str:
+    digest = hashlib.sha256()
+    for path in sorted(path for path in folder.rglob(pattern) if path.is_file()):
+        with path.open("rb") as file:
+            digest.update(path.relative_to(folder).as_posix().encode())
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()

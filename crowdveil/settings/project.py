@@ -1,0 +1,158 @@
+"""A whole project file: its tables, the rules that span them, and the defaults that follow."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from platformdirs import user_data_path
+from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
+
+from aggregation import needs_target
+from crowdveil.backends import Backend
+from crowdveil.rewriters import Rewriter
+from crowdveil.settings.pii import PiiSettings
+from crowdveil.settings.sweep import SweepSettings
+from crowdveil.settings.tables import ComputeSettings, DataSettings, LabelSettings, TaskSettings
+from crowdveil.table import ProjectPath, Table, one_of
+from dprewrite import Guarantee
+
+POOL_TEXTS = 500
+LEDGER_NAME = "crowdveil-ledger.sqlite"
+
+
+class Settings(Table):
+    # The loader fills in these three.
+    file: Path | None = Field(exclude=True)
+    """The project file; None if the tables were given in Python."""
+    folder: Path = Field(exclude=True)
+    """What the paths in the tables are relative to."""
+    tables: Mapping[str, Any] = Field(exclude=True, repr=False)
+    """The tables as they were written."""
+
+    run_dir: ProjectPath = Field(default="run", validate_default=True)
+    sweep: SweepSettings = Field(default_factory=SweepSettings)
+    data: DataSettings
+    task: TaskSettings | None = None
+    privacy: Annotated[SerializeAsAny[Rewriter], BeforeValidator(Rewriter.choose)]
+    pii: PiiSettings = Field(default_factory=PiiSettings)
+    crowd: Annotated[SerializeAsAny[Backend], BeforeValidator(Backend.choose)] = Field(
+        default={}, validate_default=True
+    )
+    labels: LabelSettings = Field(default_factory=LabelSettings)
+    compute: ComputeSettings = Field(default_factory=ComputeSettings)
+
+    @property
+    def origin(self) -> str:
+        """How a message names these settings."""
+        return origin_of(self.file)
+
+    @property
+    def guarantee(self) -> Guarantee | None:
+        """What one release will cost, as the rewriter promises it."""
+        by_person = self.data.person is not None
+        return self.privacy.guarantee(has_public=self.has_public, by_person=by_person)
+
+    @property
+    def is_central(self) -> bool:
+        """Whether there is one release for the whole corpus, and none for later records."""
+        return self.privacy.pooled or bool(self.guarantee and self.guarantee.model == "central")
+
+    @property
+    def max_texts(self) -> int | None:
+        return self.crowd.max_texts or (POOL_TEXTS if self.privacy.pooled else None)
+
+    @property
+    def transfer(self) -> bool:
+        if self.labels.transfer is not None:
+            return self.labels.transfer
+        all_shown = self.max_texts is None and self.labels.new_records == "publish"
+        return self.guarantee is not None or not all_shown
+
+    @property
+    def has_public(self) -> bool:
+        return self.data.public is not None or self.data.dataset is not None
+
+    @property
+    def from_frame(self) -> bool:
+        return self.data.path is None and self.data.dataset is None
+
+    @property
+    def ledger_path(self) -> Path:
+        """Beside the data; for a glob, in the deepest folder that has no wildcard.
+
+        A DataFrame has no folder, and a run folder is too easily changed, so all of a user's
+        DataFrames share one ledger.
+        """
+        if (named := self.privacy.ledger) is not None:
+            return named / LEDGER_NAME if named.is_dir() else named
+        if self.from_frame:
+            return _frames_ledger()
+        source = (self.data.path or self.file or self.folder / LEDGER_NAME).resolve()
+        return next(folder for folder in source.parents if folder.is_dir()) / LEDGER_NAME
+
+    @property
+    def other_ledgers(self) -> list[Path]:
+        """Where the same records would have been charged, had they come in the other form."""
+        if self.privacy.ledger is not None:
+            return []
+        if not self.from_frame:
+            return [_frames_ledger()]
+        nearby = {folder / LEDGER_NAME for folder in (self.folder, *self.run_dir.parents)}
+        return sorted(nearby - {self.ledger_path})
+
+    @model_validator(mode="after")
+    def _tables_agree(self) -> Self:
+        privacy, rewriter = self.privacy, f'rewriter "{self.privacy.rewriter}"'
+        no_target = self.task is not None and self.task.target is None
+        kinds = Rewriter.KINDS.items()
+        private_only = one_of(n for n, kind in kinds if kind.pooled and not kind.needs_public)
+        unreleasable = privacy.why_unreleasable()
+        rules = [
+            (
+                self.task is None and self.data.dataset is None,
+                "add a [task] table with a question and its labels",
+            ),
+            (
+                privacy.needs_public and not self.has_public,
+                f"{rewriter} shows public texts; set data.public to a file of texts that "
+                f"anyone may see, or choose {private_only}, which needs none",
+            ),
+            (
+                self.data.person is not None and not privacy.protects_persons,
+                f"{rewriter} cannot protect a person's several records as one; remove "
+                f"data.person, or choose {one_of(n for n, kind in kinds if kind.protects_persons)}",
+            ),
+            (
+                privacy.pooled and not self.transfer,
+                f"{rewriter} gets its labels by transfer alone; remove labels.transfer",
+            ),
+            (
+                self.labels.new_records == "transfer" and not self.transfer,
+                'labels.new_records = "transfer" needs transfer; remove labels.transfer',
+            ),
+            (unreleasable and self.crowd.leaves_machine, unreleasable),
+            (
+                self.pii.crosses_records and self.guarantee is not None,
+                f"pseudonyms link records, which {rewriter} forbids; change pii.replacement",
+            ),
+            (
+                privacy.pii == "off" and self.pii.model_fields_set,
+                'the [pii] table does nothing with privacy.pii = "off"; remove one of them',
+            ),
+            (
+                no_target and needs_target(self.labels.method),
+                f'method "{self.labels.method}" favours a target class; set task.target',
+            ),
+        ]
+        for broken, remedy in rules:
+            if broken:
+                raise ValueError(remedy)
+        return self
+
+
+def origin_of(file: Path | None) -> str:
+    return "Project" if file is None else str(file)
+
+
+def _frames_ledger() -> Path:
+    return user_data_path("crowdveil") / LEDGER_NAME

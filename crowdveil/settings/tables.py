@@ -1,0 +1,93 @@
+"""The tables of the project file that describe the data, the task, the labels and the computing."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, ValidationInfo, field_validator, model_validator
+
+from aggregation.methods import check_method
+from corpus.encoder import DEFAULT_ENCODER
+from crowdveil.table import ProjectPath, Table
+
+Name = Annotated[str, Field(min_length=1)]
+
+
+class DataSettings(Table):
+    path: ProjectPath | None = None
+    dataset: Literal["atis", "snips", "tripadvisor"] | None = None
+    text: Name | Annotated[list[Name], Field(min_length=1)] = "text"
+    id: Name | None = None
+    gold: Name | None = None
+    person: Name | None = None
+    public: ProjectPath | None = None
+
+    @property
+    def text_columns(self) -> list[str]:
+        return [self.text] if isinstance(self.text, str) else self.text
+
+    @model_validator(mode="after")
+    def _names_one_source(self, info: ValidationInfo) -> Self:
+        if (info.context or {}).get("frame"):
+            if self.path or self.dataset:
+                raise ValueError("the records are in a DataFrame; remove path and dataset")
+        elif self.path is None and self.dataset is None:
+            raise ValueError("set path to your file of texts, or dataset to a public data set")
+        if self.dataset and (extra := self.model_fields_set - {"path", "dataset"}):
+            raise ValueError(f"a named dataset brings its own {min(extra)}; remove that key")
+        return self
+
+
+class TaskSettings(Table):
+    question: Name
+    labels: list[str]
+    target: str | None = None
+    instructions: str = ""
+    descriptions: dict[str, str] = Field(default_factory=dict)
+    examples: dict[str, str] = Field(default_factory=dict)
+
+    @field_validator("labels")
+    @classmethod
+    def _distinct(cls, labels: list[str]) -> list[str]:
+        folded = {label.strip().casefold() for label in labels}
+        if len(labels) < 2 or len(folded) < len(labels):
+            raise ValueError("give two or more labels that differ by more than case and spaces")
+        if folded & {"", "?"}:
+            raise ValueError('an empty label and "?" mean that a worker abstains; rename it')
+        return labels
+
+    @model_validator(mode="after")
+    def _refers_to_its_labels(self) -> Self:
+        named = {
+            "target": [] if self.target is None else [self.target],
+            "descriptions": self.descriptions.keys(),
+            "examples": self.examples.values(),
+        }
+        for key, labels in named.items():
+            if not set(labels) <= set(self.labels):
+                raise ValueError(f"{key} names a label that is not one of {self.labels}")
+        return self
+
+
+class LabelSettings(Table):
+    method: str = "auto"
+    transfer: bool | None = None
+    new_records: Literal["publish", "transfer"] = "publish"
+    encoder: Name = DEFAULT_ENCODER
+    vector_cache: ProjectPath | None = None
+
+    @field_validator("method")
+    @classmethod
+    def _known(cls, method: str) -> str:
+        check_method(method)
+        return method
+
+
+class ComputeSettings(Table):
+    dask: Name | None = None
+    workers: Annotated[int, Field(ge=1)] | None = None
+    shard_size: Annotated[int, Field(ge=1)] = 500
+
+    @model_validator(mode="after")
+    def _has_a_cluster(self) -> Self:
+        if self.workers is not None and self.dask != "local":
+            raise ValueError('workers needs dask = "local"')
+        return self

@@ -1,0 +1,156 @@
+"""Compare the settings with those under which the run store was filled."""
+
+import json
+import logging
+from pathlib import Path
+from typing import Any
+
+from corpus import InputError
+from crowdveil import layout
+from crowdveil.inputs import Inputs
+from crowdveil.settings import Settings
+from crowdveil.store import Store
+from crowdveil.table import Table
+
+logger = logging.getLogger(__name__)
+
+_NEW_JOB = "set run_dir to a new folder for a second job, whose ε adds to the first's"
+_ASK_AGAIN = "publish the same texts afresh, at no cost in ε, with `crowdveil run --ask-again`"
+_NOT_KEYS = {"simulated": "crowd.backend", "leaves_machine": "crowd.backend"}
+"""Stored values that the project file does not spell out, and the keys that decide them."""
+
+
+def compare_settings(store: Store, settings: Settings, inputs: Inputs, pii: str) -> None:
+    """Start over if nobody has seen or paid for anything; otherwise refuse a change that matters.
+
+    A drawn rewrite is never redrawn, and votes on one question never count for another. `pii` is
+    the fingerprint of the PII removal.
+    """
+    now: dict[str, Any] = {
+        "drawing": _drawing(store, settings),
+        "asking": _asking(settings, inputs),
+        "inputs": _inputs(store, settings, inputs, pii),
+    }
+    if store.settings is None:
+        store.start_over()  # whatever it holds was not drawn by a run
+    before = store.settings or now
+    drawing, asking = (_changed(before[part], now[part]) for part in ("drawing", "asking"))
+    if drawing or asking or before["inputs"] != now["inputs"]:
+        if is_committed(store):
+            paid = has_paid_draw(store)
+            _refuse(settings, drawing, "drawn", _NEW_JOB)
+            if store.batches.any():
+                _refuse(settings, asking, "published", _ASK_AGAIN if paid else _NEW_JOB)
+            if not paid:
+                _discard_unsent(store)
+            if before["inputs"] != now["inputs"]:
+                logger.warning(
+                    "The public text or the PII removal has changed. Texts that have been "
+                    "charged for or published stay as they are."
+                )
+        else:
+            store.start_over()
+        if asking.keys() & {"task.question", "task.labels"}:
+            store.remove_files(layout.CHECK_SHEET)
+            store.checks.clear()
+    store.settings, store.shareable = now, _shareable(settings, inputs)
+
+
+def is_committed(store: Store) -> bool:
+    """Whether starting over would lose a draw that was paid for, or what a real crowd was asked."""
+    if store.settings is None:
+        return False
+    is_real = left_machine(store) or not store.settings["drawing"]["simulated"]
+    return has_paid_draw(store) or (is_real and store.batches.any())
+
+
+def has_paid_draw(store: Store) -> bool:
+    guarantees = (release.guarantee for release in store.releases.all())
+    return left_machine(store) and any(g and (g.epsilon or g.delta) for g in guarantees)
+
+
+def left_machine(store: Store) -> bool:
+    """Whether the store was filled for a backend that takes texts off the machine."""
+    drawing = (store.settings or {}).get("drawing")
+    # A store of format 1 says only whether the crowd was simulated.
+    return bool(drawing) and drawing.get("leaves_machine", not drawing["simulated"])
+
+
+def _shareable(settings: Settings, inputs: Inputs) -> dict[str, Any]:
+    """The settings for the report: none that names a file, a column or a listed word."""
+    shown = {
+        "question": inputs.task.question,
+        "labels": ", ".join(inputs.task.labels),
+        "target": inputs.target,
+        "rewriter": settings.privacy.rewriter,
+        **settings.privacy.shareable(),
+        "backend": settings.crowd.backend,
+        "votes": settings.crowd.votes,
+        "max_texts": settings.max_texts,
+        "method": settings.labels.method,
+        "encoder": Path(settings.labels.encoder).name if settings.transfer else None,
+    }
+    return {key: value for key, value in shown.items() if value is not None}
+
+
+def _drawing(store: Store, settings: Settings) -> dict[str, Any]:
+    data, privacy = settings.data, settings.privacy
+    fixed: dict[str, Any] = {
+        "privacy.rewriter": privacy.rewriter,
+        "simulated": settings.crowd.simulated,
+        "leaves_machine": settings.crowd.leaves_machine,
+        "data.dataset": data.dataset,
+        "data.text": [name.strip().casefold() for name in data.text_columns],
+        "data.person": data.person and data.person.strip().casefold(),
+    }
+    if privacy.spends_epsilon:
+        fixed |= privacy.fixed_by_a_draw(has_public=settings.has_public)
+        fixed["[pii]"] = _digest(store, settings, settings.pii)
+    return fixed
+
+
+def _asking(settings: Settings, inputs: Inputs) -> dict[str, Any]:
+    return {
+        "task.question": inputs.task.question,
+        "task.labels": sorted(inputs.task.labels),
+        **settings.crowd.fixed_by_publishing(),
+    }
+
+
+def _inputs(store: Store, settings: Settings, inputs: Inputs, pii: str) -> str:
+    """What may change freely, though texts that are free to draw again should follow it."""
+    parts = [pii, inputs.public]
+    if settings.crowd.simulated and not settings.crowd.leaves_machine:
+        parts += [_digest(store, settings, table) for table in (settings.crowd, settings.privacy)]
+        parts += [settings.labels.encoder, repr(inputs.task)]
+    return store.hash(*parts)
+
+
+def _digest(store: Store, settings: Settings, table: Table) -> str:
+    """The same for as long as the user leaves the table alone, wherever the project is moved."""
+    folder = json.dumps(str(settings.folder))[1:-1]
+    values = json.dumps(table.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
+    return store.hash(values.replace(folder, ""))
+
+
+def _changed(before: dict[str, Any], now: dict[str, Any]) -> dict[str, Any]:
+    """The earlier values that differ now. A key that only one side has is another kind's own."""
+    return {key: value for key, value in before.items() if now.get(key, value) != value}
+
+
+def _refuse(settings: Settings, changed: dict[str, Any], done: str, remedy: str) -> None:
+    for key, value in changed.items():
+        shown = key not in (*_NOT_KEYS, "[pii]", "data.public")
+        was = f" (it was {json.dumps(value, ensure_ascii=False)})" if shown else ""
+        raise InputError(
+            f"{settings.origin}: {_NOT_KEYS.get(key, key)} has changed{was} since this run's "
+            f"texts were {done}. Change it back, or {remedy}."
+        )
+
+
+def _discard_unsent(store: Store) -> None:
+    store.remove_files(*layout.SHOWN_LOCALLY)
+    started = {batch.release for batch in store.batches.all()}
+    for release in store.releases.all():
+        if release.id not in started:
+            store.releases.discard(release)

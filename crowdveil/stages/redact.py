@@ -1,0 +1,63 @@
+"""Remove PII from the texts that a rewriter is about to read, keeping results as they come."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from tqdm import tqdm
+
+from crowdveil import shards
+from crowdveil.settings.pii import PiiSettings
+from crowdveil.store import Store
+from pii import Redactor
+
+CHECKPOINT = 500
+
+
+@dataclass
+class PiiRemoval:
+    store: Store
+    preset: str
+    settings: PiiSettings
+    executor: shards.Executor | None = None
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes whenever PII removal might give another result."""
+        if self.preset == "off":
+            return self.preset
+        return f"{self.preset} {self.settings.fingerprint()}"
+
+    def remove(self, texts: Sequence[str]) -> list[str]:
+        """The texts after PII removal. Each is redacted once, however often it is asked for."""
+        if self.preset == "off" or not texts:
+            return list(texts)
+        keys, known = self._keys(texts), self.store.redactions.all()
+        missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in known}
+        if missing:
+            results = zip(missing, self._redact(list(missing.values())), strict=True)
+            progress = iter(tqdm(results, "Removing PII", len(missing), unit="text", disable=None))
+            while done := list(islice(progress, CHECKPOINT)):
+                self.store.redactions.add(done)
+                known.update(done)
+        return [known[key] for key in keys]
+
+    def drop_stale(self, public: Sequence[str]) -> None:
+        """Drop the redactions of texts that are neither among the records nor public."""
+        if stored := self.store.redactions.all().keys():
+            current = self._keys([*self.store.records.texts(), *public])
+            self.store.redactions.remove(stored - set(current))
+
+    def _redact(self, texts: list[str]) -> Iterator[str]:
+        redactor = self.settings.redactor(self.preset)
+        if self.executor is not None:
+            return shards.apply(self.executor, _redact_shard, redactor, texts)
+        return (redaction.text for redaction in redactor.redact(texts))
+
+    def _keys(self, texts: Sequence[str]) -> list[str]:
+        return [self.store.hash(self.fingerprint, text) for text in texts]
+
+
+def _redact_shard(redactor: Redactor, texts: list[str]) -> list[str]:
+    return [redaction.text for redaction in redactor.redact(texts)]

@@ -1,0 +1,60 @@
+"""Aggregate the store's votes, by published text or by record."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import TYPE_CHECKING
+
+import aggregation
+from crowdveil.store import Store
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from aggregation import Aggregate
+
+
+@dataclass(frozen=True)
+class Tally:
+    """It reads only the published texts and their votes, so it may steer what is asked next."""
+
+    store: Store
+    method: str
+    labels: Sequence[str]
+    target: str | None
+
+    @property
+    def target_column(self) -> int | None:
+        return None if self.target is None else self.labels.index(self.target)
+
+    def by_text(self) -> "Aggregate":
+        return self._aggregate(by_record=False)
+
+    def by_record(self) -> "Aggregate":
+        """One result for all the versions of each record."""
+        return self._aggregate(by_record=True)
+
+    def text_posteriors(self, items: Sequence[str]) -> "np.ndarray":
+        """A row for each item and a column for each label; NaN where nobody gave a label."""
+        result = self.by_text()
+        return result.posteriors[result.labels.notna()].reindex(items).to_numpy(dtype=float)
+
+    def _aggregate(self, *, by_record: bool) -> "Aggregate":
+        import pandas as pd
+
+        published = self.store.items.published()
+        answers = {item.group if by_record else item.id: item.answer for item in published}
+        values = attrgetter("group" if by_record else "item", "worker", "label", "version")
+        votes = pd.DataFrame(
+            map(values, self.store.votes.all()), columns=["item", "worker", "label", "version"]
+        )
+        if len(answers) == len(published):  # each has one version
+            votes = votes.drop(columns="version")
+        return aggregation.aggregate(
+            votes,
+            method=self.method,
+            labels=self.labels,
+            target=self.target,
+            items=list(answers),
+            controls={item: answer for item, answer in answers.items() if answer} or None,
+        )

@@ -1,0 +1,331 @@
+"""The privacy ledger: what each record or person has spent, over every run and project."""
+
+import json
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from itertools import islice
+from typing import NamedTuple
+
+from corpus.database import Database
+
+from corpus import InputError
+from crowdveil.store.rows import dump_guarantee, load_guarantee
+from dprewrite import Guarantee, compose
+
+_ROUNDING = 1e-12
+_CHUNK = 2000
+"""How many subjects are looked up in one query."""
+
+History = dict[int, Guarantee | None]
+"""The releases that a record or person was in, by their rows."""
+
+
+class Mark(NamedTuple):
+    """Something that no run may read again: ("id", column, id), ("person", name) or ("text", text).
+
+    A mark on a text is for one record, near `position`. `others` more records had that text.
+    """
+
+    name: tuple[str | None, ...]
+    position: int = 0
+    others: int = 0
+
+
+class OverBudget(InputError):
+    """A release that the ledger refuses."""
+
+
+@dataclass(slots=True, repr=False)
+class Subject:
+    """Every name by which one record might have been charged before."""
+
+    text: str
+    place: str
+    """The data file's name and the record's position in it."""
+    id: str | None = None
+    person: str | None = None
+    twins: Sequence[str] = ()
+    """The ids of all the records that now have this text."""
+
+
+@dataclass(frozen=True)
+class Budget:
+    """The most that a record or person may ever spend. An infinite ε sets no limit at all."""
+
+    epsilon: float
+    delta: float
+
+
+@dataclass(frozen=True)
+class Spend:
+    """The most that any of some records has spent. ε is infinite after an unprotected release."""
+
+    epsilon: float = 0.0
+    delta: float = 0.0
+
+
+class Ledger(Database):
+    """Charges are only ever added. A release with no guarantee is entered as `None`.
+
+    `id_column` names the column that the subjects' ids came from. A record is recognised by its
+    id, its person and its text, and by its place if the ids are from another column or there are
+    none. Two people may both write "thanks": a text is not held against a record while all who
+    were charged with that text still have it, under the same ids.
+    """
+
+    KIND = "privacy ledger"
+    APPLICATION_ID = 0x43564C47
+    FORMAT = 1
+    VERIFY = True
+    IF_DAMAGED = "Restore it from a backup. Do not delete it: it holds what has been spent."
+    IF_UNWRITABLE = (
+        "If it exists, get access to it, since it holds what has been spent. If not, set "
+        "privacy.ledger to a lasting place that you can write to."
+    )
+    SCHEMA = """
+        CREATE TABLE releases (
+            id TEXT PRIMARY KEY, charged TEXT NOT NULL, id_column TEXT, guarantee TEXT NOT NULL
+        );
+        CREATE TABLE charges (
+            subject TEXT NOT NULL, release INTEGER NOT NULL, PRIMARY KEY (subject, release)
+        ) WITHOUT ROWID;
+        CREATE TABLE forgotten (
+            subject TEXT NOT NULL, position INTEGER NOT NULL, others INTEGER NOT NULL,
+            PRIMARY KEY (subject, position)
+        ) WITHOUT ROWID
+    """
+
+    @property
+    def identity(self) -> str:
+        return self.hash("identity")
+
+    def knows(self, release: str) -> bool:
+        return bool(self.column("SELECT 1 FROM releases WHERE id = ?", release))
+
+    def count_releases(self) -> int:
+        return self.column("SELECT count(*) FROM releases")[0]
+
+    def count_charged_texts(self, texts: Iterable[str]) -> int:
+        """How many of these texts have been in some release, under whichever id."""
+        keys = [self.hash("text", text) for text in texts]
+        charged = self._charged(keys)
+        return sum(key in charged for key in keys)
+
+    def spent(self, subjects: Sequence[Subject], *, id_column: str | None) -> Spend:
+        """The most that any subject has spent. It stops at one who was in every release."""
+        most, seen = Spend(), set()
+        with self.transaction():
+            releases = self.count_releases()
+            # A person's history can be worse than all the releases, if their records were merged.
+            may_stop = releases == 1 or all(subject.person is None for subject in subjects)
+            for found in self._look_up(subjects, id_column):
+                if (history := _in_order(found)) not in seen:
+                    seen.add(history)
+                    total = _total(history)
+                    most = Spend(max(most.epsilon, total.epsilon), max(most.delta, total.delta))
+                if math.isinf(most.epsilon) or (may_stop and len(history) == releases):
+                    break
+        return most
+
+    def affordable(
+        self,
+        subjects: Sequence[Subject],
+        guarantee: Guarantee | None,
+        budget: Budget,
+        *,
+        id_column: str | None,
+    ) -> list[bool]:
+        """For each subject, whether one more release would stay within the budget."""
+        histories = self._histories(subjects, id_column)
+        fits = {history: _fits(history, guarantee, budget) for history in set(histories)}
+        return [fits[history] for history in histories]
+
+    def check(
+        self,
+        subjects: Sequence[Subject],
+        guarantee: Guarantee | None,
+        budget: Budget,
+        *,
+        id_column: str | None,
+    ) -> None:
+        """Raise unless every subject can afford the release."""
+        histories = Counter(self._histories(subjects, id_column))
+        refused = {h: n for h, n in histories.items() if not _fits(h, guarantee, budget)}
+        if refused:
+            raise OverBudget(
+                f"Nothing was released: {sum(refused.values()):,} of {len(subjects):,} records "
+                f"{_objection(set(refused), guarantee, budget)} If these are other records that "
+                f"only share ids or texts with those in {self.path}, name a ledger for them in "
+                "privacy.ledger."
+            )
+
+    def charge(
+        self,
+        release: str,
+        subjects: Sequence[Subject],
+        guarantee: Guarantee | None,
+        budget: Budget,
+        *,
+        id_column: str | None,
+    ) -> None:
+        """Charge all the subjects or none. A release that is already entered is left alone."""
+        if guarantee is not None and not guarantee.releasable:
+            raise InputError("Seeded or textbook noise is for simulations; it cannot be released.")
+        with self.transaction():
+            if self.knows(release):
+                return
+            self.check(subjects, guarantee, budget, id_column=id_column)
+            now = datetime.now(UTC).isoformat(timespec="seconds")
+            row = self.db.execute(
+                "INSERT INTO releases VALUES (?, ?, ?, ?)",
+                (release, now, id_column, dump_guarantee(guarantee)),
+            ).lastrowid
+            copies = Counter(subject.text for subject in subjects)
+            keys = {key for subject in subjects for key in self._keys(subject).values()}
+            keys |= {self.hash("pair", subject.text, subject.id) for subject in subjects}
+            keys |= {key for subject in subjects for key in self._owner_keys(subject)}
+            keys |= {self.hash("copies", *count) for count in copies.items()}
+            self.db.executemany(
+                "INSERT INTO charges VALUES (?, ?)", ((k, row) for k in sorted(keys))
+            )
+
+    def forget(self, marks: Iterable[Mark]) -> None:
+        with self.transaction():
+            self.db.executemany(
+                "REPLACE INTO forgotten VALUES (?, ?, ?)",
+                ((self.hash(*mark.name), mark.position, mark.others) for mark in marks),
+            )
+
+    def marks_digest(self) -> str:
+        """Changes whenever something is forgotten; empty while nothing has been."""
+        marks = [tuple(row) for row in self.db.execute("SELECT * FROM forgotten")]
+        return self.hash(marks) if marks else ""
+
+    def marks(self) -> Callable[..., list[Mark]]:
+        """A function from a name, such as ("person", "ana"), to the marks on it."""
+        found = defaultdict(list)
+        for key, *values in self.db.execute("SELECT * FROM forgotten"):
+            found[key].append(values)
+        return lambda *name: [
+            Mark(name, *v) for v in (found.get(self.hash(*name), ()) if found else ())
+        ]
+
+    def _owner_keys(self, subject: Subject) -> set[str]:
+        """Whose this record was, which shows whether persons have since been merged or renamed."""
+        names = {("text", subject.text), ("id", subject.id or subject.text)}
+        return {self.hash("owner", subject.person, *name) for name in names if subject.person}
+
+    def _keys(self, subject: Subject) -> dict[str, str]:
+        names = ((kind, getattr(subject, kind)) for kind in ("id", "person", "text", "place"))
+        return {kind: self.hash(kind, name) for kind, name in names if name is not None}
+
+    def _charged(self, keys: Iterable[str]) -> defaultdict[str, set[int]]:
+        """The releases that were charged to each key."""
+        query = "SELECT * FROM charges WHERE subject IN (SELECT value FROM json_each(?))"
+        charged = defaultdict(set)
+        for key, row in self.db.execute(query, (json.dumps(list(keys)),)):
+            charged[key].add(row)
+        return charged
+
+    def _accounted_for(self, subjects: Iterable[Subject]) -> dict[str, set[int]]:
+        """For each text, the releases in which every record with it is still here, with its id."""
+        twins = {subject.text: subject.twins for subject in subjects}
+        pairs = {text: [self.hash("pair", text, id) for id in ids] for text, ids in twins.items()}
+        charged = self._charged(key for keys in pairs.values() for key in keys)
+        copies = {
+            (text, row): self.hash("copies", text, count)
+            for text, keys in pairs.items()
+            for row, count in Counter(row for key in keys for row in charged[key]).items()
+        }
+        counted = self._charged(copies.values())
+        accounted: dict[str, set[int]] = {text: set() for text in twins}
+        for (text, row), key in copies.items():
+            if row in counted[key]:
+                accounted[text].add(row)
+        return accounted
+
+    def _histories(
+        self, subjects: Sequence[Subject], id_column: str | None
+    ) -> list[tuple[Guarantee | None, ...]]:
+        with self.transaction():
+            found = list(self._look_up(subjects, id_column))
+        return [_in_order(history) for history in found]
+
+    def _look_up(self, subjects: Sequence[Subject], id_column: str | None) -> Iterator[History]:
+        """Each subject's history. A person has one, which grows as their records are met."""
+        releases = self.db.execute("SELECT rowid, id_column, guarantee FROM releases").fetchall()
+        if not releases:
+            yield from ({} for _ in subjects)
+            return
+        guarantees = {row: load_guarantee(guarantee) for row, _, guarantee in releases}
+        same_ids = {row for row, column, _ in releases if id_column and column == id_column}
+        by_person: dict[str, History] = defaultdict(dict)
+        accounted: dict[str, set[int]] = {}
+        remaining = iter(subjects)
+        while chunk := list(islice(remaining, _CHUNK)):
+            accounted |= self._accounted_for(one for one in chunk if one.text not in accounted)
+            names = [(self._keys(subject), self._owner_keys(subject)) for subject in chunk]
+            charged = self._charged(k for keys, owners in names for k in (*keys.values(), *owners))
+            for subject, (keys, owners) in zip(chunk, names, strict=True):
+                history = {} if subject.person is None else by_person[subject.person]
+                excused = {"place": same_ids, "text": accounted[subject.text] & same_ids}
+                owned = {row for key in owners for row in charged[key]}
+                for kind, key in keys.items():
+                    for row in charged[key] - excused.get(kind, set()):
+                        guarantee = history.setdefault(row, guarantees[row])
+                        if guarantee and subject.person and kind != "person" and row not in owned:
+                            # It was then another person's, so that release did not cap this one.
+                            history[row] = replace(guarantee, unit="record")
+                yield history
+
+
+def _in_order(history: History) -> tuple[Guarantee | None, ...]:
+    return tuple(history[row] for row in sorted(history))
+
+
+def _total(history: Sequence[Guarantee | None]) -> Spend:
+    """The sum of the releases; unbounded where no one statement covers them all."""
+    guarantees = [guarantee for guarantee in history if guarantee is not None]
+    if len(guarantees) < len(history) or _mixes_units(guarantees):
+        return Spend(math.inf, 1.0)
+    total = compose(guarantees)
+    return Spend(total.epsilon, total.delta)
+
+
+def _mixes_units(history: Iterable[Guarantee | None]) -> bool:
+    # A release for each record says nothing of a person, whose records it did not count.
+    return len({guarantee.unit for guarantee in history if guarantee}) > 1
+
+
+def _fits(
+    history: tuple[Guarantee | None, ...], guarantee: Guarantee | None, budget: Budget
+) -> bool:
+    if math.isinf(budget.epsilon):
+        return True
+    if guarantee is None:
+        return not any(history)
+    total = _total([*history, guarantee])
+    slack = 1 + _ROUNDING
+    return total.epsilon <= budget.epsilon * slack and total.delta <= budget.delta * slack
+
+
+def _objection(
+    histories: set[tuple[Guarantee | None, ...]], guarantee: Guarantee | None, budget: Budget
+) -> str:
+    give_up = "To go on with no lifetime guarantee, set privacy.budget = inf."
+    if guarantee is None:
+        return f"were released under a guarantee, which showing them would undo. {give_up}"
+    if any(None in history for history in histories):
+        return f'were shown with rewriter = "none", so no budget can hold for them. {give_up}'
+    if any(_mixes_units([*history, guarantee]) for history in histories):
+        return f"were released by another unit or person (see data.person). {give_up}"
+    totals = [_total([*history, guarantee]) for history in histories]
+    return (
+        f"would reach ε = {max(total.epsilon for total in totals):.6g} and "
+        f"δ = {max(total.delta for total in totals):.6g} over their lifetime, past the budget of "
+        f"ε = {budget.epsilon:.6g} and δ = {budget.delta:.6g}. To accept that weaker guarantee, "
+        "raise privacy.budget and privacy.delta_budget."
+    )

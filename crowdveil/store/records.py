@@ -1,0 +1,81 @@
+"""The private records, and their texts after PII removal."""
+
+from collections.abc import Collection, Iterable
+from operator import attrgetter
+
+from crowd import Batch
+from crowdveil.store.part import Part
+from crowdveil.store.rows import Release, StoredRecord
+
+_VALUES = attrgetter(*StoredRecord.__slots__)
+
+
+class Records(Part):
+    def all(self) -> list[StoredRecord]:
+        return self._rows(StoredRecord, "SELECT * FROM records ORDER BY position")
+
+    def texts(self) -> list[str]:
+        return self._column("SELECT text FROM records")
+
+    def units(self) -> int:
+        """How many persons there are, or records if the data names no persons."""
+        return self._value("SELECT count(DISTINCT coalesce(person, handle)) FROM records")
+
+    def uncovered(self) -> list[StoredRecord]:
+        """The records whose present text no release has drawn on."""
+        return self._rows(
+            StoredRecord,
+            "SELECT records.* FROM records LEFT JOIN covered USING (handle, digest) "
+            "WHERE release IS NULL ORDER BY position",
+        )
+
+    def covered_by(self, release: Release) -> list[StoredRecord]:
+        query = "SELECT records.* FROM covered JOIN records USING (handle) WHERE release = ?"
+        return self._rows(StoredRecord, query, release.id)
+
+    def was_covered(self, handle: str) -> bool:
+        """Whether a release drew on this record, which may since have left the data."""
+        return bool(self._column("SELECT 1 FROM covered WHERE handle = ?", handle))
+
+    def shown_in(self, batch: Batch) -> list[StoredRecord]:
+        query = "SELECT records.* FROM items JOIN records USING (handle) WHERE items.id = ?"
+        return [row for item in batch.items for row in self._rows(StoredRecord, query, item.id)]
+
+    def replace(self, records: Iterable[StoredRecord]) -> None:
+        """Keep these in place of the old, and drop the owner's labels of any that have changed."""
+        with self._transaction():
+            self._db.execute("DELETE FROM records")
+            self._db.executemany(
+                "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?)", map(_VALUES, records)
+            )
+            self._db.execute(
+                "DELETE FROM checks "
+                "WHERE (handle, digest) NOT IN (SELECT handle, digest FROM records)"
+            )
+
+    def erase(self, handles: Collection[str]) -> None:
+        """Erase the records, with their labels and rewrites. A rewrite's id stays valid."""
+        with self._transaction():
+            for table in ("records", "labels", "checks"):
+                self._db.executemany(f"DELETE FROM {table} WHERE handle = ?", zip(handles))
+            rewrites = self._db.execute("SELECT id, handle FROM items").fetchall()
+            self._db.executemany(
+                "UPDATE items SET text = '' WHERE id = ?",
+                ((item,) for item, handle in rewrites if handle in handles),
+            )
+            self._db.execute("DELETE FROM redactions")
+
+
+class Redactions(Part):
+    """Texts after PII removal, each under a hash of the original and of the settings."""
+
+    def all(self) -> dict[str, str]:
+        return dict(self._db.execute("SELECT key, text FROM redactions"))
+
+    def add(self, redactions: Iterable[tuple[str, str]]) -> None:
+        with self._transaction():
+            self._db.executemany("REPLACE INTO redactions VALUES (?, ?)", redactions)
+
+    def remove(self, keys: Iterable[str]) -> None:
+        with self._transaction():
+            self._db.executemany("DELETE FROM redactions WHERE key = ?", zip(keys))

@@ -1,0 +1,166 @@
+"""The draws of a rewriter, and the texts that they made."""
+
+import random
+import secrets
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+
+from crowdveil.store.part import Part
+from crowdveil.store.rows import (
+    NewRelease,
+    Quotation,
+    Release,
+    StoredItem,
+    dump_guarantee,
+    load_guarantee,
+)
+
+_PAID = "(release IS NULL OR release IN (SELECT id FROM releases WHERE NOT unpaid))"
+_ASKED = "id IN (SELECT item FROM asked)"
+_CURRENT = "(handle, digest) IN (SELECT handle, digest FROM records)"
+
+
+def new_id() -> str:
+    """For an item or a group. The letter keeps a spreadsheet from reading 1234e567 as a number."""
+    return f"t{secrets.token_hex(8)}"
+
+
+class Releases(Part):
+    def all(self) -> list[Release]:
+        rows = self._db.execute("SELECT * FROM releases ORDER BY rowid")
+        return [
+            Release(id, load_guarantee(guarantee), seed, bool(unpaid), pii)
+            for id, guarantee, seed, unpaid, pii in rows
+        ]
+
+    def add(self, release: NewRelease, *, unpaid: bool) -> None:
+        """Store the texts under random ids and in a random order."""
+        rng = random.SystemRandom() if release.seed is None else random.Random(release.seed)
+        name = secrets.token_hex(16)
+        items: list[tuple] = [
+            (new_id(), new_id(), text, name, None, None, 1) for text in release.pool
+        ]
+        for record, versions in release.rewrites:
+            group = new_id()
+            items += [
+                (new_id(), group, text, name, record.handle, record.digest, number)
+                for number, text in enumerate(versions, start=1)
+            ]
+        rng.shuffle(items)
+        with self._transaction():
+            self._db.execute(
+                "INSERT INTO releases VALUES (?, ?, ?, ?, ?)",
+                (name, dump_guarantee(release.guarantee), rng.getrandbits(63), unpaid, release.pii),
+            )
+            self._db.executemany(
+                "INSERT INTO covered VALUES (?, ?, ?)",
+                ((record.handle, record.digest, name) for record in release.records),
+            )
+            self._db.executemany(
+                "INSERT INTO items (id, grp, text, release, handle, digest, version) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?)",
+                items,
+            )
+
+    def mark_paid(self, release: Release) -> None:
+        self._db.execute("UPDATE releases SET unpaid = 0 WHERE id = ?", (release.id,))
+
+    def discard(self, release: Release) -> None:
+        """Drop a release of which nothing was charged or sent."""
+        with self._transaction():
+            self._db.execute("DELETE FROM items WHERE release = ?", (release.id,))
+            self._db.execute("DELETE FROM covered WHERE release = ?", (release.id,))
+            self._db.execute("DELETE FROM releases WHERE id = ?", (release.id,))
+
+    def clear(self) -> None:
+        with self._transaction():
+            for table in ("releases", "covered", "items"):
+                self._db.execute(f"DELETE FROM {table}")
+
+
+class Items(Part):
+    """No query here gives out a text whose release has not been paid for."""
+
+    def pool(self, release: Release) -> list[StoredItem]:
+        """The texts that stand for no record, among which the rounds choose."""
+        return self._select("release = ? AND handle IS NULL", release.id)
+
+    def unasked_rewrites(self, release: Release) -> list[StoredItem]:
+        """Those not yet published, whose records are still in the data, unchanged."""
+        return self._select(f"release = ? AND NOT {_ASKED} AND {_CURRENT}", release.id)
+
+    def current(self, release: Release) -> list[StoredItem]:
+        """All but the rewrites of records that have changed or left the data."""
+        return self._select(f"release = ? AND (handle IS NULL OR {_CURRENT})", release.id)
+
+    def rewrites_of(self, handles: Collection[str]) -> list[StoredItem]:
+        return [item for item in self._select("handle IS NOT NULL") if item.handle in handles]
+
+    def unasked_controls(self) -> list[StoredItem]:
+        return self._select(f"answer IS NOT NULL AND NOT {_ASKED}")
+
+    def controls(self) -> list[StoredItem]:
+        return self._select("answer IS NOT NULL")
+
+    def published(self) -> list[StoredItem]:
+        """Every item that has left, control questions included."""
+        return self._select(_ASKED)
+
+    def published_rewrites(self) -> list[StoredItem]:
+        """Those whose records are still in the data, unchanged."""
+        return self._select(f"{_ASKED} AND {_CURRENT}")
+
+    def count_published(self) -> tuple[int, int]:
+        """How many texts have left, and how many control questions."""
+        query = f"SELECT count(*) - count(answer), count(answer) FROM items WHERE {_ASKED}"
+        return tuple(self._db.execute(query).fetchone())
+
+    def count_drawn_groups(self) -> int:
+        """How many texts the releases made, counting the versions of a record as one."""
+        return self._value("SELECT count(DISTINCT grp) FROM items WHERE release IS NOT NULL")
+
+    def count_published_records(self) -> int:
+        query = f"SELECT count(DISTINCT grp) FROM items WHERE handle IS NOT NULL AND {_ASKED}"
+        return self._value(query)
+
+    def quotations(self, count: int) -> list[Quotation]:
+        """A few published texts, each beside the private record that it stands for, if any."""
+        return self._rows(
+            Quotation,
+            "SELECT items.text, records.text FROM items LEFT JOIN records USING (handle, digest) "
+            f"WHERE answer IS NULL AND items.text > '' AND items.{_ASKED} "
+            "ORDER BY items.rowid LIMIT ?",
+            count,
+        )
+
+    def keep_controls(self, answers: Mapping[str, str]) -> None:
+        """Keep these control questions as items like any other, and drop other unasked ones."""
+        stored = {item.text: item.id for item in self.controls()}
+        with self._transaction():
+            self._db.executemany(
+                f"DELETE FROM items WHERE id = ? AND NOT {_ASKED}",
+                ((stored[text],) for text in stored.keys() - answers.keys()),
+            )
+            self._db.executemany(
+                "INSERT INTO items (id, grp, text, answer) VALUES (?1, ?2, ?3, ?4) "
+                "ON CONFLICT DO UPDATE SET answer = ?4",
+                ((stored.get(text) or new_id(), new_id(), text, answers[text]) for text in answers),
+            )
+
+    def rename(self) -> None:
+        """Give every item and group a new id, so that no backend knows them."""
+        groups: dict[str, str] = defaultdict(new_id)
+        items = self._db.execute("SELECT id, grp FROM items").fetchall()
+        with self._transaction():
+            self._db.executemany(
+                "UPDATE items SET id = ?, grp = ? WHERE id = ?",
+                ((new_id(), groups[group], item) for item, group in items),
+            )
+
+    def _select(self, condition: str, *parameters: str) -> list[StoredItem]:
+        return self._rows(
+            StoredItem,
+            f"SELECT id, text, grp, handle, answer FROM items WHERE {condition} AND {_PAID} "
+            "ORDER BY rowid",
+            *parameters,
+        )

@@ -1,0 +1,80 @@
+"""The run store: everything that a job has read, drawn, sent and received."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from corpus.database import Database
+
+from crowdveil import layout
+from crowdveil.store.labels import Checks, Labels
+from crowdveil.store.part import Kept
+from crowdveil.store.records import Records, Redactions
+from crowdveil.store.releases import Items, Releases
+from crowdveil.store.schema import SCHEMA
+from crowdveil.store.votes import Batches, Votes
+
+STORE_NAME = "store.sqlite"
+
+
+class Store(Database):
+    """The database in a run folder, and the files beside it that derive from it."""
+
+    KIND = "run store"
+    APPLICATION_ID = 0x43565253
+    FORMAT = 1
+    SCHEMA = SCHEMA
+
+    owner = Kept[str | None]("project")
+    """The project file, as a path from the run folder."""
+    settings = Kept[dict[str, Any] | None]("settings")
+    """The settings under which the store was filled; see `stages.reconcile`."""
+    shareable = Kept[dict[str, Any] | None]("shareable")
+    """The settings that a report may show."""
+    id_column = Kept[str | None]("id_column")
+    source = Kept[str | None]("source")
+    """The data's name, which with a record's position identifies it to the ledger."""
+    ledger = Kept[str | None]("ledger")
+    """The identity of the ledger that this run has written to."""
+    budget = Kept[list[float] | None]("budget")
+    """The largest ε and δ of the budgets that this run was charged under."""
+    closed = Kept[bool | None]("closed")
+    """Whether nothing more is to be published."""
+    withdrawn = Kept[bool | None]("withdrawn")
+    """Whether the backend has taken back the open work."""
+    results = Kept[dict[str, Any] | None]("results")
+    """The scores that came with the labels; None until there are labels."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.folder = path.parent
+        self.records, self.redactions = Records(self), Redactions(self)
+        self.releases, self.items = Releases(self), Items(self)
+        self.batches, self.votes = Batches(self), Votes(self)
+        self.labels, self.checks = Labels(self), Checks(self)
+
+    def remove_files(self, *names: str) -> None:
+        """Delete these files and folders from the run folder, if they are there."""
+        for path in (self.folder / name for name in names):
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
+
+    def start_over(self) -> None:
+        """Drop all that was drawn and voted; only for a job that nobody has seen any of."""
+        self.remove_files(*layout.SHOWN_LOCALLY, *layout.RESULTS)
+        with self.transaction():
+            self.releases.clear()
+            self.clear_votes()
+
+    def clear_votes(self) -> None:
+        """Drop the batches, votes and labels, and keep what was drawn."""
+        with self.transaction():
+            self.votes.clear()
+            self.labels.replace({})
+            self.results, self.closed, self.withdrawn = None, False, False
+
+    def copy_to(self, other: "Store") -> None:
+        """Overwrite the other store, which must then be opened again: its hashing key is ours."""
+        self.db.backup(other.db)

@@ -1,0 +1,113 @@
+"""F1 against ε: a panel for each way of voting, and in it a line for each way of rewriting."""
+
+import io
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from crowdveil.sweep.points import Point, varied_axes
+
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#a8529a", "#1c2430", "#56b4e9")
+_CONTROL_DASHES = {"constant": (1, 2), "zero-shot": (5, 2), "random-public": (6, 2, 1, 2)}
+_MARKERS = "osD^vP*X"
+_DASHES = ("-", "--", ":", "-.")
+_GREY = "#6b7685"
+_MAX_TICKS = 12
+_MAX_PIXELS = 30_000
+
+
+def plot(points: Sequence[Point], goal: float, *, measure: str) -> bytes:
+    """The figure as a PNG."""
+    from matplotlib.figure import Figure
+
+    varied = varied_axes(points)
+    voting = [axis for axis in varied if axis in ("votes", "method")]
+    drawing = [axis for axis in varied if axis not in voting]
+    titles = list(dict.fromkeys(p.settings(voting) for p in points if p.cell.votes is not None))
+    variants = list(dict.fromkeys((p.cell.system, p.settings(drawing)) for p in points))
+    systems = sorted({p.cell.system for p in points if not p.is_control})
+    height = 1 + 3.8 * len(titles)
+    figure = Figure(figsize=(9, height), layout="constrained")
+    panels = figure.subplots(len(titles), sharey=True, squeeze=False)[:, 0]
+    scale = _Scale(points)
+    for title, axes in zip(titles, panels, strict=True):
+        lines = defaultdict(list)
+        for point in points:
+            if point.cell.votes is None or point.settings(voting) == title:
+                lines[point.cell.system, point.settings(drawing)].append(point)
+        for (system, settings), line in sorted(lines.items(), key=lambda x: x[1][0].is_control):
+            label = f"{line[0].name}, {settings}" if settings else line[0].name
+            if line[0].is_control:
+                _draw_control(axes, line[0])
+                continue
+            style = [variant for name, variant in variants if name == system].index(settings)
+            _draw_line(axes, line, scale, label, style, systems.index(system))
+        axes.axhline(goal, color="#e0b040", linewidth=2.5, alpha=0.6, label=f"goal, {goal:g}")
+        scale.label(axes)
+        axes.set(ylabel=measure, ylim=(max(min(p.low for p in points) - 0.05, -0.02), 1.02))
+        axes.set_title(title or "Label quality against privacy", loc="left", fontweight="bold")
+        axes.set_title("simulated workers; 95% intervals", loc="right", color=_GREY, size=9)
+        axes.grid(axis="y", color="#e8ebef")
+        axes.spines[["top", "right"]].set_visible(False)
+    handles, labels = panels[0].get_legend_handles_labels()
+    entries = sorted(
+        zip(labels, handles, strict=True), key=lambda e: e[0].startswith(("con", "goal"))
+    )
+    labels, handles = zip(*entries, strict=True)
+    figure.legend(handles, labels, loc="outside lower center", ncols=3, frameon=False)
+    image = io.BytesIO()
+    figure.savefig(image, format="png", dpi=min(160, _MAX_PIXELS / height))
+    return image.getvalue()
+
+
+class _Scale:
+    """A logarithmic axis of ε, with a place on its left for 0 and on its right for no guarantee."""
+
+    def __init__(self, points: Sequence[Point]) -> None:
+        epsilons = {point.epsilon for point in points if not point.is_control}
+        logs = {epsilon: math.log10(epsilon) for epsilon in epsilons if epsilon}
+        left, right = min(logs.values(), default=0), max(logs.values(), default=0)
+        self.width = max(right - left, 1)
+        gap = 0.15 * self.width
+        self.places: dict[float | None, float] = dict(sorted(logs.items()))
+        if 0 in epsilons:
+            self.places = {0: left - gap} | self.places
+        if None in epsilons:
+            self.places[None] = right + gap
+
+    def label(self, axes: Any) -> None:
+        ticks: dict[float, str] = {}
+        for epsilon, place in self.places.items():
+            if not ticks or place - max(ticks) >= self.width / (2 * _MAX_TICKS):
+                ticks[place] = "no\nguarantee" if epsilon is None else f"{epsilon:,.7g}"
+        axes.set_xticks(list(ticks), list(ticks.values()))
+        margin = 0.06 * self.width
+        axes.set_xlim(min(self.places.values()) - margin, max(self.places.values()) + margin)
+        axes.set_xlabel("ε, on a log scale (smaller is more private)")
+
+
+def _draw_line(
+    axes: Any, line: list[Point], scale: _Scale, label: str, style: int, system: int
+) -> None:
+    colour = _COLOURS[system % len(_COLOURS)]
+    # Lines stand slightly apart, so that their intervals do not hide each other.
+    side = (0, -1, 1)[system % 3] + style * 2.5
+    axes.errorbar(
+        [scale.places[point.epsilon] + side * scale.width / 200 for point in line],
+        [point.f1 for point in line],
+        yerr=[[p.f1 - p.low for p in line], [p.high - p.f1 for p in line]],
+        label=label,
+        color=colour,
+        marker=_MARKERS[style % len(_MARKERS)],
+        linestyle=_DASHES[style % len(_DASHES)] if len(line) > 1 else "",
+        linewidth=1.8,
+        elinewidth=1,
+        capsize=2.5,
+        zorder=3,
+    )
+
+
+def _draw_control(axes: Any, point: Point) -> None:
+    dashes = (0, _CONTROL_DASHES[point.cell.system])
+    axes.axhline(point.f1, color=_GREY, linestyle=dashes, lw=1.2, label=f"control: {point.name}")

@@ -1,0 +1,27 @@
+"""A reader for simulated workers that reads no text twice."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from crowd.readers import Reader
+from crowdveil.store.memory import Memory
+
+CHECKPOINT = 256
+
+
+@dataclass(frozen=True)
+class RememberingReader:
+    """Has `reader` read each text once. `identity` changes whenever its readings might."""
+
+    reader: Reader
+    identity: str
+    memory: Memory
+
+    def read(self, texts: Sequence[str]) -> list[str]:
+        keys = {text: self.memory.hash(self.identity, text) for text in texts}
+        unread = sorted((text for text in keys if self.memory.recall(keys[text]) is None), key=len)
+        for start in range(0, len(unread), CHECKPOINT):
+            chunk = unread[start : start + CHECKPOINT]
+            labels = zip(chunk, self.reader.read(chunk), strict=True)
+            self.memory.keep({keys[text]: label for text, label in labels})
+        return [self.memory.recall(keys[text]) for text in texts]

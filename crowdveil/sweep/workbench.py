@@ -1,0 +1,171 @@
+"""Measure cells with the stages of a real run, doing no work twice.
+
+The work store holds the records, their redactions and the latest draw. Votes are cast in a copy of
+it, so that one draw serves every number of votes, and one set of votes every method.
+"""
+
+import copy
+import random
+import threading
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import astuple
+from functools import cached_property
+from importlib.metadata import version
+from typing import Any
+
+import aggregation
+from crowd import SimulatedBackend, ZeroShotReader
+from crowdveil.backends.simulated import Simulated
+from crowdveil.job import Job
+from crowdveil.pipeline import collect, label, publish, release
+from crowdveil.report import summary
+from crowdveil.settings import Settings
+from crowdveil.stages.release import EmptyPool
+from crowdveil.store import Store, StoredRecord
+from crowdveil.store.memory import Memory
+from crowdveil.sweep.grid import WITHOUT_CROWD, Cell
+from crowdveil.sweep.reader import RememberingReader
+
+VOTES_NAME = "votes.sqlite"
+ZERO_SHOT_RECORDS = 500
+NO_SENTENCES = "no sentence survived the noise"
+MEASURES = ("f1", "precision", "recall", "accuracy")
+
+Result = dict[str, Any]
+
+
+class Workbench:
+    def __init__(
+        self, base: Job, memory: Memory, cells: Sequence[Cell], settings: dict[Cell, Settings]
+    ) -> None:
+        """`base` holds the records and loads what all cells share; its own rewriter goes unused."""
+        assert isinstance(base.settings.crowd, Simulated)
+        self.base, self._crowd, self._memory = base, base.settings.crowd, memory
+        self._cells, self._settings = cells, settings
+        self._task, self._target = base.inputs.task, base.inputs.target
+        self.gold = [record for record in base.store.records.all() if record.gold]
+        self.examples = self._crowd.examples(base.workplace)
+        self._reader_identity = memory.hash(repr(self._task), list(map(astuple, self.examples)))
+        self._inputs = memory.hash(
+            version("crowdveil"),
+            base.store.get("records"),
+            base.inputs.public,
+            base.inputs.controls,
+            repr(self._task),
+            self._target,
+            self._reader_identity,
+        )
+        self._pii: dict[str, str] = {}
+        self._turn = threading.Lock()
+
+    def recall(self, cell: Cell) -> Result | None:
+        return self._memory.recall(self._key(cell))
+
+    def measure(self, number: int) -> None:
+        """Cells count from 1. They share the work store, so threads that call this take turns."""
+        cell = self._cells[number - 1]
+        with self._turn:
+            result = self._without_crowd(cell) if cell.system in WITHOUT_CROWD else self._run(cell)
+            self._memory.keep({self._key(cell): result})
+
+    def _key(self, cell: Cell, *ignored: str) -> str:
+        """A hash of all that decides the cell's result, but for its `ignored` settings."""
+        if cell.system in WITHOUT_CROWD:
+            return self._memory.hash(self._inputs, cell.system)
+        settings = self._settings[cell]
+        if (preset := settings.privacy.pii) not in self._pii:
+            self._pii[preset] = Job(settings, self.base.store, self.base.inputs).pii.fingerprint
+        values = {
+            key: value
+            for table in (settings.privacy, settings.crowd, settings.labels)
+            for key, value in table.model_dump(mode="json").items()
+            if key not in ("reader", "controls", "vector_cache", *ignored)
+        }
+        return self._memory.hash(self._inputs, cell.system, self._pii[preset], values)
+
+    def _run(self, cell: Cell) -> Result:
+        drawn = self._job(cell, self.base.store)
+        if not self._draw(cell, drawn):
+            return self._scores({}, self.gold) | _shown(drawn) | {"note": NO_SENTENCES}
+        with self._voted(cell) as job:
+            label(job)
+            labels = {handle: found.label for handle, found in job.store.labels.by_handle().items()}
+            return self._scores(labels, self.gold) | _shown(job)
+
+    def _draw(self, cell: Cell, job: Job) -> bool:
+        """Leave the cell's draw in the work store, and say whether it has any text."""
+        store, key = job.store, self._key(cell, "votes", "max_votes", "method")
+        if store.get("drawn") != key:
+            store.put("drawn", None)
+            store.start_over()
+            with suppress(EmptyPool):
+                release(job)
+            store.put("drawn", key)
+        return store.items.count_drawn_groups() > 0
+
+    @contextmanager
+    def _voted(self, cell: Cell) -> Iterator[Job]:
+        """A copy of the work store, with all the cell's votes in."""
+        # A pool's later rounds depend on how the earlier votes were aggregated.
+        key = self._key(cell) if cell.rewriter.pooled else self._key(cell, "method")
+        path = self.base.store.folder / VOTES_NAME
+        with Store(path) as voted:
+            if voted.get("voted") != key:
+                self.base.store.copy_to(voted)
+        with Store(path) as voted:
+            job = self._job(cell, voted)
+            if voted.get("voted") != key:
+                while publish(job):
+                    collect(job)
+                voted.put("voted", key)
+            yield job
+
+    def _job(self, cell: Cell, store: Store) -> Job:
+        base, settings, seed = self.base, self._settings[cell], cell.seed or 0
+        inputs = copy.copy(base.inputs)
+        if cell.system == "random-public":
+            size = min(settings.max_texts or 0, len(inputs.public))
+            inputs.public = random.Random(seed).sample(inputs.public, size)
+        job = Job(settings, store, inputs, executor=base.executor)
+        job.encoder = base.encoder
+        job.backend = SimulatedBackend(self._task, self._reader, journal=store.path, seed=seed)
+        return job
+
+    @cached_property
+    def _reader(self) -> RememberingReader:
+        reader = self._crowd.open_reader(self._task, self.examples)
+        return RememberingReader(reader, self._reader_identity, self._memory)
+
+    def _without_crowd(self, cell: Cell) -> Result:
+        records = self.gold
+        if cell.system == "constant":
+            commonest = Counter(str(record.gold) for record in records).most_common(1)[0][0]
+            answers = [self._target or commonest] * len(records)
+        else:
+            records = random.Random(0).sample(records, min(len(records), ZERO_SHOT_RECORDS))
+            identity = self._memory.hash(repr(self._task), [])
+            reader = RememberingReader(ZeroShotReader(self._task), identity, self._memory)
+            answers = reader.read([record.text for record in records])
+        labels = {record.handle: answer for record, answer in zip(records, answers, strict=True)}
+        nothing_shown = {"true_epsilon": 0.0, "delta": 0.0, "texts": 0, "unchanged": 0}
+        return self._scores(labels, records) | nothing_shown
+
+    def _scores(self, labels: dict[str, str], records: Sequence[StoredRecord]) -> Result:
+        gold = {record.handle: record.gold for record in records}
+        scores = aggregation.score(labels, gold, target=self._target)
+        low, high = scores.intervals["f1"]
+        measures = {name: getattr(scores, name) for name in MEASURES}
+        return measures | {"records": scores.items, "f1_low": low, "f1_high": high}
+
+
+def _shown(job: Job) -> Result:
+    """What a real run would have published, and under what guarantee."""
+    public = summary.published(job.store, job.settings)
+    unchanged = summary.private(job.store, job.account).unchanged
+    shown: Result = {"texts": public.texts, "unchanged": unchanged}
+    if (guarantee := public.guarantee) is None:
+        return shown | {"guarantee": "none"}
+    kind = f"{guarantee.model}, {guarantee.relation.replace('_', ' or ')} one {guarantee.unit}"
+    return shown | {"guarantee": kind, "true_epsilon": guarantee.epsilon, "delta": guarantee.delta}

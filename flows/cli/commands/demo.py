@@ -1,0 +1,49 @@
+"""`crowdveil demo`."""
+
+from pathlib import Path
+
+import click
+
+
+@click.command("demo")
+@click.option(
+    "--out",
+    default="crowdveil-demo",
+    type=click.Path(file_okay=False, path_type=Path),
+    show_default=True,
+    help="The folder for labels.csv, report.html and the project files.",
+)
+@click.option(
+    "--dataset",
+    type=click.Choice(["atis", "snips", "tripadvisor"]),
+    help="Run the paper's three pipelines on this public data set instead.",
+)
+@click.option(
+    "--source",
+    type=click.Path(exists=True, path_type=Path),
+    help="A local copy of the data set: a folder, or for tripadvisor a file.",
+)
+def command(out: Path, dataset: str | None, source: Path | None) -> None:
+    """Run the whole job on a bundled synthetic sample, with simulated workers."""
+    from crowdveil.demo.comparison import compare
+    from flows.api import run
+
+    if source and not dataset:
+        raise click.UsageError("--source is where --dataset is read from; name the data set too.")
+    outcomes = compare(
+        out,
+        dataset=dataset,
+        source=source,
+        run=run,
+        announce=lambda name: click.echo(f"Running {name}...", err=True),
+    )
+    click.echo(f"\n{dataset or 'Synthetic support messages'}, labelled by simulated workers\n")
+    click.echo(f"{'Pipeline':10}{'Guarantee':32}{'Shown':>6}{'Unchanged':>11}  F1 (95% interval)")
+    for row in outcomes:
+        click.echo(
+            f"{row.name:10}{row.guarantee:32}{row.texts:6,}{row.unchanged:11,}  "
+            f"{row.f1:.3f} ({row.interval[0]:.3f} to {row.interval[1]:.3f})"
+        )
+    click.echo(
+        f"\nLabels ({outcomes[-1].name}): {out / 'labels.csv'}\nReport: {out / 'report.html'}"
+    )

@@ -1,0 +1,25 @@
+"""`crowdveil preview`."""
+
+from pathlib import Path
+
+import click
+
+from flows.cli.commands._shared import open_project, project_argument
+
+
+@click.command("preview")
+@project_argument
+@click.option(
+    "-n",
+    "--show",
+    default=10,
+    type=click.IntRange(min=0),
+    show_default=True,
+    help="Texts to print.",
+)
+def command(project_file: Path, show: int) -> None:
+    """Show what the next run will publish, and its cost.
+
+    Nothing is sent, but the noise is drawn and charged now, since what you see is what will go.
+    """
+    click.echo(open_project(project_file).preview().describe(show))

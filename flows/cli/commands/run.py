@@ -1,0 +1,58 @@
+"""`crowdveil run`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from flows.cli.commands._shared import WAITING, confirm_option, open_project, project_argument
+
+
+@click.command("run")
+@project_argument
+@click.option("--finish", is_flag=True, help="Close the job with the votes so far.")
+@click.option(
+    "--resume", is_flag=True, help="Go on without this round's missing votes, or after a close."
+)
+@click.option(
+    "--ask-again", is_flag=True, help="Set the votes aside; publish the same draw afresh."
+)
+@click.option("--wait", is_flag=True, help="Keep collecting votes until the job is done.")
+@click.option(
+    "--poll",
+    default=30.0,
+    type=click.FloatRange(min=0.1),
+    metavar="SECONDS",
+    show_default=True,
+    help="How often --wait looks for votes.",
+)
+@click.option("--dry-run", is_flag=True, help="Check the requests and write the pages; send none.")
+@confirm_option
+def command(
+    project_file: Path,
+    finish: bool,
+    resume: bool,
+    ask_again: bool,
+    wait: bool,
+    poll: float,
+    dry_run: bool,
+    confirm_production: bool,
+) -> None:
+    """Advance the job as far as it can go. Safe to repeat, and to kill."""
+    if finish + resume + ask_again + dry_run > 1 or (wait and (finish or dry_run)):
+        raise click.UsageError("These options do not go together. Choose one.")
+    project = open_project(project_file)
+    if dry_run:
+        click.echo(f"Nothing was sent. The texts that would be are in {project.dry_run()}.")
+        return
+    result = project.run(
+        finish=finish,
+        resume=resume,
+        ask_again=ask_again,
+        wait=wait,
+        poll=poll,
+        confirm_production=confirm_production,
+    )
+    click.echo(result)
+    if not result.done:
+        sys.exit(WAITING)

@@ -1,1 +1,0 @@
-"""The project file, one module a group of tables."""
