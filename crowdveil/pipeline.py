@@ -78,9 +78,7 @@ def write_report(job: Job) -> None:
 
 
 PREPARING = (reconcile, settle, ingest, redact, release)
-EXCHANGING = (collect, publish, close)
-"""The only stages that reach the backend."""
-STAGES = (*PREPARING, *EXCHANGING, label, write_report)
+STAGES: tuple[Stage, ...] = (*PREPARING, collect, publish, close, label, write_report)
 
 
 def plan(job: Job) -> list[tuple[Release, Batch]]:

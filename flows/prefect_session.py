@@ -107,7 +107,7 @@ class _Connection:
         with suppress(httpx.HTTPError), context, get_client(sync_client=True) as client:
             while last and time.monotonic() < deadline:
                 with suppress(ObjectNotFound):
-                    if client.read_task_run(last).state.is_final():
+                    if (state := client.read_task_run(last).state) and state.is_final():
                         return
                 time.sleep(0.05)
 

@@ -31,7 +31,8 @@ class Hits(Backend):
 
     def terms(self) -> Terms:
         given = self.model_dump(include={field.name for field in fields(Terms)})
-        return Terms(**given | {"countries": tuple(given.get("countries", ()))})
+        given["countries"] = tuple(given.get("countries", ()))
+        return Terms(**given)
 
     def open(self, place: Workplace) -> MTurkBackend:
         return MTurkBackend(

@@ -107,7 +107,8 @@ def published(store: Store, settings: Settings) -> Published:
 
 def private(store: Store, account: Account) -> Private:
     records, items = store.records.all(), store.items.published()
-    words = {text: _words(text) for text in {each.text for each in (*records, *items)}}
+    texts = {record.text for record in records} | {item.text for item in items}
+    words = {text: _words(text) for text in texts}
     shown = {words[item.text] for item in items} - {""}
     controls = {words[item.text] for item in items if item.answer}
     results = store.results or {}

@@ -71,9 +71,11 @@ def has_paid_draw(store: Store) -> bool:
 
 def left_machine(store: Store) -> bool:
     """Whether the store was filled for a backend that takes texts off the machine."""
-    drawing = (store.settings or {}).get("drawing")
+    if store.settings is None:
+        return False
+    drawing = store.settings["drawing"]
     # A store of format 1 says only whether the crowd was simulated.
-    return bool(drawing) and drawing.get("leaves_machine", not drawing["simulated"])
+    return drawing.get("leaves_machine", not drawing["simulated"])
 
 
 def _shareable(settings: Settings, inputs: Inputs) -> dict[str, Any]:

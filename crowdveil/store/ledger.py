@@ -9,9 +9,8 @@ from datetime import UTC, datetime
 from itertools import islice
 from typing import NamedTuple
 
-from corpus.database import Database
-
 from corpus import InputError
+from corpus.database import Database
 from crowdveil.store.rows import dump_guarantee, load_guarantee
 from dprewrite import Guarantee, compose
 

@@ -5,13 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from corpus.database import Database
-
 from crowdveil import layout
 from crowdveil.store.labels import Checks, Labels
 from crowdveil.store.part import Kept
 from crowdveil.store.records import Records, Redactions
 from crowdveil.store.releases import Items, Releases
-from crowdveil.store.schema import SCHEMA
+from crowdveil.store.schema import MIGRATIONS, SCHEMA
 from crowdveil.store.votes import Batches, Votes
 
 STORE_NAME = "store.sqlite"
@@ -22,8 +21,8 @@ class Store(Database):
 
     KIND = "run store"
     APPLICATION_ID = 0x43565253
-    FORMAT = 1
-    SCHEMA = SCHEMA
+    FORMAT = max(MIGRATIONS)
+    SCHEMA, MIGRATIONS = SCHEMA, MIGRATIONS
 
     owner = Kept[str | None]("project")
     """The project file, as a path from the run folder."""

@@ -1,6 +1,6 @@
 """The tables of the run store: those of format 1, and the steps from there to today's."""
 
-SCHEMA = """
+_FORMAT_1 = """
 -- The data file as last read. A handle is a keyed hash of the id, and a digest of the text.
 CREATE TABLE records (
     handle TEXT PRIMARY KEY, digest TEXT NOT NULL, position INTEGER NOT NULL,
@@ -47,3 +47,11 @@ SELECT asked.item, min(batches.release) AS release, sum(batches.votes) AS wanted
     (SELECT count(*) FROM votes WHERE votes.item = asked.item) AS answers
 FROM asked JOIN batches ON batches.name = asked.batch GROUP BY asked.item
 """
+
+_TO_FORMAT_2 = """
+-- A text that the owner has withdrawn. It is not published again, and its votes count for nothing.
+ALTER TABLE items ADD COLUMN vetoed INTEGER NOT NULL DEFAULT 0;
+"""
+
+MIGRATIONS = {2: _TO_FORMAT_2}
+SCHEMA = ";".join([_FORMAT_1, *MIGRATIONS.values()])

@@ -6,7 +6,7 @@ import pytest
 def test_a_job_waits_for_votes_and_then_labels_in_input_order(prefect_project):
     project = prefect_project
     waiting = project("run")
-    assert (waiting.status, "Waiting for 120 votes" in waiting.out) == (3, True)
+    assert (waiting.status, "Waiting for 120 votes" in waiting.out) == (3, True), waiting.err
     assert not (project.run_dir / "labels.csv").exists()
     project.vote()
     done = project("run")
