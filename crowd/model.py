@@ -1,10 +1,10 @@
 """What goes out to workers and what comes back. Nothing here can hold a private record."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from corpus.errors import InputError
 
@@ -110,3 +110,34 @@ class Backend(Protocol):
 
     def cost(self, batch: Batch) -> Decimal | None:
         """The most that the batch can cost in dollars, or None if the backend pays nobody."""
+
+
+@dataclass(frozen=True)
+class Prospect:
+    """Work that is not planned yet: any `count` of the `items`, in at most `batches` batches."""
+
+    items: Sequence[Item]
+    count: int
+    votes: int
+    batches: int
+    repeat: bool = False
+    """Whether the items will have been asked before."""
+
+
+@runtime_checkable
+class Paying(Protocol):
+    """A backend that pays, and can say beforehand how much."""
+
+    def most_cost(self, prospect: Prospect) -> Decimal:
+        """The most that the work can cost in dollars."""
+
+
+@runtime_checkable
+class Moderated(Protocol):
+    """A backend whose workers can be blocked by the owner, and told to wait for more."""
+
+    def blocked(self) -> dict[str, bool]:
+        """The blocked workers, and whether each one's votes are to be set aside."""
+
+    def expect(self, votes: int) -> None:
+        """Say that later batches may ask for this many votes."""

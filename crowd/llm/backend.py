@@ -17,7 +17,7 @@ from corpus.errors import CrowdveilError, InputError
 from crowd.journal import open_journal
 from crowd.llm import prompt
 from crowd.llm.tariff import Meter, Tariff
-from crowd.model import ABSTENTION, MODEL_PREFIX, Batch, Item, Task, Vote
+from crowd.model import ABSTENTION, MODEL_PREFIX, Batch, Item, Prospect, Task, Vote
 
 logger = logging.getLogger(__name__)
 
@@ -65,7 +65,12 @@ class LLMBackend:
         self._concurrency = concurrency
 
     def cost(self, batch: Batch) -> Decimal:
-        return self._most(self._unasked(batch)).quantize(Decimal("0.01"), ROUND_CEILING)
+        return _in_cents(self._most(self._unasked(batch)))
+
+    def most_cost(self, prospect: Prospect) -> Decimal:
+        by_length = sorted(prospect.items, key=lambda item: -prompt.size(item.text))
+        longest = [] if prospect.repeat else by_length[: prospect.count]
+        return _in_cents(self._most([(item, name) for item in longest for name in self._clients]))
 
     def spent(self) -> Decimal:
         """Dollars so far. A request whose reply was lost counts as the most that it could cost."""
@@ -192,6 +197,10 @@ class LLMBackend:
                     "%d replies from %s %s. They count as abstentions.",
                     *(count, worker, FAULTS[state]),
                 )
+
+
+def _in_cents(dollars: Decimal) -> Decimal:
+    return dollars.quantize(Decimal("0.01"), ROUND_CEILING)
 
 
 class _Call:

@@ -37,9 +37,17 @@ def messages(task: Task, text: str) -> Messages:
 
 
 def _question(task: Task, text: str) -> dict[str, str]:
-    quoted = legal(text).translate(_BRACKETS)
     ask = f"{task.question} Reply with one of: {', '.join(task.labels)}"
-    return {"role": "user", "content": f"<text>{quoted}</text>\n\n{ask}"}
+    return {"role": "user", "content": f"<text>{_quoted(text)}</text>\n\n{ask}"}
+
+
+def _quoted(text: str) -> str:
+    return legal(text).translate(_BRACKETS)
+
+
+def size(text: str) -> int:
+    """The bytes that the text adds to a prompt."""
+    return len(_quoted(text).encode())
 
 
 def most_tokens(turns: Messages) -> int:

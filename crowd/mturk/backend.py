@@ -5,7 +5,7 @@ import secrets
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from decimal import Decimal
 from pathlib import Path
@@ -13,7 +13,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from corpus.errors import InputError
-from crowd.model import Batch, Task, Vote
+from crowd.model import Batch, Prospect, Task, Vote
 from crowd.mturk.book import Book, open_book
 from crowd.mturk.dry_run import write_dry_run
 from crowd.mturk.follow import follow
@@ -56,9 +56,15 @@ class MTurkBackend:
                 history = dict(book.history())
         return sum((hit.cost for hit in self._planner.hits(batch, history)), Decimal("0.00"))
 
-    def dry_run(self, batches: Iterable[Batch], folder: Path) -> Path:
-        """Check every request and write the HITs' pages, with no credentials and no network."""
-        return write_dry_run(self._planner, batches, folder)
+    def most_cost(self, prospect: Prospect) -> Decimal:
+        return self._planner.most_cost(prospect)
+
+    def dry_run(self, batches: Iterable[Batch], folder: Path, notes: Sequence[str] = ()) -> Path:
+        """Check every request and write the HITs' pages, with no credentials and no network.
+
+        `notes` are sentences for the top of the page that lists the HITs.
+        """
+        return write_dry_run(self._planner, batches, folder, notes)
 
     def check(self, batch: Batch) -> None:
         with self._book() as book:

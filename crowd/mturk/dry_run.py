@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from pathlib import Path
 
@@ -12,7 +12,9 @@ from crowd.model import Batch
 from crowd.mturk.plan import Hit, Planner
 
 
-def write_dry_run(planner: Planner, batches: Iterable[Batch], folder: Path) -> Path:
+def write_dry_run(
+    planner: Planner, batches: Iterable[Batch], folder: Path, notes: Sequence[str]
+) -> Path:
     """Write a page and the requests for each HIT, and return the index that links them."""
     history: dict[str, list[str]] = defaultdict(list)
     hits: dict[str, Hit] = {}
@@ -31,5 +33,5 @@ def write_dry_run(planner: Planner, batches: Iterable[Batch], folder: Path) -> P
     for name, hit in hits.items():
         write_text(folder / f"hit-{name}.html", planner.page(hit.items))
         write_text(folder / f"hit-{name}.json", json.dumps(requests[name], indent=1))
-    write_text(folder / "index.html", render("dry_run.html", hits=hits, total=total))
+    write_text(folder / "index.html", render("dry_run.html", hits=hits, total=total, notes=notes))
     return folder / "index.html"

@@ -1,18 +1,20 @@
 """From a batch to HITs and the requests that create them. Nothing here is sent or stored."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from fractions import Fraction
 from itertools import zip_longest
 from typing import Any
 
 from corpus.errors import InputError
-from crowd.markup import legal
-from crowd.model import Batch, Item, Task
+from crowd.markup import escape, legal
+from crowd.model import Batch, Item, Prospect, Task
 from crowd.mturk import question
 from crowd.mturk.limits import FOUR_BYTES, LENGTHS, QUESTION_BYTES, check_request
-from crowd.mturk.terms import DAY, Terms, fee, requirement
+from crowd.mturk.terms import CENT, DAY, Terms, fee, requirement
 
 PLACEHOLDER = "0" * 32
 """Stands for an id of the same length that exists only once something is published."""
@@ -55,10 +57,25 @@ class Planner:
             for chunk in self._chunks(list(groups.values())):
                 for layer in zip_longest(*chunk):
                     items = tuple(filter(None, layer))
-                    reward = self.terms.reward(len(items))
-                    price = reward if self.for_market else reward + fee(reward, batch.votes)
+                    reward, price = (
+                        self.terms.reward(len(items)),
+                        self._price(len(items), batch.votes),
+                    )
                     hits.append(Hit(items, batch.votes, reward, price, repeat=bool(earlier)))
         return hits
+
+    def most_cost(self, prospect: Prospect) -> Decimal:
+        """Prices are rounded for each HIT, so the last HIT of a batch can cost more for a text."""
+        if not prospect.count:
+            return Decimal("0.00")
+        most = self.terms.texts_per_hit
+        longest = max(prospect.items, key=lambda item: len(escape(item.text).encode()))
+        fewest = len(next(self._chunks([[longest]] * most)))
+        prices = {texts: self._price(texts, prospect.votes) for texts in range(1, most + 1)}
+        rate = max(Fraction(prices[texts]) / texts for texts in range(fewest, most + 1))
+        excess = max(Fraction(price) - rate * texts for texts, price in prices.items())
+        total = rate * prospect.count + excess * min(prospect.batches, prospect.count)
+        return math.ceil(total * prospect.votes * 100) * CENT
 
     def page(self, items: Sequence[Item], project: str = PLACEHOLDER) -> str:
         return question.page(self.task, items, project=project if self.for_market else None)
@@ -111,6 +128,10 @@ class Planner:
                 f"This would bring the project's cost to ${total}, over max_spend = {cap:g}. "
                 "Raise crowd.max_spend, or ask for fewer texts or votes."
             )
+
+    def _price(self, texts: int, votes: int) -> Decimal:
+        reward = self.terms.reward(texts)
+        return reward if self.for_market else reward + fee(reward, votes)
 
     def _size(self, items: Sequence[Item]) -> int:
         return len(question.wrap(self.page(items)).encode())

@@ -10,6 +10,7 @@ import pytest
 
 from corpus import CrowdveilError, InputError
 from crowd import Batch, MTurkBackend, Service, Task, Terms, Unreachable, Vote
+from crowd.model import Prospect
 from tests.crowd.fake_mturk import FakeMTurk, Killed, html_of
 from tests.crowd.pages import AWKWARD, Page
 
@@ -336,3 +337,17 @@ def test_limits_are_checked_before_anything_is_sent(mturk, backend, make_batch, 
     with pytest.raises(InputError, match=field):
         backend(**terms).publish(make_batch())
     assert not mturk.calls
+
+
+@pytest.mark.parametrize("wage", [15, 7.3, 25.2])
+@pytest.mark.parametrize("length", [20, 15_000])
+def test_no_split_into_batches_costs_more_than_was_foreseen(
+    task, make_batch, tmp_path, wage, length
+):
+    journal, terms = tmp_path / "run.sqlite", Terms(wage=wage)
+    backend = MTurkBackend(task, Service.mturk(), journal=journal, terms=terms)
+    items = make_batch(["x" * length] * 20).items
+    for size in (1, 3, 7, 10):
+        batches = [Batch("b", items[start : start + size], 3) for start in range(0, 20, size)]
+        cost = sum(map(backend.cost, batches))
+        assert cost <= backend.most_cost(Prospect(items, 20, 3, len(batches))) <= cost * 5 / 4
