@@ -27,7 +27,7 @@ def label_the_queue(tab, address, task, items, choices):
         with tab.expect_response(
             lambda reply: reply.request.method == "POST" and "/annotations" in reply.url
         ):
-            tab.get_by_role("button", name="Submit").click()
+            tab.get_by_test_id("bottombar-submit-button").click()
 
 
 def test_two_accounts_label_the_same_tasks(install, serve, tab, task, batch, tmp_path):
