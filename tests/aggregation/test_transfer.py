@@ -5,7 +5,7 @@ from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import recall_score
 
-from aggregation import transfer as module
+from aggregation import learning as module
 from aggregation.softmax import Features, fit_softmax
 from aggregation.transfer import transfer
 from corpus import InputError
