@@ -1,15 +1,21 @@
-"""Open a text file in whichever encoding it was saved."""
+"""Open a text file in whichever encoding it was saved.
+
+Only UTF-8 and Windows-1252 are ever assumed, and a file that holds both is refused. So a record can
+get its file refused, but cannot change what another record says, as it could by tipping a guess.
+"""
 
 import codecs
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import TextIO
 
+from corpus import legacy
 from corpus.errors import InputError
 from corpus.limits import MAX_ROW, too_long
+from corpus.streams import open_binary
 
 _BLOCK = 2**20
 _MARKS = (  # UTF-32 first, because its mark begins with that of UTF-16
@@ -24,25 +30,26 @@ _SIGNATURES = {
     b"\xd0\xcf\x11\xe0": "an old Office document",
     b"%PDF-": "a PDF document",
 }
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")
-# UTF-8 for these is not spelt by accident in Windows-1252, as that of other characters can be.
-_SURELY_UTF8 = re.compile("[\xa0-\u017f\u2000-\u2fff\U0001f000-\U0001ffff]")
-_STRAY_WORD = re.compile(b"[\x80-\xff]{4,}")
+# No passage holds parts of two records: a line break or a JSON string's quote lies between them.
+_PASSAGE = re.compile(rb'[\x80-\xff][^\r\n"]*')
+_SAMPLE_WORDS = 2000
+_REMEDY = "Save it as UTF-8, or name its encoding with --encoding or data.encoding."
 
 
-def open_binary(path: Path) -> BinaryIO:
+def check_encoding(name: str) -> str:
     try:
-        if path.exists() and not path.is_file():
-            raise InputError(f"{path} is a folder or a pipe. Name a file.")
-        return path.open("rb")
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
+        "a".encode(name).decode(name)
+    except (LookupError, ValueError):
+        raise InputError(
+            f"{name!r} is not an encoding. Name one such as windows-1250, mac-roman or big5."
+        ) from None
+    return name
 
 
-def detect_encoding(path: Path) -> str:
-    """By its byte-order mark; else UTF-16 by its zeros, UTF-8 if all is valid, or Windows-1252."""
+def detect_encoding(path: Path, stated: str | None = None) -> str:
+    """By its byte-order mark, or as `stated`; else UTF-16 by its zeros, UTF-8, or Windows-1252."""
     with open_binary(path) as file:
-        start = file.read(4096)
+        start = file.read(_BLOCK)
     for marks, encoding in _MARKS:
         if start.startswith(marks):
             return encoding
@@ -51,33 +58,72 @@ def detect_encoding(path: Path) -> str:
             raise InputError(
                 f"{path} is {kind}, not text. Unpack it, correct its extension, or save it as CSV."
             )
-    even, odd = start[0::2].count(0), start[1::2].count(0)
-    if max(even, odd) > max(len(start) / 4, 4 * min(even, odd)):
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return _eight_bit_encoding(path)
+    if stated is not None:
+        return _checked(path, stated)
+    return _wide_encoding(start) or unmarked_encoding(path, _blocks(path))
 
 
-def _eight_bit_encoding(path: Path) -> str:
-    # Text decoded wrongly would hide names from the detectors, so a doubtful file is refused.
-    stray = stray_in_words = lines = first_stray = 0
-    has_utf8 = False
+def _checked(path: Path, stated: str) -> str:
+    """An 8-bit encoding decodes anything, so it would garble a file that was since saved anew."""
+    if not codecs.lookup(check_encoding(stated)).name.startswith("utf"):
+        kinds = {_is_utf8(block) for block in _blocks(path) if not block.isascii()}
+        if kinds == {True}:
+            raise InputError(f"{path} is UTF-8, not {stated}. Leave the encoding unnamed.")
+    return stated
+
+
+def _wide_encoding(start: bytes) -> str | None:
+    even, odd = start[0:4096:2].count(0), start[1:4096:2].count(0)
+    if max(even, odd) <= max(len(start[:4096]) / 4, 4 * min(even, odd)):
+        return None
+    # One record may be full of zeros, but cannot put them beside the others' line ends.
+    if 2 * start.count(b"\n\0" if odd > even else b"\0\n") <= start.count(b"\n") > 0:
+        return None
+    return "utf-16-le" if odd > even else "utf-16-be"
+
+
+def _blocks(path: Path) -> Iterator[bytes]:
+    """The file in parts that end where lines do, so that no character is split."""
     with io.TextIOWrapper(open_binary(path), "utf-8", "surrogateescape") as file:
         while block := file.read(_BLOCK):
-            has_utf8 = has_utf8 or (not block.isascii() and bool(_SURELY_UTF8.search(block)))
-            if not block.isascii() and (found := _STRAY_BYTE.search(block)):
-                stray += len(_STRAY_BYTE.findall(block))
-                raw = block.encode("utf-8", "surrogateescape")
-                stray_in_words += sum(map(len, _STRAY_WORD.findall(raw)))
-                first_stray = first_stray or lines + block.count("\n", 0, found.start()) + 1
-            lines += block.count("\n")
-    if not stray:
+            yield (block + file.readline(MAX_ROW)).encode("utf-8", "surrogateescape")
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def unmarked_encoding(path: Path, blocks: Iterable[bytes]) -> str:
+    """Text decoded wrongly would hide names from the detectors, so a doubtful file is refused."""
+    lines, stray_line, has_utf8 = 0, 0, False
+    words: dict[bytes, None] = {}
+    sample: list[bytes] = []
+    for block in blocks:
+        if _is_utf8(block):
+            has_utf8 = has_utf8 or not block.isascii()
+        else:
+            for passage in _PASSAGE.finditer(block):
+                if _is_utf8(passage[0]):
+                    has_utf8 = True
+                elif len(sample) < _SAMPLE_WORDS:
+                    sample.append(passage[0][:200])
+                    stray_line = stray_line or lines + block.count(b"\n", 0, passage.start()) + 1
+            if len(words) < _SAMPLE_WORDS:
+                words |= dict.fromkeys(word[:100] for word in legacy.WORD.findall(block))
+        lines += block.count(b"\n")
+    if not stray_line:
         return "utf-8"
-    if has_utf8 or stray_in_words > max(stray / 2, 8):
-        raise InputError(
-            f"{path}, line {first_stray}: not UTF-8, and the file is not Windows-1252 either. "
-            "It mixes encodings or uses another. Save it as UTF-8."
-        )
-    return "cp1252"
+    where = f"{path}, line {stray_line}: not UTF-8"
+    if has_utf8:
+        raise InputError(f"{where}, though other lines are. It mixes encodings. {_REMEDY}")
+    if (rival := legacy.rival(list(words)[:_SAMPLE_WORDS], b"\n".join(sample))) is not None:
+        guess = f"may be {rival}" if rival else "does not read well as windows-1252"
+        raise InputError(f"{where}. The file {guess}. {_REMEDY}")
+    return legacy.WESTERN
 
 
 @contextmanager
@@ -88,8 +134,8 @@ def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
             yield file
     except UnicodeError:
         raise InputError(
-            f"{path} looks like {encoding.removesuffix('-sig')} text, but holds bytes that are "
-            "not. It may be cut short, or not text at all. Save it as UTF-8."
+            f"{path} is read as {encoding.removesuffix('-sig')}, but holds bytes that are not. "
+            f"It may be cut short, or not text at all. {_REMEDY}"
         ) from None
 
 
@@ -102,10 +148,10 @@ def numbered_lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
             yield number, line
 
 
-def decode_text(path: Path) -> str:
+def decode_text(path: Path, *, encoding: str | None = None) -> str:
     """The whole of a small file, such as a project file, with every line ending in a line feed."""
     path = Path(path)
-    with open_text(path, detect_encoding(path)) as file:
+    with open_text(path, detect_encoding(path, encoding)) as file:
         text = file.read(MAX_ROW + 1)
     if len(text) > MAX_ROW:
         raise InputError(

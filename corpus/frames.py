@@ -6,6 +6,7 @@ from typing import Any
 
 from corpus.errors import InputError
 from corpus.formats import NumberedCells, Source
+from corpus.formats.furniture import without_furniture
 from corpus.formats.grid import unique_names
 from corpus.tables import Table
 from corpus.values import as_text, unguard_formula
@@ -33,7 +34,7 @@ def frame_table(frame: Any) -> Table:
                 yield number, dict(zip(columns, cells, strict=True))
 
     repeated = frozenset(name for name, uses in Counter(names).items() if uses > 1)
-    return Table(_NAME, Source(columns, rows, repeated))
+    return Table(_NAME, Source(columns, without_furniture(_NAME, rows), repeated))
 
 
 def _cells(column: Any) -> list[Any]:

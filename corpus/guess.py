@@ -1,17 +1,20 @@
 """Guess which columns of a table hold its text and its ids."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from statistics import mean
 
 from corpus.errors import InputError
-from corpus.names import ID_WORDS, RECORD_WORDS, TEXT_WORDS, fold, words
+from corpus.names import ID_WORDS, RECORD_WORDS, TEXT_WORDS, fold, is_common, words
 from corpus.tables import Table
 
 _SAMPLE_ROWS = 1000
-_HEADINGS = ("subject", "title")
+_HEADINGS = ("subject", "title", "summary")
 # Fewer words than this in the average cell make a code, a name or a date rather than prose.
 _PROSE_WORDS = 3
+_CODE = re.compile(r"\S*\d\S*(?: [\d:]+)?")  # a number, an id or a date
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,16 +54,42 @@ def _is_key(table: Table, column: str) -> bool:
     return True
 
 
+def _is_repeated(table: Table, column: str) -> bool:
+    """The second `Comment` is called `Comment 11`, after its position."""
+    return any(name and name in table.repeated for name in (column, column.rpartition(" ")[0]))
+
+
+def has_header(table: Table, text: Sequence[str]) -> bool:
+    """Whether the first row surely names the columns, so that those names are no private text.
+
+    It does if the `text` columns have usual names, or if it has a word over a column of numbers.
+    """
+    if all(map(is_common, text)):
+        return True
+    rows = list(islice(table, _SAMPLE_ROWS))
+    numeric = [
+        name
+        for name in table.columns
+        if len(rows) > 1 and all(_CODE.fullmatch(row.text(name).strip()) for row in rows)
+    ]
+    named = [name for name in numeric if not re.fullmatch(r"column \d+", name)]
+    return bool(named) and not any(re.search(r"\d", name) for name in named)
+
+
 def guess_columns(table: Table) -> Columns:
     """Guess from names and contents. An id column is filled, and different, in every row."""
     rows = list(islice(table, _SAMPLE_ROWS))
     if not rows:
         raise InputError(f"{table.path} is empty: it has no rows. Add some.")
+    # A name that several columns share, as Jira's comments do, cannot be asked for.
+    single = [name for name in table.columns if not _is_repeated(table, name)]
+    if not single:
+        raise InputError(f"{table.path}: every column shares its name. Rename the one with text.")
     lengths = {
         name: _length(
             [cell[:2000] if isinstance(cell := row.cells[name], str) else "" for row in rows]
         )
-        for name in table.columns
+        for name in single
     }
     main = max(lengths, key=lambda name: _text_score(name, lengths[name]))
     headings = [
@@ -69,6 +98,6 @@ def guess_columns(table: Table) -> Columns:
         if name != main and fold(name) in _HEADINGS and lengths[name] >= _PROSE_WORDS / 2
     ]
     text = (*headings[:1], main)
-    candidates = [name for name in table.columns if name not in text and _names_a_record(name)]
+    candidates = [name for name in single if name not in text and _names_a_record(name)]
     candidates.sort(key=lambda name: fold(name) != "id")
     return Columns(text, next((name for name in candidates if _is_key(table, name)), None))

@@ -42,7 +42,7 @@ def unpacked_limit(path: Path) -> int:
 def too_packed(path: Path) -> InputError:
     return InputError(
         f"{path} unpacks to more than its limit of {unpacked_limit(path) // 2**20:,} MiB. "
-        "If it really is that large, save it as CSV or JSON Lines."
+        "If it really is that large, save it as plain CSV or JSON Lines."
     )
 
 

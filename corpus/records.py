@@ -127,15 +127,18 @@ def read_records(
     id: str | None = None,
     gold: str | None = None,
     person: str | None = None,
+    encoding: str | None = None,
 ) -> Records:
-    """Read a file, or every file that a glob matches. The options name columns.
+    """Read a file, every file that a glob matches, or a folder of .txt and .eml files.
+
+    `text`, `id`, `gold` and `person` name columns.
 
     Several text columns are joined by line breaks. Without `id`, a column called "id" is used if
     there is one, and otherwise the ids are "1", "2", ... A row with an empty text is kept.
     """
     text = _names(text)
     expect = [*text, id or "id", *filter(None, (gold, person))]
-    tables = [open_table(path, expect=expect) for path in find_files(pattern)]
+    tables = [open_table(path, expect=expect, encoding=encoding) for path in find_files(pattern)]
     return _records(tables, text, id, gold, person)
 
 
@@ -194,14 +197,16 @@ def _public_columns(table: Table, names: list[str]) -> list[str]:
     return [table.column(name) for name in names]
 
 
-def read_texts(path: Path, *, text: Sequence[str] = ("text",)) -> list[str]:
+def read_texts(
+    path: Path, *, text: Sequence[str] = ("text",), encoding: str | None = None
+) -> list[str]:
     """Public texts from a file or a glob: the columns named, else "text", else the only column.
 
     Empty texts are left out.
     """
     text, texts = _names(text), []
     for file in find_files(path):
-        table = open_table(file, expect=[*text, "text"])
+        table = open_table(file, expect=[*text, "text"], encoding=encoding)
         columns = _public_columns(table, text)
         if not any(map(table.find, text)) and " " in columns[0] and not is_common(columns[0]):
             texts.append(unix_lines(columns[0]))  # a list of sentences with no header

@@ -1,18 +1,21 @@
 """Read and write rows, in the format that a file's extension names."""
 
 import errno
+import gzip
+import shutil
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from corpus.decoding import open_binary
 from corpus.errors import InputError
 from corpus.files import atomic_path
-from corpus.formats import Source, delimited, lines, objects, parquet, xlsx
+from corpus.formats import Source, delimited, documents, lines, objects, parquet, xlsx
 from corpus.limits import measure
 from corpus.names import describe_columns, fold
+from corpus.streams import extension, is_gzip, open_binary
 from corpus.values import as_text
 
 _FORMATS = {
@@ -26,7 +29,9 @@ _FORMATS = {
     ".xlsx": xlsx,
     ".txt": lines,
 }
+_NAME_A_COLUMN = "Name a column that it has, or add a header row if it has none."
 _BAD_PLACE = (errno.EACCES, errno.EROFS, errno.ENOTDIR, errno.EEXIST, errno.ENAMETOOLONG)
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class _Cells(dict[str, Any]):
@@ -54,6 +59,7 @@ class Table:
     def __init__(self, path: Path, source: Source) -> None:
         self.path = path
         self.columns = source.columns
+        self.repeated = source.repeated
         self._source = source
 
     def find(self, name: str) -> str | None:
@@ -61,19 +67,18 @@ class Table:
         found = [column for column in self.columns if fold(column) == fold(name)]
         if name in found:
             found = [name]
-        if len(found) > 1 or self._source.repeated.intersection(found):
+        if len(found) > 1 or self.repeated.intersection(found):
             raise InputError(f"{self.path} has several columns called {name!r}. Rename the others.")
         return found[0] if found else None
 
-    def column(self, name: str) -> str:
+    def column(self, name: str, *, remedy: str = _NAME_A_COLUMN) -> str:
         """As `find`, but a missing column is an error."""
         if (found := self.find(name)) is not None:
             return found
         if not self.columns:
             raise InputError(f"{self.path} is empty. It needs a column {name!r}, and rows.")
         raise InputError(
-            f"{self.path} has no column {name!r}. {describe_columns(self.columns, name)} "
-            "Name a column that it has, or add a header row if it has none."
+            f"{self.path} has no column {name!r}. {describe_columns(self.columns, name)} {remedy}"
         )
 
     def __iter__(self) -> Iterator[Row]:
@@ -83,24 +88,43 @@ class Table:
 
 
 def _format(path: Path) -> ModuleType:
-    if found := _FORMATS.get(path.suffix.lower()):
+    found = _FORMATS.get(extension(path))
+    if found in (parquet, xlsx) and is_gzip(path):
+        raise InputError(f"{path}: this format is compressed already. Unpack it, or drop the .gz.")
+    if found:
         return found
+    if extension(path) == ".zip":
+        raise InputError(f"{path} is a zip archive. Unpack it, and name what it holds.")
     raise InputError(
         f"{path}: the extension names no format that crowdveil knows. "
         "Use .csv, .tsv, .jsonl, .json, .parquet, .xlsx or .txt."
     )
 
 
-def open_table(path: Path, *, expect: Sequence[str] = ()) -> Table:
+def open_table(path: Path, *, expect: Sequence[str] = (), encoding: str | None = None) -> Table:
     """Open a table. `expect` names columns hoped for, which help to find the header and delimiter.
 
-    A file with nothing in it has no columns and no rows.
+    A file with nothing in it has no columns and no rows. A folder has a row for each .txt or .eml
+    file. `encoding` is for a text file that is not Unicode or Windows-1252.
     """
     path = Path(path)
+    if path.is_dir() or extension(path) == ".eml":
+        return Table(path, documents.read(path, expect, encoding))
     with open_binary(path) as file:
         is_empty = not file.read(1)
     kind = _format(path)
-    return Table(path, Source([], lambda: iter(())) if is_empty else kind.read(path, expect))
+    source = Source([], lambda: iter(())) if is_empty else kind.read(path, expect, encoding)
+    return Table(path, source)
+
+
+def _compress(scratch: Path) -> None:
+    with tempfile.TemporaryFile(dir=scratch.parent) as plain, scratch.open("rb+") as file:
+        shutil.copyfileobj(file, plain)
+        plain.seek(0)
+        file.seek(0)
+        file.truncate()
+        with gzip.GzipFile(filename="", mode="wb", fileobj=file, mtime=0) as packed:
+            shutil.copyfileobj(plain, packed)
 
 
 def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
@@ -114,7 +138,13 @@ def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, A
     try:
         with atomic_path(path) as scratch:
             kind.write(path, scratch, list(columns), rows)
+            if is_gzip(path):
+                _compress(scratch)
     except OSError as error:
+        if error.errno in _NO_ROOM and not error.filename:
+            raise InputError(
+                f"{path} cannot be written: {error.strerror}. Free some space, and try again."
+            ) from None
         # `rows` may do work of its own, so take only the errors that are about this place.
         is_ours = (
             error.filename and Path(error.filename).absolute().parent in path.absolute().parents

@@ -1,7 +1,7 @@
 """A module for each kind of file, with the same two functions.
 
-`read(path, expect)` returns a `Source`, and `write(path, scratch, columns, rows)` fills `scratch`,
-naming `path` in its errors.
+`read(path, expect, encoding)` returns a `Source`, and `write(path, scratch, columns, rows)` fills
+`scratch`, naming `path` in its errors. `documents` only reads.
 """
 
 from collections.abc import Callable, Iterator

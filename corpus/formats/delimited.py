@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -13,6 +14,7 @@ from corpus.errors import InputError
 from corpus.formats import Source
 from corpus.formats.grid import GridRow, Header, find_header, read_grid, sample
 from corpus.limits import MAX_ROW, MAX_TEXT, check_columns, too_long
+from corpus.streams import extension
 from corpus.values import as_text, guard_formula, unguard_formula
 
 # For a file of one column, whose commas are text. No decoded file holds a lone surrogate.
@@ -20,49 +22,107 @@ _NO_DELIMITER = "\ud800"
 _EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?\s*', re.IGNORECASE)
 
 
+class _Lines:
+    """A file's lines for the csv module, with those of the row at hand kept in `taken`."""
+
+    def __init__(self, path: Path, encoding: str) -> None:
+        self._path, self._lines = path, numbered_lines(path, encoding)
+        self._returned: deque[tuple[int, str]] = deque()
+        self.taken: list[str] = []
+        self.row, self._length = 1, 0
+
+    def __iter__(self) -> "_Lines":
+        return self
+
+    def __next__(self) -> str:
+        position, line = self._returned.popleft() if self._returned else next(self._lines)
+        self._length += len(line)
+        if self._length > MAX_ROW:
+            raise too_long(self._path, self.row, MAX_ROW)
+        if not self.taken and (line.isspace() or (position == 1 and _EXCEL_HINT.fullmatch(line))):
+            line = "\n"
+        self.taken.append(line)
+        return line
+
+    def keep_first(self) -> None:
+        self._returned.extendleft((0, line) for line in reversed(self.taken[1:]))
+
+    def end_row(self) -> None:
+        self.taken, self.row, self._length = [], self.row + 1, 0
+
+
 @dataclass(frozen=True)
 class Layout:
     path: Path
     encoding: str
     delimiter: str
-    quoted: bool = True
     spaced: bool = False  # a space follows every delimiter
     strict: bool = True
+    width: int = 0  # the header's, once it is known
 
     def rows(self) -> Iterator[GridRow]:
         """Every row, numbered as a spreadsheet would show it."""
-        number, length = 1, 0
-
-        def lines() -> Iterator[str]:
-            nonlocal length
-            for position, line in numbered_lines(self.path, self.encoding):
-                length += len(line)
-                if length > MAX_ROW:
-                    raise too_long(self.path, number, MAX_ROW)
-                is_blank = length == len(line) and line.isspace()  # and not inside a quote
-                is_hint = position == 1 and _EXCEL_HINT.fullmatch(line)
-                yield "\n" if is_blank or is_hint else line
-
         csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT + 1))
+        lines = _Lines(self.path, self.encoding)
         reader = csv.reader(
-            lines(),
-            delimiter=self.delimiter,
-            quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
-            skipinitialspace=self.spaced,
-            strict=self.strict,
+            lines, delimiter=self.delimiter, skipinitialspace=self.spaced, strict=self.strict
         )
-        try:
-            for cells in reader:
-                check_columns(self.path, len(cells))
-                yield number, list(map(unguard_formula, cells))
-                number, length = number + 1, 0
-        except csv.Error as error:
-            if "field limit" in str(error):
-                raise too_long(self.path, number, MAX_TEXT) from None
+        while True:
+            try:
+                cells = next(reader)
+            except StopIteration:
+                return
+            except csv.Error as error:
+                if not self._may_be_unquoted(lines.taken[0]):
+                    raise self._refusal(lines.row, error) from None
+                lines.keep_first()
+                cells = self._split(lines.taken[0])
+            else:
+                if len(lines.taken) > 1:
+                    self._refuse_swallowing(lines)
+                elif len(cells) < self.width and cells and self._may_be_unquoted(lines.taken[0]):
+                    cells = self._split(lines.taken[0])
+            check_columns(self.path, len(cells))
+            yield lines.row, list(map(unguard_formula, cells))
+            lines.end_row()
+
+    def _split(self, line: str) -> list[str]:
+        return line.rstrip("\r\n").split(self.delimiter)
+
+    @property
+    def _is_tabbed(self) -> bool:
+        """Many programs write these with no quoting, and a text may begin with a quote."""
+        if self.delimiter == _NO_DELIMITER:
+            return _delimiter_for(self.path) == "\t"
+        return self.delimiter == "\t"
+
+    def _may_be_unquoted(self, line: str) -> bool:
+        """Decided for each line, since a choice for the whole file would be one record's."""
+        return self._is_tabbed and len(self._split(line)) == self.width
+
+    def _refuse_swallowing(self, lines: _Lines) -> None:
+        """One text that begins with a quote and a later one that ends with one look like one."""
+        split = [self._split(line) for line in lines.taken if line.strip()]
+        is_row = [len(cells) == self.width for cells in split]
+        if self._is_tabbed:
+            swallows = any(is_row[1:-1]) or (is_row[0] and is_row[-1])
+        else:  # prose has commas, so the lines must also begin with ids of one pattern
+            ids = {re.sub(r"\d+", "0", cells[0]) for cells in split}
+            swallows = self.width > 1 and all(is_row) and len(ids) == 1 and "0" in ids.pop()
+        if swallows:
             raise InputError(
-                f"{self.path}, row {number}: a double quote is not closed, or text follows it. "
-                'Inside a quoted text, write each " as "".'
-            ) from None
+                f"{self.path}, row {lines.row}: a double quote opens a text that runs over "
+                f"{len(lines.taken):,} lines, which could also be rows of their own. If they are "
+                "rows, remove that quote. If they are one text, save the file as .xlsx or .jsonl."
+            )
+
+    def _refusal(self, row: int, error: csv.Error) -> InputError:
+        if "field limit" in str(error):
+            return too_long(self.path, row, MAX_TEXT)
+        return InputError(
+            f"{self.path}, row {row}: a double quote is not closed, or text follows it. "
+            'Inside a quoted text, write each " as "".'
+        )
 
     def glance(self) -> list[GridRow]:
         """The first rows, read leniently, since this may be the wrong delimiter."""
@@ -73,7 +133,7 @@ class Layout:
 
 
 def _delimiter_for(path: Path) -> str:
-    return "\t" if path.suffix.lower() in (".tsv", ".tab", ".txt") else ","
+    return "\t" if extension(path) in (".tsv", ".tab", ".txt") else ","
 
 
 def _plausibility(header: Header) -> tuple[float, ...]:
@@ -111,36 +171,17 @@ def _first_cells(layout: Layout) -> list[str]:
 
 
 def _is_spaced(layout: Layout, header: Header) -> bool:
-    rows = [cells for number, cells in layout.glance() if number >= header.number]
-    spaced = all(cells[1][:1] == " " for cells in rows if len(cells) > 1)
-    return spaced and layout.delimiter != " " and all(name[:1] == " " for name in rows[0][1:])
-
-
-def _settle_quoting(layout: Layout, header: Header) -> Layout:
-    """Many programs write tab-separated files with no quoting, and a text may begin with a quote.
-
-    That reading is taken only if the usual one fails and it gives every row the header's width.
-    """
-    try:
-        for _ in layout.rows():
-            pass
-    except InputError:
-        bare = replace(layout, quoted=False)
-        widths = {len(cells) for number, cells in bare.rows() if cells and number >= header.number}
-        if widths != {len(header.names)}:
-            raise
-        return bare
-    return layout
+    names = next(cells for number, cells in layout.glance() if number == header.number)
+    return layout.delimiter != " " and all(name[:1] == " " for name in names[1:])
 
 
 def read_layout(layout: Layout, header: Header | None) -> Source:
-    if header and layout.delimiter == "\t":
-        layout = _settle_quoting(layout, header)
+    layout = replace(layout, width=len(header.names) if header else 0)
     return read_grid(layout.path, header, layout.rows, ragged=False)
 
 
-def read(path: Path, expect: Sequence[str]) -> Source:
-    return read_layout(*sniff(path, detect_encoding(path), expect))
+def read(path: Path, expect: Sequence[str], encoding: str | None) -> Source:
+    return read_layout(*sniff(path, detect_encoding(path, encoding), expect))
 
 
 def write(

@@ -11,6 +11,7 @@ from typing import Any
 
 from corpus.errors import InputError
 from corpus.formats import NumberedCells, Source
+from corpus.formats.furniture import without_furniture
 from corpus.limits import measure
 from corpus.names import fold, is_common
 from corpus.values import as_text
@@ -70,11 +71,16 @@ def find_header(rows: Sequence[GridRow], expect: Sequence[str]) -> Header | None
         header
         for above, header in pairwise(headers[first.titles :])
         if header.known > first.known
+        and (header.expected > first.expected or not first.expected)
         and (header.known == 1 or header.number > above.number + 1 == _end_of_block(headers, first))
         and (header.expected or header.titles < first.titles + 4)
     ]
     candidates = [*below, first, *headers[: first.titles]]
-    return max(candidates, key=lambda header: header.expected)
+    best = max(candidates, key=lambda header: header.expected)
+    # Below a row that would do as the header, any but a plainly better one is a record.
+    named = next((h for h in headers[: best.titles] if h.expected and h.known == 1), None)
+    is_better = named is None or (best.expected > named.expected and best.fit >= 0.9)
+    return best if is_better else named
 
 
 def _end_of_block(headers: list[Header], start: Header) -> int:
@@ -153,7 +159,7 @@ def read_grid(
                 yield number, dict(zip(columns, cells, strict=False))
 
     repeated = frozenset(name for name, uses in Counter(names).items() if uses > 1)
-    return Source(columns, cells_by_column, repeated)
+    return Source(columns, without_furniture(path, cells_by_column), repeated)
 
 
 def _same(cells: list[Any], names: list[str]) -> bool:

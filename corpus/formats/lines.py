@@ -11,27 +11,36 @@ from corpus.formats.grid import Header
 from corpus.values import as_text
 
 
-def _is_table(delimiter: str, header: Header | None) -> bool:
+def _is_table(path: Path, delimiter: str, header: Header | None) -> bool:
     """Spreadsheets save tables as .txt too. Prose has commas, so those need more proof."""
-    if header is None or len(header.names) < 2 or header.fit < 0.9:
+    is_tabbed = delimiter == "\t"
+    if header is None or len(header.names) < 2:
         return False
-    return max(header.expected, header.common) >= (1 if delimiter == "\t" else 2)
+    if max(header.expected, header.common) < (1 if is_tabbed else 2):
+        return False
+    if header.fit < 0.9 or (header.titles and not is_tabbed):
+        raise InputError(
+            f"{path}, row {header.number}: this looks like a table's header, but other lines do "
+            "not fit it. If the file is a table, name it .csv. If not, reword that line."
+        )
+    return True
 
 
-def read(path: Path, expect: Sequence[str]) -> Source:
-    encoding = detect_encoding(path)
+def read(path: Path, expect: Sequence[str], encoding: str | None) -> Source:
+    encoding = detect_encoding(path, encoding)
     try:
         layout, header = delimited.sniff(path, encoding, expect)
     except InputError:
         pass  # not a table; a fault of the file itself is met again below
     else:
-        if _is_table(layout.delimiter, header):
+        if _is_table(path, layout.delimiter, header):
             return delimited.read_layout(layout, header)
 
     def rows() -> NumberedCells:
         for number, line in numbered_lines(path, encoding):
-            if line.strip():
-                yield number, {"text": line.rstrip("\r\n")}
+            # Files that were joined end to end keep their byte-order marks.
+            if (text := line.lstrip("\ufeff").rstrip("\r\n")).strip():
+                yield number, {"text": text}
 
     return Source(["text"], rows)
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import count, islice
 from pathlib import Path
@@ -12,6 +13,7 @@ from corpus.errors import InputError
 from corpus.formats import NumberedCells, Source
 from corpus.limits import MAX_ROW, check_columns, too_deep, too_long
 from corpus.names import fold
+from corpus.streams import extension
 from corpus.values import SpeltNumber, as_json
 
 NumberedValues = Iterator[tuple[int, Any]]
@@ -142,11 +144,10 @@ def _unwrap(path: Path, whole: dict[str, Any], expect: Sequence[str]) -> list[An
     return None
 
 
-def _values(path: Path, expect: Sequence[str]) -> Callable[[], NumberedValues]:
-    encoding = detect_encoding(path)
+def _values(path: Path, expect: Sequence[str], encoding: str) -> Callable[[], NumberedValues]:
     with open_text(path, encoding) as file:
         first = _Document(path, file).peek()
-    if first != "[" and path.suffix.lower() != ".json":
+    if first != "[" and extension(path) != ".json":
         return lambda: _line_values(path, encoding)
     start = [value for _, value in islice(_document_values(path, encoding), 2)]
     if first == "{" and len(start) == 1 and (rows := _unwrap(path, start[0], expect)):
@@ -166,33 +167,43 @@ def _objects(path: Path, values: NumberedValues) -> NumberedCells:
             yield number, value
 
 
-def _spellings(path: Path, objects: NumberedCells) -> dict[str, str]:
-    """Every key in the file, and its column.
+def _spellings(path: Path, objects: NumberedCells) -> tuple[dict[str, str], frozenset[str]]:
+    """Every key in the file with its column, and the columns that are in doubt.
 
     `Text` in one row and `text` in another are one column, or a text could pass by unredacted.
-    They stay apart if a row has both.
+    They stay apart if a row has both, and are in doubt if another row then has only one.
     """
     folded: dict[str, str] = {}
-    clashes: set[str] = set()
+    uses: dict[str, set[frozenset[str]]] = defaultdict(set)
+    last: list[str] = []
     for _, cells in objects:
-        folded.update((key, fold(key)) for key in cells if key not in folded)
+        if (keys := list(cells)) == last:
+            continue
+        last = keys
+        folded.update((key, fold(key)) for key in keys if key not in folded)
         check_columns(path, len(folded))
-        seen: set[str] = set()
-        for key in cells:
-            (clashes if folded[key] in seen else seen).add(folded[key])
+        alike = defaultdict(set)
+        for key in keys:
+            alike[folded[key]].add(key)
+        for name, spellings in alike.items():
+            uses[name].add(frozenset(spellings))
+    clashes = {name for name, seen in uses.items() if max(map(len, seen)) > 1}
     first = {name: key for key, name in reversed(folded.items())}
-    return {key: key if name in clashes else first[name] for key, name in folded.items()}
+    return (
+        {key: key if name in clashes else first[name] for key, name in folded.items()},
+        frozenset(key for key, name in folded.items() if name in clashes and len(uses[name]) > 1),
+    )
 
 
-def read(path: Path, expect: Sequence[str]) -> Source:
-    values = _values(path, expect)
-    column_of = _spellings(path, _objects(path, values()))
+def read(path: Path, expect: Sequence[str], encoding: str | None) -> Source:
+    values = _values(path, expect, detect_encoding(path, encoding))
+    column_of, doubtful = _spellings(path, _objects(path, values()))
 
     def rows() -> NumberedCells:
         for number, cells in _objects(path, values()):
             yield number, {column_of.get(key, key): value for key, value in cells.items()}
 
-    return Source(list(dict.fromkeys(column_of.values())), rows)
+    return Source(list(dict.fromkeys(column_of.values())), rows, doubtful)
 
 
 def write(
@@ -200,7 +211,7 @@ def write(
 ) -> None:
     lines = (as_json({name: row[name] for name in columns if name in row}) for row in rows)
     with scratch.open("w", encoding="utf-8", newline="") as file:
-        if path.suffix.lower() == ".json":
+        if extension(path) == ".json":
             file.write("[")
             file.writelines(f"{',' if i else ''}\n{line}" for i, line in enumerate(lines))
             file.write("\n]\n")

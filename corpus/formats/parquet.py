@@ -7,10 +7,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from corpus.decoding import open_binary
 from corpus.errors import InputError, require
 from corpus.formats import NumberedCells, Source
 from corpus.limits import check_columns, too_packed, unpacked_limit
+from corpus.streams import open_binary
 from corpus.values import as_text, clean, native
 
 _BATCH_ROWS = 4096
@@ -66,7 +66,7 @@ def _check_size(path: Path, metadata: Any) -> None:
                     raise too_packed(path)
 
 
-def read(path: Path, expect: Sequence[str]) -> Source:
+def read(path: Path, expect: Sequence[str], encoding: str | None) -> Source:
     with _open(path) as file:
         columns = file.schema_arrow.names
         check_columns(path, file.metadata.num_columns)

@@ -11,11 +11,11 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from corpus.decoding import open_binary
 from corpus.errors import InputError, require
 from corpus.formats import Source
 from corpus.formats.grid import GridRow, find_header, read_grid, sample
 from corpus.limits import check_columns, measure, too_packed, unpacked_limit
+from corpus.streams import open_binary
 from corpus.values import as_text, native
 
 logger = logging.getLogger(__name__)
@@ -98,7 +98,7 @@ def _rows(path: Path, sheet: Any) -> Iterator[GridRow]:
         yield number, values
 
 
-def read(path: Path, expect: Sequence[str]) -> Source:
+def read(path: Path, expect: Sequence[str], encoding: str | None) -> Source:
     """The first visible sheet among those with most of the expected columns."""
     with _open(path) as workbook:
         headers = {

@@ -1,0 +1,68 @@
+"""Rows of an export that are not data: a survey's extra headers, and totals."""
+
+import logging
+import re
+from collections.abc import Callable
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from corpus.formats import NumberedCells
+from corpus.names import fold
+from corpus.values import as_text
+
+logger = logging.getLogger(__name__)
+
+_AMOUNT = r"[-+(]?[$€£¥]? ?\d[\d.,' \xa0]*\)? ?(?:[%$€£¥]|rows|records|items|votes)?"
+_TOTAL = re.compile(
+    r"(?=[A-Z])(?i:(?:grand |sub-? ?)?totals?|sum|summe|gesamt|totale|totaal)"
+    rf"(?: ?:)?(?: {_AMOUNT})?"
+)
+_FIGURE = re.compile(rf"{_AMOUNT}|=(?:SUM|SUBTOTAL|COUNTA?|AVERAGE)\(.*\)|-?")
+# Below Qualtrics' column names come their titles: these, and then the questions.
+_QUALTRICS_TITLES = {"ResponseId": "responseid", "StartDate": "startdate", "V1": "responseid"}
+
+
+def without_furniture(path: Path, rows: Callable[[], NumberedCells]) -> Callable[[], NumberedCells]:
+    """Each row is judged by itself wherever it stands, so that no record decides another's fate."""
+    reported: set[str] = set()
+
+    def data() -> NumberedCells:
+        rest = rows()
+        start = list(islice(rest, 2))
+        questions = start[0][0] if len(start) == 2 and _is_import_ids(start[1][1]) else None
+        for number, cells in chain(start, rest):
+            kind = "a survey's header" if number == questions else _kind(cells)
+            if kind is None:
+                yield number, cells
+            elif kind not in reported:
+                reported.add(kind)
+                logger.warning("%s: row %d is %s, so such rows are left out.", path, number, kind)
+
+    return data
+
+
+def _kind(cells: dict[str, Any]) -> str | None:
+    if len(cells) < 2:
+        return None
+    values = iter(cells.values())
+    for first in values:
+        if first is not None and first != "":
+            break
+    if not isinstance(first, str):
+        return None
+    if _TOTAL.fullmatch(first.strip()) and all(
+        _FIGURE.fullmatch(as_text(value).strip()) for value in values
+    ):
+        return "a total"
+    if first.startswith("{") and _is_import_ids(cells):
+        return "a survey's header"
+    for name, title in _QUALTRICS_TITLES.items():
+        if name in cells and fold(as_text(cells[name])) == title:
+            return "a survey's header"
+    return None
+
+
+def _is_import_ids(cells: dict[str, Any]) -> bool:
+    marks = [re.match(r"""\{["']ImportId["']:""", as_text(value)) for value in cells.values()]
+    return sum(map(bool, marks)) > max(len(marks) / 2, 1)

@@ -1,0 +1,187 @@
+"""Old encodings, packed files, folders, and rows that are not data."""
+
+import gzip
+
+import pandas as pd
+import pytest
+
+from corpus import InputError, guess_columns, open_table, read_frame, read_records, write_rows
+from corpus.guess import has_header
+
+
+def texts(path, **options):
+    return [record.text for record in read_records(path, **options)]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text", "hint"),
+    [
+        ("cp1250", "please refund Łukasz Wałęsa today", "windows-1250"),
+        ("cp1250", "I spoke to Jiří Dvořák about it", "windows-1250"),
+        ("cp1250", "ask Erdős and Győző", "windows-1250"),
+        ("mac-roman", "José Muñoz and Zoë Müller", "mac-roman"),
+        ("mac-roman", "ask García", "mac-roman"),
+        ("cp850", "Herr Müller möchte", "cp850"),
+        ("cp1254", "please refund Ayşe Yılmaz", "windows-1254"),
+        ("cp1257", "Jānis Bērziņš called", "windows-1257"),
+        ("cp1251", "ask Иван", ""),
+        ("cp1253", "ask Γιώργος", ""),
+        ("big5", "我是陳大文，請退款。", "big5"),
+        ("gbk", "我是陈大文，请退款。", ""),
+        ("shift_jis", "山田太郎です", ""),
+        ("euc_kr", "김민수입니다", ""),
+    ],
+)
+def test_another_encoding_is_refused_until_it_is_named(save, encoding, text, hint):
+    path = save("a.csv", f"id,text\n1,hello\n2,{text}\n", encoding)
+    with pytest.raises(InputError, match=f"line 3.*{hint}.*--encoding"):
+        read_records(path)
+    assert texts(path, encoding=encoding) == ["hello", text]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "José Muñoz and Zoë Müller want a refund",
+        "It’s broken – I paid £5 or €6… “really”",
+        "Søren Kierkegård ringede",
+        "„Spaß“ für João à Liège, 25°C, 5µg, ½ price, Acme™",
+        "¿Dónde está mi pedido? ¡Rápido!",
+    ],
+)
+def test_windows_1252_needs_no_naming(save, text):
+    assert texts(save("a.txt", text, "cp1252")) == [text]
+
+
+@pytest.mark.parametrize("row", ['{{"text": "{}"}}\n', '{{"text": "{}"}} '])
+def test_one_windows_row_does_not_garble_the_utf8_ones(save, row):
+    content = row.format("5 μg").encode() * 500 + row.format("café").encode("cp1252")
+    with pytest.raises(InputError, match="mixes encodings"):
+        read_records(save("a.json", content))
+
+
+def test_a_wrong_encoding_is_refused(save):
+    with pytest.raises(InputError, match="is UTF-8, not cp1250"):
+        read_records(save("a.txt", "Łukasz"), encoding="cp1250")
+    for name in ("klingon", "hex"):
+        with pytest.raises(InputError, match="not an encoding"):
+            read_records(save("a.txt", "a"), encoding=name)
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.jsonl", "a.json", "a.txt"])
+def test_gzip_in_and_out(tmp_path, name):
+    rows = [{"text": "Zoë, hi"}, {"text": "bye"}]
+    plain, packed = tmp_path / name, tmp_path / f"{name}.gz"
+    for path in (plain, packed):
+        write_rows(path, ["text"], rows)
+    assert gzip.decompress(packed.read_bytes()) == plain.read_bytes()
+    assert texts(packed) == ["Zoë, hi", "bye"]
+    packed.write_bytes(packed.read_bytes()[:-5])
+    with pytest.raises(InputError, match="cut short"):
+        read_records(packed)
+
+
+def test_a_gzip_bomb_is_refused(save, monkeypatch):
+    monkeypatch.setattr("corpus.limits.MAX_UNPACKED", 1000)
+    with pytest.raises(InputError, match="unpacks to more"):
+        read_records(save("a.txt.gz", gzip.compress(b"a\n" * 10**6)))
+
+
+EMAIL = """From: Ana <Ana@Example.org>
+Subject: =?iso-8859-2?q?Od_=A3ukasza?=
+Content-Type: multipart/mixed; boundary=b
+
+--b
+Content-Type: text/html; charset=utf-8
+Content-Transfer-Encoding: quoted-printable
+
+<style>p {}</style><p>Zo=C3=AB <b>Ok</b>oro</p><p>R&amp;D</p>
+--b
+Content-Type: text/plain
+Content-Disposition: attachment
+
+not the body
+--b--
+"""
+
+
+def test_a_folder_has_a_record_for_each_file(save, caplog):
+    folder = save("mail/b.eml", EMAIL).parent
+    save("mail/a.txt", "two\r\nlines, café\r\n", "cp1252")
+    save("mail/old/a.txt", "Zoë")
+    save("mail/.hidden.txt", "no"), save("mail/photo.png", "no")
+    assert [(r.id, r.text) for r in read_records(folder)] == [
+        ("a.txt", "two\nlines, café"),
+        ("b.eml", "Od Łukasza\nZoë Okoro\nR&D"),
+        ("old/a.txt", "Zoë"),
+    ]
+    assert "left out (1)" in caplog.text
+    assert open_table(folder, expect=["text"]).columns == ["id", "text"]
+    (email,) = read_records(folder / "*.eml", text=["body"], person="from")
+    assert (email.text, email.person) == ("Zoë Okoro\nR&D", "ana@example.org")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", b"text\nsecret", r"no \.txt or \.eml"),
+        ("a.eml", b"just a secret", "not a whole email"),
+        ("a.eml", b"Content-Type: text/plain; charset=utf-8\n\nsecret \xff", "not in the encoding"),
+    ],
+)
+def test_a_bad_folder(save, name, content, message):
+    with pytest.raises(InputError, match=message):
+        read_records(save(f"mail/{name}", content).parent)
+
+
+IMPORT_IDS = '"{""ImportId"":""_recordId""}","{""ImportId"":""QID2_TEXT""}"\n'
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "ResponseId,Q2\nResponse ID,Tell us more\n" + IMPORT_IDS,
+        "ResponseId,Q2\nResponse ID,Tell us more\n",
+        "Q1,Q2\nWho are you?,Tell us more\n" + IMPORT_IDS,
+    ],
+)
+def test_qualtrics_headers_are_no_records(save, head, caplog):
+    path = save("a.csv", head + "R_1,late\nR_2,broken\n")
+    assert texts(path, text=["Q2"]) == ["late", "broken"]
+    assert [record.text for record in read_frame(pd.read_csv(path), text="Q2")] == [
+        "late",
+        "broken",
+    ]
+    assert "row 2 is a survey's header" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "total", ["Total,,", "TOTAL:,2,£9.50", ",Grand total,12", "Total 2 rows,,"]
+)
+def test_a_total_is_no_record(save, total, caplog):
+    path = save("a.csv", f"id,text,paid\n1,Total,4\nTotal,a real text,5\n{total}\n")
+    assert texts(path) == ["Total", "a real text"]
+    assert "row 4 is a total" in caplog.text
+
+
+def test_jiras_repeated_columns_are_passed_over(save):
+    header = "Summary,Issue key,Description,Comment,Comment\n"
+    row = "Lid is broken,S-{},It came in two parts,{words},{words}\n"
+    path = save("a.csv", header + "".join(row.format(i, words="we looked " * 20) for i in (1, 2)))
+    guess = guess_columns(open_table(path))
+    assert (guess.text, guess.id) == (("Summary", "Description"), "Issue key")
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("1,I was charged twice\n2,It never came\n3,Thanks a lot", False),
+        ("Refund Okonkwo\nIt never came\nThanks a lot", False),
+        ("email,Refund Okonkwo\nphone,It never came\nemail,Thanks a lot", False),
+        ("nr,inhalt\n1,wo ist mein Paket\n2,es ist kaputt", True),
+        ("wer,Body\nAna,It never came", True),
+    ],
+)
+def test_a_first_record_is_not_taken_for_a_header(save, content, expected):
+    table = open_table(save("a.csv", content))
+    assert has_header(table, guess_columns(table).text) == expected

@@ -1,0 +1,143 @@
+"""One record never changes another, as the proofs assume. It may only get the file refused."""
+
+import csv
+import gzip
+import io
+import json
+import random
+
+import pandas as pd
+import pytest
+
+from corpus import InputError, read_frame, read_records, write_rows
+
+PIECES = [
+    *('"', '"', '""', '31"', '"Great"', ",", ", ", ";", "\t", "|", " ", "\n", "\r\n", "'=", "\\"),
+    *("text", "id", "Total", "sep=;", "7", "\ufeff", "\0a" * 40, "μg", "café", "É”", "it broke"),
+]
+STRAY = "\udce9"  # becomes a Windows-1252 byte
+
+
+def encoded(text):
+    return text.encode("utf-8", "surrogateescape")
+
+
+def without(marks, text):
+    return text.translate(dict.fromkeys(map(ord, marks)))
+
+
+def by_csv_module(delimiter, header=("key", "text")):
+    def write(path, rows):
+        content = io.StringIO()
+        cells = [row[-len(header) :] for row in rows]
+        csv.writer(content, delimiter=delimiter).writerows([header, *cells])
+        path.write_bytes(encoded(content.getvalue()))
+
+    return write
+
+
+def unquoted(delimiter, header):
+    """As a script writes it: no quoting, and no delimiter or line break inside a text."""
+
+    def write(path, rows):
+        cells = [[without(delimiter + "\r\n", c) for c in row[-len(header) :]] for row in rows]
+        path.write_bytes(encoded("".join(delimiter.join(row) + "\n" for row in [header, *cells])))
+
+    return write
+
+
+def as_lines(path, rows):
+    path.write_bytes(encoded("".join(without("\r\n", text) + "\n" for _, text in rows)))
+
+
+def as_json(path, rows):
+    objects = [json.dumps({"key": key, "text": text}, ensure_ascii=False) for key, text in rows]
+    content = encoded(f"[{','.join(objects)}]" if path.suffix == ".json" else "\n".join(objects))
+    path.write_bytes(gzip.compress(content) if path.suffix == ".gz" else content)
+
+
+def by_ourselves(path, rows):
+    write_rows(path, ["key", "text"], [{"key": key, "text": text} for key, text in rows])
+
+
+def as_files(suffix, head):
+    def write(path, rows):
+        path.mkdir(exist_ok=True)
+        for old in path.iterdir():
+            old.unlink()
+        for key, text in rows:
+            (path / f"{key}{suffix}").write_bytes(encoded(head + text))
+
+    return write
+
+
+WRITERS = {
+    "comma.csv": by_csv_module(","),
+    "semicolon.csv": by_csv_module(";", ("nummer", "text")),
+    "column.csv": by_csv_module(",", ("text",)),
+    "quoted.tsv": by_csv_module("\t"),
+    "table.txt": by_csv_module("\t"),
+    "unquoted.tsv": unquoted("\t", ("key", "text")),
+    "unquoted-column.tsv": unquoted("\t", ("text",)),
+    "unquoted.csv": unquoted(",", ("key", "text")),
+    "lines.txt": as_lines,
+    "a.json": as_json,
+    "a.jsonl": as_json,
+    "a.jsonl.gz": as_json,
+    "a.parquet": by_ourselves,
+    "a.xlsx": by_ourselves,
+    "texts": as_files(".txt", ""),
+    "emails": as_files(".eml", "Subject: hi\n\n"),
+    "frame": None,
+}
+
+
+def read(path, rows):
+    try:
+        if (write := WRITERS[path.name]) is None:
+            return [r.text for r in read_frame(pd.DataFrame(rows, columns=["key", "text"]))]
+        write(path, rows)
+        return [record.text for record in read_records(path)]
+    except InputError:
+        return None
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_adding_a_record_changes_no_other(tmp_path, name):
+    draw, compared = random.Random(name), 0
+    trials = 15 if name.endswith(("xlsx", "parquet")) else 150
+
+    def text():
+        stray = STRAY * (draw.random() < 0.05 and name != "frame")
+        return "".join(draw.choices(PIECES, k=draw.randint(1, 3))) + stray
+
+    for _ in range(trials):
+        rows = [(f"r{number}", text()) for number in range(draw.randint(2, 5))]
+        place = draw.randrange(len(rows))
+        before = read(tmp_path / name, rows[:place] + rows[place + 1 :])
+        after = read(tmp_path / name, rows)
+        if before is not None and after is not None:
+            compared += 1
+            one_fewer = [after[:index] + after[index + 1 :] for index in range(len(after))]
+            assert before in [after, *one_fewer], rows
+    assert compared > trials / 3
+
+
+def test_a_quote_does_not_swallow_the_rows_below_it(save):
+    rows = [f"{number}\tfine" for number in range(1000)]
+    rows[50] = '50\t"Great, they said'
+    assert len(read_records(save("a.tsv", "\n".join(["id\ttext", *rows])))) == 1000
+    rows[950] = '950\ta screen of 31"'
+    with pytest.raises(InputError, match=r"row 52.*901 lines"):
+        read_records(save("a.tsv", "\n".join(["id\ttext", *rows])))
+
+
+def test_quoted_line_breaks_are_still_read(save):
+    for name, delimiter in (("a.tsv", "\t"), ("a.csv", ",")):
+        path = save(name, f'id{delimiter}text\n1{delimiter}"Hi Bo,\nwell, no\nThanks,"\n')
+        assert [record.text for record in read_records(path)] == ["Hi Bo,\nwell, no\nThanks,"]
+
+
+def test_one_rows_two_spellings_of_a_key_do_not_blank_the_others(save):
+    with pytest.raises(InputError, match="several columns"):
+        read_records(save("a.jsonl", '{"Text": "a"}\n{"Text": "b", "text": "c"}\n'))
