@@ -139,7 +139,10 @@ def _encode_ids(
 def _encode_labels(
     column: pd.Series, labels: Iterable[Hashable] | None, truths: Iterable[Hashable]
 ) -> tuple[Ints, pd.Index]:
-    codes, uniques = pd.factorize(column)
+    try:
+        codes, uniques = pd.factorize(column)
+    except TypeError:  # annotation tools give each vote as a list
+        codes, uniques = pd.factorize(_only_labels(column))
     seen = uniques.tolist()
     if labels is None:
         labels = in_order(value for value in [*seen, *truths] if not is_blank(value))
@@ -155,6 +158,14 @@ def _encode_labels(
             )
     # factorize numbers a missing value -1, which picks the UNKNOWN at the end.
     return np.array([*positions, UNKNOWN])[codes], names
+
+
+def _only_labels(column: pd.Series) -> pd.Series:
+    cells = [list(cell) if isinstance(cell, list | set | np.ndarray) else [cell] for cell in column]
+    for number, cell in enumerate(cells, 1):
+        if len(cell) > 1 or not all(isinstance(label, Hashable) for label in cell):
+            raise InputError(f"Vote {number} holds several labels. Give each vote one label.")
+    return pd.Series([cell[0] if cell else None for cell in cells], dtype=object)
 
 
 def _check_size(n_items: int, n_workers: int, n_classes: int) -> None:

@@ -3,95 +3,108 @@
 import logging
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import pandas as pd
 
 import corpus
-from aggregation.coding import ABSTENTIONS, list_labels
+from aggregation.exports import Cast, Names, casts
+from aggregation.spelling import respell
 from corpus.errors import InputError
+from corpus.records import find_files
+from corpus.streams import is_gzip
 
 
-def read_votes(path: Path | str, *, labels: Sequence[str] | None = None) -> pd.DataFrame:
+def vote_files(path: Path) -> list[Path]:
+    """The file itself, those that a glob matches, or those in a folder."""
+    return find_files(path / "*" if path.is_dir() else path)
+
+
+def read_votes(
+    path: Path | str,
+    *,
+    labels: Sequence[str] | None = None,
+    item: str | None = None,
+    worker: str | None = None,
+    label: str | None = None,
+    version: str | None = None,
+    encoding: str | None = None,
+) -> pd.DataFrame:
     """Read item (or task), worker, label and an optional version, all as text.
+
+    The options of those names give the columns other names. `path` may be a folder or a glob, and
+    a file there that has no column of workers holds the votes of the worker that it is named for.
 
     Labels that differ only in case or outer spaces are one label, spelled as in `labels` or
     else as most votes spell it. An empty label or "?" becomes a missing value: an abstention.
     """
-    table = corpus.open_table(Path(path), expect=("item", "task", "worker", "label", "version"))
-    columns = {"item": table.find("item") or table.find("task") or table.column("item")}
-    columns |= {name: table.column(name) for name in ("worker", "label")}
-    if version := table.find("version"):
-        columns["version"] = version
-    cells: dict[str, list[str]] = {name: [] for name in columns}
-    numbers = []
-    for row in table:
-        numbers.append(row.number)
-        for name, column in columns.items():
-            cells[name].append(row.text(column).strip())
-    if not numbers:
+    names, found = Names(item, worker, label, version), list[Cast]()
+    sources: list[Path] = []
+    for file in vote_files(Path(path)):
+        table = corpus.open_table(file, expect=names.expected(), encoding=encoding)
+        owner = (
+            None if file == Path(path) else (file.with_suffix("") if is_gzip(file) else file).stem
+        )
+        found += casts(table, names, owner=owner)
+        sources += [file] * (len(found) - len(sources))
+    if not found:
         raise InputError(f"{path} holds no votes. Add a row for each, below the header.")
-    if not any(cells.get("version", [""])):
-        cells.pop("version", None)
+
+    def where(index: int) -> str:
+        return f"{sources[index]}, row {found[index].row}"
+
+    cells: dict[str, list] = {
+        "item": [cast.item.strip() for cast in found],
+        "worker": [unicodedata.normalize("NFC", cast.worker.strip()) for cast in found],
+        "label": respell([cast.label for cast in found], labels, where),
+    }
+    if any(versions := [cast.version.strip() for cast in found]):
+        cells["version"] = versions
     for name, values in cells.items():
-        if name != "label" and "" in values:
+        if "" in values:
             raise InputError(
-                f"{path}, row {numbers[values.index('')]}: the {name} is empty. "
-                "Fill it in, or remove the row."
+                f"{where(values.index(''))}: the {name} is empty. Fill it in, or remove the row."
             )
-    cells["worker"] = [unicodedata.normalize("NFC", worker) for worker in cells["worker"]]
-    columns_read = {**cells, "label": respell(cells["label"], labels, path, rows=numbers)}
-    votes = pd.DataFrame(columns_read, index=numbers)
+    votes = pd.DataFrame(cells)
     for name in votes.columns.drop("item"):
-        _warn_of_look_alikes(path, votes[name])
-    return votes.reset_index(drop=True)
+        _warn_of_look_alikes(votes[name], where)
+    return votes
 
 
-def _warn_of_look_alikes(path: Path | str, column: pd.Series) -> None:
+def _warn_of_look_alikes(column: pd.Series, where: Callable[[int], str]) -> None:
     """`ann` and `ANN`, or `1` and `1.0`, stay apart, but are more often one value mistyped."""
     first_row: dict[str, int] = {}
     for row, value in column.dropna().drop_duplicates().items():
         key = re.sub(r"\.0*$", "", unicodedata.normalize("NFKC", value).casefold())
         if (earlier := first_row.setdefault(key, row)) != row:
             logging.getLogger(__name__).warning(
-                "%s, rows %d and %d: the %s is nearly the same, but counts as two. "
+                "%s: the %s is nearly the same as in %s, but they count as two. "
                 "If it is one, spell it one way.",
-                *(path, earlier, row, column.name),
+                *(where(row), column.name, where(earlier)),
             )
             return
 
 
-def respell(
-    values: Sequence[str], labels: Sequence[str] | None, path: Path | str, *, rows: Sequence[object]
-) -> list[str | None]:
-    """Give each label one spelling, and refuse any that is not among `labels`."""
-    spelling = _spellings(values, labels or ())
-    unknown = {value for value, label in spelling.items() if label and label not in (labels or ())}
-    if labels and unknown:
-        row = next(row for row, value in zip(rows, values, strict=True) if value in unknown)
-        raise InputError(
-            f"{path}, row {row}: the label is not one of: {list_labels(labels)}. "
-            "Correct it, or leave it empty."
-        )
-    return [spelling[value] for value in values]
-
-
 def read_labels(
-    path: Path | str, *, labels: Sequence[str] | None = None, like: Sequence[str] = ()
+    path: Path | str,
+    *,
+    labels: Sequence[str] | None = None,
+    like: Sequence[str] = (),
+    encoding: str | None = None,
 ) -> dict[str, str]:
     """Read item (or task, or id) and label. Only `labels` are allowed; `like` gives spellings."""
-    table = corpus.open_table(Path(path), expect=("item", "task", "id", "label"))
+    table = corpus.open_table(Path(path), expect=("item", "task", "id", "label"), encoding=encoding)
     item = table.find("item") or table.find("task") or table.find("id") or table.column("item")
     label = table.column("label")
     rows = [(row.number, row.text(item).strip(), row.text(label).strip()) for row in table]
     values = [corpus.match_label(value, like) or value for _, _, value in rows]
-    values_spelled = respell(values, labels, path, rows=[number for number, _, _ in rows])
+    values_spelled = respell(values, labels, lambda index: f"{path}, row {rows[index][0]}")
     found: dict[str, str] = {}
     for (number, name, _), spelled in zip(rows, values_spelled, strict=True):
         if spelled is None:
             continue
+        spelled = corpus.match_label(spelled, like) or spelled
         if not name:
             raise InputError(f"{path}, row {number}: the item is empty. Fill it in.")
         if found.setdefault(name, spelled) != spelled:
@@ -101,18 +114,3 @@ def read_labels(
     if not found:
         raise InputError(f"{path} holds no labels. Add a row for each, below the header.")
     return found
-
-
-def _spellings(values: Iterable[str], preferred: Sequence[str]) -> dict[str, str | None]:
-    """Map each value to the one spelling of its label, or to None for an abstention."""
-    counts = Counter(values)
-    commonest: dict[str, str] = {}
-    spelling: dict[str, str | None] = {}
-    for value in sorted(counts, key=lambda value: (-counts[value], value)):
-        composed = unicodedata.normalize("NFC", value)
-        spelling[value] = corpus.match_label(value, preferred) or corpus.match_label(
-            composed, preferred
-        )
-        if spelling[value] is None and value not in ABSTENTIONS:
-            spelling[value] = commonest.setdefault(composed.casefold(), composed)
-    return spelling

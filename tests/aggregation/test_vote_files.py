@@ -55,7 +55,7 @@ def test_votes_as_people_save_them(text, encoding):
 def test_look_alikes_stay_apart_with_a_warning(caplog, row, column):
     votes = read_votes(save("other.csv", f"item,worker,label\na,ann,1\n{row}\n"))
     assert votes[column].nunique() == 2
-    assert f"rows 2 and 3: the {column} is nearly the same" in caplog.text
+    assert f"row 3: the {column} is nearly the same as in other.csv, row 2" in caplog.text
 
 
 def test_the_command_writes_a_row_for_every_item():

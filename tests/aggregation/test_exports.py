@@ -1,0 +1,148 @@
+"""Votes as other tools export them. Every shape holds the same five votes and one abstention."""
+
+import json
+
+import pandas as pd
+import pytest
+
+from aggregation import aggregate, read_votes, read_wide
+from corpus import InputError
+
+VOTES = {
+    "a1": {"ann": "yes", "bob": "yes", "cy": "no"},
+    "a2": {"ann": "no", "bob": "no", "cy": None},
+}
+LONG = [(item, worker, label) for item in VOTES for worker, label in VOTES[item].items()]
+
+
+def triples(frame):
+    return sorted((i, w, label if isinstance(label, str) else None) for i, w, label in frame.values)
+
+
+def save(path, rows):
+    path.parent.mkdir(exist_ok=True)
+    if path.suffix == ".csv":
+        pd.DataFrame(rows).to_csv(path, index=False)
+    else:
+        path.write_text(json.dumps(rows))
+    return path
+
+
+def listed(label):
+    return [label] if label else []
+
+
+@pytest.mark.parametrize("suffix", [".json", ".csv"])
+def test_a_label_in_a_list(tmp_path, suffix):
+    rows = [{"item": i, "worker": w, "label": listed(label)} for i, w, label in LONG]
+    assert triples(read_votes(save(tmp_path / f"a{suffix}", rows))) == LONG
+    assert aggregate(pd.DataFrame(rows), method="mv").labels.tolist() == ["yes", "no"]
+
+
+@pytest.mark.parametrize(("suffix", "wrap"), [(".json", listed), (".csv", lambda label: label)])
+def test_doccano_has_a_file_for_each_worker(tmp_path, suffix, wrap):
+    for worker in VOTES["a1"]:
+        rows = [{"id": i, "text": "x", "label": wrap(VOTES[i][worker])} for i in VOTES]
+        path = save(tmp_path / "export" / f"{worker}{suffix}", rows)
+    assert triples(read_votes(path.parent)) == LONG
+    assert triples(read_votes(path.with_stem("*"))) == LONG
+    with pytest.raises(InputError, match=r"--worker-column.*name the folder"):
+        read_votes(path, item="id")
+
+
+@pytest.mark.parametrize("suffix", [".json", ".csv"])
+def test_argilla_flattened(tmp_path, suffix):
+    rows = [
+        {
+            "id": item,
+            "q.responses": [label or "yes" for label in votes.values()] + ["yes"],
+            "q.responses.users": [*votes, "dee"],
+            "q.responses.status": [(v and "submitted") or "discarded" for v in votes.values()]
+            + ["draft"],
+        }
+        for item, votes in VOTES.items()
+    ]
+    rows.append({"id": "unanswered", "q.responses": None})
+    assert triples(read_votes(save(tmp_path / f"a{suffix}", rows))) == LONG
+    rows[0]["q.responses.users"].pop()
+    with pytest.raises(InputError, match="do not match"):
+        read_votes(save(tmp_path / f"a{suffix}", rows))
+
+
+def test_argilla_nested_with_two_questions(tmp_path):
+    answers = {i: [{"value": v, "user_id": w} for w, v in VOTES[i].items()] for i in VOTES}
+    rows = [{"id": item, "responses": {"why": [], "q": answers[item]}} for item in VOTES]
+    assert triples(read_votes(save(tmp_path / "a.json", rows), label="q")) == LONG
+    with pytest.raises(InputError, match=r"why, q.*--label-column"):
+        read_votes(tmp_path / "a.json")
+
+
+def test_label_studio_names_the_label_after_its_control(tmp_path):
+    rows = [
+        {"annotation_id": n, "annotator": w, "id": i, "sentiment": label, "text": "x"}
+        for n, (i, w, label) in enumerate(LONG)
+    ]
+    assert triples(read_votes(save(tmp_path / "a.csv", rows))) == LONG
+    with pytest.raises(InputError, match="--label-column"):
+        read_votes(save(tmp_path / "a.csv", [row | {"source": "web"} for row in rows]))
+
+
+def test_named_columns_and_a_total(tmp_path):
+    rows = [{"Doc": i, "Who": w, "Says": label or "NaN"} for i, w, label in LONG]
+    path = save(tmp_path / "a.csv", [*rows, {"Doc": "Total", "Who": 3, "Says": 6}])
+    assert triples(read_votes(path, item="doc", worker="who", label="says")) == LONG
+
+
+@pytest.mark.parametrize(
+    "both", [["a", "b"], "['a', 'b']", '{"choices": ["a", "b"]}', "a#c", "b, a"]
+)
+def test_several_labels_in_a_vote_are_refused(tmp_path, both):
+    rows = [{"item": 1, "worker": w, "label": label} for w, label in enumerate(["a", "b", both])]
+    with pytest.raises(InputError, match=r"row 3.*one label a vote"):
+        read_votes(save(tmp_path / "a.json", rows))
+    if isinstance(both, str):
+        assert read_votes(tmp_path / "a.json", labels=["a", "b", both])["label"][2] == both
+    else:
+        with pytest.raises(InputError, match="Vote 3 holds several"):
+            aggregate(pd.DataFrame(rows))
+
+
+TABLE = pd.DataFrame({"ann": [1, 0, 1, 0], "bob": [1, None, None, 0], "cy": [None, 0, None, 1]})
+
+
+@pytest.mark.parametrize(
+    ("table", "options"),
+    [
+        (TABLE, {}),
+        (TABLE.set_axis(range(3), axis=1), {}),
+        (TABLE, {"na_rep": "NaN"}),
+        (TABLE, {"header": False, "index": False, "na_rep": "NaN"}),
+        (TABLE, {"header": False, "index": False, "na_rep": "NA"}),
+    ],
+)
+def test_wide_tables_from_pandas(tmp_path, table, options):
+    table.to_csv(tmp_path / "a.csv", **options)
+    votes, items = read_wide(tmp_path / "a.csv")
+    assert (items, "".join(votes["item"]), "".join(votes["label"])) == (
+        list("1234"),
+        "11223444",
+        "11001001",
+    )
+
+
+def test_a_wide_tables_own_names_are_kept(tmp_path):
+    TABLE.set_axis(list("wxyz")).rename_axis("task").to_csv(tmp_path / "a.csv")
+    votes, items = read_wide(tmp_path / "a.csv")
+    assert (items, set(votes["worker"])) == (list("wxyz"), {"ann", "bob", "cy"})
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [("0,1,2\n1,1,0\n0,0,0\n", "looks like a header"), ("x,NA\nNA,y\nx,x\n", "missing vote")],
+)
+def test_a_doubtful_wide_table_is_refused_until_the_labels_are_listed(tmp_path, content, message):
+    (tmp_path / "a.csv").write_text(content)
+    with pytest.raises(InputError, match=f"{message}.*--label"):
+        read_wide(tmp_path / "a.csv")
+    votes, _ = read_wide(tmp_path / "a.csv", labels=list("012xy"))
+    assert set(votes["label"]) in (set("012"), set("xy"))
