@@ -17,6 +17,7 @@ from crowdveil.stages.label import label_records
 from crowdveil.stages.plan import Planner
 from crowdveil.stages.reconcile import compare_settings
 from crowdveil.stages.release import draw_what_is_due
+from crowdveil.stages.veto import apply_vetoed_words
 from crowdveil.store import Release
 
 Stage = Callable[[Job], Any]
@@ -49,6 +50,7 @@ def redact(job: Job) -> None:
 def release(job: Job) -> None:
     """Draw the texts that may be shown, store them, and charge them."""
     draw_what_is_due(job.store, job.settings, job.inputs, job.account, job.pii, job.encoder)
+    apply_vetoed_words(job.store)
 
 
 def collect(job: Job) -> None:

@@ -1,10 +1,11 @@
 """`Project`: a job, with a method for each command about it."""
 
+import logging
 import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -14,19 +15,30 @@ from crowd import Task, Unreachable
 from crowdveil import freshness, layout, pipeline
 from crowdveil.backends.hits import dry_run
 from crowdveil.inputs import Inputs
-from crowdveil.job import Job, OpenExecutor, has_begun, open_job, require_begun, view_job
+from crowdveil.job import (
+    Job,
+    OpenExecutor,
+    has_begun,
+    open_job,
+    open_store,
+    require_begun,
+    view_job,
+)
 from crowdveil.report import summary
 from crowdveil.report.page import owner_page, shared_page
 from crowdveil.report.preview import Preview, write_preview
 from crowdveil.report.result import NOT_STARTED, Result, read_result
 from crowdveil.settings import Settings, build_settings, load_settings
 from crowdveil.settings.load import as_written
-from crowdveil.stages import check, exchange
+from crowdveil.stages import check, consent, exchange
 from crowdveil.stages.forget import forget_records
 from crowdveil.stages.label import write_labels
+from crowdveil.stages.veto import veto_texts
 
 if TYPE_CHECKING:
     import pandas as pd
+
+logger = logging.getLogger(__name__)
 
 Keys = Mapping[str, Any] | None
 
@@ -94,6 +106,7 @@ class Project:
 
         Nothing is sent, but the noise is drawn and charged now, since what you see is what will go.
         """
+        self._before_drawing()
         self._prepare()
         with self._open() as job:
             return write_preview(job.store, job.settings, job.backend, pipeline.next_batches(job))
@@ -103,6 +116,7 @@ class Project:
 
         Nothing is sent, but the noise is drawn and charged, as by `preview`.
         """
+        self._before_drawing()
         self._prepare()
         settings = self._settings
         with self._open() as job:
@@ -132,6 +146,8 @@ class Project:
             raise InputError(
                 "finish, resume and ask_again do not go together, nor wait and finish."
             )
+        if not finish:
+            self._before_drawing()
         if resume:
             with self._open() as job:
                 exchange.resume(job.store, job.backend)
@@ -153,6 +169,18 @@ class Project:
             return Result(False, None, 0, NOT_STARTED)
         with view_job(self._settings, self._inputs()) as job:
             return read_result(job.store, job.settings, job.inputs.frame_rows(job.store))
+
+    def veto(self, items: Iterable[str] = (), *, words: Iterable[str] = ()) -> int:
+        """Withdraw texts from the pool and from open work, and return how many. It costs no ε.
+
+        `items` are ids from a preview or a batch. `words` withdraws every text that has one of
+        them, in later draws too.
+        """
+        named_items, named_words = _names(items), _names(words)
+        if not named_items and not named_words:
+            raise InputError("Name the texts to withdraw, by item or by word.")
+        with self._open() as job:
+            return veto_texts(job.store, lambda: job.backend, named_items, named_words)
 
     def cancel(self) -> bool:
         """Withdraw the open work, and say whether there was any. Votes already cast are kept."""
@@ -244,7 +272,18 @@ class Project:
             pipeline.write_report(job)
         return count
 
-    # `flows` overrides these two, to run the same stages as Prefect tasks.
+    def _before_drawing(self) -> None:
+        settings = self._settings
+        with open_store(settings) if has_begun(settings) else nullcontext() as store:
+            is_first = consent.is_first_paid_draw(store, settings)
+        if is_first:
+            self._inputs().read_records()  # what is wrong with them is better heard first
+            self._announce(consent.notice(settings))
+
+    # `flows` overrides these three, to ask at a terminal and to run the stages as Prefect tasks.
+
+    def _announce(self, notice: str) -> None:
+        logger.warning(notice)
 
     def _prepare(self) -> None:
         with self._open() as job:

@@ -68,6 +68,7 @@ class Planner:
         sent = self.store.batches.asked()
         asked = [row for row, item in enumerate(pool) if item.id in sent]
         assert total is not None
+        total -= self.store.items.count_vetoed_after_asking(release)  # they may have been paid for
         if len(asked) >= min(total, len(pool)):
             return []
         ids = [pool[row].id for row in asked]

@@ -81,29 +81,32 @@ class Releases(Part):
 class Items(Part):
     """No query here gives out a text whose release has not been paid for."""
 
+    def all(self) -> list[StoredItem]:
+        return self._select("TRUE")
+
     def pool(self, release: Release) -> list[StoredItem]:
         """The texts that stand for no record, among which the rounds choose."""
-        return self._select("release = ? AND handle IS NULL", release.id)
+        return self._offered("release = ? AND handle IS NULL", release.id)
 
     def unasked_rewrites(self, release: Release) -> list[StoredItem]:
         """Those not yet published, whose records are still in the data, unchanged."""
-        return self._select(f"release = ? AND NOT {_ASKED} AND {_CURRENT}", release.id)
+        return self._offered(f"release = ? AND NOT {_ASKED} AND {_CURRENT}", release.id)
 
     def current(self, release: Release) -> list[StoredItem]:
         """All but the rewrites of records that have changed or left the data."""
-        return self._select(f"release = ? AND (handle IS NULL OR {_CURRENT})", release.id)
+        return self._offered(f"release = ? AND (handle IS NULL OR {_CURRENT})", release.id)
 
     def rewrites_of(self, handles: Collection[str]) -> list[StoredItem]:
         return [item for item in self._select("handle IS NOT NULL") if item.handle in handles]
 
     def unasked_controls(self) -> list[StoredItem]:
-        return self._select(f"answer IS NOT NULL AND NOT {_ASKED}")
+        return self._offered(f"answer IS NOT NULL AND NOT {_ASKED}")
 
     def controls(self) -> list[StoredItem]:
         return self._select("answer IS NOT NULL")
 
     def published(self) -> list[StoredItem]:
-        """Every item that has left, control questions included."""
+        """Every item that has left, control questions and vetoed texts included."""
         return self._select(_ASKED)
 
     def published_rewrites(self) -> list[StoredItem]:
@@ -157,10 +160,22 @@ class Items(Part):
                 ((new_id(), groups[group], item) for item, group in items),
             )
 
+    def veto(self, items: Collection[str]) -> None:
+        with self._transaction():
+            self._db.executemany("UPDATE items SET vetoed = 1 WHERE id = ?", zip(items))
+
+    def count_vetoed_after_asking(self, release: Release) -> int:
+        query = f"SELECT count(*) FROM items WHERE release = ? AND vetoed AND {_ASKED}"
+        return self._value(query, release.id)
+
+    def _offered(self, condition: str, *parameters: str) -> list[StoredItem]:
+        """Items that may yet be asked about."""
+        return self._select(f"{condition} AND NOT vetoed", *parameters)
+
     def _select(self, condition: str, *parameters: str) -> list[StoredItem]:
         return self._rows(
             StoredItem,
-            f"SELECT id, text, grp, handle, answer FROM items WHERE {condition} AND {_PAID} "
-            "ORDER BY rowid",
+            f"SELECT id, text, grp, handle, answer, vetoed FROM items "
+            f"WHERE {condition} AND {_PAID} ORDER BY rowid",
             *parameters,
         )

@@ -63,6 +63,7 @@ class StoredItem:
     """The record that a rewrite stands for."""
     answer: str | None
     """The right label of a control question."""
+    vetoed: bool
 
     def for_crowd(self) -> Item:
         return Item(self.id, self.text, self.group)

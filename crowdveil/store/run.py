@@ -41,6 +41,8 @@ class Store(Database):
     """Whether nothing more is to be published."""
     withdrawn = Kept[bool | None]("withdrawn")
     """Whether the backend has taken back the open work."""
+    vetoed_words = Kept[list[str] | None]("vetoed_words")
+    """No text with one of these may be shown. They are as private as the records."""
     results = Kept[dict[str, Any] | None]("results")
     """The scores that came with the labels; None until there are labels."""
 

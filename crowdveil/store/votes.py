@@ -52,7 +52,7 @@ class Batches(Part):
     def _items_of(self, batch: str) -> tuple[Item, ...]:
         query = (
             "SELECT id, text, grp FROM asked JOIN items ON id = item WHERE batch = ? "
-            "ORDER BY asked.rowid"
+            "AND NOT vetoed ORDER BY asked.rowid"
         )
         return tuple(self._rows(Item, query, batch))
 
@@ -64,10 +64,11 @@ class Votes(Part):
         return bool(self._column("SELECT 1 FROM votes LIMIT 1"))
 
     def all(self) -> list[StoredVote]:
+        """Those that count, which the votes on a vetoed text do not."""
         return self._rows(
             StoredVote,
             "SELECT id, grp, version, worker, label FROM votes JOIN items ON id = item "
-            "ORDER BY items.rowid, worker",
+            "WHERE NOT vetoed ORDER BY items.rowid, worker",
         )
 
     def add(self, votes: Iterable[Vote]) -> int:
@@ -103,11 +104,11 @@ class Votes(Part):
         return dict(self._db.execute("SELECT item, wanted FROM progress"))
 
     def missing(self, release: Release) -> int:
-        """The answers still awaited, but for those on records that have left the data."""
+        """The answers still awaited, but for those on vetoed texts and on records that are gone."""
         query = (
             "SELECT total(wanted - waived - answers) FROM progress WHERE release = ? "
-            "AND wanted - waived > answers AND (SELECT handle IS NULL OR EXISTS "
-            "(SELECT 1 FROM records WHERE handle = items.handle) FROM items WHERE id = item)"
+            "AND wanted - waived > answers AND (SELECT NOT vetoed AND (handle IS NULL OR EXISTS "
+            "(SELECT 1 FROM records WHERE handle = items.handle)) FROM items WHERE id = item)"
         )
         return int(self._value(query, release.id))
 

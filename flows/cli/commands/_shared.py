@@ -13,12 +13,15 @@ WAITING = 3
 confirm_option = click.option(
     "--confirm-production", is_flag=True, help="Agree to spend real money on MTurk."
 )
+yes_option = click.option("-y", "--yes", is_flag=True, help="Spend ε without asking first.")
 project_argument = click.argument(
     "project_file", metavar="PROJECT.toml", type=click.Path(path_type=Path)
 )
 
 
-def open_project(path: Path) -> "Project":
-    from flows.flow_project import FlowProject
+def open_project(path: Path, *, yes: bool = False) -> "Project":
+    from flows.cli.terminal_project import TerminalProject
 
-    return FlowProject.open(path)
+    project = TerminalProject.open(path)
+    project.agreed = yes
+    return project

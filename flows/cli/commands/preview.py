@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from flows.cli.commands._shared import open_project, project_argument
+from flows.cli.commands._shared import open_project, project_argument, yes_option
 
 
 @click.command("preview")
@@ -17,9 +17,10 @@ from flows.cli.commands._shared import open_project, project_argument
     show_default=True,
     help="Texts to print.",
 )
-def command(project_file: Path, show: int) -> None:
+@yes_option
+def command(project_file: Path, show: int, yes: bool) -> None:
     """Show what the next run will publish, and its cost.
 
     Nothing is sent, but the noise is drawn and charged now, since what you see is what will go.
     """
-    click.echo(open_project(project_file).preview().describe(show))
+    click.echo(open_project(project_file, yes=yes).preview().describe(show))

@@ -5,7 +5,13 @@ from pathlib import Path
 
 import click
 
-from flows.cli.commands._shared import WAITING, confirm_option, open_project, project_argument
+from flows.cli.commands._shared import (
+    WAITING,
+    confirm_option,
+    open_project,
+    project_argument,
+    yes_option,
+)
 
 
 @click.command("run")
@@ -28,6 +34,7 @@ from flows.cli.commands._shared import WAITING, confirm_option, open_project, pr
 )
 @click.option("--dry-run", is_flag=True, help="Check the requests and write the pages; send none.")
 @confirm_option
+@yes_option
 def command(
     project_file: Path,
     finish: bool,
@@ -37,11 +44,12 @@ def command(
     poll: float,
     dry_run: bool,
     confirm_production: bool,
+    yes: bool,
 ) -> None:
     """Advance the job as far as it can go. Safe to repeat, and to kill."""
     if finish + resume + ask_again + dry_run > 1 or (wait and (finish or dry_run)):
         raise click.UsageError("These options do not go together. Choose one.")
-    project = open_project(project_file)
+    project = open_project(project_file, yes=yes)
     if dry_run:
         click.echo(f"Nothing was sent. The texts that would be are in {project.dry_run()}.")
         return

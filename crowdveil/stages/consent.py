@@ -1,0 +1,37 @@
+"""What the owner is told before the first draw, which cannot be undone."""
+
+from crowdveil.settings import Settings
+from crowdveil.stages.reconcile import has_paid_draw
+from crowdveil.store import Store
+
+
+def is_first_paid_draw(store: Store | None, settings: Settings) -> bool:
+    """Whether going on would spend ε for the first time. `store` is None for a job not begun."""
+    if not (settings.privacy.spends_epsilon and settings.crowd.leaves_machine):
+        return False
+    return store is None or not has_paid_draw(store)
+
+
+def notice(settings: Settings) -> str:
+    guarantee = settings.guarantee
+    assert guarantee is not None
+    budget = settings.privacy.budget or guarantee.epsilon
+    share = "all" if budget <= guarantee.epsilon else "part"
+    sentences = [
+        f"This spends ε = {guarantee.epsilon:,.7g} and δ = {guarantee.delta:.3g} for each "
+        f"{guarantee.unit}, which is {share} of its lifetime budget. It is spent when the texts "
+        "are drawn, by a preview too, and is never refunded."
+    ]
+    if guarantee.model == "local":
+        sentences.append("Workers will see a text for each record, and so how many there are.")
+    else:
+        sharers = "people" if guarantee.unit == "person" else "records"
+        sentences.append(
+            f"Wording that dozens of {sharers} share can appear in the published texts, word for "
+            "word."
+        )
+        if guarantee.unit == "record" and settings.privacy.protects_persons:
+            sentences.append(
+                "That holds even if one person wrote them all, unless you set data.person."
+            )
+    return " ".join(sentences)

@@ -1,0 +1,62 @@
+"""The owner withdraws texts. No noise is drawn, so it costs no ε."""
+
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+
+import regex
+
+from corpus import InputError
+from crowd import Backend
+from crowdveil import layout
+from crowdveil.store import Store
+
+# In these scripts words are not set apart, so a word may start or end anywhere.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
+_EDGE = rf"(?:(?<!{_LETTER})|(?!{_LETTER}))"
+
+
+def veto_texts(
+    store: Store, backend: Callable[[], Backend], items: Sequence[str], words: Sequence[str]
+) -> int:
+    """Withdraw these items and every text with one of these words. Counts those newly withdrawn.
+
+    The words are kept, and hold for later draws too.
+    """
+    if not all(map(_plain, words)):
+        raise InputError("Nothing was withdrawn: a word to veto is empty.")
+    every = {item.id: item for item in store.items.all()}
+    for number, item in enumerate(items, start=1):
+        if item not in every:
+            raise InputError(
+                f"Nothing was withdrawn: item number {number} of those you gave is unknown. Take "
+                f"ids from the item column of {layout.PREVIEW} or of a batch, or veto a word."
+            )
+    has_word = _finder(words)
+    named = {*items, *(id for id, item in every.items() if has_word(item.text))}
+    store.remove_files(*layout.SHOWN_LOCALLY)
+    with store.transaction():
+        store.vetoed_words = sorted({*(store.vetoed_words or ()), *words})
+        store.items.veto(named)
+    # Those vetoed before are named again, so that a second try finishes one that was cut short.
+    if asked := named & store.batches.asked():
+        backend().forget(sorted(asked))
+    return sum(not every[id].vetoed for id in named)
+
+
+def apply_vetoed_words(store: Store) -> None:
+    """Withdraw the texts that have come since a word was vetoed, before any can be shown."""
+    if words := store.vetoed_words:
+        has_word = _finder(words)
+        store.items.veto([i.id for i in store.items.all() if not i.vetoed and has_word(i.text)])
+
+
+def _finder(words: Iterable[str]) -> Callable[[str], bool]:
+    """Finds whole words and phrases, whatever their case and spacing."""
+    choices = "|".join(regex.escape(_plain(word)) for word in words)
+    pattern = regex.compile(f"{_EDGE}(?:{choices}){_EDGE}", regex.VERSION1)
+    return lambda text: bool(choices and pattern.search(_plain(text)))
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
