@@ -1,50 +1,21 @@
 """`crowdveil init`."""
 
-import json
 import os
+import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
-from corpus import InputError
+from corpus import InputError, Table, guess_columns, match_label, open_table, read_records
+from corpus.files import write_text
+from corpus.guess import has_header
+from corpus.persons import person_columns
+from corpus.records import find_files
+from crowd import Task
+from crowdveil.settings.template import project_text
 
-TEMPLATE = """\
-# Paths are relative to this file. Remove a line's "# " to set it. Next: crowdveil preview
-
-[data]
-path = {path}
-text = {text}  # the column to label, or a list of columns
-{id}  # without one, records are numbered from 1
-# gold = "label"  # known answers, which only the scoring reads
-# person = "customer"  # protect all of a person's records as one (synthetic and proxy)
-{public}  # unlabelled texts of the same kind that anyone may see
-
-[task]
-{question}
-labels = {labels}
-target = {target}  # the class that F1 is given for
-# instructions = "Read the whole message before you answer."
-
-[privacy]
-pii = "default"  # off | paper | default | strict
-# What the crowd sees:
-#   synthetic  sentences made from noised statistics of the records. Needs a few thousand of them.
-#   proxy      public texts only, so ε = 0. The best choice if you have data.public.
-#   nearest    for each record, a public text that is likely to be near it. Needs data.public.
-#   adept      each record, decoded from a noised vector. Useful only at a very large ε.
-#   none       each record after PII removal. No guarantee.
-rewriter = {rewriter}
-{epsilon}  # for synthetic, nearest and adept only. Smaller is safer.
-# delta = 1e-6
-
-[crowd]
-backend = "files"  # simulated | files | market | mturk
-votes = 5  # for each text, so it takes this many different people
-# max_texts = 500
-
-[labels]
-method = "auto"  # auto | mv | mace | ds | t0, t1, ... | mv_mv | mace_mv | mace_t0
-"""
+FEW_UNITS = 2000
 
 
 @click.command("init")
@@ -58,50 +29,138 @@ method = "auto"  # auto | mv | mace | ds | t0, t1, ... | mv_mv | mace_mv | mace_
     help="The project file to write.",
 )
 @click.option("--question", help="What workers are to decide about each text.")
-@click.option("--labels", default="yes,no", show_default=True, help="The answers, target first.")
+@click.option("--labels", help="The answers, with commas between. Of two, put the target first.")
+@click.option(
+    "--describe",
+    multiple=True,
+    metavar="LABEL=TEXT",
+    help="What belongs under a label. Give one for each; with no --labels, they name the labels.",
+)
+@click.option("--text", multiple=True, help="The column to label. Repeat it to join several.")
+@click.option("--id", help="The column that names each record.")
+@click.option("--person", help='The column that says whose each record is, or "" for none.')
+@click.option("--encoding", help="The file's encoding, such as cp1250, if it is in doubt.")
 @click.option(
     "--public",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Texts of the same kind that anyone may see.",
 )
-def command(file: Path, out: Path, question: str | None, labels: str, public: Path | None) -> None:
-    """Write a commented project file for this data file."""
-    from corpus import guess_columns, open_table, read_records
-    from corpus.files import write_text
+def command(
+    file: Path,
+    out: Path,
+    question: str | None,
+    labels: str | None,
+    describe: Sequence[str],
+    text: Sequence[str],
+    id: str | None,
+    person: str | None,
+    encoding: str | None,
+    public: Path | None,
+) -> None:
+    """Write a commented project file for this data: a file, a folder or a quoted glob.
 
+    Columns that you do not name are guessed. At a terminal, it asks for the rest of the task.
+    """
     if out.exists():
         raise InputError(f"{out} exists, and is left as it is. Name another file with --out.")
-    columns = guess_columns(open_table(file))
-    records = read_records(file, text=columns.text, id=columns.id)
-    names = [name.strip() for name in labels.split(",")]
+    expect = [*text, *filter(None, (id, person))]
+    tables = [open_table(path, expect=expect, encoding=encoding) for path in find_files(file)]
+    text, id = _text_and_id(tables, text, id)
+    if person is None:
+        person = _guess_person(tables, besides={*text})
+    records = read_records(file, text=text, id=id, person=person or None, encoding=encoding)
+    question, names, descriptions = _task(question, labels, describe)
     write_text(
         out,
-        TEMPLATE.format(
-            path=_toml(_relative(file, out)),
-            text=_toml(columns.text[0] if len(columns.text) == 1 else list(columns.text)),
-            id=_setting("id", columns.id, "id"),
-            public=_setting("public", public and _relative(public, out), "public.csv"),
-            question=_setting("question", question, "Does this ask for a refund?"),
-            labels=_toml(names),
-            target=_toml(names[0]),
-            rewriter=_toml("proxy" if public else "synthetic"),
-            epsilon=_setting("epsilon", None if public else 8, 8),
+        project_text(
+            path=_relative(file, out),
+            text=text,
+            id=id,
+            person=person or None,
+            public=_relative(public, out) if public else None,
+            encoding=encoding,
+            question=question,
+            labels=names,
+            descriptions=descriptions,
         ),
     )
     click.echo(f"Wrote {out} for {len(records):,} records. Check the columns that it names.")
-    if not public and len(records) < 2000:
-        click.echo('That is few for rewriter = "synthetic": read the choices under [privacy].')
+    units = len({record.person or record.id for record in records})
+    if person:
+        click.echo(f"It protects each person as a whole: column {person!r} names {units:,}.")
+    elif not public:
+        click.echo("It protects each record alone. If a person can have several, set data.person.")
+    if not public and units < FEW_UNITS:
+        click.echo('That is few to learn from: rewriter = "proxy" may do as well, at ε = 0.')
+    if len(descriptions) < len(names):
+        click.echo("Describe each label under [task.descriptions]: the labels come out far better.")
     click.echo(
         f"{'Next' if question else 'Write your question in it, then'}: crowdveil preview {out}"
     )
 
 
-def _setting(key: str, value: object, example: object) -> str:
-    return f"# {key} = {_toml(example)}" if value is None else f"{key} = {_toml(value)}"
+def _text_and_id(
+    tables: Sequence[Table], text: Sequence[str], id: str | None
+) -> tuple[Sequence[str], str | None]:
+    """A guessed name goes into the project file, so it must not be the first record's text."""
+    if text and id:
+        return text, id
+    guess = guess_columns(tables[0])
+    if not text and not has_header(tables[0], guess.text):
+        raise InputError(
+            f"{tables[0].path}: the first row may be a record, and not the names of the columns. "
+            "If it is, add a header row above it. If not, name the text's column with --text."
+        )
+    if id is None and guess.id and all(table.find(guess.id) for table in tables):
+        ids = [row.text(table.column(guess.id)).strip() for table in tables for row in table]
+        id = guess.id if all(ids) and len(set(ids)) == len(ids) else None
+    return text or guess.text, id
 
 
-def _toml(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+def _guess_person(tables: Sequence[Table], *, besides: set[str]) -> str | None:
+    """A column with gaps is not passed over, since its people would then be protected less."""
+    names = person_columns(tables[0].columns, besides=besides | set(tables[0].repeated))
+    gaps = {name: _first_gap(tables, name) for name in names}
+    if names and all(gaps.values()):
+        raise InputError(
+            f"Column {names[0]!r} seems to say whose each record is, but {gaps[names[0]]} has no "
+            'value there. Fill it in, name another column with --person, or give --person "" to '
+            "protect each record alone."
+        )
+    return next((name for name in names if not gaps[name]), None)
+
+
+def _first_gap(tables: Sequence[Table], name: str) -> str | None:
+    for table in tables:
+        column = table.find(name) or name
+        if row := next((row for row in table if not row.text(column).strip()), None):
+            return f"{table.path}, row {row.number}"
+    return None
+
+
+def _task(
+    question: str | None, labels: str | None, describe: Sequence[str]
+) -> tuple[str | None, list[str], dict[str, str]]:
+    pairs = [tuple(map(str.strip, given.partition("=")[::2])) for given in describe]
+    if not all(description for _, description in pairs):
+        raise InputError('Write --describe as LABEL=TEXT, such as "fraud=A payment I never made".')
+    asking = sys.stdin.isatty()
+    if asking and not question:
+        question = click.prompt("What should workers decide about each text?", prompt_suffix=" ")
+    if asking and labels is None and not pairs:
+        labels = click.prompt("The answers, with commas between", default="yes,no")
+    if labels is None and pairs:
+        names = [name for name, _ in pairs]
+    else:
+        names = [name.strip() for name in ("yes,no" if labels is None else labels).split(",")]
+    descriptions = {match_label(name, names) or name: description for name, description in pairs}
+    Task(question or "?", tuple(names), descriptions=descriptions)  # refuses unusable labels
+    for name in names:
+        if asking and name not in descriptions:
+            prompt = f"In a line, what belongs under {name!r}? Workers will read it"
+            if answer := click.prompt(prompt, default="", show_default=False).strip():
+                descriptions[name] = answer
+    return question, names, descriptions
 
 
 def _relative(path: Path, project: Path) -> str:

@@ -1,0 +1,90 @@
+"""The commented project file that `crowdveil init` writes."""
+
+import json
+from collections.abc import Mapping, Sequence
+
+EPSILON = 3
+VOTES = 5
+MAX_TEXTS = 500
+
+_TEMPLATE = """\
+# Paths are relative to this file. Remove a line's "# " to set it. Next: crowdveil preview
+
+[data]
+path = {path}
+text = {text}  # the column to label, or a list of columns
+{id}  # without one, records are numbered from 1
+{person}  # protect all of a person's records as one (synthetic and proxy)
+# gold = "label"  # known answers, which only the scoring reads
+{public}  # unlabelled texts of the same kind that anyone may see
+{encoding}
+[task]
+{question}
+labels = {labels}
+{target}# instructions = "Read the whole message before you answer."
+
+# Say in a line what belongs under each label. Workers read these, and they steer the texts that
+# are written and the model that is trained. They are public, so quote no record.
+[task.descriptions]
+{descriptions}
+
+[privacy]
+pii = "default"  # off | paper | default | strict
+# What the crowd sees:
+#   synthetic  texts written from the task and noised word counts. Best with thousands of records.
+#   proxy      texts from data.public, or written from the task alone. It reads no record: ε = 0.
+#   nearest    for each record, a public text that is likely to be near it. Needs data.public.
+#   adept      each record, decoded from a noised vector. Useful only at a very large ε.
+#   none       each record after PII removal. No guarantee.
+rewriter = {rewriter}
+{epsilon}  # for synthetic, nearest and adept only. Smaller is safer.
+# delta = 1e-6
+
+[crowd]
+backend = "files"  # simulated | files | market | mturk | llm
+votes = {votes}  # for each text, so it takes this many different people
+max_texts = {max_texts}  # in all the rounds together
+
+[labels]
+method = "auto"  # auto | mv | mace | ds | t0, t1, ... | mv_mv | mace_mv | mace_t0
+"""
+
+
+def project_text(
+    *,
+    path: str,
+    text: Sequence[str],
+    id: str | None,
+    person: str | None,
+    public: str | None,
+    encoding: str | None,
+    question: str | None,
+    labels: Sequence[str],
+    descriptions: Mapping[str, str],
+) -> str:
+    """A value of None becomes a commented example. Only a choice of two labels has a target."""
+    target = f"target = {_toml(labels[0])}  # the class that F1 is given for\n"
+    return _TEMPLATE.format(
+        path=_toml(path),
+        text=_toml(text[0] if len(text) == 1 else list(text)),
+        id=_setting("id", id, "id"),
+        person=_setting("person", person, "customer"),
+        public=_setting("public", public, "public.csv"),
+        encoding=f"encoding = {_toml(encoding)}\n" if encoding else "",
+        question=_setting("question", question, "Which team should handle this?"),
+        labels=_toml(list(labels)),
+        target=target if len(labels) == 2 else "",
+        descriptions="\n".join(_setting(_toml(x), descriptions.get(x), "") for x in labels),
+        rewriter=_toml("proxy" if public else "synthetic"),
+        epsilon=_setting("epsilon", None if public else EPSILON, EPSILON),
+        votes=VOTES,
+        max_texts=MAX_TEXTS,
+    )
+
+
+def _setting(key: str, value: object, example: object) -> str:
+    return f"# {key} = {_toml(example)}" if value is None else f"{key} = {_toml(value)}"
+
+
+def _toml(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

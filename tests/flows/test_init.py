@@ -1,0 +1,108 @@
+import csv
+import io
+import tomllib
+
+import pytest
+
+from corpus.persons import person_columns
+from crowdveil import Project
+
+TEXTS = ["my card was stolen last night", "please close my account", "the app will not open"]
+
+
+@pytest.fixture
+def init(tmp_path, cli, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(rows, *options, file="data.csv"):
+        if rows:
+            with (tmp_path / file).open("w", newline="", encoding="utf-8") as sink:
+                csv.writer(sink).writerows(rows)
+        result = cli("init", file, *options)
+        written = tmp_path / "project.toml"
+        result.tables = tomllib.loads(written.read_text()) if written.exists() else None
+        return result
+
+    return run
+
+
+def tickets(*columns):
+    return [("text", *columns), *((t, *(f"v{i}" for _ in columns)) for i, t in enumerate(TEXTS))]
+
+
+def test_the_defaults_protect_persons_at_epsilon_three(init):
+    options = ["--question", "Which team?", "--labels", "cards,fraud,other"]
+    result = init(tickets("ticket_id", "customer_id"), *options, "--describe", "Fraud=Theft, a=b")
+    settings = Project.open("project.toml").settings
+    assert (settings.guarantee.epsilon, settings.guarantee.unit) == (3, "person")
+    assert (settings.data.id, settings.data.person) == ("ticket_id", "customer_id")
+    assert (settings.task.target, settings.task.descriptions) == (None, {"fraud": "Theft, a=b"})
+    assert "Describe each label" in result.out
+
+
+def test_two_labels_have_a_target(init):
+    assert init(tickets()).tables["task"]["target"] == "yes"
+
+
+@pytest.mark.parametrize(
+    ("columns", "person"),
+    [
+        (["Customer Name", "Customer Email", "Customer Age"], "Customer Email"),
+        (["email", "userId"], "userId"),
+        (["Assignee", "Reporter"], "Reporter"),
+        (["E-mail", "status"], "E-mail"),
+        (["username"], "username"),
+        (["PATIENT_NO"], "PATIENT_NO"),
+        (["id", "agent_id", "Customer Satisfaction Rating", "account_type", "name"], None),
+    ],
+)
+def test_which_column_names_a_person(columns, person):
+    assert next(iter(person_columns(columns)), None) == person
+
+
+def test_a_person_column_with_gaps_is_not_passed_over(init):
+    rows = [*tickets("customer_id"), ("one more message from nobody", "")]
+    result = init(rows)
+    assert (result.status, result.tables, "row 5" in result.err) == (2, None, True)
+    assert "person" not in init(rows, "--person", "").tables["data"]
+
+
+def test_at_a_terminal_it_asks_for_the_task(init, monkeypatch):
+    typed = io.StringIO('Which team?\ncards, fraud,other\nA "lost" card\nTheft\n\n')
+    typed.isatty = lambda: True
+    monkeypatch.setattr("sys.stdin", typed)
+    assert init(tickets()).tables["task"] == {
+        "question": "Which team?",
+        "labels": ["cards", "fraud", "other"],
+        "descriptions": {"cards": 'A "lost" card', "fraud": "Theft"},
+    }
+
+
+@pytest.mark.parametrize(
+    "options",
+    [["--labels", "a,A"], ["--describe", "yes"], ["--labels", "a,b", "--describe", "c=what"]],
+)
+def test_unusable_labels_write_nothing(init, options):
+    result = init(tickets(), *options)
+    assert (result.status, result.tables) == (2, None)
+
+
+@pytest.mark.parametrize("numbered", [False, True])
+def test_a_file_with_no_header_is_refused_and_not_quoted(init, numbered):
+    result = init([(str(i), text)[not numbered :] for i, text in enumerate(TEXTS)])
+    assert (result.status, result.tables) == (2, None)
+    assert ("header" in result.err, "stolen" in result.err) == (True, False)
+
+
+def test_columns_can_be_named_and_files_globbed(init, tmp_path):
+    for month in ("jan", "feb"):
+        (tmp_path / f"{month}.csv").write_text(f"Nr,Anliegen\n{month}1,{TEXTS[0]}\n")
+    result = init(None, "--text", "Anliegen", "--id", "Nr", file="*.csv")
+    assert result.tables["data"] == {"path": "*.csv", "text": "Anliegen", "id": "Nr"}
+    assert "for 2 records" in result.out
+
+
+def test_repeated_columns_do_not_stop_it(init):
+    rows = [(f"BUG-{i}", text, "ok then", "a b c d e f g h i j") for i, text in enumerate(TEXTS)]
+    result = init([("Issue key", "Description", "Comment", "Comment"), *rows])
+    assert result.tables["data"] == {"path": "data.csv", "text": "Description", "id": "Issue key"}
