@@ -49,6 +49,13 @@ def write_tiny_encoder(folder: Path) -> None:
     BertModel(BertConfig(vocab_size=len(tokens), hidden_size=64, **shape)).save_pretrained(folder)
 
 
+def write_records(path: Path, count: int) -> None:
+    rng = random.Random(0)
+    texts = (" ".join([*map(rng.choice, PARTS), str(number)]) for number in range(count))
+    rows = ({"id": f"r{number}", "text": text} for number, text in enumerate(texts))
+    write_rows(path, ("id", "text"), rows)
+
+
 def vote(run_dir: Path) -> None:
     for batch in (run_dir / "outbox").glob("*.csv"):
         votes = (
@@ -79,12 +86,9 @@ def measure(records: int, privacy: dict[str, Any], encoder: str) -> dict[str, li
         ]
         return result
 
-    rng = random.Random(0)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        texts = (" ".join([*map(rng.choice, PARTS), str(number)]) for number in range(records))
-        rows = ({"id": f"r{number}", "text": text} for number, text in enumerate(texts))
-        write_rows(folder / "private.csv", ("id", "text"), rows)
+        write_records(folder / "private.csv", records)
         tables = {
             "data": {"path": "private.csv"},
             "task": {"question": "Is this a refund?", "labels": ["yes", "no"]},

@@ -1,8 +1,10 @@
 """Marker strings in private texts and ids must reach no outbox, terminal or Prefect file."""
 
 import os
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
@@ -50,6 +52,10 @@ def test_markers_stay_in_and_only_loopback_is_reached(marked, tmp_path_factory):
     (home / "profiles.toml").write_text(
         'active = "old"\n[profiles.old]\nPREFECT_API_URL = "http://127.0.0.1:9/api"\n'
     )
+    # Nor may the private server open the user's databases, wherever they are named.
+    (home / "prefect.db").write_text("the user's own")
+    database = f"sqlite+aiosqlite:///{home / 'named.db'}"
+    (marked.folder / ".env").write_text(f"PREFECT_API_DATABASE_CONNECTION_URL={database}\n")
     environment = {k: v for k, v in os.environ.items() if not k.startswith("PREFECT_")}
     environment |= {
         "PREFECT_HOME": str(home),
@@ -61,7 +67,9 @@ def test_markers_stay_in_and_only_loopback_is_reached(marked, tmp_path_factory):
 
     def run(status, **extra):
         command = [sys.executable, "-c", DRIVER, "run", marked.file]
-        done = subprocess.run(command, env=environment | extra, capture_output=True)
+        done = subprocess.run(
+            command, env=environment | extra, cwd=marked.folder, capture_output=True
+        )
         seen.append(done.stdout + done.stderr)
         assert done.returncode == status, done.stderr.decode()[-3000:]
 
@@ -84,6 +92,13 @@ def test_markers_stay_in_and_only_loopback_is_reached(marked, tmp_path_factory):
     ]:
         assert not any(marker.encode() in content for marker in MARKERS)
     assert set((home / "connections").read_text().split()) == {"127.0.0.1"}
+    assert {path.name for path in home.iterdir()} == {
+        *("cache", "connections", "prefect.db", "profiles.toml")
+    }
+    assert (home / "prefect.db").read_text() == "the user's own"
+    with closing(sqlite3.connect(home / "cache" / "prefect" / "prefect.db")) as db:
+        ended = db.execute("SELECT name FROM task_run WHERE state_type = 'COMPLETED'").fetchall()
+    assert any(name.startswith("write_report") for (name,) in ended), "the last task is missing"
 
 
 def test_the_report_quotes_private_text_only_on_request(marked):
