@@ -25,33 +25,39 @@ _CONTACT = re.compile(
 
 
 def check_public_texts(
-    public_texts: Sequence[str], private_texts: Sequence[str], *, name: str = "The public file"
+    public_texts: Sequence[str],
+    private_texts: Sequence[str],
+    *,
+    name: str = "The public file",
+    by_chance: int = 1,
 ) -> list[str]:
     """Refuse if over a fifth of either set of texts is in the other, and warn of lesser signs.
 
-    Texts are compared without case, spacing or punctuation. The warnings are logged and returned.
-    They quote nothing but depend on the private texts, so they are for the owner alone.
+    Up to `by_chance` distinct texts may be in both, so that no one record brings on a refusal by
+    itself. Texts are compared without case, spacing or punctuation. The warnings are logged and
+    returned. They quote nothing but depend on the private texts, so are for the owner alone.
     """
     public = [_letters(text) for text in public_texts]
     private = [letters for text in private_texts if (letters := _letters(text))]
     shared = set(public).intersection(private)
     overlap = sum(letters in shared for letters in private)
-    if overlap > LARGEST_OVERLAP * len(private):
+    copied, total = sum(letters in shared for letters in public), sum(map(bool, public))
+    is_much = overlap > LARGEST_OVERLAP * len(private) or copied > LARGEST_OVERLAP * total
+    if len(shared) > by_chance and overlap > LARGEST_OVERLAP * len(private):
         raise InputError(
             f"{name} holds {overlap:,} of the {len(private):,} private texts, and would be "
             "published as it is. Use public text from another source; do not just delete the "
             'shared rows, since the gaps would tell. With none, use the rewriter "synthetic".'
         )
-    copied = sum(letters in shared for letters in public)
-    if copied > LARGEST_OVERLAP * (total := sum(map(bool, public))):
+    if len(shared) > by_chance and is_much:
         raise InputError(
             f"{name} would be published as it is, but {copied:,} of its {total:,} texts are among "
             "the private ones. Use texts from another source, or write new ones."
         )
 
     signs = {
-        "long and also among the private texts": [
-            letters in shared and len(letters) >= LONG_TEXT for letters in public
+        "also among the private texts": [
+            letters in shared and (is_much or len(letters) >= LONG_TEXT) for letters in public
         ],
         "likely to hold contact details or identifiers": [
             _CONTACT.search(text) is not None for text in public_texts

@@ -1,11 +1,11 @@
 """Erase records from a run. The ledger keeps their charges, and a mark that keeps them out."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 
 from corpus import Encoder, InputError
 from crowd import Backend
 from crowdveil import layout
+from crowdveil.stages.marks import make_marks
 from crowdveil.store import Store, StoredRecord
 from crowdveil.store.account import Account
 from crowdveil.store.ledger import Mark
@@ -33,11 +33,11 @@ def forget_records(
             "One of these records is in a batch whose sending was cut short. "
             "Finish it with `crowdveil run`, or withdraw it with `crowdveil cancel`."
         )
-    others = Counter(record.text for record in every if record.handle not in handles)
+    staying = [record for record in every if record.handle not in handles]
     account.forget(
         [Mark(("id", id_column, name)) for name in named]
         + [Mark(("person", name)) for name in persons]
-        + [Mark(("text", r.text), r.position, others[r.text]) for r in records]
+        + list(make_marks(records, staying, id_column))
     )
     if shared_cache is not None:
         texts = [record.text for record in records]

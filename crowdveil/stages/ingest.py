@@ -1,17 +1,15 @@
 """Bring the store's records into line with the data."""
 
-import logging
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import compress
 
 from corpus import InputError, Record, Records, match_label
 from crowdveil.inputs import Inputs
+from crowdveil.stages.marks import unmarked
 from crowdveil.stages.reconcile import is_committed
 from crowdveil.store import Store, StoredRecord
 from crowdveil.store.account import Account
-
-logger = logging.getLogger(__name__)
 
 
 def read_into_store(store: Store, inputs: Inputs, account: Account) -> None:
@@ -35,24 +33,8 @@ def _remembered(account: Account, records: Records, id_column: str | None) -> li
     if not account.exists():
         return [True] * len(records)
     with account.open() as ledger:
-        marks = ledger.marks()
-    keep = [not (marks("id", id_column, r.id) or marks("person", r.person)) for r in records]
-    copies = defaultdict(list)
-    for row, record in enumerate(records):
-        copies[record.text].append(row)
-    # Ids get renumbered, so texts are marked too. Each mark drops one record at the most.
-    for text, rows in copies.items():
-        if found := marks("text", text):
-            left = [row for row in rows if keep[row]]
-            spare = len(left) - min(mark.others for mark in found)
-            for mark in found[: max(min(len(found) - (len(rows) - len(left)), spare), 0)]:
-                _, row = min((abs(row + 1 - mark.position), row) for row in left if keep[row])
-                keep[row] = False
-    if not all(keep):
-        logger.warning(
-            "Skipping %d forgotten records that are still in the data.", keep.count(False)
-        )
-    return keep
+        find = ledger.marks()
+    return unmarked(records, id_column, find)
 
 
 def _rows(
