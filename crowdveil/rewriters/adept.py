@@ -1,10 +1,12 @@
 """`rewriter = "adept"`."""
 
+from dataclasses import replace
 from typing import Any, Literal
 
 from crowdveil import shards
 from crowdveil.rewriters.base import Draw, Material, Rewriter, Versions
 from dprewrite import Adept, Guarantee
+from dprewrite.calibration import gaussian_mu
 from pii.entities import TYPES
 
 
@@ -25,6 +27,12 @@ class AdeptRewriter(Rewriter):
             model="local" if has_public else "central",
             relation="replace",
         )
+
+    def exact_guarantee(self, *, has_public: bool, by_person: bool) -> Guarantee:
+        stated = self.guarantee(has_public=has_public, by_person=by_person)
+        if has_public and self.noise == "gaussian":
+            return replace(stated, mu=gaussian_mu(self.spend, self.delta))
+        return stated
 
     def draw(self, material: Material) -> Draw:
         adept = self._fit(material)

@@ -108,6 +108,13 @@ class Rewriter(Choice):
         whole corpus in one release, and later records get none of their own.
         """
 
+    def exact_guarantee(self, *, has_public: bool, by_person: bool) -> Guarantee | None:
+        """The guarantee with its μ, if the noise is Gaussian, as the draw will state it.
+
+        The budget is checked with this. It is apart from `guarantee` since it takes seconds.
+        """
+        return self.guarantee(has_public=has_public, by_person=by_person)
+
     @abstractmethod
     def draw(self, material: Material) -> Draw:
         """Make the texts. The engine stores and charges them before anyone sees them."""

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from functools import partial
 from itertools import compress
 
 from corpus import CrowdveilError, Encoder, InputError
@@ -54,10 +55,13 @@ def _within_budget(
     """A first release is refused whole. A later one leaves out the records that cannot pay."""
     if not records or not account.charged or not settings.privacy.reads_records:
         return records
+    cost = settings.privacy.exact_guarantee(
+        has_public=settings.has_public, by_person=settings.data.person is not None
+    )
     if not store.releases.all():
-        account.check(records, settings.guarantee)
+        account.check(records, cost)
         return records
-    affordable = account.affordable(records, settings.guarantee)
+    affordable = account.affordable(records, cost)
     if not all(affordable):
         logger.warning(
             "%d new or changed records are held back: another release would pass privacy.budget.",
@@ -128,8 +132,10 @@ def _warn(store: Store, settings: Settings, guarantee: Guarantee) -> None:
 def _keep_controls(store: Store, settings: Settings, inputs: Inputs) -> None:
     """Keep the control questions in step with their file, unless they look private."""
     controls, examples = inputs.controls, inputs.task.examples
+    # They are few, and are written to be typical, so some may well equal a record.
+    check = partial(check_public_texts, by_chance=3)
     if controls.keys() - {item.text for item in store.items.controls()}:
-        check_public_texts(list(controls), store.records.texts(), name=str(settings.crowd.controls))
+        check(list(controls), store.records.texts(), name=str(settings.crowd.controls))
     if examples and not store.batches.any():
-        check_public_texts(list(examples), store.records.texts(), name="task.examples")
+        check(list(examples), store.records.texts(), name="task.examples")
     store.items.keep_controls(controls)

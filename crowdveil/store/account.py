@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from corpus import InputError
@@ -13,6 +13,8 @@ from dprewrite import Guarantee
 
 SAME_CORPUS = 0.2
 """The share of texts that another ledger must know for these to count as the same records."""
+BY_CHANCE = 2
+"""So many shared texts show nothing, however few the records are."""
 
 
 @dataclass(frozen=True)
@@ -78,11 +80,33 @@ class Account:
             ledger.forget(marks)
 
     def lifetime(self, records: Sequence[StoredRecord]) -> Spend | None:
-        """The most that any of the store's records has spent; None if this run charged nothing."""
+        """The most that any of the store's records has spent; None if this run charged nothing.
+
+        Looking every record up takes seconds, so the answer is kept until something changes.
+        """
+        store = self.store
+        if store.budget is None:
+            return None
+        with self.open() as ledger:
+            names = [(r.handle, r.digest, r.position, r.person) for r in records]
+            key = store.hash(ledger.count_releases(), store.budget, store.source, names)
+            if (kept := store.spent) and kept["key"] == key:
+                return Spend(**kept["spend"])
+            subjects, budget = self._subjects(records, records), Budget(*store.budget)
+            spend = ledger.spent(subjects, id_column=store.id_column, budget=budget)
+        store.spent = {"key": key, "spend": asdict(spend)}
+        return spend
+
+    def ledger_total(self) -> Spend | None:
+        """All the ledger's releases together; None if this run charged nothing.
+
+        It may be shared, since it does not depend on which records are in the data. It overstates
+        where the releases were of different records.
+        """
         if self.store.budget is None:
             return None
         with self.open() as ledger:
-            return ledger.spent(self._subjects(records, records), id_column=self.store.id_column)
+            return ledger.total(Budget(*self.store.budget))
 
     def _subjects(
         self, records: Sequence[StoredRecord], every: Sequence[StoredRecord] | None = None
@@ -109,7 +133,7 @@ class Account:
         for path in filter(Path.is_file, self.neighbours):
             with Ledger(path) as other:
                 known = other.count_charged_texts(texts)
-            if known > SAME_CORPUS * len(texts):
+            if known > max(SAME_CORPUS * len(texts), BY_CHANCE):
                 raise InputError(
                     f"Nothing was released: {known:,} of these {len(texts):,} texts have been "
                     f"charged in another ledger. Set privacy.ledger to {path}, so that all "

@@ -4,28 +4,32 @@ import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from decimal import ROUND_CEILING, Context
 from itertools import islice
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from corpus import InputError
 from corpus.database import Database
 from crowdveil.store.rows import dump_guarantee, load_guarantee
-from dprewrite import Guarantee, compose
+from dprewrite import Guarantee
+from dprewrite.accounting import Relation, Unit
+from dprewrite.composition import is_within, lifetime
 
-_ROUNDING = 1e-12
 _CHUNK = 2000
 """How many subjects are looked up in one query."""
+_KINDS = ("id", "person", "text", "place")
 
 History = dict[int, Guarantee | None]
 """The releases that a record or person was in, by their rows."""
 
 
 class Mark(NamedTuple):
-    """Something that no run may read again: ("id", column, id), ("person", name) or ("text", text).
+    """A trace of `forget`, such as ("id", column, id), ("person", name) or ("text", text).
 
-    A mark on a text is for one record, near `position`. `others` more records had that text.
+    `stages.marks` makes and reads them. A mark on a text is for one record, near
+    `position`. `others` more records had that text.
     """
 
     name: tuple[str | None, ...]
@@ -60,10 +64,18 @@ class Budget:
 
 @dataclass(frozen=True)
 class Spend:
-    """The most that any of some records has spent. ε is infinite after an unprotected release."""
+    """The least budget that all the releases of each of some records fit.
+
+    ε is infinite, and δ is 1, where no guarantee covers them all.
+    """
 
     epsilon: float = 0.0
     delta: float = 0.0
+    relation: Relation | None = field(default=None, compare=False)
+    """None if it is not the same for all the records, or if there was no release."""
+    unit: Unit = field(default="record", compare=False)
+    releases: int = field(default=0, compare=False)
+    """The most releases that one record was in."""
 
 
 class Ledger(Database):
@@ -77,7 +89,9 @@ class Ledger(Database):
 
     KIND = "privacy ledger"
     APPLICATION_ID = 0x43564C47
-    FORMAT = 1
+    FORMAT = 2
+    # A guarantee of format 2 may state its μ. One of format 1 does not, and so is added as it is.
+    MIGRATIONS: ClassVar[dict[int, str]] = {2: ""}
     VERIFY = True
     IF_DAMAGED = "Restore it from a backup. Do not delete it: it holds what has been spent."
     IF_UNWRITABLE = (
@@ -113,21 +127,37 @@ class Ledger(Database):
         charged = self._charged(keys)
         return sum(key in charged for key in keys)
 
-    def spent(self, subjects: Sequence[Subject], *, id_column: str | None) -> Spend:
-        """The most that any subject has spent. It stops at one who was in every release."""
-        most, seen = Spend(), set()
+    def spent(
+        self, subjects: Sequence[Subject], *, id_column: str | None, budget: Budget | None = None
+    ) -> Spend:
+        """The most that any subject has spent.
+
+        Gaussian releases can trade ε for δ. Their total is stated at the budget's δ if they fit
+        that, and with no budget at the sum of their own δ.
+        """
+        histories = set()
         with self.transaction():
             releases = self.count_releases()
             # A person's history can be worse than all the releases, if their records were merged.
             may_stop = releases == 1 or all(subject.person is None for subject in subjects)
             for found in self._look_up(subjects, id_column):
-                if (history := _in_order(found)) not in seen:
-                    seen.add(history)
-                    total = _total(history)
-                    most = Spend(max(most.epsilon, total.epsilon), max(most.delta, total.delta))
-                if math.isinf(most.epsilon) or (may_stop and len(history) == releases):
-                    break
-        return most
+                histories.add(_in_order(found))
+                if None in found.values() or (may_stop and len(found) == releases):
+                    break  # a guarantee for all the releases covers every record
+        totals = [_total(history, budget) for history in histories if history]
+        relations = {total.relation for total in totals}
+        return Spend(
+            max((total.epsilon for total in totals), default=0.0),
+            max((total.delta for total in totals), default=0.0),
+            relations.pop() if len(relations) == 1 else None,
+            "person" if {total.unit for total in totals} == {"person"} else "record",
+            max(map(len, histories), default=0),
+        )
+
+    def total(self, budget: Budget | None = None) -> Spend:
+        """All the releases together, as if one record had been in each. No record is looked up."""
+        guarantees = self.column("SELECT guarantee FROM releases ORDER BY rowid")
+        return _total(list(map(load_guarantee, guarantees)), budget) if guarantees else Spend()
 
     def affordable(
         self,
@@ -214,11 +244,13 @@ class Ledger(Database):
 
     def _owner_keys(self, subject: Subject) -> set[str]:
         """Whose this record was, which shows whether persons have since been merged or renamed."""
+        if not subject.person:
+            return set()
         names = {("text", subject.text), ("id", subject.id or subject.text)}
-        return {self.hash("owner", subject.person, *name) for name in names if subject.person}
+        return {self.hash("owner", subject.person, *name) for name in names}
 
-    def _keys(self, subject: Subject) -> dict[str, str]:
-        names = ((kind, getattr(subject, kind)) for kind in ("id", "person", "text", "place"))
+    def _keys(self, subject: Subject, kinds: Sequence[str] = _KINDS) -> dict[str, str]:
+        names = ((kind, getattr(subject, kind)) for kind in kinds)
         return {kind: self.hash(kind, name) for kind, name in names if name is not None}
 
     def _charged(self, keys: Iterable[str]) -> defaultdict[str, set[int]]:
@@ -263,14 +295,21 @@ class Ledger(Database):
         same_ids = {row for row, column, _ in releases if id_column and column == id_column}
         by_person: dict[str, History] = defaultdict(dict)
         accounted: dict[str, set[int]] = {}
+        kinds = _KINDS if len(same_ids) < len(releases) else _KINDS[:-1]
         remaining = iter(subjects)
         while chunk := list(islice(remaining, _CHUNK)):
-            accounted |= self._accounted_for(one for one in chunk if one.text not in accounted)
-            names = [(self._keys(subject), self._owner_keys(subject)) for subject in chunk]
+            names = [(self._keys(subject, kinds), self._owner_keys(subject)) for subject in chunk]
             charged = self._charged(k for keys, owners in names for k in (*keys.values(), *owners))
+            # Only a text that was charged under another id needs an excuse, and few were.
+            accounted |= self._accounted_for(
+                subject
+                for subject, (keys, _) in zip(chunk, names, strict=True)
+                if subject.text not in accounted
+                and charged[keys["text"]] - charged[keys.get("id", "")]
+            )
             for subject, (keys, owners) in zip(chunk, names, strict=True):
                 history = {} if subject.person is None else by_person[subject.person]
-                excused = {"place": same_ids, "text": accounted[subject.text] & same_ids}
+                excused = {"place": same_ids, "text": accounted.get(subject.text, set()) & same_ids}
                 owned = {row for key in owners for row in charged[key]}
                 for kind, key in keys.items():
                     for row in charged[key] - excused.get(kind, set()):
@@ -285,13 +324,25 @@ def _in_order(history: History) -> tuple[Guarantee | None, ...]:
     return tuple(history[row] for row in sorted(history))
 
 
-def _total(history: Sequence[Guarantee | None]) -> Spend:
-    """The sum of the releases; unbounded where no one statement covers them all."""
+def _compose(history: Sequence[Guarantee | None], budget: Budget | None) -> Guarantee | None:
+    """What the releases take of the budget; None where no one statement covers them all."""
     guarantees = [guarantee for guarantee in history if guarantee is not None]
     if len(guarantees) < len(history) or _mixes_units(guarantees):
-        return Spend(math.inf, 1.0)
-    total = compose(guarantees)
-    return Spend(total.epsilon, total.delta)
+        return None
+    budget = budget or Budget(math.inf, sum(guarantee.delta for guarantee in guarantees))
+    return lifetime(guarantees, epsilon=budget.epsilon, delta=budget.delta)
+
+
+def _total(history: Sequence[Guarantee | None], budget: Budget | None) -> Spend:
+    if (total := _compose(history, budget)) is None:
+        return Spend(math.inf, 1.0, releases=len(history))
+    return Spend(total.epsilon, total.delta, total.relation, total.unit, len(history))
+
+
+def _round_up(value: float) -> str:
+    """To six digits, so that a budget which is copied from a refusal is enough."""
+    digits = Context(prec=6, rounding=ROUND_CEILING).create_decimal(f"{value:.13g}")
+    return f"{float(digits):.6g}"
 
 
 def _mixes_units(history: Iterable[Guarantee | None]) -> bool:
@@ -306,9 +357,8 @@ def _fits(
         return True
     if guarantee is None:
         return not any(history)
-    total = _total([*history, guarantee])
-    slack = 1 + _ROUNDING
-    return total.epsilon <= budget.epsilon * slack and total.delta <= budget.delta * slack
+    total = _compose([*history, guarantee], budget)
+    return total is not None and is_within(total, budget.epsilon, budget.delta)
 
 
 def _objection(
@@ -321,10 +371,10 @@ def _objection(
         return f'were shown with rewriter = "none", so no budget can hold for them. {give_up}'
     if any(_mixes_units([*history, guarantee]) for history in histories):
         return f"were released by another unit or person (see data.person). {give_up}"
-    totals = [_total([*history, guarantee]) for history in histories]
+    totals = [_total([*history, guarantee], budget) for history in histories]
     return (
-        f"would reach ε = {max(total.epsilon for total in totals):.6g} and "
-        f"δ = {max(total.delta for total in totals):.6g} over their lifetime, past the budget of "
-        f"ε = {budget.epsilon:.6g} and δ = {budget.delta:.6g}. To accept that weaker guarantee, "
-        "raise privacy.budget and privacy.delta_budget."
+        f"would reach ε = {_round_up(max(total.epsilon for total in totals))} and "
+        f"δ = {_round_up(max(total.delta for total in totals))} over their lifetime, past the "
+        f"budget of ε = {budget.epsilon:.6g} and δ = {budget.delta:.6g}. To accept that weaker "
+        "guarantee, raise privacy.budget and privacy.delta_budget."
     )

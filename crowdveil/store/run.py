@@ -37,6 +37,8 @@ class Store(Database):
     """The identity of the ledger that this run has written to."""
     budget = Kept[list[float] | None]("budget")
     """The largest ε and δ of the budgets that this run was charged under."""
+    spent = Kept[dict[str, Any] | None]("spent")
+    """What the ledger last said the records have spent; see `Account.lifetime`."""
     closed = Kept[bool | None]("closed")
     """Whether nothing more is to be published."""
     withdrawn = Kept[bool | None]("withdrawn")

@@ -1,0 +1,83 @@
+"""The ledger composes Gaussian releases exactly, and old charges keep their value."""
+
+import re
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from corpus import InputError
+from crowdveil.rewriters.adept import AdeptRewriter
+from crowdveil.store.ledger import Budget, Ledger, Subject
+from dprewrite import Guarantee
+from dprewrite.adept.mechanism import calibrate
+from dprewrite.calibration import gaussian_mu
+
+FORMAT_1 = Path(__file__).parent / "formats" / "format-1" / "crowdveil-ledger.sqlite"
+ANA = [Subject("text", "f:1", "r1")]
+
+
+def histogram(epsilon):
+    mu = gaussian_mu(epsilon, 5e-7)
+    return Guarantee(
+        epsilon, 1e-6, model="central", relation="add_remove", mu=mu, threshold_delta=5e-7
+    )
+
+
+@pytest.fixture
+def ledger(tmp_path):
+    with Ledger(tmp_path / "ledger.sqlite") as ledger:
+        yield ledger
+
+
+@pytest.mark.parametrize(("count", "epsilon", "exact"), [(2, 4, 5.76), (12, 1, 3.45)])
+def test_gaussian_releases_fit_their_exact_total_and_no_more_do(ledger, count, epsilon, exact):
+    budget = Budget(exact + 0.005, count * 1e-6)
+    for number in range(count):
+        ledger.charge(str(number), ANA, histogram(epsilon), budget, id_column="id")
+    for spent in (ledger.spent(ANA, id_column="id", budget=b) for b in (budget, None)):
+        assert (round(spent.epsilon, 2), spent.delta) == (exact, pytest.approx(count * 1e-6))
+        assert (spent.relation, spent.unit, spent.releases) == ("add_remove", "record", count)
+    assert ledger.affordable(ANA, histogram(epsilon), budget, id_column="id") == [False]
+
+
+def test_the_budget_that_a_refusal_names_is_enough(ledger):
+    for number, epsilon in enumerate([0.7, 1.3, 2.1, 0.9, 3]):
+        try:
+            ledger.charge(str(number), ANA, histogram(epsilon), Budget(0.7, 1e-6), id_column="id")
+        except InputError as error:
+            named = re.search(r"reach ε = (\S+) and δ = (\S+) ", str(error)).groups()
+            budget = Budget(*map(float, named))
+            ledger.charge(str(number), ANA, histogram(epsilon), budget, id_column="id")
+    assert ledger.count_releases() == 5
+
+
+def test_the_most_spent_is_found_behind_a_record_that_spent_less(ledger):
+    both = [Subject("other", "f:2", "r2"), *ANA]
+    ledger.charge("a", both, histogram(4), Budget(9, 1e-5), id_column="id")
+    ledger.charge("b", ANA, histogram(4), Budget(9, 1e-5), id_column="id")
+    assert round(ledger.spent(both, id_column="id").epsilon, 2) == 5.76
+    assert ledger.spent(both[:1], id_column="id").epsilon == 4
+    assert round(ledger.total().epsilon, 2) == 5.76
+
+
+def test_a_charge_of_format_1_keeps_its_value(tmp_path):
+    adept = calibrate("gaussian", 4, 1e-6).guarantee
+    with Ledger(Path(shutil.copy(FORMAT_1, tmp_path))) as ledger:
+        assert ledger.column("PRAGMA user_version") == [2]
+        assert ledger.spent(ANA, id_column="id").epsilon == 30
+        for name in "ab":
+            ledger.charge(name, ANA, adept, Budget(36, 4e-6), id_column="id")
+        spent = ledger.spent(ANA, id_column="id", budget=Budget(36, 4e-6))
+        assert round(spent.epsilon, 2) == 35.76
+
+
+@pytest.mark.parametrize("noise", ["gaussian", "laplace"])
+def test_adept_is_checked_for_what_its_draw_will_cost(noise):
+    rewriter = AdeptRewriter(rewriter="adept", epsilon=4, versions=3, noise=noise)
+    promised = rewriter.exact_guarantee(has_public=True, by_person=False)
+    drawn = calibrate(noise, 4, 1e-6, versions=3).guarantee
+    assert replace(promised, mu=None) == replace(drawn, mu=None)
+    assert (promised.mu or 0) == pytest.approx(drawn.mu or 0, rel=1e-13)
+    assert rewriter.exact_guarantee(has_public=False, by_person=False).mu is None
