@@ -91,12 +91,18 @@ def read_labels(
     *,
     labels: Sequence[str] | None = None,
     like: Sequence[str] = (),
+    item: str | None = None,
+    label: str | None = None,
     encoding: str | None = None,
 ) -> dict[str, str]:
-    """Read item (or task, or id) and label. Only `labels` are allowed; `like` gives spellings."""
-    table = corpus.open_table(Path(path), expect=("item", "task", "id", "label"), encoding=encoding)
-    item = table.find("item") or table.find("task") or table.find("id") or table.column("item")
-    label = table.column("label")
+    """Read item (or task, or id) and label. Only `labels` are allowed; `like` gives spellings.
+
+    `item` and `label` are other names for those columns, used if the file lacks the usual ones.
+    """
+    items, names = [*filter(None, ("item", item, "task", "id"))], [*filter(None, ("label", label))]
+    table = corpus.open_table(Path(path), expect=[*items, *names], encoding=encoding)
+    item = next(filter(None, map(table.find, items)), None) or table.column("item")
+    label = next(filter(None, map(table.find, names)), None) or table.column("label")
     rows = [(row.number, row.text(item).strip(), row.text(label).strip()) for row in table]
     values = [corpus.match_label(value, like) or value for _, _, value in rows]
     values_spelled = respell(values, labels, lambda index: f"{path}, row {rows[index][0]}")

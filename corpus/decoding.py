@@ -36,6 +36,15 @@ _SAMPLE_WORDS = 2000
 _REMEDY = "Save it as UTF-8, or name its encoding with --encoding or data.encoding."
 
 
+class _Fallback(str):
+    """See `fallback`."""
+
+
+def fallback(encoding: str | None) -> str | None:
+    """This encoding, for a file that goes with the data and may be UTF-8 though the data is not."""
+    return encoding and _Fallback(encoding)
+
+
 def check_encoding(name: str) -> str:
     try:
         "a".encode(name).decode(name)
@@ -58,6 +67,8 @@ def detect_encoding(path: Path, stated: str | None = None) -> str:
             raise InputError(
                 f"{path} is {kind}, not text. Unpack it, correct its extension, or save it as CSV."
             )
+    if isinstance(stated, _Fallback) and (wide := _wide_encoding(start)):
+        return wide
     if stated is not None:
         return _checked(path, stated)
     return _wide_encoding(start) or unmarked_encoding(path, _blocks(path))
@@ -66,10 +77,22 @@ def detect_encoding(path: Path, stated: str | None = None) -> str:
 def _checked(path: Path, stated: str) -> str:
     """An 8-bit encoding decodes anything, so it would garble a file that was since saved anew."""
     if not codecs.lookup(check_encoding(stated)).name.startswith("utf"):
-        kinds = {_is_utf8(block) for block in _blocks(path) if not block.isascii()}
-        if kinds == {True}:
+        utf8, total = 0, 0
+        for block in _blocks(path):
+            passages = _PASSAGE.findall(block)
+            utf8, total = utf8 + sum(map(_is_utf8, passages)), total + len(passages)
+        if utf8 == total and isinstance(stated, _Fallback):
+            return "utf-8"
+        if utf8 == total > 0:
             raise InputError(f"{path} is UTF-8, not {stated}. Leave the encoding unnamed.")
+        # In an encoding of two bytes a character, a short passage can be UTF-8 by chance.
+        if utf8 > (total / 10 if _is_multibyte(stated) else total / 1000):
+            unmarked_encoding(path, _blocks(path))  # refuses the mixture, and gives its line
     return stated
+
+
+def _is_multibyte(encoding: str) -> bool:
+    return len(bytes(range(0xA1, 0xFF)).decode(encoding, "replace")) < 0xFF - 0xA1
 
 
 def _wide_encoding(start: bytes) -> str | None:
@@ -119,7 +142,10 @@ def unmarked_encoding(path: Path, blocks: Iterable[bytes]) -> str:
         return "utf-8"
     where = f"{path}, line {stray_line}: not UTF-8"
     if has_utf8:
-        raise InputError(f"{where}, though other lines are. It mixes encodings. {_REMEDY}")
+        raise InputError(
+            f"{where}, though other lines are. It mixes encodings. Retype the accents in such "
+            "lines, or export the whole file again as UTF-8."
+        )
     if (rival := legacy.rival(list(words)[:_SAMPLE_WORDS], b"\n".join(sample))) is not None:
         guess = f"may be {rival}" if rival else "does not read well as windows-1252"
         raise InputError(f"{where}. The file {guess}. {_REMEDY}")

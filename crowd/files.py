@@ -26,12 +26,19 @@ class FilesBackend:
     """Writes batches to `folder/outbox/` in `format`, and reads `folder/inbox/` in any format."""
 
     def __init__(
-        self, task: Task, folder: Path, *, format: str = "csv", journal: Path | None = None
+        self,
+        task: Task,
+        folder: Path,
+        *,
+        format: str = "csv",
+        journal: Path | None = None,
+        encoding: str | None = None,
     ) -> None:
         if format not in FORMATS:
             raise InputError(f"format must be one of {', '.join(FORMATS)}, not {format!r}.")
         self._task = task
         self._format = format
+        self._encoding = encoding
         self._outbox = folder / "outbox"
         self._inbox = folder / "inbox"
         self._journal = journal or folder / "crowd.sqlite"
@@ -94,7 +101,8 @@ class FilesBackend:
             if path.is_file() and path.suffix.lower() == label_studio.SUFFIX:
                 yield from label_studio.read(path)
             elif path.is_file() and path.suffix.lower() in _TABLES:
-                yield from (mturk_csv if mturk_csv.holds_results(path) else plain).read(path)
+                is_mturk = mturk_csv.holds_results(path, self._encoding)
+                yield from (mturk_csv if is_mturk else plain).read(path, self._encoding)
             else:
                 logger.warning("%s is not read. Votes go in the inbox itself, as CSV.", path)
 

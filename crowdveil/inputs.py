@@ -3,7 +3,7 @@
 import logging
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -58,9 +58,12 @@ class Inputs:
         data = self._settings.data
         if self.dataset is not None:
             return Records(self.dataset.crowd, id_column=None), f"{data.dataset} id"
-        read, source = (read_records, data.path) if data.path else (read_frame, self._frame)
+        read = (
+            partial(read_records, data.path, encoding=data.encoding)
+            if data.path
+            else partial(read_frame, self._frame)
+        )
         records = read(
-            source,  # type: ignore[arg-type]
             text=data.text_columns,
             id=None if data.id == "id" else data.id,
             gold=data.gold,
@@ -93,8 +96,10 @@ class Inputs:
         data = self._settings.data
         if self.dataset is not None:
             texts = [record.text for record in (*self.dataset.pretrain, *self.dataset.validation)]
+        elif data.public:
+            texts = read_texts(data.public, text=data.text_columns, encoding=data.other_encoding)
         else:
-            texts = read_texts(data.public, text=data.text_columns) if data.public else []
+            texts = []
         return [text for text in dict.fromkeys(texts) if text.strip()]
 
     def labelled_public(self) -> Sequence[Record]:
@@ -104,9 +109,10 @@ class Inputs:
     @cached_property
     def controls(self) -> dict[str, str]:
         """The owner's control questions: public texts, and their right answers."""
-        path = self._settings.crowd.controls
+        path, encoding = self._settings.crowd.controls, self._settings.data.other_encoding
+        rows = read_records(path, gold="label", encoding=encoding) if path else ()
         answers = {}
-        for number, row in enumerate(read_records(path, gold="label") if path else (), start=1):
+        for number, row in enumerate(rows, start=1):
             answer = match_label(row.gold or "", self.task.labels)
             if answer is None or not row.text.strip():
                 raise InputError(

@@ -81,6 +81,7 @@ class Job:
             examples=self.inputs.labelled_public,
             seed=self.settings.privacy.seed or 0,
             confirmed=self._confirmed,
+            encoding=self.settings.data.other_encoding,
         )
 
     @cached_property

@@ -43,10 +43,11 @@ def redact_file(
     text: Sequence[str] = ("text",),
     spans: bool = False,
     html: Path | None = None,
+    encoding: str | None = None,
 ) -> Totals:
     """Write `source` to `out` with the `text` columns redacted and the others as they are."""
     refuse_overwriting([source], [out, html])
-    table = open_table(source, expect=text)
+    table = open_table(source, expect=text, encoding=encoding)
     columns = list(dict.fromkeys(table.column(name) for name in text))
     if spans and table.find(_SPANS):
         raise InputError(f"{source} has a column {_SPANS!r} already. Rename it, or drop --spans.")

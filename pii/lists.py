@@ -12,9 +12,9 @@ from pii.spans import Span, coverage
 PATTERN_SECONDS = 10.0
 
 
-def read_phrases(path: Path | None) -> list[str]:
+def read_phrases(path: Path | None, *, encoding: str | None = None) -> list[str]:
     """The phrases of a text file, one a line."""
-    lines = decode_text(path).splitlines() if path else []
+    lines = decode_text(path, encoding=encoding).splitlines() if path else []
     return [line.strip() for line in lines if line.strip()]
 
 

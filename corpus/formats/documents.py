@@ -8,7 +8,7 @@ from email.message import EmailMessage
 from html.parser import HTMLParser
 from pathlib import Path
 
-from corpus.decoding import check_encoding, decode_text, unix_lines, unmarked_encoding
+from corpus.decoding import check_encoding, decode_text, fallback, unix_lines, unmarked_encoding
 from corpus.errors import InputError
 from corpus.formats import NumberedCells, Source
 from corpus.limits import MAX_TEXT
@@ -37,7 +37,7 @@ def read(path: Path, expect: Sequence[str], encoding: str | None) -> Source:
             if extension(file) == ".eml":
                 cells = _email(file, encoding)
             else:
-                cells = {"body": decode_text(file, encoding=encoding).strip()}
+                cells = {"body": decode_text(file, encoding=fallback(encoding)).strip()}
             cells["id"] = file.relative_to(root).as_posix()
             cells["text"] = f"{cells.get('subject', '')}\n{cells['body']}".strip()
             if len(cells["text"]) > MAX_TEXT:

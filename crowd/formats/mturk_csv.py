@@ -36,14 +36,13 @@ def erase(path: Path, items: Collection[str]) -> None:
     write_text(path, "item,text\n" + "".join(f'{r.text(item)},"{r.text(text)}"\n' for r in kept))
 
 
-def holds_results(path: Path) -> bool:
-    return (
-        open_table(path, expect=("item", "worker", "label", *COLUMNS)).find(COLUMNS[0]) is not None
-    )
+def holds_results(path: Path, encoding: str | None = None) -> bool:
+    table = open_table(path, expect=("item", "worker", "label", *COLUMNS), encoding=encoding)
+    return table.find(COLUMNS[0]) is not None
 
 
-def read(path: Path) -> Iterator[Answer]:
-    table = open_table(path, expect=COLUMNS)
+def read(path: Path, encoding: str | None = None) -> Iterator[Answer]:
+    table = open_table(path, expect=COLUMNS, encoding=encoding)
     names = (*COLUMNS, "AssignmentId", "AssignmentStatus", "WorkTimeInSeconds")
     columns = [table.find(name) for name in names]
     for row in table:

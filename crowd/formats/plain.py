@@ -22,8 +22,8 @@ def erase(path: Path, items: Collection[str]) -> None:
     write_rows(path, table.columns, [row.cells for row in table if row.text(item) not in items])
 
 
-def read(path: Path) -> Iterator[Answer]:
-    table = open_table(path, expect=COLUMNS)
+def read(path: Path, encoding: str | None = None) -> Iterator[Answer]:
+    table = open_table(path, expect=COLUMNS, encoding=encoding)
     item, worker, label = map(table.column, COLUMNS)
     seconds = table.find("seconds")
     for row in table:

@@ -26,6 +26,8 @@ class Workplace:
     seed: int = 0
     confirmed: bool = False
     """Whether the user has agreed to spend real money."""
+    encoding: str | None = None
+    """Of the owner's files that are not Unicode."""
 
 
 class Backend(Choice):

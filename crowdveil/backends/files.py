@@ -17,7 +17,13 @@ class Files(Backend):
     format: Literal["csv", "label-studio", "mturk-csv"] = "csv"
 
     def open(self, place: Workplace) -> FilesBackend:
-        return FilesBackend(place.task, place.run_dir, format=self.format, journal=place.journal)
+        return FilesBackend(
+            place.task,
+            place.run_dir,
+            format=self.format,
+            journal=place.journal,
+            encoding=place.encoding,
+        )
 
     def votes_digest(self, run_dir: Path) -> str:
         return digest_files(run_dir / "inbox")

@@ -30,7 +30,9 @@ class Simulated(Backend):
 
     def examples(self, place: Workplace) -> Sequence[Record]:
         """The labelled texts from which the workers learn to read; none if they read zero-shot."""
-        return read_records(self.reader, gold="label") if self.reader else place.examples()
+        if self.reader is None:
+            return place.examples()
+        return read_records(self.reader, gold="label", encoding=place.encoding)
 
     def open_reader(self, task: Task, examples: Sequence[Record]) -> Reader:
         if not examples:

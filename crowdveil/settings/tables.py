@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from aggregation.methods import check_method
+from corpus.decoding import check_encoding, fallback
 from corpus.encoder import DEFAULT_ENCODER
 from crowdveil.table import ProjectPath, Table
 
@@ -19,6 +20,17 @@ class DataSettings(Table):
     gold: Name | None = None
     person: Name | None = None
     public: ProjectPath | None = None
+    encoding: Name | None = None
+
+    @field_validator("encoding")
+    @classmethod
+    def _known(cls, encoding: str | None) -> str | None:
+        return encoding and check_encoding(encoding)
+
+    @property
+    def other_encoding(self) -> str | None:
+        """For the job's other files, which may be UTF-8 though the records are not."""
+        return fallback(self.encoding)
 
     @property
     def text_columns(self) -> list[str]:

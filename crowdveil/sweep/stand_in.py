@@ -31,7 +31,11 @@ def write_stand_in(project: Settings) -> None:
     if project.data.public is not None:
         # These records are public too, so the gaps that this leaves give nothing away.
         held_out = {_plain(row["text"]) for row in records}
-        own = read_texts(project.data.public, text=project.data.text_columns)
+        own = read_texts(
+            project.data.public,
+            text=project.data.text_columns,
+            encoding=project.data.other_encoding,
+        )
         public = [text for text in own if _plain(text) not in held_out]
     folder = work_dir(project)
     write_rows(folder / "records.jsonl", ("text", "label"), records)
@@ -43,7 +47,7 @@ def _examples(project: Settings) -> list[dict[str, str]]:
     """Distinct texts, since one that fell in both halves would be its own answer."""
     path, task = project.sweep.labelled, project.task
     assert path is not None and task is not None
-    rows = read_records(path, gold="label")
+    rows = read_records(path, gold="label", encoding=project.data.other_encoding)
     examples: dict[str, dict[str, str]] = {}
     for index, row in enumerate(rows):
         if row.gold is None or not row.text.strip():

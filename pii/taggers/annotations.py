@@ -41,11 +41,14 @@ Annotated = tuple[str, list[Span]]
 logger = logging.getLogger(__name__)
 
 
-def read_examples(path: Path, *, tag_names: Sequence[str] = ()) -> list[Example]:
+def read_examples(
+    path: Path, *, tag_names: Sequence[str] = (), encoding: str | None = None
+) -> list[Example]:
     """Read a file in whichever form its columns show. Integer tags index `tag_names`."""
     path = Path(path)
     read = _read_conll if path.suffix.lower() in (".conll", ".bio", ".iob") else _read_table
-    rows = [(number, example) for number, example in read(path, tag_names) if example.text.strip()]
+    found = read(path, tag_names, encoding)
+    rows = [(number, example) for number, example in found if example.text.strip()]
     examples = [example for _, example in rows]
     if not any(example.spans for example in examples):
         raise InputError(
@@ -75,8 +78,12 @@ def _naming(path: Path, row: int) -> Iterator[None]:
         raise InputError(f"{path}, row {row}: {error}") from None
 
 
-def _read_table(path: Path, tag_names: Sequence[str]) -> Iterator[tuple[int, Example]]:
-    table = open_table(path, expect=[name for names in _COLUMNS.values() for name in names])
+def _read_table(
+    path: Path, tag_names: Sequence[str], encoding: str | None
+) -> Iterator[tuple[int, Example]]:
+    table = open_table(
+        path, expect=[name for names in _COLUMNS.values() for name in names], encoding=encoding
+    )
     columns = {
         role: found
         for role, names in _COLUMNS.items()
@@ -206,11 +213,14 @@ def from_xml(marked: str) -> Annotated:
     return text, sorted(spans, key=lambda span: span.start)
 
 
-def _read_conll(path: Path, tag_names: Sequence[str]) -> Iterator[tuple[int, Example]]:
+def _read_conll(
+    path: Path, tag_names: Sequence[str], encoding: str | None
+) -> Iterator[tuple[int, Example]]:
     """A token and its tag a line, first and last; a blank line ends a sentence."""
     tokens: list[str] = []
     tags: list[str] = []
-    for number, line in enumerate([*re.split(r"\r\n?|\n", decode_text(path)), ""], 1):
+    content = decode_text(path, encoding=encoding)
+    for number, line in enumerate([*re.split(r"\r\n?|\n", content), ""], 1):
         with _naming(path, number):
             if (cells := line.split()) and cells[0] != "-DOCSTART-":
                 if len(cells) < 2:

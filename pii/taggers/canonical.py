@@ -89,8 +89,8 @@ def family(label: str) -> str | None:
     return None if kind == OUTSIDE else _FAMILY.get(kind, kind)
 
 
-def read_label_map(path: Path) -> dict[str, str]:
-    table = open_table(path, expect=("label", "type"))
+def read_label_map(path: Path, *, encoding: str | None = None) -> dict[str, str]:
+    table = open_table(path, expect=("label", "type"), encoding=encoding)
     labels, kinds = table.column("label"), table.column("type")
     mapping: dict[str, str] = {}
     for row in table:

@@ -62,9 +62,9 @@ def label_texts(texts: Iterable[str], lexicon: Lexicon, *, source: str = "") -> 
                 yield Example(text[start:end], moved, source)
 
 
-def read_lexicon(path: Path) -> dict[str, str]:
+def read_lexicon(path: Path, *, encoding: str | None = None) -> dict[str, str]:
     """A table with the columns `term` and, if wanted, `type`; or a .txt file of terms."""
-    table = open_table(path, expect=("term", "type"))
+    table = open_table(path, expect=("term", "type"), encoding=encoding)
     terms, kinds = table.find("text") or table.column("term"), table.find("type")
     types: dict[str, str] = {}
     for row in table:

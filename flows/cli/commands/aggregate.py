@@ -1,5 +1,6 @@
 """`crowdveil aggregate`: votes in, one label for each item out."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,6 +8,7 @@ import click
 
 import aggregation
 from corpus import InputError, write_rows
+from corpus.decoding import fallback
 from corpus.files import refuse_overwriting
 
 if TYPE_CHECKING:
@@ -32,6 +34,11 @@ _FILE = click.Path(path_type=Path)
 @click.option("--label", "labels", multiple=True, help="A permitted label; repeat for each.")
 @click.option("--keep", default=1.0, help="Label only this fraction of items, the most certain.")
 @click.option("--wide", is_flag=True, help="VOTES has a row for each item, a column each worker.")
+@click.option("--item-column", metavar="NAME", help="If it is not item or task.")
+@click.option("--worker-column", metavar="NAME", help="If it is not worker or annotator.")
+@click.option("--label-column", metavar="NAME", help="If it is not label; or Argilla's question.")
+@click.option("--version-column", metavar="NAME", help="If it is not version.")
+@click.option("--encoding", help="Such as windows-1250, for files that are not Unicode.")
 @click.option("--workers", type=_FILE, help="Also write the table of workers here.")
 @click.option("--posteriors", type=_FILE, help="Also write entropies and probabilities here.")
 def command(
@@ -45,27 +52,46 @@ def command(
     labels: tuple[str, ...],
     keep: float,
     wide: bool,
+    item_column: str | None,
+    worker_column: str | None,
+    label_column: str | None,
+    version_column: str | None,
+    encoding: str | None,
     workers: Path | None,
     posteriors: Path | None,
 ) -> None:
     """Turn crowd votes into one label for each item.
 
-    VOTES has the columns item, worker, label and, optionally, version. An empty label or ? is an
-    abstention. The output has item, label, confidence and tie.
+    VOTES has the columns item, worker, label and, optionally, version, or is an export of doccano,
+    Argilla or Label Studio. It may be a folder or a quoted glob, with a file for each worker.
+    An empty label or ? is an abstention. The output has item, label, confidence and tie.
     """
-    from aggregation.files import read_labels
+    from aggregation.files import read_labels, vote_files
 
     if aggregation.needs_target(method) and target is None:
         raise InputError(f"The method {method} needs a target label. Name one with --target.")
     if against and not gold:
         raise InputError("--against compares two runs on gold labels. Name them with --gold.")
-    refuse_overwriting([votes, gold, against, controls], [out, workers, posteriors])
+    if wide and (item_column or worker_column or label_column or version_column):
+        raise InputError("With --wide every column is a worker, so none can be named. Drop one.")
+    refuse_overwriting([*vote_files(votes), gold, against, controls], [out, workers, posteriors])
+    encoding = fallback(encoding)
     if wide:
-        frame, items = aggregation.read_wide(votes, labels=labels)
+        frame, items = aggregation.read_wide(votes, labels=labels, encoding=encoding)
     else:
-        frame, items = aggregation.read_votes(votes, labels=labels), None
+        items = None
+        frame = aggregation.read_votes(
+            votes,
+            labels=labels,
+            item=item_column,
+            worker=worker_column,
+            label=label_column,
+            version=version_column,
+            encoding=encoding,
+        )
+    read = partial(read_labels, encoding=encoding, item=item_column, label=label_column)
     names = list(labels or frame["label"].dropna().unique())
-    known = read_labels(controls, labels=names) if controls else {}
+    known = read(controls, labels=names) if controls else {}
     if known and not frame["item"].isin(known).any():
         raise InputError(f"No item of {controls} has a vote. Use the same ids as in {votes}.")
     result = aggregation.aggregate(
@@ -80,8 +106,8 @@ def command(
 
     lines = [_summary(result)]
     if gold:
-        truth = read_labels(gold, labels=labels, like=names)
-        other = read_labels(against, labels=labels, like=names) if against else None
+        truth = read(gold, labels=labels, like=names)
+        other = read(against, labels=labels, like=names) if against else None
         lines += _scoring(result, gold, truth, other, target, controls=known)
     _write(out, result.table)
     if workers:

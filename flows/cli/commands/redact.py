@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from corpus.decoding import fallback
 from corpus.errors import InputError
 
 _PATH = click.Path(path_type=Path)
@@ -26,6 +27,7 @@ _PATH = click.Path(path_type=Path)
     show_default=True,
     help="The detectors. With off, only your patterns, deny list and taggers run.",
 )
+@click.option("--encoding", help="Such as windows-1250, for files that are not Unicode.")
 @click.option("--spans", is_flag=True, help="Add a column that lists what was replaced.")
 @click.option("--html", type=_PATH, help="Also write a private page with the spans highlighted.")
 @click.option("--types", metavar="A,B", help="Mask only these types, such as NAME,EMAIL.")
@@ -48,6 +50,7 @@ def command(
     out: Path,
     text: tuple[str, ...],
     preset: str,
+    encoding: str | None,
     spans: bool,
     html: Path | None,
     types: str | None,
@@ -75,14 +78,14 @@ def command(
         preset,
         types=None if types is None else types.replace(",", " ").split(),
         patterns=_by_type(pattern),
-        allow=read_phrases(allow),
-        deny=read_phrases(deny),
+        allow=read_phrases(allow, encoding=fallback(encoding)),
+        deny=read_phrases(deny, encoding=fallback(encoding)),
         model=model,
         taggers=tagger,
         replacement=replacement,
         key=read_key(key) if key else None,
     )
-    totals = redact_file(redactor, file, out, text=text, spans=spans, html=html)
+    totals = redact_file(redactor, file, out, text=text, spans=spans, html=html, encoding=encoding)
     click.echo(f"Wrote {out}. Rows: {totals.rows:,}. Spans replaced: {totals.spans:,}.")
 
 

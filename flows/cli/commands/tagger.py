@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from corpus.decoding import fallback
 from corpus.errors import InputError
 from corpus.files import refuse_overwriting
 
@@ -25,6 +26,11 @@ _carrier = click.option("--carrier", type=_PATH, help="Ordinary text to put the 
 _patterns = click.option("--patterns", type=_PATH, help="Your own topics, in place of ours (TOML).")
 _size = click.option("--size", type=_COUNT, help="How many examples to generate.  [default: 7000]")
 _text = click.option("--text", default="text", metavar="COLUMN", help="The column of plain text.")
+_encoding = click.option(
+    "--encoding",
+    callback=lambda context, option, name: fallback(name),
+    help="Such as windows-1250, for files that are not Unicode.",
+)
 _seed = click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0)
 
 
@@ -59,8 +65,10 @@ def command() -> None:
 @click.option("--learning-rate", type=float)
 @_seed
 @_tag_names
+@_encoding
 def train(
     *,
+    encoding: str | None,
     files: tuple[Path, ...],
     out: Path,
     p3p: bool,
@@ -90,11 +98,11 @@ def train(
     is_recipe = p3p and given.get("model", SETTINGS.model) == SETTINGS.model
     settings = replace(SETTINGS if is_recipe else Settings(), **given)
     check_free(out)
-    terms = read_lexicon(lexicon) if lexicon else None
-    read = _read([*files, *filter(None, [validation])], tag_names)
+    terms = read_lexicon(lexicon, encoding=encoding) if lexicon else None
+    read = _read([*files, *filter(None, [validation])], tag_names, encoding)
     examples = [example for annotated in read[: len(files)] for example in annotated]
     if p3p:
-        examples += _generate(carrier, text, patterns, size, settings.seed)
+        examples += _generate(carrier, text, patterns, size, settings.seed, encoding)
     held = read[-1] if validation else None
     tagger = train_tagger(examples, settings, validation=held, lexicon=terms)
     tagger.save(out)
@@ -124,8 +132,10 @@ def train(
 )
 @click.option("-o", "--out", type=_PATH, help="Also write the scores to this file.")
 @_tag_names
+@_encoding
 def evaluate(
     *,
+    encoding: str | None,
     files: tuple[Path, ...],
     detectors: tuple[str, ...],
     match: str | None,
@@ -142,7 +152,7 @@ def evaluate(
     from pii.taggers.report import COLUMNS, format_table, score_rows
 
     refuse_overwriting(list(files), [out])
-    examples = [example for annotated in _read(files, tag_names) for example in annotated]
+    examples = [example for annotated in _read(files, tag_names, encoding) for example in annotated]
     match = match or ("exact" if all(map(is_tagger, detectors)) else "family")
     rename: Any = {"exact": str, "family": family, "any": lambda kind: "ANY"}[match]
     rows = []
@@ -163,8 +173,10 @@ def evaluate(
 @click.option("--cap", type=_COUNT, default=150_000, show_default=True, help="Records a source.")
 @_seed
 @_tag_names
+@_encoding
 def corpus(
     *,
+    encoding: str | None,
     files: tuple[Path, ...],
     out: Path,
     label_map: Path | None,
@@ -181,8 +193,10 @@ def corpus(
         raise InputError("Each source takes its file's name, and two are the same. Rename one.")
     targets = {split: out / f"{split}.jsonl" for split in SPLITS}
     refuse_overwriting([*files, label_map], [*targets.values()])
-    sources = dict(zip((path.stem for path in files), _read(files, tag_names), strict=True))
-    mapping = read_label_map(label_map) if label_map else None
+    sources = dict(
+        zip((path.stem for path in files), _read(files, tag_names, encoding), strict=True)
+    )
+    mapping = read_label_map(label_map, encoding=encoding) if label_map else None
     unified = unify(sources, label_map=mapping, **options)
     for split, target in targets.items():
         write_examples(target, unified.splits[split])
@@ -203,8 +217,10 @@ def corpus(
 @_size
 @_text
 @_seed
+@_encoding
 def generate(
     *,
+    encoding: str | None,
     out: Path,
     carrier: Path | None,
     patterns: Path | None,
@@ -214,7 +230,7 @@ def generate(
 ) -> None:
     """Write the examples that `train --p3p` would train on."""
     refuse_overwriting([carrier, patterns], [out])
-    _write(out, _generate(carrier, text, patterns, size, seed))
+    _write(out, _generate(carrier, text, patterns, size, seed, encoding))
 
 
 @command.command()
@@ -222,21 +238,29 @@ def generate(
 @click.option("--lexicon", required=True, type=_PATH, help="The terms: columns term and type.")
 @click.option("-o", "--out", required=True, type=_PATH, help="The file to write.")
 @_text
-def label(*, file: Path, lexicon: Path, out: Path, text: str) -> None:
+@_encoding
+def label(*, file: Path, lexicon: Path, out: Path, text: str, encoding: str | None) -> None:
     """Split plain text into passages of about 100 characters, and mark a lexicon's terms."""
     from corpus import read_texts
     from pii.taggers.lexicon import Lexicon, label_texts, read_lexicon
 
     refuse_overwriting([file, lexicon], [out])
-    terms = Lexicon(read_lexicon(lexicon))
-    _write(out, list(label_texts(read_texts(file, text=[text]), terms, source=file.stem)))
+    terms = Lexicon(read_lexicon(lexicon, encoding=encoding))
+    _write(
+        out,
+        list(
+            label_texts(read_texts(file, text=[text], encoding=encoding), terms, source=file.stem)
+        ),
+    )
 
 
 def _listed(text: str) -> list[str]:
     return text.replace(",", " ").split()
 
 
-def _read(files: Sequence[Path], tag_names: Sequence[str]) -> list[list["Example"]]:
+def _read(
+    files: Sequence[Path], tag_names: Sequence[str], encoding: str | None
+) -> list[list["Example"]]:
     from pii.taggers import read_examples
 
     names = {file: _listed(tags) for file, _, tags in (o.rpartition("=") for o in tag_names)}
@@ -244,18 +268,27 @@ def _read(files: Sequence[Path], tag_names: Sequence[str]) -> list[list["Example
     if stray := names.keys() - {name for known in spellings for name in known} - {""}:
         raise InputError(f"--tag-names is given for {min(stray)}, which is not among the files.")
     return [
-        read_examples(path, tag_names=next((names[key] for key in known if key in names), ()))
+        read_examples(
+            path,
+            tag_names=next((names[key] for key in known if key in names), ()),
+            encoding=encoding,
+        )
         for path, known in zip(files, spellings, strict=True)
     ]
 
 
 def _generate(
-    carrier: Path | None, text: str, patterns: Path | None, size: int | None, seed: int
+    carrier: Path | None,
+    text: str,
+    patterns: Path | None,
+    size: int | None,
+    seed: int,
+    encoding: str | None,
 ) -> list["Example"]:
     from corpus import read_texts
     from pii.taggers.p3p import injection, read_topics
 
-    texts = read_texts(carrier, text=[text]) if carrier else []
+    texts = read_texts(carrier, text=[text], encoding=encoding) if carrier else []
     topics = read_topics(patterns)
     return injection.generate(texts, topics=topics, size=size or injection.SIZE, seed=seed)
 
