@@ -9,6 +9,7 @@ from statistics import mean
 from corpus.errors import InputError
 from corpus.names import ID_WORDS, RECORD_WORDS, TEXT_WORDS, fold, is_common, words
 from corpus.tables import Table
+from corpus.values import as_text
 
 _SAMPLE_ROWS = 1000
 _HEADINGS = ("subject", "title", "summary")
@@ -62,18 +63,33 @@ def _is_repeated(table: Table, column: str) -> bool:
 def has_header(table: Table, text: Sequence[str]) -> bool:
     """Whether the first row surely names the columns, so that those names are no private text.
 
-    It does if the `text` columns have usual names, or if it has a word over a column of numbers.
+    It does if the format names them, if the `text` columns have usual names, or if it has a word
+    over a column of numbers and nothing that looks like the numbers below it.
     """
-    if all(map(is_common, text)):
+    if not table.from_first_row or all(map(is_common, text)):
         return True
     rows = list(islice(table, _SAMPLE_ROWS))
-    numeric = [
-        name
+    coded = {
+        name: values
         for name in table.columns
-        if len(rows) > 1 and all(_CODE.fullmatch(row.text(name).strip()) for row in rows)
-    ]
-    named = [name for name in numeric if not re.fullmatch(r"column \d+", name)]
-    return bool(named) and not any(re.search(r"\d", name) for name in named)
+        if len(values := [row.text(name).strip() for row in rows]) > 1
+        and all(map(_CODE.fullmatch, values))
+        and not re.fullmatch(r"column \d+", name)
+    }
+    numbered = [name for name in coded if re.search(r"\d", name)]
+    return len(numbered) < len(coded) and not any(
+        _shape(name) in map(_shape, coded[name]) or not name[0].isalpha() for name in numbered
+    )
+
+
+def _shape(value: str) -> str:
+    """`Q1` and `AB17` have one shape, and `4` another."""
+    return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", value))
+
+
+def _prose(cell: object) -> str:
+    """A nested value, such as a chat's messages, is text too; a number is not."""
+    return as_text(cell)[:2000] if isinstance(cell, str | list | dict) else ""
 
 
 def guess_columns(table: Table) -> Columns:
@@ -85,12 +101,7 @@ def guess_columns(table: Table) -> Columns:
     single = [name for name in table.columns if not _is_repeated(table, name)]
     if not single:
         raise InputError(f"{table.path}: every column shares its name. Rename the one with text.")
-    lengths = {
-        name: _length(
-            [cell[:2000] if isinstance(cell := row.cells[name], str) else "" for row in rows]
-        )
-        for name in single
-    }
+    lengths = {name: _length([_prose(row.cells[name]) for row in rows]) for name in single}
     main = max(lengths, key=lambda name: _text_score(name, lengths[name]))
     headings = [
         name

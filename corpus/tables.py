@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from corpus.errors import InputError
-from corpus.files import atomic_path
+from corpus.files import NO_ROOM, atomic_path
 from corpus.formats import Source, delimited, documents, lines, objects, parquet, xlsx
 from corpus.limits import measure
 from corpus.names import describe_columns, fold
@@ -31,7 +31,6 @@ _FORMATS = {
 }
 _NAME_A_COLUMN = "Name a column that it has, or add a header row if it has none."
 _BAD_PLACE = (errno.EACCES, errno.EROFS, errno.ENOTDIR, errno.EEXIST, errno.ENAMETOOLONG)
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class _Cells(dict[str, Any]):
@@ -60,6 +59,7 @@ class Table:
         self.path = path
         self.columns = source.columns
         self.repeated = source.repeated
+        self.from_first_row = source.from_first_row
         self._source = source
 
     def find(self, name: str) -> str | None:
@@ -141,7 +141,7 @@ def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, A
             if is_gzip(path):
                 _compress(scratch)
     except OSError as error:
-        if error.errno in _NO_ROOM and not error.filename:
+        if error.errno in NO_ROOM and error.filename == str(path):
             raise InputError(
                 f"{path} cannot be written: {error.strerror}. Free some space, and try again."
             ) from None

@@ -1,11 +1,18 @@
 """Batches as files in an outbox, and votes as files in an inbox."""
 
 import logging
+import os
+import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from decimal import Decimal
 from pathlib import Path
 
 from corpus import InputError, match_label
+from corpus.files import remove_scratch_files
+from corpus.names import fold
+from corpus.streams import extension
+from crowd import corrections
 from crowd.formats import label_studio, mturk_csv, plain
 from crowd.formats.answer import Answer
 from crowd.journal import open_journal
@@ -15,10 +22,11 @@ logger = logging.getLogger(__name__)
 
 FORMATS = {"csv": plain, "label-studio": label_studio, "mturk-csv": mturk_csv}
 _TABLES = (".csv", ".tsv", ".xlsx", ".jsonl")
-_SCHEMA = """
+_SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS crowd_asked (
     item TEXT NOT NULL, batch TEXT NOT NULL, format TEXT NOT NULL, PRIMARY KEY (item, batch)
-) WITHOUT ROWID
+) WITHOUT ROWID;
+{corrections.SCHEMA}
 """
 
 
@@ -44,9 +52,23 @@ class FilesBackend:
         self._journal = journal or folder / "crowd.sqlite"
 
     def check(self, batch: Batch) -> None:
-        """Files take any batch."""
+        """Refuse a batch whose name another batch's file has, which would be handed out for it."""
+        path = self._path(batch.name, self._format)
+        if not (batch.items and path.is_file()):
+            return
+        with open_journal(self._journal, _SCHEMA) as journal:
+            query = "SELECT 1 FROM crowd_asked WHERE batch = ? LIMIT 1"
+            if journal.execute(query, (batch.name,)).fetchall():
+                return
+        listed = set(re.findall(r"[\w-]+", path.read_text(encoding="utf-8", errors="replace")))
+        if not listed.issuperset(item.id for item in batch.items):
+            raise InputError(
+                f"{path} holds an earlier batch that {self._journal} does not know. Restore a "
+                "newer copy of that, or move the batch and its votes out of the run folder."
+            )
 
     def publish(self, batch: Batch) -> None:
+        self.check(batch)
         with open_journal(self._journal, _SCHEMA) as journal, journal:
             journal.executemany(
                 "INSERT OR REPLACE INTO crowd_asked VALUES (?, ?, ?)",
@@ -61,25 +83,38 @@ class FilesBackend:
     def collect(self) -> list[Vote]:
         with open_journal(self._journal, _SCHEMA) as journal:
             asked = dict(journal.execute("SELECT item, count(*) FROM crowd_asked GROUP BY item"))
-        votes: dict[tuple[str, str], tuple[Vote, str]] = {}
-        for answer in self._answers():
+        votes: dict[tuple[str, str], tuple[Vote, str, str]] = {}
+        items = defaultdict(set)
+        for file, answer in self._answers():
             vote = self._check(answer, asked)
-            earlier, place = votes.setdefault((vote.item, vote.worker), (vote, answer.place))
+            items[file].add(vote.item)
+            found = (vote, answer.place, file)
+            earlier, place, _ = votes.setdefault((vote.item, vote.worker), found)
             if earlier.label is None:
-                votes[vote.item, vote.worker] = (vote, answer.place)
+                votes[vote.item, vote.worker] = found
             # Extra votes may reach a worker who has voted already, and then one vote is kept.
             elif vote.label not in (None, earlier.label) and asked[vote.item] == 1:
                 raise InputError(
                     f"{answer.place}: this worker gave the item another label in {place}. "
                     "Delete the vote that is wrong."
                 )
-        return [vote for vote, _ in votes.values()]
+        _warn_of_look_alikes({vote.worker: place for vote, place, _ in votes.values()})
+        now = {(vote.item, vote.worker, vote.label or ""): file for vote, _, file in votes.values()}
+        with open_journal(self._journal, _SCHEMA) as journal:
+            corrections.note_reading(journal, now, items)
+        return [vote for vote, _, _ in votes.values()]
+
+    def retracted(self) -> list[Vote]:
+        with open_journal(self._journal, _SCHEMA) as journal:
+            rows = corrections.retracted(journal)
+        return [Vote(item, worker, label or None) for item, worker, label in rows]
 
     def cancel(self) -> None:
         """Files that have been handed out cannot be called back from here."""
 
     def forget(self, items: Collection[str]) -> None:
         forgotten = set(items)
+        remove_scratch_files(self._outbox)
         with open_journal(self._journal, _SCHEMA) as journal:
             rows = journal.execute("SELECT item, batch, format FROM crowd_asked")
             batches = {(batch, format) for item, batch, format in rows if item in forgotten}
@@ -95,16 +130,20 @@ class FilesBackend:
     def _path(self, batch: str, format: str) -> Path:
         return self._outbox / f"{batch}{FORMATS[format].SUFFIX}"
 
-    def _answers(self) -> Iterator[Answer]:
+    def _answers(self) -> Iterator[tuple[str, Answer]]:
+        """Each answer, after the name of its file."""
         # Hidden files and an office program's lock files are nobody's votes.
         for path in sorted(self._inbox.glob("[!.~]*")):
             if path.is_file() and path.suffix.lower() == label_studio.SUFFIX:
-                yield from label_studio.read(path)
-            elif path.is_file() and path.suffix.lower() in _TABLES:
+                answers = label_studio.read(path)
+            elif path.is_file() and extension(path) in _TABLES:
                 is_mturk = mturk_csv.holds_results(path, self._encoding)
-                yield from (mturk_csv if is_mturk else plain).read(path, self._encoding)
+                answers = (mturk_csv if is_mturk else plain).read(path, self._encoding)
             else:
                 logger.warning("%s is not read. Votes go in the inbox itself, as CSV.", path)
+                continue
+            name = os.fsencode(path.name).decode(errors="replace")
+            yield from ((name, answer) for answer in answers)
 
     def _check(self, answer: Answer, asked: dict[str, int]) -> Vote:
         item, worker, given = answer.item.strip(), answer.worker.strip(), answer.label.strip()
@@ -122,3 +161,16 @@ class FilesBackend:
                 f"or {ABSTENTION} to abstain."
             )
         return Vote(item, worker, label, answer.seconds)
+
+
+def _warn_of_look_alikes(places: dict[str, str]) -> None:
+    """`ann` and `Ann` stay two workers, but are more often one."""
+    first: dict[str, str] = {}
+    for worker, place in places.items():
+        if (other := first.setdefault(fold(worker), worker)) != worker:
+            logger.warning(
+                "%s: the worker is nearly the same as in %s, but they count as two. If it is one "
+                "person, spell their name one way.",
+                *(place, places[other]),
+            )
+            return

@@ -18,3 +18,4 @@ class Source:
     columns: list[str]
     rows: Callable[[], NumberedCells]
     repeated: frozenset[str] = frozenset()  # names that the header gives to several columns
+    from_first_row: bool = False  # in a file with no header, the columns are then a record

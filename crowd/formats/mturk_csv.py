@@ -6,7 +6,7 @@ from pathlib import Path
 
 from corpus import open_table
 from corpus.files import write_text
-from crowd.formats.answer import Answer, parse_seconds
+from crowd.formats.answer import Answer, parse_seconds, whole_rows
 from crowd.markup import escape, render
 from crowd.model import Batch, Task
 
@@ -45,7 +45,7 @@ def read(path: Path, encoding: str | None = None) -> Iterator[Answer]:
     table = open_table(path, expect=COLUMNS, encoding=encoding)
     names = (*COLUMNS, "AssignmentId", "AssignmentStatus", "WorkTimeInSeconds")
     columns = [table.find(name) for name in names]
-    for row in table:
+    for row in whole_rows(table):
         # Results with no rows have no Answer columns, so these are required only here.
         item, worker, label = (row.text(table.column(name)) for name in COLUMNS)
         assignment, status, seconds = (row.text(name) if name else "" for name in columns[3:])

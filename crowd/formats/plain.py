@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from corpus import open_table, write_rows
-from crowd.formats.answer import Answer, parse_seconds
+from crowd.formats.answer import Answer, parse_seconds, whole_rows
 from crowd.model import Batch, Task
 
 SUFFIX = ".csv"
@@ -26,7 +26,7 @@ def read(path: Path, encoding: str | None = None) -> Iterator[Answer]:
     table = open_table(path, expect=COLUMNS, encoding=encoding)
     item, worker, label = map(table.column, COLUMNS)
     seconds = table.find("seconds")
-    for row in table:
+    for row in whole_rows(table):
         yield Answer(
             f"{path}, row {row.number}",
             row.text(item),

@@ -31,6 +31,8 @@ def compare_settings(store: Store, settings: Settings, inputs: Inputs, pii: str)
         "asking": _asking(settings, inputs),
         "inputs": _inputs(store, settings, inputs, pii),
     }
+    if not store.batches.any():
+        _refuse_lost_store(store)
     if store.settings is None:
         store.start_over()  # whatever it holds was not drawn by a run
     before = store.settings or now
@@ -54,6 +56,19 @@ def compare_settings(store: Store, settings: Settings, inputs: Inputs, pii: str)
             store.remove_files(layout.CHECK_SHEET)
             store.checks.clear()
     store.settings, store.shareable = now, _shareable(settings, inputs)
+
+
+def _refuse_lost_store(store: Store) -> None:
+    """Files from a run that the store knows nothing of. A new draw would be charged in vain."""
+    outbox = [path for path in store.folder.glob("outbox/[!.]*") if path.stem.startswith("batch-")]
+    labels = [store.folder / layout.LABELS] if store.settings is None else []
+    # With a draw in it, the store is only an older copy, and the backend judges those files.
+    if not store.releases.all() and (left := sorted(filter(Path.is_file, outbox + labels))):
+        raise InputError(
+            f"{left[0]} is from an earlier run, but {store.path} has no record of it: it was lost "
+            "or replaced. Nothing was drawn or charged. Restore that file from a backup, or "
+            f"{_NEW_JOB}."
+        )
 
 
 def is_committed(store: Store) -> bool:

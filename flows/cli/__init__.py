@@ -9,7 +9,7 @@ import sys
 import click
 
 from corpus.errors import InputError
-from crowdveil.failures import describe
+from crowdveil.failures import describe, explained
 from flows.cli import commands
 
 BAD_INPUT = 2
@@ -65,4 +65,4 @@ def main(args: list[str] | None = None) -> None:
         cli.main(args, prog_name="crowdveil")
     except Exception as error:
         click.echo(f"crowdveil: {describe(error)}", err=True)
-        sys.exit(BAD_INPUT if isinstance(error, InputError) else 1)
+        sys.exit(BAD_INPUT if isinstance(explained(error), InputError) else 1)
