@@ -231,6 +231,14 @@ def checked_endpoint(endpoint: str) -> str:
     return base
 
 
+def describe_model(endpoint: str, model: str) -> str:
+    """A model as a recipient of text, for a page that may be shared: no folder and no URL path."""
+    parts = urlsplit(checked_endpoint(endpoint))
+    is_path = model.startswith(("/", ".", "~")) or "\\" in model
+    name = re.split(r"[/\\]", model.rstrip("/\\"))[-1] if is_path else model
+    return f"the language model {name}, and whoever runs {parts.netloc}"
+
+
 def _parse_reply(content: bytes) -> Reply:
     try:
         body = json.loads(content)

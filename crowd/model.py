@@ -128,8 +128,21 @@ class Prospect:
 class Paying(Protocol):
     """A backend that pays, and can say beforehand how much."""
 
+    def cost(self, batch: Batch) -> Decimal | None: ...
+
     def most_cost(self, prospect: Prospect) -> Decimal:
         """The most that the work can cost in dollars."""
+
+    def committed(self, unsent: Sequence[Batch] = ()) -> Decimal:
+        """The most that the work so far can cost, with these batches that were cut short."""
+
+
+@runtime_checkable
+class Lapsing(Protocol):
+    """A backend that can take down an item only together with others."""
+
+    def lapsed(self) -> dict[str, int]:
+        """For each item, how many of the votes asked for will never come because of `forget`."""
 
 
 @runtime_checkable

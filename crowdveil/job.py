@@ -86,7 +86,7 @@ class Job:
 
     @cached_property
     def backend(self) -> crowd.Backend:
-        return self.settings.crowd.open(self.workplace)
+        return self.settings.crowd.connect(self.workplace)
 
 
 @contextmanager

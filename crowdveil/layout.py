@@ -9,6 +9,7 @@ CHECK_SHEET = "check.csv"
 VECTORS = "vectors"
 DASK = "dask"
 DRY_RUN = "dry-run"
+DRY_RUN_COST = "cost.txt"
 SWEEP_WORK = "sweep/work"
 UP_TO_DATE = ".up-to-date"
 

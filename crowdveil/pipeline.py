@@ -3,6 +3,7 @@
 It knows nothing of Prefect, which only supplies `step`.
 """
 
+import logging
 from collections.abc import Callable
 from typing import Any
 
@@ -11,14 +12,18 @@ from crowd import Batch
 from crowdveil import freshness
 from crowdveil.job import Job
 from crowdveil.report import page
-from crowdveil.stages import disclose, exchange, selection
+from crowdveil.report.summary import ALL_ABSTAIN
+from crowdveil.stages import disclose, exchange, overlap, selection
 from crowdveil.stages.ingest import read_into_store
 from crowdveil.stages.label import label_records
 from crowdveil.stages.plan import Planner
 from crowdveil.stages.reconcile import compare_settings
 from crowdveil.stages.release import draw_what_is_due
+from crowdveil.stages.replace import plan_replacements
 from crowdveil.stages.veto import apply_vetoed_words
 from crowdveil.store import Release
+
+logger = logging.getLogger(__name__)
 
 Stage = Callable[[Job], Any]
 Step = Callable[[Stage, Job], Any]
@@ -61,7 +66,13 @@ def collect(job: Job) -> None:
 
 def publish(job: Job) -> int:
     """Send the batches that are due, and count them."""
-    return exchange.publish(job.store, job.account, job.backend, lambda: plan(job))
+    store, settings = job.store, job.settings
+    finished = exchange.finish_sending(store, settings, job.backend)
+    planned = plan(job)
+    if warning := overlap.warning(store, settings, job.inputs, [batch for _, batch in planned]):
+        logger.warning(warning)
+    exchange.publish(store, settings, job.account, job.backend, planned)
+    return finished + len(planned)
 
 
 def close(job: Job) -> None:
@@ -72,6 +83,7 @@ def close(job: Job) -> None:
 def label(job: Job) -> None:
     """Aggregate the votes, label the records, and score the labels."""
     label_records(job.store, job.settings, job.tally, job.encoder)
+    job.store.votes_used = job.store.votes.digest()
 
 
 def write_report(job: Job) -> None:
@@ -84,12 +96,10 @@ STAGES: tuple[Stage, ...] = (*PREPARING, collect, publish, close, label, write_r
 
 
 def plan(job: Job) -> list[tuple[Release, Batch]]:
+    """A round's lost votes are asked for again before the next round is chosen."""
+    if replacements := plan_replacements(job.store):
+        return replacements
     return Planner(job.store, job.settings, job.inputs.task, job.tally, job.encoder).plan()
-
-
-def next_batches(job: Job) -> list[Batch]:
-    """What the next run will send."""
-    return job.store.batches.unsent() + [batch for _, batch in plan(job)]
 
 
 def call(stage: Stage, job: Job) -> Any:
@@ -114,6 +124,8 @@ def advance(job: Job, step: Step = call) -> bool:
     if not all(waiting) or job.store.results:
         step(label, job)
     step(write_report, job)
+    if not any(waiting):
+        _require_a_label(job)
     freshness.mark_up_to_date(job, inputs)
     return not any(waiting)
 
@@ -125,4 +137,10 @@ def finish(job: Job, step: Step = call) -> bool:
         raise InputError("Nothing has been published, so there is nothing to finish. Run first.")
     for stage in (settle, ingest, collect, close, label, write_report):
         step(stage, job)
+    _require_a_label(job)
     return True
+
+
+def _require_a_label(job: Job) -> None:
+    if job.store.votes.all_abstain():
+        raise InputError(ALL_ABSTAIN)

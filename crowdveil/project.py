@@ -3,17 +3,15 @@
 import logging
 import os
 import sys
-import time
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from corpus import InputError
 from corpus.files import write_text
-from crowd import Task, Unreachable
+from crowd import Task
 from crowdveil import freshness, layout, pipeline
-from crowdveil.backends.hits import dry_run
 from crowdveil.inputs import Inputs
 from crowdveil.job import (
     Job,
@@ -24,16 +22,18 @@ from crowdveil.job import (
     require_begun,
     view_job,
 )
-from crowdveil.report import summary
+from crowdveil.report.dry_run import write_dry_run
 from crowdveil.report.page import owner_page, shared_page
 from crowdveil.report.preview import Preview, write_preview
 from crowdveil.report.result import NOT_STARTED, Result, read_result
+from crowdveil.report.statement import draw_up
 from crowdveil.settings import Settings, build_settings, load_settings
 from crowdveil.settings.load import as_written
-from crowdveil.stages import check, consent, exchange
+from crowdveil.stages import check, consent, exchange, overlap
 from crowdveil.stages.forget import forget_records
 from crowdveil.stages.label import write_labels
 from crowdveil.stages.veto import veto_texts
+from crowdveil.waiting import Waiter
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -109,7 +109,7 @@ class Project:
         self._before_drawing()
         self._prepare()
         with self._open() as job:
-            return write_preview(job.store, job.settings, job.backend, pipeline.next_batches(job))
+            return write_preview(job.store, job.settings, job.backend, pipeline.plan(job))
 
     def dry_run(self) -> Path:
         """Check the next requests and write the workers' pages; returns the page that lists them.
@@ -118,10 +118,8 @@ class Project:
         """
         self._before_drawing()
         self._prepare()
-        settings = self._settings
         with self._open() as job:
-            batches, table = pipeline.next_batches(job), settings.tables.get("crowd", {})
-            return dry_run(settings.crowd, table, job.inputs.task, batches, self.folder)
+            return write_dry_run(job.store, job.settings, job.workplace, pipeline.plan(job))
 
     def run(
         self,
@@ -156,10 +154,9 @@ class Project:
                 exchange.ask_again(job.store)
         if finish or not freshness.is_up_to_date(self._settings, self._inputs()):
             self._advance(finish=finish, confirmed=confirm_production)
-        result = self.status()
+        result, waiter = self.status(), Waiter(self._open, poll)
         while wait and not result.done:
-            self._wait_for_votes(poll)
-            self._advance(finish=False, confirmed=confirm_production)
+            waiter.wait_then(lambda: self._advance(finish=False, confirmed=confirm_production))
             result = self.status()
         return result
 
@@ -180,7 +177,10 @@ class Project:
         if not named_items and not named_words:
             raise InputError("Name the texts to withdraw, by item or by word.")
         with self._open() as job:
-            return veto_texts(job.store, lambda: job.backend, named_items, named_words)
+            count = veto_texts(job.store, lambda: job.backend, named_items, named_words)
+            if (self.folder / layout.REPORT).exists():
+                pipeline.write_report(job)
+            return count
 
     def cancel(self) -> bool:
         """Withdraw the open work, and say whether there was any. Votes already cast are kept."""
@@ -195,6 +195,7 @@ class Project:
                     f'The open work is with backend = "{backend}". Set that, and cancel.'
                 )
             pipeline.close(job)
+            pipeline.write_report(job)
             return True
 
     def check(
@@ -230,8 +231,8 @@ class Project:
     ) -> Path:
         """Write the report as one HTML page, and return its path.
 
-        `share` keeps to settings and statistics of what was published. `quote` shows some private
-        records beside what was published.
+        `share` writes the disclosure statement, which holds nothing private. `quote` shows some
+        private records beside what was published.
         """
         if share and quote:
             raise InputError("A shared report cannot quote private records. Choose one.")
@@ -240,7 +241,7 @@ class Project:
             raise InputError(f"{path}: the report is a web page, so its name must end in .html.")
         with view_job(self._settings, self._inputs()) as job:
             if share:
-                page = shared_page(summary.published(job.store, job.settings))
+                page = shared_page(draw_up(job.store, job.settings, job.account))
             else:
                 page = owner_page(job.store, job.settings, job.account, quote=quote)
         write_text(path, page)
@@ -276,9 +277,13 @@ class Project:
         settings = self._settings
         with open_store(settings) if has_begun(settings) else nullcontext() as store:
             is_first = consent.is_first_paid_draw(store, settings)
+            has_published = store is not None and store.batches.any()
+        notices = [] if has_published else [overlap.notice(settings, self._inputs())]
         if is_first:
             self._inputs().read_records()  # what is wrong with them is better heard first
-            self._announce(consent.notice(settings))
+            notices.append(consent.notice(settings))
+        if any(notices):
+            self._announce("\n".join(filter(None, notices)))
 
     # `flows` overrides these three, to ask at a terminal and to run the stages as Prefect tasks.
 
@@ -299,24 +304,6 @@ class Project:
     def _open(self, *, confirmed: bool = False) -> AbstractContextManager[Job]:
         executor = type(self)._open_executor
         return open_job(self._settings, self._inputs(), open_executor=executor, confirmed=confirmed)
-
-    def _wait_for_votes(self, poll: float) -> None:
-        """Return once some release has all its votes. The run's lock is free between looks."""
-        from tqdm import tqdm
-
-        waiting: set[str] = set()
-        with tqdm(desc="Waiting for votes", unit="vote", disable=None) as progress:
-            while True:
-                with self._open() as job:
-                    with suppress(Unreachable):  # busy or restarting: the next look will do
-                        pipeline.collect(job)
-                    missing = {r.id: job.store.votes.missing(r) for r in job.store.releases.all()}
-                progress.total = max(progress.total or 0, sum(missing.values()))
-                progress.update(progress.total - sum(missing.values()) - progress.n)
-                waiting = waiting or {release for release, count in missing.items() if count}
-                if not waiting or not all(missing.get(release) for release in waiting):
-                    return
-                time.sleep(poll)
 
 
 def _is_frame(value: object) -> bool:

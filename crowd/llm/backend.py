@@ -1,10 +1,11 @@
 """Ask each model once about each text, and never again, wherever the process is killed."""
 
+import json
 import logging
 import sqlite3
 import threading
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from decimal import ROUND_CEILING, Decimal
@@ -14,9 +15,11 @@ from tqdm import tqdm
 
 from corpus.chat import ChatClient, Reply, Usage
 from corpus.errors import CrowdveilError, InputError
+from corpus.files import write_text
 from crowd.journal import open_journal
 from crowd.llm import prompt
 from crowd.llm.tariff import Meter, Tariff
+from crowd.markup import render
 from crowd.model import ABSTENTION, MODEL_PREFIX, Batch, Item, Prospect, Task, Vote
 
 logger = logging.getLogger(__name__)
@@ -75,6 +78,19 @@ class LLMBackend:
     def spent(self) -> Decimal:
         """Dollars so far. A request whose reply was lost counts as the most that it could cost."""
         return sum((Decimal(row["cost"]) for row in self._rows()), Decimal(0))
+
+    def committed(self, unsent: Sequence[Batch] = ()) -> Decimal:
+        return sum(map(self.cost, unsent), self.spent())
+
+    def dry_run(self, batches: Iterable[Batch], folder: Path, notes: Sequence[str] = ()) -> Path:
+        """Write the conversations that would be sent, with no key and no network.
+
+        `notes` are sentences for the top of the page that shows the first of them.
+        """
+        talks = [prompt.messages(self._task, i.text) for batch in batches for i in batch.items]
+        write_text(folder / "requests.jsonl", "".join(json.dumps(talk) + "\n" for talk in talks))
+        write_text(folder / "index.html", render("dry_run_models.html", talks=talks, notes=notes))
+        return folder / "index.html"
 
     def check(self, batch: Batch) -> None:
         if unasked := self._unasked(batch):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from crowd.llm.backend import LLMBackend
-from crowd.model import Backend, Batch, Moderated, Paying, Prospect, Vote
+from crowd.model import Backend, Batch, Lapsing, Moderated, Vote
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,8 @@ class PanelBackend:
     def cost(self, batch: Batch) -> Decimal:
         return (self.people.cost(batch) or 0) + self.models.cost(batch)
 
-    def most_cost(self, prospect: Prospect) -> Decimal:
-        people = self.people.most_cost(prospect) if isinstance(self.people, Paying) else 0
-        return people + self.models.most_cost(prospect)
+    def lapsed(self) -> dict[str, int]:
+        return self.people.lapsed() if isinstance(self.people, Lapsing) else {}
 
     def blocked(self) -> dict[str, bool]:
         return self.people.blocked() if isinstance(self.people, Moderated) else {}

@@ -48,6 +48,9 @@ ALTER TABLE workers ADD COLUMN study TEXT NOT NULL DEFAULT '';
 ALTER TABLE assignments ADD COLUMN study TEXT NOT NULL DEFAULT '';
 ALTER TABLE assignments ADD COLUMN collected INTEGER NOT NULL DEFAULT 0;
 UPDATE assignments SET collected = 1 WHERE submitted IS NOT NULL;
+ALTER TABLE hit_groups ADD COLUMN item TEXT;
+-- The one version that the worker may be given again: they left its set, which was then withdrawn.
+ALTER TABLE seen ADD COLUMN unanswered TEXT;
 -- The most votes that a project's later rounds may ask for, and until when that holds.
 CREATE TABLE outlook (project TEXT PRIMARY KEY, votes INTEGER NOT NULL, until REAL NOT NULL);
 """

@@ -10,6 +10,7 @@ from typing import Any
 from corpus.errors import InputError
 from corpus.sqlite import StorageError
 from crowd.market.database import new_id
+from crowd.market.work import free_unanswered
 from crowd.mturk.limits import RANGES, check_request
 from crowd.mturk.question import Payload, write_answers
 from crowd.mturk.service import SET_ASIDE
@@ -77,8 +78,8 @@ def _create_hit(db: sqlite3.Connection, request: Message, now: float) -> Message
     ).lastrowid
     db.execute("INSERT INTO questions VALUES (?, ?)", (number, request["Question"]))
     db.executemany(
-        "INSERT INTO hit_groups VALUES (?, ?)",
-        ((number, f"{payload.project}/{item.group}") for item in payload.items),
+        "INSERT INTO hit_groups VALUES (?, ?, ?)",
+        ((number, f"{payload.project}/{item.group}", item.id) for item in payload.items),
     )
     return _get_hit(db, {"HITId": hit_id}, now)
 
@@ -225,6 +226,7 @@ def _delete_hit(db: sqlite3.Connection, request: Message, now: float) -> Message
         raise RequestError("InvalidHITState", "Expire the HIT and review its work first.")
     db.execute("UPDATE hits SET deleted = 1 WHERE number = ?", (hit["number"],))
     db.execute("DELETE FROM questions WHERE hit = ?", (hit["number"],))
+    free_unanswered(db, hit["number"])
     return {}
 
 

@@ -29,6 +29,7 @@ _UNSEEN = f"""
     WHERE NOT EXISTS (
         SELECT 1 FROM hit_groups g CROSS JOIN seen s
         WHERE g.hit = h.number AND s.worker = :worker AND s.grp = g.grp
+            AND (s.unanswered = g.item) IS NOT TRUE
     ) AND {_FITS} AND {_HAS_ROOM} ORDER BY h.number LIMIT 1
 """
 
@@ -115,7 +116,7 @@ def claim(db: sqlite3.Connection, worker: sqlite3.Row, hit: sqlite3.Row, now: fl
         (new_id("S"), hit["number"], worker["id"], worker["study"], now, hit["type"]),
     )
     db.execute(
-        "INSERT OR IGNORE INTO seen SELECT ?, grp FROM hit_groups WHERE hit = ?",
+        "REPLACE INTO seen (worker, grp) SELECT ?, grp FROM hit_groups WHERE hit = ?",
         (worker["id"], hit["number"]),
     )
 
@@ -123,6 +124,15 @@ def claim(db: sqlite3.Connection, worker: sqlite3.Row, hit: sqlite3.Row, now: fl
 def give_back(db: sqlite3.Connection, worker: str) -> None:
     query = "UPDATE assignments SET deadline = 0 WHERE worker = ? AND submitted IS NULL"
     db.execute(query, (worker,))
+
+
+def free_unanswered(db: sqlite3.Connection, hit: int) -> None:
+    """Let those who left this HIT unfinished be given the same texts in another."""
+    db.execute(
+        "REPLACE INTO seen SELECT worker, grp, item FROM assignments JOIN hit_groups USING (hit) "
+        "WHERE hit = ? AND submitted IS NULL",
+        (hit,),
+    )
 
 
 def submit(

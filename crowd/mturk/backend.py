@@ -59,6 +59,14 @@ class MTurkBackend:
     def most_cost(self, prospect: Prospect) -> Decimal:
         return self._planner.most_cost(prospect)
 
+    def committed(self, unsent: Sequence[Batch] = ()) -> Decimal:
+        booked = Decimal("0.00")
+        if self._journal.exists():
+            with self._book() as book:
+                booked += book.committed()
+                unsent = [batch for batch in unsent if not book.hits("batch = ?", batch.name)]
+        return sum(map(self.cost, unsent), booked)
+
     def dry_run(self, batches: Iterable[Batch], folder: Path, notes: Sequence[str] = ()) -> Path:
         """Check every request and write the HITs' pages, with no credentials and no network.
 
@@ -107,14 +115,14 @@ class MTurkBackend:
         self.expect(0)
 
     def forget(self, items: Collection[str]) -> None:
-        """Withdraw the HITs that show these items, and with them any open votes on their others."""
+        """Withdraw the HITs that show these items. `lapsed` says what their other items lose."""
         with self._book() as book:
-            before = len(book.hits("state = 'open' AND NOT withdrawn"))
             book.withdraw(set(items))
-            lost = before - len(book.hits("state = 'open' AND NOT withdrawn"))
-        if lost:
-            logger.warning("Open HITs withdrawn: %d. Their other texts get no more votes.", lost)
         self.collect()
+
+    def lapsed(self) -> dict[str, int]:
+        with self._book() as book:
+            return book.lapsed()
 
     def blocked(self) -> dict[str, bool]:
         """The workers blocked on the market's page, and whether each one's votes are set aside.

@@ -2,7 +2,7 @@
 
 import secrets
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
@@ -13,6 +13,8 @@ from crowd.journal import open_journal
 from crowd.model import Vote
 from crowd.mturk.plan import History, Hit
 
+FOR_AN_ITEM = 2
+"""Marks a HIT that was withdrawn for one of its texts, while the others still need votes."""
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS crowd_service (service TEXT NOT NULL, project TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS crowd_hits (
@@ -21,7 +23,7 @@ CREATE TABLE IF NOT EXISTS crowd_hits (
     exclusion TEXT,                       -- the qualification that keeps earlier workers out
     sent REAL,                            -- written before the request, so set if it may exist
     hit_id TEXT, expires REAL,
-    withdrawn INTEGER NOT NULL DEFAULT 0, -- the owner wants it gone
+    withdrawn INTEGER NOT NULL DEFAULT 0, -- the owner wants it gone: 1, or FOR_AN_ITEM
     state TEXT NOT NULL DEFAULT 'open'    -- then 'paid' (every vote in), or 'deleted'
 );
 CREATE TABLE IF NOT EXISTS crowd_hit_items (
@@ -122,7 +124,21 @@ class Book:
         rows = self._db.execute("SELECT token, item FROM crowd_hit_items").fetchall()
         tokens = {token for token, item in rows if items is None or item in items}
         with self._db:
-            self._db.executemany("UPDATE crowd_hits SET withdrawn = 1 WHERE token = ?", zip(tokens))
+            self._db.executemany(
+                "UPDATE crowd_hits SET withdrawn = ? WHERE token = ? AND NOT withdrawn",
+                ((1 if items is None else FOR_AN_ITEM, token) for token in tokens),
+            )
+
+    def lapsed(self) -> dict[str, int]:
+        """For each item, the places left empty in the HITs that were withdrawn for an item."""
+        answered = dict(
+            self._db.execute("SELECT token, count(DISTINCT worker) FROM crowd_answers GROUP BY 1")
+        )
+        places: Counter[str] = Counter()
+        for hit in self.hits("withdrawn = ?", FOR_AN_ITEM):
+            for item in self.items(hit["token"]):
+                places[item] += hit["votes"] - answered.get(hit["token"], 0)
+        return dict(+places)
 
     def earlier_workers(self, batch: str) -> list[str]:
         """Whoever has answered on one of the batch's records in another batch."""

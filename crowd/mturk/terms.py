@@ -69,7 +69,10 @@ def requirement(qualification: str, comparator: str, **values: Any) -> dict[str,
     }
 
 
+def fee_rate(assignments: int) -> Decimal:
+    return Decimal("0.4" if assignments >= 10 else "0.2")
+
+
 def fee(reward: Decimal, assignments: int) -> Decimal:
     """MTurk's fee on one assignment of a HIT that has `assignments` of them."""
-    rate = Decimal("0.4" if assignments >= 10 else "0.2")
-    return max(CENT, (reward * rate).quantize(CENT, ROUND_HALF_UP))
+    return max(CENT, (reward * fee_rate(assignments)).quantize(CENT, ROUND_HALF_UP))

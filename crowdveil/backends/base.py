@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 
 import crowd
 from corpus import Record
+from crowdveil.backends.models import Models
 from crowdveil.table import Choice, ProjectPath
 
 
@@ -43,6 +44,8 @@ class Backend(Choice):
     """Whether anyone but the owner can see the texts. If so, every release is charged."""
     simulated: ClassVar[bool] = False
     """Whether a simulation casts the votes. If so, every result says so."""
+    models_only: ClassVar[bool] = False
+    """Whether language models cast every vote."""
     after_cancel: ClassVar[str] = ""
     """What the owner should know of work that `cancel` cannot take back."""
 
@@ -51,10 +54,36 @@ class Backend(Choice):
     max_votes: int | None = Field(default=None, ge=1, le=1000)
     max_texts: int | None = Field(default=None, ge=1)
     controls: ProjectPath | None = None
+    llm: Models | None = None
 
     @abstractmethod
     def open(self, place: Workplace) -> crowd.Backend:
         """The connection to the workers. It takes no credentials and no network until used."""
+
+    def connect(self, place: Workplace) -> crowd.Backend:
+        """The workers of `open`, and with them any models that vote beside them."""
+        workers = self.open(place)
+        if self.beside is None:
+            return workers
+        return crowd.PanelBackend(workers, self.beside.open(place.task, place.journal))
+
+    @property
+    def beside(self) -> Models | None:
+        """The models that add their votes to the workers'. A rehearsal sends them nothing."""
+        return self.llm if self.leaves_machine and not self.models_only else None
+
+    @property
+    def spending_cap(self) -> float | None:
+        """The most that its own workers may cost over the whole job, in dollars."""
+        return None
+
+    def recipients(self) -> list[str]:
+        """Who receives the texts, as phrases for the disclosure statement. Name no file or key."""
+        return [f"the workers of the {self.backend} backend"]
+
+    def terms_in_words(self) -> list[str]:
+        """Sentences for a preview: where the work goes, who may take it, and at what price."""
+        return []
 
     def votes_digest(self, run_dir: Path) -> str | None:
         """A value that changes whenever there may be new votes; None if only asking can tell."""
@@ -72,4 +101,10 @@ class Backend(Choice):
     def _has_room_for_its_votes(self) -> Self:
         if self.max_votes is not None and self.max_votes < self.votes:
             raise ValueError(f"max_votes must be at least votes ({self.votes})")
+        return self
+
+    @model_validator(mode="after")
+    def _charges_what_models_see(self) -> Self:
+        if self.llm is not None and not (self.leaves_machine or self.stands_in):
+            raise ValueError(f'backend "{self.backend}" sends nothing out; remove [crowd.llm]')
         return self

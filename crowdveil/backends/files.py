@@ -25,6 +25,9 @@ class Files(Backend):
             encoding=place.encoding,
         )
 
+    def recipients(self) -> list[str]:
+        return ["whoever the owner handed the batch files to"]
+
     def votes_digest(self, run_dir: Path) -> str:
         return digest_files(run_dir / "inbox")
 

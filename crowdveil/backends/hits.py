@@ -1,15 +1,16 @@
 """`backend = "market"` and `backend = "mturk"`, which both publish HITs."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import urlsplit
 
 from pydantic import Field
 
-from crowd import Batch, MTurkBackend, Service, Task, Terms
-from crowdveil import layout
+from crowd import MTurkBackend, Service, Terms
+from crowd.mturk.terms import fee, fee_rate
 from crowdveil.backends.base import Backend, Workplace
 from crowdveil.table import ProjectPath
 
@@ -29,10 +30,22 @@ class Hits(Backend):
     @abstractmethod
     def service(self, run_dir: Path) -> Service: ...
 
+    @property
+    def spending_cap(self) -> float | None:
+        return self.max_spend
+
     def terms(self) -> Terms:
         given = self.model_dump(include={field.name for field in fields(Terms)})
         given["countries"] = tuple(given.get("countries", ()))
         return Terms(**given)
+
+    def terms_in_words(self) -> list[str]:
+        texts = self.texts_per_hit
+        return [
+            f"Endpoint: {self.service(Path()).url}",
+            f"Pay: ${self.terms().reward(texts)} for {texts} texts, which is ${self.wage:g} an "
+            f"hour at {self.seconds_per_text:g} seconds a text.",
+        ]
 
     def open(self, place: Workplace) -> MTurkBackend:
         return MTurkBackend(
@@ -42,6 +55,9 @@ class Hits(Backend):
             terms=self.terms(),
             confirmed=place.confirmed,
         )
+
+    def _host(self) -> str:
+        return urlsplit(self.service(Path()).url).netloc
 
 
 class Market(Hits):
@@ -54,6 +70,16 @@ class Market(Hits):
     def service(self, run_dir: Path) -> Service:
         key_file = self.key_file or run_dir.parent / "market" / "key"
         return Service.market(self.endpoint, key_file=key_file)
+
+    def recipients(self) -> list[str]:
+        return [f"the people invited to the owner's labelling site at {self._host()}"]
+
+    def terms_in_words(self) -> list[str]:
+        return [
+            *super().terms_in_words(),
+            "Fee: none. The market pays nobody, so the pay is yours to settle.",
+            "Qualifications: none. Whoever has an invitation link may work.",
+        ]
 
     def next_step(self, run_dir: Path, batch: str) -> str:
         return f"send workers the market's invitation link, and {super().next_step(run_dir, batch)}"
@@ -71,15 +97,26 @@ class MTurk(Hits):
     def service(self, run_dir: Path) -> Service:
         return Service.mturk(self.endpoint or "sandbox")
 
+    def recipients(self) -> list[str]:
+        return [f"whoever runs the Mechanical Turk service at {self._host()}, and its workers"]
 
-def dry_run(
-    backend: Backend, table: Mapping[str, Any], task: Task, batches: Sequence[Batch], run_dir: Path
-) -> Path:
-    """Check the HITs that these batches make and write their pages; returns the page listing them.
+    def terms_in_words(self) -> list[str]:
+        wanted = {
+            f"{self.min_approval_rate}% or more of their work approved": self.min_approval_rate,
+            f"{self.min_approved_hits:,} or more HITs approved": self.min_approved_hits,
+            f"an address in {', '.join(self.countries)}": self.countries,
+        }
+        needs = "; ".join(words for words, value in wanted.items() if value) or "none"
+        charge = fee(self.terms().reward(self.texts_per_hit), self.votes)
+        return [
+            *super().terms_in_words(),
+            f"Fee: ${charge} on top of that ({fee_rate(self.votes):.0%}, and at least a cent).",
+            f"Qualifications: {needs}.",
+        ]
 
-    A backend without HITs is shown as MTurk would show it, on the terms that its `table` gives.
-    """
-    if not isinstance(backend, Hits):
-        backend = MTurk.model_validate(MTurk.own_keys(table) | {"controls": None})
-    folder = run_dir / layout.DRY_RUN
-    return backend.open(Workplace(task, run_dir, folder / "unused.sqlite")).dry_run(batches, folder)
+
+def as_hits(backend: Backend, table: Mapping[str, Any]) -> Hits:
+    """A backend without HITs is shown as MTurk would show it, on the terms that `table` gives."""
+    if isinstance(backend, Hits):
+        return backend
+    return MTurk.model_validate(MTurk.own_keys(table) | {"controls": None, "backend": "mturk"})

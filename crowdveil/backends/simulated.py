@@ -25,6 +25,9 @@ class Simulated(Backend):
         reader = self.open_reader(place.task, self.examples(place))
         return SimulatedBackend(place.task, reader, seed=place.seed, journal=place.journal)
 
+    def recipients(self) -> list[str]:
+        return ["simulated workers on the owner's machine"]
+
     def votes_digest(self, run_dir: Path) -> str:
         return ""  # the workers answer at once, so no vote arrives between runs
 

@@ -1,16 +1,18 @@
 """Self-contained HTML pages: no script, and nothing loaded from elsewhere."""
 
+from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from corpus import InputError
 from corpus.files import write_text
 from crowdveil import layout
-from crowdveil.report import summary
-from crowdveil.report.terminal import limit_in_words
+from crowdveil.report import advice, assurance, classes, summary
+from crowdveil.report.statement import Statement, draw_up
+from crowdveil.report.terminal import blocked_in_words, limit_in_words
 from crowdveil.settings import Settings
+from crowdveil.stages.outlook import dollars
 from crowdveil.store import Store
 from crowdveil.store.account import Account
 from dprewrite import explain
@@ -34,7 +36,13 @@ def _environment() -> Environment:
     environment.filters["count"] = "{:,}".format
     environment.filters["score"] = lambda value: "–" if value is None else f"{value:.3f}"
     environment.filters["share"] = lambda value: "–" if value is None else f"{value:.0%}"
+    environment.filters["percent"] = lambda value: f"{100 * min(max(value, 0), 1):.1f}%"
+    environment.filters["number"] = "{:,.6g}".format
+    environment.filters["moment"] = lambda value: value[:16].replace("T", " ")
+    environment.filters["dollars"] = dollars
+    environment.filters["chance"] = assurance.chance_in_words
     environment.filters["in_words"] = limit_in_words
+    environment.filters["blocked"] = blocked_in_words
     return environment
 
 
@@ -48,28 +56,32 @@ def owner_page(
 ) -> str:
     """`comparison` holds the rows of a table of other pipelines on the same records."""
     public, private = summary.published(store, settings), summary.private(store, account)
+    rows = classes.rows(store, settings, private)
     return render(
         "run.html",
+        written=datetime.now(UTC).isoformat(),
         public=public,
         private=private,
+        measured=classes.measured(private),
+        classes=rows,
+        confusions=classes.confusions(private),
+        steps=advice.steps(store, settings, public, private, rows),
         explained=public.guarantee and explain(public.guarantee, records=private.units),
+        assurance=public.guarantee and assurance.of(public.guarantee),
         quotations=store.items.quotations(QUOTED) if quote else [],
         comparison=comparison,
     )
 
 
-def shared_page(public: summary.Published) -> str:
+def shared_page(statement: Statement) -> str:
     """The template is given nothing private, so it cannot show any."""
-    if not public.may_share:
-        raise InputError(
-            "This run published nothing: its votes were drawn from your records at no charge, so "
-            "their statistics cannot be shared."
-        )
-    explained = public.guarantee and explain(public.guarantee)
-    return render(
-        "run.html", public=public, private=None, explained=explained, quotations=[], comparison=None
-    )
+    return render("statement.html", statement=statement, public=statement.public)
 
 
 def write_report(store: Store, settings: Settings, account: Account) -> None:
+    """A disclosure statement in the run folder is written again too, so it never goes stale."""
     write_text(store.folder / layout.REPORT, owner_page(store, settings, account))
+    if (shared := store.folder / layout.SHARED_REPORT).exists():
+        shared.unlink()
+        if summary.may_share(store):
+            write_text(shared, shared_page(draw_up(store, settings, account)))

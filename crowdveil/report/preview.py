@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 
 import crowd
 from corpus import write_rows
-from crowd import Batch, Item
+from crowd import Item
 from crowdveil import layout
 from crowdveil.report import notebook, summary
-from crowdveil.report.terminal import limit_in_words, printable
+from crowdveil.report.terminal import cost_lines, limit_in_words, printable
 from crowdveil.settings import Settings
+from crowdveil.stages.outlook import Bill, Planned, bills, dollars, look_ahead
 from crowdveil.store import Store
 from crowdveil.store.ledger import Budget
 from dprewrite import Guarantee, explain
@@ -31,6 +32,9 @@ class Preview:
     votes: int
     cost: Decimal | None
     """The most that the next texts can cost in dollars, if the backend pays."""
+    total_cost: Decimal | None
+    """The same for the whole job, with later rounds and extra votes, if the backend can say."""
+    _bills: Sequence[Bill]
     _items: Sequence[Item]
     _pool: Sequence[Item]
     _limit: Budget | None
@@ -73,9 +77,9 @@ class Preview:
                 f"{settings.max_texts:,} in all: {settings.run_dir / layout.PREVIEW_POOL}"
             )
         yield f"Votes: {self.votes:,}"
-        if self.cost is not None:
-            later = "; later rounds add to it" if self._pool or backend.max_votes else ""
-            yield f"Cost: at most ${self.cost:,.2f} with fees{later}"
+        if self.cost is not None and not self._bills:
+            yield f"Cost of these texts: at most {dollars(self.cost)} with fees"
+        yield from cost_lines(backend, self._bills)
         if self.guarantee is None:
             yield "Guarantee: none. PII removal misses things, so read the texts before you run."
         else:
@@ -89,10 +93,12 @@ class Preview:
 
 
 def write_preview(
-    store: Store, settings: Settings, backend: crowd.Backend, batches: Sequence[Batch]
+    store: Store, settings: Settings, backend: crowd.Backend, planned: Planned
 ) -> Preview:
     """Write the batches' texts, and the pool that they come from, to the run folder."""
     release = store.releases.all()[-1]
+    batches = store.batches.unsent() + [batch for _, batch in planned]
+    every = bills(store, settings.crowd, backend, planned, look_ahead(store, settings, planned))
     items = [item for batch in batches for item in batch.items]
     pool = [item.for_crowd() for item in store.items.pool(release)]
     _write(store.folder / layout.PREVIEW, items)
@@ -103,6 +109,8 @@ def write_preview(
         release.guarantee,
         sum(len(batch.items) * batch.votes for batch in batches),
         sum(costs, Decimal()) if costs else None,
+        sum((bill.total for bill in every), Decimal()) if every else None,
+        every,
         items,
         pool,
         summary.published(store, settings).limit,

@@ -22,7 +22,7 @@ class Result:
     """What `Project.run` and `Project.status` return. Its `repr` is what the command prints."""
 
     done: bool
-    """False while the job waits for votes, or has published nothing."""
+    """False while the job waits for votes, has published nothing, or got only abstentions."""
     guarantee: Guarantee | None
     """Of one release. None if the texts were shown with no guarantee, or none has been drawn."""
     missing_votes: int
@@ -62,7 +62,7 @@ NOT_STARTED = "Not started. `crowdveil preview` shows what a run would publish."
 def read_result(store: Store, settings: Settings, source: "pd.DataFrame | None" = None) -> Result:
     public = summary.published(store, settings)
     return Result(
-        done=store.results is not None and not public.missing_answers,
+        done=public.done,
         guarantee=public.guarantee,
         missing_votes=public.missing_answers,
         _summary="\n".join(status_lines(store, public, settings.crowd)),

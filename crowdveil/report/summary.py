@@ -1,21 +1,30 @@
 """The figures of a job, kept apart by who may see them."""
 
 import math
-import re
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
 from crowdveil.rewriters import Rewriter
 from crowdveil.settings import Settings
+from crowdveil.stages.exchange import ARCHIVE_PREFIX, present_costs
+from crowdveil.stages.overlap import letters
 from crowdveil.stages.reconcile import left_machine
 from crowdveil.store import Store
 from crowdveil.store.account import Account
+from crowdveil.store.history import Publication
 from crowdveil.store.ledger import Budget, Spend
-from crowdveil.store.rows import SentBatch
+from crowdveil.store.rows import BlockedWorker, SentBatch
 from dprewrite import Guarantee
 
-_WORD = re.compile(r"\w+")
+SAMPLE = 10
+ALL_ABSTAIN = (
+    'Every vote is an abstention ("?" or empty), so the crowd gave no label. Check that the votes '
+    "hold labels, and that the texts and the question can be understood. Then correct the votes, "
+    "or ask afresh: with `crowdveil cancel` and `run --ask-again` if ε was spent, and otherwise "
+    "in a new run_dir."
+)
 
 
 @dataclass(frozen=True)
@@ -36,20 +45,51 @@ class Published:
     """The loosest lifetime budget that the run was charged under, if above one release's cost."""
     closed: bool
     texts: int
+    """All that have ever left, also before `--ask-again`."""
     controls: int
+    publications: list[Publication]
+    unrecorded: list[str]
+    """The dates of each `--ask-again` whose batches a store of format 1 did not keep."""
+    writers: dict[str, str]
+    """The services outside that helped to write the texts, and since when."""
     batches: list[SentBatch]
+    """Those whose votes count."""
     votes: dict[str, int]
     abstentions: int
     workers: int
+    provenance: str
+    """Such as "model-labelled", if language models voted."""
     missing_answers: int
-    cost: Decimal | None
-    """The most that the batches can cost, where the backend pays."""
+    labelled: bool
+    """Whether the labels were made from the votes that count at present."""
+    costs: dict[str, Decimal]
+    """The most that the work so far can cost, by whom it pays."""
+
+    @property
+    def cost(self) -> Decimal | None:
+        return sum(self.costs.values(), Decimal()) if self.costs else None
+
+    @property
+    def all_abstain(self) -> bool:
+        return bool(self.abstentions) and not self.votes
+
+    @property
+    def done(self) -> bool:
+        return self.labelled and not (self.missing_answers or self.all_abstain)
 
     @property
     def state(self) -> str:
         if not self.batches:
-            return "Nothing published yet"
-        return f"Waiting for {self.missing_answers:,} votes" if self.missing_answers else "Done"
+            return "Not published again yet" if self.publications else "Nothing published yet"
+        if self.missing_answers:
+            return f"Waiting for {self.missing_answers:,} votes"
+        if self.all_abstain:
+            return "No labels: every vote is an abstention"
+        if not self.votes:
+            return f"No labels: {'closed' if self.closed else 'ended'} before any vote"
+        if not self.labelled:
+            return f"{'Closed' if self.closed else 'Paused'}: the labels await another run"
+        return "Done"
 
 
 @dataclass(frozen=True)
@@ -62,20 +102,33 @@ class Private:
     empty: int
     unchanged: int
     """Records whose words, in order, are those of some published text."""
+    as_public: int
+    """How many of those were shown because they are also public text, which nothing protects."""
     as_controls: int
     """How many of those were shown as control questions, which nothing protects."""
+    sample: list[str]
+    """Some published texts, none of which is a record."""
     lifetime: Spend | None
     labels: dict[str, int]
     sources: dict[str, int]
     scores: dict[str, Any] | None
     check: dict[str, Any] | None
+    classes: list[dict[str, Any]] | None
+    changed: int
+    """How many earlier labels the last labelling changed."""
     workers: list[dict[str, Any]]
+    blocked: list[BlockedWorker]
 
 
 def published(store: Store, settings: Settings) -> Published:
     releases, batches = store.releases.all(), store.batches.all()
-    costs = [batch.cost for batch in batches if batch.cost is not None]
-    texts, controls = store.items.count_published()
+    texts, controls = store.history.count_texts()
+    owed = 0 if store.closed else sum(store.votes.owed().values())
+    archives = sorted(path.name for path in store.folder.glob(f"{ARCHIVE_PREFIX}????-??-??-*"))
+    unrecorded = archives[: max(len(archives) + 1 - store.history.attempt(), 0)]
+    costs = present_costs(store)
+    for payee, cost in (store.earlier_costs or {}).items():
+        costs[payee] = costs.get(payee, 0) + Decimal(cost)
     votes = store.votes.by_label()
     # The store's own account, which is true even if the project file has been edited since.
     drawing = (store.settings or {}).get("drawing", {})
@@ -87,7 +140,7 @@ def published(store: Store, settings: Settings) -> Published:
     return Published(
         settings=(store.shareable or {}) | pii,
         simulated=drawing.get("simulated", settings.crowd.simulated),
-        may_share=not drawing or left_machine(store) or bool(drawing["data.dataset"]),
+        may_share=may_share(store),
         rewriter=name,
         shows=rewriter.shows,
         drawn=bool(releases),
@@ -96,35 +149,53 @@ def published(store: Store, settings: Settings) -> Published:
         closed=bool(store.closed),
         texts=texts,
         controls=controls,
+        publications=store.history.publications(),
+        unrecorded=[name.removeprefix(ARCHIVE_PREFIX)[:10] for name in unrecorded],
+        writers=store.history.writers(),
         batches=batches,
         abstentions=votes.get(None, 0),
         votes={label: count for label, count in votes.items() if label is not None},
         workers=store.votes.count_workers(),
-        missing_answers=sum(store.votes.missing(release) for release in releases),
-        cost=sum(costs, Decimal()) if costs else None,
+        provenance=store.votes.provenance(),
+        missing_answers=store.votes.missing() + owed,
+        labelled=store.results is not None and store.votes_used in (None, store.votes.digest()),
+        costs=costs,
     )
 
 
 def private(store: Store, account: Account) -> Private:
-    records, items = store.records.all(), store.items.published()
-    texts = {record.text for record in records} | {item.text for item in items}
-    words = {text: _words(text) for text in texts}
-    shown = {words[item.text] for item in items} - {""}
-    controls = {words[item.text] for item in items if item.answer}
+    records, texts = store.records.all(), store.history.texts()
+    shown = {letters(text.text) for text in texts if not text.is_control}
+    controls = {letters(text.text) for text in texts if text.is_control}
+    known = shown | controls
+    matches = [own for r in records if (own := letters(r.text)) in known and own] if known else []
+    matched, as_controls = set(matches), sum(match in controls for match in matches)
+    unlike = (t.text for t in texts if not (t.is_control or t.vetoed or letters(t.text) in matched))
+    rewriter = Rewriter.KINDS.get((store.shareable or {}).get("rewriter", ""), Rewriter)
     results = store.results or {}
     return Private(
         records=len(records),
         units=len({record.person or record.handle for record in records}),
         empty=sum(not record.text.strip() for record in records),
-        unchanged=sum(words[record.text] in shown for record in records),
-        as_controls=sum(words[record.text] in controls for record in records),
+        unchanged=len(matches),
+        as_public=len(matches) - as_controls if rewriter.needs_public else 0,
+        as_controls=as_controls,
+        sample=list(islice(filter(None, unlike), SAMPLE)),
         lifetime=account.lifetime(records),
         labels=store.labels.by_label(),
         sources=store.labels.by_source(),
         scores=results.get("scores"),
         check=results.get("check"),
+        classes=results.get("classes"),
+        changed=results.get("changed") or 0,
         workers=results.get("workers", []),
+        blocked=store.votes.blocked(),
     )
+
+
+def may_share(store: Store) -> bool:
+    drawing = (store.settings or {}).get("drawing")
+    return not drawing or left_machine(store) or bool(drawing["data.dataset"])
 
 
 def _limit(store: Store, guarantee: Guarantee | None) -> Budget | None:
@@ -132,7 +203,3 @@ def _limit(store: Store, guarantee: Guarantee | None) -> Budget | None:
     if budget and guarantee and not math.isclose(budget[0], guarantee.epsilon):
         return Budget(*budget)
     return None
-
-
-def _words(text: str) -> str:
-    return " ".join(_WORD.findall(text.casefold()))

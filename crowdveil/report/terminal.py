@@ -2,13 +2,16 @@
 
 import math
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
 
 from crowdveil import layout
 from crowdveil.backends import Backend
 from crowdveil.report.summary import Published
+from crowdveil.stages.outlook import Bill, dollars
 from crowdveil.store import Store
 from crowdveil.store.ledger import Budget
+from crowdveil.store.rows import BlockedWorker
 from dprewrite import Guarantee
 
 _INDENT = " " * len("Guarantee: ")
@@ -18,11 +21,14 @@ def shareable_lines(public: Published) -> Iterator[str]:
     """How far the job has got, from nothing but what was published."""
     simulated = " simulated" if public.simulated else ""
     yield f"{public.state}."
+    batches = len(public.publications)
     yield (
-        f"Shown:     {public.texts:,} texts in {len(public.batches)} "
-        f"batch{'' if len(public.batches) == 1 else 'es'}; "
+        f"Shown:     {public.texts:,} texts in {batches} batch{'' if batches == 1 else 'es'}; "
         f"{sum(public.votes.values()):,} votes from {public.workers:,}{simulated} workers"
+        + (f"; {public.abstentions:,} abstentions" if public.abstentions else "")
     )
+    if public.provenance:
+        yield f"{_INDENT}Language models voted, so the labels are {public.provenance}."
     if public.drawn:
         yield f"Guarantee: {in_brief(public.guarantee)}{' a release' if public.limit else ''}"
     if public.limit:
@@ -30,27 +36,64 @@ def shareable_lines(public: Published) -> Iterator[str]:
     if public.closed:
         yield "Closed:    nothing more is published until `crowdveil run --resume`"
     if public.cost is not None:
-        yield f"Cost:      at most ${public.cost:,.2f}"
+        yield f"Cost:      at most {dollars(public.cost)} so far"
 
 
 def status_lines(store: Store, public: Published, backend: Backend) -> Iterator[str]:
     """The shareable lines, and after them those that are for the owner."""
     yield from shareable_lines(public)
-    if public.missing_answers:
-        step = backend.next_step(store.folder, public.batches[-1].name)
+    for blocked in store.votes.blocked():
+        yield f"Blocked:   {blocked_in_words(blocked)}"
+    if step := next_step(store, public, backend):
         yield f"Next:      {step}".replace("\n", f"\n{_INDENT}")
-        if (people := public.batches[-1].votes) > 1:
-            yield f"{_INDENT}(each text needs {people} people; if fewer will come, use --resume)"
     if results := store.results:
         if scores := results["scores"]:
             low, high = scores["intervals"]["f1"]
             yield (
                 f"F1:        {scores['f1']:.3f} ({low:.3f} to {high:.3f}) against gold"
                 + (", with simulated workers" if public.simulated else "")
+                + (f", {public.provenance}" if public.provenance else "")
             )
         yield f"Labels:    {store.folder / layout.LABELS}"
     if (store.folder / layout.REPORT).exists():
         yield f"Report:    {store.folder / layout.REPORT}"
+
+
+def next_step(store: Store, public: Published, backend: Backend) -> str | None:
+    """What moves an unfinished job on."""
+    if not public.missing_answers:
+        return "run again" if public.votes and not public.labelled else None
+    if not store.closed and store.votes.owed():
+        return "run again, to ask for the votes that were lost or set aside"
+    step, people = (
+        backend.next_step(store.folder, public.batches[-1].name),
+        public.batches[-1].votes,
+    )
+    if people > 1 and not backend.models_only:
+        step += f"\n(each text needs {people} people; if fewer will come, use --resume)"
+    return step
+
+
+def blocked_in_words(blocked: BlockedWorker) -> str:
+    votes = f"The {blocked.votes:,} votes of worker {blocked.worker}"
+    if blocked.set_aside:
+        return f"{votes} are set aside."
+    return f"{votes} still count. To leave them out, choose Set votes aside on the market's page."
+
+
+def cost_lines(backend: Backend, bills: Sequence[Bill]) -> Iterator[str]:
+    """What the whole job can cost, and on what terms."""
+    if bills:
+        total = sum((bill.total for bill in bills), Decimal())
+        yield f"Cost: at most {dollars(total)} for the whole job, with fees"
+    for bill in bills:
+        if bill.total != bill.next_run or len(bills) > 1:
+            yield f"  For the {bill.payee}: {bill.parts or 'nothing'}"
+        if bill.refusal:
+            yield f"  That is over max_spend = {bill.cap:g}, so a run will publish nothing."
+    yield from backend.terms_in_words()
+    if backend.beside:
+        yield from backend.beside.terms_in_words()
 
 
 def in_brief(guarantee: Guarantee | None) -> str:

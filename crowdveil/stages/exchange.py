@@ -1,41 +1,81 @@
 """Send batches to the crowd and bring votes back: the only stages that reach the workers."""
 
+import logging
 import tempfile
-from collections.abc import Callable
+from collections.abc import Sequence
 from datetime import date
+from decimal import Decimal
 from pathlib import Path
 
-from corpus import InputError, write_rows
+from corpus import CrowdveilError, InputError, write_rows
 from crowd import Backend, Batch
+from crowd.model import Lapsing, Moderated
 from crowdveil import layout
+from crowdveil.settings import Settings
+from crowdveil.stages import outlook
 from crowdveil.stages.disclose import clear_for_sending
 from crowdveil.stages.reconcile import has_paid_draw
-from crowdveil.store import Release, Store
+from crowdveil.stages.replace import is_replacement
+from crowdveil.store import Store
 from crowdveil.store.account import Account
+
+logger = logging.getLogger(__name__)
+
+ARCHIVE_PREFIX = "earlier-"
+
+
+def finish_sending(store: Store, settings: Settings, backend: Backend) -> int:
+    """Send the rest of any batch that was cut short, and count those batches."""
+    unsent = store.batches.unsent()
+    for batch in unsent:
+        _send(store, settings, backend, batch)
+    return len(unsent)
 
 
 def publish(
-    store: Store,
-    account: Account,
-    backend: Backend,
-    plan: Callable[[], list[tuple[Release, Batch]]],
-) -> int:
-    """Finish any batch that was cut short, send those that are due, and count all that went."""
-    unsent = store.batches.unsent()
-    for batch in unsent:
-        _send(store, backend, batch)
-    planned = plan()
+    store: Store, settings: Settings, account: Account, backend: Backend, planned: outlook.Planned
+) -> None:
+    """Send these batches, unless the whole job could cost more than its cap."""
+    if planned and outlook.payers(backend):
+        ahead = outlook.look_ahead(store, settings, planned)
+        outlook.require_within_caps(outlook.bills(store, settings.crowd, backend, planned, ahead))
     for release, batch in planned:
         backend.check(batch)
         clear_for_sending(store, account, release, batch)
-        store.batches.add(batch, release, backend.cost(batch))
-        _send(store, backend, batch)
-    return len(unsent) + len(planned)
+        with store.transaction():
+            store.batches.add(batch, release, backend.cost(batch), replaces=is_replacement(batch))
+            store.batches.add_recipients(batch, _recipients(settings))
+        _send(store, settings, backend, batch)
+    _announce(store, settings, backend)
 
 
 def collect(store: Store, backend: Backend) -> int:
-    """Store the backend's votes, and count those that are new or changed."""
-    return store.votes.add(backend.collect()) if store.batches.any() else 0
+    """Store the backend's votes, and count the changes: to them, and to which of them count."""
+    if not store.batches.any():
+        return 0
+    changes = store.votes.add(backend.collect())
+    if isinstance(backend, Lapsing):
+        changes += store.votes.keep_lapsed(backend.lapsed())
+    if isinstance(backend, Moderated):
+        try:
+            changes += store.votes.keep_blocked(backend.blocked())
+        except CrowdveilError:
+            # A job whose votes are all in must go on working once its market has been shut.
+            logger.warning("The market did not say who is blocked, so its last answer stands.")
+    _keep_costs(store, backend)
+    return changes
+
+
+def withdraw(store: Store, backend: Backend, items: Sequence[str]) -> None:
+    """Take these items out of open work. The next run asks again for what other items lose."""
+    backend.forget(items)
+    if isinstance(backend, Lapsing) and store.votes.keep_lapsed(backend.lapsed()):
+        store.votes.add(backend.collect())
+        if owed := not store.closed and len(store.votes.owed()):
+            logger.warning(
+                "%d other texts were in the same HITs. The next run asks for their votes again.",
+                owed,
+            )
 
 
 def close(store: Store, backend: Backend) -> None:
@@ -47,7 +87,7 @@ def close(store: Store, backend: Backend) -> None:
         store.votes.waive_missing()
     backend.cancel()
     collect(store, backend)
-    store.withdrawn = True
+    store.withdrawn, store.expected = True, 0
 
 
 def resume(store: Store, backend: Backend) -> None:
@@ -69,7 +109,7 @@ def ask_again(store: Store) -> None:
         raise InputError("This job spends no ε. To ask again, set run_dir to a new folder.")
     if not store.withdrawn:
         raise InputError("Withdraw the earlier work first, with `crowdveil cancel`.")
-    archive = Path(tempfile.mkdtemp(prefix=f"earlier-{date.today()}-", dir=store.folder))
+    archive = Path(tempfile.mkdtemp(prefix=f"{ARCHIVE_PREFIX}{date.today()}-", dir=store.folder))
     texts = {item.id: item.text for item in store.items.published()}
     votes = (
         {"item": vote.item, "text": texts[vote.item], "worker": vote.worker, "label": vote.label}
@@ -80,10 +120,54 @@ def ask_again(store: Store) -> None:
         (store.folder / "inbox").rename(archive / "inbox")
     store.remove_files("outbox", *layout.SHOWN_LOCALLY, *layout.RESULTS)
     with store.transaction():
+        earlier = store.earlier_costs or {}
+        store.earlier_costs = earlier | {
+            payee: str(cost + Decimal(earlier.get(payee, 0)))
+            for payee, cost in present_costs(store).items()
+        }
+        store.history.archive()
         store.clear_votes()
         store.items.rename()
 
 
-def _send(store: Store, backend: Backend, batch: Batch) -> None:
+def present_costs(store: Store) -> dict[str, Decimal]:
+    """The most that the work since the last `--ask-again` can cost, by whom it pays."""
+    if store.costs:
+        return {payee: Decimal(cost) for payee, cost in store.costs.items()}
+    costs = [batch.cost for batch in store.batches.all() if batch.cost is not None]
+    return {"people": sum(costs, Decimal())} if costs else {}
+
+
+def _send(store: Store, settings: Settings, backend: Backend, batch: Batch) -> None:
+    store.batches.add_recipients(batch, _recipients(settings))
+    if models := settings.crowd.beside:
+        store.votes.add_extra_workers(models.workers)
+    _keep_costs(store, backend, [batch])
     backend.publish(batch)
     store.batches.mark_sent(batch)
+
+
+def _recipients(settings: Settings) -> list[str]:
+    models = settings.crowd.beside
+    return settings.crowd.recipients() + (models.recipients() if models else [])
+
+
+def _keep_costs(store: Store, backend: Backend, unsent: Sequence[Batch] = ()) -> None:
+    """What models cost stays on the record after they have left the settings."""
+    if payers := outlook.payers(backend):
+        costs = {payee: str(payer.committed(unsent)) for payee, payer in payers.items()}
+        store.costs = (store.costs or {}) | costs
+
+
+def _announce(store: Store, settings: Settings, backend: Backend) -> None:
+    """Tell a market how many votes may follow, so that its workers wait for the next round."""
+    if not isinstance(backend, Moderated):
+        return
+    votes = outlook.look_ahead(store, settings).votes
+    if votes or store.expected:
+        try:
+            backend.expect(votes)
+        except CrowdveilError:
+            logger.warning("The market could not be told whether more rounds are coming.")
+        else:
+            store.expected = votes

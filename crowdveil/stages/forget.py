@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from corpus import Encoder, InputError
 from crowd import Backend
 from crowdveil import layout
+from crowdveil.stages.exchange import withdraw
 from crowdveil.stages.marks import make_marks
 from crowdveil.store import Store, StoredRecord
 from crowdveil.store.account import Account
@@ -44,7 +45,7 @@ def forget_records(
         shared_cache.forget([*texts, *store.redactions.all().values(), *rewrites.values()])
     store.remove_files(*layout.WORK, *layout.SHOWN_LOCALLY, layout.CHECK_SHEET)
     if store.batches.any():
-        backend().forget(list(rewrites))
+        withdraw(store, backend(), list(rewrites))
     store.records.erase(handles)  # last, so that a second try after a crash finds them
     return len(records)
 

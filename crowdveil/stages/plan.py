@@ -32,7 +32,7 @@ class Planner:
     def plan(self) -> list[tuple[Release, Batch]]:
         """The next batch of each release that has one and is not waiting for votes."""
         store = self.store
-        rounds = Counter(batch.release for batch in store.batches.all())
+        rounds = Counter(batch.release for batch in store.batches.rounds())
         controls = store.items.unasked_controls()
         planned: list[tuple[Release, Batch]] = []
         for release in store.releases.all():

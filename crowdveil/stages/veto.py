@@ -8,6 +8,7 @@ import regex
 from corpus import InputError
 from crowd import Backend
 from crowdveil import layout
+from crowdveil.stages.exchange import withdraw
 from crowdveil.store import Store
 
 # In these scripts words are not set apart, so a word may start or end anywhere.
@@ -40,7 +41,7 @@ def veto_texts(
         store.items.veto(named)
     # Those vetoed before are named again, so that a second try finishes one that was cut short.
     if asked := named & store.batches.asked():
-        backend().forget(sorted(asked))
+        withdraw(store, backend(), sorted(asked))
     return sum(not every[id].vetoed for id in named)
 
 

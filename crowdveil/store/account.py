@@ -98,15 +98,15 @@ class Account:
         return spend
 
     def ledger_total(self) -> Spend | None:
-        """All the ledger's releases together; None if this run charged nothing.
+        """All the ledger's releases together; None if there is no ledger.
 
         It may be shared, since it does not depend on which records are in the data. It overstates
         where the releases were of different records.
         """
-        if self.store.budget is None:
+        if not self.exists():
             return None
         with self.open() as ledger:
-            return ledger.total(Budget(*self.store.budget))
+            return ledger.total(Budget(*budget) if (budget := self.store.budget) else None)
 
     def _subjects(
         self, records: Sequence[StoredRecord], every: Sequence[StoredRecord] | None = None

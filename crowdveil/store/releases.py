@@ -113,11 +113,6 @@ class Items(Part):
         """Those whose records are still in the data, unchanged."""
         return self._select(f"{_ASKED} AND {_CURRENT}")
 
-    def count_published(self) -> tuple[int, int]:
-        """How many texts have left, and how many control questions."""
-        query = f"SELECT count(*) - count(answer), count(answer) FROM items WHERE {_ASKED}"
-        return tuple(self._db.execute(query).fetchone())
-
     def count_drawn_groups(self) -> int:
         """How many texts the releases made, counting the versions of a record as one."""
         return self._value("SELECT count(DISTINCT grp) FROM items WHERE release IS NOT NULL")

@@ -89,6 +89,14 @@ class StoredVote:
     label: str | None
 
 
+@dataclass(frozen=True)
+class BlockedWorker:
+    worker: str
+    set_aside: bool
+    """Whether their votes are left out."""
+    votes: int
+
+
 @dataclass(frozen=True, slots=True)
 class Label:
     """The result for one record. An empty label has its reason in `source`."""

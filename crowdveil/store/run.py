@@ -6,6 +6,7 @@ from typing import Any
 
 from corpus.database import Database
 from crowdveil import layout
+from crowdveil.store.history import History
 from crowdveil.store.labels import Checks, Labels
 from crowdveil.store.part import Kept
 from crowdveil.store.records import Records, Redactions
@@ -43,6 +44,14 @@ class Store(Database):
     """Whether nothing more is to be published."""
     withdrawn = Kept[bool | None]("withdrawn")
     """Whether the backend has taken back the open work."""
+    expected = Kept[int | None]("expected")
+    """How many votes the backend was last told that later rounds may ask for."""
+    costs = Kept[dict[str, str] | None]("costs")
+    """The most that the work so far can cost in dollars, for "people" and for "models"."""
+    earlier_costs = Kept[dict[str, str] | None]("earlier_costs")
+    """The same, for the work from before `--ask-again`."""
+    votes_used = Kept[str | None]("votes_used")
+    """What `votes.digest` gave when the labels were made."""
     vetoed_words = Kept[list[str] | None]("vetoed_words")
     """No text with one of these may be shown. They are as private as the records."""
     results = Kept[dict[str, Any] | None]("results")
@@ -53,7 +62,7 @@ class Store(Database):
         self.folder = path.parent
         self.records, self.redactions = Records(self), Redactions(self)
         self.releases, self.items = Releases(self), Items(self)
-        self.batches, self.votes = Batches(self), Votes(self)
+        self.batches, self.votes, self.history = Batches(self), Votes(self), History(self)
         self.labels, self.checks = Labels(self), Checks(self)
 
     def remove_files(self, *names: str) -> None:
@@ -75,6 +84,7 @@ class Store(Database):
         """Drop the batches, votes and labels, and keep what was drawn."""
         with self.transaction():
             self.votes.clear()
+            self.expected = self.costs = self.votes_used = None
             self.labels.replace({})
             self.results, self.closed, self.withdrawn = None, False, False
 

@@ -51,6 +51,51 @@ FROM asked JOIN batches ON batches.name = asked.batch GROUP BY asked.item
 _TO_FORMAT_2 = """
 -- A text that the owner has withdrawn. It is not published again, and its votes count for nothing.
 ALTER TABLE items ADD COLUMN vetoed INTEGER NOT NULL DEFAULT 0;
+
+-- A batch that `replaces` asks again for votes that lapsed or were set aside, and is no new round.
+-- Its recipients are a JSON list of phrases.
+ALTER TABLE batches ADD COLUMN replaces INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE batches ADD COLUMN recipients TEXT NOT NULL DEFAULT '[]';
+UPDATE batches SET recipients = (
+    SELECT json_group_array(
+        'the workers of the ' || json_extract(value, '$.asking."crowd.backend"') || ' backend'
+    ) FROM meta WHERE key = 'settings'
+);
+-- The batches from before each --ask-again. A control question's text is kept here too, since its
+-- item goes when it leaves the owner's file.
+CREATE TABLE earlier_batches (
+    attempt INTEGER NOT NULL, name TEXT NOT NULL, started TEXT NOT NULL, recipients TEXT NOT NULL,
+    votes INTEGER NOT NULL, replaces INTEGER NOT NULL
+);
+CREATE TABLE earlier_asked (
+    attempt INTEGER NOT NULL, batch TEXT NOT NULL, item TEXT NOT NULL, control TEXT
+);
+CREATE INDEX earlier_asked_item ON earlier_asked (item);
+CREATE TRIGGER item_renamed AFTER UPDATE OF id ON items BEGIN
+    UPDATE earlier_asked SET item = new.id WHERE item = old.id;
+END;
+CREATE TABLE writers (recipient TEXT PRIMARY KEY, since TEXT NOT NULL);
+
+-- Votes that will never come, since their HIT was withdrawn for another text.
+CREATE TABLE lapsed (item TEXT PRIMARY KEY, votes INTEGER NOT NULL);
+CREATE TABLE blocked (worker TEXT PRIMARY KEY, set_aside INTEGER NOT NULL);
+-- Models that vote beside people. Their votes count, but fill none of the places asked for.
+CREATE TABLE extra_workers (worker TEXT PRIMARY KEY);
+CREATE VIEW counted_votes AS
+SELECT * FROM votes WHERE worker NOT IN (SELECT worker FROM blocked WHERE set_aside);
+
+-- For each published item: the answers that it is to have, how many it is `short` of them, and how
+-- many places are still `open` with the backend. An abstention is an answer.
+DROP VIEW progress;
+CREATE VIEW progress AS
+SELECT asked.item, min(batches.release) AS release, sum(batches.votes * NOT replaces) AS wanted,
+    sum(batches.votes * NOT replaces) - sum(waived) - (
+        SELECT count(*) FROM counted_votes WHERE item = asked.item AND worker NOT IN extra_workers
+    ) AS short,
+    sum(batches.votes) - sum(waived) - (
+        SELECT count(*) FROM votes WHERE item = asked.item AND worker NOT IN extra_workers
+    ) - (SELECT coalesce(sum(votes), 0) FROM lapsed WHERE item = asked.item) AS open
+FROM asked JOIN batches ON batches.name = asked.batch GROUP BY asked.item;
 """
 
 MIGRATIONS = {2: _TO_FORMAT_2}

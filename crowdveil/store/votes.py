@@ -1,13 +1,20 @@
 """What was asked of the crowd, and what it answered."""
 
+import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from decimal import Decimal
 
 from crowd import Batch, Item, Vote
+from crowd.model import MODEL_PREFIX
 from crowdveil.store.part import Part
-from crowdveil.store.rows import Release, SentBatch, StoredVote
+from crowdveil.store.rows import BlockedWorker, Release, SentBatch, StoredVote
+
+_AWAITED = """(
+    SELECT NOT vetoed AND (handle IS NULL OR handle IN (SELECT handle FROM records))
+    FROM items WHERE id = item
+)"""
 
 
 class Batches(Part):
@@ -22,6 +29,11 @@ class Batches(Part):
             for name, release, started, votes, cost in self._db.execute(query)
         ]
 
+    def rounds(self) -> list[SentBatch]:
+        """All but those that only asked again for votes that lapsed or were set aside."""
+        replacing = set(self._column("SELECT name FROM batches WHERE replaces"))
+        return [batch for batch in self.all() if batch.name not in replacing]
+
     def unsent(self) -> list[Batch]:
         """Those whose sending was cut short."""
         query = "SELECT name, votes FROM batches WHERE NOT sent ORDER BY rowid"
@@ -34,17 +46,27 @@ class Batches(Part):
         """The ids of all the items in any batch."""
         return set(self._column("SELECT item FROM asked"))
 
-    def add(self, batch: Batch, release: Release, cost: Decimal | None) -> None:
+    def add(
+        self, batch: Batch, release: Release, cost: Decimal | None, *, replaces: bool = False
+    ) -> None:
         now = datetime.now(UTC).isoformat(timespec="seconds")
+        dollars = None if cost is None else str(cost)
         with self._transaction():
             self._db.execute(
-                "INSERT INTO batches (name, release, votes, cost, started) VALUES (?, ?, ?, ?, ?)",
-                (batch.name, release.id, batch.votes, None if cost is None else str(cost), now),
+                "INSERT INTO batches (name, release, votes, cost, started, replaces) "
+                "VALUES (?, ?, ?, ?, ?, ?)",
+                (batch.name, release.id, batch.votes, dollars, now, replaces),
             )
             self._db.executemany(
                 "INSERT INTO asked (batch, item) VALUES (?, ?)",
                 ((batch.name, item.id) for item in batch.items),
             )
+
+    def add_recipients(self, batch: Batch, recipients: Iterable[str]) -> None:
+        """Before each try at sending, since the settings may have changed since the last."""
+        known = json.loads(self._value("SELECT recipients FROM batches WHERE name = ?", batch.name))
+        every = json.dumps(list(dict.fromkeys([*known, *recipients])))
+        self._db.execute("UPDATE batches SET recipients = ? WHERE name = ?", (every, batch.name))
 
     def mark_sent(self, batch: Batch) -> None:
         self._db.execute("UPDATE batches SET sent = 1 WHERE name = ?", (batch.name,))
@@ -64,10 +86,10 @@ class Votes(Part):
         return bool(self._column("SELECT 1 FROM votes LIMIT 1"))
 
     def all(self) -> list[StoredVote]:
-        """Those that count, which the votes on a vetoed text do not."""
+        """Those that count: not those on a vetoed text, nor those that the owner has set aside."""
         return self._rows(
             StoredVote,
-            "SELECT id, grp, version, worker, label FROM votes JOIN items ON id = item "
+            "SELECT id, grp, version, worker, label FROM counted_votes JOIN items ON id = item "
             "WHERE NOT vetoed ORDER BY items.rowid, worker",
         )
 
@@ -89,12 +111,32 @@ class Votes(Part):
     def count_workers(self) -> int:
         return self._value("SELECT count(DISTINCT worker) FROM votes")
 
+    def provenance(self) -> str:
+        """How to mark all that rests on these votes, if language models cast some of them."""
+        query = "SELECT DISTINCT worker GLOB ? FROM counted_votes WHERE label IS NOT NULL"
+        by_model = set(self._column(query, f"{MODEL_PREFIX}*"))
+        if not any(by_model):
+            return ""
+        return "model-labelled" if all(by_model) else "partly model-labelled"
+
+    def all_abstain(self) -> bool:
+        """Whether there are votes, and none of them is a label."""
+        return self.any() and not self._column("SELECT 1 FROM votes WHERE label NOT NULL LIMIT 1")
+
+    def digest(self) -> str:
+        """A value that changes when votes arrive, or stop counting."""
+        query = (
+            "SELECT (SELECT count(*) || ' ' || count(label) FROM counted_votes) || ' ' || "
+            "(SELECT count(*) FROM items WHERE vetoed AND id IN (SELECT item FROM votes))"
+        )
+        return self._value(query)
+
     def standings(self) -> dict[str, list[int]]:
         """For each item, the number of votes for each label that has any, the largest first."""
         counts = defaultdict(list)
         for item, count in self._db.execute(
-            "SELECT item, count(*) FROM votes WHERE label IS NOT NULL GROUP BY item, label "
-            "ORDER BY count(*) DESC"
+            "SELECT item, count(*) FROM counted_votes WHERE label IS NOT NULL "
+            "GROUP BY item, label ORDER BY count(*) DESC"
         ):
             counts[item].append(count)
         return dict(counts)
@@ -103,19 +145,30 @@ class Votes(Part):
         """How many answers each published item has been asked for, over all its batches."""
         return dict(self._db.execute("SELECT item, wanted FROM progress"))
 
-    def missing(self, release: Release) -> int:
+    def missing(self, release: Release | None = None) -> int:
         """The answers still awaited, but for those on vetoed texts and on records that are gone."""
         query = (
-            "SELECT total(wanted - waived - answers) FROM progress WHERE release = ? "
-            "AND wanted - waived > answers AND (SELECT NOT vetoed AND (handle IS NULL OR EXISTS "
-            "(SELECT 1 FROM records WHERE handle = items.handle)) FROM items WHERE id = item)"
+            "SELECT total(max(min(short, open), 0)) FROM progress "
+            f"WHERE (?1 IS NULL OR release = ?1) AND short > 0 AND {_AWAITED}"
         )
-        return int(self._value(query, release.id))
+        return int(self._value(query, release and release.id))
+
+    def owed(self) -> dict[str, int]:
+        """For each item that may be asked again, the answers that it lacks and nobody is asked for.
+
+        They lapsed or were set aside. A control question is not worth asking again.
+        """
+        if not self._column("SELECT 1 FROM lapsed UNION ALL SELECT 1 FROM blocked LIMIT 1"):
+            return {}
+        query = (
+            "SELECT item, short - max(open, 0) AS owed FROM progress JOIN items ON id = item "
+            "WHERE owed > 0 AND NOT vetoed AND answer IS NULL "
+            "AND (handle IS NULL OR (handle, digest) IN (SELECT handle, digest FROM records))"
+        )
+        return dict(self._db.execute(query))
 
     def waive_missing(self) -> None:
-        query = (
-            "SELECT wanted - waived - answers, item FROM progress WHERE wanted - waived > answers"
-        )
+        query = "SELECT min(short, open) AS missing, item FROM progress WHERE missing > 0"
         with self._transaction():
             self._db.executemany(
                 "UPDATE asked SET waived = waived + ?1 "
@@ -123,11 +176,37 @@ class Votes(Part):
                 self._db.execute(query).fetchall(),
             )
 
+    def add_extra_workers(self, workers: Iterable[str]) -> None:
+        self._db.executemany("INSERT OR IGNORE INTO extra_workers VALUES (?)", zip(workers))
+
+    def keep_lapsed(self, votes: Mapping[str, int]) -> bool:
+        """Keep these counts by item in place of the old, and say whether they differ."""
+        return self._keep("lapsed", votes)
+
+    def keep_blocked(self, set_aside: Mapping[str, bool]) -> bool:
+        """Keep these blocked workers in place of the old, and say whether they differ."""
+        return self._keep("blocked", set_aside)
+
+    def blocked(self) -> list[BlockedWorker]:
+        """Those who have voted in this job."""
+        return self._rows(
+            BlockedWorker,
+            "SELECT worker, set_aside, count(*) FROM blocked JOIN votes USING (worker) GROUP BY 1",
+        )
+
+    def _keep(self, table: str, values: Mapping[str, int]) -> bool:
+        if dict(self._db.execute(f"SELECT * FROM {table}")) == values:
+            return False
+        with self._transaction():
+            self._db.execute(f"DELETE FROM {table}")
+            self._db.executemany(f"INSERT INTO {table} VALUES (?, ?)", values.items())
+        return True
+
     def clear(self) -> None:
         """Drop the votes, the batches that asked for them, and the backend's journal."""
         journal = self._column("SELECT name FROM sqlite_master WHERE name GLOB 'crowd_*'")
         with self._transaction():
-            for table in ("batches", "asked", "votes"):
+            for table in ("batches", "asked", "votes", "lapsed", "blocked", "extra_workers"):
                 self._db.execute(f"DELETE FROM {table}")
             for table in journal:
                 self._db.execute(f"DROP TABLE IF EXISTS {table}")

@@ -5,7 +5,6 @@ import pytest
 from corpus import InputError, Record
 from crowd import Terms
 from crowdveil.backends import Workplace
-from crowdveil.backends.hits import dry_run
 from crowdveil.settings import build_settings
 
 
@@ -38,7 +37,7 @@ def test_pricing_and_a_dry_run_need_no_key_and_no_journal(task, make_batch, tmp_
     settings, journal = backend_of({"backend": "market", **table}), tmp_path / "store.sqlite"
     backend = settings.open(Workplace(task, tmp_path, journal))
     assert str(backend.cost(make_batch(3))) == "0.30"
-    index = dry_run(settings, table, task, [make_batch(3)], tmp_path)
+    index = backend.dry_run([make_batch(3)], tmp_path / "dry")
     assert len(list(index.parent.glob("hit-*.html"))) == 2
     assert not list(tmp_path.rglob("*.sqlite"))
 

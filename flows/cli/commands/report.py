@@ -9,7 +9,7 @@ from flows.cli.commands._shared import open_project, project_argument
 
 @click.command("report")
 @project_argument
-@click.option("--share", is_flag=True, help="Only settings, and statistics of what was published.")
+@click.option("--share", is_flag=True, help="Write the disclosure statement, for others.")
 @click.option("--quote", is_flag=True, help="Show some private records beside what was published.")
 @click.option("-o", "--out", type=click.Path(dir_okay=False, path_type=Path), help="The page.")
 def command(project_file: Path, share: bool, quote: bool, out: Path | None) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from crowdveil import layout
 from flows.cli.commands._shared import (
     WAITING,
     confirm_option,
@@ -51,7 +52,9 @@ def command(
         raise click.UsageError("These options do not go together. Choose one.")
     project = open_project(project_file, yes=yes)
     if dry_run:
-        click.echo(f"Nothing was sent. The texts that would be are in {project.dry_run()}.")
+        page = project.dry_run()
+        click.echo(page.with_name(layout.DRY_RUN_COST).read_text(encoding="utf-8"))
+        click.echo(f"Nothing was sent. The texts that would be are in {page}.")
         return
     result = project.run(
         finish=finish,

@@ -1,0 +1,137 @@
+"""How good the labels are, in all and class by class, in the shape that the owner's page shows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from crowdveil.report.summary import Private
+from crowdveil.settings import Settings
+from crowdveil.store import Store
+
+CONFUSIONS = 5
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A share, with its 95% interval if it has one."""
+
+    value: float
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True)
+class Measured:
+    against: str
+    estimates: dict[str, Estimate]
+    """By name, the headline first."""
+
+    @property
+    def headline(self) -> tuple[str, Estimate]:
+        return next(iter(self.estimates.items()))
+
+
+@dataclass(frozen=True)
+class ClassRow:
+    label: str
+    records: int
+    share: float
+    texts: int | None
+    """How many published texts the crowd gave this label."""
+    agreement: float | None
+    precision: Estimate | None
+    recall: Estimate | None
+    f1: Estimate | None
+    problem: str | None
+    warning: str | None
+    command: str | None
+
+
+def measured(private: Private) -> list[Measured]:
+    """Against the gold labels, and against the owner's sample, as far as there are any."""
+    found = []
+    if scores := private.scores:
+        f1 = f"F1 for “{scores['target']}”" if scores["target"] else "Macro-F1"
+        names = {f1: "f1", "Accuracy": "accuracy", "Precision": "precision", "Recall": "recall"}
+        estimates = {
+            n: Estimate(scores[key], *scores["intervals"][key]) for n, key in names.items()
+        }
+        found.append(Measured(f"{scores['items']:,} gold labels", estimates))
+    if check := private.check:
+        best, name = check["after"] or check["before"], check.get("measure", "F1")
+        estimates = {name[0].upper() + name[1:]: Estimate(best["f1"], best["low"], best["high"])}
+        if accuracy := _estimate(check.get("accuracy")):
+            estimates["Accuracy"] = accuracy
+        found.append(Measured(f"the {check['size']:,} random records that you labelled", estimates))
+    return found
+
+
+def rows(store: Store, settings: Settings, private: Private) -> list[ClassRow]:
+    """Every class of the task, those with no record too. None until there are labels."""
+    if store.results is None:
+        return []
+    known = {row["label"]: row for row in private.classes or ()}
+    asked = (store.settings or {})["asking"]["task.labels"]
+    order = settings.task.labels if settings.task else []
+    labels = list(known) or (order if sorted(order) == asked else asked)
+    scores = _gold_scores(private.scores) if private.scores else _sample_scores(private.check)
+    found = []
+    for label in labels:
+        records = private.labels.get(label, 0)
+        empty = {"problem": "empty", "warning": f"No record has the label “{label}”."}
+        row = known.get(label, {} if records else empty)
+        found.append(
+            ClassRow(
+                label,
+                records,
+                records / max(private.records, 1),
+                *(row.get(key) for key in ("texts", "agreement")),
+                *scores.get(label, (None, None, None)),
+                *(row.get(key) for key in ("problem", "warning", "command")),
+            )
+        )
+    return found
+
+
+def confusions(private: Private) -> list[dict[str, Any]]:
+    """The commonest mistakes: `count` records of the class `truth` were labelled `given`."""
+    if not private.scores:
+        return (private.check or {}).get("confusions", [])[:CONFUSIONS]
+    table = private.scores["confusion"]
+    mistakes = [
+        {"truth": truth, "given": given, "count": count}
+        for truth, counts in zip(table["index"], table["data"], strict=True)
+        for given, count in zip(table["columns"], counts, strict=True)
+        if count and given != truth
+    ]
+    return sorted(mistakes, key=lambda mistake: -mistake["count"])[:CONFUSIONS]
+
+
+def _gold_scores(scores: dict[str, Any]) -> dict[str, tuple[Estimate | None, ...]]:
+    table, found = scores["confusion"], {}
+    true = dict(zip(table["index"], table["data"], strict=True))
+    for label in {*table["index"], *table["columns"]}:
+        given = right = 0
+        if label in table["columns"]:
+            column = table["columns"].index(label)
+            given = sum(counts[column] for counts in table["data"])
+            right = true[label][column] if label in true else 0
+        size = sum(true.get(label, ()))
+        found[label] = (_ratio(right, given), _ratio(right, size), _ratio(2 * right, given + size))
+    return found
+
+
+def _sample_scores(check: dict[str, Any] | None) -> dict[str, tuple[Estimate | None, ...]]:
+    return {
+        row["label"]: tuple(_estimate(row[key]) for key in ("precision", "recall", "f1"))
+        for row in (check or {}).get("classes", ())
+    }
+
+
+def _estimate(stored: dict[str, Any] | None) -> Estimate | None:
+    if not stored or stored["value"] is None:
+        return None
+    return Estimate(stored["value"], stored["low"], stored["high"])
+
+
+def _ratio(part: int, whole: int) -> Estimate | None:
+    return Estimate(part / whole) if whole else None

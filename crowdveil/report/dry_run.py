@@ -1,0 +1,32 @@
+"""The requests that the next run would make, under what the whole job would cost."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from corpus.files import write_text
+from crowdveil import layout
+from crowdveil.backends import Workplace
+from crowdveil.backends.hits import as_hits
+from crowdveil.backends.llm import LanguageModels
+from crowdveil.report.terminal import cost_lines
+from crowdveil.settings import Settings
+from crowdveil.stages.outlook import Planned, bills, look_ahead, require_within_caps
+from crowdveil.store import Store
+
+
+def write_dry_run(store: Store, settings: Settings, place: Workplace, planned: Planned) -> Path:
+    """Check the requests and write their pages; returns the page that lists them."""
+    folder, own = store.folder / layout.DRY_RUN, settings.crowd
+    table = settings.tables.get("crowd", {})
+    shown = own if isinstance(own, LanguageModels) else as_hits(own, table)
+    notes = []
+    if shown is not own:
+        place = replace(place, journal=folder / "unused.sqlite")
+        notes.append(f"The {own.backend} backend has no HITs. This is how MTurk would run it.")
+    every = bills(store, shown, shown.connect(place), planned, look_ahead(store, settings, planned))
+    require_within_caps(every)
+    notes += cost_lines(shown, every)
+    batches = store.batches.unsent() + [batch for _, batch in planned]
+    page = shown.open(place).dry_run(batches, folder, notes)
+    write_text(folder / layout.DRY_RUN_COST, "\n".join(notes))
+    return page

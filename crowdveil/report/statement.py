@@ -1,0 +1,80 @@
+"""All that the disclosure statement may say. Nothing here is computed from a private record."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+
+from corpus import InputError
+from crowdveil.report import assurance, summary
+from crowdveil.settings import Settings
+from crowdveil.store import Store
+from crowdveil.store.account import Account
+from crowdveil.store.ledger import Budget, Spend
+from dprewrite import explain
+from dprewrite.accounting import Explanation
+
+
+@dataclass(frozen=True)
+class Lifetime:
+    """What the ledger holds, over every job that it knows."""
+
+    releases: int
+    total: Spend
+    """Of a record that was in all of them. What each record was really in is private."""
+    assurance: assurance.Assurance
+
+
+@dataclass(frozen=True, repr=False)
+class Statement:
+    written: date
+    public: summary.Published
+    recipients: list[str]
+    explained: Explanation | None
+    assurance: assurance.Assurance | None
+    lifetime: Lifetime | None
+    texts: dict[int, list[str]] | None
+    """By the place of the first publication that held them. None if they are the records."""
+    withdrawn: int
+    """How many texts are left out, since they were vetoed or forgotten after they had left."""
+
+
+def draw_up(store: Store, settings: Settings, account: Account) -> Statement:
+    public = summary.published(store, settings)
+    if not public.may_share:
+        raise InputError(
+            "This run published nothing: its votes were drawn from your records at no charge, so "
+            "their statistics cannot be shared."
+        )
+    guarantee, texts, withdrawn = public.guarantee, defaultdict(list), 0
+    for shown in store.history.texts() if guarantee else ():
+        if shown.vetoed or not shown.text:
+            withdrawn += 1
+        else:
+            texts[shown.first].append(shown.text)
+    recipients = (name for sent in public.publications for name in sent.recipients)
+    return Statement(
+        written=datetime.now(UTC).date(),
+        public=public,
+        recipients=list(dict.fromkeys(recipients)),
+        explained=guarantee and explain(guarantee),
+        assurance=guarantee and assurance.of(guarantee),
+        lifetime=None if public.simulated else _lifetime(store, account),
+        texts=dict(texts) if guarantee else None,
+        withdrawn=withdrawn,
+    )
+
+
+def _lifetime(store: Store, account: Account) -> Lifetime | None:
+    if not account.exists():
+        return None
+    with account.open() as ledger:
+        releases = ledger.count_releases()
+        total = ledger.total(Budget(*store.budget) if store.budget else None)
+        own = [release.guarantee for release in store.releases.all() if ledger.knows(release.id)]
+    if not releases:
+        return None
+    if releases == len(own) == 1 and own[0]:  # whose own bound may be tighter than its (ε, δ)
+        return Lifetime(1, total, assurance.of(own[0]))
+    chance = assurance.best_chance(total.epsilon, total.delta)
+    guess = assurance.question(total.relation, total.unit)
+    return Lifetime(releases, total, assurance.Assurance(total.unit, guess, chance))

@@ -1,0 +1,115 @@
+"""Who was sent what, and when. Nothing is ever taken off this record."""
+
+import json
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from crowdveil.store.part import Part
+
+
+@dataclass(frozen=True)
+class Publication:
+    """One batch, whether its votes still count or were set aside by `--ask-again`."""
+
+    attempt: int
+    """1, and one more after each `--ask-again`."""
+    name: str
+    started: str
+    recipients: list[str]
+    texts: int
+    """With any control questions."""
+    votes: int
+    replaces: bool
+    """Whether it asked again for votes that were lost or set aside."""
+
+
+@dataclass(slots=True, repr=False)
+class ShownText:
+    text: str
+    """Empty if its record has been forgotten since."""
+    is_control: bool
+    vetoed: bool
+    first: int
+    """The place, among the publications, of the first that held it."""
+
+
+_BATCHES = """
+SELECT attempt, name, started, recipients, votes, replaces, 0 AS current, rowid AS number
+FROM earlier_batches UNION ALL
+SELECT :now, name, started, recipients, votes, replaces, 1, rowid FROM batches
+ORDER BY current, number
+"""
+_ASKED = """
+SELECT attempt, batch, item, control FROM earlier_asked UNION ALL
+SELECT :now, batch, item, NULL FROM asked
+"""
+
+
+class History(Part):
+    def attempt(self) -> int:
+        return self._value("SELECT coalesce(max(attempt), 0) + 1 FROM earlier_batches")
+
+    def publications(self) -> list[Publication]:
+        """In the order in which they were sent."""
+        now = {"now": self.attempt()}
+        query = f"SELECT attempt, batch, count(*) FROM ({_ASKED}) GROUP BY 1, 2"
+        sizes = {(attempt, name): size for attempt, name, size in self._db.execute(query, now)}
+        return [
+            Publication(
+                *(attempt, name, started, json.loads(recipients)),
+                *(sizes.get((attempt, name), 0), votes, bool(replaces)),
+            )
+            for attempt, name, started, recipients, votes, replaces, *_ in self._db.execute(
+                _BATCHES, now
+            )
+        ]
+
+    def texts(self) -> list[ShownText]:
+        """Every text that has left, once, in the order in which they first did."""
+        now = {"now": self.attempt()}
+        places = {(row[0], row[1]): n for n, row in enumerate(self._db.execute(_BATCHES, now))}
+        query = (
+            "SELECT attempt, batch, item, coalesce(text, control, ''), "
+            f"coalesce(answer, control) NOT NULL, vetoed IS TRUE FROM ({_ASKED}) "
+            "LEFT JOIN items ON id = item"
+        )
+        shown: dict[str, ShownText] = {}
+        for attempt, batch, item, text, is_control, vetoed in self._db.execute(query, now):
+            place = places[attempt, batch]
+            if item not in shown or place < shown[item].first:
+                shown[item] = ShownText(text, bool(is_control), bool(vetoed), place)
+        return sorted(shown.values(), key=lambda text: text.first)
+
+    def count_texts(self) -> tuple[int, int]:
+        """How many texts have left, and how many control questions."""
+        query = (
+            "SELECT total(control IS NULL), count(control) FROM (SELECT item, max(control) AS "
+            "control FROM (SELECT item, control FROM earlier_asked UNION ALL SELECT item, answer "
+            "FROM asked JOIN items ON id = item) GROUP BY item)"
+        )
+        texts, controls = self._db.execute(query).fetchone()
+        return int(texts), controls
+
+    def archive(self) -> None:
+        """Keep the present batches on the record, before they are cleared."""
+        attempt = self.attempt()
+        with self._transaction():
+            self._db.execute(
+                "INSERT INTO earlier_batches SELECT ?, name, started, recipients, votes, replaces "
+                "FROM batches ORDER BY rowid",
+                (attempt,),
+            )
+            self._db.execute(
+                "INSERT INTO earlier_asked SELECT ?, batch, item, iif(answer IS NULL, NULL, text) "
+                "FROM asked JOIN items ON id = item ORDER BY asked.rowid",
+                (attempt,),
+            )
+
+    def add_writer(self, recipient: str) -> None:
+        """Note, before it is first called, a service outside that helps to write the texts."""
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        self._db.execute("INSERT OR IGNORE INTO writers VALUES (?, ?)", (recipient, now))
+
+    def writers(self) -> dict[str, str]:
+        """Each such service, and when it was first called."""
+        return dict(self._db.execute("SELECT recipient, since FROM writers ORDER BY rowid"))
