@@ -20,7 +20,7 @@ from crowdveil.stages.plan import Planner
 from crowdveil.stages.reconcile import compare_settings
 from crowdveil.stages.release import draw_what_is_due
 from crowdveil.stages.replace import plan_replacements
-from crowdveil.stages.veto import apply_vetoed_words
+from crowdveil.stages.veto import apply_vetoes
 from crowdveil.store import Release
 
 logger = logging.getLogger(__name__)
@@ -55,7 +55,7 @@ def redact(job: Job) -> None:
 def release(job: Job) -> None:
     """Draw the texts that may be shown, store them, and charge them."""
     draw_what_is_due(job.store, job.settings, job.inputs, job.account, job.pii, job.encoder)
-    apply_vetoed_words(job.store)
+    apply_vetoes(job.store)
 
 
 def collect(job: Job) -> None:

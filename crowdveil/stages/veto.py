@@ -10,6 +10,7 @@ from crowd import Backend
 from crowdveil import layout
 from crowdveil.stages.exchange import withdraw
 from crowdveil.store import Store
+from crowdveil.store.rows import StoredItem
 
 # In these scripts words are not set apart, so a word may start or end anywhere.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -22,7 +23,7 @@ def veto_texts(
 ) -> int:
     """Withdraw these items and every text with one of these words. Counts those newly withdrawn.
 
-    The words are kept, and hold for later draws too.
+    Both are kept, and hold for later draws too.
     """
     if not all(map(_plain, words)):
         raise InputError("Nothing was withdrawn: a word to veto is empty.")
@@ -33,11 +34,13 @@ def veto_texts(
                 f"Nothing was withdrawn: item number {number} of those you gave is unknown. Take "
                 f"ids from the item column of {layout.PREVIEW} or of a batch, or veto a word."
             )
-    has_word = _finder(words)
-    named = {*items, *(id for id, item in every.items() if has_word(item.text))}
+    traces = {trace for item in items for trace in _traces(store, every[item])}
+    is_vetoed = _judge(store, words, traces)
+    named = {id for id, item in every.items() if is_vetoed(item)}
     store.remove_files(*layout.SHOWN_LOCALLY)
     with store.transaction():
         store.vetoed_words = sorted({*(store.vetoed_words or ()), *words})
+        store.vetoed_items = sorted({*(store.vetoed_items or ()), *traces})
         store.items.veto(named)
     # Those vetoed before are named again, so that a second try finishes one that was cut short.
     if asked := named & store.batches.asked():
@@ -45,11 +48,31 @@ def veto_texts(
     return sum(not every[id].vetoed for id in named)
 
 
-def apply_vetoed_words(store: Store) -> None:
-    """Withdraw the texts that have come since a word was vetoed, before any can be shown."""
-    if words := store.vetoed_words:
-        has_word = _finder(words)
-        store.items.veto([i.id for i in store.items.all() if not i.vetoed and has_word(i.text)])
+def apply_vetoes(store: Store) -> None:
+    """Withdraw the texts that have been drawn since a veto, before any can be shown."""
+    words, traces = store.vetoed_words or [], set(store.vetoed_items or ())
+    if words or traces:
+        is_vetoed = _judge(store, words, traces)
+        store.items.veto([i.id for i in store.items.all() if not i.vetoed and is_vetoed(i)])
+
+
+def _judge(store: Store, words: Sequence[str], traces: set[str]) -> Callable[[StoredItem], bool]:
+    has_word = _finder(words)
+    return lambda item: (
+        has_word(item.text)
+        or _text_trace(store, item) in traces
+        or f"record {item.handle}" in traces
+    )
+
+
+def _traces(store: Store, item: StoredItem) -> list[str]:
+    """A record that is shown as it is must stay vetoed if other PII settings change its text."""
+    is_verbatim = item.handle and not any(release.guarantee for release in store.releases.all())
+    return [_text_trace(store, item), *([f"record {item.handle}"] if is_verbatim else [])]
+
+
+def _text_trace(store: Store, item: StoredItem) -> str:
+    return store.hash("vetoed", item.text)
 
 
 def _finder(words: Iterable[str]) -> Callable[[str], bool]:

@@ -54,6 +54,8 @@ class Store(Database):
     """What `votes.digest` gave when the labels were made."""
     vetoed_words = Kept[list[str] | None]("vetoed_words")
     """No text with one of these may be shown. They are as private as the records."""
+    vetoed_items = Kept[list[str] | None]("vetoed_items")
+    """Hashes by which vetoed items are known again if their rows are dropped and drawn afresh."""
     results = Kept[dict[str, Any] | None]("results")
     """The scores that came with the labels; None until there are labels."""
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from crowdveil import Project
 from crowdveil.stages.veto import _finder
 
 
@@ -42,6 +43,25 @@ def test_a_veto_costs_nothing_and_holds_for_later_records(project):
     project.complete()
     assert "refund" not in str(project.outbox())
     assert len(project.labels()) == 41
+
+
+@pytest.mark.parametrize("rewriter", ["none", "proxy"])
+def test_a_veto_outlasts_a_change_of_settings_that_draws_afresh(project, rewriter):
+    project.set(data={"public": "public.csv"}, privacy={"rewriter": rewriter})
+    job = Project.open(project.file)
+    vetoed = job.preview().texts.iloc[0]
+    assert job.veto(vetoed["item"]) == 1
+    project.set(task={"question": "Do they want money back?"}).complete()
+    assert vetoed["text"] not in [row["text"] for row in project.outbox()]
+
+
+def test_a_vetoed_record_stays_vetoed_when_its_text_changes(project):
+    project.write_records([("a", "Ann has a secret", "no"), ("b", "a refund please", "yes")])
+    texts = Project.open(project.file).preview().texts
+    project("veto", *texts["item"][texts["text"].str.contains("secret")])
+    project.write_records([("a", "<NAME> has a secret", "no"), project.records[1]])
+    project.set(task={"question": "Do they want money back?"})("run")
+    assert [row["text"] for row in project.outbox()] == ["a refund please"]
 
 
 def test_votes_on_a_vetoed_text_count_for_nothing(project):
