@@ -15,11 +15,12 @@ from crowdveil import layout
 from crowdveil.backends import Workplace
 from crowdveil.inputs import Inputs
 from crowdveil.settings import Settings
+from crowdveil.settings.project import LEDGER_NAME, frames_ledger
 from crowdveil.settings.tables import ComputeSettings
 from crowdveil.shards import Executor, ShardedEncoder
 from crowdveil.stages.redact import PiiRemoval
 from crowdveil.stages.tally import Tally
-from crowdveil.store import STORE_NAME, Store
+from crowdveil.store import STORE_NAME, Store, neighbours
 from crowdveil.store.account import Account
 from crowdveil.store.ledger import Budget
 
@@ -52,7 +53,7 @@ class Job:
             settings.ledger_path,
             Budget(privacy.budget or privacy.spend, privacy.delta_budget or privacy.delta),
             charged=settings.crowd.leaves_machine,
-            neighbours=settings.other_ledgers,
+            neighbours=lambda: _other_ledgers(settings),
         )
 
     @cached_property
@@ -159,6 +160,16 @@ def has_begun(settings: Settings) -> bool:
 def require_begun(settings: Settings) -> None:
     if not has_begun(settings):
         raise InputError(f"{settings.origin} has not been run. Start with `crowdveil preview`.")
+
+
+def _other_ledgers(settings: Settings) -> set[Path]:
+    """Where the same records would have been charged, had they been named in another way."""
+    if settings.privacy.ledger is not None or settings.data.dataset is not None:
+        return set()
+    if settings.data.path is not None:
+        return {frames_ledger(), *neighbours.near_files(settings.data.path, LEDGER_NAME)}
+    nearby = (folder / LEDGER_NAME for folder in (settings.folder, *settings.run_dir.parents))
+    return {*nearby, *neighbours.remembered()}
 
 
 def _owner(settings: Settings) -> str | None:

@@ -86,19 +86,9 @@ class Settings(Table):
         if (named := self.privacy.ledger) is not None:
             return named / LEDGER_NAME if named.is_dir() else named
         if self.from_frame:
-            return _frames_ledger()
+            return frames_ledger()
         source = (self.data.path or self.file or self.folder / LEDGER_NAME).resolve()
         return next(folder for folder in source.parents if folder.is_dir()) / LEDGER_NAME
-
-    @property
-    def other_ledgers(self) -> list[Path]:
-        """Where the same records would have been charged, had they come in the other form."""
-        if self.privacy.ledger is not None:
-            return []
-        if not self.from_frame:
-            return [_frames_ledger()]
-        nearby = {folder / LEDGER_NAME for folder in (self.folder, *self.run_dir.parents)}
-        return sorted(nearby - {self.ledger_path})
 
     @model_validator(mode="after")
     def _tables_agree(self) -> Self:
@@ -154,5 +144,5 @@ def origin_of(file: Path | None) -> str:
     return "Project" if file is None else str(file)
 
 
-def _frames_ledger() -> Path:
+def frames_ledger() -> Path:
     return user_data_path("crowdveil") / LEDGER_NAME

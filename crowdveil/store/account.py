@@ -1,20 +1,16 @@
 """A run's dealings with the privacy ledger."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from corpus import InputError
 from crowdveil.store.ledger import Budget, Ledger, Mark, Spend, Subject
+from crowdveil.store.neighbours import refuse_known_texts, remember
 from crowdveil.store.rows import Release, StoredRecord
 from crowdveil.store.run import Store
 from dprewrite import Guarantee
-
-SAME_CORPUS = 0.2
-"""The share of texts that another ledger must know for these to count as the same records."""
-BY_CHANCE = 2
-"""So many shared texts show nothing, however few the records are."""
 
 
 @dataclass(frozen=True)
@@ -24,8 +20,8 @@ class Account:
     budget: Budget
     charged: bool
     """Whether this run's texts leave the machine. If they do not, its draws cost nothing."""
-    neighbours: Sequence[Path] = ()
-    """Other ledgers through which the same records may have been released by default."""
+    neighbours: Callable[[], Iterable[Path]] = tuple
+    """Gives other ledgers through which the same records may have been released by default."""
 
     def open(self) -> Ledger:
         """Open the ledger, which once the run has written to one must be that one."""
@@ -65,6 +61,7 @@ class Account:
         store, budget = self.store, self.budget
         with self.open() as ledger:
             store.ledger = ledger.identity
+            remember(self.path)
             loosest = store.budget or (0, 0)
             store.budget = [max(loosest[0], budget.epsilon), max(loosest[1], budget.delta)]
             subjects = self._subjects(records)
@@ -77,6 +74,7 @@ class Account:
     def forget(self, marks: Iterable[Mark]) -> None:
         with self.open() as ledger:
             self.store.ledger = ledger.identity
+            remember(self.path)
             ledger.forget(marks)
 
     def lifetime(self, records: Sequence[StoredRecord]) -> Spend | None:
@@ -128,14 +126,5 @@ class Account:
         ]
 
     def _refuse_second_ledger(self, records: Sequence[StoredRecord]) -> None:
-        """A file and a DataFrame have different ledgers by default, and may hold one corpus."""
-        texts = {record.text for record in records}
-        for path in filter(Path.is_file, self.neighbours):
-            with Ledger(path) as other:
-                known = other.count_charged_texts(texts)
-            if known > max(SAME_CORPUS * len(texts), BY_CHANCE):
-                raise InputError(
-                    f"Nothing was released: {known:,} of these {len(texts):,} texts have been "
-                    f"charged in another ledger. Set privacy.ledger to {path}, so that all "
-                    "their releases add up."
-                )
+        with self.open() as ledger:
+            refuse_known_texts({record.text for record in records}, ledger, self.neighbours())

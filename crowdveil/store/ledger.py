@@ -121,6 +121,13 @@ class Ledger(Database):
     def count_releases(self) -> int:
         return self.column("SELECT count(*) FROM releases")[0]
 
+    def is_part_of(self, other: "Ledger") -> bool:
+        """Whether the other began as a copy of this one, and has all that this one has."""
+        return self.identity == other.identity and all(
+            set(map(tuple, self.db.execute(query))) <= set(map(tuple, other.db.execute(query)))
+            for query in ("SELECT id FROM releases", "SELECT * FROM forgotten")
+        )
+
     def count_charged_texts(self, texts: Iterable[str]) -> int:
         """How many of these texts have been in some release, under whichever id."""
         keys = [self.hash("text", text) for text in texts]

@@ -92,6 +92,41 @@ def test_neither_does_the_other_form_of_the_same_records(project, frame, first_a
         nearest(second, "second").preview()
 
 
+def test_a_file_is_found_wherever_it_lies_and_however_few_of_the_rows_it_gave(project, frame):
+    (project.folder / "data").mkdir()
+    frame[:5].to_csv("data/some.csv", index=False)
+    nearest("data/some.csv", "first").preview()
+    with pytest.raises(InputError, match=r"5 of these 40 texts have been charged in another"):
+        plain(frame, "second").run()
+
+
+def test_a_record_forgotten_in_a_file_is_not_published_from_a_frame(project, frame):
+    plain("private.csv", "first").forget(["r3"])
+    with pytest.raises(InputError, match=r"1 of these 40 texts have been forgotten in another"):
+        plain(frame, "second").run()
+    named = {"pii": "off", "rewriter": "none", "ledger": "."}
+    assert plain(frame, "second", privacy=named).run().missing_votes == 3 * 39
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_folder_and_a_glob_of_its_files_share_one_budget(project, frame, order):
+    (project.folder / "mail").mkdir()
+    for name, text in frame["text"].items():
+        (project.folder / "mail" / f"{name}.eml").write_text(f"From: a@example.org\n\n{text}\n")
+    first, second = ("mail", "mail/*.eml")[::order]
+    nearest(first, "first").preview()
+    with pytest.raises(InputError, match="another ledger"):
+        nearest(second, "second").preview()
+
+
+def test_data_that_is_copied_with_its_ledger_is_not_refused_for_the_original(project, frame):
+    nearest("private.csv", "first").preview()
+    (project.folder / "copy").mkdir()
+    for name in ("private.csv", "crowdveil-ledger.sqlite"):
+        (project.folder / "copy" / name).write_bytes((project.folder / name).read_bytes())
+    assert nearest("copy/private.csv", "second", budget=16).preview().votes == 120
+
+
 def test_keywords_get_the_project_files_errors(project, frame):
     expected = project.set(crowd={"vots": 3})("run").err.split("project.toml")[1].strip()
     with pytest.raises(InputError) as error:
