@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
-from aggregation.crowd_model import CrowdModel
+from aggregation.crowd_model import CrowdModel, Reals
 from aggregation.mace import fit_mace
 from aggregation.versions import AsShown, Rewritten
 from aggregation.votes import UNKNOWN, Floats, Votes, shares
@@ -42,37 +43,60 @@ def fit_auto(votes: Votes, *, target: int = UNKNOWN) -> AutoFit:
 def _fit(texts: Votes, items: AsShown) -> AutoFit:
     crowd = CrowdModel(texts, checked=~items.lone[items.votes.item])
     ambiguous_share = 0.5
-    for _ in range(MAX_ITERATIONS):
-        if_clear = crowd.likelihood
-        if_ambiguous = _blur(if_clear)
-        log_clear = _log_by_text(texts, if_clear) + np.log1p(-ambiguous_share)
-        log_ambiguous = _log_by_text(texts, if_ambiguous) + np.log(ambiguous_share)
-        log_either = np.logaddexp(log_clear, log_ambiguous)
+    # A worker who gave several answers on one text has a part of a vote in each.
+    parts = np.flatnonzero(texts.weight < 1)
+    by_text = sparse.csr_array(
+        (texts.weight.astype(crowd.precision), (texts.item, np.arange(len(texts.item)))),
+        (texts.n_items, len(texts.item)),
+    )
+
+    def log_by_text(likelihood: Reals) -> Floats:
+        return np.stack([by_text @ np.log(row) for row in likelihood], dtype=float)
+
+    def from_others(posteriors: Floats, likelihood: Reals) -> Reals:
+        """Dividing a posterior by one vote's likelihood leaves what the other votes say."""
+        beliefs = crowd.by_vote(posteriors)
+        beliefs /= likelihood
+        beliefs[:, parts] *= likelihood[:, parts] ** (1 - texts.weight[parts])
+        return beliefs
+
+    for remaining in reversed(range(MAX_ITERATIONS)):
+        if_ambiguous = _blur(crowd.likelihood)
+        clear, ambiguous = log_by_text(crowd.likelihood), log_by_text(if_ambiguous)
+        log_either, if_so = _mix(clear, ambiguous, ambiguous_share)
         previous = items.posteriors
         seeming = items.explain(log_either.T).T
-        ambiguous = seeming * np.exp(log_ambiguous - log_either)
+        ambiguous = seeming * if_so
         ambiguous_share = (ambiguous.sum(axis=0) @ texts.open_items + 1) / (
             texts.open_items.sum() + 2
         )
-        # Dividing a posterior by one vote's likelihood leaves what the other votes say.
-        as_ambiguous = ambiguous[:, texts.item] / if_ambiguous**texts.weight
-        as_clear = (seeming - ambiguous)[:, texts.item] / if_clear**texts.weight
-        if np.abs(items.posteriors - previous).max() < TOLERANCE:
+        as_ambiguous = from_others(ambiguous, if_ambiguous)
+        as_clear = from_others(seeming - ambiguous, crowd.likelihood)
+        if not remaining or np.abs(items.posteriors - previous).max() < TOLERANCE:
             break
-        crowd.learn(as_clear + _blur(as_ambiguous))
-    support = shares((as_clear + as_ambiguous).T)[np.arange(len(texts.label)), texts.label]
+        as_clear += _blur(as_ambiguous)
+        del if_ambiguous
+        crowd.learn(as_clear)
+    as_clear += as_ambiguous
+    support = (as_clear.take(crowd.answer) / as_clear.sum(axis=0)).astype(float)
     # The crowd model's competence is that on a clear text.
     competence = crowd.competence() * (1 - ambiguous_share * (1 - CLARITY))
     return AutoFit(items.posteriors, competence, support, items.flips)
 
 
-def _blur(by_class: Floats) -> Floats:
-    return CLARITY * by_class + (1 - CLARITY) * by_class.mean(axis=0)
+def _blur(by_class: Reals) -> Reals:
+    blurred = CLARITY * by_class
+    blurred += (1 - CLARITY) / len(by_class) * by_class.sum(axis=0)
+    return blurred
 
 
-def _log_by_text(texts: Votes, likelihood: Floats) -> Floats:
-    weighted = (np.log(row) * texts.weight for row in likelihood)
-    return np.stack([np.bincount(texts.item, row, texts.n_items) for row in weighted])
+def _mix(first: Floats, second: Floats, share: float) -> tuple[Floats, Floats]:
+    """From two log likelihoods and the second's prior share: their mixture's, and its new share."""
+    lead = second - first + np.log(share / (1 - share))
+    lesser = np.exp(-np.abs(lead))
+    total = 1 + lesser
+    mixture = first + np.log1p(-share) + np.maximum(lead, 0) + np.log(total)
+    return mixture, np.where(lead > 0, 1, lesser) / total
 
 
 def _by_mace(votes: Votes) -> AutoFit:
