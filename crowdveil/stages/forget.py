@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from corpus import Encoder, InputError
+from corpus.files import remove_scratch_files
 from crowd import Backend
 from crowdveil import layout
 from crowdveil.stages.exchange import withdraw
@@ -44,6 +45,7 @@ def forget_records(
         texts = [record.text for record in records]
         shared_cache.forget([*texts, *store.redactions.all().values(), *rewrites.values()])
     store.remove_files(*layout.WORK, *layout.SHOWN_LOCALLY, layout.CHECK_SHEET)
+    remove_scratch_files(store.folder)
     if store.batches.any():
         withdraw(store, backend(), list(rewrites))
     store.records.erase(handles)  # last, so that a second try after a crash finds them

@@ -143,6 +143,6 @@ def test_a_full_disk_is_named_and_leaves_the_old_labels_whole(project, monkeypat
         patch.setattr(os, "fsync", full)
         project.write_records(project.records[:5])
         result = project("run")
-    assert (result.status, "No space left on device" in result.err) == (1, True)
+    assert (result.status, "labels.csv cannot be written" in result.err) == (2, True)
     assert (project.labels(), list(project.run_dir.glob("*.part"))) == (labels, [])
     assert (project("run").status, len(project.labels())) == (0, 5)
