@@ -6,7 +6,7 @@ renamed must not count twice, so the journal keeps the file in which each vote w
 
 import logging
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 logger = logging.getLogger(__name__)
@@ -52,22 +52,25 @@ def retracted(journal: sqlite3.Connection) -> list[Cast]:
 
 
 def _corrected(before: Files, now: Files, items: Mapping[str, set[str]]) -> list[Cast]:
-    """The votes that have gone from a file that is still in use, or have another label or name."""
+    """The votes that have gone from a file that is still in use, or now have another label."""
     # A file that has none of its earlier items is another round's, under the same name.
-    edited = {file for (item, _, _), file in before.items() if item in items.get(file, ())}
+    in_use = {file for (item, _, _), file in before.items() if item in items.get(file, ())}
+    # A file may have been renamed too. It is then known by its votes, or by its very answers.
+    earlier = _answers(before)
+    in_use |= {file for cast, file in before.items() if now.get(cast, file) not in earlier}
+    new = [answers for file, answers in _answers(now).items() if file not in earlier]
+    in_use |= {file for file, answers in earlier.items() if answers in new}
     labelled = {(item, worker) for item, worker, label in now if label}
-    earlier, present = _by_worker(before), _by_worker(now)
-    newcomers = {answers for worker, answers in present.items() if worker not in earlier}
-    renamed = {w for w, answers in earlier.items() if w not in present and answers in newcomers}
     return [
         cast
         for cast, file in before.items()
-        if cast not in now and (file in edited or cast[:2] in labelled or cast[1] in renamed)
+        if cast not in now and (file in in_use or cast[:2] in labelled)
     ]
 
 
-def _by_worker(votes: Files) -> dict[str, frozenset[tuple[str, str]]]:
-    answers = defaultdict(set)
-    for item, worker, label in votes:
-        answers[worker].add((item, label))
-    return {worker: frozenset(given) for worker, given in answers.items()}
+def _answers(votes: Files) -> dict[str, Counter[tuple[str, str]]]:
+    """What each file says of each item, whoever said it."""
+    answers: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+    for (item, _, label), file in votes.items():
+        answers[file][item, label] += 1
+    return answers

@@ -146,6 +146,14 @@ class Lapsing(Protocol):
 
 
 @runtime_checkable
+class Correctable(Protocol):
+    """A backend whose votes the owner can edit after they have been collected."""
+
+    def retracted(self) -> list[Vote]:
+        """The votes that an earlier `collect` gave, and that no longer stand."""
+
+
+@runtime_checkable
 class Moderated(Protocol):
     """A backend whose workers can be blocked by the owner, and told to wait for more."""
 

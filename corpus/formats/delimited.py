@@ -1,6 +1,7 @@
 """CSV and TSV, with the delimiter worked out from the file."""
 
 import csv
+import logging
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -17,6 +18,9 @@ from corpus.limits import MAX_ROW, MAX_TEXT, check_columns, too_long
 from corpus.streams import extension
 from corpus.values import as_text, guard_formula, unguard_formula
 
+logger = logging.getLogger(__name__)
+
+_LONG_SPAN = 5  # lines
 # For a file of one column, whose commas are text. No decoded file holds a lone surrogate.
 _NO_DELIMITER = "\ud800"
 _EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?\s*', re.IGNORECASE)
@@ -106,15 +110,40 @@ class Layout:
         is_row = [len(cells) == self.width for cells in split]
         if self._is_tabbed:
             swallows = any(is_row[1:-1]) or (is_row[0] and is_row[-1])
-        else:  # prose has commas, so the lines must also begin with ids of one pattern
-            ids = {re.sub(r"\d+", "0", cells[0]) for cells in split}
-            swallows = self.width > 1 and all(is_row) and len(ids) == 1 and "0" in ids.pop()
+        else:
+            swallows = self.width > 1 and is_row[0] and self._are_rows(split)
+        if self.width == 1 and not swallows and len(split) >= _LONG_SPAN:
+            logger.warning(
+                "%s, row %d: double quotes make one text of %d lines. If each line is a text, "
+                "remove the quotes, or name the file .txt.",
+                *(self.path, lines.row, len(lines.taken)),
+            )
         if swallows:
             raise InputError(
                 f"{self.path}, row {lines.row}: a double quote opens a text that runs over "
                 f"{len(lines.taken):,} lines, which could also be rows of their own. If they are "
                 "rows, remove that quote. If they are one text, save the file as .xlsx or .jsonl."
             )
+
+    def _are_rows(self, lines: list[list[str]]) -> bool:
+        """Whether most lines below the first are divided as rows are, and not as prose is.
+
+        A comma in prose comes before a space or the line's end. A few lines may lack that space
+        by chance, so their other cells must also look like those of the first line.
+        """
+        first, *rest = lines
+        quoted = next((n for n, cell in enumerate(first) if cell.lstrip().startswith('"')), 0)
+
+        def looks(cells: list[str]) -> list[object]:
+            return [_look(cell) for column, cell in enumerate(cells) if column != quoted]
+
+        whole = [cells for cells in rest if len(cells) == self.width and cells[quoted].strip()]
+        tight = [cells for cells in whole if not any(cell[:1] == " " for cell in cells)]
+        if len(tight) < _LONG_SPAN:
+            tight = [
+                cells for cells in (whole if self.spaced else tight) if looks(cells) == looks(first)
+            ]
+        return 2 * len(tight) > len(rest)
 
     def _refusal(self, row: int, error: csv.Error) -> InputError:
         if "field limit" in str(error):
@@ -130,6 +159,13 @@ class Layout:
         with suppress(InputError):
             rows.extend(sample(self.path, replace(self, strict=False).rows()))
         return rows
+
+
+def _look(cell: str) -> tuple[bool, bool, bool]:
+    """Enough to tell an id, a name and a phrase apart."""
+    cell = cell.strip()
+    has_digit = any(map(str.isdigit, cell))
+    return has_digit, " " in cell, not has_digit and cell[:1].isupper()
 
 
 def _delimiter_for(path: Path) -> str:

@@ -7,6 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from corpus.errors import InputError
 from corpus.formats import NumberedCells
 from corpus.names import fold
 from corpus.values import as_text
@@ -21,6 +22,7 @@ _TOTAL = re.compile(
 _FIGURE = re.compile(rf"{_AMOUNT}|=(?:SUM|SUBTOTAL|COUNTA?|AVERAGE)\(.*\)|-?")
 # Below Qualtrics' column names come their titles: these, and then the questions.
 _QUALTRICS_TITLES = {"ResponseId": "responseid", "StartDate": "startdate", "V1": "responseid"}
+_QUALTRICS_NAME = re.compile(r"ResponseId|(Start|End|Recorded)Date|V1|Q\d\S*", re.IGNORECASE)
 
 
 def without_furniture(path: Path, rows: Callable[[], NumberedCells]) -> Callable[[], NumberedCells]:
@@ -31,6 +33,12 @@ def without_furniture(path: Path, rows: Callable[[], NumberedCells]) -> Callable
         rest = rows()
         start = list(islice(rest, 2))
         questions = start[0][0] if len(start) == 2 and _is_import_ids(start[1][1]) else None
+        if questions and not any(map(_QUALTRICS_NAME.fullmatch, start[1][1])):
+            raise InputError(
+                f"{path}: row {start[1][0]} looks like the last header row of a Qualtrics export, "
+                f"but the columns are not Qualtrics'. Delete it, and row {questions} too if that "
+                "holds the questions."
+            )
         for number, cells in chain(start, rest):
             kind = "a survey's header" if number == questions else _kind(cells)
             if kind is None:

@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, pairwise
 from pathlib import Path
 from statistics import median_high
@@ -34,6 +34,7 @@ class Header:
     known: float  # the share of its names that are either
     fit: float  # the share of the sampled rows below that have as many cells
     titles: int  # how many filled rows are above it
+    rival: int = 0  # the number of a row above it that would do as the header too
 
 
 def _is_filled(cell: Any) -> bool:
@@ -80,7 +81,14 @@ def find_header(rows: Sequence[GridRow], expect: Sequence[str]) -> Header | None
     # Below a row that would do as the header, any but a plainly better one is a record.
     named = next((h for h in headers[: best.titles] if h.expected and h.known == 1), None)
     is_better = named is None or (best.expected > named.expected and best.fit >= 0.9)
-    return best if is_better else named
+    if named is not None and not is_better:
+        return named
+    rivals = (h for h in headers[: best.titles] if h.expected and _is_as_wide(h.names, best.names))
+    return replace(best, rival=next((header.number for header in rivals), 0))
+
+
+def _is_as_wide(names: list[str], others: list[str]) -> bool:
+    return sum(map(bool, names)) >= sum(map(bool, others))
 
 
 def _end_of_block(headers: list[Header], start: Header) -> int:
@@ -130,6 +138,11 @@ def read_grid(
     """The rows below `header`. With `ragged`, a row may reach beyond it, as in a spreadsheet."""
     if header is None:
         return Source([], lambda: iter(()))
+    if header.rival:
+        raise InputError(
+            f"{path}: rows {header.rival} and {header.number} could each be the header. Delete the "
+            "rows above the true one or, if the second is a record, save the file as .jsonl."
+        )
     if header.titles:
         logger.warning(
             "%s: the header is in row %d, so what is above it is left out.", path, header.number

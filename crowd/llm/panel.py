@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from crowd.llm.backend import LLMBackend
-from crowd.model import Backend, Batch, Lapsing, Moderated, Vote
+from crowd.model import Backend, Batch, Correctable, Lapsing, Moderated, Vote
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,9 @@ class PanelBackend:
 
     def lapsed(self) -> dict[str, int]:
         return self.people.lapsed() if isinstance(self.people, Lapsing) else {}
+
+    def retracted(self) -> list[Vote]:
+        return self.people.retracted() if isinstance(self.people, Correctable) else []
 
     def blocked(self) -> dict[str, bool]:
         return self.people.blocked() if isinstance(self.people, Moderated) else {}

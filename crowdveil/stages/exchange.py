@@ -9,7 +9,7 @@ from pathlib import Path
 
 from corpus import CrowdveilError, InputError, write_rows
 from crowd import Backend, Batch
-from crowd.model import Lapsing, Moderated
+from crowd.model import Correctable, Lapsing, Moderated
 from crowdveil import layout
 from crowdveil.settings import Settings
 from crowdveil.stages import outlook
@@ -53,7 +53,10 @@ def collect(store: Store, backend: Backend) -> int:
     """Store the backend's votes, and count the changes: to them, and to which of them count."""
     if not store.batches.any():
         return 0
-    changes = store.votes.add(backend.collect())
+    votes = backend.collect()
+    retracted = backend.retracted() if isinstance(backend, Correctable) else []
+    with store.transaction():
+        changes = store.votes.remove(retracted) + store.votes.add(votes)
     if isinstance(backend, Lapsing):
         changes += store.votes.keep_lapsed(backend.lapsed())
     if isinstance(backend, Moderated):

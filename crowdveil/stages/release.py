@@ -136,6 +136,8 @@ def _keep_controls(store: Store, settings: Settings, inputs: Inputs) -> None:
     check = partial(check_public_texts, by_chance=3)
     if controls.keys() - {item.text for item in store.items.controls()}:
         check(list(controls), store.records.texts(), name=str(settings.crowd.controls))
-    if examples and not store.batches.any():
+    digest = store.hash(sorted(examples))
+    if examples and (digest != store.examples or not store.batches.any()):
         check(list(examples), store.records.texts(), name="task.examples")
+        store.examples = digest
     store.items.keep_controls(controls)

@@ -87,7 +87,7 @@ class Account:
             return None
         with self.open() as ledger:
             names = [(r.handle, r.digest, r.position, r.person) for r in records]
-            key = store.hash(ledger.count_releases(), store.budget, store.source, names)
+            key = store.hash(ledger.release_ids(), store.budget, store.source, names)
             if (kept := store.spent) and kept["key"] == key:
                 return Spend(**kept["spend"])
             subjects, budget = self._subjects(records, records), Budget(*store.budget)

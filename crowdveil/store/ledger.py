@@ -128,6 +128,9 @@ class Ledger(Database):
             for query in ("SELECT id FROM releases", "SELECT * FROM forgotten")
         )
 
+    def release_ids(self) -> list[str]:
+        return self.column("SELECT id FROM releases ORDER BY rowid")
+
     def count_charged_texts(self, texts: Iterable[str]) -> int:
         """How many of these texts have been in some release, under whichever id."""
         keys = [self.hash("text", text) for text in texts]

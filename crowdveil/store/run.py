@@ -40,6 +40,8 @@ class Store(Database):
     """The largest ε and δ of the budgets that this run was charged under."""
     spent = Kept[dict[str, Any] | None]("spent")
     """What the ledger last said the records have spent; see `Account.lifetime`."""
+    examples = Kept[str | None]("examples")
+    """A hash of the task's examples, as they were when last compared with the records."""
     closed = Kept[bool | None]("closed")
     """Whether nothing more is to be published."""
     withdrawn = Kept[bool | None]("withdrawn")

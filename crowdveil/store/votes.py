@@ -103,6 +103,14 @@ class Votes(Part):
                 ((vote.item, vote.worker, vote.label, vote.seconds) for vote in votes),
             ).rowcount
 
+    def remove(self, votes: Iterable[Vote]) -> int:
+        """Drop these, unless their label has since changed. Counts those that were there."""
+        with self._transaction():
+            return self._db.executemany(
+                "DELETE FROM votes WHERE item = ? AND worker = ? AND label IS ?",
+                ((vote.item, vote.worker, vote.label) for vote in votes),
+            ).rowcount
+
     def by_label(self) -> dict[str | None, int]:
         """The number of votes for each label, the commonest first."""
         query = "SELECT label, count(*) AS votes FROM votes GROUP BY label ORDER BY votes DESC"

@@ -141,3 +141,40 @@ def test_quoted_line_breaks_are_still_read(save):
 def test_one_rows_two_spellings_of_a_key_do_not_blank_the_others(save):
     with pytest.raises(InputError, match="several columns"):
         read_records(save("a.jsonl", '{"Text": "a"}\n{"Text": "b", "text": "c"}\n'))
+
+
+@pytest.mark.parametrize("last", [6, 900])
+@pytest.mark.parametrize("shape", ["{n:x}f3,{text}", "Ana B{letter},{text}", "{text},user{n}"])
+def test_a_stray_quote_in_an_unquoted_csv_is_refused_whatever_the_ids(save, shape, last):
+    texts = {5: '"never again', last: 'the screen is 31"'}
+    rows = [
+        shape.format(n=n, letter="aeiou"[n % 5], text=texts.get(n, "it broke")) for n in range(1000)
+    ]
+    header = "text,who" if shape.startswith("{text") else "who,text"
+    with pytest.raises(InputError, match="row 7: a double quote opens"):
+        read_records(save("a.csv", "\n".join([header, *rows])))
+
+
+@pytest.mark.parametrize(
+    "text", ["Hello\nwell,it broke", "Hi\n" + "yes, it broke\n" * 9 + "Thanks,\nAna", "a\nRegards,"]
+)
+def test_prose_with_commas_and_line_breaks_is_one_text(save, text):
+    (record,) = read_records(save("a.csv", f'id,text\n1,"{text}"\n'))
+    assert record.text == text
+
+
+def test_quotes_over_many_lines_of_one_column_bring_a_warning(save, caplog):
+    assert len(read_records(save("a.csv", 'text\n"a\nb\nc\nd\ne 31"\nf\n'))) == 2
+    assert "row 2: double quotes make one text of 5 lines" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("Kurzfassung,text\n" + "a,b\n" * 20 + "text,id\n" + "c,d\n" * 20, "rows 1 and 22"),
+        ("who,text\nana,hello\n{'ImportId':1,{'ImportId':2\nbo,bye\n", "not Qualtrics'"),
+    ],
+)
+def test_a_record_that_looks_like_a_header_removes_no_other(save, content, message):
+    with pytest.raises(InputError, match=message):
+        read_records(save("a.csv", content))

@@ -106,3 +106,13 @@ def test_repeated_columns_do_not_stop_it(init):
     rows = [(f"BUG-{i}", text, "ok then", "a b c d e f g h i j") for i, text in enumerate(TEXTS)]
     result = init([("Issue key", "Description", "Comment", "Comment"), *rows])
     assert result.tables["data"] == {"path": "data.csv", "text": "Description", "id": "Issue key"}
+
+
+def test_a_survey_and_a_chat_log_have_their_text_found(init, tmp_path):
+    ids = [f'{{"ImportId":"QID{n}"}}' for n in range(3)]
+    head = [("StartDate", "Q1", "Q2"), ("Start Date", "How was it?", "Tell us more"), ids]
+    survey = init([*head, *(("2026-01-02 10:00:00", 4, text) for text in TEXTS)])
+    assert (survey.tables["data"]["text"], "3 records" in survey.out) == ("Q2", True)
+    (tmp_path / "project.toml").unlink()
+    (tmp_path / "a.jsonl").write_text('{"id": 1, "turns": [{"said": "my card was stolen"}]}')
+    assert init(None, file="a.jsonl").tables["data"]["text"] == "turns"

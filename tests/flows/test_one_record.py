@@ -83,3 +83,10 @@ def test_a_record_that_equals_the_only_example_brings_a_warning(project):
     result = project.set(task={"examples": {project.records[0][1]: "yes"}})("run")
     assert result.status == 3
     assert "task.examples is published as it is" in result.err
+
+
+def test_examples_that_are_added_after_a_batch_are_checked_too(project):
+    project.nearest()("run")
+    copied = {text: label for _, text, label in project.records[:10]}
+    result = project.set(task={"examples": copied})("run")
+    assert (result.status, "task.examples" in result.err) == (2, True)
