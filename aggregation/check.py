@@ -1,21 +1,20 @@
 """How good the labels are, and a correction to them, from a sample that the owner has labelled."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
-from scipy.stats import beta
 
+from aggregation.quality import headline_f1
 from aggregation.softmax import Floats
 from corpus.errors import InputError
 
 FOLDS = 20
 FLOOR = 1e-4  # the least probability that a correction can start from
 SHIFT_SPREAD = 1.5  # the prior standard deviation of a class's change in log-odds
-RESAMPLES = 2000
 
 
 @dataclass(frozen=True)
@@ -96,33 +95,7 @@ def estimate_f1(
     predicted: np.ndarray, truth: np.ndarray, target: int | None, level: float
 ) -> Estimate:
     """The target's F1, or the mean over classes, with an interval that is never of width zero."""
-    if target is not None:
-        return _class_f1(predicted == target, truth == target, level)
-    classes = np.union1d(predicted, truth)
-    said, were = predicted[:, None] == classes, truth[:, None] == classes
-    hits, mentions = (said & were).astype(float), said.astype(float) + were
-    f1 = float(np.mean(2 * hits.sum(axis=0) / mentions.sum(axis=0)))
-
-    # A Bayesian bootstrap. As in Clopper and Pearson's interval, the lower end allows for one more
-    # mistake than was seen and the upper for one more success, here shared among the classes.
-    generator = np.random.default_rng(0)
-    weights = generator.exponential(size=(RESAMPLES, len(truth)))
-    unseen = 2 * generator.gamma(1 / len(classes), size=(RESAMPLES, len(classes)))
-    numerator, denominator = 2 * weights @ hits, weights @ mentions + unseen
-    low = np.quantile(np.mean(numerator / denominator, axis=1), (1 - level) / 2)
-    high = np.quantile(np.mean((numerator + unseen) / denominator, axis=1), (1 + level) / 2)
-    return Estimate(f1, min(float(low), f1), max(float(high), f1))
-
-
-def _class_f1(said: np.ndarray, were: np.ndarray, level: float) -> Estimate:
-    """F1 is 2J / (1 + J), where J is the share of hits among records said or known to be of the
-    class. Hits are binomial among those, so Clopper and Pearson's exact interval carries over.
-    """
-    hits, misses = int(np.sum(said & were)), int(np.sum(said ^ were))
-    share = hits / max(hits + misses, 1)
-    low = beta.ppf((1 - level) / 2, hits, misses + 1) if hits else 0.0
-    high = beta.ppf((1 + level) / 2, hits + 1, misses) if misses else 1.0
-    return Estimate(*(float(2 * value / (1 + value)) for value in (share, low, high)))
+    return Estimate(*astuple(headline_f1(predicted, truth, target, level)))
 
 
 def _validate(

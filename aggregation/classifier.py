@@ -13,6 +13,11 @@ from aggregation.softmax import Floats
 _CHUNK = 4096
 
 
+def with_doubt(logits: Floats, doubt: float) -> Floats:
+    """Probabilities, of which the share `doubt` is spread evenly over the classes."""
+    return (1 - doubt) * softmax(logits, axis=1) + doubt / logits.shape[1]
+
+
 @dataclass(frozen=True, eq=False)
 class Classifier:
     features: FeatureMap
@@ -31,8 +36,8 @@ class Classifier:
         for start in range(0, len(given), _CHUNK):
             rows = np.arange(start, min(start + _CHUNK, len(given)))
             logits = self.features.apply(given[rows]).logits(self.coefficients)
-            found[rows] = softmax(logits, axis=1)
-        return (1 - self.doubt) * found + self.doubt / self.classes
+            found[rows] = with_doubt(logits, self.doubt)
+        return found
 
     def to_bytes(self) -> bytes:
         """Arrays in the safetensors format, which holds no code."""

@@ -13,7 +13,7 @@ from scipy import sparse
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
 
-from aggregation.classifier import Classifier
+from aggregation.classifier import Classifier, with_doubt
 from aggregation.features import Texts, fit_feature_map
 from aggregation.softmax import Features, Floats, fit_softmax
 from corpus.errors import InputError
@@ -46,6 +46,17 @@ class Evidence:
     hints: Texts | None = None
     """Texts whose class the task itself gives: the labels' descriptions, and examples."""
     hint_classes: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """What turns a fit's logits into probabilities that mean what they say."""
+
+    factor: float
+    doubt: float
+
+    def probabilities(self, logits: Floats) -> Floats:
+        return with_doubt(self.factor * logits, self.doubt)
 
 
 class Learner:
@@ -88,11 +99,14 @@ class Learner:
 
     def classifier(self, answers: Answers) -> Classifier:
         """Fitted, with its confidence scaled to predict votes and answers held out from it."""
-        return self.scaled(self.fit(answers), self._sharpness(answers), len(answers))
+        return self.scaled(self.fit(answers), self.calibration(answers))
 
-    def scaled(self, coefficients: Floats, factor: float, answers: int) -> Classifier:
+    def calibration(self, answers: Answers) -> Calibration:
         # The rule of succession: n labels cannot rule out a surprise in one of n + 1.
-        return Classifier(self._map, factor * coefficients, 1 / (len(self._labels) + answers + 1))
+        return Calibration(self._sharpness(answers), 1 / (len(self._labels) + len(answers) + 1))
+
+    def scaled(self, coefficients: Floats, calibration: Calibration) -> Classifier:
+        return Classifier(self._map, calibration.factor * coefficients, calibration.doubt)
 
     def _owned(self, answers: Answers) -> Floats:
         owned = np.zeros((len(self._place), self.classes))

@@ -20,6 +20,7 @@ from crowdveil.settings.tables import ComputeSettings
 from crowdveil.shards import Executor, ShardedEncoder
 from crowdveil.stages.redact import PiiRemoval
 from crowdveil.stages.tally import Tally
+from crowdveil.stages.teach import Teacher
 from crowdveil.store import STORE_NAME, Store, neighbours
 from crowdveil.store.account import Account
 from crowdveil.store.ledger import Budget
@@ -72,6 +73,10 @@ class Job:
     def tally(self) -> Tally:
         method = self.settings.labels.method
         return Tally(self.store, method, self.inputs.task.labels, self.inputs.target)
+
+    @cached_property
+    def teacher(self) -> Teacher:
+        return Teacher(self.store, self.inputs.task, self.tally, self.encoder)
 
     @property
     def workplace(self) -> Workplace:

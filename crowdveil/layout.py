@@ -5,7 +5,9 @@ REPORT = "report.html"
 SHARED_REPORT = "report-share.html"
 PREVIEW = "preview.csv"
 PREVIEW_POOL = "preview-pool.csv"
-CHECK_SHEET = "check.csv"
+PROBABILITIES = "probabilities.csv"
+CHECK_SHEETS = ("check.csv", "check.xlsx")
+REVIEW_SHEETS = ("review.csv", "review.xlsx")
 VECTORS = "vectors"
 DASK = "dask"
 DRY_RUN = "dry-run"
@@ -13,7 +15,9 @@ DRY_RUN_COST = "cost.txt"
 SWEEP_WORK = "sweep/work"
 UP_TO_DATE = ".up-to-date"
 
-RESULTS = (LABELS, REPORT, SHARED_REPORT)
+RESULTS = (LABELS, PROBABILITIES, REPORT, SHARED_REPORT)
+SHEETS = (*CHECK_SHEETS, *REVIEW_SHEETS)
+"""For the owner to fill in. They quote records."""
 SHOWN_LOCALLY = (PREVIEW, PREVIEW_POOL, DRY_RUN)
 """Copies of drawn texts, which must not outlive the draw: someone might hand them out."""
 WORK = (VECTORS, DASK, SWEEP_WORK)

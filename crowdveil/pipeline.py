@@ -82,7 +82,7 @@ def close(job: Job) -> None:
 
 def label(job: Job) -> None:
     """Aggregate the votes, label the records, and score the labels."""
-    label_records(job.store, job.settings, job.tally, job.encoder)
+    label_records(job.store, job.settings, job.teacher)
     job.store.votes_used = job.store.votes.digest()
 
 

@@ -3,7 +3,7 @@
 import logging
 import os
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 from corpus import InputError
 from corpus.files import write_text
 from crowd import Task
-from crowdveil import freshness, layout, pipeline
+from crowdveil import freshness, layout, pipeline, sittings
 from crowdveil.inputs import Inputs
 from crowdveil.job import (
     Job,
@@ -23,15 +23,17 @@ from crowdveil.job import (
     view_job,
 )
 from crowdveil.report.dry_run import write_dry_run
+from crowdveil.report.owner import Check, Review
 from crowdveil.report.page import owner_page, shared_page
 from crowdveil.report.preview import Preview, write_preview
-from crowdveil.report.result import NOT_STARTED, Result, read_result
+from crowdveil.report.result import NOT_STARTED, Result, as_in_source, read_result
 from crowdveil.report.statement import draw_up
 from crowdveil.settings import Settings, build_settings, load_settings
 from crowdveil.settings.load import as_written
-from crowdveil.stages import check, consent, exchange, overlap
+from crowdveil.stages import consent, exchange, overlap
 from crowdveil.stages.forget import forget_records
-from crowdveil.stages.label import write_labels
+from crowdveil.stages.label import gather_opinions, probability_rows, write_labels
+from crowdveil.stages.questions import Ask, read_all_sheets
 from crowdveil.stages.veto import veto_texts
 from crowdveil.waiting import Waiter
 
@@ -199,28 +201,55 @@ class Project:
             return True
 
     def check(
-        self, size: int = 100, *, ask: Callable[[str], str | None] | None = None
-    ) -> check.Check:
+        self,
+        size: int = 100,
+        *,
+        ask: Ask | None = None,
+        accuracy: float | None = None,
+        xlsx: bool = False,
+    ) -> Check:
         """Have the owner label a random sample, to measure the labels.
 
         `ask` is given each text, and returns its label, or None to stop. Without it, fill in the
-        sheet that the result names, and call this again.
+        sheet that the result names, and call this again. The result names the confidence from
+        which labels reach `accuracy`, which is 0.9 until you choose another.
         """
         require_begun(self._settings)
         with self._open() as job:
-            pipeline.reconcile(job)
-            store, labels = job.store, job.inputs.task.labels
-            if not store.results:
-                raise InputError("There are no labels to check yet. Finish `crowdveil run` first.")
-            check.extend_sample(store, size)
-            check.read_sheet(store, labels)
-            if ask is not None:
-                check.ask_owner(store, labels, ask)
-            check.write_sheet(store)
-            if store.checks.answers():
-                pipeline.label(job)
-                pipeline.write_report(job)
-            return check.read_check(store, simulated=job.settings.crowd.simulated)
+            return sittings.check(job, size, ask, accuracy, xlsx)
+
+    def review(
+        self,
+        size: int | None = None,
+        *,
+        label: str | None = None,
+        ask: Ask | None = None,
+        xlsx: bool = False,
+    ) -> Review:
+        """Have the owner label the records that will teach the model most, and learn from them.
+
+        A sitting has `size` records, 50 by default, and `label` aims it at one class. `ask` is
+        given each text, and returns its label, "?" for can't tell, or None to stop. Without it,
+        fill in the sheet that the result names, and call this again.
+        """
+        require_begun(self._settings)
+        with self._open() as job:
+            return sittings.review(job, size, label, ask, xlsx)
+
+    def probabilities(self) -> "pd.DataFrame":
+        """`id`, and a column `p_LABEL` for each label, with the rows of `Result.labels`."""
+        import pandas as pd
+
+        require_begun(self._settings)
+        with self._open() as job:
+            sittings.require_labels(job, "give")
+            opinions = gather_opinions(job.store, job.settings, job.teacher)
+            table = pd.DataFrame(probability_rows(job.store, job.inputs.task.labels, opinions))
+            source = job.inputs.frame_rows(job.store)
+            positions = [record.position for record in job.store.records.all()]
+        return as_in_source(
+            table.astype(dict.fromkeys(table.columns[1:], float)), source, positions
+        )
 
     def report(
         self,
@@ -263,13 +292,14 @@ class Project:
                 pipeline.reconcile(job)
                 pipeline.ingest(job)
             pipeline.settle(job)
-            check.read_sheet(store, job.inputs.task.labels)
+            read_all_sheets(store, job.inputs.task.labels)
             cache = job.encoder if job.settings.labels.vector_cache else None
             count = forget_records(
                 store, job.account, lambda: job.backend, cache, named_ids, named_persons
             )
             if store.results:
-                write_labels(store)
+                write_labels(store)  # at once, in case what follows fails
+                pipeline.label(job)
             pipeline.write_report(job)
         return count
 

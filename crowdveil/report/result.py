@@ -42,18 +42,25 @@ class Result:
         labels = pd.DataFrame({name: [getattr(r, name) for r in self._rows] for name in COLUMNS})
         labels["confidence"] = labels["confidence"].astype(float)
         labels["label"] = labels["label"].mask(labels["label"] == "")
-        if self._source is not None:
-            own = self._source.iloc[[row.position - 1 for row in self._rows]]
-            labels.index = own.index
-            if "id" in own:
-                labels["id"] = own["id"].array
-        return labels
+        return as_in_source(labels, self._source, [row.position for row in self._rows])
 
     def __repr__(self) -> str:
         return self._summary
 
     def _repr_html_(self) -> str:
         return notebook.html(self._summary, self.labels)
+
+
+def as_in_source(
+    table: "pd.DataFrame", source: "pd.DataFrame | None", positions: Sequence[int]
+) -> "pd.DataFrame":
+    """Give each record's row the index, and the id, that it has in the owner's DataFrame."""
+    if source is not None:
+        own = source.iloc[[position - 1 for position in positions]]
+        table.index = own.index
+        if "id" in own:
+            table["id"] = own["id"].array
+    return table
 
 
 NOT_STARTED = "Not started. `crowdveil preview` shows what a run would publish."

@@ -8,6 +8,7 @@ from decimal import Decimal
 from crowdveil import layout
 from crowdveil.backends import Backend
 from crowdveil.report.summary import Published
+from crowdveil.stages.classes import class_lines
 from crowdveil.stages.outlook import Bill, dollars
 from crowdveil.store import Store
 from crowdveil.store.ledger import Budget
@@ -54,6 +55,7 @@ def status_lines(store: Store, public: Published, backend: Backend) -> Iterator[
                 + (", with simulated workers" if public.simulated else "")
                 + (f", {public.provenance}" if public.provenance else "")
             )
+        yield from class_lines(results)
         yield f"Labels:    {store.folder / layout.LABELS}"
     if (store.folder / layout.REPORT).exists():
         yield f"Report:    {store.folder / layout.REPORT}"

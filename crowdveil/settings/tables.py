@@ -84,6 +84,7 @@ class LabelSettings(Table):
     transfer: bool | None = None
     new_records: Literal["publish", "transfer"] = "publish"
     encoder: Name = DEFAULT_ENCODER
+    probabilities: bool = False
     vector_cache: ProjectPath | None = None
 
     @field_validator("method")

@@ -1,97 +1,83 @@
-"""The owner's own labels for a uniform sample of the records. They never leave the machine."""
+"""The owner's own labels for a uniform sample of the records, and what they say of the rest."""
 
 import random
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
-from corpus import InputError, match_label, open_table, write_rows
-from crowdveil import layout
-from crowdveil.store import Store
-from crowdveil.store.rows import SampledRecord
+from crowdveil.stages.tally import Tally
+from crowdveil.store import Label, Store
+
+WANTED_ACCURACY = 0.9
+MOST_CONFUSIONS = 5
 
 
-@dataclass(frozen=True, repr=False)
-class Check:
-    """What the owner's sample says of the labels."""
+def extend_sample(store: Store, size: int, rng: random.Random | None = None) -> None:
+    """Make the sample uniform over today's records, and draw until it has `size`.
 
-    estimates: dict[str, Any] | None
-    left: int
-    """How many records of the sample have no label yet."""
-    sheet: Path
-    simulated: bool
-
-    def __repr__(self) -> str:
-        lines, found = [], self.estimates or {}
-        workers = " (simulated workers)" if self.simulated else ""
-        for name, key in (("F1", "before"), ("F1, corrected", "after")):
-            if estimate := found.get(key):
-                lines.append(
-                    f"{name}{workers}: {estimate['f1']:.3f}, 95% interval {estimate['low']:.3f} "
-                    f"to {estimate['high']:.3f}, on {found['size']} records"
-                )
-        if self.left:
-            lines.append(
-                f"{self.left} records of the sample have no label. Fill in {self.sheet} and check "
-                "again."
-            )
-        return "\n".join(lines)
-
-
-def read_check(store: Store, *, simulated: bool) -> Check:
-    left = sum(record.label is None for record in store.checks.sample())
-    estimates = (store.results or {}).get("check")
-    return Check(estimates, left, store.folder / layout.CHECK_SHEET, simulated)
-
-
-def ask_owner(store: Store, labels: Sequence[str], ask: Callable[[str], str | None]) -> None:
-    """Keep each answer as it is given, until `ask` returns None."""
-    for record in store.checks.sample():
-        if record.label is not None:
-            continue
-        if (given := ask(record.text)) is None:
-            return
-        if (label := match_label(given, labels)) is None:
-            raise InputError(f"An answer is not one of {', '.join(labels)}. Earlier ones are kept.")
-        store.checks.answer(record.handle, label)
-
-
-def extend_sample(store: Store, size: int) -> None:
-    """Draw records until the sample has `size`. Its order is random, so any start of it is fair."""
-    sampled = {record.handle for record in store.checks.sample()}
-    rest = [r for r in store.records.all() if r.text.strip() and r.handle not in sampled]
-    count = min(max(size - len(sampled), 0), len(rest))
-    store.checks.add(random.SystemRandom().sample(rest, count))
-
-
-def write_sheet(store: Store) -> Path:
-    """The sample as a table to fill in. It leaves out our labels, which would sway the owner."""
-    rows = ({"key": _key(r), "text": r.text, "label": r.label} for r in store.checks.sample())
-    write_rows(store.folder / layout.CHECK_SHEET, ("key", "text", "label"), rows)
-    return store.folder / layout.CHECK_SHEET
-
-
-def read_sheet(store: Store, labels: Sequence[str]) -> None:
-    path = store.folder / layout.CHECK_SHEET
-    if not path.is_file():
-        return
-    handles = {_key(record): record.handle for record in store.checks.sample()}
-    table = open_table(path, expect=("key", "label"))
-    key_column, label_column = table.column("key"), table.column("label")
+    Its order is random, so any start of it is fair. Records that have come since the last draw
+    take their share of its places. The answers that they displace go on training the classifier.
+    """
+    rng, checks = rng or random.SystemRandom(), store.checks
+    records = [record for record in store.records.all() if record.text.strip()]
+    sample, eligible = checks.sample(), checks.eligible()
+    newcomers = [r for r in rng.sample(records, len(sample)) if r.handle not in eligible]
+    displaced = sample[len(sample) - len(newcomers) :]
     with store.transaction():
-        for row in table:
-            handle, given = handles.get(row.text(key_column).strip()), row.text(label_column)
-            if handle is None or given.strip() in ("", "?"):
-                continue  # a record that has since changed or gone, or one left for later
-            if (label := match_label(given, labels)) is None:
-                raise InputError(
-                    f"{path}, row {row.number}: unknown label. "
-                    f"Use one of {', '.join(labels)}, or leave it empty."
-                )
-            store.checks.answer(handle, label)
+        checks.remove(displaced)
+        for record in displaced:
+            if record.label is not None:
+                store.reviews.add([record])
+                store.reviews.answer(record.handle, record.label)
+        checks.add(newcomers)
+        sampled = {record.handle for record in checks.sample()}
+        rest = [record for record in records if record.handle not in sampled]
+        checks.add(rng.sample(rest, min(max(size - len(sampled), 0), len(rest))))
+        checks.mark_all_eligible()
 
 
-def _key(record: SampledRecord) -> str:
-    # Not the id, which a spreadsheet would turn from 007 into 7.
-    return f"k{record.handle[:12]}"
+def measure(
+    store: Store, tally: Tally, labels: Mapping[str, Label], untaught: Mapping[str, str]
+) -> dict[str, Any] | None:
+    """Compare the sample's answers with `labels`, which must owe nothing to those same answers."""
+    if not (answers := store.checks.answers()):
+        return None
+    import numpy as np
+
+    from aggregation import quality
+
+    names = list(tally.labels)
+    column = {name: number for number, name in enumerate(names)}
+    truth = np.array([column[answer] for answer in answers.values()])
+    given = np.array([column.get(labels[handle].label, -1) for handle in answers])
+    earlier = np.array([column.get(untaught.get(h, labels[h].label), -1) for h in answers])
+
+    def f1(predicted: np.ndarray) -> dict[str, float]:
+        found = quality.headline_f1(predicted, truth, tally.target_column, classes=len(names))
+        return {"f1": found.value, "low": found.low, "high": found.high}
+
+    # Confidences are compared as labels.csv gives them. A record with no label has none.
+    confidence = {h: round(found.confidence, 4) for h, found in labels.items() if found.confidence}
+    sampled = np.array([confidence.get(handle, -1.0) for handle in answers])
+    everyone, wanted = np.array([*confidence.values()]), store.wanted_accuracy or WANTED_ACCURACY
+    cut = quality.threshold(sampled, given == truth, everyone, wanted) if confidence else None
+    eligible = store.checks.eligible()
+    return {
+        "size": len(answers),
+        "newer": sum(bool(found.label) and h not in eligible for h, found in labels.items()),
+        "measure": "macro-F1" if tally.target is None else "F1",
+        "target": tally.target,
+        "before": f1(earlier),
+        "after": f1(given) if untaught.keys() & answers.keys() else None,
+        "accuracy": asdict(quality.proportion(int(np.sum(given == truth)), len(truth))),
+        "classes": [
+            {"label": name, **asdict(quality.class_quality(given == k, truth == k))}
+            for name, k in column.items()
+        ],
+        "confusions": [
+            {"truth": names[true], "given": names[said], "count": count}
+            for true, said, count in quality.confusions(given, truth)[:MOST_CONFUSIONS]
+        ],
+        "wanted": wanted,
+        "threshold": cut and asdict(cut),
+    }

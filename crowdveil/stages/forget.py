@@ -44,7 +44,7 @@ def forget_records(
     if shared_cache is not None:
         texts = [record.text for record in records]
         shared_cache.forget([*texts, *store.redactions.all().values(), *rewrites.values()])
-    store.remove_files(*layout.WORK, *layout.SHOWN_LOCALLY, layout.CHECK_SHEET)
+    store.remove_files(*layout.WORK, *layout.SHOWN_LOCALLY, *layout.SHEETS, layout.PROBABILITIES)
     remove_scratch_files(store.folder)
     if store.batches.any():
         withdraw(store, backend(), list(rewrites))

@@ -2,44 +2,58 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
 import aggregation
-from corpus import Encoder, write_rows
+from corpus import write_rows
 from crowdveil import layout
 from crowdveil.settings import Settings
+from crowdveil.stages.check import measure
+from crowdveil.stages.classes import describe_classes
 from crowdveil.stages.tally import Tally
+from crowdveil.stages.teach import Teacher
 from crowdveil.store import Label, Store, StoredRecord
+
+if TYPE_CHECKING:
+    import numpy as np
 
 COLUMNS = ("id", "label", "confidence", "source")
 
 
-def label_records(store: Store, settings: Settings, tally: Tally, encoder: Encoder) -> None:
-    """Label every record with the votes so far, score the labels, and write labels.csv."""
-    records, owned = store.records.all(), store.checks.answers()
-    labels = {r.handle: Label(source="empty text") for r in records if not r.text.strip()}
-    readable = [record for record in records if record.handle not in labels]
-    if not settings.transfer or settings.guarantee is None:
-        labels = _from_votes(store, tally) | labels
-    check = None
-    if settings.transfer:
-        rest = [r for r in readable if not labels.get(r.handle, Label()).label]
-        transferred, check = _by_transfer(store, tally, encoder, rest, owned)
-        labels |= transferred
-    found = {r.handle: labels.get(r.handle, Label(source="not published")) for r in records}
-    if settings.crowd.simulated:
-        found = {h: _as_simulated(result) for h, result in found.items()}
+@dataclass(repr=False)
+class Opinions:
+    """What the votes and the classifier say of each record, by its handle."""
+
+    labels: dict[str, Label] = field(default_factory=dict)
+    probabilities: dict[str, "np.ndarray"] = field(default_factory=dict)
+    untaught: dict[str, str] = field(default_factory=dict)
+    """The labels of the owner's sample before it was learnt from."""
+
+
+def label_records(store: Store, settings: Settings, teacher: Teacher) -> None:
+    """Label every record with the votes and answers so far, score the labels, and write them."""
+    records, tally = store.records.all(), teacher.tally
+    opinions = gather_opinions(store, settings, teacher)
+    remark = voters(store, settings)
+    found = {r.handle: _marked(opinions.labels[r.handle], remark) for r in records}
     results = {
         "scores": _scores(records, found, tally.target),
-        "check": check or _check_votes(tally, labels, owned),
+        "check": measure(store, tally, found, opinions.untaught),
         "workers": _workers(store, tally),
     }
-    found |= {handle: Label(answer, 1.0, "owner") for handle, answer in owned.items()}
+    found |= {handle: Label(answer, 1.0, "owner") for handle, answer in store.answers().items()}
+    results["classes"] = describe_classes(store, settings, teacher, found)
+    results["changed"] = _count_changes(store.labels.by_handle(), found)
     with store.transaction():
         store.labels.replace(found)
         store.results = results
     write_labels(store)
+    if settings.labels.probabilities:
+        rows = probability_rows(store, tally.labels, opinions)
+        write_rows(store.folder / layout.PROBABILITIES, probability_columns(tally.labels), rows)
+    else:
+        store.remove_files(layout.PROBABILITIES)
 
 
 def write_labels(store: Store) -> None:
@@ -47,80 +61,83 @@ def write_labels(store: Store) -> None:
     write_rows(store.folder / layout.LABELS, COLUMNS, rows)
 
 
-def _as_simulated(result: Label) -> Label:
-    return replace(result, source=f"{result.source} (simulated)") if result.label else result
+def gather_opinions(store: Store, settings: Settings, teacher: Teacher) -> Opinions:
+    """A record's own votes count if its text was shown unprotected, or if nothing transfers."""
+    import numpy as np
+
+    names, records = teacher.tally.labels, store.records.all()
+    missing = (
+        Label() if settings.transfer and teacher.published() else Label(source="not published")
+    )
+    found = Opinions({record.handle: missing for record in records})
+    if not settings.transfer or settings.guarantee is None:
+        _add_votes(found, store, teacher.tally)
+    for record in records:
+        if not record.text.strip():
+            found.labels[record.handle] = Label(source="empty text")
+            found.probabilities.pop(record.handle, None)
+    if settings.transfer and any(
+        r.text.strip() and not found.labels[r.handle].label for r in records
+    ):
+        for handle, prediction in teacher.predictions().items():
+            if not found.labels[handle].label:
+                row = found.probabilities[handle] = np.frombuffer(prediction.probabilities, "<f4")
+                found.labels[handle] = Label(names[row.argmax()], float(row.max()), "transfer")
+                if prediction.untaught is not None:
+                    found.untaught[handle] = names[prediction.untaught]
+    return found
 
 
-def _from_votes(store: Store, tally: Tally) -> dict[str, Label]:
+def probability_columns(labels: Sequence[str]) -> list[str]:
+    """The prefix keeps a label called "id" or "label" apart from the column of that name."""
+    return ["id", *(f"p_{label}" for label in labels)]
+
+
+def probability_rows(
+    store: Store, labels: Sequence[str], opinions: Opinions
+) -> list[dict[str, Any]]:
+    """A row for each record. It is empty where there is no label, and sure of the owner's."""
+    columns, owned, rows = probability_columns(labels), store.answers(), []
+    for record in store.records.all():
+        values: list[float | None] = [None] * len(labels)
+        if record.handle in owned:
+            values = [float(label == owned[record.handle]) for label in labels]
+        elif record.handle in opinions.probabilities:
+            values = [round(value, 4) for value in opinions.probabilities[record.handle].tolist()]
+        rows.append(dict(zip(columns, [record.id, *values], strict=True)))
+    return rows
+
+
+def _add_votes(found: Opinions, store: Store, tally: Tally) -> None:
     handles = {item.group: str(item.handle) for item in store.items.published_rewrites()}
     if not handles:
-        return {}
-    table = tally.by_record().table
-    return {
-        handles[group]: Label(name, confidence, "crowd") if isinstance(name, str) else Label()
-        for group, name, confidence in table[["item", "label", "confidence"]].to_numpy()
-        if group in handles
-    }
+        return
+    result = tally.by_record()
+    table = result.table[["item", "label", "confidence"]].to_numpy()
+    posteriors = result.posteriors.reindex(table[:, 0]).to_numpy(dtype=float)
+    for (group, name, confidence), row in zip(table, posteriors, strict=True):
+        if group in handles and isinstance(name, str):
+            found.labels[handles[group]] = Label(name, confidence, "crowd")
+            found.probabilities[handles[group]] = row
+        elif group in handles:
+            found.labels[handles[group]] = Label()
 
 
-def _by_transfer(
-    store: Store,
-    tally: Tally,
-    encoder: Encoder,
-    records: Sequence[StoredRecord],
-    owned: Mapping[str, str],
-) -> tuple[dict[str, Label], dict[str, Any] | None]:
-    """The labels, and how they measure against the owner's, who also corrects their balance."""
-    import numpy as np
-
-    from aggregation.check import check_labels
-    from aggregation.transfer import transfer
-
-    published = [item for item in store.items.published() if item.text.strip()]
-    if not records or not published:
-        return {}, None
-    posteriors = tally.text_posteriors([item.id for item in published])
-    if np.isnan(posteriors).all():
-        return {record.handle: Label() for record in records}, None
-    texts, private = [item.text for item in published], [record.text for record in records]
-    probabilities = transfer(
-        encoder.encode(texts, scope="private"),
-        posteriors,
-        encoder.encode(private, scope="private"),
-        texts=texts,
-        private_texts=private,
-    )
-    names, summary = list(tally.labels), None
-    if sample := [row for row, record in enumerate(records) if owned.get(record.handle) in names]:
-        truth = [names.index(owned[records[row].handle]) for row in sample]
-        check = check_labels(probabilities, sample, truth, target=tally.target_column)
-        summary = {"size": check.size, "before": asdict(check.before), "after": asdict(check.after)}
-        probabilities = check.posteriors
-    return {
-        record.handle: Label(names[row.argmax()], float(row.max()), "transfer")
-        for record, row in zip(records, probabilities, strict=True)
-    }, summary
+def voters(store: Store, settings: Settings) -> str:
+    """Who voted, unless it was people alone."""
+    return "simulated" if settings.crowd.simulated else store.votes.provenance()
 
 
-def _check_votes(
-    tally: Tally, labels: Mapping[str, Label], owned: Mapping[str, str]
-) -> dict[str, Any] | None:
-    """The owner's sample against labels that came straight from votes, which stay as voted."""
-    import numpy as np
+def _marked(result: Label, remark: str) -> Label:
+    if not (result.label and remark):
+        return result
+    return replace(result, source=f"{result.source} ({remark})")
 
-    from aggregation.check import estimate_f1
 
-    column = {name: number for number, name in enumerate(tally.labels)}
-    pairs = [
-        (column.get(labels.get(handle, Label()).label, -1), column[answer])
-        for handle, answer in owned.items()
-        if answer in column
-    ]
-    if not pairs:
-        return None
-    predicted, truth = np.array(pairs).T
-    estimate = estimate_f1(predicted, truth, tally.target_column, 0.95)
-    return {"size": len(pairs), "before": asdict(estimate), "after": None}
+def _count_changes(before: Mapping[str, Label], now: Mapping[str, Label]) -> int | None:
+    """None if there were no labels to change."""
+    kept = [handle for handle, old in before.items() if old.label and handle in now]
+    return sum(before[handle].label != now[handle].label for handle in kept) if kept else None
 
 
 def _scores(

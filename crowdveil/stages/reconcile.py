@@ -53,8 +53,9 @@ def compare_settings(store: Store, settings: Settings, inputs: Inputs, pii: str)
         else:
             store.start_over()
         if asking.keys() & {"task.question", "task.labels"}:
-            store.remove_files(layout.CHECK_SHEET)
+            store.remove_files(*layout.SHEETS)
             store.checks.clear()
+            store.reviews.clear()
     store.settings, store.shareable = now, _shareable(settings, inputs)
 
 

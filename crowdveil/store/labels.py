@@ -1,9 +1,13 @@
 """The labels that the job gives the records, and those that the owner gives."""
 
 from collections.abc import Iterable, Mapping
+from typing import ClassVar
 
 from crowdveil.store.part import Part
-from crowdveil.store.rows import Label, LabelledRecord, SampledRecord, StoredRecord
+from crowdveil.store.rows import Label, LabelledRecord, Prediction, SampledRecord, StoredRecord
+
+SKIPPED = "?"
+"""In place of a label: the owner could not tell, and is not asked again."""
 
 
 class Labels(Part):
@@ -40,27 +44,86 @@ class Labels(Part):
         return dict(self._db.execute(query))
 
 
-class Checks(Part):
-    """A uniform sample of the records, in a random order, which the owner labels."""
+class StoredModel(Part):
+    """The classifier, and what it has said of each record."""
+
+    def arrays(self) -> bytes | None:
+        return next(iter(self._column("SELECT arrays FROM model")), None)
+
+    def keep(self, arrays: bytes) -> None:
+        with self._transaction():
+            self._db.execute("DELETE FROM model")
+            self._db.execute("INSERT INTO model VALUES (?)", (arrays,))
+
+    def predictions(self) -> dict[str, Prediction]:
+        return {row.handle: row for row in self._rows(Prediction, "SELECT * FROM predictions")}
+
+    def add(self, predictions: Iterable[Prediction]) -> None:
+        with self._transaction():
+            self._db.executemany(
+                "REPLACE INTO predictions VALUES (?, ?, ?, ?)",
+                ((p.handle, p.digest, p.probabilities, p.untaught) for p in predictions),
+            )
+
+    def clear(self) -> None:
+        with self._transaction():
+            self._db.execute("DELETE FROM model")
+            self._db.execute("DELETE FROM predictions")
+
+
+class Questions(Part):
+    """Records that the owner is asked about, in the order of asking."""
+
+    TABLE: ClassVar[str]
 
     def sample(self) -> list[SampledRecord]:
         return self._rows(
             SampledRecord,
-            "SELECT handle, id, text, label FROM checks JOIN records USING (handle) "
-            "ORDER BY checks.rowid",
+            f"SELECT handle, records.digest, id, text, label FROM {self.TABLE} "
+            f"JOIN records USING (handle) ORDER BY {self.TABLE}.rowid",
         )
 
-    def answers(self) -> dict[str, str]:
-        return dict(self._db.execute("SELECT handle, label FROM checks WHERE label IS NOT NULL"))
+    def unanswered(self) -> list[SampledRecord]:
+        return [record for record in self.sample() if record.label is None]
 
-    def add(self, records: Iterable[StoredRecord]) -> None:
+    def answers(self) -> dict[str, str]:
+        query = f"SELECT handle, label FROM {self.TABLE} WHERE label != ? ORDER BY rowid"
+        return dict(self._db.execute(query, (SKIPPED,)))
+
+    def add(self, records: Iterable[StoredRecord | SampledRecord]) -> None:
         with self._transaction():
             self._db.executemany(
-                "INSERT INTO checks VALUES (?, ?, NULL)", ((r.handle, r.digest) for r in records)
+                f"INSERT OR IGNORE INTO {self.TABLE} VALUES (?, ?, NULL)",
+                ((record.handle, record.digest) for record in records),
             )
 
     def answer(self, handle: str, label: str) -> None:
-        self._db.execute("UPDATE checks SET label = ? WHERE handle = ?", (label, handle))
+        self._db.execute(f"UPDATE {self.TABLE} SET label = ? WHERE handle = ?", (label, handle))
+
+    def remove(self, records: Iterable[SampledRecord]) -> None:
+        with self._transaction():
+            self._db.executemany(
+                f"DELETE FROM {self.TABLE} WHERE handle = ?", ((r.handle,) for r in records)
+            )
 
     def clear(self) -> None:
-        self._db.execute("DELETE FROM checks")
+        self._db.execute(f"DELETE FROM {self.TABLE}")
+
+
+class Checks(Questions):
+    """A uniform sample of the records, in a random order, which the owner labels."""
+
+    TABLE = "checks"
+
+    def eligible(self) -> set[str]:
+        """The handles of the records that had their chance to be drawn."""
+        return set(self._column("SELECT handle FROM eligible"))
+
+    def mark_all_eligible(self) -> None:
+        self._db.execute("REPLACE INTO eligible SELECT handle, digest FROM records")
+
+
+class Reviews(Questions):
+    """Records chosen for what they teach. They are no fair sample, and enter no estimate."""
+
+    TABLE = "reviews"

@@ -8,6 +8,8 @@ from crowdveil.store.part import Part
 from crowdveil.store.rows import Release, StoredRecord
 
 _VALUES = attrgetter(*StoredRecord.__slots__)
+_OF_A_TEXT = ("checks", "reviews", "eligible", "predictions")
+"""The tables whose rows hold only for as long as their record has the same text."""
 
 
 class Records(Part):
@@ -48,15 +50,16 @@ class Records(Part):
             self._db.executemany(
                 "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?)", map(_VALUES, records)
             )
-            self._db.execute(
-                "DELETE FROM checks "
-                "WHERE (handle, digest) NOT IN (SELECT handle, digest FROM records)"
-            )
+            for table in _OF_A_TEXT:
+                self._db.execute(
+                    f"DELETE FROM {table} WHERE NOT EXISTS (SELECT 1 FROM records "
+                    f"WHERE handle = {table}.handle AND digest = {table}.digest)"
+                )
 
     def erase(self, handles: Collection[str]) -> None:
         """Erase the records, with their labels and rewrites. A rewrite's id stays valid."""
         with self._transaction():
-            for table in ("records", "labels", "checks"):
+            for table in ("records", "labels", *_OF_A_TEXT):
                 self._db.executemany(f"DELETE FROM {table} WHERE handle = ?", zip(handles))
             rewrites = self._db.execute("SELECT id, handle FROM items").fetchall()
             self._db.executemany(
@@ -64,6 +67,7 @@ class Records(Part):
                 ((item,) for item, handle in rewrites if handle in handles),
             )
             self._db.execute("DELETE FROM redactions")
+            self._db.execute("DELETE FROM model")  # it is fitted again when it is next needed
 
 
 class Redactions(Part):

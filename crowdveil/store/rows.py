@@ -116,10 +116,20 @@ class LabelledRecord:
 
 
 @dataclass(slots=True, repr=False)
+class Prediction:
+    handle: str
+    digest: str
+    probabilities: bytes
+    """A little-endian float32 for each label."""
+    untaught: int | None
+
+
+@dataclass(slots=True, repr=False)
 class SampledRecord:
-    """A record of the owner's sample, with the owner's label once they have given one."""
+    """A record that the owner is asked about, with the owner's label once they have given one."""
 
     handle: str
+    digest: str
     id: str
     text: str
     label: str | None

@@ -7,7 +7,7 @@ from typing import Any
 from corpus.database import Database
 from crowdveil import layout
 from crowdveil.store.history import History
-from crowdveil.store.labels import Checks, Labels
+from crowdveil.store.labels import Checks, Labels, Reviews, StoredModel
 from crowdveil.store.part import Kept
 from crowdveil.store.records import Records, Redactions
 from crowdveil.store.releases import Items, Releases
@@ -58,6 +58,12 @@ class Store(Database):
     """No text with one of these may be shown. They are as private as the records."""
     vetoed_items = Kept[list[str] | None]("vetoed_items")
     """Hashes by which vetoed items are known again if their rows are dropped and drawn afresh."""
+    taught = Kept[dict[str, Any] | None]("taught")
+    """What the stored predictions were learnt from; see `stages.teach`."""
+    sitting = Kept[list[Any] | None]("sitting")
+    """The size and the label that the open sitting of `review` was chosen for."""
+    wanted_accuracy = Kept[float | None]("wanted_accuracy")
+    """The accuracy for which `check` was last asked to name a confidence."""
     results = Kept[dict[str, Any] | None]("results")
     """The scores that came with the labels; None until there are labels."""
 
@@ -67,7 +73,12 @@ class Store(Database):
         self.records, self.redactions = Records(self), Redactions(self)
         self.releases, self.items = Releases(self), Items(self)
         self.batches, self.votes, self.history = Batches(self), Votes(self), History(self)
-        self.labels, self.checks = Labels(self), Checks(self)
+        self.labels, self.model = Labels(self), StoredModel(self)
+        self.checks, self.reviews = Checks(self), Reviews(self)
+
+    def answers(self) -> dict[str, str]:
+        """The owner's label for each record that has one, by its handle."""
+        return self.reviews.answers() | self.checks.answers()
 
     def remove_files(self, *names: str) -> None:
         """Delete these files and folders from the run folder, if they are there."""
@@ -90,6 +101,8 @@ class Store(Database):
             self.votes.clear()
             self.expected = self.costs = self.votes_used = None
             self.labels.replace({})
+            self.model.clear()
+            self.taught = None
             self.results, self.closed, self.withdrawn = None, False, False
 
     def copy_to(self, other: "Store") -> None:

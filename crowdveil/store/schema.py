@@ -96,6 +96,18 @@ SELECT asked.item, min(batches.release) AS release, sum(batches.votes * NOT repl
         SELECT count(*) FROM votes WHERE item = asked.item AND worker NOT IN extra_workers
     ) - (SELECT coalesce(sum(votes), 0) FROM lapsed WHERE item = asked.item) AS open
 FROM asked JOIN batches ON batches.name = asked.batch GROUP BY asked.item;
+
+-- The classifier, in one row, and the probabilities that each record was given. For a record of the
+-- owner's sample they are held out, and `untaught` is its class before the sample was learnt from.
+CREATE TABLE model (arrays BLOB NOT NULL);
+CREATE TABLE predictions (
+    handle TEXT PRIMARY KEY, digest TEXT NOT NULL, probabilities BLOB NOT NULL, untaught INTEGER
+);
+-- The owner's answers outside the sample. The label is NULL while the question is open.
+CREATE TABLE reviews (handle TEXT PRIMARY KEY, digest TEXT NOT NULL, label TEXT);
+-- The records that the owner's sample was drawn from.
+CREATE TABLE eligible (handle TEXT PRIMARY KEY, digest TEXT NOT NULL);
+INSERT INTO eligible SELECT handle, digest FROM records WHERE EXISTS (SELECT 1 FROM checks);
 """
 
 MIGRATIONS = {2: _TO_FORMAT_2}

@@ -1,16 +1,12 @@
 """`crowdveil check`."""
 
 import sys
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from flows.cli.commands._asking import ask_option, asker, xlsx_option
 from flows.cli.commands._shared import WAITING, open_project, project_argument
-
-if TYPE_CHECKING:
-    from crowd import Task
 
 
 @click.command("check")
@@ -19,32 +15,18 @@ if TYPE_CHECKING:
     "--size", default=100, type=click.IntRange(min=1), show_default=True, help="Records to label."
 )
 @click.option(
-    "--ask/--sheet",
-    default=None,
-    help="Label at the prompt, or in run/check.csv. The default is to ask if there is a terminal.",
+    "--accuracy",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    help="Name the confidence from which labels reach this accuracy.  [default: 0.9]",
 )
-def command(project_file: Path, size: int, ask: bool | None) -> None:
-    """Label a small sample yourself, to measure the labels and correct their balance."""
+@ask_option
+@xlsx_option
+def command(
+    project_file: Path, size: int, accuracy: float | None, ask: bool | None, xlsx: bool
+) -> None:
+    """Label a random sample yourself, to measure the labels of each class."""
     project = open_project(project_file)
-    at_prompt = sys.stdin.isatty() if ask is None else ask
-    check = project.check(size, ask=partial(_prompt, project.task) if at_prompt else None)
+    check = project.check(size, ask=asker(project, ask, xlsx), accuracy=accuracy, xlsx=xlsx)
     click.echo(check)
     if check.left:
         sys.exit(WAITING)
-
-
-def _prompt(task: "Task", text: str) -> str | None:
-    from corpus import match_label
-    from crowdveil.report.terminal import printable
-
-    keys = {str(number): label for number, label in enumerate(task.labels, start=1)}
-    if any(match_label(key, task.labels) for key in keys):
-        keys = {label: label for label in task.labels}  # a number would mean two things
-    menu = "  ".join(f"[{k}]" if k == label else f"[{k}] {label}" for k, label in keys.items())
-    while True:
-        click.echo(f"\n{printable(text)}")
-        given = click.prompt(f"{task.question}  {menu}  [q] stop").strip()
-        if label := match_label(given, task.labels) or keys.get(given):
-            return label
-        if given.lower() == "q":
-            return None

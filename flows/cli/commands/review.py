@@ -1,0 +1,26 @@
+"""`crowdveil review`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from flows.cli.commands._asking import ask_option, asker, xlsx_option
+from flows.cli.commands._shared import WAITING, open_project, project_argument
+
+
+@click.command("review")
+@project_argument
+@click.option("--size", type=click.IntRange(min=1), help="Records in a sitting.  [default: 50]")
+@click.option("--label", help="Aim the sitting at this class.")
+@ask_option
+@xlsx_option
+def command(
+    project_file: Path, size: int | None, label: str | None, ask: bool | None, xlsx: bool
+) -> None:
+    """Label the records that will teach the model most. Your answers stay on this machine."""
+    project = open_project(project_file)
+    review = project.review(size, label=label, ask=asker(project, ask, xlsx), xlsx=xlsx)
+    click.echo(review)
+    if review.left:
+        sys.exit(WAITING)
