@@ -1,14 +1,15 @@
 """The method `auto`: one model of workers, ambiguous texts and rewritten versions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
 from aggregation.crowd_model import CrowdModel, Reals
+from aggregation.damage import choose_target
 from aggregation.mace import fit_mace
 from aggregation.versions import AsShown, Rewritten
-from aggregation.votes import UNKNOWN, Floats, Votes, shares
+from aggregation.votes import UNKNOWN, Flags, Floats, Votes, shares
 
 # An ambiguous text shows a worker its class this often, and otherwise any class. Without such
 # texts in the model, the doubtful members of a large class are taken for a class of their own.
@@ -18,6 +19,9 @@ TOLERANCE = 1e-4
 # The model holds a few arrays of [class, vote]. With many classes and votes, MACE stands in.
 FEW_CLASSES = 10
 MAX_ARRAY = 10_000_000
+# With fewer votes than pairs of classes, no confusion can be learnt, and MACE is as accurate. It
+# then stands in much sooner.
+MAX_THIN_ARRAY = 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,17 +30,22 @@ class AutoFit:
     competence: Floats
     support: Floats  # by vote: the chance that it is right, judged by the other votes alone
     flips: Floats | None = None  # [the item's class, the class that a version seems to have]
+    chosen: Flags | None = None  # the items that get the target, whatever their posterior
 
 
 def fit_auto(votes: Votes, *, target: int = UNKNOWN) -> AutoFit:
     if votes.n_classes == 1:
         nothing_to_know = np.full(votes.n_workers, np.nan)
         return AutoFit(np.ones((votes.n_items, 1)), nothing_to_know, np.ones(len(votes.item)))
-    if votes.n_classes > FEW_CLASSES and len(votes.item) * votes.n_classes > MAX_ARRAY:
+    count, classes = len(votes.item), votes.n_classes
+    limit = min(MAX_THIN_ARRAY, MAX_ARRAY) if count < classes**2 else MAX_ARRAY
+    if classes > FEW_CLASSES and count * classes > limit:
         return _by_mace(votes)
     if votes.has_versions:
         texts, parent = votes.by_version()
-        return _fit(texts, Rewritten(votes, texts, parent, target))
+        items = Rewritten(votes, texts, parent, target)
+        fit = _fit(texts, items)
+        return fit if target == UNKNOWN else replace(fit, chosen=choose_target(items, target))
     return _fit(votes, AsShown(votes))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from corpus import InputError, Table
 from corpus.choices import as_list
@@ -30,12 +30,8 @@ class Names:
         return [*filter(None, astuple(self)), *EXPECTED]
 
 
-class Cast(NamedTuple):
-    row: int
-    item: str
-    worker: str
-    label: Any  # the cell as it is, which may be a list
-    version: str
+Cast = tuple[int, str, str, Any, str]
+"""A vote's row, item, worker, label and version. The label is the cell, which may be a list."""
 
 
 def casts(table: Table, names: Names, *, owner: str | None) -> Iterator[Cast]:
@@ -57,7 +53,7 @@ def casts(table: Table, names: Names, *, owner: str | None) -> Iterator[Cast]:
     label = _column(table, "label", names.label, guesses)
     version = table.column(names.version) if names.version else table.find("version")
     return (
-        Cast(
+        (
             row.number,
             row.text(item),
             row.text(worker) if worker else str(owner),
@@ -102,7 +98,7 @@ def _argilla(table: Table, item: str, named: str | None, questions: list[str]) -
         for value, user, status in responses:
             if status != "draft":
                 label = None if status == "discarded" else value
-                yield Cast(row.number, row.text(item), as_text(user), label, "")
+                yield row.number, row.text(item), as_text(user), label, ""
 
 
 def _flat(cells: dict[str, Any], question: str) -> list[tuple[Any, Any, Any]]:

@@ -52,14 +52,14 @@ def read_votes(
         raise InputError(f"{path} holds no votes. Add a row for each, below the header.")
 
     def where(index: int) -> str:
-        return f"{sources[index]}, row {found[index].row}"
+        return f"{sources[index]}, row {found[index][0]}"
 
     cells: dict[str, list] = {
-        "item": [cast.item.strip() for cast in found],
-        "worker": [unicodedata.normalize("NFC", cast.worker.strip()) for cast in found],
-        "label": respell([cast.label for cast in found], labels, where),
+        "item": [cast[1].strip() for cast in found],
+        "worker": [unicodedata.normalize("NFC", cast[2].strip()) for cast in found],
+        "label": respell([cast[3] for cast in found], labels, where),
     }
-    if any(versions := [cast.version.strip() for cast in found]):
+    if any(versions := [cast[4].strip() for cast in found]):
         cells["version"] = versions
     for name, values in cells.items():
         if "" in values:

@@ -11,7 +11,6 @@ from aggregation.dawid_skene import fit_dawid_skene
 from aggregation.mace import fit_mace
 from aggregation.methods import check_method, threshold_of
 from aggregation.result import Aggregate, conclude
-from aggregation.versions import favour_target
 from aggregation.votes import UNKNOWN, shares
 from corpus.errors import InputError
 
@@ -55,9 +54,9 @@ def aggregate(
         )
     if method == "auto":
         fit = fit_auto(ballots, target=favoured)
-        scores = None
-        if ballots.has_versions and target is not None:
-            scores = favour_target(fit.posteriors, ballots, favoured)
+        scores = fit.posteriors.copy()
+        if fit.chosen is not None:
+            scores[fit.chosen, favoured] += 1
         return conclude(coded, method, fit.posteriors, scores=scores, flips=fit.flips, keep=keep)
     if method == "mace":
         mace = fit_mace(ballots)

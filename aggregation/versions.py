@@ -47,6 +47,8 @@ class Rewritten(AsShown):
     """
 
     flips: Floats
+    likelihood: Floats  # [version, class]: of its votes, up to a factor
+    seeming: Floats  # [version, class]: the posterior
 
     def __init__(self, votes: Votes, texts: Votes, parent: Ints, target: int) -> None:
         super().__init__(votes)
@@ -66,10 +68,10 @@ class Rewritten(AsShown):
         self.flips = self.odds = shares(self.prior)
 
     def explain(self, log_likelihood: Floats) -> Floats:
-        likelihood = np.exp(log_likelihood - log_likelihood.max(axis=1, keepdims=True))
+        self.likelihood = np.exp(log_likelihood - log_likelihood.max(axis=1, keepdims=True))
         for _ in range(STEPS):
-            seeming = self._step(likelihood)
-        return self.texts.clamp(seeming)
+            self.seeming = self._step(self.likelihood)
+        return self.texts.clamp(self.seeming)
 
     def _step(self, likelihood: Floats) -> Floats:
         # The first axis is whether the item is sturdy or fragile.
@@ -88,19 +90,3 @@ class Rewritten(AsShown):
         self.odds = shares(self.odds * counts.sum(axis=0) / predicted.sum(axis=0))
         self.flips = shares(counts.sum(axis=0))
         return seeming
-
-
-def favour_target(posteriors: Floats, votes: Votes, target: int) -> Floats:
-    """Scores to choose labels by, which aim at the target's F1 as the tx rules do.
-
-    When most rewrites lose the target, few items are more likely than not to be of it. Expected
-    F1 is highest when it goes to those whose chance is above half of that F1. An item still needs
-    a vote for it.
-    """
-    chances = np.sort(posteriors[votes.open_items, target])[::-1]
-    hits = np.append(0, chances.cumsum())
-    # The added ones give full marks for finding nothing where there is nothing.
-    best_f1 = ((2 * hits + 1) / (np.arange(len(hits)) + hits[-1] + 1)).max()
-    scores = np.array(posteriors)
-    scores[(posteriors[:, target] > best_f1 / 2) & (votes.counts[:, target] > 0), target] += 1
-    return scores

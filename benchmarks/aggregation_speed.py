@@ -2,13 +2,19 @@
 
     python benchmarks/aggregation_speed.py peer DATA     # needs crowd-kit
     python benchmarks/aggregation_speed.py scaling
+    python benchmarks/aggregation_speed.py labels        # auto beside mace, with many labels
+    python benchmarks/aggregation_speed.py command --against OTHER_CHECKOUT
 
-Times are CPU seconds, from a DataFrame of votes to labels.
+Times are CPU seconds, from a DataFrame of votes to labels; for `command`, of the whole process.
 """
 
 import argparse
 import math
 import os
+import resource
+import subprocess
+import sys
+import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
@@ -18,6 +24,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from aggregation_crowds import simulate
 
 from aggregation import MACE, Aggregator, DawidSkene
 
@@ -26,6 +33,15 @@ def timed(run: Callable[[], Any]) -> tuple[float, Any]:
     start = time.process_time()
     result = run()
     return time.process_time() - start, result
+
+
+def peak_megabytes(run: Callable[[], Any]) -> float:
+    """Tracing slows Python's own allocations, so memory gets a run to itself."""
+    tracemalloc.start()
+    run()
+    peak = tracemalloc.get_traced_memory()[1] / 1e6
+    tracemalloc.stop()
+    return peak
 
 
 def peer(data: Path, sets: list[str], restarts: int, iterations: int) -> None:
@@ -78,25 +94,60 @@ def scaling(sizes: list[int]) -> None:
         for size in sizes:
             votes = many_votes(size)
             seconds, _ = timed(partial(estimator.fit, votes))
-            # Tracing slows Python's own allocations, so memory gets a run to itself.
-            tracemalloc.start()
-            estimator.fit(votes)
-            peak = tracemalloc.get_traced_memory()[1] / 1e6
-            tracemalloc.stop()
+            peak = peak_megabytes(partial(estimator.fit, votes))
             print(f"{name:6} {size:10,} {seconds:8.2f} {peak:8.0f}", flush=True)
+
+
+def many_labels(counts: list[int]) -> None:
+    """10,000 votes, five an item, from workers who confuse neighbouring labels of uneven size."""
+    print(f"{'labels':>6} {'':5} {'seconds':>8} {'× mace':>7} {'peak MB':>8} {'accuracy':>9}")
+    for count in counts:
+        shares = tuple(1 / np.arange(1, count + 1))
+        votes, gold = simulate(0, items=2000, shares=shares, errors="neighbours", skill=(0.3, 0.8))
+        seconds = {}
+        for method in ("mace", "auto"):
+            estimator = Aggregator(method=method)
+            seconds[method], labels = timed(partial(estimator.fit_predict, votes))
+            print(
+                f"{count:6} {method:5} {seconds[method]:8.2f} "
+                f"{seconds[method] / seconds['mace']:7.1f} "
+                f"{peak_megabytes(partial(estimator.fit, votes)):8.0f} "
+                f"{(labels == gold).mean():9.3f}"
+            )
+
+
+def command(size: int, against: Path | None) -> None:
+    """`crowdveil aggregate` on one CSV file, in this checkout and in another."""
+    with tempfile.TemporaryDirectory() as scratch:
+        votes, out = Path(scratch, "votes.csv"), Path(scratch, "labels.csv")
+        many_votes(size).to_csv(votes, index=False)
+        for checkout in filter(None, [Path(__file__).parent.parent, against]):
+            before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+            start = [sys.executable, "-c", "from flows.cli import main; main()"]
+            subprocess.run([*start, "aggregate", votes, "-o", out], cwd=checkout, check=True)
+            seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+            labels = pd.read_csv(out)
+            accuracy = (labels["label"] == labels["item"] % 3).mean()
+            print(f"{checkout}: {seconds:.1f} s, accuracy {accuracy:.4f}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["peer", "scaling"])
+    parser.add_argument("what", choices=["peer", "scaling", "labels", "command"])
     parser.add_argument("data", type=Path, nargs="?", default=os.environ.get("CROWDVEIL_DATA"))
     parser.add_argument("--sets", nargs="+", default=["rte", "dog", "bluebird"])
     parser.add_argument("--restarts", type=int, default=2)
     parser.add_argument("--iterations", type=int, default=50)
     parser.add_argument("--sizes", nargs="+", type=int, default=[100_000, 1_000_000])
+    parser.add_argument("--labels", nargs="+", type=int, default=[30, 77, 500])
+    parser.add_argument("--against", type=Path, help="another checkout of crowdveil")
     args = parser.parse_args()
     if args.what == "scaling":
         scaling(args.sizes)
+    elif args.what == "labels":
+        many_labels(args.labels)
+    elif args.what == "command":
+        command(max(args.sizes), args.against)
     elif args.data is None:
         parser.error("name the data folder, or set CROWDVEIL_DATA")
     else:

@@ -28,6 +28,10 @@ def clean(text: str) -> str:
 
 def as_text(value: Any) -> str:
     """The text of a cell. A missing value is empty, and a nested one is JSON."""
+    if type(value) is str:  # most cells, by far
+        return clean(value)
+    if type(value) is float and math.isfinite(value):
+        return repr(value)
     value = _plain(value)
     if isinstance(value, str):
         return clean(value)
@@ -40,6 +44,8 @@ def as_json(value: Any) -> str:
     if isinstance(value, str):
         quoted = json.dumps(value, ensure_ascii=False)
         return _SURROGATE.sub(lambda found: f"\\u{ord(found[0]):x}", quoted)
+    if isinstance(value, bool):
+        return "true" if value else "false"
     if isinstance(value, SpeltNumber):
         return value.spelling
     if isinstance(value, Decimal):
@@ -61,7 +67,7 @@ def native(value: Any) -> Any:
 
 def _plain(value: Any) -> Any:
     """The value in one of the types that JSON has."""
-    if type(value) is str:
+    if type(value) in (str, int, bool):
         return value
     value = native(value)
     if value is None or isinstance(value, int | float | Decimal | Mapping | list | tuple):

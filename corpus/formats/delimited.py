@@ -87,7 +87,9 @@ class Layout:
                 elif len(cells) < self.width and cells and self._may_be_unquoted(lines.taken[0]):
                     cells = self._split(lines.taken[0])
             check_columns(self.path, len(cells))
-            yield lines.row, list(map(unguard_formula, cells))
+            if len(lines.taken) > 1 or "'" in lines.taken[0]:
+                cells = list(map(unguard_formula, cells))
+            yield lines.row, cells
             lines.end_row()
 
     def _split(self, line: str) -> list[str]:

@@ -59,6 +59,8 @@ def _kind(cells: dict[str, Any]) -> str | None:
             break
     if not isinstance(first, str):
         return None
+    if first[:1].isdigit() and _QUALTRICS_TITLES.keys().isdisjoint(cells):
+        return None  # most rows, which begin with a number or a date
     if _TOTAL.fullmatch(first.strip()) and all(
         _FIGURE.fullmatch(as_text(value).strip()) for value in values
     ):

@@ -4,7 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import count, pairwise
+from itertools import count, dropwhile, pairwise
 from pathlib import Path
 from statistics import median_high
 from typing import Any
@@ -43,7 +43,10 @@ def _is_filled(cell: Any) -> bool:
 
 def _extent(cells: Sequence[Any]) -> int:
     """The position of the last filled cell."""
-    return next((i for i in range(len(cells), 0, -1) if _is_filled(cells[i - 1])), 0)
+    extent = len(cells)
+    while extent and not _is_filled(cells[extent - 1]):
+        extent -= 1
+    return extent
 
 
 def sample(path: Path, rows: Iterator[GridRow]) -> Iterator[GridRow]:
@@ -149,7 +152,7 @@ def read_grid(
         )
 
     def body() -> Iterator[GridRow]:
-        return (row for row in rows() if row[0] > header.number)
+        return dropwhile(lambda row: row[0] <= header.number, rows())
 
     width = _extent(header.names)
     if len(header.names) > width or ragged:  # padding, or columns that nobody named
@@ -159,6 +162,7 @@ def read_grid(
     columns = unique_names(names)
 
     def cells_by_column() -> NumberedCells:
+        later_names = names[1:]
         for number, cells in body():
             extent = _extent(cells)
             if extent > width:
@@ -166,9 +170,10 @@ def read_grid(
                     f"{path}, row {number}: {extent} cells, but the header has {width}. "
                     "Put double quotes around a text that holds the delimiter."
                 )
-            is_empty_text = len(cells) == len(header.names) == 1 and not ragged
-            is_header_again = width > 1 and cells[1:width] == names[1:] and _same(cells, names)
-            if (extent or is_empty_text) and not is_header_again:
+            if width > 1 and cells[1:width] == later_names and _same(cells, names):
+                continue  # the header again
+            # In a file of one column, a row of one empty cell is an empty text.
+            if extent or (len(cells) == len(header.names) == 1 and not ragged):
                 yield number, dict(zip(columns, cells, strict=False))
 
     repeated = frozenset(name for name, uses in Counter(names).items() if uses > 1)

@@ -84,6 +84,30 @@ def test_when_most_rewrites_lose_the_target_it_is_chosen_for_f1(rewrite):
     assert score(result.labels, gold, target=1).f1 > score(likeliest, gold, target=1).f1 + 0.05
 
 
+@pytest.mark.parametrize("kept", [[0.03, 0.15], [0.1, 0.3]])
+def test_on_badly_damaged_versions_it_stays_near_mace_t0(rewrite, kept):
+    votes, gold = rewrite(kept, items=600, share=0.3)
+    found, rule = (aggregate(votes, method=m, target=1).labels for m in ("auto", "mace_t0"))
+    assert score(found, gold, target=1).f1 > score(rule, gold, target=1).f1 - 0.05
+
+
+def test_versions_that_do_not_agree_bring_a_warning(rewrite, caplog):
+    aggregate(rewrite([0.06], items=600)[0], target=1)
+    assert "hardly agree on the target" in caplog.text
+
+
+def test_a_rare_target_that_survives_is_not_spread(rewrite):
+    votes, gold = rewrite([0.4, 0.7], share=0.04)
+    assert score(aggregate(votes, target=1).labels, gold, target=1).f1 > 0.5
+
+
+def test_single_precision_changes_next_to_nothing(rewritten, monkeypatch):
+    votes = rewritten[0].query("item < 300")
+    double = aggregate(votes).posteriors
+    monkeypatch.setattr("aggregation.crowd_model.SMALL_ARRAY", 0)
+    assert 0 < (aggregate(votes).posteriors - double).abs().max(axis=None) < 1e-3
+
+
 def test_an_absent_target_is_not_invented(rewrite):
     votes, _ = rewrite([0.45], items=200, share=0)
     assert (aggregate(votes, target=1).labels == 1).mean() < 0.1
@@ -123,6 +147,11 @@ def test_mace_stands_in_when_classes_and_votes_are_many(simulate_votes, one_coin
     result = aggregate(votes)
     assert result.posteriors.equals(aggregate(votes, method="mace").posteriors)
     assert result.workers["suspect"].tolist() == [True] + [False] * 7
+
+
+def test_mace_stands_in_when_there_are_too_few_votes_for_the_classes(simulate_votes, one_coin):
+    votes = simulate_votes(one_coin([0.8] * 6, 300), np.arange(600) % 300)
+    assert aggregate(votes).posteriors.equals(aggregate(votes, method="mace").posteriors)
 
 
 @pytest.mark.parametrize("method", ["auto", "mace", "ds"])
