@@ -12,8 +12,6 @@ from corpus.files import write_text
 from corpus.guess import has_header
 from corpus.persons import person_columns
 from corpus.records import find_files
-from crowd import Task
-from crowdveil.settings.template import project_text
 
 FEW_UNITS = 2000
 
@@ -61,6 +59,8 @@ def command(
 
     Columns that you do not name are guessed. At a terminal, it asks for the rest of the task.
     """
+    from crowdveil.settings.template import project_text
+
     if out.exists():
         raise InputError(f"{out} exists, and is left as it is. Name another file with --out.")
     expect = [*text, *filter(None, (id, person))]
@@ -141,6 +141,8 @@ def _first_gap(tables: Sequence[Table], name: str) -> str | None:
 def _task(
     question: str | None, labels: str | None, describe: Sequence[str]
 ) -> tuple[str | None, list[str], dict[str, str]]:
+    from crowd import Task
+
     pairs = [tuple(map(str.strip, given.partition("=")[::2])) for given in describe]
     if not all(description for _, description in pairs):
         raise InputError('Write --describe as LABEL=TEXT, such as "fraud=A payment I never made".')
