@@ -9,7 +9,7 @@ from crowdveil.report import assurance, summary
 from crowdveil.settings import Settings
 from crowdveil.store import Store
 from crowdveil.store.account import Account
-from crowdveil.store.ledger import Budget, Spend
+from crowdveil.store.ledger import Spend
 from dprewrite import explain
 from dprewrite.accounting import Explanation
 
@@ -18,7 +18,6 @@ from dprewrite.accounting import Explanation
 class Lifetime:
     """What the ledger holds, over every job that it knows."""
 
-    releases: int
     total: Spend
     """Of a record that was in all of them. What each record was really in is private."""
     assurance: assurance.Assurance
@@ -65,16 +64,12 @@ def draw_up(store: Store, settings: Settings, account: Account) -> Statement:
 
 
 def _lifetime(store: Store, account: Account) -> Lifetime | None:
-    if not account.exists():
+    total = account.ledger_total()
+    if total is None or not total.releases:
         return None
-    with account.open() as ledger:
-        releases = ledger.count_releases()
-        total = ledger.total(Budget(*store.budget) if store.budget else None)
-        own = [release.guarantee for release in store.releases.all() if ledger.knows(release.id)]
-    if not releases:
-        return None
-    if releases == len(own) == 1 and own[0]:  # whose own bound may be tighter than its (ε, δ)
-        return Lifetime(1, total, assurance.of(own[0]))
+    own = [r.guarantee for r in store.releases.all() if r.guarantee and account.has_paid(r)]
+    if total.releases == len(own) == 1:  # whose own bound may be tighter than its (ε, δ)
+        return Lifetime(total, assurance.of(own[0]))
     chance = assurance.best_chance(total.epsilon, total.delta)
     guess = assurance.question(total.relation, total.unit)
-    return Lifetime(releases, total, assurance.Assurance(total.unit, guess, chance))
+    return Lifetime(total, assurance.Assurance(total.unit, guess, chance))

@@ -74,7 +74,7 @@ def withdraw(store: Store, backend: Backend, items: Sequence[str]) -> None:
     backend.forget(items)
     if isinstance(backend, Lapsing) and store.votes.keep_lapsed(backend.lapsed()):
         store.votes.add(backend.collect())
-        if owed := not store.closed and len(store.votes.owed()):
+        if owed := not store.closed and len(store.votes.owed().keys() - items):
             logger.warning(
                 "%d other texts were in the same HITs. The next run asks for their votes again.",
                 owed,

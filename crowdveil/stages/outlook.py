@@ -77,10 +77,11 @@ def look_ahead(store: Store, settings: Settings, planned: Planned = ()) -> Outlo
     if store.closed or not (settings.privacy.pooled or backend.max_votes):
         return outlook
     wanted = Counter(store.votes.wanted())
-    for _, batch in planned:
-        if not is_replacement(batch):
-            wanted.update({item.id: batch.votes for item in batch.items})
     rounds = Counter(batch.release for batch in store.batches.rounds())
+    for release, batch in planned:
+        if not is_replacement(batch):
+            rounds[release.id] += 1
+            wanted.update({item.id: batch.votes for item in batch.items})
     going_on = {release.id for release, _ in planned}
     controls = [c.for_crowd() for c in store.items.unasked_controls() if c.id not in wanted]
     for release in store.releases.all():

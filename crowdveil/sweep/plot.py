@@ -2,6 +2,7 @@
 
 import io
 import math
+import textwrap
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -13,12 +14,19 @@ _CONTROL_DASHES = {"constant": (1, 2), "zero-shot": (5, 2), "random-public": (6,
 _MARKERS = "osD^vP*X"
 _DASHES = ("-", "--", ":", "-.")
 _GREY = "#6b7685"
-_MAX_TICKS = 12
 _MAX_PIXELS = 30_000
 
 
-def plot(points: Sequence[Point], goal: float, *, measure: str) -> bytes:
-    """The figure as a PNG."""
+def plot(points: Sequence[Point], goal: float, *, measure: str, narrow: bool = False) -> bytes:
+    """The figure as a PNG; `narrow` lays it out for a phone."""
+    figure, image = draw(points, goal, measure=measure, narrow=narrow), io.BytesIO()
+    dpi = min(280 if narrow else 160, _MAX_PIXELS / figure.get_figheight())
+    figure.savefig(image, format="png", dpi=dpi)
+    return image.getvalue()
+
+
+def draw(points: Sequence[Point], goal: float, *, measure: str, narrow: bool = False) -> Any:
+    """The Matplotlib figure."""
     from matplotlib.figure import Figure
 
     varied = varied_axes(points)
@@ -27,10 +35,12 @@ def plot(points: Sequence[Point], goal: float, *, measure: str) -> bytes:
     titles = list(dict.fromkeys(p.settings(voting) for p in points if p.cell.votes is not None))
     variants = list(dict.fromkeys((p.cell.system, p.settings(drawing)) for p in points))
     systems = sorted({p.cell.system for p in points if not p.is_control})
-    height = 1 + 3.8 * len(titles)
-    figure = Figure(figsize=(9, height), layout="constrained")
+    columns = 1 if narrow else 3
+    legend = 0.4 + 0.22 * math.ceil((len(variants) + 1) / columns)
+    size = (3.8, legend + 3.4 * len(titles)) if narrow else (9, legend + 3.8 * len(titles))
+    figure = Figure(figsize=size, layout="constrained")
     panels = figure.subplots(len(titles), sharey=True, squeeze=False)[:, 0]
-    scale = _Scale(points)
+    scale, limits = _Scale(points, ticks=6 if narrow else 24), _f1_limits(points, goal)
     for title, axes in zip(titles, panels, strict=True):
         lines = defaultdict(list)
         for point in points:
@@ -39,15 +49,15 @@ def plot(points: Sequence[Point], goal: float, *, measure: str) -> bytes:
         for (system, settings), line in sorted(lines.items(), key=lambda x: x[1][0].is_control):
             label = f"{line[0].name}, {settings}" if settings else line[0].name
             if line[0].is_control:
-                _draw_control(axes, line[0])
+                _draw_control(axes, line[0], floor=limits[0])
                 continue
             style = [variant for name, variant in variants if name == system].index(settings)
             _draw_line(axes, line, scale, label, style, systems.index(system))
         axes.axhline(goal, color="#e0b040", linewidth=2.5, alpha=0.6, label=f"goal, {goal:g}")
         scale.label(axes)
-        axes.set(ylabel=measure, ylim=(max(min(p.low for p in points) - 0.05, -0.02), 1.02))
-        axes.set_title(title or "Label quality against privacy", loc="left", fontweight="bold")
-        axes.set_title("simulated workers; 95% intervals", loc="right", color=_GREY, size=9)
+        axes.set(ylabel=measure, ylim=limits)
+        heading = title or "Label quality against privacy"
+        axes.set_title(heading, loc="left", fontweight="bold", size=10 if narrow else 12)
         axes.grid(axis="y", color="#e8ebef")
         axes.spines[["top", "right"]].set_visible(False)
     handles, labels = panels[0].get_legend_handles_labels()
@@ -55,21 +65,40 @@ def plot(points: Sequence[Point], goal: float, *, measure: str) -> bytes:
         zip(labels, handles, strict=True), key=lambda e: e[0].startswith(("con", "goal"))
     )
     labels, handles = zip(*entries, strict=True)
-    figure.legend(handles, labels, loc="outside lower center", ncols=3, frameon=False)
-    image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=min(160, _MAX_PIXELS / height))
-    return image.getvalue()
+    figure.legend(
+        handles,
+        [textwrap.fill(label, 38) for label in labels],
+        title="Simulated workers; 95% intervals",
+        loc="outside lower center",
+        ncols=columns,
+        frameon=False,
+    )
+    return figure
+
+
+def _f1_limits(points: Sequence[Point], goal: float) -> tuple[float, float]:
+    """Room for all but a low constant control, which would flatten the lines that matter."""
+    spans = [
+        (p.f1, p.f1) if p.is_control else (p.low, p.high)
+        for p in points
+        if p.cell.system != "constant"
+    ]
+    low = min([goal, *(low for low, _ in spans)])
+    high = max([goal, *(high for _, high in spans), *(p.f1 for p in points)])
+    margin = max(0.08 * (high - low), 0.01)
+    return low - margin, high + margin
 
 
 class _Scale:
     """A logarithmic axis of ε, with a place on its left for 0 and on its right for no guarantee."""
 
-    def __init__(self, points: Sequence[Point]) -> None:
+    def __init__(self, points: Sequence[Point], *, ticks: int) -> None:
+        self._ticks = ticks
         epsilons = {point.epsilon for point in points if not point.is_control}
         logs = {epsilon: math.log10(epsilon) for epsilon in epsilons if epsilon}
         left, right = min(logs.values(), default=0), max(logs.values(), default=0)
         self.width = max(right - left, 1)
-        gap = 0.15 * self.width
+        gap = max(0.15, 1.6 / ticks) * self.width
         self.places: dict[float | None, float] = dict(sorted(logs.items()))
         if 0 in epsilons:
             self.places = {0: left - gap} | self.places
@@ -79,12 +108,12 @@ class _Scale:
     def label(self, axes: Any) -> None:
         ticks: dict[float, str] = {}
         for epsilon, place in self.places.items():
-            if not ticks or place - max(ticks) >= self.width / (2 * _MAX_TICKS):
+            if not ticks or place - max(ticks) >= self.width / self._ticks:
                 ticks[place] = "no\nguarantee" if epsilon is None else f"{epsilon:,.7g}"
         axes.set_xticks(list(ticks), list(ticks.values()))
         margin = 0.06 * self.width
         axes.set_xlim(min(self.places.values()) - margin, max(self.places.values()) + margin)
-        axes.set_xlabel("ε, on a log scale (smaller is more private)")
+        axes.set_xlabel("ε (log scale; smaller is more private)")
 
 
 def _draw_line(
@@ -108,6 +137,9 @@ def _draw_line(
     )
 
 
-def _draw_control(axes: Any, point: Point) -> None:
-    dashes = (0, _CONTROL_DASHES[point.cell.system])
-    axes.axhline(point.f1, color=_GREY, linestyle=dashes, lw=1.2, label=f"control: {point.name}")
+def _draw_control(axes: Any, point: Point, *, floor: float) -> None:
+    dashes: Any = (0, _CONTROL_DASHES[point.cell.system])
+    label = f"control: {point.name}"
+    if point.f1 < floor:
+        label, dashes = f"{label}, {point.f1:.2f} (below the plot)", ""
+    axes.axhline(point.f1, color=_GREY, linestyle=dashes, lw=1.2, label=label)

@@ -31,7 +31,8 @@ def write_outputs(
     folder, inputs = sweep_dir(project), bench.base.inputs
     write_rows(folder / TABLE_NAME, COLUMNS, (dict.fromkeys(COLUMNS) | row for row in rows))
     points = read_points(folder / TABLE_NAME)
-    image = plot(points, goal, measure="F1" if inputs.target else "F1, averaged over classes")
+    measure = "F1" if inputs.target else "Macro-F1"
+    image, narrow = (plot(points, goal, measure=measure, narrow=phone) for phone in (False, True))
     with atomic_path(folder / PLOT_NAME) as scratch:
         scratch.write_bytes(image)
     rewriters = dict.fromkeys(
@@ -45,6 +46,7 @@ def write_outputs(
         goal=goal,
         verdict=verdict(points, goal),
         image=base64.b64encode(image).decode(),
+        narrow_image=base64.b64encode(narrow).decode(),
         smallest={
             name: (smallest_epsilon(own, goal), smallest_epsilon(own, goal, surely=True))
             for name, own in own_points.items()

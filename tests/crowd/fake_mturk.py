@@ -12,9 +12,12 @@ from types import SimpleNamespace
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
+import botocore.endpoint
+import botocore.httpsession
 from botocore.awsrequest import AWSResponse
 from botocore.exceptions import ConnectionClosedError
 
+ENDPOINT = "http://127.0.0.1:9"
 ANSWERS = "http://mechanicalturk.amazonaws.com/AWSMechanicalTurkDataSchemas/2005-10-01/QuestionFormAnswers.xsd"
 
 
@@ -164,3 +167,17 @@ class FakeMTurk:
 
     def AssociateQualificationWithWorker(self, QualificationTypeId, WorkerId, **fields):
         self.qualified[QualificationTypeId].add(WorkerId)
+
+
+def installed(monkeypatch, tmp_path):
+    """A fake that gets every request of botocore's, with invented credentials."""
+    fake = FakeMTurk()
+    monkeypatch.setattr(botocore.httpsession.URLLib3Session, "send", lambda _, r: fake.send(r))
+    monkeypatch.setattr(botocore.endpoint, "time", SimpleNamespace(sleep=lambda seconds: None))
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", "invented")
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "invented")
+    monkeypatch.setenv("AWS_EC2_METADATA_SERVICE_ENDPOINT", ENDPOINT)
+    monkeypatch.delenv("AWS_PROFILE", raising=False)
+    for variable in ("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "BOTO_CONFIG"):
+        monkeypatch.setenv(variable, str(tmp_path / "absent"))
+    return fake

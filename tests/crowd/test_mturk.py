@@ -2,7 +2,6 @@ import json
 import time
 from decimal import Decimal
 from itertools import count
-from types import SimpleNamespace
 
 import botocore.endpoint
 import botocore.httpsession
@@ -11,10 +10,8 @@ import pytest
 from corpus import CrowdveilError, InputError
 from crowd import Batch, MTurkBackend, Service, Task, Terms, Unreachable, Vote
 from crowd.model import Prospect
-from tests.crowd.fake_mturk import FakeMTurk, Killed, html_of
+from tests.crowd.fake_mturk import ENDPOINT, Killed, html_of, installed
 from tests.crowd.pages import AWKWARD, Page
-
-ENDPOINT = "http://127.0.0.1:9"
 
 
 @pytest.fixture(scope="module")
@@ -25,16 +22,7 @@ def service():
 
 @pytest.fixture(autouse=True)
 def mturk(monkeypatch, tmp_path):
-    fake = FakeMTurk()
-    monkeypatch.setattr(botocore.httpsession.URLLib3Session, "send", lambda _, r: fake.send(r))
-    monkeypatch.setattr(botocore.endpoint, "time", SimpleNamespace(sleep=lambda seconds: None))
-    monkeypatch.setenv("AWS_ACCESS_KEY_ID", "invented")
-    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "invented")
-    monkeypatch.setenv("AWS_EC2_METADATA_SERVICE_ENDPOINT", ENDPOINT)
-    monkeypatch.delenv("AWS_PROFILE", raising=False)
-    for variable in ("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "BOTO_CONFIG"):
-        monkeypatch.setenv(variable, str(tmp_path / "absent"))
-    return fake
+    return installed(monkeypatch, tmp_path)
 
 
 @pytest.fixture

@@ -1,9 +1,12 @@
 """The grid, and the arithmetic from rows to the smallest ε."""
 
+from itertools import pairwise
+
 import pytest
 
 from crowdveil.settings.load import load_settings
 from crowdveil.sweep.grid import Cell, cell_settings, list_cells
+from crowdveil.sweep.plot import draw
 from crowdveil.sweep.points import Point, over_seeds, smallest_epsilon
 
 
@@ -69,3 +72,25 @@ def test_a_cell_keeps_the_noise_for_adept_alone_and_knows_no_real_backend(projec
 
     assert (adept.privacy.noise, "noise" in nearest.tables["privacy"]) == ("laplace", False)
     assert adept.crowd.simulated and adept.privacy.ledger is None and adept.crowd.max_votes == 9
+
+
+@pytest.mark.parametrize("narrow", [False, True])
+def test_the_plot_is_readable_and_not_flattened_by_the_constant_control(narrow):
+    def scored(system, epsilon, f1):
+        cell = Cell(system, epsilon=epsilon, votes=None if system == "constant" else 5)
+        return Point(cell, epsilon, 0, None, f1, f1 - 0.02, f1 + 0.02, 0, 0, "")
+
+    points = [scored("adept", epsilon, 0.85) for epsilon in (1, 2, 4, 8, 30, 100, 1000, 10_000)]
+    points += [scored("proxy", 0, 0.9), scored("none", None, 0.92), scored("constant", 0, 0.1)]
+    figure = draw(points, 0.9, measure="F1", narrow=narrow)
+    figure.draw_without_rendering()
+
+    (axes,), (legend,) = figure.axes, figure.legends
+    assert axes.get_ylim()[0] > 0.8
+    assert "0.10" in legend.get_texts()[3].get_text()
+    ticks = [label.get_window_extent() for label in axes.get_xticklabels()]
+    assert not any(left.overlaps(right) for left, right in pairwise(ticks))
+    assert legend.get_window_extent().width < figure.bbox.width
+    if narrow:  # 358 px is what a 390 px screen leaves
+        pixels = axes.get_xticklabels()[0].get_fontsize() / 72 * 358 / figure.get_figwidth()
+        assert pixels >= 12
