@@ -40,7 +40,7 @@ def draw(points: Sequence[Point], goal: float, *, measure: str, narrow: bool = F
     size = (3.8, legend + 3.4 * len(titles)) if narrow else (9, legend + 3.8 * len(titles))
     figure = Figure(figsize=size, layout="constrained")
     panels = figure.subplots(len(titles), sharey=True, squeeze=False)[:, 0]
-    scale, limits = _Scale(points, ticks=6 if narrow else 24), _f1_limits(points, goal)
+    scale, limits = _Scale(points, ticks=10 if narrow else 24), _f1_limits(points, goal)
     for title, axes in zip(titles, panels, strict=True):
         lines = defaultdict(list)
         for point in points:
@@ -55,6 +55,7 @@ def draw(points: Sequence[Point], goal: float, *, measure: str, narrow: bool = F
             _draw_line(axes, line, scale, label, style, systems.index(system))
         axes.axhline(goal, color="#e0b040", linewidth=2.5, alpha=0.6, label=f"goal, {goal:g}")
         scale.label(axes)
+        axes.tick_params(axis="x", labelrotation=90 if narrow else 0)
         axes.set(ylabel=measure, ylim=limits)
         heading = title or "Label quality against privacy"
         axes.set_title(heading, loc="left", fontweight="bold", size=10 if narrow else 12)
@@ -93,12 +94,13 @@ class _Scale:
     """A logarithmic axis of ε, with a place on its left for 0 and on its right for no guarantee."""
 
     def __init__(self, points: Sequence[Point], *, ticks: int) -> None:
+        """`ticks` is the most labels that fit side by side."""
         self._ticks = ticks
         epsilons = {point.epsilon for point in points if not point.is_control}
         logs = {epsilon: math.log10(epsilon) for epsilon in epsilons if epsilon}
         left, right = min(logs.values(), default=0), max(logs.values(), default=0)
         self.width = max(right - left, 1)
-        gap = max(0.15, 1.6 / ticks) * self.width
+        gap = max(0.15, 2 / ticks) * self.width
         self.places: dict[float | None, float] = dict(sorted(logs.items()))
         if 0 in epsilons:
             self.places = {0: left - gap} | self.places
