@@ -15,7 +15,7 @@ from crowdveil.store import Store
 from crowdveil.store.account import Account
 from crowdveil.store.history import Publication
 from crowdveil.store.ledger import Budget, Spend
-from crowdveil.store.rows import BlockedWorker, SentBatch
+from crowdveil.store.rows import BlockedWorker, SentBatch, StoredRecord
 from dprewrite import Guarantee
 
 SAMPLE = 10
@@ -164,13 +164,14 @@ def published(store: Store, settings: Settings) -> Published:
 
 
 def private(store: Store, account: Account) -> Private:
-    records, texts = store.records.all(), store.history.texts()
-    shown = {letters(text.text) for text in texts if not text.is_control}
-    controls = {letters(text.text) for text in texts if text.is_control}
-    known = shown | controls
-    matches = [own for r in records if (own := letters(r.text)) in known and own] if known else []
+    records, texts = store.records.all(), store.history.wording()
+    plain = {text: letters(text) for text, _ in texts}
+    controls = set(map(letters, store.history.controls()))
+    known = {*plain.values(), *controls} - {""}
+    own = (plain.get(record.text) or letters(record.text) for record in records)
+    matches = [text for text in own if text in known] if known else []
     matched, as_controls = set(matches), sum(match in controls for match in matches)
-    unlike = (t.text for t in texts if not (t.is_control or t.vetoed or letters(t.text) in matched))
+    unlike = (text for text, vetoed in texts if not vetoed and plain[text] not in matched)
     rewriter = Rewriter.KINDS.get((store.shareable or {}).get("rewriter", ""), Rewriter)
     results = store.results or {}
     return Private(
@@ -181,7 +182,7 @@ def private(store: Store, account: Account) -> Private:
         as_public=len(matches) - as_controls if rewriter.needs_public else 0,
         as_controls=as_controls,
         sample=list(islice(filter(None, unlike), SAMPLE)),
-        lifetime=account.lifetime(records),
+        lifetime=_lifetime(store, account, records),
         labels=store.labels.by_label(),
         sources=store.labels.by_source(),
         scores=results.get("scores"),
@@ -196,6 +197,12 @@ def private(store: Store, account: Account) -> Private:
 def may_share(store: Store) -> bool:
     drawing = (store.settings or {}).get("drawing")
     return not drawing or left_machine(store) or bool(drawing["data.dataset"])
+
+
+def _lifetime(store: Store, account: Account, records: list[StoredRecord]) -> Spend | None:
+    """With one release in the ledger there is no need to look each record up, which is slow."""
+    total = account.ledger_total() if store.budget else None
+    return total if total is None or total.releases == 1 else account.lifetime(records)
 
 
 def _limit(store: Store, guarantee: Guarantee | None) -> Budget | None:

@@ -43,6 +43,11 @@ _ASKED = """
 SELECT attempt, batch, item, control FROM earlier_asked UNION ALL
 SELECT :now, batch, item, NULL FROM asked
 """
+_HAS_LEFT = "(+id IN (SELECT item FROM asked) OR +id IN (SELECT item FROM earlier_asked))"
+_CONTROLS = """
+SELECT id, text FROM items WHERE answer NOT NULL AND +id IN (SELECT item FROM asked) UNION
+SELECT item, control FROM earlier_asked WHERE control NOT NULL
+"""
 
 
 class History(Part):
@@ -80,15 +85,24 @@ class History(Part):
                 shown[item] = ShownText(text, bool(is_control), bool(vetoed), place)
         return sorted(shown.values(), key=lambda text: text.first)
 
+    def wording(self) -> list[tuple[str, bool]]:
+        """The texts that have left, but for control questions, each with whether it is vetoed."""
+        query = f"SELECT text, vetoed FROM items WHERE answer IS NULL AND {_HAS_LEFT}"
+        return self._db.execute(query).fetchall()
+
+    def controls(self) -> list[str]:
+        """The control questions that have left."""
+        return self._column(f"SELECT text FROM ({_CONTROLS})")
+
     def count_texts(self) -> tuple[int, int]:
         """How many texts have left, and how many control questions."""
-        query = (
-            "SELECT total(control IS NULL), count(control) FROM (SELECT item, max(control) AS "
-            "control FROM (SELECT item, control FROM earlier_asked UNION ALL SELECT item, answer "
-            "FROM asked JOIN items ON id = item) GROUP BY item)"
+        now = self._value("SELECT count(*) FROM (SELECT DISTINCT item FROM asked)")
+        earlier = self._value(
+            "SELECT count(DISTINCT item) FROM earlier_asked "
+            "WHERE item NOT IN (SELECT item FROM asked)"
         )
-        texts, controls = self._db.execute(query).fetchone()
-        return int(texts), controls
+        controls = len(self.controls())
+        return now + earlier - controls, controls
 
     def archive(self) -> None:
         """Keep the present batches on the record, before they are cleared."""

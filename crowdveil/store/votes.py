@@ -133,11 +133,10 @@ class Votes(Part):
 
     def digest(self) -> str:
         """A value that changes when votes arrive, or stop counting."""
-        query = (
-            "SELECT (SELECT count(*) || ' ' || count(label) FROM counted_votes) || ' ' || "
-            "(SELECT count(*) FROM items WHERE vetoed AND id IN (SELECT item FROM votes))"
-        )
-        return self._value(query)
+        counts = self._db.execute("SELECT count(*), count(label) FROM votes").fetchone()
+        query = "SELECT count(*) FROM items WHERE vetoed AND +id IN (SELECT item FROM votes)"
+        set_aside = [blocked.worker for blocked in self.blocked() if blocked.set_aside]
+        return json.dumps([*counts, self._value(query), set_aside])
 
     def standings(self) -> dict[str, list[int]]:
         """For each item, the number of votes for each label that has any, the largest first."""
