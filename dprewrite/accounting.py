@@ -191,14 +191,14 @@ def _not_covered(guarantee: Guarantee) -> tuple[str, ...]:
     if guarantee.relation == "replace":
         limits.append("The number of records, and when they arrive or change, are not hidden.")
         limits.append(
-            "Nor is it hidden that a later record is held back, which happens if it was edited or "
-            "has the very text of one that was released and has left the data."
+            "A record is held back if it was edited, or has the very text of an earlier record "
+            "that has left the data. That a record was held back is not hidden."
         )
     if not _is_independent(guarantee):
         if guarantee.unit == "record":
             limits.append(
-                "The unit is the record. A person or a secret that appears in several records is "
-                "protected less: ε is multiplied by their number."
+                "A person or a secret that appears in several records is protected less: ε is "
+                "multiplied by the number of those records."
             )
         else:
             limits.append("What other people's records say about a person is not protected.")
@@ -206,7 +206,8 @@ def _not_covered(guarantee: Guarantee) -> tuple[str, ...]:
     return (
         *limits,
         "Public text, the question and the instructions are published as they are.",
-        "A deny list, tagger or question that was made by reading the records is not covered.",
+        "Whatever the owner made by reading the records is not covered, such as a question, a "
+        "list of words to hide, or a model that finds them.",
         "The labels, the run folder and the owner's report are as private as the records.",
         "Releases made without this privacy ledger are not counted.",
     )

@@ -1,5 +1,6 @@
 """How good the labels are, in all and class by class, in the shape that the owner's page shows."""
 
+import shlex
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,8 @@ from crowdveil.settings import Settings
 from crowdveil.store import Store
 
 CONFUSIONS = 5
+WEAK_F1 = 0.6
+"""A class that is measured below this is flagged, whatever its votes looked like."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,7 @@ def measured(private: Private) -> list[Measured]:
 
 
 def rows(store: Store, settings: Settings, private: Private) -> list[ClassRow]:
-    """Every class of the task, those with no record too. None until there are labels."""
+    """Every class of the task, the flagged ones first. There are none until there are labels."""
     if store.results is None:
         return []
     known = {row["label"]: row for row in private.classes or ()}
@@ -76,20 +79,29 @@ def rows(store: Store, settings: Settings, private: Private) -> list[ClassRow]:
     scores = _gold_scores(private.scores) if private.scores else _sample_scores(private.check)
     found = []
     for label in labels:
-        records = private.labels.get(label, 0)
-        empty = {"problem": "empty", "warning": f"No record has the label “{label}”."}
-        row = known.get(label, {} if records else empty)
+        records, row = private.labels.get(label, 0), known.get(label, {})
+        precision, recall, f1 = scores.get(label, (None, None, None))
+        if not row.get("problem"):
+            row = row | _problem(label, records, f1)
         found.append(
             ClassRow(
-                label,
-                records,
-                records / max(private.records, 1),
-                *(row.get(key) for key in ("texts", "agreement")),
-                *scores.get(label, (None, None, None)),
-                *(row.get(key) for key in ("problem", "warning", "command")),
+                *(label, records, records / max(private.records, 1)),
+                *(row.get("texts"), row.get("agreement"), precision, recall, f1),
+                *(row.get("problem"), row.get("warning"), row.get("command")),
             )
         )
-    return found
+    return sorted(found, key=lambda row: row.problem is None)
+
+
+def _problem(label: str, records: int, f1: Estimate | None) -> dict[str, str]:
+    if not records:
+        problem, warning = "empty", f"No record has the label “{label}”."
+    elif f1 and f1.value < WEAK_F1:
+        problem, warning = "weak", f"“{label}” is often missed or wrongly given."
+    else:
+        return {}
+    command = f"crowdveil review PROJECT --label {shlex.quote(label)}"
+    return {"problem": problem, "warning": warning, "command": command}
 
 
 def confusions(private: Private) -> list[dict[str, Any]]:

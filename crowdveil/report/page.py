@@ -30,7 +30,6 @@ def _environment() -> Environment:
         loader=PackageLoader("crowdveil.report"),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters["count"] = "{:,}".format
