@@ -8,6 +8,7 @@ from crowdveil.report.classes import ClassRow
 from crowdveil.report.summary import ALL_ABSTAIN, Private, Published
 from crowdveil.report.terminal import blocked_in_words, next_step
 from crowdveil.settings import Settings
+from crowdveil.stages.classes import review_command
 from crowdveil.store import Store
 
 NAMED_CLASSES = 3
@@ -22,45 +23,55 @@ class Step:
 def steps(
     store: Store, settings: Settings, public: Published, private: Private, rows: Sequence[ClassRow]
 ) -> list[Step]:
-    project = shlex.quote(settings.file.name) if settings.file else "PROJECT"
     found = [*_to_finish(store, settings, public, private)]
     if public.votes and rows:
-        found += _to_improve(private, rows)
+        found += _to_improve(settings, private, rows)
     if public.publications and not public.simulated:
         reason = "Write the disclosure statement, for a privacy officer."
-        found.append(Step(reason, "crowdveil report PROJECT --share"))
-    return [Step(s.reason, s.command and s.command.replace("PROJECT", project, 1)) for s in found]
+        found.append(Step(reason, _command(settings, "report", "--share", python="share=True")))
+    return found
+
+
+def _command(settings: Settings, name: str, *options: str, python: str = "") -> str:
+    """At the command line, or in Python for a job that has no project file."""
+    if settings.file is None:
+        return f"project.{name}({python})"
+    return shlex.join(["crowdveil", name, str(settings.file), *options])
 
 
 def _to_finish(
     store: Store, settings: Settings, public: Published, private: Private
 ) -> Iterator[Step]:
+    run = _command(settings, "run")
     if not public.batches:
-        yield Step("Read the texts that would leave.", "crowdveil preview PROJECT")
-        yield Step("Publish them.", "crowdveil run PROJECT")
+        yield Step("Read the texts that would leave.", _command(settings, "preview"))
+        yield Step("Publish them.", run)
     elif step := next_step(store, public, settings.crowd):
-        yield Step(f"{step[0].upper()}{step[1:]}.", "crowdveil run PROJECT")
+        yield Step(f"{step[0].upper()}{step[1:]}.", run)
     elif public.all_abstain:
         yield Step(ALL_ABSTAIN.replace("`", ""))
     elif not public.votes and public.guarantee and public.guarantee.epsilon and store.withdrawn:
-        reason = "Publish the same texts afresh, at no cost in ε."
-        yield Step(reason, "crowdveil run PROJECT --ask-again")
+        again = _command(settings, "run", "--ask-again", python="ask_again=True")
+        yield Step("Publish the same texts afresh, at no cost in ε.", again)
     elif not public.votes:
-        yield Step("To ask afresh, set run_dir to a new folder.", "crowdveil run PROJECT")
+        yield Step("To ask afresh, set run_dir to a new folder.", run)
     for blocked in private.blocked:
         if not blocked.set_aside:
-            yield Step(blocked_in_words(blocked), "crowdveil run PROJECT")
+            yield Step(f"{blocked_in_words(blocked)} Then run again.", run)
 
 
-def _to_improve(private: Private, rows: Sequence[ClassRow]) -> Iterator[Step]:
+def _to_improve(settings: Settings, private: Private, rows: Sequence[ClassRow]) -> Iterator[Step]:
     if not (private.scores or private.check):
         reason = "Measure the labels, by labelling about 100 random records yourself."
-        yield Step(reason, "crowdveil check PROJECT")
-    weak = [row for row in rows if row.command]
+        yield Step(reason, _command(settings, "check"))
+    if not any(source.startswith("transfer") for source in private.sources):
+        return  # there is no model to teach or to keep
+    weak = [row for row in rows if row.problem]
     for row in weak[:NAMED_CLASSES]:
-        yield Step(f"Teach the model “{row.label}”, which is {row.problem}.", row.command)
-    if private.classes and any(source.startswith("transfer") for source in private.sources):
-        if not weak:
-            reason = "To improve the labels, answer the records that teach the model most."
-            yield Step(reason, "crowdveil review PROJECT")
-        yield Step("Keep the model, to label new texts.", "crowdveil export PROJECT -o model")
+        reason = f"Teach the model “{row.label}”, which is {row.problem}."
+        yield Step(reason, review_command(settings, row.label))
+    if not weak:
+        reason = "To improve the labels, answer the records that teach the model most."
+        yield Step(reason, _command(settings, "review"))
+    export = _command(settings, "export", "-o", "model", python="'model'")
+    yield Step("Keep the model, to label new texts.", export)

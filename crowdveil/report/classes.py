@@ -1,6 +1,5 @@
 """How good the labels are, in all and class by class, in the shape that the owner's page shows."""
 
-import shlex
 from dataclasses import dataclass
 from typing import Any
 
@@ -46,7 +45,6 @@ class ClassRow:
     f1: Estimate | None
     problem: str | None
     warning: str | None
-    command: str | None
 
 
 def measured(private: Private) -> list[Measured]:
@@ -69,7 +67,7 @@ def measured(private: Private) -> list[Measured]:
 
 
 def rows(store: Store, settings: Settings, private: Private) -> list[ClassRow]:
-    """Every class of the task, the flagged ones first. There are none until there are labels."""
+    """Every class of the task, the weakest first. There are none until there are labels."""
     if store.results is None:
         return []
     known = {row["label"]: row for row in private.classes or ()}
@@ -82,26 +80,27 @@ def rows(store: Store, settings: Settings, private: Private) -> list[ClassRow]:
         records, row = private.labels.get(label, 0), known.get(label, {})
         precision, recall, f1 = scores.get(label, (None, None, None))
         if not row.get("problem"):
-            row = row | _problem(label, records, f1)
+            row = row | _problem(records, f1)
         found.append(
             ClassRow(
                 *(label, records, records / max(private.records, 1)),
                 *(row.get("texts"), row.get("agreement"), precision, recall, f1),
-                *(row.get("problem"), row.get("warning"), row.get("command")),
+                *(row.get("problem"), row.get("warning")),
             )
         )
-    return sorted(found, key=lambda row: row.problem is None)
+    return sorted(found, key=_strength)
 
 
-def _problem(label: str, records: int, f1: Estimate | None) -> dict[str, str]:
+def _strength(row: ClassRow) -> tuple[bool, bool, float, int]:
+    return row.problem is None, row.records > 0, row.f1.value if row.f1 else 1, row.texts or 0
+
+
+def _problem(records: int, f1: Estimate | None) -> dict[str, str]:
     if not records:
-        problem, warning = "empty", f"No record has the label “{label}”."
-    elif f1 and f1.value < WEAK_F1:
-        problem, warning = "weak", f"“{label}” is often missed or wrongly given."
-    else:
-        return {}
-    command = f"crowdveil review PROJECT --label {shlex.quote(label)}"
-    return {"problem": problem, "warning": warning, "command": command}
+        return {"problem": "empty", "warning": "No record was given this label."}
+    if f1 and f1.value < WEAK_F1:
+        return {"problem": "weak", "warning": "This class is often missed, or wrongly given."}
+    return {}
 
 
 def confusions(private: Private) -> list[dict[str, Any]]:

@@ -84,9 +84,11 @@ class Published:
         if self.missing_answers:
             return f"Waiting for {self.missing_answers:,} votes"
         if self.all_abstain:
-            return "No labels: every vote is an abstention"
+            return "No label from the crowd: every vote is an abstention"
         if not self.votes:
-            return f"No labels: {'closed' if self.closed else 'ended'} before any vote"
+            return (
+                f"No label from the crowd: {'closed' if self.closed else 'ended'} before any vote"
+            )
         if not self.labelled:
             return f"{'Closed' if self.closed else 'Paused'}: the labels await another run"
         return "Done"

@@ -67,10 +67,8 @@ def next_step(store: Store, public: Published, backend: Backend) -> str | None:
         return "run again" if public.votes and not public.labelled else None
     if not store.closed and store.votes.owed():
         return "run again, to ask for the votes that were lost or set aside"
-    step, people = (
-        backend.next_step(store.folder, public.batches[-1].name),
-        public.batches[-1].votes,
-    )
+    last = public.batches[-1]
+    step, people = backend.next_step(store.folder, last.name), last.votes
     if people > 1 and not backend.models_only:
         step += f"\n(each text needs {people} people; if fewer will come, use --resume)"
     return step

@@ -10,6 +10,7 @@ from statistics import NormalDist
 
 import pytest
 
+from crowdveil import Project
 from crowdveil.report import assurance
 from dprewrite import Guarantee
 from tests.crowd.market_kit import chromium
@@ -39,7 +40,7 @@ def proxy(project):
 def test_a_class_that_won_no_text_is_listed_with_its_warning(project):
     proxy(project).set(task={"labels": ["yes", "no", "fraud"]}).complete()
     page = report(project)
-    assert "fraud empty 0 0%" in page
+    assert "fraud empty 0 (0%)" in page
     questions = ["Can I trust", "Which classes", "What do I do next", "What left", "did it cost"]
     assert sorted(questions, key=page.index) == questions
     assert sum(row["text"] in page for row in project.outbox()) >= 10
@@ -71,7 +72,7 @@ def test_cancelled_work_is_not_called_done(project):
     project("run")
     project("cancel")
     for said in (project("status").out, report(project), project("run").out, report(project)):
-        assert "No labels: closed before any vote" in said and "Done" not in said
+        assert "No label from the crowd: closed before any vote" in said and "Done" not in said
 
 
 def test_votes_that_are_not_labels_yet_are_not_called_done(project):
@@ -90,7 +91,7 @@ def test_a_run_of_abstentions_alone_is_no_success(project, pooled):
         result = project("run", *options)
         assert (result.status, "Every vote is an abstention" in result.err) == (2, True)
     for said in (project("status").out, report(project)):
-        assert "No labels: every vote is an abstention" in said and "Done" not in said
+        assert "No label from the crowd: every vote is an abstention" in said and "Done" not in said
 
 
 def test_every_publication_stays_on_the_record(project):
@@ -182,3 +183,14 @@ def test_twelve_classes_fit_a_phone_and_a_sheet_of_paper(project):
                 paper = tab.evaluate("getComputedStyle(document.body).backgroundColor")
                 assert (paper == "rgb(255, 255, 255)") == (media == "print")
         assert tab.locator(".matrix td").count() == 144
+
+
+def test_without_gold_the_owners_answers_measure_each_class(project):
+    project.write_records([record[:2] for record in project.records], ("id", "text"))
+    project.set(data={"gold": None}).complete()
+    assert "Not known yet" in report(project) and "crowdveil check" in report(project)
+    # The owner holds that only one wording asks for a refund, so the crowd's "yes" is mostly wrong.
+    Project.open(project.file).check(40, ask=lambda text: "yes" if "money" in text else "no")
+    page = report(project)
+    assert "Against the 40 random records that you labelled" in page
+    assert "yes weak" in page and "“no” labelled “yes”" in page and "crowdveil check" not in page
