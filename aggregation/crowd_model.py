@@ -13,6 +13,8 @@ Arrays over votes are [class, vote], in rows that are contiguous: `take` keeps t
 indexing with an array would not, and a sum over classes would then take several times as long.
 """
 
+from typing import Final
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -31,6 +33,9 @@ ERROR_COUNT = 2.0
 STEP = 0.5
 # Larger arrays are held in single precision, which halves time and memory. Sums stay double.
 SMALL_ARRAY = 300_000
+_UNCHECKED: Final = (
+    "wrap"  # every index is in range, and checking that is most of what `take` costs
+)
 
 
 class CrowdModel:
@@ -57,7 +62,11 @@ class CrowdModel:
 
     def by_vote(self, by_text: Floats) -> Reals:
         """[class, text] as [class, vote]. The floor keeps out denormal numbers, which are slow."""
-        return np.maximum(by_text, 1e-20).astype(self.precision).take(self.votes.item, axis=1)
+        return (
+            np.maximum(by_text, 1e-20)
+            .astype(self.precision)
+            .take(self.votes.item, 1, mode=_UNCHECKED)
+        )
 
     def learn(self, beliefs: Reals) -> None:
         """Take a step, given what the other votes say of the class that each worker faced."""
@@ -122,7 +131,7 @@ class CrowdModel:
         self._guessing = self._modes[1] / (total * self._habit_total)
 
         pulled = (self.habit_pull * self.crowd_errors).astype(self.precision)
-        self._simple = pulled.take(self.votes.label, axis=1)
+        self._simple = pulled.take(self.votes.label, 1, mode=_UNCHECKED)
         self._simple += habit
         self._simple *= self._guessing
         self._simple.put(self.answer, self._simple.take(self.answer) + self._competence)
@@ -138,7 +147,7 @@ class CrowdModel:
         by_cell = _sums(self._cell, weighted)
         by_worker = _sums(self._cell_worker, by_cell)
         same, every = (
-            sums.astype(self.precision).take(group, axis=1)
+            sums.astype(self.precision).take(group, 1, mode=_UNCHECKED)
             for sums, group in ((by_cell, self._cell), (by_worker, self.votes.worker))
         )
         # Rounding is monotonic, so a sum of terms that are not negative is no less than its term.

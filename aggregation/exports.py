@@ -61,6 +61,8 @@ def casts(table: Table, names: Names, *, owner: str | None) -> Iterator[Cast]:
             row.text(version) if version else "",
         )
         for row in table
+        # Label Studio gives a row to a task that nobody has labelled.
+        if not is_studio or row.text("annotation_id") or row.text(label)
     )
 
 

@@ -140,7 +140,7 @@ def _as_integers(cells: list[str], labels: Sequence[str]) -> list[str]:
 
 def _refuse_gap_words(labels: list[str | None], where: Callable[[int], str]) -> None:
     for index, label in enumerate(labels):
-        if label and label.casefold() in MAYBE_MISSING:
+        if label and label.casefold() in (*MAYBE_MISSING, "none"):
             raise InputError(
                 f"{where(index)}: {label} may be a label, or a missing vote. "
                 "List the labels with --label."
@@ -154,7 +154,7 @@ def _refuse_names(path: Path, votes: pd.DataFrame, first: list[str], width: int)
         return
     row = votes["item"] == votes["item"].iloc[0]
     column = votes["worker"] == "1"
-    is_numbered = width > 2 and first == _numbers(width, start=0) and once[row].iloc[-1]
+    is_numbered = width > 2 and first == _numbers(width, start=0)
     if is_numbered or (once[row].all() and (row.sum() == width or column[row].all())):
         place = f"row {votes['item'].iloc[0]} looks like a header"
     elif once[column].all() and column.sum() == votes["item"].nunique() >= _FEW_ROWS:

@@ -34,7 +34,7 @@ def frame_table(frame: Any) -> Table:
                 yield number, dict(zip(columns, cells, strict=True))
 
     repeated = frozenset(name for name, uses in Counter(names).items() if uses > 1)
-    return Table(_NAME, Source(columns, without_furniture(_NAME, rows), repeated))
+    return Table(_NAME, Source(columns, without_furniture(_NAME, len(columns), rows), repeated))
 
 
 def _cells(column: Any) -> list[Any]:

@@ -5,9 +5,10 @@ foreign names, which is where a wrong guess hides a name from PII removal. So th
 by looking the words up in wordfreq's lists, and charset-normalizer names the other scripts.
 """
 
+import math
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import cache
 
 WESTERN = "windows-1252"
@@ -30,11 +31,15 @@ _LOWER, _UPPER = "a-zß-öø-ÿœšž", "A-ZÀ-ÖØ-ÞŒŠŽŸ"
 _MISSPELT = re.compile(
     f"[{_LOWER}][À-ÖØ-ÞŒŠŽŸ]"  # JosŽ
     f"|[{_LOWER}{_UPPER}][^{_LOWER}{_UPPER}’‘“”´–—…·•×°®™«»\xa0\xad][{_LOWER}{_UPPER}]"  # Wa³êsa
+    f"|^[£¥ª³¹¼¾][{_LOWER}]{{2}}"  # £ukasz
     "|[À-ÿ]{4}|[ÂÃ][^A-Z]|â€"  # another script, or UTF-8
     "|[\ufffd¤¦¨¯¸ƒˆ˜]"
 )
 # Windows-1252 is accepted if it has this many words in its favour for each one against.
 _MARGIN = 10
+# Another reading of an unknown word counts if its trigrams are about e times as common.
+_CLEARLY = 1.0
+_LEAST_SAMPLE = 12  # bytes outside ASCII; from fewer, the script that is named is often wrong
 
 
 def rival(words: Collection[bytes], sample: bytes) -> str | None:
@@ -42,28 +47,59 @@ def rival(words: Collection[bytes], sample: bytes) -> str | None:
 
     `sample` is running text from the file, since other scripts do not divide into such words.
     """
-    good, bad = 0, 0
+    good: list[bytes] = []
+    bad = 0
     better: Counter[str] = Counter()
     for word in words:
         western = word.decode(WESTERN, "replace")
         is_misspelt = bool(_MISSPELT.search(western))
         if not is_misspelt and _is_known(western, _WESTERN_LANGUAGES):
-            good += 1
+            good.append(word)
             continue
-        found = [
-            encoding
-            for encoding, languages in _RIVALS.items()
-            if (other := word.decode(encoding, "replace")) != western
-            and _is_word(other)
-            and _is_known(other, languages)
-        ]
+        found = _better_readings(word, western)
         better.update(found)
         bad += bool(found) or is_misspelt
-    if bad * _MARGIN <= good:
+    best, votes = better.most_common(1)[0] if better else (WESTERN, 0)
+    if is_named := votes and 3 * votes >= bad:
+        # "café" is the same in Windows-1250, and so says nothing against it.
+        good = [word for word in good if word.decode(best, "replace") != word.decode(WESTERN)]
+    if bad * _MARGIN <= len(good):
         return None
-    if better and 3 * max(better.values()) >= bad:
-        return better.most_common(1)[0][0]
-    return _other_script(sample)
+    return best if is_named else _other_script(sample)
+
+
+def _better_readings(word: bytes, western: str) -> list[str]:
+    """The encodings in which this is a known word or, for a rare name, spelt like known ones."""
+    others = {
+        encoding: other
+        for encoding in _RIVALS
+        if (other := word.decode(encoding, "replace")) != western and _is_word(other)
+    }
+    if known := [name for name, other in others.items() if _is_known(other, _RIVALS[name])]:
+        return known
+    to_beat = _familiarity(western, _WESTERN_LANGUAGES) + _CLEARLY if others else 0
+    return [name for name, other in others.items() if _familiarity(other, _RIVALS[name]) > to_beat]
+
+
+def _familiarity(text: str, languages: tuple[str, ...]) -> float:
+    """The mean log count of the word's accented trigrams, in the language where that is highest."""
+    trigrams = list(_trigrams(text.casefold()))
+    counts = map(_trigram_counts, languages)
+    return max(sum(math.log1p(count[t]) for t in trigrams) for count in counts) / (
+        len(trigrams) or 1
+    )
+
+
+def _trigrams(word: str) -> Iterator[str]:
+    padded = f" {word} "
+    return (t for start in range(len(word)) if not (t := padded[start : start + 3]).isascii())
+
+
+@cache
+def _trigram_counts(language: str) -> Counter[str]:
+    return Counter(
+        t for word in _vocabulary(language) if not word.isascii() for t in _trigrams(word)
+    )
 
 
 def _is_word(text: str) -> bool:
@@ -86,5 +122,7 @@ def _vocabulary(language: str) -> frozenset[str]:
 def _other_script(sample: bytes) -> str:
     from charset_normalizer import from_bytes
 
+    if sum(byte > 127 for byte in sample) < max(len(sample) / 2, _LEAST_SAMPLE):
+        return ""
     best = from_bytes(sample, cp_isolation=_OTHER_SCRIPTS).best()
-    return best.encoding if best and sum(byte > 127 for byte in sample) > len(sample) / 2 else ""
+    return best.encoding if best else ""

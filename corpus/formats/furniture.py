@@ -14,10 +14,10 @@ from corpus.values import as_text
 
 logger = logging.getLogger(__name__)
 
-_AMOUNT = r"[-+(]?[$€£¥]? ?\d[\d.,' \xa0]*\)? ?(?:[%$€£¥]|rows|records|items|votes)?"
+_AMOUNT = r"[-+(]?[$€£¥]? ?\d[\d.,' \xa0]*\)? ?(?:[%$€£¥]|[a-z]+s)?"
 _TOTAL = re.compile(
     r"(?=[A-Z])(?i:(?:grand |sub-? ?)?totals?|sum|summe|gesamt|totale|totaal)"
-    rf"(?: ?:)?(?: {_AMOUNT})?"
+    rf"(?:(?: [a-z]+s)? ?:)?(?: {_AMOUNT})?"
 )
 _FIGURE = re.compile(rf"{_AMOUNT}|=(?:SUM|SUBTOTAL|COUNTA?|AVERAGE)\(.*\)|-?")
 # Below Qualtrics' column names come their titles: these, and then the questions.
@@ -25,7 +25,9 @@ _QUALTRICS_TITLES = {"ResponseId": "responseid", "StartDate": "startdate", "V1":
 _QUALTRICS_NAME = re.compile(r"ResponseId|(Start|End|Recorded)Date|V1|Q\d\S*", re.IGNORECASE)
 
 
-def without_furniture(path: Path, rows: Callable[[], NumberedCells]) -> Callable[[], NumberedCells]:
+def without_furniture(
+    path: Path, width: int, rows: Callable[[], NumberedCells]
+) -> Callable[[], NumberedCells]:
     """Each row is judged by itself wherever it stands, so that no record decides another's fate."""
     reported: set[str] = set()
 
@@ -40,7 +42,7 @@ def without_furniture(path: Path, rows: Callable[[], NumberedCells]) -> Callable
                 "holds the questions."
             )
         for number, cells in chain(start, rest):
-            kind = "a survey's header" if number == questions else _kind(cells)
+            kind = "a survey's header" if number == questions else _kind(cells, width)
             if kind is None:
                 yield number, cells
             elif kind not in reported:
@@ -50,9 +52,9 @@ def without_furniture(path: Path, rows: Callable[[], NumberedCells]) -> Callable
     return data
 
 
-def _kind(cells: dict[str, Any]) -> str | None:
-    if len(cells) < 2:
-        return None
+def _kind(cells: dict[str, Any], width: int) -> str | None:
+    if width < 2 or not cells:  # in one column, "Total" may as well be a text
+        return "a survey's header" if _is_import_ids(cells) else None
     values = iter(cells.values())
     for first in values:
         if first is not None and first != "":
@@ -75,4 +77,4 @@ def _kind(cells: dict[str, Any]) -> str | None:
 
 def _is_import_ids(cells: dict[str, Any]) -> bool:
     marks = [re.match(r"""\{["']ImportId["']:""", as_text(value)) for value in cells.values()]
-    return sum(map(bool, marks)) > max(len(marks) / 2, 1)
+    return sum(map(bool, marks)) > len(marks) / 2

@@ -177,7 +177,9 @@ def read_grid(
                 yield number, dict(zip(columns, cells, strict=False))
 
     repeated = frozenset(name for name, uses in Counter(names).items() if uses > 1)
-    return Source(columns, without_furniture(path, cells_by_column), repeated, from_first_row=True)
+    return Source(
+        columns, without_furniture(path, width, cells_by_column), repeated, from_first_row=True
+    )
 
 
 def _same(cells: list[Any], names: list[str]) -> bool:

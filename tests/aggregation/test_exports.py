@@ -4,9 +4,11 @@ import json
 
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 
 from aggregation import aggregate, read_votes, read_wide
 from corpus import InputError
+from flows.cli.commands.aggregate import command
 
 VOTES = {
     "a1": {"ann": "yes", "bob": "yes", "cy": "no"},
@@ -146,3 +148,28 @@ def test_a_doubtful_wide_table_is_refused_until_the_labels_are_listed(tmp_path, 
         read_wide(tmp_path / "a.csv")
     votes, _ = read_wide(tmp_path / "a.csv", labels=list("012xy"))
     assert set(votes["label"]) in (set("012"), set("xy"))
+
+
+@pytest.mark.parametrize("users", ["['u1' 'u2']", "[UUID('u1'), UUID('u2')]"])
+def test_argilla_as_numpy_and_python_print_it(tmp_path, users):
+    path = tmp_path / "a.csv"
+    path.write_text(f"id,q.responses,q.responses.users\na,['yes' 'no'],\"{users}\"\n")
+    assert read_votes(path).to_numpy().tolist() == [["a", "u1", "yes"], ["a", "u2", "no"]]
+
+
+def test_label_studios_unlabelled_tasks_are_no_votes(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text("annotation_id,annotator,id,mood,text\n1,3,7,glad,hi\n,,8,,bye\n")
+    assert read_votes(path).to_numpy().tolist() == [["7", "3", "glad"]]
+
+
+def test_the_command_takes_the_columns_names_and_an_encoding(tmp_path):
+    votes, gold, out = (tmp_path / name for name in ("votes.csv", "gold.csv", "out.csv"))
+    votes.write_text("Nr,Kto,Ocena,Wariant\n1,Michał,żal,a\n1,Ola,żal,b\n", encoding="cp1250")
+    gold.write_text("Nr,Ocena\n1,żal\n", encoding="utf-8")
+    names = {"item": "Nr", "worker": "Kto", "label": "Ocena", "version": "Wariant"}
+    options = [f"--{role}-column={name}" for role, name in names.items()]
+    arguments = [str(votes), "-o", str(out), "--gold", str(gold), "--encoding", "cp1250", *options]
+    result = CliRunner().invoke(command, [*arguments, "--method", "mv_mv"])
+    assert "On 1 gold labels" in result.output
+    assert out.read_text(encoding="utf-8").splitlines()[1].startswith("1,żal,")

@@ -185,3 +185,34 @@ def test_jiras_repeated_columns_are_passed_over(save):
 def test_a_first_record_is_not_taken_for_a_header(save, content, expected):
     table = open_table(save("a.csv", content))
     assert has_header(table, guess_columns(table).text) == expected
+
+
+@pytest.mark.parametrize(
+    "text", ["Mrs Krejčová", "Grzegorz Brzęczyszczykiewicz", "café, José and Wójcik-Łęcka"]
+)
+def test_a_rare_name_in_windows_1250_is_not_read_as_western(tmp_path, text):
+    (path := tmp_path / "a.txt").write_text(text, encoding="cp1250")
+    with pytest.raises(InputError, match="name its encoding"):
+        read_records(path)
+
+
+def test_naming_an_encoding_does_not_garble_a_mixed_file(tmp_path):
+    (path := tmp_path / "a.txt").write_bytes("5 μg\n".encode() * 500 + "café".encode("cp1252"))
+    with pytest.raises(InputError, match=r"line 501: .* mixes encodings"):
+        read_records(path, encoding="cp1252")
+
+
+def test_a_folder_may_hold_utf8_beside_the_named_encoding(tmp_path):
+    for encoding in ("cp1250", "utf-8", "utf-16-le"):
+        (tmp_path / f"{encoding}.txt").write_text("Michał wrote", encoding=encoding)
+    assert [r.text for r in read_records(tmp_path, encoding="cp1250")] == ["Michał wrote"] * 3
+
+
+@pytest.mark.parametrize("total", ["Total: 2", "Total records: 2,", "Total:,2 responses"])
+def test_a_total_in_words_is_no_record(save, total):
+    assert len(read_records(save("a.csv", f"id,text\n1,a\n2,b\n{total}\n"))) == 2
+
+
+def test_a_survey_of_one_column(save):
+    path = save("a.csv", 'Q2\nTell us\n"{""ImportId"":""QID2""}"\nhello\n')
+    assert [record.text for record in read_records(path, text="Q2")] == ["hello"]
