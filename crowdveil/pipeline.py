@@ -3,7 +3,6 @@
 It knows nothing of Prefect, which only supplies `step`.
 """
 
-import logging
 from collections.abc import Callable
 from typing import Any
 
@@ -22,8 +21,6 @@ from crowdveil.stages.release import draw_what_is_due
 from crowdveil.stages.replace import plan_replacements
 from crowdveil.stages.veto import apply_vetoes
 from crowdveil.store import Release
-
-logger = logging.getLogger(__name__)
 
 Stage = Callable[[Job], Any]
 Step = Callable[[Stage, Job], Any]
@@ -69,8 +66,7 @@ def publish(job: Job) -> int:
     store, settings = job.store, job.settings
     finished = exchange.finish_sending(store, settings, job.backend)
     planned = plan(job)
-    if warning := overlap.warning(store, settings, job.inputs, [batch for _, batch in planned]):
-        logger.warning(warning)
+    overlap.note_public_texts(store, settings, job.inputs, [batch for _, batch in planned])
     exchange.publish(store, settings, job.account, job.backend, planned)
     return finished + len(planned)
 

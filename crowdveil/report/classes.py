@@ -83,9 +83,16 @@ def rows(store: Store, settings: Settings, private: Private) -> list[ClassRow]:
             row = row | _problem(records, f1)
         found.append(
             ClassRow(
-                *(label, records, records / max(private.records, 1)),
-                *(row.get("texts"), row.get("agreement"), precision, recall, f1),
-                *(row.get("problem"), row.get("warning")),
+                label=label,
+                records=records,
+                share=records / max(private.records, 1),
+                texts=row.get("texts"),
+                agreement=row.get("agreement"),
+                precision=precision,
+                recall=recall,
+                f1=f1,
+                problem=row.get("problem"),
+                warning=row.get("warning"),
             )
         )
     return sorted(found, key=_strength)
@@ -118,7 +125,8 @@ def confusions(private: Private) -> list[dict[str, Any]]:
 
 
 def _gold_scores(scores: dict[str, Any]) -> dict[str, tuple[Estimate | None, ...]]:
-    table, found = scores["confusion"], {}
+    table = scores["confusion"]
+    found: dict[str, tuple[Estimate | None, ...]] = {}
     true = dict(zip(table["index"], table["data"], strict=True))
     for label in {*table["index"], *table["columns"]}:
         given = right = 0

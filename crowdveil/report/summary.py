@@ -1,6 +1,7 @@
 """The figures of a job, kept apart by who may see them."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice
@@ -167,22 +168,26 @@ def published(store: Store, settings: Settings) -> Published:
 
 def private(store: Store, account: Account) -> Private:
     records, texts = store.records.all(), store.history.wording()
-    plain = {text: letters(text) for text, _ in texts}
-    controls = set(map(letters, store.history.controls()))
-    known = {*plain.values(), *controls} - {""}
-    own = (plain.get(record.text) or letters(record.text) for record in records)
-    matches = [text for text in own if text in known] if known else []
-    matched, as_controls = set(matches), sum(match in controls for match in matches)
-    unlike = (text for text, vetoed in texts if not vetoed and plain[text] not in matched)
     rewriter = Rewriter.KINDS.get((store.shareable or {}).get("rewriter", ""), Rewriter)
+    plain = {text: letters(text) for text, *_ in texts}
+    known = set(plain.values()) - {""}
+    controls = {plain[text] for text, is_control, *_ in texts if is_control}
+    public = {plain[text] for text, _, is_public, _ in texts if is_public or rewriter.needs_public}
+    own = (plain.get(record.text) or letters(record.text) for record in records)
+    matches = Counter(text for text in own if text in known) if known else Counter()
+    unlike = (
+        text
+        for text, is_control, _, vetoed in texts
+        if not (is_control or vetoed or plain[text] in matches)
+    )
     results = store.results or {}
     return Private(
         records=len(records),
         units=len({record.person or record.handle for record in records}),
         empty=sum(not record.text.strip() for record in records),
-        unchanged=len(matches),
-        as_public=len(matches) - as_controls if rewriter.needs_public else 0,
-        as_controls=as_controls,
+        unchanged=matches.total(),
+        as_public=sum(matches[text] for text in public - controls),
+        as_controls=sum(matches[text] for text in controls),
         sample=list(islice(filter(None, unlike), SAMPLE)),
         lifetime=_lifetime(store, account, records),
         labels=store.labels.by_label(),

@@ -120,7 +120,7 @@ def payers(backend: crowd.Backend) -> dict[str, Paying]:
 def bills(
     store: Store, terms: Backend, backend: crowd.Backend, planned: Planned, outlook: Outlook
 ) -> list[Bill]:
-    caps = {"people": terms.spending_cap, "models": terms.llm and terms.llm.max_spend}
+    caps = {"people": terms.spending_cap, "models": terms.llm.max_spend if terms.llm else None}
     earlier, unsent, zero = store.earlier_costs or {}, store.batches.unsent(), Decimal()
     return [
         Bill(

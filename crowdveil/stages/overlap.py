@@ -3,6 +3,7 @@
 It is never filtered against the records, since the gaps would tell. The owner is warned instead.
 """
 
+import logging
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -11,6 +12,8 @@ from crowd import Batch
 from crowdveil.inputs import Inputs
 from crowdveil.settings import Settings
 from crowdveil.store import Store
+
+logger = logging.getLogger(__name__)
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _ASCII_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
@@ -35,7 +38,7 @@ def count_among(records: Iterable[str], texts: Iterable[str]) -> int:
 
 def notice(settings: Settings, inputs: Inputs) -> str | None:
     """What the owner should hear before the job's first text is published."""
-    if not _may_show_public_text(settings):
+    if not (_may_show_public_text(settings) and settings.crowd.leaves_machine):
         return None
     records, _ = inputs.read_records()
     if not (count := count_among((record.text for record in records), inputs.public)):
@@ -43,25 +46,27 @@ def notice(settings: Settings, inputs: Inputs) -> str | None:
     return f"{_records(count)} also in {settings.data.public}, word for word. {_REMEDY}"
 
 
-def warning(
+def note_public_texts(
     store: Store, settings: Settings, inputs: Inputs, batches: Sequence[Batch]
-) -> str | None:
-    """The same for these batches alone, against the records of today."""
-    as_they_are = set(inputs.controls)
-    if _may_show_public_text(settings):
-        as_they_are.update(inputs.public)
-    going = [item.text for batch in batches for item in batch.items if item.text in as_they_are]
-    if not going or not settings.crowd.leaves_machine:
-        return None
-    if not (count := count_among(store.records.texts(), going)):
-        return None
-    return f"{_records(count)} among the public texts that go out next, word for word. {_REMEDY}"
+) -> None:
+    """Before these batches go, mark their public texts, and warn of any that are records too."""
+    items = [item for batch in batches for item in batch.items]
+    public = set(inputs.public) if items and _may_show_public_text(settings) else set()
+    if settings.privacy.pooled:  # whose other texts are covered
+        store.history.mark_public(item.id for item in items if item.text in public)
+    going = [item.text for item in items if item.text in public or item.text in inputs.controls]
+    going += inputs.task.examples if items else ()
+    if not (going and settings.crowd.leaves_machine):
+        return
+    if count := count_among(store.records.texts(), going):
+        place = "among the public texts that go out next, word for word"
+        logger.warning("%s %s. %s", _records(count), place, _REMEDY)
 
 
 def _may_show_public_text(settings: Settings) -> bool:
     privacy = settings.privacy
     shows = privacy.needs_public or privacy.pooled
-    return shows and settings.data.public is not None and settings.crowd.leaves_machine
+    return shows and settings.data.public is not None
 
 
 def _records(count: int) -> str:

@@ -1,6 +1,7 @@
 """Who was sent what, and when. Nothing is ever taken off this record."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -27,7 +28,6 @@ class Publication:
 class ShownText:
     text: str
     """Empty if its record has been forgotten since."""
-    is_control: bool
     vetoed: bool
     first: int
     """The place, among the publications, of the first that held it."""
@@ -40,13 +40,8 @@ SELECT :now, name, started, recipients, votes, replaces, 1, rowid FROM batches
 ORDER BY current, number
 """
 _ASKED = """
-SELECT attempt, batch, item, control FROM earlier_asked UNION ALL
+SELECT attempt, batch, item, kept_text FROM earlier_asked UNION ALL
 SELECT :now, batch, item, NULL FROM asked
-"""
-_HAS_LEFT = "(+id IN (SELECT item FROM asked) OR +id IN (SELECT item FROM earlier_asked))"
-_CONTROLS = """
-SELECT id, text FROM items WHERE answer NOT NULL AND +id IN (SELECT item FROM asked) UNION
-SELECT item, control FROM earlier_asked WHERE control NOT NULL
 """
 
 
@@ -74,25 +69,24 @@ class History(Part):
         now = {"now": self.attempt()}
         places = {(row[0], row[1]): n for n, row in enumerate(self._db.execute(_BATCHES, now))}
         query = (
-            "SELECT attempt, batch, item, coalesce(text, control, ''), "
-            f"coalesce(answer, control) NOT NULL, vetoed IS TRUE FROM ({_ASKED}) "
-            "LEFT JOIN items ON id = item"
+            "SELECT attempt, batch, item, coalesce(text, kept_text), vetoed IS TRUE "
+            f"FROM ({_ASKED}) LEFT JOIN items ON id = item"
         )
         shown: dict[str, ShownText] = {}
-        for attempt, batch, item, text, is_control, vetoed in self._db.execute(query, now):
+        for attempt, batch, item, text, vetoed in self._db.execute(query, now):
             place = places[attempt, batch]
             if item not in shown or place < shown[item].first:
-                shown[item] = ShownText(text, bool(is_control), bool(vetoed), place)
+                shown[item] = ShownText(text, bool(vetoed), place)
         return sorted(shown.values(), key=lambda text: text.first)
 
-    def wording(self) -> list[tuple[str, bool]]:
-        """The texts that have left, but for control questions, each with whether it is vetoed."""
-        query = f"SELECT text, vetoed FROM items WHERE answer IS NULL AND {_HAS_LEFT}"
-        return self._db.execute(query).fetchall()
-
-    def controls(self) -> list[str]:
-        """The control questions that have left."""
-        return self._column(f"SELECT text FROM ({_CONTROLS})")
+    def wording(self) -> list[tuple[str, bool, bool, bool]]:
+        """Each text that has left, and whether it is a control question, public, and vetoed."""
+        return self._db.execute(
+            "SELECT text, answer NOT NULL, is_public, vetoed FROM items "
+            "WHERE +id IN (SELECT item FROM asked) OR +id IN (SELECT item FROM earlier_asked) "
+            "UNION ALL SELECT kept_text, is_control, FALSE, FALSE FROM earlier_asked "
+            "WHERE kept_text NOT NULL"
+        ).fetchall()
 
     def count_texts(self) -> tuple[int, int]:
         """How many texts have left, and how many control questions."""
@@ -101,8 +95,15 @@ class History(Part):
             "SELECT count(DISTINCT item) FROM earlier_asked "
             "WHERE item NOT IN (SELECT item FROM asked)"
         )
-        controls = len(self.controls())
+        controls = self._value(
+            "SELECT count(*) FROM (SELECT item FROM earlier_asked WHERE is_control UNION "
+            "SELECT id FROM items WHERE answer NOT NULL AND +id IN (SELECT item FROM asked))"
+        )
         return now + earlier - controls, controls
+
+    def mark_public(self, items: Iterable[str]) -> None:
+        with self._transaction():
+            self._db.executemany("UPDATE items SET is_public = 1 WHERE id = ?", zip(items))
 
     def archive(self) -> None:
         """Keep the present batches on the record, before they are cleared."""
@@ -114,7 +115,7 @@ class History(Part):
                 (attempt,),
             )
             self._db.execute(
-                "INSERT INTO earlier_asked SELECT ?, batch, item, iif(answer IS NULL, NULL, text) "
+                "INSERT INTO earlier_asked SELECT ?, batch, item, answer NOT NULL, NULL "
                 "FROM asked JOIN items ON id = item ORDER BY asked.rowid",
                 (attempt,),
             )

@@ -61,18 +61,26 @@ UPDATE batches SET recipients = (
         'the workers of the ' || json_extract(value, '$.asking."crowd.backend"') || ' backend'
     ) FROM meta WHERE key = 'settings'
 );
--- The batches from before each --ask-again. A control question's text is kept here too, since its
--- item goes when it leaves the owner's file.
+-- Whether the item was published as one of the owner's public texts, which no guarantee covers.
+ALTER TABLE items ADD COLUMN is_public INTEGER NOT NULL DEFAULT 0;
+UPDATE items SET is_public = answer IS NULL AND EXISTS (
+    SELECT 1 FROM meta WHERE key = 'shareable' AND json_extract(value, '$.rewriter') = 'proxy'
+);
+-- The batches from before each --ask-again. A text is kept here only once its item has gone.
 CREATE TABLE earlier_batches (
     attempt INTEGER NOT NULL, name TEXT NOT NULL, started TEXT NOT NULL, recipients TEXT NOT NULL,
     votes INTEGER NOT NULL, replaces INTEGER NOT NULL
 );
 CREATE TABLE earlier_asked (
-    attempt INTEGER NOT NULL, batch TEXT NOT NULL, item TEXT NOT NULL, control TEXT
+    attempt INTEGER NOT NULL, batch TEXT NOT NULL, item TEXT NOT NULL,
+    is_control INTEGER NOT NULL, kept_text TEXT
 );
 CREATE INDEX earlier_asked_item ON earlier_asked (item);
 CREATE TRIGGER item_renamed AFTER UPDATE OF id ON items BEGIN
     UPDATE earlier_asked SET item = new.id WHERE item = old.id;
+END;
+CREATE TRIGGER item_dropped AFTER DELETE ON items BEGIN
+    UPDATE earlier_asked SET kept_text = iif(old.vetoed, '', old.text) WHERE item = old.id;
 END;
 CREATE TABLE writers (recipient TEXT PRIMARY KEY, since TEXT NOT NULL);
 

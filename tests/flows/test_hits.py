@@ -7,7 +7,6 @@ from html import unescape
 
 import pytest
 
-from corpus.errors import Unreachable
 from crowd import Service
 from crowdveil import Project
 from tests.crowd.fake_mturk import ENDPOINT, installed
@@ -200,6 +199,4 @@ def test_waiting_says_when_the_market_is_down_and_goes_on(project, market, visit
     assert "answers again" in result.err
 
     monkeypatch.setattr(Service, "call", down)
-    with pytest.raises(Unreachable):
-        Service.market(market.url).call("ListHITs")
     assert project("run").status == 0  # a finished job needs its market no longer
