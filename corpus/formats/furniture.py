@@ -67,6 +67,8 @@ def _kind(cells: dict[str, Any], width: int) -> str | None:
         _FIGURE.fullmatch(as_text(value).strip()) for value in values
     ):
         return "a total"
+    if len(cells) == 1 and first.strip() == "```":  # the table was copied from Markdown
+        return "a code fence"
     if first.startswith("{") and _is_import_ids(cells):
         return "a survey's header"
     for name, title in _QUALTRICS_TITLES.items():

@@ -208,8 +208,8 @@ def test_a_folder_may_hold_utf8_beside_the_named_encoding(tmp_path):
     assert [r.text for r in read_records(tmp_path, encoding="cp1250")] == ["Michał wrote"] * 3
 
 
-@pytest.mark.parametrize("total", ["Total: 2", "Total records: 2,", "Total:,2 responses"])
-def test_a_total_in_words_is_no_record(save, total):
+@pytest.mark.parametrize("total", ["Total: 2", "Total records: 2,", "Total:,2 responses", "```"])
+def test_a_total_in_words_or_a_code_fence_is_no_record(save, total):
     assert len(read_records(save("a.csv", f"id,text\n1,a\n2,b\n{total}\n"))) == 2
 
 
