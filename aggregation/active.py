@@ -5,6 +5,7 @@ The choice reads private records, so it must never steer what is published.
 
 import numpy as np
 
+from aggregation.features import directions
 from aggregation.softmax import Floats
 
 SHORTLIST = 4  # candidates for each record that is asked about
@@ -23,8 +24,7 @@ def shortlist(probabilities: Floats, size: int, label: int | None = None) -> np.
 
 def spread(vectors: np.ndarray, size: int) -> list[int]:
     """`size` rows that stand for the rest: each is the one that brings most rows a closer match."""
-    vectors = vectors - vectors.mean(axis=0)
-    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+    vectors = directions(vectors)
     likeness, covered = vectors @ vectors.T, np.zeros(len(vectors), dtype=vectors.dtype)
     chosen: list[int] = []
     for _ in range(min(size, len(vectors))):

@@ -45,7 +45,7 @@ class Texts:
 @dataclass(frozen=True, eq=False)
 class FeatureMap:
     centre: NDArray[np.float32] = field(repr=False)
-    """What all the texts share, which is most of a sentence encoder's vector."""
+    """What all the texts to be labelled share, which is most of a sentence encoder's vector."""
     vocabulary: Sequence[str] = field(repr=False)
     idf: NDArray[np.float32] = field(repr=False)
     word_scale: float
@@ -56,8 +56,7 @@ class FeatureMap:
         Word features are divided by the root of their length, not by all of it, so that one
         telling word still counts in a long record.
         """
-        dense = np.asarray(given.vectors, dtype=np.float32) - self.centre
-        dense /= np.maximum(np.linalg.norm(dense, axis=1, keepdims=True), 1e-9)
+        dense = directions(given.vectors, self.centre)
         weights = self._tf_idf([""] * len(given) if given.texts is None else given.texts)
         scales = sparse.diags_array(self.word_scale / np.sqrt(_lengths(weights)))
         return Features(dense, sparse.csr_array(scales @ weights, dtype=np.float32))
@@ -77,6 +76,12 @@ class FeatureMap:
             starts.append(len(columns))
         weights = (1 + np.log(counts)) * self.idf[columns]
         return sparse.csr_array((weights, columns, starts), shape=(len(texts), len(known)))
+
+
+def directions(vectors: np.ndarray, centre: np.ndarray | None = None) -> NDArray[np.float32]:
+    """Unit vectors that point from the centre, by default the vectors' mean, to each of them."""
+    centred = np.asarray(vectors - (vectors.mean(axis=0) if centre is None else centre), np.float32)
+    return centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-9)
 
 
 def words(text: str) -> list[str]:

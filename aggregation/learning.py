@@ -6,7 +6,7 @@ of the published texts, their votes and the task alone.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy import sparse
@@ -14,7 +14,7 @@ from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
 
 from aggregation.classifier import Classifier, with_doubt
-from aggregation.features import Texts, fit_feature_map
+from aggregation.features import Texts, directions, fit_feature_map
 from aggregation.softmax import Features, Floats, fit_softmax
 from corpus.errors import InputError
 
@@ -28,6 +28,7 @@ SELF_TRAINING_SHARE = 0.9  # of each class's guesses, the surest share that is l
 ANCHOR = 0.5  # the say that the labels alone keep in each round's guesses, so that none drifts
 NEIGHBOURS = 15
 BALANCE_POWER = 0.25  # 0 ignores the records' class balance, and 1 would starve the rare classes
+STYLE_RECORDS = 50  # with so many records, half of the gap in style is believed
 FOLDS = 4
 CALIBRATION_RECORDS = 1000
 UNSEEN = -1e4  # the logit of a class of which there is no example
@@ -85,7 +86,12 @@ class Learner:
         records = records[np.array(chosen, dtype=int)]
         self._map = fit_feature_map(taught, records, self.classes)
         self._taught = self._map.apply(taught)
-        self._records = _Records.of(self._map.apply(records), records.vectors)
+        features = self._map.apply(records)
+        if len(records):
+            gap = _style_gap(taught.vectors, self._taught, self._labels, records.vectors, features)
+            self._map = replace(self._map, centre=self._map.centre + gap)
+            features = replace(features, dense=directions(records.vectors, self._map.centre))
+        self._records = _Records.of(features, records.vectors)
         self._vectors = records.vectors
 
     def fit(self, answers: Answers) -> Floats:
@@ -147,8 +153,7 @@ class _Records:
         count = min(NEIGHBOURS, size // 20)
         if count == 0:
             return cls(features, sparse.eye_array(size, format="csr"))
-        vectors = vectors - vectors.mean(axis=0)
-        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+        vectors = directions(vectors)
         nearest = np.empty((size, count), dtype=int)
         for rows in np.array_split(np.arange(size), -(-size // 512)):
             distances = -vectors[rows] @ vectors.T
@@ -167,6 +172,23 @@ def sharpness(logits: Floats, targets: Floats) -> float:
         return log_factor**2 - np.sum(targets * log_softmax(np.exp(log_factor) * logits, axis=1))
 
     return float(np.exp(minimize_scalar(loss, bounds=(-3, 3), method="bounded").x))
+
+
+def _style_gap(
+    vectors: np.ndarray, taught: Features, labels: Floats, own: np.ndarray, records: Features
+) -> np.ndarray:
+    """How far the records' mean vector lies from that of taught texts in the same class balance.
+
+    Published texts differ from the records in length, tone and wording, whatever their class.
+    Part of the plain gap between the two means is only a difference in class balance, and must
+    stay, so the records' balance is first estimated from a fit to the taught texts.
+    """
+    labels = _balanced(labels[:, np.unique(labels.argmax(axis=1))])
+    guessed = records.logits(fit_softmax(taught, labels, penalty=PENALTY)).argmax(axis=1)
+    balance = np.bincount(guessed, minlength=labels.shape[1]) / len(guessed)
+    expected = balance @ (labels / labels.sum(axis=0)).T @ vectors
+    belief = len(own) / (len(own) + STYLE_RECORDS)
+    return (belief * (own.mean(axis=0, dtype=np.float64) - expected)).astype(np.float32)
 
 
 def _self_train(taught: Features, labels: Floats, records: _Records, owned: Floats) -> Floats:
