@@ -53,6 +53,10 @@ class Inputs:
         data = self._settings.data
         return data.dataset or (data.path.stem if data.path else "DataFrame")
 
+    @property
+    def encoding(self) -> str | None:
+        return self._settings.data.encoding
+
     def read_records(self) -> tuple[Records, str | None]:
         """The private records, and the name of the column that their ids came from."""
         data = self._settings.data

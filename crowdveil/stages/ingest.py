@@ -26,6 +26,7 @@ def read_into_store(store: Store, inputs: Inputs, account: Account) -> None:
     with store.transaction():
         store.records.replace(kept)
         store.id_column, store.source = id_column, inputs.source
+        store.encoding = inputs.encoding
 
 
 def _remembered(account: Account, records: Records, id_column: str | None) -> list[bool]:

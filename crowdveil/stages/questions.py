@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from corpus import InputError, match_label, open_table, write_rows
+from corpus.decoding import fallback
 from crowdveil import layout
 from crowdveil.store import Store, StoredRecord
 from crowdveil.store.labels import SKIPPED, Questions
@@ -82,7 +83,7 @@ class Questionnaire:
         by_key: dict[str, Asked] = {_key(r)[:_HANDLE]: r for r in self.store.records.all()}
         by_text = {_plain(record.text): record for record in asked}
         handles = {record.handle for record in asked}
-        table = open_table(path, expect=("key", "label"))
+        table = open_table(path, expect=("key", "label"), encoding=fallback(self.store.encoding))
         keys, labels, texts = table.column("key"), table.column("label"), table.find("text")
         unknown, moved, gone, edited = ([] for _ in range(4))  # type: ignore[var-annotated]
         with self.store.transaction():

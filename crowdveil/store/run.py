@@ -34,6 +34,8 @@ class Store(Database):
     id_column = Kept[str | None]("id_column")
     source = Kept[str | None]("source")
     """The data's name, which with a record's position identifies it to the ledger."""
+    encoding = Kept[str | None]("encoding")
+    """`data.encoding`, in which the owner may save a sheet too."""
     ledger = Kept[str | None]("ledger")
     """The identity of the ledger that this run has written to."""
     budget = Kept[list[float] | None]("budget")
