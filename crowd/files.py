@@ -9,6 +9,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from corpus import InputError, match_label
+from corpus.choices import chosen
 from corpus.files import remove_scratch_files
 from corpus.names import fold
 from corpus.streams import extension
@@ -133,7 +134,9 @@ class FilesBackend:
     def _answers(self) -> Iterator[tuple[str, Answer]]:
         """Each answer, after the name of its file."""
         # Hidden files and an office program's lock files are nobody's votes.
-        for path in sorted(self._inbox.glob("[!.~]*")):
+        for path in sorted(self._inbox.iterdir()) if self._inbox.is_dir() else ():
+            if path.name.startswith((".", "~")):
+                continue
             if path.is_file() and path.suffix.lower() == label_studio.SUFFIX:
                 answers = label_studio.read(path)
             elif path.is_file() and extension(path) in _TABLES:
@@ -154,6 +157,10 @@ class FilesBackend:
             )
         if not worker:
             raise InputError(f"{answer.place}: the worker is empty. Name who gave this label.")
+        if match_label(given, self._task.labels) is None:
+            given, *more = chosen(given) or [""]
+            if more:
+                raise InputError(f"{answer.place}: this holds several labels. Keep one.")
         label = match_label(given, self._task.labels)
         if label is None and given not in ("", ABSTENTION):
             raise InputError(

@@ -2,6 +2,7 @@
 
 import email.policy
 import logging
+import os
 import re
 from collections.abc import Sequence
 from email.message import EmailMessage
@@ -48,11 +49,14 @@ def read(path: Path, expect: Sequence[str], encoding: str | None) -> Source:
 
 
 def _files(folder: Path) -> list[Path]:
-    visible = [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.is_file() and not any(p.startswith(".") for p in path.relative_to(folder).parts)
-    ]
+    def refuse(error: OSError) -> None:
+        raise InputError(f"{error.filename} cannot be read: {error.strerror}. Get access to it.")
+
+    visible = []
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        visible += [Path(parent, name) for name in names if not name.startswith(".")]
+    visible = sorted(filter(Path.is_file, visible))
     files = [path for path in visible if extension(path) in (".txt", ".eml")]
     if not files:
         raise InputError(

@@ -54,6 +54,7 @@ def test_a_file_saved_twice_counts_once_and_a_label_beats_a_blank(backend, tmp_p
     [
         ("i1,w,marker", "unknown label"),
         ("marker,w,yes", "unknown item"),
+        ("i1,w,['yes' 'no']", "several labels"),
         ("i1,,yes", "worker is empty"),
         ("i0,w,no", "another label"),
     ],
@@ -63,6 +64,11 @@ def test_a_bad_vote_names_its_file_and_row(backend, tmp_path, row, cause):
     with pytest.raises(InputError, match=rf"votes\.csv, row 3: .*{cause}") as error:
         backend.collect()
     assert "marker" not in str(error.value)
+
+
+def test_a_label_may_come_in_a_list(backend, tmp_path):
+    put(tmp_path, "a.csv", "i0,w,['yes']", "i1,w,[]")
+    assert [vote.label for vote in backend.collect()] == ["yes", None]
 
 
 def test_forgetting_erases_the_text_and_keeps_its_votes_valid(backend, tmp_path):
