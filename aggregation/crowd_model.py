@@ -43,7 +43,9 @@ class CrowdModel:
         """Only `checked` votes teach: one with nothing to compare it to shows no skill."""
         self.votes = votes
         classes, count = votes.n_classes, len(votes.label)
-        self.precision = np.float64 if classes * count <= SMALL_ARRAY else np.float32
+        self.precision: type[np.floating] = (
+            np.float64 if classes * count <= SMALL_ARRAY else np.float32
+        )
         self.weight = (votes.weight * checked).astype(self.precision)
         self.usual_pull = USUAL_PULL_PER_CLASS * classes
         self.matrix_pull = self.habit_pull = self.usual_pull

@@ -151,7 +151,7 @@ def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, A
         )
         if error.errno in _BAD_PLACE and is_ours:
             raise InputError(
-                f"{path} cannot be written: {error.strerror}. Choose another place, or get access to "
-                "this one."
+                f"{path} cannot be written: {error.strerror}. "
+                "Choose another place, or get access to this one."
             ) from None
         raise

@@ -5,7 +5,7 @@ import logging
 import os
 import re
 from collections.abc import Sequence
-from email.message import EmailMessage
+from email.message import MIMEPart
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -89,7 +89,7 @@ def _email(path: Path, encoding: str | None) -> dict[str, str]:
     return cells | {"body": "" if body is None else _body(path, body, encoding)}
 
 
-def _body(path: Path, part: EmailMessage, encoding: str | None) -> str:
+def _body(path: Path, part: MIMEPart, encoding: str | None) -> str:
     data = part.get_payload(decode=True)
     assert isinstance(data, bytes)
     stated = part.get_content_charset()
