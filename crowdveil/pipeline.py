@@ -20,6 +20,7 @@ from crowdveil.stages.reconcile import compare_settings
 from crowdveil.stages.release import draw_what_is_due
 from crowdveil.stages.replace import plan_replacements
 from crowdveil.stages.veto import apply_vetoes
+from crowdveil.stages.write import write_what_is_due
 from crowdveil.store import Release
 
 Stage = Callable[[Job], Any]
@@ -52,6 +53,12 @@ def redact(job: Job) -> None:
 def release(job: Job) -> None:
     """Draw the texts that may be shown, store them, and charge them."""
     draw_what_is_due(job.store, job.settings, job.inputs, job.account, job.pii, job.encoder)
+    write(job)
+
+
+def write(job: Job) -> None:
+    """Write the texts of a pool's next round, from a draw that has been charged."""
+    write_what_is_due(_planner(job))
     apply_vetoes(job.store)
 
 
@@ -65,6 +72,7 @@ def publish(job: Job) -> int:
     """Send the batches that are due, and count them."""
     store, settings = job.store, job.settings
     finished = exchange.finish_sending(store, settings, job.backend)
+    write(job)
     planned = plan(job)
     overlap.note_public_texts(store, settings, job.inputs, [batch for _, batch in planned])
     exchange.publish(store, settings, job.account, job.backend, planned)
@@ -95,7 +103,12 @@ def plan(job: Job) -> list[tuple[Release, Batch]]:
     """A round's lost votes are asked for again before the next round is chosen."""
     if replacements := plan_replacements(job.store):
         return replacements
-    return Planner(job.store, job.settings, job.inputs.task, job.tally, job.encoder).plan()
+    return _planner(job).plan()
+
+
+def _planner(job: Job) -> Planner:
+    task, public = job.inputs.task, job.inputs.public
+    return Planner(job.store, job.settings, task, public, job.tally, job.encoder)
 
 
 def call(stage: Stage, job: Job) -> Any:

@@ -12,25 +12,35 @@ from numpy.typing import ArrayLike, NDArray
 
 from corpus.errors import InputError
 
-ROUNDS = 5  # each costs the user a wait for the crowd
+ROUNDS = 3  # each costs the user a wait for the crowd
 SMALLEST_ROUND = 20
 SHORTLIST = 2  # how many uncertain texts are considered for each one asked
+THIN_SHARE = 0.3  # of a later round, for the classes that have the fewest texts
 LARGEST_CLUSTERING = 20_000
 
 
 def next_batch(
-    vectors: ArrayLike, asked: Sequence[int], posteriors: ArrayLike, *, total: int
+    vectors: ArrayLike,
+    asked: Sequence[int],
+    posteriors: ArrayLike,
+    *,
+    total: int,
+    size: int | None = None,
+    descriptions: ArrayLike | None = None,
 ) -> list[int]:
     """Choose the rows of the pool to publish in the next round; none when the job is done.
 
-    The first round covers the pool evenly. Later ones ask where a classifier fitted on the votes
-    so far is least sure, and spread those questions out. The same arguments give the same answer.
+    The first round covers the pool evenly. Later ones go after the classes that have few texts,
+    and ask where a classifier fitted on the votes so far is least sure. The same arguments give the
+    same answer.
 
     Args:
         vectors: one row for each text of the pool.
         asked: the rows published in all earlier rounds.
         posteriors: class probabilities for each of `asked`; a row of NaN where no one voted.
         total: how many texts to publish in all rounds together.
+        size: how many to publish in this one; by default a third of them.
+        descriptions: a vector for each class, to look for those that have no text yet.
     """
     pool = np.asarray(vectors, dtype=np.float32)
     done = np.asarray(asked, dtype=np.intp)
@@ -39,20 +49,59 @@ def next_batch(
     unasked = np.setdiff1d(np.arange(len(pool)), done)
     if total >= len(pool):
         return unasked.tolist()
-    size = min(max(math.ceil(total / ROUNDS), SMALLEST_ROUND), total - len(done))
+    size = min(round_size(total, ROUNDS) if size is None else size, total - len(done))
     if size <= 0:
         return []
 
-    pool = pool - pool.mean(axis=0)
+    centre = pool.mean(axis=0)
+    pool = pool - centre
     pool /= np.sqrt(np.mean(np.sum(pool**2, axis=1))) or 1.0
     if len(done) == 0:
         return _spread(pool, unasked, size)
-    margins = _margins(pool, done, labels)
-    if margins is None:
+    voted = np.ptp(labels, axis=1) > 0  # false for NaN too
+    counts = np.bincount(labels[voted].argmax(axis=1), minlength=labels.shape[1])
+    likeness = np.full((len(pool), len(counts)), np.nan)
+    if descriptions is not None:
+        likeness[:] = pool @ (np.asarray(descriptions, dtype=np.float32) - centre).T
+    if np.count_nonzero(counts) < 2:
         # Only one class has turned up, so look where the pool is least like anything asked.
         margins = -_distances(pool, pool[done])
+    else:
+        chances = _chances(pool, done[voted], labels[voted])
+        second, first = np.partition(chances, -2, axis=1)[:, -2:].T
+        margins = first - second
+        # A class's least sure texts teach more than its surest, so those come first.
+        likeness[:, counts > 0] = np.where(chances == first[:, None], 2 - chances, chances)
+    thin = _for_thin_classes(likeness, counts, unasked, int(THIN_SHARE * size))
+    unasked, size = np.setdiff1d(unasked, thin), size - len(thin)
     shortlist = unasked[np.argsort(margins[unasked], kind="stable")[: SHORTLIST * size]]
-    return _spread(pool, shortlist, size)
+    return sorted(thin + _spread(pool, shortlist, size))
+
+
+def round_size(texts: int, rounds: int) -> int:
+    """How many of the `texts` that are left go into the next of so many `rounds`."""
+    return max(min(max(math.ceil(texts / max(rounds, 1)), SMALLEST_ROUND), texts), 0)
+
+
+def _for_thin_classes(
+    likeness: np.ndarray, counts: np.ndarray, rows: NDArray[np.intp], most: int
+) -> list[int]:
+    """Of `rows`, those likest to the classes that have fewer texts than the average one."""
+    shares = np.minimum(level_up(counts, most), np.maximum(counts.mean() - counts, 0).astype(int))
+    chosen: list[int] = []
+    for own, share in zip(likeness.T, shares, strict=True):
+        rows = np.setdiff1d(rows, chosen).astype(np.intp)
+        if not np.isnan(own).any():
+            chosen += rows[np.argsort(-own[rows], kind="stable")[:share]].tolist()
+    return chosen
+
+
+def level_up(counts: ArrayLike, more: int) -> NDArray[np.intp]:
+    """Share `more` among classes that have `counts`, each going to the one that has fewest."""
+    levels = np.array(counts, dtype=np.intp)
+    for _ in range(more):
+        levels[levels.argmin()] += 1
+    return levels - np.asarray(counts, dtype=np.intp)
 
 
 def _check(pool: np.ndarray, done: np.ndarray, labels: np.ndarray, total: int) -> None:
@@ -66,20 +115,15 @@ def _check(pool: np.ndarray, done: np.ndarray, labels: np.ndarray, total: int) -
         raise InputError(f"Give one row of posteriors for each of the {len(done)} texts asked.")
 
 
-def _margins(pool: np.ndarray, done: np.ndarray, labels: np.ndarray) -> np.ndarray | None:
-    """The gap between each text's two likeliest classes; None until two classes have been seen."""
+def _chances(pool: np.ndarray, done: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Each text's probability of each class that has turned up."""
     from sklearn.linear_model import LogisticRegression
 
-    voted = np.ptp(labels, axis=1) > 0  # false for NaN too
-    classes = labels[voted].argmax(axis=1)
-    if len(np.unique(classes)) < 2:
-        return None
     # Balancing moves the boundary out from a rare class, which is where more of it is found.
     model = LogisticRegression(C=5, class_weight="balanced", max_iter=200)
     with warnings.catch_warnings(action="ignore"):  # of many classes, or of stopping early
-        model.fit(pool[done[voted]], classes, sample_weight=labels[voted].max(axis=1))
-    second, first = np.partition(model.predict_proba(pool), -2, axis=1)[:, -2:].T
-    return first - second
+        model.fit(pool[done], labels.argmax(axis=1), sample_weight=labels.max(axis=1))
+    return model.predict_proba(pool)
 
 
 def _distances(points: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -37,11 +37,11 @@ def check_public_texts(
     itself. Texts are compared without case, spacing or punctuation. The warnings are logged and
     returned. They quote nothing but depend on the private texts, so are for the owner alone.
     """
-    public = [_letters(text) for text in public_texts]
-    private = [letters for text in private_texts if (letters := _letters(text))]
+    public = [letters(text) for text in public_texts]
+    private = [own for text in private_texts if (own := letters(text))]
     shared = set(public).intersection(private)
-    overlap = sum(letters in shared for letters in private)
-    copied, total = sum(letters in shared for letters in public), sum(map(bool, public))
+    overlap = sum(own in shared for own in private)
+    copied, total = sum(own in shared for own in public), sum(map(bool, public))
     is_much = overlap > LARGEST_OVERLAP * len(private) or copied > LARGEST_OVERLAP * total
     if len(shared) > by_chance and overlap > LARGEST_OVERLAP * len(private):
         raise InputError(
@@ -57,10 +57,10 @@ def check_public_texts(
 
     signs = {
         "also among the private texts": [
-            letters in shared and (is_much or len(letters) >= LONG_TEXT) for letters in public
+            own in shared and (is_much or len(own) >= LONG_TEXT) for own in public
         ],
         "likely to hold contact details or identifiers": [
-            _CONTACT.search(text) is not None for text in public_texts
+            has_contact_details(text) for text in public_texts
         ],
     }
     warnings = []
@@ -75,5 +75,10 @@ def check_public_texts(
     return warnings
 
 
-def _letters(text: str) -> str:
+def has_contact_details(text: str) -> bool:
+    return _CONTACT.search(text) is not None
+
+
+def letters(text: str) -> str:
+    """A text without its case, spacing and punctuation."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())

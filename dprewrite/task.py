@@ -8,7 +8,6 @@ _AGREES = frozenset({"yes", "y", "true", "1"})
 _THE_REST = frozenset(
     {"no", "n", "false", "0", "other", "others", "none", "neither", "misc", "unknown", "n/a"}
 )
-_LEAST_ENGLISH = 0.7
 
 
 class Task(Protocol):
@@ -43,17 +42,12 @@ def topic(task: Task, label: str) -> str | None:
     return describe(task, label)
 
 
+def prose(task: Task) -> str:
+    """What the task says in whole phrases, which shows its language as the labels may not."""
+    return "\n".join([task.question, task.instructions, *task.descriptions.values()])
+
+
 def wording(task: Task) -> str:
     """Everything that the task says."""
     labels = (describe(task, label) for label in task.labels)
     return "\n".join([task.question, task.instructions, *labels, *task.examples])
-
-
-def is_english(task: Task) -> bool:
-    """Whether most words of the question, instructions and descriptions are common in English."""
-    from wordfreq import get_frequency_dict
-
-    text = " ".join([task.question, task.instructions, *task.descriptions.values()])
-    words = re.findall(r"[^\W\d_]+", text.lower())
-    english = get_frequency_dict("en", wordlist="small")
-    return sum(word in english for word in words) >= _LEAST_ENGLISH * len(words)

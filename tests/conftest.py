@@ -26,3 +26,14 @@ def shared_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("set CROWDVEIL_DATA to the folder of public data sets")
     return Path(folder)
+
+
+@pytest.fixture
+def quick_writer(monkeypatch):
+    """Write pools with no model; see `tests.fake_writer`. A hosted writer is still called."""
+    from tests.fake_writer import WordWriter, small_lexicon
+
+    writer = WordWriter()
+    monkeypatch.setattr("dprewrite.steered.writers._local", lambda name: writer)
+    monkeypatch.setattr("dprewrite.steered.open_lexicon", small_lexicon)
+    return writer

@@ -1,7 +1,7 @@
 """The `[privacy]` table, and what the engine asks of the rewriter that it names."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
@@ -12,6 +12,8 @@ from crowd import Task
 from crowdveil.shards import Executor
 from crowdveil.table import Choice, ProjectPath
 from dprewrite import Guarantee, next_batch
+from dprewrite.proxy import ROUNDS, round_size
+from dprewrite.task import describe
 
 if TYPE_CHECKING:
     import numpy as np
@@ -22,6 +24,8 @@ Delta = Annotated[float, Field(gt=0, lt=1)]
 Versions = Annotated[int, Field(ge=1, le=20)]
 
 MIN_TRAINING_RECORDS = 100
+LONGEST_WRITTEN = 400
+"""In bytes: the most that a text from `Rewriter.write` has, so that a job's cost can be bounded."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,6 +55,8 @@ class Draw:
     rewrites: Sequence[Sequence[str]] = field(default_factory=list)
     """The versions of each text that `Material.to_rewrite` names."""
     pool: Sequence[str] = field(default_factory=list)
+    source: str | None = None
+    """What `Rewriter.write` adds texts to the pool from. The guarantee must cover all of it."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -59,6 +65,8 @@ class Round:
 
     task: Task
     pool: Sequence[str]
+    public: Collection[str]
+    """The owner's public texts, which may be among the pool."""
     asked: Sequence[int]
     """The rows of the pool that earlier rounds published."""
     posteriors: "np.ndarray"
@@ -68,6 +76,10 @@ class Round:
     total: int
     """How many texts to publish in all the rounds together."""
     encode: Callable[[Sequence[str]], "np.ndarray"]
+
+    @property
+    def unasked(self) -> list[int]:
+        return sorted(set(range(len(self.pool))) - set(self.asked))
 
 
 class Rewriter(Choice):
@@ -121,8 +133,39 @@ class Rewriter(Choice):
 
     def next_round(self, votes: Round) -> list[int]:
         """The rows of the pool to publish next; none when the job is done."""
-        vectors = votes.encode(votes.pool)
-        return next_batch(vectors, votes.asked, votes.posteriors, total=votes.total)
+        return self._choose(votes, self.round_size(votes))
+
+    def write(self, source: str, votes: Round) -> list[str]:
+        """More texts for the pool, before a round. `source` is the draw's, and has been charged."""
+        return []
+
+    def writing(self) -> dict[str, Any]:
+        """The settings that shape `write`. If they change, unpublished texts are redone."""
+        return {}
+
+    def recipient(self) -> str | None:
+        """Whoever outside this machine is sent a draw's source, as the report names them."""
+        return None
+
+    @property
+    def most_rounds(self) -> int:
+        return ROUNDS
+
+    def round_size(self, votes: Round) -> int:
+        return round_size(votes.total - len(votes.asked), self.most_rounds - votes.done)
+
+    def _choose(self, votes: Round, size: int) -> list[int]:
+        if votes.total >= len(votes.pool):
+            return votes.unasked
+        described = [describe(votes.task, label) for label in votes.task.labels]
+        return next_batch(
+            votes.encode(votes.pool),
+            votes.asked,
+            votes.posteriors,
+            total=votes.total,
+            size=size,
+            descriptions=votes.encode(described),
+        )
 
     def fixed_by_a_draw(self, *, has_public: bool) -> dict[str, Any]:
         """The settings, by dotted key, that cannot change once a draw has been paid for."""

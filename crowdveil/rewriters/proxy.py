@@ -1,27 +1,36 @@
 """`rewriter = "proxy"`."""
 
 from corpus import InputError
-from crowdveil.rewriters.base import Draw, Material, Rewriter
+from crowdveil.rewriters.base import Draw, Material
+from crowdveil.rewriters.written import WrittenPool
 from dprewrite import Guarantee
 
 _INDEPENDENT = Guarantee(0, 0, model="central", relation="add_remove")
 
 
-class ProxyRewriter(Rewriter):
-    """Shows public texts alone, so nothing that is published depends on a record."""
+class ProxyRewriter(WrittenPool):
+    """Shows public texts, or texts written from the task. Nothing published depends on a record."""
 
     name = "proxy"
-    shows = "public texts, chosen by the votes of earlier rounds"
+    shows = "public texts or texts written from the task alone, as the earlier votes steered"
     spends_epsilon = False
-    pooled = True
     reads_records = False
-    needs_public = True
-    protects_persons = True
 
     def guarantee(self, *, has_public: bool, by_person: bool) -> Guarantee:
         return _INDEPENDENT
 
     def draw(self, material: Material) -> Draw:
-        if not material.public:
-            raise InputError("data.public has no text to show. Add some.")
-        return Draw(_INDEPENDENT, pool=material.public)
+        """Beside public texts, it writes only if a writer is named."""
+        if material.public and self.writer is None:
+            return Draw(_INDEPENDENT, pool=material.public)
+        from dprewrite.steered import Keywords
+
+        language = self._language(material.task)
+        if not self._can_write(language):
+            raise InputError(
+                f'The default writer knows only English, and this job\'s language is "{language}". '
+                "Name a model that knows it in privacy.writer, or set data.public to texts that "
+                'anyone may see. If it is English, set privacy.language = "en".'
+            )
+        source = Keywords(language=language).to_json()
+        return Draw(_INDEPENDENT, pool=material.public, source=source)

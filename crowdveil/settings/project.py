@@ -105,7 +105,7 @@ class Settings(Table):
             (
                 privacy.needs_public and not self.has_public,
                 f"{rewriter} shows public texts; set data.public to a file of texts that "
-                f"anyone may see, or choose {private_only}, which needs none",
+                f"anyone may see, or choose {private_only}, which need none",
             ),
             (
                 self.data.person is not None and not privacy.protects_persons,
@@ -119,6 +119,11 @@ class Settings(Table):
             (
                 self.labels.new_records == "transfer" and not self.transfer,
                 'labels.new_records = "transfer" needs transfer; remove labels.transfer',
+            ),
+            (
+                privacy.spends_epsilon and privacy.recipient() and not self.crowd.leaves_machine,
+                "a simulated crowd charges no ε, so nothing that it draws may go to a hosted "
+                "writer; remove privacy.writer_endpoint, or choose another crowd.backend",
             ),
             (unreleasable and self.crowd.leaves_machine, unreleasable),
             (

@@ -8,15 +8,18 @@ from decimal import Decimal
 
 import crowd
 from corpus import InputError
-from crowd import Batch, LLMBackend, PanelBackend
+from crowd import Batch, Item, LLMBackend, PanelBackend
 from crowd.model import Paying, Prospect
 from crowdveil.backends import Backend
+from crowdveil.rewriters.base import LONGEST_WRITTEN
 from crowdveil.settings import Settings
 from crowdveil.stages.plan import CONTROL_SHARE, MAX_ROUNDS
 from crowdveil.stages.replace import is_replacement
 from crowdveil.store import Release, Store
 
 Planned = Sequence[tuple[Release, Batch]]
+
+_LONGEST_WRITTEN = Item("unwritten", "x" * LONGEST_WRITTEN, "unwritten")
 
 
 @dataclass(frozen=True)
@@ -93,6 +96,8 @@ def look_ahead(store: Store, settings: Settings, planned: Planned = ()) -> Outlo
         if settings.privacy.pooled:
             assert settings.max_texts is not None
             used = len(items) - len(unasked) + store.items.count_vetoed_after_asking(release)
+            if store.releases.source(release):  # the texts are yet to be written
+                unasked += [_LONGEST_WRITTEN] * (settings.max_texts - used)
             texts = max(min(settings.max_texts - used, len(unasked)), 0)
         if batches := min(max(MAX_ROUNDS - rounds[release.id], 0), texts):
             # Each round rounds its share of control questions up.

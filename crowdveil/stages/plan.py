@@ -5,7 +5,7 @@ Nothing here reads a private text or a transferred label: only releasable texts 
 
 import math
 import random
-from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -26,18 +26,18 @@ class Planner:
     store: Store
     settings: Settings
     task: Task
+    public: Sequence[str]
     tally: Tally
     encoder: Encoder
 
     def plan(self) -> list[tuple[Release, Batch]]:
         """The next batch of each release that has one and is not waiting for votes."""
         store = self.store
-        rounds = Counter(batch.release for batch in store.batches.rounds())
+        earlier = len(store.batches.rounds())
         controls = store.items.unasked_controls()
         planned: list[tuple[Release, Batch]] = []
         for release in store.releases.all():
-            done = rounds[release.id]
-            if store.closed or done >= MAX_ROUNDS or store.votes.missing(release):
+            if (done := self.rounds_done(release)) is None:
                 continue
             pooled = self.settings.privacy.pooled
             items = self._from_pool(release, done) if pooled else self._rewrites(release)
@@ -49,7 +49,7 @@ class Planner:
                 items, votes = self._contested(release)
             if items:
                 random.Random(release.seed + done).shuffle(items)
-                name = f"batch-{rounds.total() + len(planned) + 1:03}"
+                name = f"batch-{earlier + len(planned) + 1:03}"
                 planned.append((release, Batch(name, tuple(i.for_crowd() for i in items), votes)))
         return planned
 
@@ -61,7 +61,15 @@ class Planner:
         groups = set(list(dict.fromkeys(item.group for item in items))[:room])
         return [item for item in items if item.group in groups]
 
-    def _from_pool(self, release: Release, done: int) -> list[StoredItem]:
+    def rounds_done(self, release: Release) -> int | None:
+        """How many rounds the release has had; None if another cannot start now."""
+        store = self.store
+        done = sum(batch.release == release.id for batch in store.batches.rounds())
+        is_held = store.closed or done >= MAX_ROUNDS or store.votes.missing(release)
+        return None if is_held else done
+
+    def round(self, release: Release, done: int) -> Round | None:
+        """What may steer the next round of a pool; None if enough texts have been published."""
         import numpy as np
 
         pool, total = self.store.items.pool(release), self.settings.max_texts
@@ -69,16 +77,21 @@ class Planner:
         asked = [row for row, item in enumerate(pool) if item.id in sent]
         assert total is not None
         total -= self.store.items.count_vetoed_after_asking(release)  # they may have been paid for
-        if len(asked) >= min(total, len(pool)):
-            return []
+        if len(asked) >= total:
+            return None
         ids = [pool[row].id for row in asked]
-        rewriter = self.settings.privacy
         # Vectors of texts that derive from the records are cached apart from public ones.
-        encode = partial(self.encoder.encode, scope=release.id if rewriter.reads_records else None)
+        scope = release.id if self.settings.privacy.reads_records else None
+        encode = partial(self.encoder.encode, scope=scope)
         posteriors = self.tally.text_posteriors(ids) if asked else np.empty(0)
-        texts = [item.text for item in pool]
-        rows = rewriter.next_round(Round(self.task, texts, asked, posteriors, done, total, encode))
-        return [pool[row] for row in rows]
+        texts, public = [item.text for item in pool], frozenset(self.public)
+        return Round(self.task, texts, public, asked, posteriors, done, total, encode)
+
+    def _from_pool(self, release: Release, done: int) -> list[StoredItem]:
+        pool, sent = self.store.items.pool(release), self.store.batches.asked()
+        if all(item.id in sent for item in pool) or not (votes := self.round(release, done)):
+            return []
+        return [pool[row] for row in self.settings.privacy.next_round(votes)]
 
     def _contested(self, release: Release) -> tuple[list[StoredItem], int]:
         """Items whose two leading labels are within a vote, and how many more votes to ask."""

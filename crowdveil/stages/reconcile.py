@@ -138,6 +138,8 @@ def _asking(settings: Settings, inputs: Inputs) -> dict[str, Any]:
 def _inputs(store: Store, settings: Settings, inputs: Inputs, pii: str) -> str:
     """What may change freely, though texts that are free to draw again should follow it."""
     parts = [pii, inputs.public]
+    if not settings.privacy.spends_epsilon and (writing := settings.privacy.writing()):
+        parts.append(repr(writing))
     if settings.crowd.simulated and not settings.crowd.leaves_machine:
         parts += [_digest(store, settings, table) for table in (settings.crowd, settings.privacy)]
         parts += [settings.labels.encoder, repr(inputs.task)]

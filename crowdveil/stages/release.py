@@ -41,7 +41,8 @@ def draw_what_is_due(
             _warn(store, settings, drawn.guarantee)
     if not store.releases.all():
         raise InputError(f"{inputs.name}: no record has any text. Check data.text.")
-    if settings.privacy.pooled and not store.items.count_drawn_groups():
+    is_written = any(map(store.releases.source, store.releases.all()))
+    if settings.privacy.pooled and not (is_written or store.items.count_drawn_groups()):
         raise EmptyPool(
             "No sentence survived the noise: the corpus is too small or too varied for this ε, "
             'which has been charged all the same. Set run_dir to a new folder; use "proxy" with '
@@ -97,7 +98,9 @@ def _draw(
     draw = rewriter.draw(material)
     _check_kind(settings, draw)
     rewrites = list(zip((records[row] for row in rows), draw.rewrites, strict=True))
-    return NewRelease(draw.guarantee, records, rewrites, draw.pool, rewriter.pii, rewriter.seed)
+    return NewRelease(
+        draw.guarantee, records, rewrites, draw.pool, rewriter.pii, rewriter.seed, draw.source
+    )
 
 
 def _check_kind(settings: Settings, draw: Draw) -> None:
@@ -110,7 +113,7 @@ def _check_kind(settings: Settings, draw: Draw) -> None:
     is_free = guarantee is not None and not (guarantee.epsilon or guarantee.delta)
     if (
         kind(guarantee) != kind(settings.guarantee)
-        or (draw.pool and not (rewriter.pooled and guarantee))
+        or ((draw.pool or draw.source is not None) and not (rewriter.pooled and guarantee))
         or (is_free and rewriter.reads_records)
     ):
         raise CrowdveilError(

@@ -3,13 +3,14 @@
 import random
 import secrets
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 from crowdveil.store.part import Part
 from crowdveil.store.rows import (
     NewRelease,
     Quotation,
     Release,
+    Source,
     StoredItem,
     dump_guarantee,
     load_guarantee,
@@ -61,6 +62,26 @@ class Releases(Part):
                 "VALUES (?, ?, ?, ?, ?, ?, ?)",
                 items,
             )
+            if release.source is not None:
+                query = "INSERT INTO sources (release, source) VALUES (?, ?)"
+                self._db.execute(query, (name, release.source))
+
+    def source(self, release: Release) -> Source | None:
+        """None if the draw made all its texts itself, or has not been paid for."""
+        query = f"SELECT source, rounds, digest, total FROM sources WHERE release = ? AND {_PAID}"
+        return next(iter(self._rows(Source, query, release.id)), None)
+
+    def add_written(self, release: Release, texts: Sequence[str], source: Source) -> None:
+        """Add texts to the pool, and note what they were written for."""
+        with self._transaction():
+            self._db.executemany(
+                "INSERT INTO items (id, grp, text, release) VALUES (?, ?, ?, ?)",
+                ((new_id(), new_id(), text, release.id) for text in texts),
+            )
+            self._db.execute(
+                "UPDATE sources SET rounds = ?, digest = ?, total = ? WHERE release = ?",
+                (source.rounds, source.digest, source.total, release.id),
+            )
 
     def mark_paid(self, release: Release) -> None:
         self._db.execute("UPDATE releases SET unpaid = 0 WHERE id = ?", (release.id,))
@@ -70,11 +91,12 @@ class Releases(Part):
         with self._transaction():
             self._db.execute("DELETE FROM items WHERE release = ?", (release.id,))
             self._db.execute("DELETE FROM covered WHERE release = ?", (release.id,))
+            self._db.execute("DELETE FROM sources WHERE release = ?", (release.id,))
             self._db.execute("DELETE FROM releases WHERE id = ?", (release.id,))
 
     def clear(self) -> None:
         with self._transaction():
-            for table in ("releases", "covered", "items"):
+            for table in ("releases", "covered", "sources", "items"):
                 self._db.execute(f"DELETE FROM {table}")
 
 
@@ -154,6 +176,12 @@ class Items(Part):
                 "UPDATE items SET id = ?, grp = ? WHERE id = ?",
                 ((new_id(), groups[group], item) for item, group in items),
             )
+
+    def drop_unpublished(self, items: Collection[str]) -> None:
+        """Delete those of these items that have never left, before an `--ask-again` either."""
+        query = f"DELETE FROM items WHERE id = ? AND NOT {_ASKED} AND id NOT IN "
+        with self._transaction():
+            self._db.executemany(query + "(SELECT item FROM earlier_asked)", zip(items))
 
     def veto(self, items: Collection[str]) -> None:
         with self._transaction():

@@ -37,6 +37,18 @@ class NewRelease:
     """The preset of PII removal that ran ahead of the rewriter."""
     seed: int | None
     """Makes the order of the texts repeatable, in a simulation."""
+    source: str | None = None
+    """What a writer makes more of the pool from."""
+
+
+@dataclass(frozen=True, repr=False)
+class Source:
+    """What a release's texts are written from, and what they were last written for, if ever."""
+
+    text: str
+    rounds: int | None
+    digest: str | None
+    total: int | None
 
 
 @dataclass(frozen=True)

@@ -116,6 +116,12 @@ CREATE TABLE reviews (handle TEXT PRIMARY KEY, digest TEXT NOT NULL, label TEXT)
 -- The records that the owner's sample was drawn from.
 CREATE TABLE eligible (handle TEXT PRIMARY KEY, digest TEXT NOT NULL);
 INSERT INTO eligible SELECT handle, digest FROM records WHERE EXISTS (SELECT 1 FROM checks);
+
+-- What a writer makes a release's pool from. The other columns say what it last wrote for: after
+-- how many rounds, under which settings, and towards how many texts in all.
+CREATE TABLE sources (
+    release TEXT PRIMARY KEY, source TEXT NOT NULL, rounds INTEGER, digest TEXT, total INTEGER
+);
 """
 
 MIGRATIONS = {2: _TO_FORMAT_2}

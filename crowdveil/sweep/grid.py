@@ -10,6 +10,7 @@ from crowdveil import layout
 from crowdveil.backends.simulated import Simulated
 from crowdveil.rewriters import Rewriter
 from crowdveil.rewriters.proxy import ProxyRewriter
+from crowdveil.rewriters.written import WRITER_KEYS
 from crowdveil.settings import Settings, build_settings
 from crowdveil.settings.load import as_written
 from crowdveil.settings.sweep import Control
@@ -119,6 +120,8 @@ def cell_settings(project: Settings, cell: Cell) -> Settings:
         "seed": cell.seed,
         **dict.fromkeys(("budget", "delta_budget", "ledger")),
     }
+    if cell.system == "random-public":
+        tables["privacy"] |= dict.fromkeys(WRITER_KEYS)
     tables["crowd"] = Simulated.own_keys(tables.get("crowd", {})) | {
         "backend": Simulated.name,
         "votes": cell.votes,

@@ -9,11 +9,12 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import islice
+from itertools import compress, islice
 
 import numpy as np
 
-from dprewrite.calibration import check_delta, check_epsilon, gaussian_sigma
+from dprewrite.accounting import Guarantee, Unit
+from dprewrite.calibration import check_delta, check_epsilon, gaussian_mu
 from dprewrite.noise import Noise
 
 Key = tuple[str, ...]
@@ -21,6 +22,7 @@ Key = tuple[str, ...]
 ONE = 2**20
 FULL_EMPHASIS = 64
 MAX_UNLISTED = 100  # keys that one unit may add beyond the listed ones
+FIRST_BAND = 128
 
 
 @dataclass(frozen=True)
@@ -36,19 +38,11 @@ def plan_stages(
 ) -> tuple[Stage, ...]:
     """Split (ε, δ) over histograms, given each one's share and whether it takes unlisted keys.
 
-    A stage with s of the S shares costs what s of S equal Gaussian releases do. The thresholds
-    spend δ′, which also multiplies probabilities by up to 1 / (1 - δ′), and that comes out of ε.
+    A stage with s of the S shares costs what s of S equal Gaussian releases do.
     """
-    check_epsilon(epsilon)
-    check_delta(delta)
     shares = list(shares)
-    threshold_delta = min(delta / 2, epsilon / 1000, 0.1)
-    sigma = gaussian_sigma(
-        epsilon + math.log1p(-threshold_delta),
-        delta - threshold_delta,
-        sensitivity=1,
-        releases=sum(share for share, _ in shares),
-    )
+    mu, threshold_delta = _budget(epsilon, delta)
+    sigma = math.sqrt(sum(share for share, _ in shares)) / mu * (1 + 1e-12)
     thresholds = sum(is_open for _, is_open in shares)
     stages = []
     for share, is_open in shares:
@@ -56,6 +50,35 @@ def plan_stages(
         limit = release_threshold(scale, threshold_delta / thresholds) if is_open else None
         stages.append(Stage(scale, limit))
     return tuple(stages)
+
+
+def histogram_guarantee(
+    epsilon: float, delta: float, *, unit: Unit = "record", releasable: bool = True
+) -> Guarantee:
+    """What the histograms of `plan_stages` cost together."""
+    mu, threshold_delta = _budget(epsilon, delta)
+    return Guarantee(
+        epsilon,
+        delta,
+        model="central",
+        relation="add_remove",
+        unit=unit,
+        releasable=releasable,
+        mu=mu,
+        threshold_delta=threshold_delta,
+    )
+
+
+def _budget(epsilon: float, delta: float) -> tuple[float, float]:
+    """The μ of all the noise, and the δ′ of all the thresholds.
+
+    A threshold also multiplies probabilities by up to 1 / (1 - δ′), and that comes out of ε.
+    """
+    check_epsilon(epsilon)
+    check_delta(delta)
+    threshold_delta = min(delta / 10, epsilon / 1000)
+    mu = gaussian_mu(epsilon + math.log1p(-threshold_delta), delta - threshold_delta)
+    return mu, threshold_delta
 
 
 def release_threshold(sigma: float, delta: float) -> float:
@@ -105,3 +128,20 @@ def noisy_histogram(
         for key, value in zip(keys, values, strict=True)
         if key in listed or value > threshold
     }
+
+
+def standing_out(scores: Mapping[Key, float], false_share: float) -> list[Key]:
+    """The listed keys whose noisy weights, in units of σ, are too great to be only noise.
+
+    The keys come likeliest first, and are accepted by Benjamini and Hochberg's procedure. It runs
+    on bands of them, so that a likely key needs less evidence than one of many long shots.
+    """
+    from scipy.stats import false_discovery_control, norm
+
+    keys, start = list(scores), 0
+    found: list[Key] = []
+    while band := keys[start : max(2 * start, FIRST_BAND)]:
+        p_values = norm.sf([scores[key] for key in band])
+        found += compress(band, false_discovery_control(p_values) <= false_share)
+        start += len(band)
+    return found

@@ -12,10 +12,16 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import compress
 
 from dprewrite.noise import Noise
-from dprewrite.synthetic.histogram import FULL_EMPHASIS, Key, Stage, noisy_histogram, plan_stages
+from dprewrite.synthetic.histogram import (
+    FULL_EMPHASIS,
+    Key,
+    Stage,
+    noisy_histogram,
+    plan_stages,
+    standing_out,
+)
 from dprewrite.synthetic.tokens import END, GAP, LONGEST_WORD, START, Sentence, ngrams
 
 Unit = Sequence[Sentence]
@@ -29,7 +35,6 @@ MAX_LISTED = 30_000
 LISTED_WORDS = 8192
 COMMON_WORD = 1e-3  # a word with a greater share of public text is given less emphasis
 FALSE_SHARE = 0.04  # of the listed keys that are accepted, the share that may be only noise
-FIRST_BAND = 128
 AMPLE = 1.5  # in σ: a phrase expected to weigh more than this is given less emphasis
 LEAST_EMPHASIS = 12
 
@@ -101,21 +106,11 @@ def _phrases(unit: Unit, order: int, vocabulary: Container[str]) -> list[Key]:
 def _find(
     units: Iterable[list[Key]], listed: Mapping[Key, int], stage: Stage, noise: Noise
 ) -> dict[Key, float]:
-    """The keys that stand out from the noise, with their weights as if all had full emphasis.
-
-    Listed keys, which come likeliest first, are accepted by Benjamini and Hochberg's procedure. It
-    runs on bands of them, so that a likely key needs less evidence than one of many long shots.
-    """
-    from scipy.stats import false_discovery_control, norm
-
+    """The keys that stand out from the noise, with their weights as if all had full emphasis."""
     noisy = noisy_histogram(units, listed, stage, noise)
     found = {key: value for key, value in noisy.items() if key not in listed}
-    keys, start = list(listed), 0
-    while band := keys[start : max(2 * start, FIRST_BAND)]:
-        p_values = norm.sf([noisy[key] / stage.sigma for key in band])
-        for key in compress(band, false_discovery_control(p_values) <= FALSE_SHARE):
-            found[key] = noisy[key] * FULL_EMPHASIS / listed[key]
-        start += len(band)
+    for key in standing_out({key: noisy[key] / stage.sigma for key in listed}, FALSE_SHARE):
+        found[key] = noisy[key] * FULL_EMPHASIS / listed[key]
     return found
 
 

@@ -1,7 +1,6 @@
 """The `synthetic` rewriter: a pool of new sentences, from private statistics of a whole corpus."""
 
 import logging
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import chain
@@ -10,12 +9,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from corpus.errors import InputError
-from dprewrite.accounting import Guarantee, Unit
+from dprewrite.accounting import Unit
 from dprewrite.calibration import check_count
 from dprewrite.noise import Noise
+from dprewrite.quoting import own_words
+from dprewrite.screen import Screen
+from dprewrite.synthetic.histogram import histogram_guarantee
 from dprewrite.synthetic.phrases import Phrases, learn_lengths, learn_phrases, plan
 from dprewrite.synthetic.sentences import draft_sentences, roughness
-from dprewrite.synthetic.tokens import END, GAP, START, Sentence, render, split_sentences
+from dprewrite.synthetic.tokens import END, GAP, START, render, split_sentences
+from dprewrite.synthetic.units import group_units
+from dprewrite.task import Task
 
 if TYPE_CHECKING:
     from dprewrite.synthetic.gaps import GapFiller
@@ -25,8 +29,6 @@ DRAFTS = 1.5  # for each sentence of the pool
 ROUGHNESS_WEIGHT = 2.0  # against the log-probability of a word that fills a gap
 SMALLEST_POOL = 10
 FULL_LENGTH_SHARE = 0.3
-
-Parsed = list[Sentence]
 
 
 class CorpusTooSmallError(InputError):
@@ -43,6 +45,7 @@ class Synthesizer:
         size: the most texts to write.
         language_model: a public masked language model, to complete sentences with learnt words.
             With None, nothing is downloaded and the gaps are shown as "…".
+        task: what workers are asked. It only tells the `Screen` what to let through.
         seed: makes the output repeatable, and so unfit for release.
     """
 
@@ -54,18 +57,15 @@ class Synthesizer:
         unit: Unit = "record",
         size: int = 1500,
         language_model: str | None = DEFAULT_LANGUAGE_MODEL,
+        task: Task | None = None,
         seed: int | None = None,
     ) -> None:
+        self._screen = Screen(task)
         check_count("size", size)
         self._stages = plan(epsilon, delta)
         self._size, self._language_model, self._noise = size, language_model, Noise(seed)
-        self.guarantee = Guarantee(
-            epsilon,
-            delta,
-            model="central",
-            relation="add_remove",
-            unit=unit,
-            releasable=self._noise.releasable,
+        self.guarantee = histogram_guarantee(
+            epsilon, delta, unit=unit, releasable=self._noise.releasable
         )
 
     def generate(self, texts: Sequence[str], *, persons: Sequence[str] | None = None) -> list[str]:
@@ -74,12 +74,14 @@ class Synthesizer:
         `persons` says whose each text is, and goes with `unit="person"`. A `CorpusTooSmallError`
         spends the guarantee too; any other `InputError` comes before the noise and spends nothing.
         """
-        units = self._units(texts, persons)
+        grouped = group_units(texts, persons, self.guarantee.unit)
+        units = [[split_sentences(own_words(text)) for text in unit] for unit in grouped]
         filler = self._filler
         phrases = learn_phrases([list(chain(*unit)) for unit in units], self._stages, self._noise)
         lengths = learn_lengths((map(len, unit) for unit in units), self._stages[-1], self._noise)
         generator = self._noise.generator()
-        sentences = write_sentences(phrases, self._size, filler, generator)
+        written = write_sentences(phrases, self._size, filler, generator)
+        sentences = list(filter(self._screen.allows, written))
         if len(sentences) < min(SMALLEST_POOL, self._size):
             raise CorpusTooSmallError(
                 f"At ε = {self.guarantee.epsilon:g}, too few phrases stood out from the noise to "
@@ -96,23 +98,6 @@ class Synthesizer:
         from dprewrite.synthetic.gaps import GapFiller
 
         return GapFiller(self._language_model)
-
-    def _units(self, texts: Sequence[str], persons: Sequence[str] | None) -> list[list[Parsed]]:
-        if isinstance(texts, str):
-            raise TypeError("Expected several texts, and got one string. Put it in a list.")
-        if (persons is not None) != (self.guarantee.unit == "person"):
-            raise InputError('Give both `persons` and unit="person", or neither.')
-        if persons is None:
-            return [[split_sentences(text)] for text in texts]
-        if len(persons) != len(texts):
-            raise InputError(f"There are {len(texts)} texts but {len(persons)} persons.")
-        by_person: dict[str, list[str]] = defaultdict(list)
-        for number, (person, text) in enumerate(zip(persons, texts, strict=True), start=1):
-            # Each NaN is a key of its own, so a person without a name would escape the cap.
-            if person is None or person != person or not str(person).strip():
-                raise InputError(f"Record {number} has no person. Give every record one.")
-            by_person[str(person)].append(text)
-        return [[split_sentences(text) for text in sorted(own)] for own in by_person.values()]
 
 
 def write_sentences(

@@ -36,6 +36,10 @@ def split_sentences(text: str) -> list[Sentence]:
     return [tuple(words) for words in sentences if words]
 
 
+def is_unspaced(token: str) -> bool:
+    return re.match(f"[{_UNSPACED}]", token) is not None
+
+
 def _is_abbreviation(word: str) -> bool:
     return word in _ABBREVIATIONS or (len(word) == 1 and word.isascii() and word.isalpha())
 

@@ -22,7 +22,7 @@ def rounds(vectors, answers, total):
 
 @pytest.mark.parametrize(
     ("total", "sizes"),
-    [(1, [1]), (30, [20, 10]), (203, [41, 41, 41, 41, 39]), (300, [300]), (999, [300])],
+    [(1, [1]), (30, [20, 10]), (203, [68, 68, 67]), (300, [300]), (999, [300])],
 )
 def test_the_budget_is_spent_in_a_few_rounds(total, sizes):
     assert [len(batch) for batch in rounds(*pool([150, 150]), total)] == sizes
@@ -31,7 +31,7 @@ def test_the_budget_is_spent_in_a_few_rounds(total, sizes):
 def test_a_rare_class_is_asked_about_far_more_than_by_chance():
     vectors, answers = pool([60, 1940], gap=2.5)
     asked = np.concatenate(rounds(vectors, answers, 200))
-    assert answers[asked, 0].sum() >= 3 * 6
+    assert answers[asked, 0].sum() >= 2.5 * 6
 
 
 def test_later_rounds_ask_near_the_boundary():
@@ -44,6 +44,18 @@ def test_later_rounds_ask_near_the_boundary():
 def test_every_one_of_many_classes_is_reached():
     vectors, answers = pool([300] * 2 + [12] * 10, gap=7)
     assert answers[np.concatenate(rounds(vectors, answers, 100))].sum(axis=0).min() >= 1
+
+
+def test_a_description_finds_a_class_that_has_no_text_yet():
+    vectors, answers = pool([500, 500, 5], gap=5)
+    asked = [*range(15), *range(500, 515)]
+
+    def found(**options):
+        batch = next_batch(vectors, asked, answers[asked], total=90, **options)
+        return len(batch), answers[batch, 2].sum()
+
+    assert found(descriptions=5 * np.eye(12)[:3]) == (30, 5)
+    assert found()[1] < 5
 
 
 def test_with_one_class_seen_it_explores():

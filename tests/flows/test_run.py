@@ -112,8 +112,9 @@ def test_records_never_enter_the_vectors_that_steer_a_release(project, monkeypat
         return encode(self, texts)
 
     monkeypatch.setattr(Encoder, "encode", spy)
+    project.set(crowd={"max_texts": 60})
     project.nearest(None if rewriter == "proxy" else 8, rewriter=rewriter).complete()
-    assert shared == dict(project.public).keys()
+    assert shared - {"yes", "no"} == dict(project.public).keys()
 
 
 def test_a_forgotten_record_is_not_waited_for(project):

@@ -1,0 +1,101 @@
+"""Write the pool of texts for a task. This is post-processing: it never sees private text."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from dprewrite.calibration import check_count
+from dprewrite.noise import Noise
+from dprewrite.public_text import has_contact_details, letters
+from dprewrite.screen import Screen
+from dprewrite.steered.briefs import Brief, Briefer, Voted
+from dprewrite.steered.keywords import Keywords
+from dprewrite.steered.lexicon import Lexicon, open_lexicon
+from dprewrite.steered.topics import Topics
+from dprewrite.steered.writers import Writer, open_writer
+from dprewrite.task import Task, describe
+
+SPARE = 1.25  # briefs for each text, since some fail and the vaguest are dropped
+ATTEMPTS = 3
+SHORTEST, LONGEST = 8, 400  # in bytes
+_MARKUP = re.compile(r"[\[\]{}<>\ufffd]|_{2}|\b(\w+) \1\b|\bCategory\b|\b[Tt]his sample\b")
+
+
+def write_pool(
+    task: Task,
+    keywords: Keywords | None = None,
+    *,
+    size: int = 500,
+    voted: Voted | None = None,
+    taken: Iterable[str] = (),
+    writer: Writer | None = None,
+    lexicon: Lexicon | None = None,
+    seed: int | None = None,
+) -> list[str]:
+    """Up to `size` different texts, in random order, with no trace of the label each was meant for.
+
+    Args:
+        keywords: without them the texts come from the task alone, and cost no privacy.
+        voted: the earlier rounds. The new texts then go after the classes that are thin.
+        taken: texts that must not be written again.
+        seed: makes the texts repeatable. They are post-processing, so it weakens no guarantee.
+    """
+    check_count("size", size)
+    keywords, voted = keywords or Keywords(), voted or Voted()
+    writer, lexicon = writer or open_writer(), lexicon or open_lexicon(keywords.language)
+    generator, screen, topics = Noise(seed).generator(), Screen(task), Topics(task, lexicon.encoder)
+    briefer = Briefer(task, keywords, lexicon, topics, voted)
+    given = [task.question, *task.examples, *task.descriptions.values()]
+    given += [describe(task, label) for label in task.labels]
+    seen = set(map(letters, [*given, *taken, *voted.texts]))
+    by_weight = sorted(keywords.words, key=keywords.words.__getitem__, reverse=True)
+    vocabulary = list(filter(screen.allows, by_weight))
+    pool: dict[str, Brief] = {}
+    for _ in range(ATTEMPTS):
+        briefs = briefer.plan(math.ceil(SPARE * size) - len(pool), generator)
+        written = writer.write(task, briefs, vocabulary, generator)
+        for brief, text in zip(briefs, (" ".join(raw.split()) for raw in written), strict=True):
+            text = text[:1].upper() + text[1:]
+            if _is_sound(text) and screen.allows(text) and letters(text) not in seen:
+                seen.add(letters(text))
+                pool[text] = brief
+        if len(pool) >= size:
+            break
+    texts, labels = list(pool), [brief.label for brief in pool.values()]
+    nearness = topics.by_label(lexicon.encoder.encode(texts))
+    kept = _clearest(nearness, labels, task, generator if not topics.is_exhaustive else None)[:size]
+    return [texts[row] for row in generator.permutation(kept)]
+
+
+def _is_sound(text: str) -> bool:
+    """A writer's made-up address or number may be someone's real one."""
+    fits = SHORTEST <= len(text.encode(errors="replace")) <= LONGEST
+    return fits and text.isprintable() and not (_MARKUP.search(text) or has_contact_details(text))
+
+
+def _clearest(
+    nearness: np.ndarray,
+    labels: Sequence[str | None],
+    task: Task,
+    at_random: np.random.Generator | None,
+) -> list[int]:
+    """The rows, those nearest to a label first. Each label's texts compete only with each other.
+
+    Where one label takes all the rest, a text that is far from every topic is as good as any.
+    """
+    if at_random is not None:
+        return at_random.permutation(len(labels)).tolist()
+    groups: dict[str | None, list[int]] = defaultdict(list)
+    clarity = nearness.max(axis=1)
+    for row, label in enumerate(labels):
+        groups[label].append(row)
+        clarity[row] += 0 if label is None else nearness[row, task.labels.index(label)] / 2
+    ranks = {
+        row: rank / len(rows)
+        for rows in groups.values()
+        for rank, row in enumerate(sorted(rows, key=lambda row: -clarity[row]))
+    }
+    return sorted(ranks, key=ranks.__getitem__)

@@ -1,0 +1,52 @@
+"""How a brief is put to a small language model.
+
+Such a model follows a pattern better than an instruction. In a chat it describes the text ("The
+writer shows joy") in place of writing it.
+"""
+
+from collections.abc import Sequence
+
+from dprewrite.steered.briefs import Brief
+from dprewrite.task import Task, describe
+
+MOST_EXAMPLES, LONGEST_EXAMPLE = 6, 200
+THEMES = 8
+
+_PATTERN = """\
+Short samples from collections of real texts. Each sample clearly fits its category.
+
+Question for the reader: Why is this customer writing?
+Category: delivery: A parcel is late or lost
+Sample with tracking, week: "Why has the tracking for my parcel not changed for a week?"
+Sample with courier: "Tell the courier that I am still waiting for my box."
+
+Question for the reader: What is the tone of the author?
+Category: surprise: Amazed or shocked
+Sample with door: "Wow, my sister just turned up at my door!"
+
+Question for the reader: Which field is this paper from?
+Category: astronomy: Stars and planets
+Sample with ice, measured: "Water ice measured at the poles of Mercury."
+
+Question for the reader: Is this comment polite?
+Category: no
+Sample with queue, hurry: "Hurry up, you lot, this queue is a joke."
+
+"""
+
+
+def prompt(task: Task, brief: Brief, vocabulary: Sequence[str]) -> tuple[str, str]:
+    """A stem, which all the briefs of one label share, and the rest."""
+    examples = [pair for pair in task.examples.items() if len(pair[0]) <= LONGEST_EXAMPLE]
+    shown = "".join(
+        f'{_category(task, label)}Sample: "{" ".join(text.split())}"\n'
+        for text, label in examples[:MOST_EXAMPLES]
+    )
+    head = f"Question for the reader: {task.question}\n"
+    like = "".join(f'Sample: "{text}"\n' for text in brief.like)
+    stem = f"{_PATTERN}{head}{shown}{_category(task, brief.label)}{like}Sample with"
+    return stem, f' {", ".join(brief.words)}: "{brief.start}'
+
+
+def _category(task: Task, label: str | None) -> str:
+    return "" if label is None else f"Category: {describe(task, label)}\n"

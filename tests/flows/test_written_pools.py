@@ -1,0 +1,212 @@
+"""`synthetic` and `proxy` with a writer, through a whole job."""
+
+import json
+import re
+
+import pytest
+
+from tests.fake_chat import FakeChat, failure
+
+pytestmark = pytest.mark.usefixtures("quick_writer")
+
+SYNTHETIC = {"rewriter": "synthetic", "epsilon": 8}
+GERMAN = "ich möchte mein geld für die lampe zurück weil sie nicht mehr funktioniert"
+
+
+@pytest.fixture
+def job(project, messages):
+    """Every record has a marker of its own, and so has every id."""
+    rows = enumerate(messages(300))
+    project.write_records(
+        [(f"idmark{n}", f"{text} {marker(n)}", label, f"p{n // 2}") for n, (text, label) in rows],
+        ("id", "text", "label", "customer"),
+    )
+    return project.set(privacy=SYNTHETIC, crowd={"max_texts": 90})
+
+
+def marker(number):
+    return "zorvex" + "".join("abcdefghij"[int(digit)] for digit in str(number))
+
+
+def texts(job):
+    return [row["text"] for row in job.outbox()]
+
+
+def batches(job):
+    return len(list(job.run_dir.glob("outbox/*.csv")))
+
+
+def write_as_asked(request):
+    lines = re.findall(r"^(\d+)\. (.+)$", request["messages"][-1]["content"], re.MULTILINE)
+    serial = len(str(request))
+    return "\n".join(
+        f"{n}. Hosted {' '.join(json.loads(brief)['words'])} {n}x{serial}" for n, brief in lines
+    )
+
+
+def host(job, fake):
+    return job.set(privacy={"writer": "scribe", "writer_endpoint": fake.url})
+
+
+@pytest.mark.parametrize("person", [None, "customer"])
+def test_three_rounds_label_the_records_from_one_charge(job, person):
+    result = job.set(data={"person": person}).complete()
+    assert f"central ε = 8{' a person' if person else ''}," in result.out
+    assert (batches(job), len(set(texts(job))), job.charges()) == (3, 90, 1)
+    shown = set(" ".join(texts(job)).lower().split())
+    assert shown & {"camera", "heater", "blender"} and "zorvex" not in str(shown)
+    assert {row["label"] for row in job.labels()} == {"yes", "no"}
+    assert set(job.outbox()[0]) == {"item", "text"}
+
+
+def test_two_releases_compose_exactly(job):
+    job.set(privacy={"epsilon": 4, "budget": 6, "delta_budget": 2e-6})
+    assert job("run").status == job.set(run_dir="second")("run").status == 3
+    assert (job.set(run_dir="third")("run").status, job.charges()) == (2, 2)
+
+
+def test_a_hosted_writer_sees_no_record_and_only_after_the_charge(job):
+    charges = []
+
+    def answer(request):
+        charges.append(job.charges())
+        return write_as_asked(request)
+
+    with FakeChat(answer) as fake:
+        host(job, fake).complete()
+    sent = json.dumps(fake.requests).lower()
+    assert "heater" in sent or "camera" in sent or "blender" in sent
+    assert "refund" in sent and "zorvex" not in sent and "idmark" not in sent
+    assert not any(" ".join(record[1].split()[:5]) in sent for record in job.records)
+    assert charges[0] == 0 and set(charges[1:]) == {1}
+    assert fake.requests[0]["messages"] == [{"role": "user", "content": "Say OK."}]
+    assert texts(job) and all(text.startswith("Hosted") for text in texts(job))
+    assert "the language model scribe" in (job.run_dir / "report.html").read_text()
+
+
+def test_a_writer_that_is_broken_from_the_start_costs_nothing(job):
+    with FakeChat(lambda request: failure(401)) as fake:
+        assert (host(job, fake)("run").status, job.charges()) == (2, 0)
+
+
+@pytest.mark.parametrize("fault", [failure(401), "I would rather not.", "1. [Name]"])
+def test_a_writer_that_fails_later_causes_no_second_draw(job, fault):
+    with FakeChat(lambda request: fault) as fake:
+        fake.script = ["OK"]
+        assert (host(job, fake)("run").status, job.charges(), job.outbox()) == (2, 1, [])
+    drawn = job.query("SELECT release, source FROM sources")
+    job.set(privacy={"writer": None, "writer_endpoint": None}).complete()
+    assert (job.query("SELECT release, source FROM sources"), job.charges()) == (drawn, 1)
+
+
+def test_a_simulation_sends_nothing_to_a_hosted_writer(job):
+    with FakeChat(write_as_asked) as fake:
+        result = host(job, fake).simulate()("run")
+    assert (result.status, "charges no ε" in result.err, fake.requests) == (2, True, [])
+
+
+def test_what_was_previewed_is_sent_less_what_was_vetoed(job, quick_writer):
+    job("preview")
+    shown = job.query("SELECT id, text FROM items")
+    job("veto", shown[0][0])
+    job("run")
+    assert sorted(texts(job)) == sorted(text for _, text in shown[1:])
+    assert len(quick_writer.calls) == 1
+
+
+def test_a_vetoed_word_holds_for_texts_that_are_written_later(job):
+    job("preview")
+    job("veto", "--word", "anyway")
+    job.complete()
+    assert batches(job) == 3 and "anyway" not in " ".join(texts(job)).lower()
+
+
+def test_new_descriptions_redo_unpublished_texts_for_nothing(job):
+    job("preview")
+    before = job.query("SELECT id FROM items")
+    job.set(task={"descriptions": {"yes": "Wants money back"}})("preview")
+    after = job.query("SELECT id FROM items")
+    assert (len(after), set(after) & set(before), job.charges()) == (30, set(), 1)
+
+
+def test_a_greater_max_texts_brings_one_more_round(job):
+    job.set(privacy={"rounds": 1}).complete()
+    assert (batches(job), len(texts(job))) == (1, 90)
+    job.set(crowd={"max_texts": 120}).complete()
+    assert (batches(job), len(texts(job)), job.charges()) == (2, 120, 1)
+
+
+def test_asking_again_publishes_the_same_texts(job):
+    job("run")
+    first = sorted(texts(job))
+    job("cancel")
+    job("run", "--ask-again")
+    assert (sorted(texts(job)), job.charges()) == (first, 1)
+
+
+def test_a_pool_that_was_drawn_whole_is_used_as_it_is(job, quick_writer):
+    job.set(privacy={"language_model": False})("preview")
+    drawn = {text for (text,) in job.query("SELECT text FROM items")}
+    job.set(privacy={"language_model": None}).complete()
+    assert drawn > set(texts(job)) and (quick_writer.calls, job.charges()) == ([], 1)
+    assert batches(job) == 3
+
+
+@pytest.mark.parametrize(
+    "privacy",
+    [
+        SYNTHETIC,
+        SYNTHETIC | {"language_model": False},
+        {"rewriter": "proxy", "epsilon": None, "writer": "named"},
+    ],
+)
+def test_public_texts_join_the_pool(job, privacy):
+    job.set(data={"public": "public.csv"}, privacy=privacy).complete()
+    public = {text for text, _ in job.public}
+    assert len(texts(job)) == 90 and 0 < len(public.intersection(texts(job))) < 90
+
+
+def test_proxy_writes_the_same_texts_whatever_the_records(job, quick_writer):
+    job.set(privacy={"rewriter": "proxy", "epsilon": None, "seed": 1}).simulate()("preview")
+    job.write_records([("only", "a zorvex refund", "yes")])
+    job.set(run_dir="second")("preview")
+    first, second = quick_writer.calls
+    assert first == second and first[2] == []
+
+
+def test_proxy_needs_no_public_text_and_no_budget(job):
+    result = job.set(privacy={"rewriter": "proxy", "epsilon": None}).complete()
+    assert ("ε = 0" in result.out, len(texts(job)), job.charges()) == (True, 90, 0)
+
+
+def test_records_in_another_language_than_the_tasks_stop_the_draw(job, quick_writer):
+    job.write_records((f"r{n}", f"{GERMAN} {n}", "yes") for n in range(150))
+    result = job("run")
+    assert (result.status, 'privacy.language = "de"' in result.err, job.charges()) == (2, True, 0)
+    job.set(privacy={"language": "de", "writer": "knows-german"})("run")
+    assert "lampe" in quick_writer.calls[0][2] and "die" not in quick_writer.calls[0][2]
+
+
+def test_without_a_writer_for_its_language_a_job_uses_phrases(job, quick_writer):
+    job.write_records((f"r{n}", f"{GERMAN} {marker(n % 9)}", "yes") for n in range(400))
+    result = job.set(task={"question": "Möchte der Kunde sein Geld zurück?"})("run")
+    assert ("knows only English" in result.err, quick_writer.calls) == (True, [])
+    assert result.status == 3 and "geld" in texts(job)[0].lower()
+    result = job.set(run_dir="second", privacy={"rewriter": "proxy", "epsilon": None})("run")
+    assert (result.status, "privacy.writer" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("privacy", "message"),
+    [
+        ({"writer_endpoint": "http://127.0.0.1:1/v1"}, "needs writer"),
+        ({"writer": "m", "writer_endpoint": "ftp://x"}, "writer_endpoint must be"),
+        ({"writer_key_variable": "KEY"}, "needs writer_endpoint"),
+        ({"writer": "m", "language_model": False}, "remove one"),
+        ({"language": "klingon"}, "should be one of"),
+        ({"rounds": 0}, "privacy.rounds"),
+    ],
+)
+def test_bad_settings(job, privacy, message):
+    result = job.set(privacy=privacy)("run")
+    assert (result.status, message in result.err) == (2, True)
