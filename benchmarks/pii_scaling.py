@@ -9,9 +9,7 @@ quadratic matching would take sixteen.
 import sys
 import time
 
-from pii import growth, rules
-from pii.folding import fold
-from pii.lexicon import load_lexicon
+from pii import Redactor
 
 UNITS = [
     *("a", "A", "1", " ", "\n", ".", "-", "@", "/", "é", "\u0301", "'", '"', "*"),
@@ -27,19 +25,35 @@ UNITS = [
         "address: 1 ",
         "Apt 1 ",
     ),
-    *("-----BEGIN PRIVATE KEY-----", "Paris 12345 ", "address: 1 ", "Apt 1 "),
+    *("-----BEGIN PRIVATE KEY-----", "Paris 12345 ", "name? ", "a,b\n", "name,pin\n", "| a "),
+    *(
+        "\\",
+        "\\n",
+        "<b>",
+        "<a ",
+        "<a b=c ",
+        "&",
+        "&amp;",
+        "%20",
+        "a=b+",
+        '{"a":',
+        "}",
+        "]}",
+        "я",
+        "я1",
+    ),
+    *("um ", "a b ", "one a ", "Best,\n", "4242424242424242,", "Aa disease ", "de la "),
 ]
 # Rules skip a text that lacks their key words, so every text ends with these.
 KEY_WORDS = " @ dot :// www. 1.234 a:1: pass user key may day age noon box road apt zip plate 1999"
 SHORT, FACTOR = 4_000, 4
+NO_MODEL = Redactor(types=["ADDRESS"])  # every rule and word list still runs
 
 
 def seconds(unit: str, length: int) -> float:
     text = unit * (length // len(unit)) + KEY_WORDS
     start = time.process_time()
-    folded = fold(text).text
-    found = [*rules.find_patterns(folded), *load_lexicon().find_sure(folded)]
-    growth.complete(folded, found)
+    NO_MODEL.redact_record([text])
     return time.process_time() - start
 
 

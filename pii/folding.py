@@ -2,13 +2,16 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
 from functools import lru_cache
 
-from pii.spans import Span
+from pii.markup import decode
+from pii.views import Edit, View
 
 UNSPACED_SCRIPTS = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana, Han
-_CHANGE_OF_SCRIPT = re.compile(f"[{UNSPACED_SCRIPTS}][0-9A-Za-z]|[0-9A-Za-z][{UNSPACED_SCRIPTS}]")
+OTHER_SCRIPT = r"[^\W\0-\u02ff\u1e00-\u1eff]"  # a letter that is not Latin
+_ATTACHING = f"[{UNSPACED_SCRIPTS}\uac00-\ud7a3]"  # and Korean, whose particles follow a value
+_CHANGE_OF_SCRIPT = re.compile(f"(?<={_ATTACHING})(?=[0-9A-Za-z])|(?<=[0-9A-Za-z])(?={_ATTACHING})")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]{0,30}m")
 _PLAIN = str.maketrans(
     dict.fromkeys("‐‑‒–−", "-") | dict.fromkeys("‘’ʼ´", "'") | dict.fromkeys("“”„", '"')
@@ -17,46 +20,40 @@ _PLAIN = str.maketrans(
 _MOST_MARKS = 30
 
 
-@dataclass(frozen=True)
-class Folded:
-    """`text[i]` stands for the original's characters `starts[i]` to `ends[i]`."""
-
-    text: str
-    starts: list[int] | None = None
-    ends: list[int] | None = None
-
-    def restore(self, span: Span) -> Span:
-        if self.starts is None or self.ends is None:
-            return span
-        return replace(span, start=self.starts[span.start], end=self.ends[span.end - 1])
-
-
-def fold(text: str) -> Folded:
+def fold(text: str) -> View:
     """Compose accents, drop invisible characters, and make digits, spaces and dashes ASCII.
 
     A space goes where Latin letters or digits meet a script that is written without spaces.
     """
-    if text.isascii() and "\x1b" not in text:
-        return Folded(text)
-    pieces: list[str] = []
-    starts: list[int] = []
-    ends: list[int] = []
+    return _folded(View(text))
+
+
+def readable(text: str) -> View:
+    """The text decoded and then folded, as the detectors read it."""
+    return _folded(decode(text))
+
+
+def _folded(view: View) -> View:
+    if view.text.isascii() and "\x1b" not in view.text:
+        return view
+    view = view.edited(_changes(view.text))
+    return view.edited(Edit(*gap.span(), " ") for gap in _CHANGE_OF_SCRIPT.finditer(view.text))
+
+
+def _changes(text: str) -> Iterator[Edit]:
     start = 0
     while start < len(text):
         if colour := _TERMINAL_COLOUR.match(text, start):
+            yield Edit(*colour.span())
             start = colour.end()
             continue
         end = start + 1
         while end < len(text) and unicodedata.category(text[end]).startswith("M"):
             end += 1
         piece = _fold_cluster(text[start : min(end, start + _MOST_MARKS)])
-        if pieces and _CHANGE_OF_SCRIPT.match(pieces[-1][-1:] + piece):
-            piece = " " + piece
-        pieces.append(piece)
-        starts += [start] * len(piece)
-        ends += [end] * len(piece)
+        if piece != text[start:end] or end > start + 1:
+            yield Edit(start, end, piece)
         start = end
-    return Folded("".join(pieces), starts, ends)
 
 
 @lru_cache(maxsize=4096)

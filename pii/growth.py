@@ -3,13 +3,15 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache, partial
 
-from pii.lexicon import WORD, load_lexicon
+from pii.language import Language
+from pii.lexicon import WORD, Lexicon
 from pii.phrases import Phrases, phrase_key
 from pii.rules.address_extent import find_whole_addresses
 from pii.rules.addresses import FEATURE, US_STATE_CODE
-from pii.rules.base import CAPITAL, CONTENT, LETTER
-from pii.rules.names import PARTICLE, TITLE
+from pii.rules.base import CAPITAL, CONTENT, LETTER, any_word
+from pii.rules.names import PARTICLE
 from pii.spans import Span, coverage, unite
 
 _FLAGS = re.VERBOSE | re.IGNORECASE
@@ -23,11 +25,6 @@ _AFTER_NAME = re.compile(
     rf""",?[ ](?:jr|sr|(?-i:II|III|IV))\b
        | (?:[-_]|[ ](?P<link>(?:{PARTICLE}[ -]){{1,2}}|{_INITIALS}|[a-z]\.[ ])?) {_NAME_PART} \b
        | [ ]{CAPITAL}(?:\.(?!\w)|(?<![AI])(?![\w'/&-]))""",
-    _FLAGS,
-)
-_BEFORE_NAME = re.compile(
-    rf"""(?<![\w'.]) (?: (?-i:(?!miss|ms|MS)){TITLE}\.?[ ] | {_INITIALS} | {PARTICLE}[ -]
-                       | {_NAME_PART}[ _-] ) \Z""",
     _FLAGS,
 )
 _AFTER_PLACE = re.compile(
@@ -44,45 +41,62 @@ _BEFORE_PLACE = re.compile(
 )
 
 
-def complete(text: str, spans: Sequence[Span]) -> list[Span]:
+@cache
+def _before_name(language: Language) -> re.Pattern[str]:
+    """Outside English, a "de" or a "von" before a name is mostly just a preposition."""
+    title = any_word(language.cues.titles)
+    particle = PARTICLE if language.code == "en" else f"(?={CAPITAL}){PARTICLE}"
+    return re.compile(
+        rf"""(?<![\w'.]) (?: (?-i:(?!miss|ms|MS)){title}\.?[ ] | {_INITIALS}
+                           | {particle}[ -] | {_NAME_PART}[ _-] ) \Z""",
+        _FLAGS,
+    )
+
+
+@cache
+def _not_a_name(titles: str) -> re.Pattern[str]:
+    return re.compile(f"{any_word(titles)}|{PARTICLE}", _FLAGS)
+
+
+def complete(text: str, spans: Sequence[Span], language: Language) -> list[Span]:
     """The spans, with names, places and addresses widened and their other mentions added."""
     others = [span for span in spans if span.type not in ("NAME", "LOCATION")]
     taken = coverage(len(text), (span for span in others if span.type != "ORGANIZATION"))
     named = [
-        _widen(text, span, taken)
+        _widen(text, span, taken, language)
         for kind in ("NAME", "LOCATION")
         for span in unite(span for span in spans if span.type == kind)
     ]
     found = others + named
-    found += _mentions(text, found)
-    return found + list(find_whole_addresses(text, found))
+    found += _mentions(text, found, language)
+    return found + list(find_whole_addresses(text, found, language.lexicon))
 
 
-def _widen(text: str, span: Span, taken: bytearray) -> Span:
-    before, after = (
-        (_BEFORE_NAME, _AFTER_NAME) if span.type == "NAME" else (_BEFORE_PLACE, _AFTER_PLACE)
-    )
+def _widen(text: str, span: Span, taken: bytearray, language: Language) -> Span:
+    before, after = _BEFORE_PLACE, _AFTER_PLACE
+    if span.type == "NAME":
+        before, after = _before_name(language), _AFTER_NAME
+    belongs = partial(_belongs, kind=span.type, lexicon=language.lexicon)
     start, end = span.start, span.end
     if taken[start]:
         return span
     for _ in range(_MOST_STEPS):
         part = after.match(text, end)
-        if not part or taken[part.end() - 1] or not _belongs(part, text[start:end], span.type):
+        if not part or taken[part.end() - 1] or not belongs(part, text[start:end]):
             break
         end = part.end()
     for _ in range(_MOST_STEPS):
         part = before.search(text, max(0, start - _LOOK_BACK), start)
-        if not part or taken[part.start()] or not _belongs(part, text[start:end], span.type):
+        if not part or taken[part.start()] or not belongs(part, text[start:end]):
             break
         start = part.start()
     return replace(span, start=start, end=end)
 
 
-def _belongs(part: re.Match[str], name: str, kind: str) -> bool:
+def _belongs(part: re.Match[str], name: str, kind: str, lexicon: Lexicon) -> bool:
     word = part["word"]
     if word is None:
         return True
-    lexicon = load_lexicon()
     if word.islower():
         return name.islower() and (lexicon.is_name(word) or lexicon.usage(word).zipf < 2)
     if kind == "LOCATION":
@@ -93,14 +107,14 @@ def _belongs(part: re.Match[str], name: str, kind: str) -> bool:
     )
 
 
-def _mentions(text: str, spans: Sequence[Span]) -> list[Span]:
+def _mentions(text: str, spans: Sequence[Span], language: Language) -> list[Span]:
     """Other places in the record where a value, or one word of a person's name, appears."""
     origins: dict[str, Span] = {}
     for span in spans:
         if span.type in _REPEATABLE and span.end - span.start <= 80:
             value = text[span.start : span.end]
             for part in [value, *(WORD.findall(value) if span.type == "NAME" else ())]:
-                if len(part) > 2 and not re.fullmatch(f"{TITLE}|{PARTICLE}", part, _FLAGS):
+                if len(part) > 2 and not _not_a_name(language.cues.titles).fullmatch(part):
                     origins.setdefault(phrase_key(part), span)
     covered = {
         kind: coverage(len(text), (span for span in spans if span.type == kind))
@@ -110,13 +124,14 @@ def _mentions(text: str, spans: Sequence[Span]) -> list[Span]:
         Span(start, end, origin.type, origin.score, "mention")
         for start, end, key in Phrases(origins).find(text)
         if not all(covered[(origin := origins[key]).type][start:end])
-        and _is_mention(text[start:end], text[origin.start : origin.end], origin.type)
+        and _is_mention(
+            text[start:end], text[origin.start : origin.end], origin.type, language.lexicon
+        )
     ]
 
 
-def _is_mention(written: str, origin: str, kind: str) -> bool:
+def _is_mention(written: str, origin: str, kind: str, lexicon: Lexicon) -> bool:
     """A later "Will" is Will Turner, and a later "will" is not."""
-    lexicon = load_lexicon()
     if not written.isalpha() or lexicon.is_proper(written):
         return True
     zipf = lexicon.usage(written).zipf

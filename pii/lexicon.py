@@ -1,11 +1,11 @@
-"""What public word lists say of a word: whether it is ordinary English, a name or a place."""
+"""What public word lists say of a word: whether it is ordinary, a name or a place."""
 
 import hashlib
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from itertools import zip_longest
 from typing import Any, NamedTuple
@@ -15,7 +15,7 @@ from pii import lexicon_sources
 from pii.phrases import Phrases, plain
 from pii.spans import Span
 
-FORMAT = 1
+FORMAT = 3
 # Keeps "O'Neill" and "don't" whole, and leaves off the "'s" and "'ll" that follow a name.
 WORD = re.compile(r"[^\W\d_]+(?:'(?!(?:s|d|m|ll|re|ve)\b)[^\W\d_]+)?", re.IGNORECASE)
 _CAMEL_PART = re.compile(r".[^A-Z]*")
@@ -131,14 +131,25 @@ class Lexicon:
                 yield Span(word.start(), word.end(), "NAME", 0.55, "gazetteer")
 
 
-@cache
-def load_lexicon() -> Lexicon:
-    """Built once from the installed lists, then read from the cache."""
+def cached_lists(name: str, build: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+    """Built once from the installed packages, then read from the cache."""
     sources = " ".join(map(version, lexicon_sources.PACKAGES))
     digest = hashlib.sha256(sources.encode()).hexdigest()[:12]
-    path = cache_dir("pii") / f"lexicon-{FORMAT}-{digest}.json"
-    with suppress(FileNotFoundError, ValueError, KeyError):
-        return Lexicon(json.loads(path.read_bytes()))
-    lists = lexicon_sources.build()
+    path = cache_dir("pii") / f"{name}-{FORMAT}-{digest}.json"
+    with suppress(FileNotFoundError, ValueError):
+        return json.loads(path.read_bytes())
+    lists = build()
     write_text(path, json.dumps(lists, separators=(",", ":")))
-    return Lexicon(lists)
+    return lists
+
+
+@cache
+def load_lexicon(code: str, locale: str) -> Lexicon:
+    """The lexicon of the language with this code, and this locale of Faker's."""
+    names = cached_lists("names", lexicon_sources.names_and_places)
+    if code == "en":
+        return Lexicon(names | cached_lists("words-en", lexicon_sources.english_words))
+    build = partial(
+        lexicon_sources.other_words, code, locale, names, load_lexicon("en", "en_US").usage
+    )
+    return Lexicon(names | cached_lists(f"words-{code}", build))

@@ -7,7 +7,7 @@ import regex
 
 from corpus import InputError, decode_text
 from pii.phrases import Phrases, phrase_key
-from pii.spans import Span, coverage
+from pii.spans import Span
 
 PATTERN_SECONDS = 10.0
 
@@ -63,13 +63,3 @@ class AllowList:
 
     def find(self, text: str) -> list[Span]:
         return [Span(start, end, "") for start, end, _ in self._phrases.find(text)]
-
-
-def outside(spans: Iterable[Span], allowed: Sequence[Span]) -> list[Span]:
-    """Drop the spans that lie wholly in an allowed phrase: "Paris" spares no "Paris Hilton"."""
-    if not allowed:
-        return list(spans)
-    covered = coverage(max(span.end for span in allowed), allowed)
-    return [
-        span for span in spans if span.end > len(covered) or not all(covered[span.start : span.end])
-    ]

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from corpus.errors import InputError
-from pii.entities import PAPER_TYPES, TYPES
+from pii.entities import MODEL_TYPES, PAPER_TYPES, TYPES
+from pii.language import AUTO
 from pii.lists import compile_pattern
 from pii.phrases import phrase_key
 
 PRESETS = ("off", "paper", "default", "strict")
-DEFAULT_MODEL = "dslim/bert-base-NER-uncased"
-MODEL_TYPES = {"NAME", "LOCATION", "ORGANIZATION"}
+STRICT_MODEL = "dslim/bert-base-NER-uncased"
 ByType = Mapping[str, str | Sequence[str]]
 
 
@@ -23,6 +23,7 @@ class Detection:
     preset: str
     types: list[str] | None
     model: str | None
+    language: str
     taggers: list[Path]
     patterns: dict[str, list[str]] = field(repr=False)
     allow: list[str] = field(repr=False)
@@ -34,8 +35,15 @@ class Detection:
             raise InputError("The list of PII types is empty. Name some, or leave it out for all.")
         if self.model is not None and self.preset in ("off", "paper"):
             raise InputError(f"The {self.preset} preset runs no such model. Use default or strict.")
+        if not re.fullmatch(f"{AUTO}|[a-z]{{2}}", self.language):
+            raise InputError(
+                f"{self.language!r} is not a language's code. Give two letters, such as de for "
+                f"German, or {AUTO} to have each record's language detected."
+            )
+        if self.preset == "paper" and self.language not in (AUTO, "en"):
+            raise InputError("The paper preset reads only English. Use default or strict.")
         for kind in self.types or ():
-            if self.model is None and kind not in (*self.patterns, *self.deny):
+            if self.model is None and kind not in self.own_types:
                 known = PAPER_TYPES if self.preset == "paper" else TYPES
                 check_choice(f"PII type of the {self.preset} preset", kind, known)
         for kind, patterns in self.patterns.items():
@@ -47,6 +55,10 @@ class Detection:
         for folder in self.taggers:
             if not folder.is_dir():
                 raise InputError(f"{folder} is not a tagger's folder. See `crowdveil tagger -h`.")
+
+    @property
+    def own_types(self) -> list[str]:
+        return [*self.patterns, *self.deny]
 
     def components(self) -> Iterator[tuple[str, str, dict[str, Any]]]:
         """The factory, name and configuration of each spaCy component, in order."""
@@ -66,20 +78,26 @@ class Detection:
     def _detectors(self) -> Iterator[tuple[str, str, dict[str, Any]]]:
         strict = self.preset == "strict"
         wanted = set(self.types or ("NAME",))
+        yield _named("pii_language", language=self.language)
         yield _named("pii_rules", paper=False)
         if wanted & {*MODEL_TYPES, "ADDRESS"}:
             yield _named("pii_gazetteer")
         if strict:
             yield _named("pii_spacy")
         if wanted & MODEL_TYPES or self.model:
-            # The word lists know only which words could name a person or a place.
-            whole = self.model not in (None, DEFAULT_MODEL) or "ORGANIZATION" in wanted
-            own = {*self.patterns, *self.deny}.difference(TYPES)
+            own = set(self.own_types).difference(TYPES)
             yield _named(
                 "pii_transformer",
-                model=self.model or DEFAULT_MODEL,
+                model=self.model or (STRICT_MODEL if strict else None),
                 types=self.types and [kind for kind in self.types if kind not in own],
-                reading="strict" if strict else "whole" if whole else "doubts",
+                reading="strict" if strict else "whole",
+            )
+        if wanted & MODEL_TYPES:
+            yield _named(
+                "pii_other_languages",
+                language=self.language,
+                has_own_model=self.model is not None,
+                organisations="ORGANIZATION" in wanted or (strict and self.types is None),
             )
         yield _named("pii_complete", allow=self.allow)
 

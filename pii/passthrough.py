@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from corpus import Row, Table
 from corpus.names import is_common, words
-from pii.folding import fold
-from pii.lexicon import load_lexicon
+from pii.folding import readable
+from pii.language import english
 from pii.rules import find_patterns
 from pii.rules.base import apply_rules
 from pii.rules.contact import EMAIL
@@ -51,10 +51,11 @@ class Lookout:
 def _seems_to_hold(column: str, text: str, *, closely: bool) -> str | None:
     if not closely:
         return next((span.type for span in apply_rules([EMAIL], text)), None)
-    if not (text := fold(text[:_CHARACTERS]).text.strip()):
+    if not (text := readable(text[:_CHARACTERS]).text.strip()):
         return None
-    spans = [s for s in find_patterns(text) if s.type not in _UNREMARKABLE and s.score >= 0.7]
-    spans += [span for span in load_lexicon().find_sure(text) if span.type == "NAME"]
+    found = find_patterns(text, english())
+    spans = [s for s in found if s.type not in _UNREMARKABLE and s.score >= 0.7]
+    spans += [span for span in english().lexicon.find_sure(text) if span.type == "NAME"]
     if spans:
         return max(spans, key=lambda span: span.score).type
     named = set(words(column))

@@ -3,36 +3,36 @@
 They read only `doc.text`, so they work in any pipeline, whatever its tokenizer.
 """
 
-import logging
 from collections.abc import Callable, Iterable
-from dataclasses import astuple, dataclass, field
-from functools import partial, reduce
+from dataclasses import astuple, dataclass, field, replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from spacy.language import Language
+from spacy.language import Language as Pipeline
 from spacy.tokens import Doc
 
-from corpus.errors import CrowdveilError, InputError
+from corpus.errors import CrowdveilError
 from pii import growth, rules
-from pii.entities import TYPES
-from pii.folding import Folded, fold
-from pii.lexicon import load_lexicon
-from pii.lists import AllowList, DenyList, find_own_patterns, outside
-from pii.ner import cascade, spacy_model
-from pii.ner.runtime import load_model
-from pii.ner.transformer import Reader, model_types
-from pii.options import DEFAULT_MODEL, MODEL_TYPES
-from pii.spans import Span, unite
+from pii.folding import fold, readable
+from pii.language import AUTO, Language, described, english, language_of
+from pii.lists import AllowList, DenyList, find_own_patterns
+from pii.ner import acceptance, guesses, spacy_model
+from pii.ner.readers import is_wanted, open_readers
+from pii.passages import Passage, is_latin, main_language, split_by_language
+from pii.rules.lookalikes import without_lookalikes
+from pii.spans import Span, outside, unite
+from pii.views import View
 
 Component = Callable[[Doc], Doc]
+Find = Callable[[str, Language], Iterable[Span]]
 _WORK, _RESULT = "pii.findings", "pii.spans"
-_STRICT_LENIENCY = 0.4
-_log = logging.getLogger(__name__)
 
 Doc.set_extension(
     "pii", getter=lambda doc: tuple(Span(*row) for row in doc.user_data[_RESULT]), force=True
 )
+Doc.set_extension("pii_language", default="en", force=True)
+Doc.set_extension("pii_unread", default=(), force=True)
 
 
 @dataclass
@@ -40,18 +40,31 @@ class Findings:
     """One record on its way down the pipeline."""
 
     original: str
-    folded: Folded
-    built_in: list[Span] = field(default_factory=list)  # offsets in the folded text
+    view: View
+    passages: list[Passage]
+    built_in: list[Span] = field(default_factory=list)  # offsets in the view
     own: list[Span] = field(default_factory=list)  # the user's detectors; offsets in the original
+    unread: set[str] = field(default_factory=set)  # its languages that have no model
 
     @property
     def text(self) -> str:
-        return self.folded.text
+        return self.view.text
+
+    def restore(self, spans: Iterable[Span]) -> list[Span]:
+        return [piece for span in spans for piece in self.view.restore(span)]
+
+    def search_passages(self, find: Find) -> None:
+        for start, end, language in self.passages:
+            self.built_in += (
+                replace(span, start=start + span.start, end=start + span.end)
+                for span in find(self.text[start:end], language)
+            )
 
 
 def _findings(doc: Doc) -> Findings:
     if _WORK not in doc.user_data:
-        doc.user_data[_WORK] = Findings(text := doc.text, fold(text))
+        view = readable(text := doc.text)
+        doc.user_data[_WORK] = Findings(text, view, [Passage(0, len(view.text), english())])
     return doc.user_data[_WORK]
 
 
@@ -67,96 +80,125 @@ def _detector(find: Callable[[str], Iterable[Span]]) -> Component:
     return _step(lambda record: record.built_in.extend(find(record.text)))
 
 
-@Language.factory("pii_rules")
-def _rules(nlp: Language, name: str, paper: bool) -> Component:
-    return _detector(rules.find_paper_patterns if paper else rules.find_patterns)
+def _has_model(language: Language) -> bool:
+    return language is english() or spacy_model.is_installed(language.model)
 
 
-@Language.factory("pii_gazetteer")
-def _gazetteer(nlp: Language, name: str) -> Component:
-    return _detector(load_lexicon().find_sure)
+@Pipeline.factory("pii_language")
+def _language(nlp: Pipeline, name: str, language: str) -> Component:
+    def assign(record: Findings) -> None:
+        if language == AUTO:
+            record.passages = split_by_language(record.text)
+        else:
+            record.passages = [Passage(0, len(record.text), language_of(language))]
+
+    return _step(assign)
 
 
-@Language.factory("pii_spacy")
-def _spacy(nlp: Language, name: str) -> Component:
-    spacy_model.load_model()
-    return _detector(spacy_model.find_entities)
+@Pipeline.factory("pii_rules")
+def _rules(nlp: Pipeline, name: str, paper: bool) -> Component:
+    def find(record: Findings) -> None:
+        present = (passage.language for passage in record.passages)
+        for language in dict.fromkeys(described().get(p.code, english()) for p in present):
+            record.built_in += rules.find_patterns(record.text, language)
+
+    return _detector(rules.find_paper_patterns) if paper else _step(find)
 
 
-@Language.factory("pii_transformer")
+@Pipeline.factory("pii_gazetteer")
+def _gazetteer(nlp: Pipeline, name: str) -> Component:
+    def find(text: str, language: Language) -> Iterable[Span]:
+        spans = language.lexicon.find_sure(text)
+        return spans if language.code in described() else guesses.credible(text, language, spans)
+
+    return _step(lambda record: record.search_passages(find))
+
+
+@Pipeline.factory("pii_spacy")
+def _spacy(nlp: Pipeline, name: str) -> Component:
+    spacy_model.load_model(str(english().model))
+    return _detector(partial(spacy_model.find_entities, language=english()))
+
+
+@Pipeline.factory("pii_transformer")
 def _transformer(
-    nlp: Language, name: str, model: str, types: list[str] | None, reading: str
+    nlp: Pipeline, name: str, model: str | None, types: list[str] | None, reading: str
 ) -> Component:
-    """`reading` is "doubts", "whole", or "strict": the whole with lower thresholds."""
-    loaded = load_model(model)
-    known = model_types(loaded)
-    listing = f"The model's types are {', '.join(sorted(known)) or 'none that identify anyone'}."
-    if unknown := set(types or ()) - known - set(TYPES):
-        raise InputError(
-            f"Neither crowdveil nor the model {model} knows the type {min(unknown)}. {listing}"
-        )
+    """With no `model` it runs the small one. A `reading` of "strict" lowers the thresholds."""
     strict = reading == "strict"
-    wanted = {kind for kind in known if _is_wanted(kind, types, strict=strict)}
-    if not wanted:
-        raise InputError(
-            f"The model {model} finds none of the types that are wanted. {listing} "
-            "Add one of them to the types, or leave the model out."
-        )
-    if unused := known - wanted - set(TYPES):
-        _log.warning(
-            "What the model %s marks as %s is left in. To mask it, add that to the types.",
-            *(model, ", ".join(sorted(unused))),
-        )
-    steps = [_reading(Reader(loaded, wanted), reading, types)]
-    if lacking := {kind for kind in MODEL_TYPES - known if _is_wanted(kind, types, strict=strict)}:
-        steps.append(_reading(Reader(load_model(DEFAULT_MODEL), lacking), reading, types))
-    return lambda doc: reduce(lambda doc, step: step(doc), steps, doc)
+    small, named = open_readers(model, types, strict=strict)
+
+    def read_small(text: str, language: Language) -> Iterable[Span]:
+        """It reads every language, since a line may mix two, or be taken for the wrong one."""
+        spans = acceptance.find(small, text, language.lexicon, strict=strict) if small else ()
+        return spans if language is english() else guesses.credible(text, language, spans)
+
+    def read(record: Findings) -> None:
+        record.search_passages(read_small)
+        if named:
+            record.built_in += acceptance.find(named, record.text, english().lexicon, strict=strict)
+
+    return _step(read)
 
 
-def _reading(reader: Reader, reading: str, types: list[str] | None) -> Component:
-    if reading != "doubts":
-        leniency = _STRICT_LENIENCY if reading == "strict" else 1.0
-        return _detector(partial(cascade.find_everywhere, reader, leniency=leniency))
+@Pipeline.factory("pii_other_languages")
+def _other_languages(
+    nlp: Pipeline, name: str, language: str, has_own_model: bool, organisations: bool
+) -> Component:
+    """Who names both a language and a model says that the model reads that language."""
+    named = described().get(language)
+    if named and named is not english() and not has_own_model:
+        spacy_model.load_model(str(named.model))
+    is_trusted = has_own_model and language not in (AUTO, "en")
 
-    def read_doubts(record: Findings) -> None:
-        settled = [span for span in record.built_in if _is_wanted(span.type, types, strict=False)]
-        record.built_in += cascade.find_doubtful(reader, record.text, settled)
+    def find(text: str, language: Language) -> Iterable[Span]:
+        if is_latin(text) or (language.latin and _has_model(language)):
+            yield from guesses.find_other_scripts(text)
+        if not _has_model(language):
+            yield from guesses.guess_names(text, language)
+        elif language is not english():
+            spans = spacy_model.find_names_and_places(text, language)
+            yield from (span for span in spans if organisations or span.type != "ORGANIZATION")
 
-    return _step(read_doubts)
+    def read(record: Findings) -> None:
+        if not is_trusted:
+            record.search_passages(find)
+            record.unread = {p.language.code for p in record.passages if not _has_model(p.language)}
+
+    return _step(read)
 
 
-def _is_wanted(kind: str, types: list[str] | None, *, strict: bool) -> bool:
-    return kind in types if types is not None else strict or kind != "ORGANIZATION"
-
-
-@Language.factory("pii_complete")
-def _complete(nlp: Language, name: str, allow: list[str]) -> Component:
+@Pipeline.factory("pii_complete")
+def _complete(nlp: Pipeline, name: str, allow: list[str]) -> Component:
     allowed = AllowList(allow)
 
     def complete(record: Findings) -> None:
-        seeds = outside(record.built_in, allowed.find(record.text))
-        record.built_in = seeds + growth.complete(record.text, seeds)
+        text, language = record.text, main_language(record.passages)
+        seeds = outside(record.built_in, allowed.find(text))
+        seeds = without_lookalikes(text, seeds, language.lexicon)
+        record.built_in = seeds + growth.complete(text, seeds, language)
 
     return _step(complete)
 
 
-@Language.factory("pii_lists")
+@Pipeline.factory("pii_lists")
 def _lists(
-    nlp: Language, name: str, patterns: dict[str, list[str]], deny: dict[str, list[str]]
+    nlp: Pipeline, name: str, patterns: dict[str, list[str]], deny: dict[str, list[str]]
 ) -> Component:
     denied = DenyList(deny)
 
     def find(record: Findings) -> None:
-        found = [*find_own_patterns(patterns, record.text), *denied.find(record.text)]
-        record.own += map(record.folded.restore, found)
-        if record.text != record.original:  # a pattern may name a character that folding changes
-            record.own += find_own_patterns(patterns, record.original)
+        # A pattern may name markup, or a character that folding changes.
+        views = (View(record.original), fold(record.original), record.view)
+        for view in {view.text: view for view in views}.values():
+            found = [*find_own_patterns(patterns, view.text), *denied.find(view.text)]
+            record.own += (piece for span in found for piece in view.restore(span))
 
     return _step(find)
 
 
-@Language.factory("pii_tagger")
-def _tagger(nlp: Language, name: str, folder: str) -> Component:
+@Pipeline.factory("pii_tagger")
+def _tagger(nlp: Pipeline, name: str, folder: str) -> Component:
     tagger = import_module("pii.taggers").load_tagger(Path(folder))
 
     def predict(record: Findings) -> None:
@@ -171,19 +213,20 @@ def _tagger(nlp: Language, name: str, folder: str) -> Component:
     return _step(predict)
 
 
-@Language.factory("pii_unite")
-def _unite(nlp: Language, name: str, types: list[str] | None, allow: list[str]) -> Component:
+@Pipeline.factory("pii_unite")
+def _unite(nlp: Pipeline, name: str, types: list[str] | None, allow: list[str]) -> Component:
     allowed = AllowList(allow)
 
     def publish(doc: Doc) -> Doc:
         record = _findings(doc)
-        restore = record.folded.restore
-        wanted = [span for span in record.built_in if _is_wanted(span.type, types, strict=True)]
-        found = [restore(span) for span in rules.without_needless_catch_alls(record.text, wanted)]
-        kept = outside(found + record.own, [restore(span) for span in allowed.find(record.text)])
+        wanted = [span for span in record.built_in if is_wanted(span.type, types, strict=True)]
+        found = record.restore(rules.without_needless_catch_alls(record.text, wanted))
+        kept = outside(found + record.own, record.restore(allowed.find(record.text)))
         spans = unite(kept + [span for span in record.own if span.source == "deny"])
         del doc.user_data[_WORK]
         doc.user_data[_RESULT] = [astuple(span) for span in spans]
+        doc._.pii_language = main_language(record.passages).code
+        doc._.pii_unread = tuple(sorted(record.unread))
         tokens = (doc.char_span(s.start, s.end, s.type, alignment_mode="expand") for s in spans)
         doc.spans["pii"] = [span for span in tokens if span is not None]
         return doc

@@ -7,9 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from corpus.values import clean
-from pii.options import ByType, Detection, by_type, listed, type_name
-from pii.replacement import make_replacer, splice
+from pii import json_text
+from pii.entities import TYPES
+from pii.language import AUTO, language_of
+from pii.options import ByType, Detection, by_type, check_choice, listed, type_name
+from pii.replacement import Replacer, decoded, splice
 from pii.spans import Span
+from pii.unread import warning_of_unread
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -19,10 +23,17 @@ _BETWEEN_FIELDS = "\n\n"
 
 @dataclass(frozen=True)
 class Redaction:
-    """A text after replacement, and what was replaced, by offsets in the original."""
+    """A text after replacement, and what was replaced, by offsets in the original.
+
+    `stand_ins` has what was written for each span. `language` is the code of the record's main
+    language, and `unread` has those of its languages that no model could read.
+    """
 
     text: str = field(repr=False)
     spans: tuple[Span, ...]
+    stand_ins: tuple[str, ...] = field(default=(), repr=False, compare=False)
+    language: str = field(default="en", compare=False)
+    unread: tuple[str, ...] = field(default=(), compare=False)
 
 
 class Redactor:
@@ -39,7 +50,9 @@ class Redactor:
         model: A token-classification model, by Hugging Face name or folder.
         taggers: Folders written by `crowdveil tagger`.
         replacement: "placeholder", "numbered", "surrogate" or "pseudonym".
-        key: The secret behind pseudonyms.
+        key: The secret behind pseudonyms and shifted dates.
+        replacements: Another replacement for some types. DATE also takes "shift" and "year".
+        language: A two-letter code, or "auto" to detect each record's.
     """
 
     def __init__(
@@ -54,6 +67,8 @@ class Redactor:
         taggers: Iterable[str | Path] = (),
         replacement: str = "placeholder",
         key: bytes | None = None,
+        replacements: Mapping[str, str] | None = None,
+        language: str = AUTO,
     ) -> None:
         if not isinstance(deny, Mapping):
             deny = {"CUSTOM": phrases} if (phrases := listed(deny)) else {}
@@ -61,12 +76,17 @@ class Redactor:
             preset=preset,
             types=None if types is None else [type_name(name) for name in listed(types)],
             model=None if model is None else str(model),
+            language=language.strip().lower(),
             taggers=[Path(taggers)] if isinstance(taggers, str | Path) else [*map(Path, taggers)],
             patterns=by_type(patterns or {}),
             allow=listed(allow),
             deny=by_type(deny),
         )
-        self._replace = make_replacer(replacement, key)
+        ways = {type_name(kind): way for kind, way in (replacements or {}).items()}
+        if model is None and not self._detection.taggers:
+            for kind in ways:
+                check_choice("PII type", kind, [*TYPES, *self._detection.own_types])
+        self._replace = Replacer(replacement, key, ways)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "nlp"}
@@ -90,31 +110,49 @@ class Redactor:
         """One result for each text, in order, as it is read."""
         if isinstance(texts, str):
             raise TypeError("redact takes several texts; for one, use redact([text])")
-        return (self.redact_record([text])[0] for text in texts)
+        return warning_of_unread(self.redact_record([text])[0] for text in texts)
 
-    def redact_record(self, fields: Sequence[str]) -> list[Redaction]:
-        """Redact the fields of one record together, so that they share mentions and numbers."""
-        found = self._find(_BETWEEN_FIELDS.join(fields))
-        by_field, offset = [], 0
+    def redact_record(self, fields: Sequence[str], *, person: str | None = None) -> list[Redaction]:
+        """Redact the fields of one record together, so that they share mentions and numbers.
+
+        A field that is a JSON object or list stays one. Records with the same `person` have their
+        dates shifted by the same number of days.
+        """
+        doc = self._read(_BETWEEN_FIELDS.join(fields))
+        found, language = doc._.pii, doc._.pii_language
+        parts, offset = [], 0
         for text in fields:
-            by_field.append(tuple(_within(found, offset, offset + len(text))))
+            spans = list(_within(found, offset, offset + len(text)))
+            scalars = json_text.scalars(text) if spans else None
+            parts.append(
+                (text, json_text.confine(text, spans, scalars) if scalars else spans, scalars)
+            )
             offset += len(text) + len(_BETWEEN_FIELDS)
-        pairs = list(zip(fields, by_field, strict=True))
-        values = [(s.type, text[s.start : s.end]) for text, spans in pairs for s in spans]
-        substitutes = iter(self._replace(values))
-        return [
-            Redaction(splice(text, spans, [next(substitutes) for _ in spans]), spans)
-            for text, spans in pairs
+        values = [
+            (span.type, decoded(span.type, text[span.start : span.end]))
+            for text, spans, _ in parts
+            for span in spans
         ]
+        made = iter(self._replace(values, language_of(language), person))
+        results = []
+        for text, spans, scalars in parts:
+            stand_ins = [next(made) for _ in spans]
+            if scalars:
+                stand_ins = json_text.escaped(spans, stand_ins, scalars)
+            redacted = splice(text, spans, stand_ins)
+            results.append(
+                Redaction(redacted, tuple(spans), tuple(stand_ins), language, doc._.pii_unread)
+            )
+        return results
 
-    def _find(self, text: str) -> tuple[Span, ...]:
+    def _read(self, text: str) -> Any:
         from spacy.tokens import Doc
         from spacy.vocab import Vocab
 
         nlp = self.nlp
         # One token and a vocabulary of its own: the components need no tokens, spaCy's tokenizer
         # is quadratic on runs of punctuation, and a shared vocabulary would keep every word.
-        return nlp(Doc(Vocab(), [clean(text)], [False]))._.pii if text else ()
+        return nlp(Doc(Vocab(), [clean(text) or " "], [False]))
 
 
 def _within(spans: Iterable[Span], start: int, end: int) -> Iterator[Span]:

@@ -1,17 +1,23 @@
-"""What stands in for a span: its type, a number, an invented value or a keyed pseudonym."""
+"""What stands in for a span: its type, a number, an invented value, a pseudonym or another date."""
 
 import hmac
 import re
+import secrets
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from corpus.errors import InputError
+from pii import coarse_dates
+from pii.language import Language, english
+from pii.markup import decode
 from pii.options import check_choice
 from pii.phrases import phrase_key
 from pii.spans import Span
 
 REPLACEMENTS = ("placeholder", "numbered", "surrogate", "pseudonym")
+FOR_DATES = ("shift", "year")
+LONGEST_SHIFT = 365  # days
 SHORTEST_KEY = 16
 _NEW_KEY = 'python -c "import secrets; print(secrets.token_hex(32))" > pii.key'
 _PUNCTUATION_IS_LAYOUT = ("PHONE", "CARD", "IBAN", "NATIONAL_ID", "POSTCODE", "PLATE", "MAC")
@@ -19,24 +25,85 @@ _CASE_MATTERS = ("PASSWORD", "SECRET", "CRYPTO")
 _TITLE = re.compile(r"(?:mr|mrs|ms|mx|miss|dr|prof|professor) (?:\. )?")
 
 Value = tuple[str, str]  # a type, and the text as it was written
-# Takes all the values of one record, and gives what stands in for each.
-Replacer = Callable[[Sequence[Value]], list[str]]
 
 
-def make_replacer(replacement: str, key: bytes | None) -> Replacer:
-    check_choice("kind of replacement", replacement, REPLACEMENTS)
-    if replacement == "pseudonym":
-        if key is None or len(key) < SHORTEST_KEY:
+class Replacer:
+    """Takes all the values of one record, and gives what stands in for each."""
+
+    def __init__(
+        self, replacement: str, key: bytes | None, by_type: Mapping[str, str] | None = None
+    ) -> None:
+        check_choice("kind of replacement", replacement, REPLACEMENTS)
+        self._usual, self._by_type = replacement, dict(by_type or {})
+        for kind, way in self._by_type.items():
+            check_choice(
+                f"replacement for {kind}", way, REPLACEMENTS + FOR_DATES * (kind == "DATE")
+            )
+        ways = {replacement, *self._by_type.values()}
+        if key is not None and not ways & {"pseudonym", "shift"}:
             raise InputError(
-                f"Pseudonyms need a secret key of at least {SHORTEST_KEY} bytes. "
+                "Only the pseudonym and shift replacements use a key. Choose one, or drop the key."
+            )
+        if len(key or b"") < SHORTEST_KEY and (key is not None or "pseudonym" in ways):
+            raise InputError(
+                f"These replacements need a secret key of at least {SHORTEST_KEY} bytes. "
                 f"Make a key file with: {_NEW_KEY}"
             )
-        return _Pseudonyms(key)
-    if key is not None:
-        raise InputError("Only the pseudonym replacement uses a key. Choose it, or drop the key.")
-    return {"placeholder": _placeholders, "numbered": _numbered, "surrogate": _surrogates}[
-        replacement
-    ]
+        self._key = key or secrets.token_bytes(32)
+
+    def __call__(
+        self, values: Sequence[Value], language: Language | None = None, person: str | None = None
+    ) -> list[str]:
+        ways = [self._by_type.get(kind, self._usual) for kind, _ in values]
+        made = {}
+        for way in set(ways):
+            chosen = [value for value, its in zip(values, ways, strict=True) if its == way]
+            made[way] = iter(self._make(way, chosen, language or english(), person))
+        return [next(made[way]) or f"<{kind}>" for (kind, _), way in zip(values, ways, strict=True)]
+
+    def _make(
+        self, way: str, values: list[Value], language: Language, person: str | None
+    ) -> Sequence[str | None]:
+        """None stands for the placeholder."""
+        if way == "numbered":
+            return _numbered(values)
+        if way == "surrogate":
+            from pii.surrogates import invent
+
+            return invent(values, language)
+        if way == "pseudonym":
+            # 64 bits: among a million values, a clash has odds of 1 in 37 million.
+            return [f"<{kind}_{self._digest(identity(kind, w))[:8].hex()}>" for kind, w in values]
+        if way == "year":
+            return [coarse_dates.year_of(written) for _, written in values]
+        if way == "shift":
+            return _shifted([written for _, written in values], self._days(person), language)
+        return [None] * len(values)
+
+    def _digest(self, value: str) -> bytes:
+        return hmac.digest(self._key, value.encode(errors="replace"), "sha256")
+
+    def _days(self, person: str | None) -> int:
+        """Never 0. No text holds a NUL, so no pseudonym shows the digest behind a shift."""
+        draw = self._digest(f"\0{person}") if person else secrets.token_bytes(32)
+        days = int.from_bytes(draw) % (2 * LONGEST_SHIFT) - LONGEST_SHIFT
+        return days + (days >= 0)
+
+
+def _shifted(dates: list[str], days: int, language: Language) -> list[str | None]:
+    calendars = [c for c in (language.calendar, english().calendar) if c]
+    day_first = language.calendar is None or language.calendar.day_first
+    day_first = coarse_dates.is_day_first(dates, otherwise=day_first)
+    tries = (
+        (coarse_dates.shifted(date, days, calendar, day_first=day_first) for calendar in calendars)
+        for date in dates
+    )
+    return [next(filter(None, moved), None) for moved in tries]
+
+
+def decoded(kind: str, written: str) -> str:
+    """The value that escapes stand for, unless they may be a part of it."""
+    return written if kind in (*_CASE_MATTERS, "URL") else decode(written).text
 
 
 def read_key(path: Path) -> bytes:
@@ -66,10 +133,6 @@ def identity(kind: str, written: str) -> str:
     return key[title.end() :] if kind == "NAME" and (title := _TITLE.match(key)) else key
 
 
-def _placeholders(values: Sequence[Value]) -> list[str]:
-    return [f"<{kind}>" for kind, _ in values]
-
-
 def _numbered(values: Sequence[Value]) -> list[str]:
     """A lone "Okoro" takes the number of "Tamsin Okoro" if the record has no other Okoro."""
     keys = [(kind, identity(kind, written)) for kind, written in values]
@@ -89,22 +152,3 @@ def _numbered(values: Sequence[Value]) -> list[str]:
             labels[kind, key] = f"<{kind}_{counts[kind]}>"
         result.append(labels[kind, key])
     return result
-
-
-def _surrogates(values: Sequence[Value]) -> list[str]:
-    from pii.surrogates import invent
-
-    return invent(values)
-
-
-class _Pseudonyms:
-    """64 bits of HMAC-SHA-256: among a million values, a clash has odds of 1 in 37 million."""
-
-    def __init__(self, key: bytes) -> None:
-        self._key = key
-
-    def __call__(self, values: Sequence[Value]) -> list[str]:
-        return [f"<{kind}_{self._digest(identity(kind, written))}>" for kind, written in values]
-
-    def _digest(self, value: str) -> str:
-        return hmac.digest(self._key, value.encode(errors="replace"), "sha256")[:8].hex()

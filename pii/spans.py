@@ -1,6 +1,6 @@
 """What a detector returns, and how overlapping findings become one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 
@@ -24,6 +24,16 @@ def coverage(length: int, spans: Iterable[Span]) -> bytearray:
     for span in spans:
         covered[span.start : span.end] = b"\1" * (span.end - span.start)
     return covered
+
+
+def outside(spans: Iterable[Span], allowed: Sequence[Span]) -> list[Span]:
+    """Drop the spans that lie wholly in an allowed phrase: "Paris" spares no "Paris Hilton"."""
+    if not allowed:
+        return list(spans)
+    covered = coverage(max(span.end for span in allowed), allowed)
+    return [
+        span for span in spans if span.end > len(covered) or not all(covered[span.start : span.end])
+    ]
 
 
 def unite(spans: Iterable[Span]) -> list[Span]:

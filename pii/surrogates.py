@@ -7,23 +7,21 @@ number of words. Addresses on the internet and phone numbers come from ranges ke
 import random
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 
 from faker import Faker
 
+from pii.language import Calendar, Language, english
 from pii.replacement import Value, identity
 
-_PERIODS = ("days", "weeks", "months", "years")
 _MAKERS: dict[str, Callable[[Faker], object]] = {
     "LOCATION": lambda fake: fake.city(),
     "ORGANIZATION": lambda fake: fake.company(),
     "ADDRESS": lambda fake: f"{fake.street_address()}, {fake.city()}",
     "POSTCODE": lambda fake: fake.postcode(),
     "COORDINATES": lambda fake: f"{fake.latitude()}, {fake.longitude()}",
-    "DATE": lambda fake: fake.date("%B %d, %Y").replace(" 0", " "),
     "TIME": lambda fake: fake.time("%H:%M"),
     "AGE": lambda fake: fake.random_int(18, 90),
-    "DURATION": lambda fake: f"{fake.random_int(2, 11)} {fake.random_element(_PERIODS)}",
     "EMAIL": lambda fake: fake.safe_email(),
     "PHONE": lambda fake: fake.numerify("$#%-555-01##"),
     "URL": lambda fake: f"https://{fake.safe_domain_name()}/{fake.uri_path()}",
@@ -42,25 +40,39 @@ _MAKERS: dict[str, Callable[[Faker], object]] = {
     "SECRET": lambda fake: fake.hexify("^" * 32),
 }
 _WORDS = ("NAME", "LOCATION", "ORGANIZATION", "ADDRESS", "DATE")
+_LOCAL = (*_WORDS, "POSTCODE")  # the other types come from ranges that only en_US keeps
 _TRIES = 20
 
 
 @cache
-def _faker() -> Faker:
-    fake = Faker("en_US", use_weighting=False)
+def _faker(locale: str) -> Faker:
+    fake = Faker(locale, use_weighting=False)
     fake.random = random.SystemRandom()
     return fake
 
 
-def invent(values: Sequence[Value]) -> list[str]:
+def _date(calendar: Calendar, fake: Faker) -> str:
+    day = fake.date_object()
+    month = calendar.months[day.month - 1].split()[0]
+    return calendar.date_format.format(day=day.day, month=month, year=day.year)
+
+
+def _duration(calendar: Calendar, fake: Faker) -> str:
+    return f"{fake.random_int(2, 11)} {fake.random_element(calendar.periods).split()[0]}"
+
+
+def invent(values: Sequence[Value], language: Language) -> list[str]:
     """Within a record, a value or a word of a name always gets the same surrogate."""
-    fake = _faker()
+    calendar = language.calendar or english().calendar
+    assert calendar is not None
+    makers = _MAKERS | {"DATE": partial(_date, calendar), "DURATION": partial(_duration, calendar)}
     keys = [(kind, identity(kind, written)) for kind, written in values]
     taken = {key for _, key in keys} | {word for kind, key in keys for word in key.split()}
     drawn: dict[Value, str] = {}
 
     def draw(kind: str, key: str, make: Callable[[Faker], object]) -> str:
         if (kind, key) not in drawn:
+            fake = _faker(language.locale if kind in _LOCAL else "en_US")
             for _ in range(_TRIES):  # an age can run out of unused values
                 drawn[kind, key] = str(make(fake))
                 if identity(kind, drawn[kind, key]) not in taken:
@@ -82,10 +94,10 @@ def invent(values: Sequence[Value]) -> list[str]:
     for (kind, key), (_, written) in zip(keys, values, strict=True):
         if kind == "NAME":
             result.append(_in_case_of(written, name(key)))
-        elif kind not in _MAKERS:
+        elif kind not in makers:
             result.append(f"<{kind}>")
         else:
-            surrogate = draw(kind, key, _MAKERS[kind])
+            surrogate = draw(kind, key, makers[kind])
             result.append(_in_case_of(written, surrogate) if kind in _WORDS else surrogate)
     return result
 

@@ -4,13 +4,16 @@ import hashlib
 import json
 from importlib.metadata import version
 from importlib.resources import files
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, ValidationInfo
 
+from corpus import InputError
 from crowdveil.table import ProjectPath, Table
 from pii import Redactor
+from pii.language import described
 from pii.lexicon_sources import PACKAGES
 from pii.lists import read_phrases
 from pii.replacement import read_key
@@ -37,15 +40,21 @@ class PiiSettings(Table):
     model: Annotated[str, BeforeValidator(_folder_or_name)] | None = None
     taggers: list[ProjectPath] = Field(default=[])
     replacement: Literal["placeholder", "numbered", "surrogate", "pseudonym"] = "placeholder"
+    replacements: dict[str, str] = Field(default={})
     key: ProjectPath | None = None
+    language: str = "auto"
 
     @property
     def crosses_records(self) -> bool:
         """Whether the replacements link one record to another."""
-        return self.replacement == "pseudonym"
+        return "pseudonym" in (self.replacement, *self.replacements.values())
 
     def redactor(self, preset: str) -> Redactor:
         """Checks the settings and loads no model, so it is cheap to call anywhere."""
+        if self.key and not self.crosses_records:
+            raise InputError(
+                "In [pii], only the pseudonym replacement uses a key. Choose it, or drop the key."
+            )
         return Redactor(preset, **self._options())
 
     def fingerprint(self) -> str:
@@ -54,8 +63,10 @@ class PiiSettings(Table):
         options["taggers"] = [_folder_digest(folder) for folder in self.taggers]
         if self.model and Path(self.model).is_dir():
             options["model"] = _folder_digest(Path(self.model))
-        code = _folder_digest(Path(str(files("pii"))), "*.py")
-        parts = [options, code, [version(library) for library in _LIBRARIES]]
+        code = [_folder_digest(Path(str(files("pii"))), kind) for kind in ("*.py", "*.onnx")]
+        models = [language.model for language in described().values() if language.model]
+        installed = [*_LIBRARIES, *filter(find_spec, models)]
+        parts = [options, code, {library: version(library) for library in installed}]
         return hashlib.sha256(json.dumps(parts, default=bytes.hex).encode()).hexdigest()
 
     def _options(self) -> dict[str, Any]:
@@ -69,6 +80,8 @@ class PiiSettings(Table):
             "model": self.model,
             "taggers": self.taggers,
             "replacement": self.replacement,
+            "replacements": self.replacements,
+            "language": self.language,
             "key": self.key and read_key(self.key),
         }
 

@@ -10,7 +10,8 @@ from tqdm import tqdm
 from crowdveil import shards
 from crowdveil.settings.pii import PiiSettings
 from crowdveil.store import Store
-from pii import Redactor
+from pii import Redaction, Redactor
+from pii.unread import warning_of_unread
 
 CHECKPOINT = 500
 
@@ -51,13 +52,16 @@ class PiiRemoval:
 
     def _redact(self, texts: list[str]) -> Iterator[str]:
         redactor = self.settings.redactor(self.preset)
-        if self.executor is not None:
-            return shards.apply(self.executor, _redact_shard, redactor, texts)
-        return (redaction.text for redaction in redactor.redact(texts))
+        if self.executor is None:
+            results = redactor.redact(texts)
+        else:
+            results = warning_of_unread(shards.apply(self.executor, _redact_shard, redactor, texts))
+        return (redaction.text for redaction in results)
 
     def _keys(self, texts: Sequence[str]) -> list[str]:
         return [self.store.hash(self.fingerprint, text) for text in texts]
 
 
-def _redact_shard(redactor: Redactor, texts: list[str]) -> list[str]:
-    return [redaction.text for redaction in redactor.redact(texts)]
+def _redact_shard(redactor: Redactor, texts: list[str]) -> list[Redaction]:
+    """Without `redact`'s warning, which a worker would give for its shard and to nobody."""
+    return [redactor.redact_record([text])[0] for text in texts]

@@ -125,7 +125,7 @@ def _check_kind(settings: Settings, draw: Draw) -> None:
 def _warn(store: Store, settings: Settings, guarantee: Guarantee) -> None:
     for warning in explain(guarantee, records=store.records.units()).warnings:
         logger.warning(warning)
-    if settings.pii.model_fields_set - {"types", "replacement"}:
+    if settings.pii.model_fields_set - {"types", "language", "replacement", "replacements"}:
         logger.warning(
             "The guarantee holds only if the lists, patterns and models under [pii] were made "
             "without looking at these records."

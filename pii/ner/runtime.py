@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 from filelock import FileLock
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 
 from corpus import fetch_model
 from corpus.errors import InputError
@@ -36,7 +36,8 @@ class Model:
     tokenizer: Tokenizer
     labels: list[str]
     longest: int  # tokens in a sequence, the special ones included
-    logits: Forward  # token ids -> [token, label]
+    logits: Forward  # ids -> [token, label]
+    ids: Callable[[str, Encoding], list[int]] = lambda text, encoding: encoding.ids
 
 
 @cache
@@ -59,7 +60,7 @@ def load_model(name: str) -> Model:
         if _has_gpu():
             logits = torch_forward(folder, "cuda")
         elif graph.exists() or _export(folder, graph, probe):
-            logits = _onnx_forward(graph)
+            logits = onnx_forward(graph)
         else:
             logits = torch_forward(folder, "cpu")
     return Model(tokenizer, about["labels"], about["longest"], logits)
@@ -128,7 +129,7 @@ def _onnx_runtime() -> Any:
     return onnxruntime
 
 
-def _onnx_forward(graph: Path) -> Forward:
+def onnx_forward(graph: Path) -> Forward:
     runtime = _onnx_runtime()
     options = runtime.SessionOptions()
     threads = os.environ.get("OMP_NUM_THREADS", "")
@@ -143,15 +144,14 @@ def _export(folder: Path, graph: Path, probe: list[int]) -> bool:
     """Write the quantised graph, unless the model does not survive the conversion."""
     import torch
 
-    _onnx_runtime()
     network = _load_network(folder)
     with torch.no_grad():
         expected = network(torch.tensor([probe]))[0].numpy()
     with tempfile.TemporaryDirectory(dir=graph.parent) as scratch:
         try:
             # Traced at another length than it is checked at, in case the length gets built in.
-            converted = _convert(network, torch.tensor([probe[:7]]), Path(scratch))
-            found = _onnx_forward(converted)(probe)
+            converted = convert(network, torch.tensor([probe[:7]]), Path(scratch), ["MatMul"])
+            found = onnx_forward(converted)(probe)
             faithful = np.corrcoef(expected.ravel(), found.ravel())[0, 1] > 0.98
         except (OSError, MemoryError):
             raise
@@ -165,8 +165,11 @@ def _export(folder: Path, graph: Path, probe: list[int]) -> bool:
     return True
 
 
-def _convert(network: Any, example: Any, scratch: Path) -> Path:
+def convert(network: Any, example: Any, scratch: Path, operations: list[str]) -> Path:
+    """Write a graph in `scratch` whose `operations` have int8 weights."""
     import torch
+
+    _onnx_runtime()
     from onnxruntime.quantization import QuantType, quantize_dynamic
 
     full, small = scratch / "float.onnx", scratch / "int8.onnx"
@@ -186,7 +189,7 @@ def _convert(network: Any, example: Any, scratch: Path) -> Path:
         quantize_dynamic(
             full,
             small,
-            op_types_to_quantize=["MatMul"],
+            op_types_to_quantize=operations,
             weight_type=QuantType.QInt8,
             per_channel=True,
             reduce_range=True,

@@ -1,39 +1,57 @@
-"""spaCy's small English NER."""
+"""spaCy's NER: its small English model, and the model of each other language."""
 
+import re
 import threading
 from collections.abc import Iterator
 from functools import cache
+from importlib.util import find_spec
+from typing import Any
 
 import spacy
-from spacy.language import Language
 
 from corpus.errors import InputError
 from pii.entities import type_of_label
+from pii.language import Language
+from pii.lexicon import WORD, Lexicon
+from pii.passages import opens_sentence
 from pii.spans import Span
 from pii.windows import windows
 
-MODEL = "en_core_web_sm"
 _SCORE = 0.5  # spaCy's parser gives no probabilities
+_UNUSED = [
+    "tok2vec",
+    "tagger",
+    "morphologizer",
+    "parser",
+    "senter",
+    "attribute_ruler",
+    "lemmatizer",
+]
 _in_use = threading.Lock()  # a memory zone belongs to the whole model
 
 
 @cache
-def load_model() -> Language:
+def is_installed(name: str | None) -> bool:
+    return name is not None and find_spec(name) is not None
+
+
+def how_to_install(name: str | None) -> str:
+    return f"`python -m spacy download {name}` (in a clone of crowdveil, `make spacy-model`)"
+
+
+@cache
+def load_model(name: str) -> Any:
     try:
-        return spacy.load(
-            MODEL,
-            exclude=["tok2vec", "tagger", "parser", "senter", "attribute_ruler", "lemmatizer"],
-        )
+        return spacy.load(name, exclude=_UNUSED)
     except OSError:
         raise InputError(
-            f"The paper and strict presets need spaCy's model {MODEL}, which is not installed. "
-            f"Fetch it with `python -m spacy download {MODEL}` (in a clone of crowdveil, "
-            "`make spacy-model`), or choose the default preset."
+            f"These settings need spaCy's model {name}, which is not installed. Fetch it with "
+            f"{how_to_install(name)}, or choose the default preset and name no language."
         ) from None
 
 
-def find_entities(text: str) -> Iterator[Span]:
-    nlp = load_model()
+def _entities(name: str, text: str) -> Iterator[tuple[int, int, str | None]]:
+    nlp = load_model(name)
     for window in windows(len(text), size=5000, margin=200):
         # The zone frees each record's words, which spaCy would otherwise keep for good.
         with _in_use, nlp.memory_zone():
@@ -42,5 +60,45 @@ def find_entities(text: str) -> Iterator[Span]:
                 for entity in nlp(text[window.start : window.end]).ents
             ]
         for start, end, label in found:
-            if (kind := type_of_label(label)) and window.keeps(start, end):
-                yield Span(start, end, kind, _SCORE, "spacy")
+            if window.keeps(start, end):
+                yield start, end, type_of_label(label)
+
+
+def find_entities(text: str, language: Language) -> Iterator[Span]:
+    for start, end, kind in _entities(str(language.model), text):
+        if kind:
+            yield Span(start, end, kind, _SCORE, "spacy")
+
+
+def find_names_and_places(text: str, language: Language) -> Iterator[Span]:
+    """The model's entities, checked against the language's word lists.
+
+    These models learnt from encyclopaedias, so they need capitals, and take a letter's "Bonjour"
+    for a name.
+    """
+    lexicon = language.lexicon
+    cased = WORD.sub(lambda word: _with_capital(word[0], language), text)
+    for start, end, kind in _entities(str(language.model), cased):
+        words = [word for word in WORD.finditer(cased, start, end) if not word[0].islower()]
+        if kind in ("NAME", "LOCATION"):
+            if len(words) > 1 or any(_may_be_entity(word, lexicon) for word in words):
+                yield Span(words[0].start(), end, kind, _SCORE, "spacy")
+            continue
+        if kind:
+            yield Span(start, end, kind, _SCORE, "spacy")
+        # As in English, a firm or a work is masked where it bears a person's or a place's name.
+        for word in words:
+            if lexicon.is_proper(word[0]) and lexicon.is_listed(word[0]):
+                kind = "NAME" if lexicon.is_listed_name(word[0]) else "LOCATION"
+                yield Span(*word.span(), kind, _SCORE, "spacy")
+
+
+def _may_be_entity(word: re.Match[str], lexicon: Lexicon) -> bool:
+    return lexicon.is_proper(word[0]) or lexicon.is_listed(word[0]) or not opens_sentence(word)
+
+
+def _with_capital(word: str, language: Language) -> str:
+    is_name = (
+        word.islower() and language.lexicon.is_listed(word) and language.lexicon.is_proper(word)
+    )
+    return word.capitalize() if is_name and len(word.capitalize()) == len(word) else word

@@ -14,7 +14,7 @@ from pii.windows import windows
 
 _WINDOW = 256  # tokens; attention costs more than the overlap does beyond this
 _INSIDE_A_WORD = re.compile(rf"[^\W_{UNSPACED_SCRIPTS}]{{2}}")
-_JOINS_WORDS = re.compile(r"[ ]?[-'.&@_/:]?[ ]?")
+_JOINS_WORDS = re.compile(r"[ ]?[-'.@_/:]?[ ]?|[ ]&[ ]")
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,8 @@ class Reader:
         self._opening = np.array([label[:2] in ("B-", "S-", "U-") for label in model.labels])
         framed = model.tokenizer.encode("a")
         inner = [i for i, special in enumerate(framed.special_tokens_mask) if not special]
-        self._prefix, self._suffix = framed.ids[: inner[0]], framed.ids[inner[-1] + 1 :]
+        ids = model.ids("a", framed)
+        self._prefix, self._suffix = ids[: inner[0]], ids[inner[-1] + 1 :]
         self._size = min(_WINDOW, model.longest) - len(self._prefix) - len(self._suffix)
 
     def read(self, text: str, start: int, end: int) -> list[Reading]:
@@ -51,7 +52,7 @@ class Reader:
         encoding = self._model.tokenizer.encode(text[start:end], add_special_tokens=False)
         if not encoding.ids:
             return []
-        probabilities = self._probabilities(encoding.ids)
+        probabilities = self._probabilities(self._model.ids(text[start:end], encoding))
         by_type = probabilities @ self._membership
         readings: list[Reading] = []
         for index, (left, right) in enumerate(encoding.offsets):

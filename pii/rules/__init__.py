@@ -1,16 +1,28 @@
 """Detectors that need no model."""
 
+import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
 
-from pii.rules import addresses, contact, context, dates, identifiers, names
+from pii.folding import OTHER_SCRIPT
+from pii.language import Language
+from pii.rules import addresses, contact, context, dates, identifiers
+from pii.rules.answers import Answers
 from pii.rules.base import apply_rules
+from pii.rules.calendars import calendar_rules
+from pii.rules.names import Names
+from pii.rules.rows import Rows, beside_cards
+from pii.rules.spoken import Speech
 from pii.spans import Span, coverage
-
-PATTERNS = contact.RULES + dates.RULES + identifiers.RULES + context.RULES + addresses.RULES
-
 
 # These take any long number or code, so they can bridge two values that other rules tell apart.
 _CATCH_ALLS = ("rule:phone", "rule:code", "rule:random_string")
+_WRITTEN_IN_ASCII = ("EMAIL", "URL", "ID", "IBAN", "CARD", "NATIONAL_ID", "PHONE")
+_TOUCHING = re.compile(
+    rf"(?:{OTHER_SCRIPT}++(?=[0-9A-Za-z]))? (.*?) (?:(?<=[0-9A-Za-z]){OTHER_SCRIPT}++)?",
+    re.VERBOSE | re.DOTALL,
+)
 
 
 def without_needless_catch_alls(text: str, spans: Sequence[Span]) -> list[Span]:
@@ -28,8 +40,48 @@ def find_paper_patterns(text: str) -> Iterator[Span]:
     return apply_rules((contact.EMAIL, contact.PHONE), text)
 
 
-def find_patterns(text: str) -> Iterator[Span]:
-    yield from apply_rules(PATTERNS, text)
-    yield from contact.find_valid_phones(text)
-    yield from identifiers.find_ibans(text)
-    yield from names.find_announced_names(text)
+class _Rulebook:
+    """A language's rules. The English ones are always among them, since texts mix English in."""
+
+    def __init__(self, language: Language) -> None:
+        self._regions = language.phone_regions
+        self._for_numbers = list(context.number_rules(language))
+        self._patterns = [
+            *(*contact.RULES, *dates.RULES, *identifiers.RULES, *addresses.RULES),
+            *context.free_form_rules(language),
+            *(calendar_rules(language) if language.code != "en" else ()),
+        ]
+        speech = Speech(language.cues, self._for_numbers)
+        self._finders = (Names(language), Rows(language), speech, Answers(language, speech.number))
+
+    def find(self, text: str) -> list[Span]:
+        spans = list(apply_rules(self._patterns, text))
+        if re.search(r"\d", text):
+            spans += apply_rules(self._for_numbers, text)
+            spans += contact.find_valid_phones(text, self._regions)
+            spans += identifiers.find_ibans(text)
+            spans += list(beside_cards(text, spans))
+        for finder in self._finders:
+            spans += finder.find(text)
+        return spans
+
+
+_rulebook = cache(_Rulebook)
+
+
+def find_patterns(text: str, language: Language) -> list[Span]:
+    find = _rulebook(language).find
+    # A value may touch letters of another script, or hold some, so it is looked for both ways.
+    latin = text if text.isascii() else re.sub(OTHER_SCRIPT, " ", text)
+    if latin == text:
+        return find(text)
+    return [_without_neighbours(text, span) for span in find(text)] + find(latin)
+
+
+def _without_neighbours(text: str, span: Span) -> Span:
+    """Leave out the words of another script that only touch an address or a number."""
+    value = text[span.start : span.end]
+    if span.type not in _WRITTEN_IN_ASCII or value.isupper():
+        return span
+    start, end = _TOUCHING.fullmatch(value).span(1)  # type: ignore[union-attr]
+    return replace(span, start=span.start + start, end=span.start + end)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from pii.lexicon import load_lexicon
+from pii.lexicon import Lexicon
 from pii.rules.addresses import POSTCODE, UNIT, US_STATE_CODE
 from pii.rules.base import CONTENT, LETTER
 from pii.rules.names import PARTICLE
@@ -39,7 +39,7 @@ _NUMBER_BEFORE = re.compile(r"(?<![\w$€£.,:/-]) (?!(?:19|20)\d\d\b) \d{3,6} [
 _MOST_PIECES = 24
 
 
-def find_whole_addresses(text: str, spans: Sequence[Span]) -> Iterator[Span]:
+def find_whole_addresses(text: str, spans: Sequence[Span], lexicon: Lexicon) -> Iterator[Span]:
     """Extend each street, each place beside a number, and what follows "address:"."""
     places = coverage(
         len(text), (s for s in spans if s.type in ("LOCATION", "ADDRESS", "POSTCODE"))
@@ -61,22 +61,23 @@ def find_whole_addresses(text: str, spans: Sequence[Span]) -> Iterator[Span]:
             continue
         if number and not barred[number.start()]:
             start = number.start()
-        end = _end_of_address(text, span.end, places, barred)
+        end = _end_of_address(text, span.end, places, barred, lexicon)
         if (start, end) != (span.start, span.end):
             yield Span(start, end, "ADDRESS", span.score, "rule:address")
     for cue in _ADDRESS_CUE.finditer(text):
-        end = _end_of_address(text, cue.end(), places, barred)
+        end = _end_of_address(text, cue.end(), places, barred, lexicon)
         value = text[cue.end() : end]
         if re.search(r"\d", value) and re.search(rf"{LETTER}{{3}}", value):
             yield Span(cue.end(), end, "ADDRESS", 0.7, "rule:address")
 
 
-def _end_of_address(text: str, start: int, places: bytearray, barred: bytearray) -> int:
+def _end_of_address(
+    text: str, start: int, places: bytearray, barred: bytearray, lexicon: Lexicon
+) -> int:
     """Walk over capitalised words and numbers, and stop after the last that is surely a part.
 
     That is a flat, a postcode, a known place, or the end of a line or clause with a proper noun.
     """
-    lexicon = load_lexicon()
     position = end = start
     has_proper_noun = False
     for _ in range(_MOST_PIECES):

@@ -56,6 +56,9 @@ _FOREIGN_WORD = rf"(?:{_NAME_WORD}|{_PARTICLE}\b|[a-z]{{1,4}}\.)"
 _CORNER_WORD = rf"(?:{_FOREIGN_WORD}|{_HOUSE})"
 _OPENING_WORD = rf"(?={CAPITAL}) {CONTENT}"
 
+# What follows a house's number that is said in words.
+NAMED_STREET = rf"(?:{_ANY_WORD}[ ]){{1,3}} (?:{_STREET}|drive|court|close|place|way|square) \b"
+
 RULES = (
     Rule(
         "street",

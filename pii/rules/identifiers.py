@@ -27,7 +27,7 @@ _MEASURE = re.compile(
 )
 
 
-def _is_card(value: str) -> bool:
+def is_card(value: str) -> bool:
     digits = re.sub(r"\D", "", value)
     return 12 <= len(digits) <= 19 and luhn.is_valid(digits)
 
@@ -72,7 +72,7 @@ RULES = (
         "CARD",
         r"(?<![\w+.]) (?: \d{12,19} | \d{4}([ .-])\d{4,6}(?:\1\d{3,5}){1,2} ) (?!\w)",
         score=1.0,
-        check=_is_card,
+        check=is_card,
         needs=r"\d{4}",
     ),
     Rule(

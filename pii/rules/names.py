@@ -1,29 +1,14 @@
-"""Names that a title, a greeting or a form's field announces."""
+"""Names that a title, a greeting, a sign-off, a mail's header or a form's field announces."""
 
 import re
 from collections.abc import Iterator
 
-from pii.lexicon import load_lexicon
-from pii.rules.base import CAPITAL, CAPITALISED, CONTENT, LETTER, any_of
+from pii.language import Language
+from pii.rules.base import CAPITAL, CAPITALISED, CONTENT, LETTER, any_of, any_word
 from pii.spans import Span
 
-TITLE = any_of("mr mrs ms mx miss dr prof professor sir dame rev sgt capt mme mlle herr frau")
+_FLAGS = re.VERBOSE | re.IGNORECASE
 PARTICLE = any_of("van von der den de del della di da du dos la le al el bin ibn ben ter mac")
-_ROLE = any_of(
-    """name surname first_name last_name full_name patient customer client applicant employee tenant
-    holder signed signature attn attention contact author cc from to"""
-)
-# After a sure cue any capitalised word is a name; after the others it must be able to be one.
-_CUE = re.compile(
-    rf"""(?<![\w']) (?:
-          (?P<sure> (?P<title> (?<!\d[ ]) (?!(?-i:miss|ms[ ]|MS[ ]|sir|rev|prof)) {TITLE}
-                               (?:\.[ ]?|[ ]) )
-                  | (?:my|his|her|first|last|full|maiden)[ ](?:sur)?name(?:[ ]is|[ ]was|'s)[ ] )
-        | (?:dear|hi|hello|hey|thanks|named|{TITLE}\.?) ,?[ ]
-        | (?:regards|sincerely|faithfully|cheers|thanks|wishes) , \s{{1,4}}
-        | {_ROLE} [*"]{{0,2}} [ ]?[:=>] [ *"]{{0,4}} )""",
-    re.VERBOSE | re.IGNORECASE,
-)
 _NEXT = re.compile(
     rf"""(?: (?P<initial> (?:dr|prof)\b\.? | {CAPITAL}(?:\.|\b(?<!I)(?!')) ) -?
            | (?:{PARTICLE}[ -]){{0,2}}
@@ -32,42 +17,112 @@ _NEXT = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _MOST_PARTS = 6
-
-
 _INITIALS_AND_SURNAME = re.compile(
     rf"(?<![\w.'-]) (?:{CAPITAL}\.[ -]?){{1,3}} (?P<surname>{CAPITALISED})", re.VERBOSE
 )
+_WORDS = rf"(?:{LETTER}[\w'.-]{{0,30}}+(?:[ ]{LETTER}[\w'.-]{{0,30}}+){{0,3}})"
+_DISPLAY_NAME = re.compile(
+    rf"""(?:\A|[;,]) [ "']{{0,3}} (?P<name>{_WORDS}(?:,[ ]{_WORDS})?) ["']?[ ]*(?=[;,<(\[\r]|\Z)""",
+    _FLAGS,
+)
 
 
-def find_announced_names(text: str) -> Iterator[Span]:
-    for name in _INITIALS_AND_SURNAME.finditer(text):
-        if name["surname"].istitle() and load_lexicon().is_name(name["surname"]):
-            yield Span(*name.span(), "NAME", 0.7, "rule:name")
-    for cue in _CUE.finditer(text):
-        end = _end_of_name(text, cue.end(), sure=bool(cue["sure"]))
-        if end > cue.end():
-            yield Span(cue.start() if cue["title"] else cue.end(), end, "NAME", 0.9, "rule:name")
+class Names:
+    def __init__(self, language: Language) -> None:
+        self._language = language
+        cues = language.cues
+        title, sign_off = any_word(cues.titles), any_word(cues.sign_offs)
+        roles = set(cues.roles.split())
+        surely_names = any_word(" ".join(w for w in cues.labels["NAME"].split() if w not in roles))
+        field = r"""[*"]{0,2} [ ]?[:=>] [ *"]{0,4}"""
+        # After a sure cue any capitalised word is a name; after the others it must be able to be.
+        self._cue = re.compile(
+            rf"""(?<![\w']) (?:
+                  (?P<sure> (?P<title> (?<!\d[ ]) (?!(?-i:miss|ms[ ]|MS[ ]|sir|rev|prof)) {title}
+                                       (?:\.[ ]?|[ ]) )
+                          | {any_word(cues.introductions)} [ ] | {surely_names} {field} )
+                | (?:{any_word(cues.greetings)}|{title}\.?) ,?[ ]
+                | {sign_off} , \s{{1,4}}
+                | {any_word(cues.roles)} {field} )""",
+            _FLAGS,
+        )
+        self._greeted = re.compile(
+            rf"\b {any_word(cues.greetings)} ,?[ ] (?P<name> {CAPITALISED} ) (?=[,.!:\r\n]|\Z)",
+            _FLAGS,
+        )
+        self._signed = re.compile(
+            rf"""(?: \b {sign_off} (?: [,.!]?[ ]*\r?\n\s{{0,8}} | ,[ ] | [ ](?={CAPITAL}) ) [-~]?
+                   | (?:^|[.!?][ ]) (?:--?|—|~) (?:[ ]*\n|[ ])? (?={_WORDS}["\s]{{0,8}}\Z) )
+                 (?P<name> {_WORDS} ) (?=[ ]*(?:[!"|(,\r\n]|\Z))""",
+            _FLAGS | re.MULTILINE,
+        )
+        self._mail_header = re.compile(
+            rf"^[> *]{{0,8}} {any_word(cues.mail_headers)} \**[ ]?:\** (?P<people>.{{1,2000}})",
+            _FLAGS | re.MULTILINE,
+        )
 
+    def find(self, text: str) -> Iterator[Span]:
+        lexicon = self._language.lexicon
+        for name in _INITIALS_AND_SURNAME.finditer(text):
+            if name["surname"].istitle() and lexicon.is_name(name["surname"]):
+                yield Span(*name.span(), "NAME", 0.7, "rule:name")
+        for cue in self._cue.finditer(text):
+            end = self._end_of_name(text, cue.end(), sure=bool(cue["sure"]))
+            if end > cue.end():
+                start = cue.start() if cue["title"] else cue.end()
+                yield Span(start, end, "NAME", 0.9, "rule:name")
+        alone = [
+            m.span("name") for cue in (self._signed, self._greeted) for m in cue.finditer(text)
+        ]
+        for header in self._mail_header.finditer(text):
+            shift = header.start("people")
+            people = _DISPLAY_NAME.finditer(header["people"])
+            alone += [(shift + name.start("name"), shift + name.end("name")) for name in people]
+        for start, end in alone:
+            if self._is_person(written := text[start:end].rstrip(".")):
+                yield Span(start, start + len(written), "NAME", 0.9, "rule:name")
 
-def _end_of_name(text: str, start: int, *, sure: bool) -> int:
-    lexicon = load_lexicon()
-    position = end = start
-    for _ in range(_MOST_PARTS):
-        part = _NEXT.match(text, position)
-        if part is None:
-            break
-        word, position = part["word"], part.end()
-        if word is None:
-            end = part.end("initial") if sure else end
-        elif (
-            lexicon.is_name(word)
-            or (word.istitle() and lexicon.is_given_name(word))
-            or (
-                sure and (word.istitle() or lexicon.is_proper(word) or lexicon.is_listed_name(word))
-            )
-        ):
+    def _is_person(self, written: str) -> bool:
+        """Of words that stand where a name would: "Will" is one, and "Customer Care" is not."""
+        lexicon = self._language.lexicon
+        words = [word for word in re.findall(r"[^\W\d]{2,}", written) if not _is_particle(word)]
+        if all(lexicon.is_listed_name(word) or lexicon.is_name(word) for word in words):
+            return any(word.istitle() or lexicon.usage(word).zipf < 6.6 for word in words)
+        return not any(map(str.islower, words)) and (
+            any(map(lexicon.is_name, words)) or lexicon.is_given_name(words[0])
+        )
+
+    def _end_of_name(self, text: str, start: int, *, sure: bool) -> int:
+        position = end = start
+        for _ in range(_MOST_PARTS):
+            part = _NEXT.match(text, position)
+            if part is None:
+                break
+            word, position = part["word"], part.end()
+            if word is None:
+                end = part.end("initial") if sure else end
+                continue
+            if not self._is_part(word, text[start:end], sure=sure):
+                break
             end = part.end("word")
             sure = sure or word.istitle()
-        else:
-            break
-    return end
+        return end
+
+    def _is_part(self, word: str, so_far: str, *, sure: bool) -> bool:
+        lexicon = self._language.lexicon
+        if lexicon.is_name(word):
+            return True
+        if word.islower():
+            zipf, capitalised = lexicon.usage(word)
+            if not sure:
+                return lexicon.is_given_name(word) and zipf < 5 and capitalised >= 0.25
+            if so_far and (zipf >= 5.7 or not so_far.islower()):
+                return lexicon.is_proper(word)
+        elif word.istitle() and lexicon.is_given_name(word):
+            return True
+        capital = word.istitle() and not (so_far and self._language.capitalises_nouns)
+        return sure and (capital or lexicon.is_proper(word) or lexicon.is_listed_name(word))
+
+
+def _is_particle(word: str) -> bool:
+    return word.islower() and bool(re.fullmatch(PARTICLE, word))

@@ -96,7 +96,7 @@ def test_a_model_with_no_wanted_type_stops_the_run(masked, tmp_path):
 
 
 def test_a_model_that_does_not_convert_runs_in_pytorch(masked, tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr(runtime, "_convert", lambda *args: 1 // 0)
+    monkeypatch.setattr(runtime, "convert", lambda *args: 1 // 0)
     redactor = Redactor(model=save_model(tmp_path, "Bert"), types=["DRUG"])
     assert masked(SENTENCE, redactor) == "she takes <DRUG> with her tea"
     assert "does not convert" in caplog.text

@@ -127,5 +127,6 @@ def test_spans_are_ordered_and_apart_and_all_else_is_untouched(default, text):
 def test_each_folded_character_maps_back_to_what_it_came_from(text):
     folded = fold(text)
     for index, character in enumerate(folded.text):
-        origin = folded.restore(Span(index, index + 1, "X"))
-        assert character in " " + fold(text[origin.start : origin.end]).text
+        if character != " ":  # which may be put in between two scripts
+            [origin] = folded.restore(Span(index, index + 1, "X"))
+            assert character in fold(text[origin.start : origin.end]).text

@@ -4,6 +4,7 @@ import pytest
 
 from corpus import InputError
 from pii import Redactor
+from pii.language import english
 from pii.ner import spacy_model as spacy_ner
 
 
@@ -38,7 +39,7 @@ def test_strict_adds_organisations_and_spacy(masked, spacy_model):
 
 
 def test_a_missing_spacy_model_says_what_to_fetch_and_default_needs_none(masked, monkeypatch):
-    monkeypatch.setattr(spacy_ner, "MODEL", "en_core_web_absent")
+    monkeypatch.setitem(vars(english()), "model", "en_core_web_absent")
     monkeypatch.setattr(spacy_ner, "load_model", spacy_ner.load_model.__wrapped__)
     for preset in ("paper", "strict"):
         with pytest.raises(InputError, match="spacy download en_core_web_absent"):

@@ -3,7 +3,7 @@ import re
 
 from pii import Redactor
 from pii.entities import TYPES
-from pii.replacement import make_replacer
+from pii.replacement import Replacer
 
 KEY = b"0123456789abcdef"
 
@@ -21,7 +21,7 @@ def test_numbers_follow_the_value_not_its_spelling_and_start_again_in_each_recor
 
 def test_a_surname_that_two_people_share_gets_a_number_of_its_own():
     values = [("NAME", name) for name in ("Ana Okoro", "Bo Okoro", "Okoro")]
-    assert make_replacer("numbered", None)(values) == ["<NAME_1>", "<NAME_2>", "<NAME_3>"]
+    assert Replacer("numbered", None)(values) == ["<NAME_1>", "<NAME_2>", "<NAME_3>"]
 
 
 def test_the_fields_of_a_record_share_mentions_and_numbers():
@@ -50,13 +50,13 @@ def test_a_surrogate_is_no_function_of_its_value_even_when_faker_is_seeded():
 
     def draw():
         Faker.seed(0)
-        return make_replacer("surrogate", None)([("NAME", "Tamsin Okoro")])[0]
+        return Replacer("surrogate", None)([("NAME", "Tamsin Okoro")])[0]
 
     assert len({draw() for _ in range(10)}) > 5
 
 
 def test_every_type_has_a_surrogate_and_the_users_own_keep_their_placeholder():
-    *known, own = make_replacer("surrogate", None)([(kind, "Zq7") for kind in (*TYPES, "WARD")])
+    *known, own = Replacer("surrogate", None)([(kind, "Zq7") for kind in (*TYPES, "WARD")])
     assert all(surrogate and "<" not in surrogate and "Zq7" not in surrogate for surrogate in known)
     assert own == "<WARD>"
 

@@ -1,0 +1,1 @@
+"""One module for each language, with a `pii.language.Language` called LANGUAGE."""

@@ -1,0 +1,85 @@
+"""What may be a name where no model reads the language. It errs towards masking."""
+
+import importlib
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from pii.folding import OTHER_SCRIPT, UNSPACED_SCRIPTS
+from pii.language import Language, described
+from pii.passages import is_common, opens_sentence
+from pii.spans import Span
+
+_SCORE = 0.3
+_RUN = re.compile(rf"{OTHER_SCRIPT}(?:[ ·・'\u0900-\u0dff-]{{0,3}}?{OTHER_SCRIPT})*+")
+_ONE_SCRIPT = re.compile(rf"{OTHER_SCRIPT}++|(?:(?!{OTHER_SCRIPT})[^\W\d_])++")
+_HONORIFICS = "先生|女士|小姐|老师|医生|さん|さま|様|くん|ちゃん|と申します| ?님| ?씨"
+_INTRODUCTIONS = "我叫|名字是|名字叫|姓名 ?: ?|名前は|氏名 ?: ?|이름은 |성명 ?: ?"
+_NAME_LETTER = "[\u30a0-\u30ff\u3400-\u9fff\uac00-\ud7a3]"
+
+
+def guess_names(text: str, language: Language) -> Iterator[Span]:
+    """Words with a capital, listed names, and names in scripts that have no capitals."""
+    for word in _ONE_SCRIPT.finditer(text):
+        if _may_be_name(word, language):
+            yield Span(*word.span(), "NAME", _SCORE, "capitals")
+    if not text.isascii():
+        for name in _east_asian_names().finditer(text):
+            yield Span(*name.span(name.lastindex or 0), "NAME", _SCORE, "capitals")
+
+
+def _may_be_name(word: re.Match[str], language: Language) -> bool:
+    lexicon, written = language.lexicon, word[0]
+    if len(written) < 2 or re.match(f"[{UNSPACED_SCRIPTS}]", written):
+        return False
+    if written.lower() == written.upper():  # a script with no capitals
+        return lexicon.is_listed_name(written)
+    if written.islower():
+        return lexicon.is_listed_name(written) and not is_common(written, language)
+    if lexicon.is_listed(written) and lexicon.usage(written).capitalised > 0.1:
+        return True
+    if language.capitalises_nouns or opens_sentence(word):
+        if language.code in described():
+            return lexicon.is_proper(written)
+        return not is_common(written, language)
+    return True
+
+
+def credible(text: str, language: Language, spans: Iterable[Span]) -> Iterator[Span]:
+    """Of what English word lists and models find, that which is no plain word of the language."""
+    lexicon = language.lexicon
+
+    def may_be_name(word: str) -> bool:
+        if re.match(OTHER_SCRIPT, word):
+            return False
+        if language.code in described():
+            return lexicon.is_proper(word) and lexicon.is_name(word)
+        return not word.islower() or (lexicon.is_listed(word) and not is_common(word, language))
+
+    for span in spans:
+        if any(map(may_be_name, _ONE_SCRIPT.findall(text, span.start, span.end))):
+            yield span
+
+
+def find_other_scripts(text: str) -> Iterator[Span]:
+    """Words that a model of Latin letters cannot read. A lone letter such as μ is a symbol."""
+    for run in () if text.isascii() else _RUN.finditer(text):
+        if len(run[0]) > 1 or re.match(_NAME_LETTER, run[0]):
+            yield Span(*run.span(), "NAME", _SCORE, "script")
+
+
+@cache
+def _east_asian_names() -> re.Pattern[str]:
+    """A listed surname with a listed given name, or what an honorific or introduction marks."""
+    listed = []
+    for locale in ("zh_CN", "zh_TW", "ja_JP", "ko_KR"):
+        provider = importlib.import_module(f"faker.providers.person.{locale}").Provider
+        family, given = (
+            "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+            for names in (provider.last_names, provider.first_names)
+        )
+        listed.append(f"(?:{family}) ?(?:{given})")
+    return re.compile(
+        f"(?:{_INTRODUCTIONS})({_NAME_LETTER}{{2,4}})|({_NAME_LETTER}{{1,4}})(?={_HONORIFICS})|"
+        + "|".join(listed)
+    )

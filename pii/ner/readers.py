@@ -1,0 +1,49 @@
+"""Which models read a record, and for which types."""
+
+import logging
+
+from corpus.errors import InputError
+from pii.entities import MODEL_TYPES, TYPES
+from pii.ner.runtime import load_model
+from pii.ner.transformer import Reader, model_types
+
+DEFAULT_MODEL = "dslim/bert-base-NER-uncased"
+_log = logging.getLogger(__name__)
+
+
+def is_wanted(kind: str, types: list[str] | None, *, strict: bool) -> bool:
+    return kind in types if types is not None else strict or kind != "ORGANIZATION"
+
+
+def open_readers(
+    name: str | None, types: list[str] | None, *, strict: bool
+) -> tuple[Reader | None, Reader | None]:
+    """The small model's reader and the named model's. The first finds what the second cannot."""
+    named, known = None, set()
+    if name is not None:
+        model = load_model(name)
+        known = model_types(model)
+        named = Reader(model, _wanted_of(name, known, types, strict=strict))
+    lacking = MODEL_TYPES if strict else MODEL_TYPES - known
+    wanted = {kind for kind in lacking if is_wanted(kind, types, strict=strict)}
+    return Reader(load_model(DEFAULT_MODEL), wanted) if wanted else None, named
+
+
+def _wanted_of(name: str, known: set[str], types: list[str] | None, *, strict: bool) -> set[str]:
+    listing = f"The model's types are {', '.join(sorted(known)) or 'none that identify anyone'}."
+    if unknown := set(types or ()) - known - set(TYPES):
+        raise InputError(
+            f"Neither crowdveil nor the model {name} knows the type {min(unknown)}. {listing}"
+        )
+    wanted = {kind for kind in known if is_wanted(kind, types, strict=strict)}
+    if not wanted:
+        raise InputError(
+            f"The model {name} finds none of the types that are wanted. {listing} "
+            "Add one of them to the types, or leave the model out."
+        )
+    if unused := known - wanted - set(TYPES):
+        _log.warning(
+            "What the model %s marks as %s is left in. To mask it, add that to the types.",
+            *(name, ", ".join(sorted(unused))),
+        )
+    return wanted

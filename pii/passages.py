@@ -1,0 +1,144 @@
+"""Tell which language each part of a record is in, from that record alone."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+from pii import lexicon_sources
+from pii.folding import OTHER_SCRIPT
+from pii.language import UNKNOWN, Language, described, english, language_of
+from pii.lexicon import cached_lists
+from pii.phrases import plain
+from pii.rules.base import CAPITAL
+from pii.rules.names import PARTICLE
+
+# Words that stand alone, and so are no part of an address, a code or a key.
+_WORD = re.compile(r"(?<![\w@./=-])[^\W\d_]+(?![\w@/=]|\.\w)")
+_OTHER_WORD = re.compile(rf"{OTHER_SCRIPT}(?:{OTHER_SCRIPT}|[\u0900-\u0dff])*+")
+_OPENS_SENTENCE = re.compile(r"(?:\A|[.!?:¿¡\"\n]) *\Z")
+_PARTICLES = re.compile(rf"(?<=\w )(?:{PARTICLE} ){{1,2}}(?={CAPITAL})")
+_BY_SCRIPT = {"HIRAGANA": "ja", "KATAKANA": "ja", "HANGUL": "ko", "CJK": "zh", "THAI": "th"}
+# Evidence is a ratio of likelihoods, in tenths of a power of ten. English is assumed, and a
+# described language is likelier than its neighbours.
+_FOR_ENGLISH, _WITH_NO_ENGLISH_WORD, _FOR_DESCRIBED = 25, 10, 20
+_FOR_THE_RECORDS_LANGUAGE = 60
+_LONGEST_NAME = 3  # words
+
+
+class Passage(NamedTuple):
+    start: int
+    end: int
+    language: Language
+
+
+@cache
+def _frequencies() -> dict[str, dict[str, int]]:
+    """For each common word, by how much it is commoner than a rare one in each language."""
+    return cached_lists("common-words", lexicon_sources.common_words)
+
+
+def is_common(word: str, language: Language) -> bool:
+    return language.code in _frequencies().get(plain(word), ())
+
+
+@lru_cache(maxsize=4096)
+def _script_of(letter: str) -> str:
+    return unicodedata.name(letter, "").partition(" ")[0].partition("-")[0]
+
+
+def split_by_language(text: str) -> list[Passage]:
+    """Cover the text. A line is in the record's language unless it is plainly in another."""
+    passages = _split(text)
+    if any(passage.language.code != "en" for passage in passages):
+        passages = _split(_without_names(text))  # which takes too long to do for every record
+    return passages
+
+
+def _without_names(text: str) -> str:
+    """Neither "los angeles" nor "Juan de la Cruz" makes a text Spanish. Offsets are kept."""
+    letters = list(_PARTICLES.sub(lambda found: " " * len(found[0]), text))
+    for place, _ in english().lexicon.find_places(text):
+        if " " in (name := text[place.start : place.end]) and "\n" not in name:
+            letters[place.start : place.end] = " " * len(name)
+    return "".join(letters)
+
+
+def _split(text: str) -> list[Passage]:
+    lines = list(re.finditer(r".*\n|.+", text))
+    evidence = [_evidence(line[0]) for line in lines]
+    total: Counter[str] = Counter()
+    for line, counts in zip(lines, evidence, strict=True):
+        total.update(counts if is_latin(line[0]) else ())
+    if total and not total["en"] and _likeliest(total) in described():
+        total["en"] = _WITH_NO_ENGLISH_WORD
+    else:
+        total["en"] += _FOR_ENGLISH
+    main = _likeliest(total)
+    codes, mostly_latin = [], not text.isascii() and is_latin(text)
+    for line, counts in zip(lines, evidence, strict=True):
+        own = _likeliest(counts) if counts else main
+        code = own if counts[own] - counts[main] > _FOR_THE_RECORDS_LANGUAGE else main
+        may_be_a_name = mostly_latin and _scripts(line[0]).total() <= _LONGEST_NAME
+        codes.append(code if is_latin(line[0]) or may_be_a_name else _in_another_script(line[0]))
+    passages = []
+    for code, group in groupby(zip(codes, lines, strict=True), key=lambda pair: pair[0]):
+        run = [line for _, line in group]
+        passages.append(Passage(run[0].start(), run[-1].end(), language_of(code)))
+    return passages
+
+
+def main_language(passages: list[Passage]) -> Language:
+    lengths: Counter[Language] = Counter()
+    for start, end, language in passages:
+        lengths[language] += end - start
+    return lengths.most_common(1)[0][0] if lengths else language_of("en")
+
+
+def _likeliest(evidence: Counter[str]) -> str:
+    known = described()
+    return max(evidence, key=lambda code: (evidence[code] + _FOR_DESCRIBED * (code in known), code))
+
+
+def _evidence(line: str) -> Counter[str]:
+    frequencies = _frequencies()
+    evidence: Counter[str] = Counter()
+    for word in dict.fromkeys(_telling_words(line)):
+        evidence.update(frequencies.get(word))
+    return evidence
+
+
+def _telling_words(line: str) -> Iterator[str]:
+    """Not those that may be names: "Los Angeles" does not make a text Spanish."""
+    for word in _WORD.finditer(line):
+        if not word[0].istitle() or opens_sentence(word):
+            yield plain(word[0])
+
+
+def opens_sentence(word: re.Match[str]) -> bool:
+    return bool(_OPENS_SENTENCE.search(word.string, max(0, word.start() - 4), word.start()))
+
+
+def _scripts(text: str) -> Counter[str]:
+    """How many words each script has. Where there are no spaces, two letters make a word."""
+    scripts: Counter[str] = Counter()
+    for word in _WORD.findall(_OTHER_WORD.sub(r" \g<0> ", text)):
+        unspaced = [script for script in map(_script_of, word) if script in _BY_SCRIPT]
+        scripts.update(unspaced[::2] or [_script_of(word[0])])
+    return scripts
+
+
+def is_latin(text: str) -> bool:
+    """Whether most of the words are in Latin letters."""
+    return text.isascii() or 2 * (scripts := _scripts(text))["LATIN"] >= scripts.total()
+
+
+def _in_another_script(line: str) -> str:
+    scripts = _scripts(line)
+    if code := next((code for script, code in _BY_SCRIPT.items() if script in scripts), None):
+        return code
+    others = _evidence(" ".join(_OTHER_WORD.findall(line)))
+    return _likeliest(others) if others else UNKNOWN

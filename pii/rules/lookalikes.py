@@ -1,0 +1,142 @@
+"""Products, diseases and code, which look like names, hosts and numbers but identify nobody."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from pii import things
+from pii.lexicon import Lexicon
+from pii.phrases import plain
+from pii.rules.base import CAPITALISED, any_of, any_word, count_digits
+from pii.rules.names import PARTICLE
+from pii.spans import Span, outside
+
+_FLAGS = re.VERBOSE | re.IGNORECASE
+_PRODUCTS, _NAMESAKES = frozenset(things.PRODUCTS.split()), frozenset(things.NAMESAKES.split())
+_WORD = re.compile(r"(?<![\w@]) [^\W\d]\w{1,60}+ (?!@)", _FLAGS)
+_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
+_NEAR = 40
+_THING_BEFORE = re.compile(
+    rf"""\b (?: {any_of("my our your the a an new old mein meine mi mon ma")}
+              | {any_of("install pair sync connect link upgrade update run use us")}
+                (?:s|ed|d|ing)? (?:[ ]it)? (?:[ ](?:with|to|on|in))? ) [ ] \Z""",
+    _FLAGS,
+)
+_THING_AFTER = re.compile(
+    rf"""[ ] (?: v?\d[\d.]{{0,6}}\b | {
+        any_of(
+            '''app device speaker skill account laptop monitor printer camera phone tv car model
+            server build job pipeline cluster script code plugin browser dot prime update router'''
+        )
+    } s?\b )""",
+    _FLAGS,
+)
+_TERMS = any_word(" ".join(things.EPONYMS))
+_MEDICAL = re.compile(
+    "|".join(
+        rf"""\b (?P<g{index}> {any_word(names.replace("-", "_"))} ) (?:'?s|')? [ ]
+             (?:(?:coma|stool|risk|depression|sleepiness|fall)[ ])? {any_word(terms)} s?\b"""
+        for index, (terms, names) in enumerate(things.EPONYMS.items())
+    ),
+    _FLAGS,
+)
+# Without an "'s", as in "Takayasu arteritis", any word is the illness's name and no patient's.
+_ANY_ILLNESS = re.compile(
+    rf"""(?<![\w'-]) (?:{PARTICLE}[ ])? (?P<name>{CAPITALISED}) [ ] {
+        any_of(
+            '''disease syndrome disorder palsy lymphoma sarcoma arteritis thyroiditis dystrophy
+            ataxia anaemia anemia aphasia encephalopathy diverticulum neuroma virus'''
+        )
+    } \b (?![ -](?:free|progress|status|history|is|has|was))""",
+    _FLAGS,
+)
+_AN_ILLNESS_ALONE = re.compile(
+    rf"""\b {
+        any_of("alzheimer asperger crohn cushing hashimoto hodgkin huntington parkinson tourette")
+    } (?: s\b | 's (?=[.,;!?)\n]|\Z|[ ](?:and|or|is|was|since|for|in|diagnosis|patients?)\b) )""",
+    _FLAGS,
+)
+_CODE = re.compile(
+    rf"""(?<![\w.@/-]) (?:
+          0x[\da-f]{{1,8}} | (?:kb|cve-\d{{4}}-|rfc[ ]?|iso[ -]?|ora-)\d{{3,7}}
+        | v\d{{1,4}} (?:\.\d{{1,6}}){{1,3}}
+        | {any_of("logger logging log console self this window document process config settings")}
+          (?:\.[a-z_]{{1,30}}){{1,3}} (?<!\.com|\.org|\.net)
+        | (?:[a-z_]{{1,30}}\.){{1,4}} [a-z_]{{1,30}} (?=\() | asp\.net | vb\.net | socket\.io
+        ) (?![\w@/-]|\.\w)
+      | \b {any_of("error errno exception status exit fault")} (?:[ ]code)? :?[ ]\#?
+        [a-z_-]{{0,8}}\d{{3,6}} (?![\w-]|[ .]\d)""",
+    _FLAGS,
+)
+_VERSION = re.compile(
+    r"(?<![\w.]) (?:0|[1-9]\d{0,2}) \.(?P<minor>0|[1-9]\d?) (?:\.\d{1,6}){1,2} (?!\w|\.\d)", _FLAGS
+)
+# "My WH-1000XM5" is a thing that I own. Its few digits could not number an account.
+_MODEL_NUMBER = re.compile(
+    rf"""\b {any_of(f"my our the a new {things.PRODUCTS} {things.NAMESAKES}")} [ ]
+         (?P<code> [a-z]{{1,6}} -? \d[a-z\d-]{{2,10}} ) (?![\w/-]|\.\w)
+         (?![ ](?:account|order|booking|invoice|ticket|policy|claim|case|ref|card|plate))""",
+    _FLAGS,
+)
+_OF_SOFTWARE = re.compile(r"version|upgrad|updat|build|releas|firmware|install|\bv\d", _FLAGS)
+# Only these findings yield. What follows a title or a label, or passes a check, never does.
+_GUESSED_NAMES = ("transformer", "gazetteer", "spacy", "capitals")
+_GUESSED_CODES = ("rule:code", "rule:phone", "rule:host", "transformer", "spacy")
+
+
+def without_lookalikes(text: str, spans: Sequence[Span], lexicon: Lexicon) -> list[Span]:
+    """Drop the guesses that lie wholly in the name of a thing or in a piece of code."""
+    kept = list(spans)
+    for sources, find in ((_GUESSED_NAMES, _find_things), (_GUESSED_CODES, _find_code)):
+        guesses = [s for s in kept if s.source in sources and s.type != "ORGANIZATION"]
+        if guesses:
+            found = [Span(start, end, "") for start, end in find(text, lexicon)]
+            spared = set(guesses).difference(outside(guesses, found))
+            kept = [span for span in kept if span not in spared]
+    return kept
+
+
+def _find_things(text: str, lexicon: Lexicon) -> Iterator[tuple[int, int]]:
+    for word in _WORD.finditer(text):
+        start, end = word.span()
+        key = plain(word[0])
+        if (
+            key in _PRODUCTS
+            or _is_identifier(word[0], lexicon)
+            or (
+                key in _NAMESAKES
+                and (
+                    _THING_BEFORE.search(text, max(0, start - _NEAR), start)
+                    or _THING_AFTER.match(text, end)
+                )
+            )
+        ):
+            yield start, end
+    lowered = text.lower()
+    if re.search(_TERMS, lowered):
+        yield from (match.span() for match in _MEDICAL.finditer(text))
+    for match in _ANY_ILLNESS.finditer(text):
+        if not lexicon.is_given_name(match["name"]):
+            yield match.span()
+    yield from (match.span() for match in _AN_ILLNESS_ALONE.finditer(text))
+
+
+def _is_identifier(word: str, lexicon: Lexicon) -> bool:
+    """Ordinary words run together, as in "getUser". "johnSmith" and "McKay" are not."""
+    parts = _PART.findall(word)
+    return len(parts) > 1 and all(
+        lexicon.is_familiar(part)
+        and not lexicon.is_proper(part)
+        and not lexicon.is_given_name(part)
+        for part in parts
+    )
+
+
+def _find_code(text: str, lexicon: Lexicon) -> Iterator[tuple[int, int]]:
+    yield from (match.span() for match in _CODE.finditer(text))
+    for match in _VERSION.finditer(text):
+        near = max(0, match.start() - _NEAR)
+        if len(match["minor"]) == 1 or _OF_SOFTWARE.search(text, near, match.start()):
+            yield match.span()
+    for match in _MODEL_NUMBER.finditer(text):
+        if count_digits(match["code"]) <= 5 and not match["code"][-5:].isdecimal():
+            yield match.span("code")

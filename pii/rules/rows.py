@@ -1,0 +1,132 @@
+"""Pasted rows, where a header or a neighbouring card number tells what a cell is."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from pii.language import Language
+from pii.rules.base import any_word
+from pii.spans import Span
+
+Cell = tuple[int, int]
+
+_FLAGS = re.VERBOSE | re.IGNORECASE
+_DELIMITERS = (r"\t", r"\|", ";", ",", "  +")
+_CELL = {
+    delimiter: re.compile(rf"""(?:\A|{delimiter})( ?"[^"]{{0,200}}"|(?:(?!{delimiter}).)*+)""")
+    for delimiter in _DELIMITERS
+}
+_RULING = re.compile(r"[\s|:+=-]*")
+_PADDING = " \t\r\"'*"
+_NOTHING = re.compile(r"n/?a|none|null|nan|unknown|true|false|yes|no|\W*", re.IGNORECASE)
+_IN_WORDS = ("NAME", "LOCATION", "ADDRESS", "USERNAME", "PASSWORD", "SECRET", "EMAIL")
+_LONGEST_HEADER, _LONGEST_VALUE = 32, 120
+_EXPIRY_OR_CODE = r"(?P<DATE> (?:0?[1-9]|1[0-2]) [/|-] (?:20)?\d\d ) | (?P<PIN> \d{3,4} )"
+_AFTER_CARD = re.compile(
+    rf"""["']? (?:[ ]?[,;|/\t][ ]{{0,2}}|[ ]|\r?\n) (?:(?:exp\w{{0,7}}|cv\w{{1,2}})[ :.]{{1,3}})?
+         ["']? (?:{_EXPIRY_OR_CODE}) (?![\w%]|[.:-]\d)""",
+    _FLAGS,
+)
+_CARD_CELL = re.compile(
+    rf"""(?:^|[,;|\t]) [ "']{{0,3}} (?:{_EXPIRY_OR_CODE})
+         (?=[ "']{{0,3}}(?:[,;|\t\r]|$))""",
+    _FLAGS | re.MULTILINE,
+)
+_MONEY = re.compile(r"[ ]?(?:[$€£]|(?:dollar|euro|pound|usd|eur|gbp)s?\b)", _FLAGS)
+_LONGEST_ROW = 200
+
+
+def beside_cards(text: str, spans: Iterable[Span]) -> Iterator[Span]:
+    """The security code and the expiry date that follow a card's number, or share its row."""
+    for card in (span for span in spans if span.source == "rule:card"):
+        start = text.rfind("\n", max(0, card.start - _LONGEST_ROW), card.start)
+        end = text.find("\n", card.end, card.end + _LONGEST_ROW)
+        fields = [
+            *_CARD_CELL.finditer(text, max(start, card.start - _LONGEST_ROW, 0), card.start),
+            *_CARD_CELL.finditer(text, card.end, end if end > 0 else card.end + _LONGEST_ROW),
+            *_following(text, card.end),
+        ]
+        for field in fields:
+            kind = str(field.lastgroup)
+            yield Span(*field.span(kind), kind, 0.8, "rule:row")
+
+
+def _following(text: str, position: int) -> list[re.Match[str]]:
+    fields: list[re.Match[str]] = []
+    while len(fields) < 3 and (field := _AFTER_CARD.match(text, position)):
+        fields.append(field)
+        position = field.end()
+    is_an_amount = len(fields) == 1 and fields[0]["PIN"] and _MONEY.match(text, position)
+    return [] if is_an_amount else fields
+
+
+class Rows:
+    def __init__(self, language: Language) -> None:
+        self._language, cues = language, language.cues
+        number = any_word(cues.number_words)
+        labels = {kind: any_word(words) for kind, words in cues.labels.items()}
+        person = any_word(f"{cues.roles} first last middle full legal owner guest student member")
+        # A "home phone" is a phone, but a "product name" is no name.
+        names = rf"(?:{person}[ ])?{labels.pop('NAME')} | first | last | patient | customer"
+        labels["ID"] += f"|{any_word(cues.holders)}[ ]?{number}|account|acct"
+        others = "|".join(f"(?P<{kind}>{label})" for kind, label in labels.items())
+        self._header = re.compile(
+            rf"(?P<NAME>{names}) | (?:\w+[ ]){{0,2}}? (?:{others}) (?:[ ]?{number})?", _FLAGS
+        )
+
+    def find(self, text: str) -> Iterator[Span]:
+        lines = [line for line in re.finditer(".+", text) if not _RULING.fullmatch(line[0])]
+        for delimiter in _DELIMITERS:
+            if re.search(delimiter, text):
+                rows = [_cells(line, delimiter) for line in lines]
+                for kind, (start, end) in self._typed(text, rows, delimiter in (r"\t", r"\|")):
+                    if _is_value(kind, text[start:end]):
+                        yield Span(start, end, kind, 0.85, "rule:row")
+
+    def _typed(self, text: str, rows: list[list[Cell]], ruled: bool) -> Iterator[tuple[str, Cell]]:
+        """Each cell under a label, or in a ruled table of two columns, beside one."""
+        header: list[str | None] = []
+        for row in rows:
+            cells = [text[start:end] for start, end in row]
+            kinds = [self._type_of(cell) for cell in cells] if len(row) > 1 else []
+            filled = [index for index, cell in enumerate(cells) if cell]
+            labelled = [index for index, kind in enumerate(kinds) if kind]
+            # "Name | Status" is a header, and "Name | Ferreira" is a label with its value.
+            if ruled and len(filled) == 2 and labelled == filled[:1]:
+                kind, value = str(kinds[filled[0]]), cells[filled[1]]
+                if not all(map(self._language.lexicon.is_familiar, value.split())):
+                    header = []
+                    yield kind, row[filled[1]]
+                    continue
+            if len(row) != len(header):
+                header = kinds if labelled and _is_header(cells) else []
+            elif len(labelled) < 2 or not _is_header(cells):
+                yield from ((kind, cell) for kind, cell in zip(header, row, strict=True) if kind)
+            else:
+                header = kinds
+
+    def _type_of(self, cell: str) -> str | None:
+        cell = cell.rpartition(": ")[2]  # "Here it is: name,dob"
+        if len(cell) > _LONGEST_HEADER:
+            return None
+        words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\s_.:#-]+", " ", cell).strip()
+        label = self._header.fullmatch(words)
+        return label and label.lastgroup
+
+
+def _cells(line: re.Match[str], delimiter: str) -> list[Cell]:
+    cells = []
+    for cell in _CELL[delimiter].finditer(line[0]):
+        start = line.start() + cell.end(1) - len(cell[1].lstrip(_PADDING))
+        cells.append((start, start + len(cell[1].strip(_PADDING))))
+    return cells
+
+
+def _is_header(cells: list[str]) -> bool:
+    labels = [cells[0].rpartition(": ")[2], *cells[1:]]
+    return all(len(cell.split()) <= 4 and not re.search(r"\d{3}|[?!@]", cell) for cell in labels)
+
+
+def _is_value(kind: str, cell: str) -> bool:
+    if len(cell) > _LONGEST_VALUE or _NOTHING.fullmatch(cell):
+        return False
+    return len(cell.split()) <= 8 if kind in _IN_WORDS else any(map(str.isdigit, cell))

@@ -1,0 +1,150 @@
+"""Text as it really arrives, by kind. What must be masked stands in ⟦ ⟧. The cases are invented."""
+
+import pytest
+
+from tests.pii.kit import check_marks
+
+KINDS = {
+    "encoded": [
+        '{"note":"call ⟦Ingrid Solvang⟧\\non ⟦020\\u00a07946\\u00a00321⟧ after lunch"}',
+        '{"payload":"{\\"name\\":\\"⟦Tobias Wrenfield⟧\\",\\"status\\":\\"open\\"}"}',
+        "Hi team,\\r\\n⟦Priya Raman⟧ cannot log in.\\r\\nPlease help",
+        '{"url":"⟦https:\\/\\/example.org\\/u\\/jkl77⟧","ok":true}',
+        "error: user ⟦j\\u00f6rg.weiss\\u0040example.de⟧ not found",
+        '{"body":"tel:\\t⟦202-555-0177⟧\\tis dead"}',
+        "<p>Hello ⟦Mar&iacute;a Jos&eacute; Ib&aacute;&ntilde;ez⟧, your order has shipped.</p>",
+        '<li>Card: <span class="m">⟦4111⟧</span> <span>⟦1111⟧</span> <span>⟦1111⟧</span> '
+        "<span>⟦1111⟧</span></li>",
+        "Reach me on ⟦+44&#160;20&#160;7946&#160;0958⟧ or by post",
+        "mail ⟦&#107;&#105;&#109;&#x40;example&#46;org⟧ for a copy",
+        "<table><tr><th>Name</th><th>PIN</th></tr><tr><td>⟦Oona "
+        "Frost⟧</td><td>⟦7731⟧</td></tr></table>",
+        '<a href="tel:⟦+12025550111⟧">call us</a> to cancel',
+        '<img src="logo.png" alt="Photo of ⟦Carmen Ortiz⟧"> was blurred',
+        "Regards,<br>⟦Grant⟧<br>Support desk",
+        "&lt;p&gt;From ⟦Neil O&amp;#39;Brien⟧&lt;/p&gt; is what it shows",
+        '<input type="text" name="surname" value="⟦Abernathy⟧"> will not submit',
+        '<!-- owner: ⟦Felix Marchetti⟧ --><div style="color:#336699">broken link</div>',
+        "POST /signup name=⟦Lena%20Kowalczyk⟧&phone=⟦%2B1%20202%20555%200143⟧ failed",
+        "GET /search?q=⟦Arthur+Pemberton⟧&page=2 returned nothing",
+        "redirect to /login?next=%2Fhome&user=⟦mia.chen%2540example.com⟧ loops",
+        "it logs ⟦Zo%C3%AB%20M%C3%BCller⟧ in place of her name",
+        "Prices fell 20%and 50% of stock is gone & nothing <5 is left",
+        "Hello ⟦Ren=C3=A9e Dubois⟧, write to ⟦renee.dubois@exam=\nple.org⟧ about the refund",
+        ""
+        "<customer><firstName>⟦Hope⟧</firstName><lastName>⟦Little⟧</lastName><plan>gold</plan></customer>",
+    ],
+    "spoken": [
+        "you can reach me at ⟦six one seven, uh, five five five, oh one, ninety nine⟧ most "
+        "evenings",
+        "the number is ⟦oh seven seven double oh nine hundred four six one⟧ thank you",
+        "my social is ⟦five three six, ninety, forty three ninety nine⟧ I think",
+        "account number is ⟦eight eight two, um, one four⟧ please",
+        "my zip is ⟦nine oh two one oh⟧ by the way",
+        "that is ⟦Kowalski⟧, ⟦K O W A L S K I⟧, with the late parcel",
+        "it's spelled ⟦S-I-O-B-H-A-N⟧ and it is wrong on the card",
+        "last name ⟦B as in boy, R, A, U, N as in Nancy⟧ thanks",
+        "surname is ⟦tango, alpha, november⟧ okay",
+        "Agent: Can I take your last name?\nCustomer: ⟦Baker⟧\nAgent: Great, one moment.",
+        "A: And who am I speaking with?\nB: Uh, it's ⟦Summer⟧.\nA: How can I help?",
+        "Rep: What is your PIN?\nCaller: ⟦two two nine one⟧\nRep: Thank you.",
+        "Agent: Date of birth please.\nCaller: ⟦third of march nineteen eighty four⟧\n"
+        "Agent: Thanks.",
+        "agent: what's your mother's maiden name\ncaller: ⟦young⟧\nagent: that matches",
+        "And your first name? ⟦Rich⟧. And the problem? The heater is dead.",
+        "[«00:01:12»] Agent: Your surname, please?\n[«00:01:15»] Caller: ⟦Day⟧.\n"
+        "[«00:01:17»] Agent: Thanks.",
+        "Agent: And your surname?\nCaller: Why do you need that?\nAgent: For the file.",
+        "send it to ⟦j dot whitlock ninety at outlook dot com⟧ please",
+        "card is ⟦four two four two four two four two four two four two four two four two⟧ "
+        "and it was declined",
+        "I ordered two or three of them and one was broken, um, so I want twenty dollars back",
+        "I live at ⟦forty two maple street⟧ near the school",
+        "Agent: What are the last four digits?\nCaller: ⟦Forty-four nineteen⟧.\nAgent: Got it.",
+        "it is ⟦five five five... sorry... five five five, twelve, thirty-four⟧ okay",
+        "Speaker 1: Could you spell that for me?\nSpeaker 2: ⟦L-E-E⟧.",
+        "my booking reference is ⟦x k seven two q p⟧ and it is cancelled",
+    ],
+    "rows": [
+        "first_name,last_name,plan\n⟦Faith⟧,⟦Stone⟧,premium\n⟦Chase⟧,⟦Park⟧,basic",
+        "id\tsurname\tpostcode\tissue\n«7»\t⟦Wood⟧\t⟦90210⟧\tlate delivery",
+        "Customer;Phone;CVV\n⟦Ilse Brandt⟧;⟦5550143⟧;⟦221⟧",
+        "⟦5555555555554444⟧|⟦11⟧|⟦2027⟧|⟦482⟧|declined",
+        "⟦4111-1111-1111-1111⟧ exp ⟦04/28⟧ ⟦737⟧ was refused",
+        '"⟦Omar Haddad⟧","⟦378282246310005⟧","⟦1234⟧","⟦12/26⟧","refund"',
+        "username,password,role\n⟦sunny⟧,⟦letmein⟧,admin",
+        "product,qty,price\nblue kettle,2,39.99\ndesk lamp,1,120",
+        "Name        Account    Balance\n⟦Dawn Price⟧  ⟦88213⟧      overdue",
+        "⟦Jo Vance⟧,⟦318⟧,⟦09/27⟧,⟦4242424242424242⟧,silver",
+        "here is the row:\nssn,last,first,status\n⟦536904399⟧,⟦King⟧,⟦Art⟧,active",
+        "Surname: ⟦Green⟧ | Given: ⟦Sky⟧ | PIN: ⟦0042⟧ | Tier: gold",
+    ],
+    "sign-offs": [
+        "The lid is cracked.\n\nThanks,\n⟦Mark⟧",
+        "Please advise. Cheers, ⟦Bill⟧",
+        "It still leaks.\n\nKind regards\n⟦Joy⟧\nOffice Manager",
+        "Any news?\n\n- ⟦Pat⟧",
+        "see you then\nbest,\n⟦sue⟧",
+        "Fix it.\n\nWarm regards,\n\n⟦Dr. May Flowers⟧ | Head of Research",
+        "No reply yet.\n\nSincerely,\nCustomer Care Team",
+        "Thanks,\nWill do it now.",
+        "Hi ⟦Will⟧,\nthe invoice is attached.\nRegards, ⟦Art⟧",
+        "On ⟦Tue⟧, ⟦3 Jun 2025⟧ at ⟦10:12⟧, ⟦Grace Best⟧ <⟦gb@example.org⟧> wrote:\n> still broken",
+        "Box was wet.\n\nMany thanks,\n⟦Rob⟧\n\nGet Outlook for Android",
+        "Let me know.\nV/r,\n⟦Chip⟧",
+        "That is all.\n\nThank you!\n⟦Penny⟧ «x»",
+        'From: "⟦Young, Frank⟧" <⟦fy@example.org⟧>\nCc: ⟦Sky Walker⟧; Support\nSubject: '
+        "Broken Screen",
+    ],
+    "scripts": [
+        "мой адрес⟦198.51.100.23⟧не работает",
+        "電話は⟦090-1234-5678⟧です",
+        "서버⟦2001:db8::7334⟧에서 오류",
+        "رقم البطاقة⟦4111111111111111⟧شكرا",
+        "ติดต่อ⟦somchai@example.co.th⟧ครับ",
+        "το «IBAN» είναι⟦GR1601101250000000012300695⟧ευχαριστώ",
+        "请访问⟦https://example.org/u/77⟧谢谢",
+        "כתובת⟦00:1B:44:11:3A:B7⟧תודה",
+        "Please ask ⟦Дмитрий Орлов⟧ about the invoice.",
+        "The booking is for ⟦김민준⟧ and it was cancelled.",
+        "मेरा नंबर⟦9876543210⟧है",
+    ],
+    "things": [
+        "My Galaxy S23 will not sync with Garmin Connect.",
+        "Zoom freezes whenever Slack is open on my MacBook Pro.",
+        "I cannot pay with Apple Pay, Venmo or my Mastercard.",
+        "Our Jenkins build fails after the Django upgrade.",
+        "My Peloton and my Instant Pot arrived dented.",
+        "The Tesla Model 3 charger trips the fuse.",
+        "He has Huntington's disease, and his aunt had Alzheimer's.",
+        "Suspected Cushing syndrome; history of Bell's palsy and Lyme disease.",
+        "Positive Murphy's sign; Apgar score was 9; Kawasaki disease excluded.",
+        "Diagnosed with Takayasu arteritis and Von Hippel-Lindau disease.",
+        "Known Down syndrome, with Barrett esophagus and a Baker cyst.",
+        "NullPointerException in UserService.getName at line 42",
+        "Run setup.py, then edit config.yaml and main.go before calling os.path.join",
+        "pip says numpy 1.26.4 conflicts with pandas 2.2.1",
+        "Chrome 120.0.6099.109 on Windows 11 shows ERR_CONNECTION_RESET",
+        "check request.user.email and app.config in server.ts",
+        "The RTX 4070 and the WH-1000XM5 are both out of stock.",
+        "⟦Alexa Parkinson⟧ called about her Kindle.",
+        "⟦Dr Foley⟧ removed the «Foley» catheter.",
+        "I spoke with ⟦Mercedes⟧ about my «Mercedes».",
+    ],
+    "names": [
+        "my name is ⟦maria de los angeles fuentes⟧ and the app crashes",
+        "this is ⟦abdul rahman bin yusof⟧ calling about a refund",
+        "Please cancel for ⟦Jean-Luc van der Meer III⟧ today.",
+        "tell ⟦will⟧ and ⟦oluwaseun⟧ that the box is wet",
+        "Your agent ⟦Destiny⟧ hung up on me.",
+        "i ordered it for ⟦xiaoming⟧ who lives in ⟦wolverhampton⟧",
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    "case",
+    [pytest.param(case, id=f"{kind}-{n}") for kind in KINDS for n, case in enumerate(KINDS[kind])],
+)
+def test_what_identifies_goes_and_the_rest_stays(default, case):
+    check_marks(default, case)
