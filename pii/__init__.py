@@ -2,5 +2,6 @@
 
 from pii.redactor import Redaction, Redactor
 from pii.spans import Span
+from pii.vault import restore
 
-__all__ = ["Redaction", "Redactor", "Span"]
+__all__ = ["Redaction", "Redactor", "Span", "restore"]

@@ -1,7 +1,9 @@
 import importlib.util
+from pathlib import Path
 
 import pytest
 
+from flows.cli import main
 from pii import Redactor
 
 
@@ -20,3 +22,27 @@ def spacy_model():
 def masked(default):
     """The text after a redactor, `default` unless one is given."""
     return lambda text, redactor=default: next(redactor.redact([text])).text
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys, caplog):
+    """Run the command line in an empty folder. Gives its status and all that it said."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main(list(arguments))
+        return stop.value.code, "".join(capsys.readouterr()) + caplog.text
+
+    return run
+
+
+@pytest.fixture
+def redact(command):
+    """Run `redact` on a file with this content."""
+
+    def run(content, *options, name="in.csv"):
+        Path(name).write_text(content, encoding="utf-8")
+        return command("redact", name, *options)
+
+    return run

@@ -7,27 +7,9 @@ from pathlib import Path
 import pytest
 from pydantic import ValidationError
 
-from corpus import InputError, open_table
+from corpus import InputError
 from crowdveil.settings.pii import PiiSettings
-from flows.cli import main
-
-
-@pytest.fixture
-def redact(tmp_path, monkeypatch, capsys, caplog):
-    """Run the command on in.csv with this content. Gives its status and all that it said."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(content, *options):
-        Path("in.csv").write_text(content, encoding="utf-8")
-        with pytest.raises(SystemExit) as stop:
-            main(["redact", "in.csv", *options])
-        return stop.value.code, "".join(capsys.readouterr()) + caplog.text
-
-    return run
-
-
-def rows(name):
-    return [dict(row.cells) for row in open_table(Path(name))]
+from tests.pii.kit import rows
 
 
 def test_columns_are_redacted_or_copied_and_empty_rows_stay(redact):
@@ -72,15 +54,6 @@ def test_the_options_reach_the_redactor(redact):
     assert text == "help@example.org <EMAIL_> <CUSTOM_> <WARD_> 202-555-0143"
 
 
-def test_the_review_page_marks_the_spans_and_runs_nothing(redact):
-    redact("text\n<script>x</script> a@example.org\n", "-o", "out.csv", "--html", "page.html")
-    page = Path("page.html").read_text()
-    assert "&lt;script&gt;x&lt;/script&gt; <mark" in page
-    assert 'data-type="EMAIL" title="rule:email, score 1.00">a@example.org</mark>' in page
-    assert "<script" not in page
-    assert Path("page.html").stat().st_mode & 0o077 == 0
-
-
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
@@ -94,6 +67,13 @@ def test_the_review_page_marks_the_spans_and_runs_nothing(redact):
         ("text\na\n", "--pattern Zorvex", "TYPE=REGEX"),
         ("text\na\n", "--deny absent.txt", "absent.txt"),
         ("text\na\n", "--preset off", "removes nothing"),
+        ("text\na\n", "--replace DATE", "TYPE=HOW"),
+        ("text\na\n", "--replace NAME=year", "replacement for NAME"),
+        ("text\na\n", "--replace DATES=year", "Did you mean DATE"),
+        ("text,who\na,b\n", "--person who", "DATE=shift"),
+        ("text\na\n", "--language german", "two letters"),
+        ("text\na\n", "--vault out.csv", "named twice"),
+        ("id,text\nZorvex,a\nZorvex,b\n", "--vault v", "row 3 has the id of row 2"),
         ("text\na\n", "--replacement pseudonym", "token_hex"),
         ("text\na\n", "--replacement pseudonym --key absent", "absent cannot be read"),
     ],
@@ -127,6 +107,9 @@ def test_the_table_builds_its_redactor(masked, tmp_path):
     assert table(tmp_path, replacement="pseudonym").crosses_records
     with pytest.raises(InputError, match="key"):
         table(tmp_path, replacement="pseudonym").redactor("default")
+    assert table(tmp_path, replacements={"NAME": "pseudonym"}).crosses_records
+    with pytest.raises(InputError, match="only the pseudonym"):
+        table(tmp_path, replacements={"DATE": "shift"}, key="deny.txt").redactor("default")
     with pytest.raises(ValidationError):
         table(tmp_path, denny=["a"])
 
@@ -139,6 +122,8 @@ def test_the_fingerprint_follows_every_key_and_the_files_that_they_name(tmp_path
         "allow": ["a"],
         "deny": ["a"],
         "replacement": "numbered",
+        "replacements": {"DATE": "year"},
+        "language": "de",
     }
     named = {
         "allow_file": "folder/file",

@@ -1,13 +1,18 @@
 """`crowdveil redact`: PII removal alone."""
 
+import sys
+from importlib import import_module
 from pathlib import Path
 
 import click
 
 from corpus.decoding import fallback
 from corpus.errors import InputError
+from corpus.files import refuse_overwriting
 
 _PATH = click.Path(path_type=Path)
+_PATTERN_FORM = r"--pattern takes TYPE=REGEX, such as 'ORDER=ORD-\d+'."
+_REPLACE_FORM = "--replace takes TYPE=HOW, such as DATE=year or NAME=surrogate."
 
 
 @click.command("redact")
@@ -39,11 +44,26 @@ _PATH = click.Path(path_type=Path)
 @click.option(
     "--replacement",
     type=click.Choice(["placeholder", "numbered", "surrogate", "pseudonym"]),
-    default="placeholder",
-    show_default=True,
-    help="<NAME>, <NAME_1>, an invented name, or <NAME_…> that is the same in every record.",
+    help="<NAME>, <NAME_1>, an invented name, or <NAME_…> that is the same in every record.  "
+    "[default: placeholder; with --vault, numbered]",
 )
-@click.option("--key", type=_PATH, help="The file with the secret behind pseudonyms.")
+@click.option(
+    "--replace",
+    multiple=True,
+    metavar="TYPE=HOW",
+    help="Another replacement for one type; repeatable. DATE also takes shift and year.",
+)
+@click.option("--person", metavar="COLUMN", help="Shift all of one person's dates alike.")
+@click.option("--key", type=_PATH, help="The file with the secret behind pseudonyms and shifts.")
+@click.option("--vault", type=_PATH, help="Also keep what was replaced, for `crowdveil restore`.")
+@click.option("--id", metavar="COLUMN", help="Names records in --vault and --html.  [default: id]")
+@click.option(
+    "--language",
+    default="auto",
+    show_default=True,
+    metavar="CODE",
+    help="The language of every record, such as en, de, es or fr. With auto, each is detected.",
+)
 def command(
     *,
     file: Path,
@@ -59,8 +79,13 @@ def command(
     deny: Path | None,
     model: str | None,
     tagger: tuple[Path, ...],
-    replacement: str,
+    replacement: str | None,
+    replace: tuple[str, ...],
+    person: str | None,
     key: Path | None,
+    vault: Path | None,
+    id: str | None,
+    language: str,
 ) -> None:
     """Replace names, places, dates and other identifiers in a file's text columns.
 
@@ -74,26 +99,57 @@ def command(
 
     if preset == "off" and not (pattern or deny or tagger):
         raise InputError("--preset off removes nothing without --pattern, --deny or --tagger.")
+    refuse_overwriting([file, allow, deny, key], [out, html, vault])
+    ways = {kind.upper(): ways[-1] for kind, ways in _by_type(replace, _REPLACE_FORM).items()}
+    if person and ways.get("DATE") != "shift":
+        raise InputError("--person only says whose dates to shift. Add --replace DATE=shift.")
     redactor = Redactor(
         preset,
         types=None if types is None else types.replace(",", " ").split(),
-        patterns=_by_type(pattern),
+        patterns=_by_type(pattern, _PATTERN_FORM),
         allow=read_phrases(allow, encoding=fallback(encoding)),
         deny=read_phrases(deny, encoding=fallback(encoding)),
         model=model,
         taggers=tagger,
-        replacement=replacement,
+        replacement=replacement or ("numbered" if vault else "placeholder"),
+        replacements=ways,
+        language=language,
         key=read_key(key) if key else None,
     )
-    totals = redact_file(redactor, file, out, text=text, spans=spans, html=html, encoding=encoding)
+    _import_spacy_without_torch()
+    totals = redact_file(
+        redactor,
+        file,
+        out,
+        text=text,
+        spans=spans,
+        html=html,
+        vault=vault,
+        id=id,
+        person=person,
+        encoding=encoding,
+    )
     click.echo(f"Wrote {out}. Rows: {totals.rows:,}. Spans replaced: {totals.spans:,}.")
 
 
-def _by_type(options: tuple[str, ...]) -> dict[str, list[str]]:
-    patterns: dict[str, list[str]] = {}
+def _by_type(options: tuple[str, ...], form: str) -> dict[str, list[str]]:
+    values: dict[str, list[str]] = {}
     for option in options:
-        kind, equals, pattern = option.partition("=")
+        kind, equals, value = option.partition("=")
         if not equals:
-            raise InputError(r"--pattern takes TYPE=REGEX, such as 'ORDER=ORD-\d+'.")
-        patterns.setdefault(kind, []).append(pattern)
-    return patterns
+            raise InputError(form)
+        values.setdefault(kind, []).append(value)
+    return values
+
+
+def _import_spacy_without_torch() -> None:
+    """spaCy imports PyTorch if it can, which takes seconds, and none of our pipelines needs it.
+
+    Only a command may do this: it leaves spaCy unable to wrap PyTorch models in this process.
+    """
+    if "torch" not in sys.modules:
+        sys.modules["torch"] = None  # type: ignore[assignment]
+        try:
+            import_module("spacy")
+        finally:
+            del sys.modules["torch"]

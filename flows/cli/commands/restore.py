@@ -1,0 +1,39 @@
+"""`crowdveil restore`: put back what `redact --vault` replaced."""
+
+from pathlib import Path
+
+import click
+
+_PATH = click.Path(path_type=Path)
+
+
+@click.command("restore")
+@click.argument("file", type=_PATH)
+@click.option("--vault", required=True, type=_PATH, help="The file from `redact --vault`.")
+@click.option("-o", "--out", required=True, type=_PATH, help="The file to write, in any format.")
+@click.option(
+    "--text",
+    multiple=True,
+    metavar="COLUMN",
+    help="A column to restore; repeat for more.  [default: all but the ids]",
+)
+@click.option("--id", metavar="COLUMN", help="The column with the redacted records' ids.")
+@click.option("--encoding", help="Such as windows-1250, for files that are not Unicode.")
+def command(
+    *,
+    file: Path,
+    vault: Path,
+    out: Path,
+    text: tuple[str, ...],
+    id: str | None,
+    encoding: str | None,
+) -> None:
+    """Put back what `redact --vault` replaced, in its output or in replies to it.
+
+    Each row gets the values of the record with its id or, if the records had no ids, of the record
+    in its place. The result is as private as the original texts.
+    """
+    from pii.files import restore_file
+
+    changed = restore_file(file, vault, out, text=text, id=id, encoding=encoding)
+    click.echo(f"Wrote {out}. Rows with values put back: {changed:,}.")
