@@ -203,6 +203,11 @@ def test_pools_get_their_labels_by_transfer_and_an_empty_one_scores_zero(swept, 
     for row in (control, proxy):
         assert (row["texts"], row["true_epsilon"]) == ("40", "0.0")
         assert float(row["f1"]) > 0.8
+    assert (synthetic["texts"], synthetic["note"]) == ("40", "")  # the public texts joined it
+
+    swept.set(data={"public": None}, privacy={"rewriter": "synthetic"}, labels={"transfer": None})
+    swept.set(sweep={"rewriter": ["synthetic"], "controls": []})
+    (synthetic,) = sweep(swept)
     assert (synthetic["f1"], synthetic["note"]) == ("0.0", "no sentence survived the noise")
 
 
