@@ -197,6 +197,31 @@ def _public_columns(table: Table, names: list[str]) -> list[str]:
     return [table.column(name) for name in names]
 
 
+def stream_records(
+    tables: Iterable[Table],
+    *,
+    text: Sequence[str] | None,
+    id: str | None,
+    usual_text: Sequence[str] = ("text",),
+    usual_id: str | None = None,
+) -> Iterator[tuple[int, Record]]:
+    """Each record with its row's number, in constant memory, so repeated ids pass unnoticed.
+
+    The usual columns serve where none is named and the table has them, and else "text" and "id".
+    """
+    count = 0
+    for table in tables:
+        if text:
+            texts = [table.column(name) for name in _names(text)]
+        else:
+            texts = _public_columns(table, list(usual_text))
+        ids = table.column(id) if id else table.find(usual_id or "id") or table.find("id")
+        for row in table:
+            count += 1
+            name = row.text(ids).strip() if ids else str(count)
+            yield row.number, Record(name, _joined_text(table, row, texts))
+
+
 def read_texts(
     path: Path, *, text: Sequence[str] = ("text",), encoding: str | None = None
 ) -> list[str]:

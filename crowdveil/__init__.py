@@ -7,6 +7,7 @@ from corpus.errors import CrowdveilError, InputError
 
 if TYPE_CHECKING:
     from crowdveil.backends import Backend, Workplace
+    from crowdveil.model import Model, load_model
     from crowdveil.project import Project
     from crowdveil.report.preview import Preview
     from crowdveil.report.result import Result
@@ -18,16 +19,19 @@ __all__ = [
     "Draw",
     "InputError",
     "Material",
+    "Model",
     "Preview",
     "Project",
     "Result",
     "Rewriter",
     "Workplace",
+    "load_model",
 ]
 
 # Each module is loaded when one of its names is first used, which keeps `crowdveil --help` quick.
 _MODULES = {
     "backends": ("Backend", "Workplace"),
+    "model": ("Model", "load_model"),
     "project": ("Project",),
     "report.preview": ("Preview",),
     "report.result": ("Result",),

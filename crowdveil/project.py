@@ -12,6 +12,7 @@ from corpus import InputError
 from corpus.files import write_text
 from crowd import Task
 from crowdveil import freshness, layout, pipeline, sittings
+from crowdveil.export import export_model
 from crowdveil.inputs import Inputs
 from crowdveil.job import (
     Job,
@@ -235,6 +236,17 @@ class Project:
         require_begun(self._settings)
         with self._open() as job:
             return sittings.review(job, size, label, ask, xlsx)
+
+    def export(self, out: "str | os.PathLike[str]", *, shareable: bool = False) -> Path:
+        """Write the classifier to a folder, for `crowdveil.load_model`, and return its path.
+
+        It is as private as the records. A `shareable` one learns from the published texts and
+        their votes alone, so it carries the job's guarantee and may be given to anyone.
+        """
+        require_begun(self._settings)
+        with self._open() as job:
+            sittings.require_labels(job, "export")
+            return export_model(job, Path(out), shareable=shareable)
 
     def probabilities(self) -> "pd.DataFrame":
         """`id`, and a column `p_LABEL` for each label, with the rows of `Result.labels`."""

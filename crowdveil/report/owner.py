@@ -38,7 +38,7 @@ class Check:
         return pd.DataFrame.from_dict(rows, orient="index").rename_axis("label")
 
     def __repr__(self) -> str:
-        lines = list(_estimate_lines(self.estimates, self.remark)) if self.estimates else []
+        lines = list(estimate_lines(self.estimates, self.remark)) if self.estimates else []
         if self.left:
             lines.append(
                 f"{self.left} records of the sample have no label. Fill in {self.sheet} and check "
@@ -78,7 +78,7 @@ class Review:
         return "\n".join(lines) or "There is no new answer to learn from."
 
 
-def _estimate_lines(found: Mapping[str, Any], remark: str) -> Iterator[str]:
+def estimate_lines(found: Mapping[str, Any], remark: str) -> Iterator[str]:
     name = found["measure"] + (f" ({remark})" if remark else "")
     now, before = found["after"] or found["before"], found["before"]
     yield (
@@ -101,6 +101,8 @@ def _estimate_lines(found: Mapping[str, Any], remark: str) -> Iterator[str]:
         pairs = (f"{c['truth']} taken for {c['given']} ({c['count']})" for c in found["confusions"])
         yield f"Commonest mistakes: {', '.join(pairs)}."
     yield _threshold_line(found["threshold"], found["wanted"])
+    if found["newer"]:
+        yield f"{found['newer']:,} records came after the sample was drawn. Check again for them."
 
 
 def _threshold_line(cut: Mapping[str, Any] | None, wanted: float) -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import aggregation
 from corpus import write_rows
 from crowdveil import layout
+from crowdveil.model import probability_columns
 from crowdveil.settings import Settings
 from crowdveil.stages.check import measure
 from crowdveil.stages.classes import describe_classes
@@ -51,7 +52,9 @@ def label_records(store: Store, settings: Settings, teacher: Teacher) -> None:
     write_labels(store)
     if settings.labels.probabilities:
         rows = probability_rows(store, tally.labels, opinions)
-        write_rows(store.folder / layout.PROBABILITIES, probability_columns(tally.labels), rows)
+        write_rows(
+            store.folder / layout.PROBABILITIES, ["id", *probability_columns(tally.labels)], rows
+        )
     else:
         store.remove_files(layout.PROBABILITIES)
 
@@ -88,16 +91,11 @@ def gather_opinions(store: Store, settings: Settings, teacher: Teacher) -> Opini
     return found
 
 
-def probability_columns(labels: Sequence[str]) -> list[str]:
-    """The prefix keeps a label called "id" or "label" apart from the column of that name."""
-    return ["id", *(f"p_{label}" for label in labels)]
-
-
 def probability_rows(
     store: Store, labels: Sequence[str], opinions: Opinions
 ) -> list[dict[str, Any]]:
     """A row for each record. It is empty where there is no label, and sure of the owner's."""
-    columns, owned, rows = probability_columns(labels), store.answers(), []
+    columns, owned, rows = ["id", *probability_columns(labels)], store.answers(), []
     for record in store.records.all():
         values: list[float | None] = [None] * len(labels)
         if record.handle in owned:

@@ -66,11 +66,20 @@ class Teacher:
         """A function of the task, the published texts and their votes, and of nothing else.
 
         Each text is encoded alone, since the last bits of a vector can tell of its batch.
+        Control questions are left out, because no guarantee covers them.
         """
         from aggregation.learning import Learner
 
-        evidence = self._evidence(self.encoder.encode_each)
+        published = [item for item in self.published() if not item.answer]
+        evidence = self._evidence(published, self.encoder.encode_each)
         return None if evidence is None else Learner(evidence).classifier({})
+
+    def has_news(self) -> bool:
+        """Whether there is anything to learn. An answer that leaves with its record is not news."""
+        now, before = self._lessons(), self.store.taught
+        if before is None or before["evidence"] != now["evidence"]:
+            return True
+        return not set(now["answers"]) <= set(before["answers"])
 
     def texts(self, records: Sequence[StoredRecord]) -> "Texts":
         from aggregation.features import Texts
@@ -102,11 +111,9 @@ class Teacher:
         }
 
     def _refit_if_due(self) -> "Classifier | None":
-        """An answer that leaves with its record is nothing new, and changes no other label."""
-        store, lessons, before = self.store, self._lessons(), self.store.taught
-        is_same = before is not None and before["evidence"] == lessons["evidence"]
-        if before and is_same and set(lessons["answers"]) <= set(before["answers"]):
+        if not self.has_news():
             return None
+        store, lessons = self.store, self._lessons()
         records, predictions = self._readable(), []
         texts = self.texts(records)
         if fitted := self._fit(records, texts):
@@ -126,7 +133,7 @@ class Teacher:
         from aggregation.crossfit import cross_fit
         from aggregation.learning import Learner
 
-        if (evidence := self._evidence(self._encode)) is None:
+        if (evidence := self._evidence(self.published(), self._encode)) is None:
             return None
         rows = {record.handle: row for row, record in enumerate(records)}
         reviewed, sampled = (
@@ -136,13 +143,15 @@ class Teacher:
         learner = Learner(evidence, texts, (*reviewed, *sampled))
         return cross_fit(learner, reviewed, sampled, self.tally.target_column)
 
-    def _evidence(self, encode: Callable[[list[str]], "np.ndarray"]) -> "Evidence | None":
+    def _evidence(
+        self, published: Sequence[StoredItem], encode: Callable[[list[str]], "np.ndarray"]
+    ) -> "Evidence | None":
         import numpy as np
 
         from aggregation.features import Texts
         from aggregation.learning import Evidence
 
-        if not (published := self.published()):
+        if not published:
             return None
         posteriors = self.tally.text_posteriors([item.id for item in published])
         if np.isnan(posteriors).all():

@@ -1,0 +1,61 @@
+"""Write a job's classifier to a folder, with a model card."""
+
+from pathlib import Path
+
+from corpus import InputError
+from corpus.hub import REVISIONS
+from crowdveil import pipeline
+from crowdveil.job import Job
+from crowdveil.model.folder import PROBE, Description, require_room, write_folder
+from crowdveil.report import card, summary
+from crowdveil.stages.label import voters
+
+
+def export_model(job: Job, path: Path, *, shareable: bool) -> Path:
+    """Nothing that goes into a shareable folder may be computed from a record or an answer."""
+    store, settings, task = job.store, job.settings, job.inputs.task
+    public, encoder = summary.published(store, settings), settings.labels.encoder
+    require_room(path)
+    if shareable:
+        _require_guarantee(job, public)
+        classifier = job.teacher.shareable_classifier()
+    else:
+        if not public.labelled or job.teacher.has_news():
+            pipeline.label(job)  # so that labels.csv, the card's figures and the model agree
+            pipeline.write_report(job)
+        classifier = job.teacher.classifier()
+    if classifier is None:
+        raise InputError("No published text has a label, so there is no model to export.")
+    own = Path(encoder).expanduser()
+    about = Description(
+        question=task.question,
+        labels=list(task.labels),
+        shareable=shareable,
+        voters=voters(store, settings),
+        encoder=own.name if own.is_dir() else encoder,
+        encoder_revision=REVISIONS.get(encoder),
+        probe=job.encoder.encode_each([PROBE])[0].tolist(),
+    )
+    if shareable:
+        write_folder(path, about, classifier, card.shareable(about, task, public), None)
+    else:
+        about.text_columns, about.id_column = settings.data.text_columns, settings.data.id
+        text = card.private(about, task, public, store.results or {}, len(store.answers()))
+        write_folder(path, about, classifier, text, own if own.is_dir() else None)
+    return path
+
+
+def _require_guarantee(job: Job, public: summary.Published) -> None:
+    guarantees = [release.guarantee for release in job.store.releases.all()]
+    if not all(guarantees):
+        reason = "its texts were shown with no guarantee, so a model of them has none either"
+    elif not public.may_share or not all(g and g.releasable for g in guarantees):
+        reason = (
+            "it is a simulation, whose texts and votes were drawn from the records at no charge"
+        )
+    else:
+        return
+    raise InputError(
+        f"This job has no shareable model: {reason}. Export it without --shareable, and keep it "
+        "as private as the records."
+    )

@@ -1,0 +1,96 @@
+"""The model card: the README.md of an exported model."""
+
+from collections.abc import Mapping
+from importlib.metadata import version
+from typing import Any
+
+from crowd import Task
+from crowdveil.model.folder import FORMAT, Description
+from crowdveil.report.owner import estimate_lines
+from crowdveil.report.summary import Published
+from crowdveil.report.terminal import in_brief, limit_in_words
+
+_USE = """\
+## Use
+
+```sh
+crowdveil predict THIS_FOLDER new.csv -o labels.csv
+```
+
+```python
+import crowdveil
+
+crowdveil.load_model("THIS_FOLDER").predict(["a new text"])
+```
+
+The model gives every text one of the labels, even a text that fits none. It has learnt one task,
+and is less accurate on texts from another source, period or language."""
+
+
+def shareable(about: Description, task: Task, public: Published) -> str:
+    """Its arguments hold nothing private, so neither does the card."""
+    guarantee = public.guarantee
+    assert guarantee is not None
+    change = "adding or removing" if guarantee.relation == "add_remove" else "replacing the text of"
+    privacy = (
+        "**This model may be given to anyone.** It learnt from the task, the published texts and "
+        "their votes, and saw no private record and none of the owner's answers. So it carries "
+        f"the guarantee of the published texts: {in_brief(guarantee)}, for {change} one "
+        f"{guarantee.unit}. "
+        + (f"{limit_in_words(public.limit)} " if public.limit else "")
+        + "Its word list shows which words the published texts share. The guarantee assumes that "
+        "the task and the encoder are public, and that no text was vetoed for what the owner knew "
+        "of the records."
+    )
+    quality = (
+        "Not stated, because a figure measured on the private records would tell of them. Measure "
+        "it on some labelled texts of your own."
+    )
+    return _card(about, task, privacy, _votes(about, public) + ".", quality)
+
+
+def private(
+    about: Description, task: Task, public: Published, results: Mapping[str, Any], answers: int
+) -> str:
+    privacy = (
+        "**This model is as private as the records. Do not share it.** It learnt from them with "
+        "no noise, and its word list holds words of theirs, which may be names. No guarantee "
+        "covers it, and `crowdveil forget` does not reach this copy: export it again afterwards. "
+        "`crowdveil export --shareable` writes one that may be shared."
+    )
+    training = f"{_votes(about, public)}, on the records, and on {answers:,} answers of the owner."
+    quality = "Not measured. Run `crowdveil check`, and export again."
+    if "classes" in (results.get("check") or ()):
+        table = "\n".join(estimate_lines(results["check"], about.voters))
+        quality = (
+            "Of the job's labels, on a random sample of the records that the owner labelled. No "
+            f"record was scored by a fit that had seen its answer.\n\n```\n{table}\n```"
+        )
+    weak = [found for found in results.get("classes", ()) if found["problem"]]
+    quality += "".join(f"\n\n`{c['label']}` is {c['problem']}. {c['warning']}" for c in weak)
+    return _card(about, task, privacy, training, quality)
+
+
+def _votes(about: Description, public: Published) -> str:
+    remark = f" ({about.voters})" if about.voters else ""
+    return f"the votes{remark} on {public.texts:,} published texts"
+
+
+def _card(about: Description, task: Task, privacy: str, training: str, quality: str) -> str:
+    labels = (
+        f"- `{label}`" + (f": {task.descriptions[label]}" if label in task.descriptions else "")
+        for label in task.labels
+    )
+    parts = (
+        f"# Classifier: {' '.join(task.question.split())}",
+        privacy,
+        "## Labels",
+        "\n".join(labels),
+        "## Method",
+        f"A logistic regression over word counts and the sentence encoder `{about.encoder}`, "
+        f"fitted on {training} Written by crowdveil {version('crowdveil')}, in format {FORMAT}.",
+        "## Quality",
+        quality,
+        _USE,
+    )
+    return "\n\n".join(parts) + "\n"
