@@ -26,9 +26,10 @@ SELF_TRAINING_RECORDS = 5000
 SELF_TRAINING_WEIGHT = 3.0  # of all the guessed labels together, against all the others
 SELF_TRAINING_SHARE = 0.9  # of each class's guesses, the surest share that is learnt from
 ANCHOR = 0.5  # the say that the labels alone keep in each round's guesses, so that none drifts
+LEANING = 0.4  # logits for each standard deviation of a record's likeness to a class's hints
 NEIGHBOURS = 15
 BALANCE_POWER = 0.25  # 0 ignores the records' class balance, and 1 would starve the rare classes
-STYLE_RECORDS = 50  # with so many records, half of the gap in style is believed
+ENOUGH_RECORDS = 50  # with so many records, their mean and spread are half believed
 FOLDS = 4
 CALIBRATION_RECORDS = 1000
 UNSEEN = -1e4  # the logit of a class of which there is no example
@@ -91,7 +92,8 @@ class Learner:
             gap = _style_gap(taught.vectors, self._taught, self._labels, records.vectors, features)
             self._map = replace(self._map, centre=self._map.centre + gap)
             features = replace(features, dense=directions(records.vectors, self._map.centre))
-        self._records = _Records.of(features, records.vectors)
+        leaning = _leaning(records.vectors, evidence, self.classes)
+        self._records = _Records.of(features, records.vectors, leaning)
         self._vectors = records.vectors
 
     def fit(self, answers: Answers) -> Floats:
@@ -121,7 +123,9 @@ class Learner:
 
     def _sharpness(self, answers: Answers) -> float:
         few = np.arange(min(self._answered + CALIBRATION_RECORDS, len(self._place)))
-        records = _Records.of(self._records.features[few], self._vectors[few])
+        records = _Records.of(
+            self._records.features[few], self._vectors[few], self._records.leaning[few]
+        )
         owned, votes = self._owned(answers)[few], self._labels[: self._voted]
         vote_folds, answer_folds = np.full(len(self._labels), -1), np.full(len(few), -1)
         vote_folds[: self._voted] = _stratified(votes)
@@ -146,13 +150,15 @@ class _Records:
     features: Features
     neighbours: sparse.csr_array
     """Times a matrix with a row for each record, it gives the mean of each one's neighbours."""
+    leaning: Floats
+    """Logits that are added to the first guesses."""
 
     @classmethod
-    def of(cls, features: Features, vectors: np.ndarray) -> "_Records":
+    def of(cls, features: Features, vectors: np.ndarray, leaning: Floats) -> "_Records":
         size = len(vectors)
         count = min(NEIGHBOURS, size // 20)
         if count == 0:
-            return cls(features, sparse.eye_array(size, format="csr"))
+            return cls(features, sparse.eye_array(size, format="csr"), leaning)
         vectors = directions(vectors)
         nearest = np.empty((size, count), dtype=int)
         for rows in np.array_split(np.arange(size), -(-size // 512)):
@@ -160,7 +166,7 @@ class _Records:
             distances[np.arange(len(rows)), rows] = np.inf
             nearest[rows] = np.argpartition(distances, count, axis=1)[:, :count]
         parts = (np.full(nearest.size, 1 / count), nearest.ravel(), np.arange(size + 1) * count)
-        return cls(features, sparse.csr_array(parts, shape=(size, size)))
+        return cls(features, sparse.csr_array(parts, shape=(size, size)), leaning)
 
 
 def sharpness(logits: Floats, targets: Floats) -> float:
@@ -172,6 +178,21 @@ def sharpness(logits: Floats, targets: Floats) -> float:
         return log_factor**2 - np.sum(targets * log_softmax(np.exp(log_factor) * logits, axis=1))
 
     return float(np.exp(minimize_scalar(loss, bounds=(-3, 3), method="bounded").x))
+
+
+def _leaning(vectors: np.ndarray, evidence: Evidence, classes: int) -> Floats:
+    """How much more like each class's hints a record is than the other records are.
+
+    A description covers the whole of its class, where the published texts may cover only a part.
+    Unless every class has a hint, those that do would gain unfairly, so there is no leaning.
+    """
+    if evidence.hints is None or len(set(evidence.hint_classes)) < classes or not len(vectors):
+        return np.zeros((len(vectors), classes))
+    members = np.eye(classes)[list(evidence.hint_classes)]
+    meanings = (members / members.sum(axis=0)).T @ evidence.hints.vectors
+    likeness = directions(vectors) @ directions(meanings).T
+    belief = len(vectors) / (len(vectors) + ENOUGH_RECORDS)
+    return LEANING * belief * (likeness - likeness.mean(axis=0)) / (likeness.std(axis=0) + 1e-9)
 
 
 def _style_gap(
@@ -187,7 +208,7 @@ def _style_gap(
     guessed = records.logits(fit_softmax(taught, labels, penalty=PENALTY)).argmax(axis=1)
     balance = np.bincount(guessed, minlength=labels.shape[1]) / len(guessed)
     expected = balance @ (labels / labels.sum(axis=0)).T @ vectors
-    belief = len(own) / (len(own) + STYLE_RECORDS)
+    belief = len(own) / (len(own) + ENOUGH_RECORDS)
     return (belief * (own.mean(axis=0, dtype=np.float64) - expected)).astype(np.float32)
 
 
@@ -204,7 +225,8 @@ def _self_train(taught: Features, labels: Floats, records: _Records, owned: Floa
     asked = np.flatnonzero(owned.any(axis=1))
     known = np.vstack([labels, owned[asked]])
     model = fit_softmax(taught.stack(records.features[asked]), known, penalty=PENALTY)
-    both, first = taught.stack(records.features), records.features.logits(model)
+    both = taught.stack(records.features)
+    first = records.features.logits(model) + records.leaning[:, seen]
     for _ in range(SELF_TRAINING_ROUNDS if len(owned) else 0):
         chances = softmax(ANCHOR * first + (1 - ANCHOR) * records.features.logits(model), axis=1)
         chances[asked] = owned[asked] > 0

@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 Floats = NDArray[np.float64]
+_BLOCK = 128  # rows; BLAS multiplies by a narrow matrix up to twice as fast in blocks this small
 
 
 @dataclass(frozen=True)
@@ -32,12 +33,17 @@ class Features:
     def logits(self, model: Floats) -> Floats:
         """Apply a model: one row of coefficients a feature, and a last row of intercepts."""
         split, single = self.dense.shape[1], model.astype(np.float32)
-        return self.dense @ single[:split] + self.words @ single[split:-1] + model[-1]
+        dense = np.vstack([self.dense[rows] @ single[:split] for rows in self._blocks()])
+        return dense + self.words @ single[split:-1] + model[-1]
 
     def gradient(self, residuals: Floats) -> Floats:
         """The transpose of `logits`."""
         single = residuals.astype(np.float32)
-        return np.vstack([self.dense.T @ single, self.words.T @ single, residuals.sum(axis=0)])
+        dense = np.sum([single[rows].T @ self.dense[rows] for rows in self._blocks()], axis=0)
+        return np.vstack([dense.T, self.words.T @ single, residuals.sum(axis=0)])
+
+    def _blocks(self) -> list[slice]:
+        return [slice(start, start + _BLOCK) for start in range(0, len(self.dense) or 1, _BLOCK)]
 
 
 def fit_softmax(

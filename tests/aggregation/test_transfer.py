@@ -6,6 +6,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import recall_score
 
 from aggregation import learning as module
+from aggregation.features import Texts
+from aggregation.learning import Evidence, Learner
 from aggregation.softmax import Features, fit_softmax
 from aggregation.transfer import transfer
 from corpus import InputError
@@ -167,3 +169,29 @@ def test_bad_input(change, message):
     arguments = {"vectors": np.eye(2), "posteriors": np.eye(2), "private_vectors": np.eye(2)}
     with pytest.raises(InputError, match=message):
         transfer(**arguments | change)
+
+
+def test_a_gap_in_style_is_removed_and_a_gap_in_balance_is_not():
+    vectors, labels = blobs([100, 100], gap=3)
+    private, truth = blobs([900, 100], gap=3, seed=1)
+    published = Evidence(Texts(vectors), np.eye(2)[labels])
+    style = 3 * np.eye(16)[5]
+    for shift in (0 * style, style):
+        fitted = Learner(published, Texts(private + shift)).classifier({})
+        gap = fitted.features.centre - vectors.mean(axis=0)
+        assert np.linalg.norm(gap - shift) < 0.6  # the two means are 1.7 apart without any shift
+        assert np.mean(fitted.probabilities(Texts(private + shift)).argmax(axis=1) == truth) > 0.9
+
+
+def test_descriptions_reach_a_part_of_a_class_that_no_published_text_covers(monkeypatch):
+    vectors, labels = blobs([50, 50], gap=6)
+    private, parts = blobs([200, 200, 100, 100], gap=6, seed=1)
+    described = np.array([[4, 0, 4, 0], [0, 4, 0, 4]]) @ np.eye(16)[:4]
+
+    def accuracy():
+        found = transfer(vectors, np.eye(2)[labels], private, description_vectors=described)
+        return np.mean((found.argmax(axis=1) == parts % 2)[parts > 1])
+
+    leaning = accuracy()
+    monkeypatch.setattr(module, "LEANING", 0)
+    assert leaning > max(0.9, accuracy())
