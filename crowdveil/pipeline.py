@@ -12,7 +12,7 @@ from crowdveil import freshness
 from crowdveil.job import Job
 from crowdveil.report import page
 from crowdveil.report.summary import ALL_ABSTAIN
-from crowdveil.stages import disclose, exchange, overlap, selection
+from crowdveil.stages import disclose, exchange, overlap, public, selection
 from crowdveil.stages.ingest import read_into_store
 from crowdveil.stages.label import label_records
 from crowdveil.stages.plan import Planner
@@ -58,6 +58,7 @@ def release(job: Job) -> None:
 
 def write(job: Job) -> None:
     """Write the texts of a pool's next round, from a draw that has been charged."""
+    public.follow_public_texts(job.store, job.settings, job.inputs)
     write_what_is_due(_planner(job))
     apply_vetoes(job.store)
 
@@ -101,14 +102,14 @@ STAGES: tuple[Stage, ...] = (*PREPARING, collect, publish, close, label, write_r
 
 def plan(job: Job) -> list[tuple[Release, Batch]]:
     """A round's lost votes are asked for again before the next round is chosen."""
-    if replacements := plan_replacements(job.store):
-        return replacements
-    return _planner(job).plan()
+    planned = plan_replacements(job.store) or _planner(job).plan()
+    public.refuse_withdrawn_texts(job.store, job.settings, job.inputs, [b for _, b in planned])
+    return planned
 
 
 def _planner(job: Job) -> Planner:
-    task, public = job.inputs.task, job.inputs.public
-    return Planner(job.store, job.settings, task, public, job.tally, job.encoder)
+    inputs = job.inputs
+    return Planner(job.store, job.settings, inputs.task, inputs.public, job.tally, job.encoder)
 
 
 def call(stage: Stage, job: Job) -> Any:
@@ -116,7 +117,7 @@ def call(stage: Stage, job: Job) -> Any:
 
 
 def prepare(job: Job, step: Step = call) -> None:
-    """Everything that comes before publishing. Nothing leaves, but a new draw is charged."""
+    """Everything that comes before publishing. Workers get nothing, but a new draw is charged."""
     for stage in PREPARING:
         step(stage, job)
 

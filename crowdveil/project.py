@@ -107,17 +107,20 @@ class Project:
     def preview(self) -> Preview:
         """The next texts, their cost and their guarantee.
 
-        Nothing is sent, but the noise is drawn and charged now, since what you see is what will go.
+        Workers get nothing, but the noise is drawn and charged now, since what you see is what
+        will go, and a hosted writer is called. Once a round has its votes, this shows the next.
         """
         self._before_drawing()
         self._prepare()
         with self._open() as job:
+            pipeline.collect(job)
+            pipeline.write(job)
             return write_preview(job.store, job.settings, job.backend, pipeline.plan(job))
 
     def dry_run(self) -> Path:
         """Check the next requests and write the workers' pages; returns the page that lists them.
 
-        Nothing is sent, but the noise is drawn and charged, as by `preview`.
+        Workers get nothing, but the noise is drawn and charged, as by `preview`.
         """
         self._before_drawing()
         self._prepare()

@@ -40,7 +40,7 @@ def run_flow(project: str, finish: bool = False, confirm_production: bool = Fals
 
 @private_flow("crowdveil-preview")
 def preview_flow(project: str) -> None:
-    """Draw the texts that the next run will publish, and charge them. Nothing is sent."""
+    """Draw the texts that the next run will publish, and charge them. Workers get nothing."""
     with _open(project) as job:
         pipeline.prepare(job, _InSequence())
         _attach_summary(job)

@@ -76,6 +76,7 @@ class Round:
     total: int
     """How many texts to publish in all the rounds together."""
     encode: Callable[[Sequence[str]], "np.ndarray"]
+    has_vetoed_word: Callable[[str], bool]
 
     @property
     def unasked(self) -> list[int]:
@@ -98,6 +99,8 @@ class Rewriter(Choice):
     """Whether its texts stand for no one record, so that every label comes from transfer."""
     reads_records: ClassVar[bool] = True
     needs_public: ClassVar[bool] = False
+    pools_public: ClassVar[bool] = False
+    """Whether its pool holds the texts of `data.public`, and so follows changes to that file."""
     protects_persons: ClassVar[bool] = False
     """Whether it can protect all of a person's records as one."""
     usual_epsilons: ClassVar[tuple[float, ...]] = (1, 2, 4, 8)

@@ -21,7 +21,7 @@ WRITER_KEYS = ("writer", "writer_endpoint", "writer_key_variable", "language")
 class WrittenPool(Rewriter):
     """A draw's source is `Keywords`, as JSON. Public texts join the pool as they are."""
 
-    pooled = True
+    pooled = pools_public = True
     protects_persons = True
     harmless_keys = frozenset({*WRITER_KEYS, "rounds"})
 
@@ -43,7 +43,7 @@ class WrittenPool(Rewriter):
         size -= written + min(len(votes.unasked) - written, size // 2)
         if size <= 0:
             return []
-        keywords = steered.Keywords.from_json(source)
+        keywords = steered.Keywords.from_json(source).without(votes.has_vetoed_word)
         return steered.write_pool(
             votes.task,
             keywords,

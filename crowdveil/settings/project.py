@@ -121,9 +121,9 @@ class Settings(Table):
                 'labels.new_records = "transfer" needs transfer; remove labels.transfer',
             ),
             (
-                privacy.spends_epsilon and privacy.recipient() and not self.crowd.leaves_machine,
-                "a simulated crowd charges no ε, so nothing that it draws may go to a hosted "
-                "writer; remove privacy.writer_endpoint, or choose another crowd.backend",
+                privacy.recipient() and not self.crowd.leaves_machine,
+                "a simulation charges no ε and may learn from private labels, so it cannot use a "
+                "hosted writer; remove privacy.writer_endpoint, or choose another crowd.backend",
             ),
             (unreleasable and self.crowd.leaves_machine, unreleasable),
             (

@@ -28,10 +28,12 @@ def notice(settings: Settings) -> str:
         sharers = "people" if guarantee.unit == "person" else "records"
         sentences.append(
             f"Wording that dozens of {sharers} share can appear in the published texts, word for "
-            "word."
+            "word, and so can a common word that only a handful of them use."
         )
         if guarantee.unit == "record" and settings.privacy.protects_persons:
             sentences.append(
                 "That holds even if one person wrote them all, unless you set data.person."
             )
+    if recipient := settings.privacy.recipient():
+        sentences.append(f"The words that are learnt go at once to the writer: {recipient}.")
     return " ".join(sentences)

@@ -49,11 +49,9 @@ def notice(settings: Settings, inputs: Inputs) -> str | None:
 def note_public_texts(
     store: Store, settings: Settings, inputs: Inputs, batches: Sequence[Batch]
 ) -> None:
-    """Before these batches go, mark their public texts, and warn of any that are records too."""
+    """Before these batches go, warn of any public texts in them that are records too."""
     items = [item for batch in batches for item in batch.items]
     public = set(inputs.public) if items and _may_show_public_text(settings) else set()
-    if settings.privacy.pooled:  # whose other texts are covered
-        store.history.mark_public(item.id for item in items if item.text in public)
     going = [item.text for item in items if item.text in public or item.text in inputs.controls]
     going += inputs.task.examples if items else ()
     if not (going and settings.crowd.leaves_machine):
@@ -65,7 +63,7 @@ def note_public_texts(
 
 def _may_show_public_text(settings: Settings) -> bool:
     privacy = settings.privacy
-    shows = privacy.needs_public or privacy.pooled
+    shows = privacy.needs_public or privacy.pools_public
     return shows and settings.data.public is not None
 
 

@@ -15,6 +15,7 @@ from crowdveil.rewriters import Round
 from crowdveil.settings import Settings
 from crowdveil.stages.tally import Tally
 from crowdveil.store import Release, Store, StoredItem
+from crowdveil.words import word_finder
 
 MAX_ROUNDS = 10
 CONTROL_SHARE = 0.1
@@ -85,7 +86,8 @@ class Planner:
         encode = partial(self.encoder.encode, scope=scope)
         posteriors = self.tally.text_posteriors(ids) if asked else np.empty(0)
         texts, public = [item.text for item in pool], frozenset(self.public)
-        return Round(self.task, texts, public, asked, posteriors, done, total, encode)
+        vetoed = word_finder(self.store.vetoed_words or ())
+        return Round(self.task, texts, public, asked, posteriors, done, total, encode, vetoed)
 
     def _from_pool(self, release: Release, done: int) -> list[StoredItem]:
         pool, sent = self.store.items.pool(release), self.store.batches.asked()

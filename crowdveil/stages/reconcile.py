@@ -47,8 +47,8 @@ def compare_settings(store: Store, settings: Settings, inputs: Inputs, pii: str)
                 _discard_unsent(store)
             if before["inputs"] != now["inputs"]:
                 logger.warning(
-                    "The public text or the PII removal has changed. Texts that have been "
-                    "charged for or published stay as they are."
+                    "The public text or the PII removal has changed. What has been published, or "
+                    "drawn at a cost in ε, stays as it is."
                 )
         else:
             store.start_over()

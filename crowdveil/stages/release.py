@@ -99,7 +99,14 @@ def _draw(
     _check_kind(settings, draw)
     rewrites = list(zip((records[row] for row in rows), draw.rewrites, strict=True))
     return NewRelease(
-        draw.guarantee, records, rewrites, draw.pool, rewriter.pii, rewriter.seed, draw.source
+        draw.guarantee,
+        records,
+        rewrites,
+        draw.pool,
+        rewriter.pii,
+        rewriter.seed,
+        draw.source,
+        inputs.public,
     )
 
 

@@ -1,9 +1,6 @@
 """The owner withdraws texts. No noise is drawn, so it costs no ε."""
 
-import unicodedata
-from collections.abc import Callable, Iterable, Sequence
-
-import regex
+from collections.abc import Callable, Sequence
 
 from corpus import InputError
 from crowd import Backend
@@ -11,11 +8,7 @@ from crowdveil import layout
 from crowdveil.stages.exchange import withdraw
 from crowdveil.store import Store
 from crowdveil.store.rows import StoredItem
-
-# In these scripts words are not set apart, so a word may start or end anywhere.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
-_EDGE = rf"(?:(?<!{_LETTER})|(?!{_LETTER}))"
+from crowdveil.words import word_finder
 
 
 def veto_texts(
@@ -25,7 +18,7 @@ def veto_texts(
 
     Both are kept, and hold for later draws too.
     """
-    if not all(map(_plain, words)):
+    if not all(word.strip() for word in words):
         raise InputError("Nothing was withdrawn: a word to veto is empty.")
     every = {item.id: item for item in store.items.all()}
     for number, item in enumerate(items, start=1):
@@ -57,7 +50,7 @@ def apply_vetoes(store: Store) -> None:
 
 
 def _judge(store: Store, words: Sequence[str], traces: set[str]) -> Callable[[StoredItem], bool]:
-    has_word = _finder(words)
+    has_word = word_finder(words)
     return lambda item: (
         has_word(item.text)
         or _text_trace(store, item) in traces
@@ -73,14 +66,3 @@ def _traces(store: Store, item: StoredItem) -> list[str]:
 
 def _text_trace(store: Store, item: StoredItem) -> str:
     return store.hash("vetoed", item.text)
-
-
-def _finder(words: Iterable[str]) -> Callable[[str], bool]:
-    """Finds whole words and phrases, whatever their case and spacing."""
-    choices = "|".join(regex.escape(_plain(word)) for word in words)
-    pattern = regex.compile(f"{_EDGE}(?:{choices}){_EDGE}", regex.VERSION1)
-    return lambda text: bool(choices and pattern.search(_plain(text)))
-
-
-def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())

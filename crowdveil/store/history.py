@@ -1,7 +1,6 @@
 """Who was sent what, and when. Nothing is ever taken off this record."""
 
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -100,10 +99,6 @@ class History(Part):
             "SELECT id FROM items WHERE answer NOT NULL AND +id IN (SELECT item FROM asked))"
         )
         return now + earlier - controls, controls
-
-    def mark_public(self, items: Iterable[str]) -> None:
-        with self._transaction():
-            self._db.executemany("UPDATE items SET is_public = 1 WHERE id = ?", zip(items))
 
     def archive(self) -> None:
         """Keep the present batches on the record, before they are cleared."""

@@ -38,13 +38,14 @@ class Releases(Part):
         """Store the texts under random ids and in a random order."""
         rng = random.SystemRandom() if release.seed is None else random.Random(release.seed)
         name = secrets.token_hex(16)
+        public = set(release.public)
         items: list[tuple] = [
-            (new_id(), new_id(), text, name, None, None, 1) for text in release.pool
+            (new_id(), new_id(), text, name, None, None, 1, text in public) for text in release.pool
         ]
         for record, versions in release.rewrites:
             group = new_id()
             items += [
-                (new_id(), group, text, name, record.handle, record.digest, number)
+                (new_id(), group, text, name, record.handle, record.digest, number, False)
                 for number, text in enumerate(versions, start=1)
             ]
         rng.shuffle(items)
@@ -58,8 +59,8 @@ class Releases(Part):
                 ((record.handle, record.digest, name) for record in release.records),
             )
             self._db.executemany(
-                "INSERT INTO items (id, grp, text, release, handle, digest, version) "
-                "VALUES (?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO items (id, grp, text, release, handle, digest, version, is_public) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                 items,
             )
             if release.source is not None:
@@ -176,6 +177,24 @@ class Items(Part):
                 "UPDATE items SET id = ?, grp = ? WHERE id = ?",
                 ((new_id(), groups[group], item) for item, group in items),
             )
+
+    def public_texts(self, release: Release) -> dict[str, str]:
+        """The texts of the pool that came from `data.public`, by item."""
+        query = "SELECT id, text FROM items WHERE release = ? AND is_public"
+        return dict(map(tuple, self._db.execute(query, (release.id,))))
+
+    def add_public(self, release: Release, texts: Sequence[str]) -> None:
+        with self._transaction():
+            self._db.executemany(
+                "INSERT INTO items (id, grp, text, release, is_public) VALUES (?, ?, ?, ?, 1)",
+                ((new_id(), new_id(), text, release.id) for text in texts),
+            )
+
+    def drop_unasked(self, items: Collection[str]) -> int:
+        """Delete those of these items that are in no batch, and count them."""
+        query = f"DELETE FROM items WHERE id = ? AND NOT {_ASKED}"
+        with self._transaction():
+            return self._db.executemany(query, zip(items)).rowcount
 
     def drop_unpublished(self, items: Collection[str]) -> None:
         """Delete those of these items that have never left, before an `--ask-again` either."""

@@ -39,6 +39,8 @@ class NewRelease:
     """Makes the order of the texts repeatable, in a simulation."""
     source: str | None = None
     """What a writer makes more of the pool from."""
+    public: Sequence[str] = ()
+    """The owner's public texts, which may be among the pool."""
 
 
 @dataclass(frozen=True, repr=False)

@@ -61,7 +61,7 @@ UPDATE batches SET recipients = (
         'the workers of the ' || json_extract(value, '$.asking."crowd.backend"') || ' backend'
     ) FROM meta WHERE key = 'settings'
 );
--- Whether the item was published as one of the owner's public texts, which no guarantee covers.
+-- Whether the item is in a pool as one of the owner's public texts, which no guarantee covers.
 ALTER TABLE items ADD COLUMN is_public INTEGER NOT NULL DEFAULT 0;
 UPDATE items SET is_public = answer IS NULL AND EXISTS (
     SELECT 1 FROM meta WHERE key = 'shareable' AND json_extract(value, '$.rewriter') = 'proxy'

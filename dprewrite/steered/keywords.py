@@ -7,8 +7,8 @@ depends on its own words, the public `Steering`, and the noisy histograms before
 import heapq
 import json
 import math
-from collections.abc import Container, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Container, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -56,6 +56,14 @@ class Keywords:
     pairs: list[tuple[str, str, float]] = field(default_factory=list)
     """Two words, or a word and an opening, that occur in the same records."""
     language: str = ENGLISH
+
+    def without(self, is_unwanted: Callable[[str], bool]) -> Self:
+        return replace(
+            self,
+            words={word: x for word, x in self.words.items() if not is_unwanted(word)},
+            openings={start: x for start, x in self.openings.items() if not is_unwanted(start)},
+            pairs=[pair for pair in self.pairs if not any(map(is_unwanted, pair[:2]))],
+        )
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))

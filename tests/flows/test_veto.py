@@ -3,7 +3,7 @@
 import pytest
 
 from crowdveil import Project
-from crowdveil.stages.veto import _finder
+from crowdveil.words import word_finder
 
 
 @pytest.fixture
@@ -94,7 +94,7 @@ def test_a_bad_veto_withdraws_nothing_and_quotes_nothing(pooled, arguments):
     ],
 )
 def test_words_are_found_whole(word, text, found):
-    assert _finder([word])(text) == found
+    assert word_finder([word])(text) == found
 
 
 @pytest.fixture

@@ -99,7 +99,19 @@ def test_a_writer_that_fails_later_causes_no_second_draw(job, fault):
     assert (job.query("SELECT release, source FROM sources"), job.charges()) == (drawn, 1)
 
 
-def test_a_simulation_sends_nothing_to_a_hosted_writer(job):
+def test_the_notice_names_a_hosted_writer_and_a_vetoed_word_is_sent_to_it_no_more(job):
+    with FakeChat(write_as_asked) as fake:
+        assert "to the writer: the language model scribe" in host(job, fake)("run").err
+        word = next(w for w in ("heater", "camera", "blender") if w in str(fake.requests))
+        job("veto", "--word", word)
+        fake.requests.clear()
+        job.complete()
+    assert fake.requests and word not in str(fake.requests).lower()
+
+
+@pytest.mark.parametrize("privacy", [SYNTHETIC, {"rewriter": "proxy", "epsilon": None}])
+def test_a_simulation_sends_nothing_to_a_hosted_writer(job, privacy):
+    job.set(privacy=privacy)
     with FakeChat(write_as_asked) as fake:
         result = host(job, fake).simulate()("run")
     assert (result.status, "charges no ε" in result.err, fake.requests) == (2, True, [])

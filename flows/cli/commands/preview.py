@@ -21,6 +21,7 @@ from flows.cli.commands._shared import open_project, project_argument, yes_optio
 def command(project_file: Path, show: int, yes: bool) -> None:
     """Show what the next run will publish, and its cost.
 
-    Nothing is sent, but the noise is drawn and charged now, since what you see is what will go.
+    Workers get nothing, but the noise is drawn and charged now, since what you see is what will
+    go, and a hosted writer is called. Once a round has its votes, this shows the next.
     """
     click.echo(open_project(project_file, yes=yes).preview().describe(show))

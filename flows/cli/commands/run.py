@@ -54,7 +54,7 @@ def command(
     if dry_run:
         page = project.dry_run()
         click.echo(page.with_name(layout.DRY_RUN_COST).read_text(encoding="utf-8"))
-        click.echo(f"Nothing was sent. The texts that would be are in {page}.")
+        click.echo(f"Nothing was published. The texts that would be are in {page}.")
         return
     result = project.run(
         finish=finish,
