@@ -203,6 +203,14 @@ def _not_covered(guarantee: Guarantee) -> tuple[str, ...]:
         else:
             limits.append("What other people's records say about a person is not protected.")
         limits.append("What is true of many records is meant to show through, and is not hidden.")
+        if guarantee.model == "central":
+            limits.append(
+                f"A word that only a handful of {guarantee.unit}s share can appear in the texts."
+            )
+        limits.append(
+            "A job can refuse to start because of its records, as when they are too few or in "
+            "another language. That it did or did not start is not hidden."
+        )
     return (
         *limits,
         "Public text, the question and the instructions are published as they are.",

@@ -1,9 +1,10 @@
 """A guarantee as an attacker's best chance at one question, for a reader with no mathematics."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from dprewrite import Guarantee
+from crowdveil.store import Store
+from dprewrite import Guarantee, compose
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,20 @@ def of(guarantee: Guarantee) -> Assurance:
     if guarantee.mu:
         chance = min(chance, best_gaussian_chance(guarantee.mu) + guarantee.threshold_delta)
     return Assurance(guarantee.unit, question(guarantee.relation, guarantee.unit), chance)
+
+
+def of_job(store: Store) -> Assurance | None:
+    """Against all the job's texts. An edited record may be in several of its releases.
+
+    Together they cost it no more than their sum, and no more than the budget that admitted them.
+    """
+    parts = [release.guarantee for release in store.releases.all() if release.guarantee]
+    if len(parts) < 2:
+        return of(parts[0]) if parts else None
+    whole = of(compose(parts))
+    if store.budget is None:
+        return whole
+    return replace(whole, chance=min(whole.chance, best_chance(*store.budget)))
 
 
 def question(relation: str | None, unit: str) -> str:

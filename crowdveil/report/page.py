@@ -66,7 +66,7 @@ def owner_page(
         confusions=classes.confusions(private),
         steps=advice.steps(store, settings, public, private, rows),
         explained=public.guarantee and explain(public.guarantee, records=private.units),
-        assurance=public.guarantee and assurance.of(public.guarantee),
+        assurance=assurance.of_job(store),
         quotations=store.items.quotations(QUOTED) if quote else [],
         comparison=comparison,
     )

@@ -56,7 +56,7 @@ def draw_up(store: Store, settings: Settings, account: Account) -> Statement:
         public=public,
         recipients=list(dict.fromkeys(recipients)),
         explained=explain(guarantee) if guarantee else None,
-        assurance=assurance.of(guarantee) if guarantee else None,
+        assurance=assurance.of_job(store),
         lifetime=None if public.simulated else _lifetime(store, account),
         texts=dict(texts) if guarantee else None,
         withdrawn=withdrawn,

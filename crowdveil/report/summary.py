@@ -16,7 +16,7 @@ from crowdveil.store import Store
 from crowdveil.store.account import Account
 from crowdveil.store.history import Publication
 from crowdveil.store.ledger import Budget, Spend
-from crowdveil.store.rows import BlockedWorker, SentBatch, StoredRecord
+from crowdveil.store.rows import BlockedWorker, SentBatch
 from dprewrite import Guarantee
 
 SAMPLE = 10
@@ -167,13 +167,13 @@ def published(store: Store, settings: Settings) -> Published:
 
 
 def private(store: Store, account: Account) -> Private:
-    records, texts = store.records.all(), store.history.wording()
+    records, texts = store.records.texts(), store.history.wording()
     rewriter = Rewriter.KINDS.get((store.shareable or {}).get("rewriter", ""), Rewriter)
     plain = {text: letters(text) for text, *_ in texts}
     known = set(plain.values()) - {""}
     controls = {plain[text] for text, is_control, *_ in texts if is_control}
     public = {plain[text] for text, _, is_public, _ in texts if is_public or rewriter.needs_public}
-    own = (plain.get(record.text) or letters(record.text) for record in records)
+    own = (plain.get(text) or letters(text) for text in records)
     matches = Counter(text for text in own if text in known) if known else Counter()
     unlike = (
         text
@@ -183,13 +183,13 @@ def private(store: Store, account: Account) -> Private:
     results = store.results or {}
     return Private(
         records=len(records),
-        units=len({record.person or record.handle for record in records}),
-        empty=sum(not record.text.strip() for record in records),
+        units=store.records.units(),
+        empty=sum(not text.strip() for text in records),
         unchanged=matches.total(),
         as_public=sum(matches[text] for text in public - controls),
         as_controls=sum(matches[text] for text in controls),
         sample=list(islice(filter(None, unlike), SAMPLE)),
-        lifetime=_lifetime(store, account, records),
+        lifetime=_lifetime(store, account),
         labels=store.labels.by_label(),
         sources=store.labels.by_source(),
         scores=results.get("scores"),
@@ -206,10 +206,10 @@ def may_share(store: Store) -> bool:
     return not drawing or left_machine(store) or bool(drawing["data.dataset"])
 
 
-def _lifetime(store: Store, account: Account, records: list[StoredRecord]) -> Spend | None:
+def _lifetime(store: Store, account: Account) -> Spend | None:
     """With one release in the ledger there is no need to look each record up, which is slow."""
     total = account.ledger_total() if store.budget else None
-    return total if total is None or total.releases == 1 else account.lifetime(records)
+    return total if total is None or total.releases == 1 else account.lifetime(store.records.all())
 
 
 def _limit(store: Store, guarantee: Guarantee | None) -> Budget | None:

@@ -109,8 +109,9 @@ def limit_in_words(limit: Budget) -> str:
     if math.isinf(limit.epsilon):
         return "The budget is unlimited, so no guarantee holds over a record's lifetime."
     return (
-        "A record may be in several releases. Over its lifetime, all that is promised is the "
-        f"budget: ε = {limit.epsilon:,.7g}, δ = {limit.delta:.3g}."
+        "A record may be in several releases. This job released it only while its total stayed "
+        f"within the budget: ε = {limit.epsilon:,.7g}, δ = {limit.delta:.3g}. Other jobs may spend "
+        "more."
     )
 
 

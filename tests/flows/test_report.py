@@ -194,3 +194,14 @@ def test_without_gold_the_owners_answers_measure_each_class(project):
     page = report(project)
     assert "Against the 40 random records that you labelled" in page
     assert "yes weak" in page and "“no” labelled “yes”" in page and "crowdveil check" not in page
+
+
+def test_the_chance_is_that_of_all_the_releases_that_a_record_can_be_in(project):
+    project.nearest(1, budget=2).complete()
+    for edit in ("once", "twice"):
+        project.write_records([("r0", edit, "no"), *project.records[1:], (edit, edit * 2, "no")])
+        project.complete()
+    page = statement(project)
+    assert "3 releases. The lifetime total is ε = 3" in page
+    assert "at most 88.1% of the time" in page and "73.2%" not in page + report(project)
+    assert "within the budget: ε = 2, δ = 1e-06. Other jobs may spend more" in page
