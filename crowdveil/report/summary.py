@@ -169,10 +169,14 @@ def published(store: Store, settings: Settings) -> Published:
 def private(store: Store, account: Account) -> Private:
     records, texts = store.records.texts(), store.history.wording()
     rewriter = Rewriter.KINDS.get((store.shareable or {}).get("rewriter", ""), Rewriter)
-    plain = {text: letters(text) for text, *_ in texts}
+    plain, controls, public, all_public = {}, set(), set(), rewriter.needs_public
+    for text, is_control, is_public, _ in texts:
+        plain[text] = letters(text)
+        if is_control:
+            controls.add(plain[text])
+        elif is_public or all_public:
+            public.add(plain[text])
     known = set(plain.values()) - {""}
-    controls = {plain[text] for text, is_control, *_ in texts if is_control}
-    public = {plain[text] for text, _, is_public, _ in texts if is_public or rewriter.needs_public}
     own = (plain.get(text) or letters(text) for text in records)
     matches = Counter(text for text in own if text in known) if known else Counter()
     unlike = (

@@ -21,7 +21,7 @@ class Records(Part):
 
     def units(self) -> int:
         """How many persons there are, or records if the data names no persons."""
-        return self._value("SELECT count(DISTINCT coalesce(person, handle)) FROM records")
+        return self._value("SELECT count(DISTINCT person) + count(*) - count(person) FROM records")
 
     def uncovered(self) -> list[StoredRecord]:
         """The records whose present text no release has drawn on."""
