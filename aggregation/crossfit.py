@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from aggregation.classifier import Classifier
-from aggregation.learning import Answers, Learner
+from aggregation.learning import Answers, Learner, sharpness
 from aggregation.quality import headline_f1
 from aggregation.softmax import Floats
 
-FOLDS = 4
+FOLDS = 3
+CALIBRATING_SAMPLE = 50  # from this size on, the sample calibrates better than the votes do
 
 
 @dataclass(frozen=True)
@@ -39,12 +40,15 @@ def cross_fit(
         # The folds ignore the answers: balanced folds would tell each fit what it was missing.
         for fold in range(FOLDS):
             others = {row: sampled[row] for i, row in enumerate(rows) if i % FOLDS != fold}
-            taught[fold::FOLDS] = learner.logits(learner.fit(reviewed | others), rows[fold::FOLDS])
+            fitted = learner.fit(reviewed | others, near=plain)
+            taught[fold::FOLDS] = learner.logits(fitted, rows[fold::FOLDS])
         before, after = (
             headline_f1(logits.argmax(axis=1), truth, target).value for logits in (held_out, taught)
         )
         if after >= before:
             answers, untaught, held_out = reviewed | dict(sampled), held_out.argmax(axis=1), taught
-            coefficients = learner.fit(answers)
-    scale = learner.calibration(answers)
+            coefficients = learner.fit(answers, near=plain)
+    is_enough = len(rows) >= CALIBRATING_SAMPLE
+    factor = sharpness(held_out, np.eye(learner.classes)[truth]) if is_enough else None
+    scale = learner.calibration(answers, factor)
     return CrossFit(learner.scaled(coefficients, scale), scale.probabilities(held_out), untaught)

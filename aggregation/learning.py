@@ -96,9 +96,12 @@ class Learner:
         self._records = _Records.of(features, records.vectors, leaning)
         self._vectors = records.vectors
 
-    def fit(self, answers: Answers) -> Floats:
-        """Coefficients, whose logits rank the classes but are not yet calibrated."""
-        return _self_train(self._taught, self._labels, self._records, self._owned(answers))
+    def fit(self, answers: Answers, near: Floats | None = None) -> Floats:
+        """Coefficients, whose logits rank the classes but are not yet calibrated.
+
+        `near` is a fit to some of these answers. The search starts there, which saves time.
+        """
+        return _self_train(self._taught, self._labels, self._records, self._owned(answers), near)
 
     def logits(self, coefficients: Floats, rows: list[int]) -> Floats:
         """For some of the `answered` rows."""
@@ -109,9 +112,11 @@ class Learner:
         """Fitted, with its confidence scaled to predict votes and answers held out from it."""
         return self.scaled(self.fit(answers), self.calibration(answers))
 
-    def calibration(self, answers: Answers) -> Calibration:
+    def calibration(self, answers: Answers, factor: float | None = None) -> Calibration:
+        """Without a `factor`, it is found by holding out votes and answers in turn."""
+        factor = factor or self._sharpness(answers)
         # The rule of succession: n labels cannot rule out a surprise in one of n + 1.
-        return Calibration(self._sharpness(answers), 1 / (len(self._labels) + len(answers) + 1))
+        return Calibration(factor, 1 / (len(self._labels) + len(answers) + 1))
 
     def scaled(self, coefficients: Floats, calibration: Calibration) -> Classifier:
         return Classifier(self._map, calibration.factor * coefficients, calibration.doubt)
@@ -212,7 +217,9 @@ def _style_gap(
     return (belief * (own.mean(axis=0, dtype=np.float64) - expected)).astype(np.float32)
 
 
-def _self_train(taught: Features, labels: Floats, records: _Records, owned: Floats) -> Floats:
+def _self_train(
+    taught: Features, labels: Floats, records: _Records, owned: Floats, near: Floats | None = None
+) -> Floats:
     """Learn from the labels, and then from the model's own guesses about the records too.
 
     The guesses carry the classes over to words and styles that only the records have.
@@ -227,13 +234,15 @@ def _self_train(taught: Features, labels: Floats, records: _Records, owned: Floa
     model = fit_softmax(taught.stack(records.features[asked]), known, penalty=PENALTY)
     both = taught.stack(records.features)
     first = records.features.logits(model) + records.leaning[:, seen]
+    start = near[:, seen] if near is not None and np.all(near[-1, seen] > UNSEEN / 2) else model
     for _ in range(SELF_TRAINING_ROUNDS if len(owned) else 0):
         chances = softmax(ANCHOR * first + (1 - ANCHOR) * records.features.logits(model), axis=1)
         chances[asked] = owned[asked] > 0
         guesses = _balanced(_surest(_smoothed(chances, records.neighbours)), BALANCE_POWER)
         guesses *= min(1, SELF_TRAINING_WEIGHT * known.sum() / guesses.sum())
         guesses[asked] = owned[asked]
-        model = fit_softmax(both, np.vstack([labels, guesses]), penalty=PENALTY, start=model)
+        targets = np.vstack([labels, guesses])
+        start = model = fit_softmax(both, targets, penalty=PENALTY, start=start)
     coefficients[:, seen] = model
     return coefficients
 

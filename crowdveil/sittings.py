@@ -36,13 +36,12 @@ def review(job: Job, size: int | None, label: str | None, ask: Ask | None, xlsx:
     store, labels = job.store, job.inputs.task.labels
     if label is not None and (label := match_label(str(label), labels)) is None:
         raise InputError(f"That label does not exist. Name one of {', '.join(labels)}.")
-    was_open = bool(store.sitting)
     _catch_up(job, "review")
     questions = Questionnaire.of_review(store, labels)
-    old = store.labels.by_handle()
+    old, had_sheet = store.labels.by_handle(), bool(questions.sheets())
     questions.read()
     # A call that takes in a finished sheet ends that sitting, and starts no other.
-    if ask is not None or not was_open or store.reviews.unanswered():
+    if ask is not None or not had_sheet or store.reviews.unanswered():
         open_sitting(store, job.settings, job.teacher, size, label)
     if ask is not None:
         questions.ask(ask)

@@ -34,13 +34,14 @@ def shareable(about: Description, task: Task, public: Published) -> str:
     change = "adding or removing" if guarantee.relation == "add_remove" else "replacing the text of"
     privacy = (
         "**This model may be given to anyone.** It learnt from the task, the published texts and "
-        "their votes, and saw no private record and none of the owner's answers. So it carries "
+        "their votes, and not from the records or the owner's answers. So it carries "
         f"the guarantee of the published texts: {in_brief(guarantee)}, for {change} one "
         f"{guarantee.unit}. "
         + (f"{limit_in_words(public.limit)} " if public.limit else "")
         + "Its word list shows which words the published texts share. The guarantee assumes that "
         "the task and the encoder are public, and that no text was vetoed for what the owner knew "
-        "of the records."
+        "of the records. Public texts, and the task's examples, are learnt from as they are: "
+        "it does not cover a record that is also one of those."
     )
     quality = (
         "Not stated, because a figure measured on the private records would tell of them. Measure "

@@ -75,7 +75,8 @@ class Review:
                 f"Next:      fill in the {self.left:,} empty labels in {self.sheet}, and review "
                 f'again. Write "?" where you cannot tell.'
             )
-        return "\n".join(lines) or "There is no new answer to learn from."
+        nothing = "Nothing was learnt: no answer was given, or no record is left to ask about."
+        return "\n".join(lines) or nothing
 
 
 def estimate_lines(found: Mapping[str, Any], remark: str) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """Aggregate the store's votes, by published text or by record."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
@@ -22,6 +22,8 @@ class Tally:
     method: str
     labels: Sequence[str]
     target: str | None
+    _last: dict[bool, tuple[object, "Aggregate"]] = field(default_factory=dict, repr=False)
+    """The latest result of each kind, with the votes that it came from."""
 
     @property
     def target_column(self) -> int | None:
@@ -45,12 +47,14 @@ class Tally:
         published = self.store.items.published()
         answers = {item.group if by_record else item.id: item.answer for item in published}
         values = attrgetter("group" if by_record else "item", "worker", "label", "version")
-        votes = pd.DataFrame(
-            map(values, self.store.votes.all()), columns=["item", "worker", "label", "version"]
-        )
+        rows = list(map(values, self.store.votes.all()))
+        given = (rows, list(answers.items()), len(published))
+        if by_record in self._last and self._last[by_record][0] == given:
+            return self._last[by_record][1]
+        votes = pd.DataFrame(rows, columns=["item", "worker", "label", "version"])
         if len(answers) == len(published):  # each has one version
             votes = votes.drop(columns="version")
-        return aggregation.aggregate(
+        result = aggregation.aggregate(
             votes,
             method=self.method,
             labels=self.labels,
@@ -58,3 +62,5 @@ class Tally:
             items=list(answers),
             controls={item: answer for item, answer in answers.items() if answer} or None,
         )
+        self._last[by_record] = (given, result)
+        return result

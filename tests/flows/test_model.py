@@ -148,9 +148,9 @@ def test_a_label_aims_the_sitting(bank):
     asked = {}
     for label in ("fraud", "cards"):
         bank("review", "--sheet", "--size", 8, "--label", label.upper())
-        asked[label] = [truth(row["text"]) for row in read_csv(bank.run_dir / "review.csv")]
-    assert asked["fraud"].count("fraud") >= 6
-    assert asked["fraud"] != asked["cards"] or len(set(asked["fraud"])) == 1
+        asked[label] = [row["text"] for row in read_csv(bank.run_dir / "review.csv")]
+    assert [truth(text) for text in asked["fraud"]].count("fraud") >= 6
+    assert asked["fraud"] != asked["cards"]
     refused = bank("review", "--label", "theft")
     assert (refused.status, "cards, loans, fraud" in refused.err) == (2, True)
 
