@@ -10,20 +10,23 @@ from scipy.special import softmax
 from dprewrite.proxy import level_up
 from dprewrite.screen import Screen
 from dprewrite.steered.keywords import Keywords
-from dprewrite.steered.lexicon import Lexicon
+from dprewrite.steered.lexicon import Lexicon, TextEncoder, unit_rows
 from dprewrite.steered.topics import Topics
 from dprewrite.task import Task
 
 LABEL_SHARE = 0.4  # of briefs that start from a label; the others start from a learnt word
 TEXTS_A_WORD = 3  # the most briefs that start from a word, for each learnt word
+MOST_WORDS = 800  # the heaviest learnt words that texts are written about
 PUBLIC_WORDS = 30  # for each facet of a label, the nearest listed words stand in for learnt ones
 PUBLIC_WEIGHT = 0.02  # against a learnt word's, which is about its number of records
 EVERYDAY = (4.0, 5.3)  # the Zipf frequencies of the words for a label with no topic
+FEW_WORDS = 50  # with so many learnt words, that label needs no others
 VAGUE = 5.3  # words of a greater Zipf frequency make poor topics
-FLATTEN = 0.3  # 0 would give every learnt word as many texts, and 1 would mirror the corpus
+FLATTEN = 0.4  # 0 would give every learnt word as many texts, and 1 would mirror the corpus
 # Log-odds, for each unit of cosine:
-ON_TOPIC = 4  # of starting from a word, by its nearness to any label
+ON_TOPIC = 3  # of starting from a word, by its nearness to any label
 NEAR, LEAD = 16, 10  # of a word for a facet, and by its lead over the other labels
+LIKE_VOTED = 12  # of a word for a label, by its nearness to the texts that the crowd gave it
 SURE = 25  # of a label for a word
 OTHER_TOPIC = 0.15  # in cosine: a companion that is this much nearer to another label stays out
 OPENED_SHARE, PAIRED_SHARE = 0.7, 0.85
@@ -57,6 +60,15 @@ class Voted:
     def agreed(self, column: int) -> list[str]:
         return [t for t, p in zip(self.texts, self.posteriors, strict=True) if p[column] >= AGREED]
 
+    def directions(self, encoder: TextEncoder, labels: int) -> np.ndarray:
+        """For each label, which way its texts lie from the others'; zeros for one with none."""
+        vectors = encoder.encode(self.texts)
+        weights = np.nan_to_num(self.posteriors).reshape(len(vectors), labels).T
+        is_seen = (weights >= AGREED).any(axis=1, keepdims=True)
+        means = weights @ vectors / np.maximum(weights.sum(axis=1, keepdims=True), 1e-9)
+        centre = np.sum(means * is_seen, axis=0) / max(is_seen.sum(), 1)
+        return unit_rows(means - centre) * is_seen
+
 
 class Briefer:
     """Plans texts of one topic each. `voted` turns it to the classes and words that are thin."""
@@ -66,13 +78,15 @@ class Briefer:
     ) -> None:
         self._labels, self._topics, self._voted = task.labels, topics, voted
         allows = Screen(task).allows
-        learnt = {word: weight for word, weight in keywords.words.items() if allows(word)}
-        public = filter(allows, _public_words(lexicon, topics))
+        heaviest = Counter(keywords.words).most_common(MOST_WORDS)
+        learnt = {word: weight for word, weight in heaviest if allows(word)}
+        public = filter(allows, _public_words(lexicon, topics, len(learnt)))
         weights = learnt | {word: PUBLIC_WEIGHT for word in public if word not in learnt}
         self._words, self._learnt = list(weights), len(learnt)
         self._weights = np.array(list(weights.values()))
         vectors = lexicon.vectors(self._words)
         self._by_facet, self._by_label = topics.by_facet(vectors), topics.by_label(vectors)
+        self._by_votes = vectors @ voted.directions(lexicon.encoder, len(task.labels)).T
         uses = Counter(word for text in voted.texts for word in lexicon.keywords(text))
         vagueness = np.array([max(lexicon.zipf.get(word, 0) - VAGUE, 0) for word in weights])
         self._appeal = self._weights**FLATTEN * 10 ** (-2 * vagueness)
@@ -114,7 +128,8 @@ class Briefer:
         if not self._topics.is_exhaustive:
             return Brief(None, words)
         nearness = self._by_label[row] + self._by_label[rows].mean(axis=0)
-        column = generator.choice(len(nearness), p=softmax(SURE * nearness.astype(float) / 2))
+        logs = SURE * nearness / 2 + LIKE_VOTED * self._by_votes[rows].mean(axis=0)
+        column = generator.choice(len(logs), p=softmax(logs.astype(float)))
         return Brief(self._labels[column], words)
 
     def _from_label(
@@ -124,11 +139,12 @@ class Briefer:
         behind = self._by_label.max(axis=1) - self._by_label[:, column]
         lead = self._by_label[:, column] - np.delete(self._by_label, column, axis=1).max(axis=1)
         facets = self._by_facet[:, self._topics.columns == column]
+        logs = (np.log(self._appeal) + LIKE_VOTED * self._by_votes[:, column])[:, None]
         if facets.size:
-            logs = NEAR * facets + LEAD * np.minimum(lead, OTHER_TOPIC)[:, None]
-            odds = softmax(logs + np.log(self._appeal * self._weights**0.15)[:, None], axis=0)
+            logs = logs + NEAR * facets + LEAD * np.minimum(lead, OTHER_TOPIC)[:, None]
         else:
-            odds = (self._appeal * np.exp(-ON_TOPIC * behind))[:, None]
+            logs -= ON_TOPIC * behind[:, None]
+        odds = softmax(logs, axis=0)
         briefs = []
         for row in _spread(odds.sum(axis=1) * self._fresh, count, generator):
             near = {own: x for own, x in self._companions[row].items() if behind[own] < OTHER_TOPIC}
@@ -139,11 +155,11 @@ class Briefer:
         return briefs
 
 
-def _public_words(lexicon: Lexicon, topics: Topics) -> list[str]:
+def _public_words(lexicon: Lexicon, topics: Topics, learnt: int) -> list[str]:
     nearness = topics.by_facet(lexicon.vectors(lexicon.words))
     rows = np.argsort(-nearness, axis=0)[:PUBLIC_WORDS].ravel()
     words = [lexicon.words[row] for row in rows]
-    if not topics.is_exhaustive:
+    if not topics.is_exhaustive and learnt < FEW_WORDS:
         words += [word for word in lexicon.words if EVERYDAY[0] < lexicon.zipf[word] < EVERYDAY[1]]
     return words
 

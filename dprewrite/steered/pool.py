@@ -20,6 +20,7 @@ from dprewrite.task import Task, describe
 
 SPARE = 1.25  # briefs for each text, since some fail and the vaguest are dropped
 ATTEMPTS = 3
+ON_BRIEF = 0.08  # in cosine: what it counts for that a text has the word it was to be about
 SHORTEST, LONGEST = 8, 400  # in bytes
 _MARKUP = re.compile(r"[\[\]{}<>\ufffd]|_{2}|\b(\w+) \1\b|\bCategory\b|\b[Tt]his sample\b")
 
@@ -64,9 +65,12 @@ def write_pool(
                 pool[text] = brief
         if len(pool) >= size:
             break
-    texts, labels = list(pool), [brief.label for brief in pool.values()]
-    nearness = topics.by_label(lexicon.encoder.encode(texts))
-    kept = _clearest(nearness, labels, task, generator if not topics.is_exhaustive else None)[:size]
+    texts, briefs = list(pool), list(pool.values())
+    merits = np.array([ON_BRIEF * (b.words[0][:5] in t.casefold()) for t, b in pool.items()])
+    # Where one label takes all the rest, a text that is far from every topic is as good as any.
+    if texts and topics.is_exhaustive:
+        merits += _clarity(topics.by_label(lexicon.encoder.encode(texts)), briefs, task)
+    kept = _best_first(merits, briefs, generator)[:size]
     return [texts[row] for row in generator.permutation(kept)]
 
 
@@ -76,26 +80,18 @@ def _is_sound(text: str) -> bool:
     return fits and text.isprintable() and not (_MARKUP.search(text) or has_contact_details(text))
 
 
-def _clearest(
-    nearness: np.ndarray,
-    labels: Sequence[str | None],
-    task: Task,
-    at_random: np.random.Generator | None,
-) -> list[int]:
-    """The rows, those nearest to a label first. Each label's texts compete only with each other.
+def _clarity(nearness: np.ndarray, briefs: Sequence[Brief], task: Task) -> np.ndarray:
+    """How near each text is to any label, and less so how near to the one it was meant for."""
+    meant = np.array([[brief.label == label for label in task.labels] for brief in briefs])
+    return nearness.max(axis=1) + np.sum(nearness * meant, axis=1) / 2
 
-    Where one label takes all the rest, a text that is far from every topic is as good as any.
-    """
-    if at_random is not None:
-        return at_random.permutation(len(labels)).tolist()
+
+def _best_first(
+    merits: np.ndarray, briefs: Sequence[Brief], generator: np.random.Generator
+) -> list[int]:
+    """The rows, ranked among those that were meant for the same label, so that none is starved."""
     groups: dict[str | None, list[int]] = defaultdict(list)
-    clarity = nearness.max(axis=1)
-    for row, label in enumerate(labels):
-        groups[label].append(row)
-        clarity[row] += 0 if label is None else nearness[row, task.labels.index(label)] / 2
-    ranks = {
-        row: rank / len(rows)
-        for rows in groups.values()
-        for rank, row in enumerate(sorted(rows, key=lambda row: -clarity[row]))
-    }
+    for row in sorted(generator.permutation(len(briefs)).tolist(), key=lambda row: -merits[row]):
+        groups[briefs[row].label].append(row)
+    ranks = {row: rank / len(rows) for rows in groups.values() for rank, row in enumerate(rows)}
     return sorted(ranks, key=ranks.__getitem__)

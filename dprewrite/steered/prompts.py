@@ -4,13 +4,10 @@ Such a model follows a pattern better than an instruction. In a chat it describe
 writer shows joy") in place of writing it.
 """
 
-from collections.abc import Sequence
-
 from dprewrite.steered.briefs import Brief
-from dprewrite.task import Task, describe
+from dprewrite.task import Task, describe, topic
 
 MOST_EXAMPLES, LONGEST_EXAMPLE = 6, 200
-THEMES = 8
 
 _PATTERN = """\
 Short samples from collections of real texts. Each sample clearly fits its category.
@@ -18,7 +15,10 @@ Short samples from collections of real texts. Each sample clearly fits its categ
 Question for the reader: Why is this customer writing?
 Category: delivery: A parcel is late or lost
 Sample with tracking, week: "Why has the tracking for my parcel not changed for a week?"
-Sample with courier: "Tell the courier that I am still waiting for my box."
+
+Mixed messages from one source
+Sample with bake, long: "How long do I bake the bread?"
+Sample with awful, seats: "Awful seats and a rude driver"
 
 Question for the reader: What is the tone of the author?
 Category: surprise: Amazed or shocked
@@ -30,13 +30,20 @@ Sample with ice, measured: "Water ice measured at the poles of Mercury."
 
 Question for the reader: Is this comment polite?
 Category: no
-Sample with queue, hurry: "Hurry up, you lot, this queue is a joke."
+Sample with queue: "Hurry up, you lot, this queue is a joke."
 
 """
 
 
-def prompt(task: Task, brief: Brief, vocabulary: Sequence[str]) -> tuple[str, str]:
-    """A stem, which all the briefs of one label share, and the rest."""
+def prompt(task: Task, brief: Brief) -> tuple[str, str]:
+    """A stem, which all the briefs of one label share, and the rest.
+
+    A question such as "Is this about prices?" would make every text about prices. So it is left
+    out where a label takes all the rest, unless the brief has a label.
+    """
+    rest = f' {", ".join(brief.words)}: "{brief.start}'
+    if brief.label is None and any(topic(task, label) is None for label in task.labels):
+        return f"{_PATTERN}Mixed messages from one source\nSample with", rest
     examples = [pair for pair in task.examples.items() if len(pair[0]) <= LONGEST_EXAMPLE]
     shown = "".join(
         f'{_category(task, label)}Sample: "{" ".join(text.split())}"\n'
@@ -45,7 +52,7 @@ def prompt(task: Task, brief: Brief, vocabulary: Sequence[str]) -> tuple[str, st
     head = f"Question for the reader: {task.question}\n"
     like = "".join(f'Sample: "{text}"\n' for text in brief.like)
     stem = f"{_PATTERN}{head}{shown}{_category(task, brief.label)}{like}Sample with"
-    return stem, f' {", ".join(brief.words)}: "{brief.start}'
+    return stem, rest
 
 
 def _category(task: Task, label: str | None) -> str:
