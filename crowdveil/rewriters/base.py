@@ -199,9 +199,13 @@ class Rewriter(Choice):
         return self
 
     def _require_enough(self, material: Material) -> None:
-        if len(material.texts) < MIN_TRAINING_RECORDS:
+        if (
+            len(material.texts if material.persons is None else set(material.persons))
+            < MIN_TRAINING_RECORDS
+        ):
             raise InputError(
                 f'Rewriter "{self.rewriter}" has too little to train on: it learns from the '
-                f"records, and needs {MIN_TRAINING_RECORDS} at the very least (a few thousand for "
-                'good labels). Give it more, or choose "proxy", which reads no record.'
+                f"records, and needs {MIN_TRAINING_RECORDS} records or persons at the very least "
+                '(a few thousand for good labels). Give it more, or choose "proxy", which '
+                "reads no record."
             )

@@ -12,12 +12,13 @@ from crowdveil.rewriters.written import WrittenPool
 from dprewrite import CorpusTooSmallError, Guarantee, Synthesizer
 from dprewrite.accounting import Unit
 from dprewrite.synthetic.histogram import histogram_guarantee
+from dprewrite.synthetic.units import group_units
 
 logger = logging.getLogger(__name__)
 
 POOL_SIZE = 1500
-FEW_WORDS = 20
-LANGUAGE_SAMPLE = 1000
+FOREIGN_SHARE = 0.8
+FEWEST_UNITS, MOST_UNITS = 20, 2000  # by which the records' language is judged
 
 
 class SyntheticRewriter(WrittenPool):
@@ -28,7 +29,7 @@ class SyntheticRewriter(WrittenPool):
     """
 
     name = "synthetic"
-    shows = "sentences made from the task and noised statistics of the whole corpus"
+    shows = "sentences made from the task and noised statistics of the corpus, and any public texts"
     harmless_keys = WrittenPool.harmless_keys | {"language_model"}
 
     language_model: str | Literal[False] | None = None
@@ -41,7 +42,6 @@ class SyntheticRewriter(WrittenPool):
         return histogram_guarantee(self.spend, self.delta, unit=_unit(by_person))
 
     def draw(self, material: Material) -> Draw:
-        self._require_enough(material)
         if self.language_model is not None:
             draw = self._from_phrases(material)
         elif self._can_write(language := self._language(material.task)):
@@ -71,15 +71,10 @@ class SyntheticRewriter(WrittenPool):
             seed=self.seed,
         )
         keywords = learner.learn(material.texts, persons=material.persons)
-        if len(keywords.words) < FEW_WORDS:
-            logger.warning(
-                "Only %d words stood out from the noise, so the texts come mostly from the task. "
-                'With so few records, the rewriter "proxy" does as well and spends no ε.',
-                len(keywords.words),
-            )
         return Draw(learner.guarantee, source=keywords.to_json())
 
     def _from_phrases(self, material: Material) -> Draw:
+        self._require_enough(material)
         synthesizer = Synthesizer(
             epsilon=self.spend,
             delta=self.delta,
@@ -107,12 +102,13 @@ def _unit(by_person: bool) -> Unit:
 
 
 def _require_language(material: Material, language: str) -> None:
-    """The records can only stop the draw. What it uses is always the public choice of language."""
+    """The records can only stop the draw, and each record or person has one say in that."""
     from dprewrite.steered.language import language_of
 
-    sample = material.texts[:: max(len(material.texts) // LANGUAGE_SAMPLE, 1)]
-    if (found := language_of(sample, assumed=language)) != language:
+    units = group_units(material.texts, material.persons, _unit(material.persons is not None))
+    foreign = [language_of(own, assumed=language) != language for own in units[:MOST_UNITS]]
+    if len(foreign) >= FEWEST_UNITS and sum(foreign) > FOREIGN_SHARE * len(foreign):
         raise InputError(
-            f'The task seems to be in the language "{language}", and the records in "{found}". '
-            f'No ε has been spent. Say which the records are in, as privacy.language = "{found}".'
+            f'Most records do not seem to be in the task\'s language, "{language}". No ε has been '
+            'spent. Set privacy.language to the code of theirs, such as "es" for Spanish.'
         )

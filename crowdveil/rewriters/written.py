@@ -1,5 +1,6 @@
 """What `synthetic` and `proxy` share: a pool that a language model writes, round by round."""
 
+import logging
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
@@ -14,6 +15,9 @@ from dprewrite.task import prose
 if TYPE_CHECKING:
     from dprewrite.steered import Writer
 
+logger = logging.getLogger(__name__)
+
+FEW_WORDS = 20
 Name = Annotated[str, Field(min_length=1)]
 WRITER_KEYS = ("writer", "writer_endpoint", "writer_key_variable", "language")
 
@@ -44,6 +48,12 @@ class WrittenPool(Rewriter):
         if size <= 0:
             return []
         keywords = steered.Keywords.from_json(source).without(votes.has_vetoed_word)
+        if self.spends_epsilon and not votes.done and len(keywords.words) < FEW_WORDS:
+            logger.warning(
+                "Only %d words stood out from the noise, so the texts come mostly from the task. "
+                'With so few records, the rewriter "proxy" does as well and spends no ε.',
+                len(keywords.words),
+            )
         return steered.write_pool(
             votes.task,
             keywords,

@@ -12,9 +12,10 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from dprewrite.accounting import Guarantee
+from dprewrite.accounting import Guarantee, Unit
 from dprewrite.adept.mechanism import NoiseKind, calibrate
 from dprewrite.audit.bound import Scores
+from dprewrite.audit.keyword_games import WatchedLearner
 from dprewrite.nearest import Nearest, neighbour_count
 from dprewrite.noise import Noise
 from dprewrite.synthetic import Synthesizer
@@ -100,10 +101,20 @@ def _synthetic_words(epsilon: float, delta: float, versions: int, seed: int | No
     return Game(Synthesizer(epsilon=epsilon, delta=delta).guarantee, play)
 
 
+def _keywords(
+    unit: Unit, is_rare: bool, epsilon: float, delta: float, versions: int, seed: int | None
+) -> Game:
+    learner = WatchedLearner(epsilon, delta, unit, seed)
+    return Game(learner.guarantee, learner.play_rare if is_rare else learner.play_counts)
+
+
 GAMES: dict[str, Callable[[float, float, int, int | None], Game]] = {
     "adept-gaussian": partial(_adept, "gaussian"),
     "adept-laplace": partial(_adept, "laplace"),
     "nearest": _nearest,
+    "synthetic-record": partial(_keywords, "record", False),
+    "synthetic-person": partial(_keywords, "person", False),
+    "synthetic-rare": partial(_keywords, "person", True),
     "synthetic-counts": _synthetic_counts,
     "synthetic-words": _synthetic_words,
 }

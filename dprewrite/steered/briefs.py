@@ -17,15 +17,15 @@ from dprewrite.task import Task
 LABEL_SHARE = 0.4  # of briefs that start from a label; the others start from a learnt word
 TEXTS_A_WORD = 3  # the most briefs that start from a word, for each learnt word
 MOST_WORDS = 800  # the heaviest learnt words that texts are written about
-PUBLIC_WORDS = 30  # for each facet of a label, the nearest listed words stand in for learnt ones
-PUBLIC_WEIGHT = 0.02  # against a learnt word's, which is about its number of records
+PUBLIC_WORDS = 20  # for each facet of a label, the nearest listed words stand in for learnt ones
+PUBLIC_WEIGHT = 0.01  # against a learnt word's, which is about its number of records
 EVERYDAY = (4.0, 5.3)  # the Zipf frequencies of the words for a label with no topic
 FEW_WORDS = 50  # with so many learnt words, that label needs no others
 VAGUE = 5.3  # words of a greater Zipf frequency make poor topics
 FLATTEN = 0.4  # 0 would give every learnt word as many texts, and 1 would mirror the corpus
 # Log-odds, for each unit of cosine:
 ON_TOPIC = 3  # of starting from a word, by its nearness to any label
-NEAR, LEAD = 16, 10  # of a word for a facet, and by its lead over the other labels
+NEAR, LEAD = 20, 10  # of a word for a facet, and by its lead over the other labels
 LIKE_VOTED = 12  # of a word for a label, by its nearness to the texts that the crowd gave it
 SURE = 25  # of a label for a word
 OTHER_TOPIC = 0.15  # in cosine: a companion that is this much nearer to another label stays out

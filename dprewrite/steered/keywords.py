@@ -7,17 +7,16 @@ depends on its own words, the public `Steering`, and the noisy histograms before
 import heapq
 import json
 import math
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
-from dprewrite.noise import Noise
 from dprewrite.steered.language import ENGLISH
 from dprewrite.steered.lexicon import RARE, Lexicon
 from dprewrite.steered.topics import Topics
-from dprewrite.synthetic.histogram import FULL_EMPHASIS, Key, Stage, noisy_histogram, standing_out
+from dprewrite.synthetic.histogram import FULL_EMPHASIS, Key, Stage, standing_out
 from dprewrite.synthetic.tokens import is_unspaced, split_sentences
 from dprewrite.task import Task
 
@@ -44,6 +43,9 @@ UNLISTED_NEARNESS = 0.1
 NEARNESS_IN_ZIPF = 6  # a listed word's odds of occurring rise with its nearness as with frequency
 COMMON_START = 5.0  # the least Zipf frequency of the first word of an opening
 _GREETINGS = frozenset({"hi", "hello", "hey", "dear", "good", "thanks", "thank"})
+
+Histogram = Callable[[Iterable[Iterable[Key]], Mapping[Key, int], Stage], dict[Key, float]]
+"""`noisy_histogram`, with its source of noise."""
 
 
 @dataclass(frozen=True)
@@ -116,25 +118,25 @@ def _priority(nearness: np.ndarray, zipf: np.ndarray) -> np.ndarray:
 
 
 def learn_keywords(
-    offers: Sequence[Offer], steering: Steering, stages: Sequence[Stage], noise: Noise
+    offers: Sequence[Offer], steering: Steering, stages: Sequence[Stage], histogram: Histogram
 ) -> Keywords:
     """One histogram for each of `stages`, which are those of `SHARES`."""
     *word_stages, opening_stage, pair_stage = stages
-    words = _learn_words(offers, steering.listed, word_stages, noise)
+    words = _learn_words(offers, steering.listed, word_stages, histogram)
 
     starts = ([(offer.opening,)] if offer.opening else [] for offer in offers)
-    openings = {key[0]: x for key, x in noisy_histogram(starts, {}, opening_stage, noise).items()}
+    openings = {key[0]: x for key, x in histogram(starts, {}, opening_stage).items()}
 
     listed = dict.fromkeys(_likely_pairs(words, openings, steering.lexicon), FULL_EMPHASIS)
     keys = (_pairs(offer, words, openings) for offer in offers)
-    noisy = noisy_histogram(keys, listed, pair_stage, noise)
+    noisy = histogram(keys, listed, pair_stage)
     found = standing_out({key: noisy[key] / pair_stage.sigma for key in listed}, FALSE_PAIRS)
     pairs = [(key[0], key[1], noisy[key]) for key in found]
     return Keywords(words, openings, pairs, steering.lexicon.language)
 
 
 def _learn_words(
-    offers: Sequence[Offer], likeliest: Sequence[str], stages: Sequence[Stage], noise: Noise
+    offers: Sequence[Offer], likeliest: Sequence[str], stages: Sequence[Stage], histogram: Histogram
 ) -> dict[str, float]:
     """Each pass leaves out the words found so far, so a record's weight moves to its rarer ones.
 
@@ -146,7 +148,7 @@ def _learn_words(
     for stage, (_, least, false_share) in zip(stages, WORD_PASSES, strict=True):
         listed = {key: FULL_EMPHASIS for key in evidence if key[0] not in words}
         keys = (_new_words(offer, words, least) for offer in offers)
-        noisy = noisy_histogram(keys, listed, stage, noise)
+        noisy = histogram(keys, listed, stage)
         precision += stage.sigma**-2
         evidence = {key: evidence[key] + noisy[key] / stage.sigma**2 for key in listed}
         scores = {key: total / math.sqrt(precision) for key, total in evidence.items()}

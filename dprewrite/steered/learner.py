@@ -1,13 +1,19 @@
 """The private half of the `synthetic` rewriter, with its guarantee."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from dprewrite.accounting import Unit
 from dprewrite.noise import Noise
 from dprewrite.quoting import own_words
 from dprewrite.steered.keywords import SHARES, Keywords, Steering, learn_keywords
 from dprewrite.steered.lexicon import Lexicon, open_lexicon
-from dprewrite.synthetic.histogram import histogram_guarantee, plan_stages
+from dprewrite.synthetic.histogram import (
+    Key,
+    Stage,
+    histogram_guarantee,
+    noisy_histogram,
+    plan_stages,
+)
 from dprewrite.synthetic.units import group_units
 from dprewrite.task import Task
 
@@ -44,4 +50,9 @@ class KeywordLearner:
         units = group_units(texts, persons, self.guarantee.unit)
         steering = Steering(self._task, self._lexicon or open_lexicon())
         offers = [steering.offer(list(map(own_words, unit))) for unit in units]
-        return learn_keywords(offers, steering, self._stages, self._noise)
+        return learn_keywords(offers, steering, self._stages, self._histogram)
+
+    def _histogram(
+        self, units: Iterable[Iterable[Key]], listed: Mapping[Key, int], stage: Stage
+    ) -> dict[Key, float]:
+        return noisy_histogram(units, listed, stage, self._noise)

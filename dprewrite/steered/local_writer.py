@@ -21,9 +21,9 @@ STEMS_AT_ONCE = 16
 MOST_TOKENS = 26
 FEWEST_TOKENS = 4  # before a full stop ends a text
 STRAGGLERS = 0.02  # the share of the texts that is not worth waiting for
-TEMPERATURE = 0.8
+TEMPERATURE = 0.75
 CHOICES, LEAST_ODDS = 40, 0.05  # the tokens that may be drawn, and their odds against the likeliest
-BRIEF_BONUS, VOCABULARY_BONUS = 1.5, 1.0  # added to the logits of words not yet used
+BRIEF_BONUS, VOCABULARY_BONUS = 1.0, 1.0  # added to the logits of words not yet used
 
 _OPENS = r"""[ (]["'‘]|“"""
 _UNFINISHED = re.compile(r"\b(?:[A-Za-z]|Mr|Mrs|Ms|Dr|St|vs)\.$")
@@ -80,7 +80,7 @@ class LocalWriter:
         texts = [""] * len(briefs)
         bar = tqdm(total=len(briefs), desc="Writing", unit="text", delay=2, disable=None)
         with bar as progress:
-            for stems, drafts in self._groups(task, briefs):
+            for stems, drafts in self._groups(task, briefs, next(iter(vocabulary), None)):
                 for draft in self._complete(stems, drafts, bonus, generator):
                     text = self._tokenizer.decode(draft.written, skip_special_tokens=True)
                     text = text.replace("”", '"').replace("\n", '"').partition('"')[0]
@@ -89,12 +89,12 @@ class LocalWriter:
         return texts
 
     def _groups(
-        self, task: Task, briefs: Sequence[Brief]
+        self, task: Task, briefs: Sequence[Brief], theme: str | None
     ) -> Iterator[tuple[list[list[int]], list[_Draft]]]:
         """A few stems at a time, with the drafts that continue them."""
         by_stem: dict[str, list[tuple[int, str]]] = defaultdict(list)
         for row, brief in enumerate(briefs):
-            stem, rest = prompt(task, brief)
+            stem, rest = prompt(task, brief, theme)
             by_stem[stem].append((row, stem + rest))
         every = list(by_stem)
         for start in range(0, len(every), STEMS_AT_ONCE):

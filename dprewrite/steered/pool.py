@@ -18,7 +18,7 @@ from dprewrite.steered.topics import Topics
 from dprewrite.steered.writers import Writer, open_writer
 from dprewrite.task import Task, describe
 
-SPARE = 1.25  # briefs for each text, since some fail and the vaguest are dropped
+SPARE = 1.3  # briefs for each text, since some fail and the vaguest are dropped
 ATTEMPTS = 3
 ON_BRIEF = 0.08  # in cosine: what it counts for that a text has the word it was to be about
 SHORTEST, LONGEST = 8, 400  # in bytes

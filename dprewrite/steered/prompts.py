@@ -10,15 +10,17 @@ from dprewrite.task import Task, describe, topic
 MOST_EXAMPLES, LONGEST_EXAMPLE = 6, 200
 
 _PATTERN = """\
-Short samples from collections of real texts. Each sample clearly fits its category.
+Short samples from collections of real texts. Each sample is a whole sentence, and clearly \
+fits its category.
 
 Question for the reader: Why is this customer writing?
 Category: delivery: A parcel is late or lost
 Sample with tracking, week: "Why has the tracking for my parcel not changed for a week?"
+Sample with courier, order: "Please ask the courier where my order is."
 
-Mixed messages from one source
-Sample with bake, long: "How long do I bake the bread?"
-Sample with awful, seats: "Awful seats and a rude driver"
+Mixed messages, often about: bus
+Sample with long, weekend: "How long does the bus take at the weekend?"
+Sample with awful: "Awful seats and a rude driver"
 
 Question for the reader: What is the tone of the author?
 Category: surprise: Amazed or shocked
@@ -35,15 +37,16 @@ Sample with queue: "Hurry up, you lot, this queue is a joke."
 """
 
 
-def prompt(task: Task, brief: Brief) -> tuple[str, str]:
+def prompt(task: Task, brief: Brief, theme: str | None) -> tuple[str, str]:
     """A stem, which all the briefs of one label share, and the rest.
 
     A question such as "Is this about prices?" would make every text about prices. So it is left
-    out where a label takes all the rest, unless the brief has a label.
+    out where a label takes all the rest, unless the brief has a label, and the corpus's
+    commonest word, `theme`, sets the scene.
     """
     rest = f' {", ".join(brief.words)}: "{brief.start}'
     if brief.label is None and any(topic(task, label) is None for label in task.labels):
-        return f"{_PATTERN}Mixed messages from one source\nSample with", rest
+        return f"{_PATTERN}Mixed messages, often about: {theme or 'life'}\nSample with", rest
     examples = [pair for pair in task.examples.items() if len(pair[0]) <= LONGEST_EXAMPLE]
     shown = "".join(
         f'{_category(task, label)}Sample: "{" ".join(text.split())}"\n'

@@ -45,7 +45,10 @@ class Writer(Protocol):
         vocabulary: Collection[str],
         generator: np.random.Generator,
     ) -> list[str]:
-        """A text for each brief, or "" where it failed. `vocabulary` has words to favour."""
+        """A text for each brief, or "" where it failed.
+
+        `vocabulary` has the learnt words, commonest first, for the writer to favour.
+        """
 
 
 def open_writer(

@@ -12,6 +12,7 @@ from dprewrite.adept import mechanism
 from dprewrite.audit import GAMES, audit, games
 from dprewrite.audit.bound import epsilon_from_counts, lower_bound
 from dprewrite.noise import Noise
+from dprewrite.steered import learner
 from dprewrite.synthetic import histogram
 from flows.cli.commands.audit import command
 
@@ -53,6 +54,7 @@ def test_the_real_samplers_stay_under_the_claim(name):
         ("adept-laplace", 50_000, 0.8),
         ("nearest", 10_000, 0.7),
         ("synthetic-counts", 5000, 0.1),
+        ("synthetic-record", 6000, 0.1),
     ],
 )
 def test_the_attack_has_power_and_still_stays_under_the_claim(name, trials, least):
@@ -105,6 +107,18 @@ def lower_the_threshold(monkeypatch):
     )
 
 
+def lower_the_keywords_threshold(monkeypatch):
+    monkeypatch.setattr(histogram, "release_threshold", lambda sigma, delta: 2 * sigma)
+
+
+def count_every_record_of_a_person(monkeypatch):
+    monkeypatch.setattr(learner, "group_units", lambda texts, *_: [[text] for text in texts])
+
+
+def add_no_noise(monkeypatch):
+    monkeypatch.setattr(Noise, "gaussian", lambda self, values, sigma: np.array(values, float))
+
+
 @pytest.mark.parametrize(
     ("name", "fault"),
     [
@@ -114,11 +128,16 @@ def lower_the_threshold(monkeypatch):
         ("nearest", favour_neighbours),
         ("synthetic-counts", skip_the_weight_cap),
         ("synthetic-words", lower_the_threshold),
+        ("synthetic-record", add_no_noise),
+        ("synthetic-person", count_every_record_of_a_person),
+        ("synthetic-rare", lower_the_keywords_threshold),
     ],
 )
 def test_other_faults_are_caught(name, fault, monkeypatch):
     settings = {"epsilon": 1, "delta": 1e-6, "versions": 2, "seed": 0}
     settings["trials"] = 2000 if name.startswith("synthetic") else 10_000
+    if fault is count_every_record_of_a_person:
+        settings |= {"delta": 1e-3, "trials": 4000}
     assert not audit(name, **settings).refuted
     fault(monkeypatch)
     assert audit(name, **settings).refuted

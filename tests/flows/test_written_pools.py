@@ -194,9 +194,27 @@ def test_proxy_needs_no_public_text_and_no_budget(job):
 def test_records_in_another_language_than_the_tasks_stop_the_draw(job, quick_writer):
     job.write_records((f"r{n}", f"{GERMAN} {n}", "yes") for n in range(150))
     result = job("run")
-    assert (result.status, 'privacy.language = "de"' in result.err, job.charges()) == (2, True, 0)
+    assert (result.status, "privacy.language" in result.err, job.charges()) == (2, True, 0)
     job.set(privacy={"language": "de", "writer": "knows-german"})("run")
     assert "lampe" in quick_writer.calls[0][2] and "die" not in quick_writer.calls[0][2]
+
+
+def test_one_person_with_many_foreign_records_stops_nothing(job):
+    foreign = [(f"g{n}", f"{GERMAN} " * 9, "yes", "hans") for n in range(400)]
+    job.write_records([*job.records[:60], *foreign], ("id", "text", "label", "customer"))
+    assert job.set(data={"person": "customer"})("run").status == 3
+
+
+def test_a_small_corpus_is_warned_of_and_not_refused(job):
+    job.write_records(job.records[:5], ("id", "text", "label", "customer"))
+    result = job("run")
+    assert (result.status, "stood out from the noise" in result.err) == (3, True)
+
+
+def test_phrases_need_enough_persons_however_many_records_they_have(job):
+    job.write_records(((*r[:3], "one") for r in job.records), ("id", "text", "label", "customer"))
+    result = job.set(data={"person": "customer"}, privacy={"language_model": False})("run")
+    assert (result.status, "too little" in result.err, job.charges()) == (2, True, 0)
 
 
 def test_without_a_writer_for_its_language_a_job_uses_phrases(job, quick_writer):
