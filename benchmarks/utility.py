@@ -10,7 +10,6 @@ follow that reading 85% to 98% of the time, and four guess. It measures methods,
 """
 
 import argparse
-import json
 import random
 import re
 import tempfile
@@ -25,10 +24,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 from sklearn.pipeline import make_pipeline
 
-from benchmarks.black_box import crowdveil, data_folder
+from benchmarks.black_box import advance, data_folder, with_settings
 from corpus import open_table, write_rows
 
-DONE, WAITING = 0, 3
 VOTES = 5
 MAX_RUNS = 12
 ACCURACIES = [0.85 + 0.13 * rank / 15 for rank in range(16)] + [0.5] * 4
@@ -94,15 +92,7 @@ def project(task: Task, settings: list[str], *, has_public: bool) -> str:
         "privacy": {"rewriter": "none"},
         "crowd": {"backend": "files", "votes": VOTES},
     }
-    for setting in settings:
-        name, _, spelt = setting.partition("=")
-        table, _, key = name.partition(".")
-        try:
-            value = json.loads(spelt)
-        except ValueError:
-            value = spelt
-        tables.setdefault(table, {})[key] = value
-    return tomli_w.dumps(tables)
+    return tomli_w.dumps(with_settings(tables, settings))
 
 
 def trial(corpus: list[Text], task: Task, args: argparse.Namespace, seed: int) -> float:
@@ -122,7 +112,7 @@ def trial(corpus: list[Text], task: Task, args: argparse.Namespace, seed: int) -
             write_rows(folder / "public.jsonl", ["text"], map(Text._asdict, public))
         (folder / "project.toml").write_text(project(task, args.set, has_public=not args.no_public))
         for _ in range(MAX_RUNS):
-            if crowdveil("run", folder / "project.toml", expect=(DONE, WAITING)) == DONE:
+            if advance(folder / "project.toml", in_process=args.in_process):
                 break
             crowd.answer(folder / "run")
         else:
@@ -140,6 +130,7 @@ def main() -> None:
     parser.add_argument("task", choices=TASKS)
     parser.add_argument("--set", action="append", default=[], metavar="TABLE.KEY=VALUE")
     parser.add_argument("--no-public", action="store_true")
+    parser.add_argument("--in-process", action="store_true", help="use Project, not the command")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     args = parser.parse_args()
 
