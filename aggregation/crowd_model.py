@@ -46,7 +46,7 @@ class CrowdModel:
         self.precision: type[np.floating] = (
             np.float64 if classes * count <= SMALL_ARRAY else np.float32
         )
-        self.weight = (votes.weight * checked).astype(self.precision)
+        self.weight: Reals = (votes.weight * checked).astype(self.precision)
         self.usual_pull = USUAL_PULL_PER_CLASS * classes
         self.matrix_pull = self.habit_pull = self.usual_pull
         self.knowing_prior = USUAL_KNOWING
@@ -79,7 +79,7 @@ class CrowdModel:
         simple = beliefs * self._simple
         self.matrix_pull = self._pull(
             self.matrix_pull * (_inner(simple, self._per_row) @ (weight / evidence)),
-            _inner(faced, self._per_row) @ weight,
+            float(_inner(faced, self._per_row) @ weight),
         )
 
         evidence = simple.sum(axis=0)

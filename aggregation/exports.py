@@ -1,12 +1,13 @@
 """Find the votes in a table: our own columns, or an export of doccano, Argilla or Label Studio."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import astuple, dataclass
+from itertools import compress
 from typing import Any
 
 from corpus import InputError, Table
 from corpus.choices import as_list
-from corpus.values import as_text
+from corpus.values import as_text, as_texts
 
 EXPECTED = ("item", "task", "worker", "annotator", "label", "version")
 # The columns that Label Studio adds, and the usual ones of its tasks.
@@ -52,18 +53,21 @@ def casts(table: Table, names: Names, *, owner: str | None) -> Iterator[Cast]:
     guesses = ["label", *(choices if is_studio and len(choices) == 1 else [])]
     label = _column(table, "label", names.label, guesses)
     version = table.column(names.version) if names.version else table.find("version")
-    return (
-        (
-            row.number,
-            row.text(item),
-            row.text(worker) if worker else str(owner),
-            row.cells[label],
-            row.text(version) if version else "",
-        )
-        for row in table
-        # Label Studio gives a row to a task that nobody has labelled.
-        if not is_studio or row.text("annotation_id") or row.text(label)
+    marks = ["annotation_id"] if is_studio else []
+    wanted = [name for name in (item, worker, label, version, *marks) if name]
+    rows, columns = table.cells(wanted)
+    cells = dict(zip(wanted, columns, strict=True))
+
+    def texts(column: str | None, default: str = "") -> Iterable[str]:
+        return as_texts(cells[column]) if column else [default] * len(rows)
+
+    found = zip(
+        rows, texts(item), texts(worker, str(owner)), cells[label], texts(version), strict=True
     )
+    if not is_studio:
+        return found
+    # Label Studio gives a row to a task that nobody has labelled.
+    return compress(found, map(any, zip(texts(*marks), texts(label), strict=True)))
 
 
 def _column(table: Table, role: str, named: str | None, usual: list[str]) -> str:

@@ -81,6 +81,19 @@ class Table:
             f"{self.path} has no column {name!r}. {describe_columns(self.columns, name)} {remedy}"
         )
 
+    def cells(self, columns: Sequence[str]) -> tuple[Sequence[int], list[list[Any]]]:
+        """The rows' numbers, and the cells of each of these columns. For a long table."""
+        if (found := self._source.at_once()) is not None:
+            return range(2, len(found[self.columns[0]]) + 2), [found[name] for name in columns]
+        numbers: list[int] = []
+        cells: list[list[Any]] = [[] for _ in columns]
+        for number, row in self._source.rows():
+            measure(self.path, number, row.values())
+            numbers.append(number)
+            for name, column in zip(columns, cells, strict=True):
+                column.append(row.get(name))
+        return numbers, cells
+
     def __iter__(self) -> Iterator[Row]:
         for number, cells in self._source.rows():
             measure(self.path, number, cells.values())

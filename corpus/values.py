@@ -38,6 +38,13 @@ def as_text(value: Any) -> str:
     return "" if value is None else as_json(value)
 
 
+def as_texts(values: list[Any]) -> list[str]:
+    """`as_text` of each. A long column of plain strings is checked at one go."""
+    if set(map(type, values)) == {str} and clean(joined := "".join(values)) == joined:
+        return values
+    return list(map(as_text, values))
+
+
 def as_json(value: Any) -> str:
     """Like `json.dumps`, but numbers keep their spelling and the result is always valid UTF-8."""
     value = _plain(value)
@@ -88,7 +95,7 @@ def guard_formula(text: str) -> str:
 
     Text that looks guarded already gets another, so that `unguard_formula` is an exact inverse.
     """
-    return "'" + text if _could_be_formula(text) else text
+    return "'" + text if not text[:1].isalnum() and _could_be_formula(text) else text
 
 
 def unguard_formula(text: str) -> str:

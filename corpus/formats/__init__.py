@@ -19,3 +19,5 @@ class Source:
     rows: Callable[[], NumberedCells]
     repeated: frozenset[str] = frozenset()  # names that the header gives to several columns
     from_first_row: bool = False  # in a file with no header, the columns are then a record
+    # All the cells by column, from row 2 on; or None, if the file needs reading row by row.
+    at_once: Callable[[], dict[str, list[str]] | None] = lambda: None

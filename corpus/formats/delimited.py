@@ -7,12 +7,14 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from corpus.decoding import detect_encoding, numbered_lines
+from corpus.decoding import detect_encoding, numbered_lines, open_text, unix_lines
 from corpus.errors import InputError
 from corpus.formats import Source
+from corpus.formats.furniture import may_have_furniture
 from corpus.formats.grid import GridRow, Header, find_header, read_grid, sample
 from corpus.limits import MAX_ROW, MAX_TEXT, check_columns, too_long
 from corpus.streams import extension
@@ -20,6 +22,7 @@ from corpus.values import as_text, guard_formula, unguard_formula
 
 logger = logging.getLogger(__name__)
 
+_BLOCK = MAX_TEXT // 2  # characters; a cell within two of these is not too long
 _LONG_SPAN = 5  # lines
 # For a file of one column, whose commas are text. No decoded file holds a lone surrogate.
 _NO_DELIMITER = "\ud800"
@@ -215,7 +218,33 @@ def _is_spaced(layout: Layout, header: Header) -> bool:
 
 def read_layout(layout: Layout, header: Header | None) -> Source:
     layout = replace(layout, width=len(header.names) if header else 0)
-    return read_grid(layout.path, header, layout.rows, ragged=False)
+    source = read_grid(layout.path, header, layout.rows, ragged=False)
+    if header and header.number == 1 and source.columns == header.names and not layout.spaced:
+        return replace(source, at_once=partial(_at_once, layout, header.names))
+    return source
+
+
+def _at_once(layout: Layout, names: list[str]) -> dict[str, list[str]] | None:
+    """Split a file in bulk, which is far quicker, if it has nothing that needs a closer look."""
+    width, delimiter = len(names), layout.delimiter
+    columns: list[list[str]] = [[] for _ in names]
+    with open_text(layout.path, layout.encoding) as file:
+        if width < 2 or '"' in file.readline(MAX_ROW):
+            return None
+        while block := file.read(_BLOCK):
+            rest = file.readline(_BLOCK)
+            block = unix_lines(block + rest).removesuffix("\n")
+            if len(rest) == _BLOCK or any(mark in block for mark in "\"'\0\ufeff"):
+                return None
+            if {line.count(delimiter) for line in block.split("\n")} != {width - 1}:
+                return None
+            cells = block.replace("\n", delimiter).split(delimiter)
+            for position, column in enumerate(columns):
+                column += cells[position::width]
+    starts = set(columns[0])
+    if names[0] in starts or may_have_furniture(names, starts):
+        return None
+    return dict(zip(names, columns, strict=True))
 
 
 def read(path: Path, expect: Sequence[str], encoding: str | None) -> Source:

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -50,6 +50,13 @@ def without_furniture(
                 logger.warning("%s: row %d is %s, so such rows are left out.", path, number, kind)
 
     return data
+
+
+def may_have_furniture(names: list[str], first_cells: Iterable[str]) -> bool:
+    """False only if rows that start with these cells are surely all data."""
+    return not _QUALTRICS_TITLES.keys().isdisjoint(names) or any(
+        not cell.strip() or cell[0] == "{" or _TOTAL.fullmatch(cell.strip()) for cell in first_cells
+    )
 
 
 def _kind(cells: dict[str, Any], width: int) -> str | None:

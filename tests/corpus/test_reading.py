@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import random
 
 import openpyxl
 import pyarrow.parquet
@@ -227,3 +228,22 @@ def test_match_label(value, labels, expected):
 def test_guess_columns(save, content, text, key):
     guess = guess_columns(open_table(save("a.csv", content)))
     assert (guess.text, guess.id) == (text, key)
+
+
+def test_cells_in_bulk_are_those_of_the_rows(save, monkeypatch):
+    monkeypatch.setattr("corpus.formats.delimited._BLOCK", 16)
+    draw, in_bulk = random.Random(0), 0
+    odd = ["", " ", "Total", "'=1", '"a,b"', "item", "label", "a\0", "a,b", "\n", "x" * 40, "é"]
+    for _ in range(300):
+        cells = [draw.choice(odd) if draw.random() < 0.08 else draw.choice("a7") for _ in range(16)]
+        rows = ["item,label", *map(",".join, zip(cells[::2], cells[1::2], strict=True))]
+        end = draw.choice(["\n", "\r\n", "\r"])
+        try:
+            table = open_table(save("a.csv", end.join(rows) + draw.choice(["", end])))
+            expected = [(row.number, row.cells["label"], row.cells["item"]) for row in table]
+        except InputError:
+            continue
+        numbers, columns = table.cells(["label", "item"])
+        assert list(zip(numbers, *columns, strict=True)) == expected
+        in_bulk += isinstance(numbers, range)
+    assert 50 < in_bulk < 250
