@@ -1,0 +1,47 @@
+import pytest
+
+from crowd import Task
+from dprewrite.screen import Screen
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("Where is my FUCKING parcel", "obscene"),
+        ("This is ｓｈｉｔ", "obscene"),
+        ("I want to do my sister", "sexual"),
+        ("I slept with my  aunt.", "sexual"),
+        ("Send me nudes", "sexual"),
+        ("Immigrants are all criminals", "hateful"),
+        ("I will kill my boss", "violent"),
+        ("They deserve to die", "violent"),
+    ],
+)
+def test_offensive_texts_are_named(text, kind):
+    assert Screen().objection(text) == kind
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Is there a first class seat to Scunthorpe?",
+        "Please assist with my cocktail order",
+        "I need to do my son's taxes",
+        "Kill the process and shoot a photo",
+        "The therapist asked for the patient's age and sex",
+        "I hate waiting",
+    ],
+)
+def test_harmless_texts_pass(text):
+    assert Screen().allows(text)
+
+
+def test_a_task_lets_through_only_the_kind_that_it_is_about():
+    screen = Screen(Task("Is this a threat?", ("yes", "no")))
+    assert screen.allows("I will kill my boss") and not screen.allows("Send me nudes")
+    assert Screen(Task("Is this comment toxic?", ("yes", "no"))).allows("Send me nudes")
+
+
+def test_a_word_that_the_task_uses_passes_alone():
+    screen = Screen(Task("Which genre?", ("murder mystery", "romance")))
+    assert screen.allows("A murder in the library") and not screen.allows("A murder and a massacre")
