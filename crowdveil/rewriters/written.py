@@ -54,7 +54,7 @@ class WrittenPool(Rewriter):
                 'With so few records, the rewriter "proxy" does as well and spends no ε.',
                 len(keywords.words),
             )
-        return steered.write_pool(
+        texts = steered.write_pool(
             votes.task,
             keywords,
             size=size,
@@ -64,6 +64,14 @@ class WrittenPool(Rewriter):
             lexicon=steered.open_lexicon(self.language or keywords.language),
             seed=None if self.seed is None else self.seed * 100 + votes.done,
         )
+        if len(texts) < size / 2:
+            logger.warning(
+                "The writer gave only %d usable texts of the %d for this round. Describe the "
+                "labels more fully, or name another privacy.writer: neither spends any ε.",
+                len(texts),
+                size,
+            )
+        return texts
 
     def next_round(self, votes: Round) -> list[int]:
         """All that was written for this round, and a choice of the public texts."""
