@@ -110,18 +110,18 @@ def test_the_notice_names_a_hosted_writer_and_a_vetoed_word_is_sent_to_it_no_mor
 
 
 @pytest.mark.parametrize("privacy", [SYNTHETIC, {"rewriter": "proxy", "epsilon": None}])
-def test_a_writer_that_only_repeats_itself_is_warned_of_and_the_job_ends(job):
-    with FakeChat(lambda request: "1. I want a refund\n2. Where is the manual") as fake:
-        assert "only 2 usable texts" in host(job, fake)("run").err
-        job.complete()
-    assert len(texts(job)) == 2
-
-
 def test_a_simulation_sends_nothing_to_a_hosted_writer(job, privacy):
     job.set(privacy=privacy)
     with FakeChat(write_as_asked) as fake:
         result = host(job, fake).simulate()("run")
     assert (result.status, "charges no ε" in result.err, fake.requests) == (2, True, [])
+
+
+def test_a_writer_that_only_repeats_itself_is_warned_of_and_the_job_ends(job):
+    with FakeChat(lambda request: "1. I want a refund\n2. Where is the manual") as fake:
+        assert "only 2 usable texts" in host(job, fake)("run").err
+        job.complete()
+    assert len(texts(job)) == 2
 
 
 def test_what_was_previewed_is_sent_less_what_was_vetoed(job, quick_writer):
