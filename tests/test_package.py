@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from crowdveil import load_model
+
 ROOT = Path(__file__).parent.parent
 PACKAGES = ("aggregation", "corpus", "crowd", "crowdveil", "dprewrite", "flows", "pii")
 # The demo must do without spaCy's model and every extra, so importing one is made to fail.
@@ -54,6 +56,10 @@ def test_the_demo_runs(site, tmp_path):
     gold, found = (list(csv.DictReader(table.splitlines())) for table in tables)
     assert sum(a["label"] == b["label"] for a, b in zip(gold, found, strict=True)) >= 170
     assert "Pipelines compared" in (tmp_path / "out" / "report.html").read_text()
+    assert "macro-F1 (simulated): " in (tmp_path / "out" / "model" / "README.md").read_text()
+    model = load_model(tmp_path / "out" / "model")
+    found = model.predict(["Where is my package?", "I forgot my password."])
+    assert list(found["label"]) == ["delivery", "account"]
 
 
 def test_the_demo_leaves_a_folder_of_other_files_alone(site, tmp_path):

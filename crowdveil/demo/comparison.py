@@ -9,12 +9,10 @@ from typing import Any
 import tomli_w
 
 from corpus import InputError
-from corpus.files import atomic_path, write_text
-from crowdveil import layout
-from crowdveil.demo.sample import QUESTION, write_sample
+from corpus.files import write_text
+from crowdveil.demo.sample import sample_task, write_sample
 from crowdveil.job import view_job
 from crowdveil.report import summary
-from crowdveil.report.page import owner_page
 from crowdveil.report.terminal import in_brief
 from crowdveil.rewriters import Rewriter
 from crowdveil.settings import load_settings
@@ -22,7 +20,8 @@ from crowdveil.settings import load_settings
 NOTICE = """\
 Written by `crowdveil demo`, which may overwrite anything in this folder.
 The workers are simulated. Unless a public data set was named, the messages are synthetic and
-model-labelled, and every personal detail in them is invented.
+model-labelled, and every personal detail in them is invented. Those labels also stand in for the
+owner's answers.
 """
 
 SAMPLE_PIPELINES: dict[str, dict[str, Any]] = {
@@ -41,6 +40,7 @@ PAPER_PIPELINES: dict[str, dict[str, Any]] = {
 @dataclass(frozen=True)
 class Outcome:
     name: str
+    project: Path
     guarantee: str
     texts: int
     unchanged: int
@@ -56,7 +56,7 @@ def compare(
     run: Callable[[Path], object],
     announce: Callable[[str], None],
 ) -> list[Outcome]:
-    """Run the pipelines in `folder`, and leave there the labels and report of the last one."""
+    """Run the pipelines, each with its own project file in `folder`."""
     _claim(folder)
     if dataset is None:
         write_sample(folder)
@@ -67,12 +67,10 @@ def compare(
         tables = _dataset_tables(dataset, source) if dataset else _sample_tables(privacy)
         path = folder / f"{stem}.toml"
         write_text(path, tomli_w.dumps({"run_dir": f"runs/{stem}", "privacy": privacy, **tables}))
+        if dataset is None:  # an earlier demo's answers would flatter the comparison
+            shutil.rmtree(folder / "runs" / stem, ignore_errors=True)
         run(path)
         outcomes.append(_outcome(name, path))
-    with view_job(load_settings(path)) as job, atomic_path(folder / layout.LABELS) as labels:
-        shutil.copyfile(job.store.folder / layout.LABELS, labels)
-        page = owner_page(job.store, job.settings, job.account, comparison=outcomes)
-        write_text(folder / layout.REPORT, page)
     return outcomes
 
 
@@ -87,7 +85,7 @@ def _sample_tables(privacy: dict[str, Any]) -> dict[str, Any]:
     limit = {"max_texts": 200} if Rewriter.kind(privacy["rewriter"]).pooled else {}
     return {
         "data": {"path": "private.csv", "gold": "label", "public": "public.csv"},
-        "task": {"question": QUESTION, "labels": ["yes", "no"], "target": "yes"},
+        "task": sample_task(),
         "crowd": {"backend": "simulated", "reader": "reader.csv", **limit},
         "labels": {"vector_cache": "runs/vectors"},
     }
@@ -110,6 +108,7 @@ def _outcome(name: str, path: Path) -> Outcome:
     assert private.scores is not None
     return Outcome(
         name,
+        path,
         in_brief(public.guarantee),
         public.texts,
         private.unchanged,

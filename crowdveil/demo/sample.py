@@ -10,9 +10,13 @@ from typing import Any
 
 from corpus import write_rows
 
-QUESTION = "Does this ask for a refund?"
+QUESTION = "Which team should answer this message?"
 SIZES = {"private": 200, "public": 500, "reader": 600}
-REFUND_SHARE = 0.35
+SHARES = {"refund": 0.4, "repair": 0.3, "delivery": 0.2, "account": 0.1}
+
+
+def sample_task() -> dict[str, Any]:
+    return {"question": QUESTION, "labels": [*SHARES], "descriptions": _phrases()["descriptions"]}
 
 
 def write_sample(folder: Path) -> None:
@@ -20,7 +24,7 @@ def write_sample(folder: Path) -> None:
 
     The public texts have no contact details, and lack a quarter of the ways to ask.
     """
-    phrases = tomllib.loads(files(__package__).joinpath("phrases.toml").read_text("utf-8"))
+    phrases = _phrases()
     public = phrases | {
         "closings": [c for c in phrases["closings"] if not re.search("phone|email", c)]
     }
@@ -40,9 +44,13 @@ def write_sample(folder: Path) -> None:
         write_rows(folder / f"{name}.csv", columns, ({c: row[c] for c in columns} for row in rows))
 
 
+def _phrases() -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath("phrases.toml").read_text("utf-8"))
+
+
 def _messages(phrases: dict[str, Any], rng: random.Random) -> Iterator[tuple[str, str]]:
     while True:
-        label = "yes" if rng.random() < REFUND_SHARE else "no"
+        (label,) = rng.choices([*SHARES], [*SHARES.values()])
         requests = phrases["requests"][label]
         parts = map(
             rng.choice, (phrases["openings"], phrases["faults"], requests, phrases["closings"])

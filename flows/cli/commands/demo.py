@@ -11,7 +11,7 @@ import click
     default="crowdveil-demo",
     type=click.Path(file_okay=False, path_type=Path),
     show_default=True,
-    help="The folder for labels.csv, report.html and the project files.",
+    help="The folder for labels.csv, report.html, the model and the project files.",
 )
 @click.option(
     "--dataset",
@@ -26,6 +26,7 @@ import click
 def command(out: Path, dataset: str | None, source: Path | None) -> None:
     """Run the whole job on a bundled synthetic sample, with simulated workers."""
     from crowdveil.demo.comparison import compare
+    from crowdveil.demo.ending import MODEL, hand_over, mend_and_export
     from flows.api import run
 
     if source and not dataset:
@@ -38,12 +39,22 @@ def command(out: Path, dataset: str | None, source: Path | None) -> None:
         announce=lambda name: click.echo(f"Running {name}...", err=True),
     )
     click.echo(f"\n{dataset or 'Synthetic support messages'}, labelled by simulated workers\n")
-    click.echo(f"{'Pipeline':10}{'Guarantee':32}{'Shown':>6}{'Unchanged':>11}  F1 (95% interval)")
+    measure = f"{'F1' if dataset else 'Macro-F1'} (95% interval)"
+    click.echo(f"{'Pipeline':10}{'Guarantee':32}{'Shown':>6}{'Unchanged':>11}  {measure}")
     for row in outcomes:
         click.echo(
             f"{row.name:10}{row.guarantee:32}{row.texts:6,}{row.unchanged:11,}  "
             f"{row.f1:.3f} ({row.interval[0]:.3f} to {row.interval[1]:.3f})"
         )
-    click.echo(
-        f"\nLabels ({outcomes[-1].name}): {out / 'labels.csv'}\nReport: {out / 'report.html'}"
-    )
+    last = outcomes[-1]
+    if not dataset:
+        review, check = mend_and_export(last.project, out)
+        click.echo(f"\nThe sample's own labels now stand in for the owner of {last.project}.")
+        click.echo(f"\n$ crowdveil review\n{review}\n\n$ crowdveil check\n{check}")
+    hand_over(outcomes, out)
+    click.echo(f"\nLabels ({last.name}): {out / 'labels.csv'}\nReport: {out / 'report.html'}")
+    if not dataset:
+        click.echo(
+            f"Model: {out / MODEL}\n"
+            f"Try it: crowdveil predict {out / MODEL} {out / 'public.csv'} -o predicted.csv"
+        )

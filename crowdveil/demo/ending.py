@@ -1,0 +1,35 @@
+"""What follows the votes in the demo: a review, a check, and an exported model."""
+
+import shutil
+from pathlib import Path
+
+from corpus.files import atomic_path, write_text
+from crowdveil import layout, sittings
+from crowdveil.demo.comparison import Outcome
+from crowdveil.export import export_model
+from crowdveil.job import open_job, view_job
+from crowdveil.report.owner import Check, Review
+from crowdveil.report.page import owner_page
+from crowdveil.settings import load_settings
+
+MODEL = "model"
+REVIEWED, CHECKED = 20, 80
+
+
+def mend_and_export(project: Path, folder: Path) -> tuple[Review, Check]:
+    """The gold labels answer in the owner's place."""
+    with open_job(load_settings(project)) as job:
+        gold = {record.text: record.gold for record in job.store.records.all()}
+        review = sittings.review(job, REVIEWED, label=None, ask=gold.get, xlsx=False)
+        check = sittings.check(job, CHECKED, ask=gold.get, accuracy=None, xlsx=False)
+        export_model(job, folder / MODEL, shareable=False)
+    return review, check
+
+
+def hand_over(outcomes: list[Outcome], folder: Path) -> None:
+    """Leave the last pipeline's labels and report in the folder, with the others beside it."""
+    with view_job(load_settings(outcomes[-1].project)) as job:
+        with atomic_path(folder / layout.LABELS) as labels:
+            shutil.copyfile(job.store.folder / layout.LABELS, labels)
+        page = owner_page(job.store, job.settings, job.account, comparison=outcomes)
+    write_text(folder / layout.REPORT, page)
