@@ -62,5 +62,5 @@ def simulate(trials: int, size: int, seed: int = 0) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    for size in (50, 100, 300):
+    for size in (100, 300):
         print(size, *(f"{k} {v:.3f}" for k, v in simulate(200, size).items()), sep=", ", flush=True)
