@@ -9,20 +9,17 @@ import pytest
 
 from corpus import InputError
 from crowdveil.rewriters.adept import AdeptRewriter
+from crowdveil.rewriters.synthetic import SyntheticRewriter
 from crowdveil.store.ledger import Budget, Ledger, Subject
-from dprewrite import Guarantee
 from dprewrite.adept.mechanism import calibrate
-from dprewrite.calibration import gaussian_mu
 
 FORMAT_1 = Path(__file__).parent / "formats" / "format-1" / "crowdveil-ledger.sqlite"
 ANA = [Subject("text", "f:1", "r1")]
 
 
 def histogram(epsilon):
-    mu = gaussian_mu(epsilon, 5e-7)
-    return Guarantee(
-        epsilon, 1e-6, model="central", relation="add_remove", mu=mu, threshold_delta=5e-7
-    )
+    rewriter = SyntheticRewriter(rewriter="synthetic", epsilon=epsilon)
+    return rewriter.exact_guarantee(has_public=False, by_person=False)
 
 
 @pytest.fixture
