@@ -4,8 +4,8 @@ import json
 from collections.abc import Mapping, Sequence
 
 EPSILON = 3
-VOTES = 3
-MAX_TEXTS = 833
+VOTES = 4
+MAX_TEXTS = 625
 
 _TEMPLATE = """\
 # Paths are relative to this file. Remove a line's "# " to set it. Next: crowdveil preview

@@ -10,12 +10,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
+from torch import Tensor
 from transformers import AttentionInterface
 
 ATTENTION = "crowdveil-branches"
 LEAST_AGREEMENT = 0.99
-
-Tensor = torch.Tensor
 
 
 class Branches:

@@ -23,14 +23,15 @@ EVERYDAY = (4.0, 5.3)  # the Zipf frequencies of the words for a label with no t
 FEW_WORDS = 50  # with so many learnt words, that label needs no others
 VAGUE = 5.3  # words of a greater Zipf frequency make poor topics
 FLATTEN = 0.4  # 0 would give every learnt word as many texts, and 1 would mirror the corpus
+USED = 0.4  # the odds of a word that an earlier round has covered
 # Log-odds, for each unit of cosine:
 ON_TOPIC = 3  # of starting from a word, by its nearness to any label
 NEAR, LEAD = 20, 10  # of a word for a facet, and by its lead over the other labels
-LIKE_VOTED = 12  # of a word for a label, by its nearness to the texts that the crowd gave it
+LIKE_VOTED = 10  # of a word for a label, by its nearness to the texts that the crowd gave it
 SURE = 25  # of a label for a word
 OTHER_TOPIC = 0.15  # in cosine: a companion that is this much nearer to another label stays out
 OPENED_SHARE, PAIRED_SHARE = 0.7, 0.85
-MODELS, AGREED = 2, 0.9  # earlier texts shown for a thin label, and the crowd's least certainty
+MODELS, AGREED = 2, 0.9  # earlier texts shown for a label, and the crowd's least certainty
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ class Brief:
     opening: str = ""
     like: tuple[str, ...] = ()
     """Published texts to which the crowd gave that label."""
+    covers_label: bool = False
+    """Whether it is there to cover its label, and not its first word."""
 
     @property
     def start(self) -> str:
@@ -87,10 +90,10 @@ class Briefer:
         vectors = lexicon.vectors(self._words)
         self._by_facet, self._by_label = topics.by_facet(vectors), topics.by_label(vectors)
         self._by_votes = vectors @ voted.directions(lexicon.encoder, len(task.labels)).T
-        uses = Counter(word for text in voted.texts for word in lexicon.keywords(text))
+        used = {word for text in voted.texts for word in lexicon.keywords(text)}
         vagueness = np.array([max(lexicon.zipf.get(word, 0) - VAGUE, 0) for word in weights])
         self._appeal = self._weights**FLATTEN * 10 ** (-2 * vagueness)
-        self._fresh = 1 / (1 + np.minimum([uses[word] for word in weights], 2))
+        self._fresh = np.array([USED if word in used else 1 for word in weights])
 
         rows = {word: row for row, word in enumerate(learnt)}
         self._companions: dict[int, dict[int, float]] = defaultdict(dict)
@@ -111,7 +114,9 @@ class Briefer:
         counts = np.array([len(texts) for texts in agreed])
         order = generator.permutation(len(counts))  # so that no label loses every tie
         for column, share in zip(order, level_up(counts[order], count - len(briefs)), strict=True):
-            like = generator.permutation(agreed[column])[:MODELS].tolist()
+            # One odd text would colour a whole round, so they stand in only for a missing topic.
+            shown = 0 if column in self._topics.columns else MODELS
+            like = generator.permutation(agreed[column])[:shown].tolist()
             briefs += self._from_label(column, share, tuple(like), generator)
         return briefs
 
@@ -146,11 +151,17 @@ class Briefer:
             logs -= ON_TOPIC * behind[:, None]
         odds = softmax(logs, axis=0)
         briefs = []
-        for row in _spread(odds.sum(axis=1) * self._fresh, count, generator):
-            near = {own: x for own, x in self._companions[row].items() if behind[own] < OTHER_TOPIC}
-            rows = [row, *_draw(near, generator.binomial(2, PAIRED_SHARE), generator)]
+        for row in _spread(odds.sum(axis=1), count, generator):
+            # The second is the first's companion, which varies the texts of a label with few words.
+            rows = [row]
+            for _ in range(generator.binomial(2, PAIRED_SHARE)):
+                near = self._companions[row] | self._companions[rows[-1]]
+                fitting = {
+                    r: x for r, x in near.items() if behind[r] < OTHER_TOPIC and r not in rows
+                }
+                rows += _draw(fitting, 1, generator)
             briefs.append(
-                Brief(self._labels[column], tuple(self._words[r] for r in rows), "", like)
+                Brief(self._labels[column], tuple(self._words[r] for r in rows), "", like, True)
             )
         return briefs
 

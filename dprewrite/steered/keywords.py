@@ -158,7 +158,7 @@ def _learn_words(
 
 
 def _new_words(offer: Offer, found: Container[str], least: int) -> list[Key]:
-    new = [(word,) for word in offer.words if word not in found]
+    new: list[Key] = [(word,) for word in offer.words if word not in found]
     return new[: min(max(least, len(new) // LONG_RECORD), MOST_WORDS)]
 
 

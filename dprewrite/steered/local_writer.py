@@ -23,7 +23,7 @@ FEWEST_TOKENS = 4  # before a full stop ends a text
 STRAGGLERS = 0.02  # the share of the texts that is not worth waiting for
 TEMPERATURE = 0.75
 CHOICES, LEAST_ODDS = 40, 0.05  # the tokens that may be drawn, and their odds against the likeliest
-BRIEF_BONUS, VOCABULARY_BONUS = 1.0, 1.0  # added to the logits of words not yet used
+BRIEF_BONUS, VOCABULARY_BONUS = 1.0, 0.7  # added to the logits of words not yet used
 
 _OPENS = r"""[ (]["'‘]|“"""
 _UNFINISHED = re.compile(r"\b(?:[A-Za-z]|Mr|Mrs|Ms|Dr|St|vs)\.$")
@@ -180,6 +180,6 @@ def _fastest_type(device: str) -> torch.dtype:
     if device == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        features = getattr(torch.cpu, "get_capabilities", dict)()
-        native = device == "cpu" and (features.get("avx512_bf16") or features.get("amx_bf16"))
+        features: dict[str, bool] = getattr(torch.cpu, "get_capabilities", dict)()
+        native = device == "cpu" and any(map(features.get, ("avx512_bf16", "amx_bf16")))
     return torch.bfloat16 if native else torch.float32

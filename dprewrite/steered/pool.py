@@ -18,9 +18,10 @@ from dprewrite.steered.topics import Topics
 from dprewrite.steered.writers import Writer, open_writer
 from dprewrite.task import Task, describe
 
-SPARE = 1.3  # briefs for each text, since some fail and the vaguest are dropped
+SPARE = 1.55  # briefs for each text, since some fail and the vaguest are dropped
+CHOICE = 1.2  # the fewest usable texts for each that is kept
 ATTEMPTS = 3
-ON_BRIEF = 0.08  # in cosine: what it counts for that a text has the word it was to be about
+ON_BRIEF = 0.07  # in cosine: what it counts for that a text has the word it was to be about
 SHORTEST, LONGEST = 8, 400  # in bytes
 _MARKUP = re.compile(r"[\[\]{}<>\ufffd]|_{2}|\b(\w+) \1\b|\bCategory\b|\b[Tt]his sample\b")
 
@@ -63,7 +64,7 @@ def write_pool(
             if _is_sound(text) and screen.allows(text) and letters(text) not in seen:
                 seen.add(letters(text))
                 pool[text] = brief
-        if len(pool) >= size:
+        if len(pool) >= CHOICE * size:
             break
     texts, briefs = list(pool), list(pool.values())
     merits = np.array([ON_BRIEF * (b.words[0][:5] in t.casefold()) for t, b in pool.items()])
@@ -89,9 +90,9 @@ def _clarity(nearness: np.ndarray, briefs: Sequence[Brief], task: Task) -> np.nd
 def _best_first(
     merits: np.ndarray, briefs: Sequence[Brief], generator: np.random.Generator
 ) -> list[int]:
-    """The rows, ranked among those that were meant for the same label, so that none is starved."""
-    groups: dict[str | None, list[int]] = defaultdict(list)
+    """The rows, each ranked among those of like briefs, so that no label or keyword is starved."""
+    groups: dict[tuple[str | None, bool], list[int]] = defaultdict(list)
     for row in sorted(generator.permutation(len(briefs)).tolist(), key=lambda row: -merits[row]):
-        groups[briefs[row].label].append(row)
+        groups[briefs[row].label, briefs[row].covers_label].append(row)
     ranks = {row: rank / len(rows) for rows in groups.values() for rank, row in enumerate(rows)}
     return sorted(ranks, key=ranks.__getitem__)

@@ -31,8 +31,8 @@ class Topics:
         self._labels = len(task.labels)
         self.is_exhaustive = len(set(self.columns)) == self._labels
         """Whether every label has a topic, so that a text on none of them has no answer."""
-        wholes, parts = (encoder.encode([facet[i] for facet in facets]) for i in (1, 2))
-        self._vectors = unit_rows(WHOLE * wholes + parts)
+        wholes = encoder.encode([whole for _, whole, _ in facets])
+        self._vectors = unit_rows(WHOLE * wholes + encoder.encode([part for *_, part in facets]))
 
     def by_facet(self, vectors: np.ndarray) -> np.ndarray:
         """The cosine of each of these unit vectors with each facet."""

@@ -40,12 +40,20 @@ def test_every_label_and_each_thing_that_it_lists_is_covered():
     assert "kettle" in {brief.words[0] for brief in planned}
 
 
-def test_later_rounds_go_after_the_thin_class_and_show_its_texts():
+def test_later_rounds_go_after_the_thin_class():
     texts = [f"text {number}" for number in range(122)]
     posteriors = np.vstack([np.eye(3)[[0] * 60 + [1] * 60 + [2]], np.full(3, np.nan)])
     planned = briefs(size=40, voted=Voted(texts, posteriors))
-    thin = [brief for brief in planned if brief.label == "manual" and brief.like == ("text 120",)]
-    assert len(thin) > 0.7 * len(planned)
+    assert sum(brief.label == "manual" for brief in planned) > 0.7 * len(planned)
+
+
+def test_the_votes_show_what_a_label_without_a_topic_is_about():
+    texts = ["refund please"] * 40 + ["a tent", "my tent"]
+    keywords = Keywords(dict.fromkeys(["refund", "tent", "lamp", "desk", "chair"], 50.0))
+    task, voted = Task("A refund?", ("yes", "no")), Voted(texts, np.eye(2)[[0] * 40 + [1, 1]])
+    planned = [b for b in briefs(task=task, keywords=keywords, voted=voted, size=30) if b.label]
+    assert Counter(brief.words[0] for brief in planned).most_common(1)[0][0] == "tent"
+    assert set(planned[0].like) == {"a tent", "my tent"}
 
 
 def test_the_order_of_the_texts_hides_their_labels():
@@ -81,7 +89,7 @@ def test_texts_that_are_near_no_label_are_dropped_first():
 @pytest.mark.parametrize("labels", [("yes", "no"), ("no", "other")])
 def test_a_label_without_a_topic_gets_texts_too(labels):
     planned = briefs(task=Task("Is this a refund?", labels), keywords=None, size=40)
-    assert Counter(brief.label for brief in planned) == dict.fromkeys(labels, 26)
+    assert Counter(brief.label for brief in planned) == dict.fromkeys(labels, 31)
 
 
 def test_a_hosted_writers_lines_are_matched_by_number_and_a_cut_one_is_dropped():
