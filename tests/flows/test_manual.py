@@ -3,13 +3,24 @@
 import re
 import shlex
 import tomllib
+from collections import Counter
 from pathlib import Path
+from statistics import mean
 
 import click
+import nbclient
+import nbformat
 import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 
+from corpus import open_table, read_records, write_rows
+from crowdveil import Project
+from crowdveil.demo.sample import write_sample
 from crowdveil.settings import Settings
 from crowdveil.settings.load import known_keys
+from crowdveil.settings.template import VOTES
 from flows.cli import cli as root_command
 
 ROOT = Path(__file__).parents[2]
@@ -27,17 +38,57 @@ def commands(text):
     return [shlex.split(match[1], comments=True) for match in found if match]
 
 
-def test_the_readmes_worked_example(project, cli, monkeypatch):
+def fill_in(sheet, answers):
+    rows = [row.cells for row in open_table(sheet)]
+    write_rows(sheet, list(rows[0]), (row | {"label": answers[row["text"]]} for row in rows))
+
+
+def test_the_readmes_own_path_with_its_defaults(tmp_path, cli, monkeypatch):
+    """Only the people are replaced: Prefect, PII removal, the writer and the encoder all run."""
+    monkeypatch.chdir(tmp_path)
+    write_sample(tmp_path)
+    records = read_records(Path("private.csv"), gold="label")
+    rows = [{"id": r.id, "customer_id": n // 2, "text": r.text} for n, r in enumerate(records)]
+    write_rows(Path("tickets.csv"), list(rows[0]), rows)
+    unseen = read_records(Path("reader.csv").rename("new.csv"), gold="label")
+    reader = make_pipeline(TfidfVectorizer(), LogisticRegression(C=10))
+    reader.fit([r.text for r in unseen], [r.gold for r in unseen])
+
+    def vote():
+        batch = max(Path("run/outbox").glob("*.csv"))
+        votes = [
+            {"item": row.text("item"), "worker": worker, "label": label}
+            for row in open_table(batch)
+            for label in reader.predict([row.text("text")])
+            for worker in range(VOTES)
+        ]
+        write_rows(Path("run/inbox", batch.name), list(votes[0]), votes)
+
     section = (ROOT / "README.md").read_text().split("## On your own data")[1].split("\n## ")[0]
-    monkeypatch.chdir(project.folder)
-    project.file.unlink()
-    Path("private.csv").rename("tickets.csv")
-    statuses = []
-    for arguments in commands(section):
-        statuses.append(cli(*arguments).status)
-        project.vote(votes=5)
-    assert statuses == [0, 0, 3, 0, 3]
-    assert project.accuracy() >= 0.95
+    waits = Counter()
+    for command, *options in commands(section):
+        while (result := cli(command, *options)).status == 3:
+            waits[command] += 1
+            if command == "run":
+                vote()
+            else:
+                fill_in(Path("run", f"{command}.csv"), {r.text: r.gold for r in records})
+        assert result.status == 0, result.err
+    assert waits == {"run": 3, "review": 1, "check": 1}
+    guarantee = Project.open("project.toml").status().guarantee
+    assert (guarantee.epsilon, guarantee.unit) == (3, "person")
+    found = [row.text("label") for row in open_table(Path("new-labels.csv"))]
+    assert mean(label == r.gold for label, r in zip(found, unseen, strict=True)) > 0.8
+
+
+def test_the_example_notebook(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+    notebook = nbformat.read(ROOT / "examples" / "tickets.ipynb", as_version=4)
+    check = 'assert (tickets["team"] == tickets["label"]).mean() > 0.7'
+    notebook.cells.append(nbformat.v4.new_code_cell(check))
+    nbclient.execute(notebook, cwd=tmp_path)
+    assert "<table" in notebook.cells[-2].outputs[0].data["text/html"]
 
 
 @pages
