@@ -32,6 +32,15 @@ SITTINGS, SIZE, LEAST_UNSEEN = 4, 50, 200
 Owner = Callable[[Project, dict[str, str]], None]
 
 
+def task_of(folder: Path) -> str:
+    return folder.name.rpartition("-")[0]
+
+
+def gold_labels(task: str) -> dict[str, str]:
+    rows = read_records(data_folder() / "triage" / f"{task}.jsonl", gold="label")
+    return {row.text.strip(): row.gold for row in rows}
+
+
 def review(project: Project, gold: dict[str, str]) -> None:
     for _ in range(SITTINGS):
         project.review(SIZE, ask=lambda text: gold[text.strip()])
@@ -54,8 +63,7 @@ def without_a_crowd(project: Project, encoder: Encoder, texts: list[str], truth:
 
 
 def measure(folder: Path, task: str, owner: Owner = review) -> dict[str, float]:
-    rows = read_records(data_folder() / "triage" / f"{task}.jsonl", gold="label")
-    gold = {row.text.strip(): row.gold for row in rows}
+    gold = gold_labels(task)
     texts = [record.text for record in read_records(folder / "private.jsonl")]
     truth, unseen = [gold[t.strip()] for t in texts], sorted(gold.keys() - map(str.strip, texts))
     project, half = Project.open(folder / "project.toml"), len(texts) // 2
@@ -86,7 +94,7 @@ def main() -> None:
     parser.add_argument("folders", nargs="+", type=Path)
     figures: dict[tuple[str, str], list[float]] = defaultdict(list)
     for folder in parser.parse_args().folders:
-        task = folder.name.rpartition("-")[0]
+        task = task_of(folder)
         with tempfile.TemporaryDirectory() as name:
             found = measure(shutil.copytree(folder, Path(name) / "job"), task)
         print(folder.name, *(f"{k} {v:.3f}" for k, v in found.items()), sep="; ", flush=True)
