@@ -32,6 +32,7 @@ _SIGNATURES = {
 }
 # No passage holds parts of two records: a line break or a JSON string's quote lies between them.
 _PASSAGE = re.compile(rb'[\x80-\xff][^\r\n"]*')
+_WIDE_LINE_END = re.compile(rb"\0\n|\n\0")
 _SAMPLE_WORDS = 2000
 _REMEDY = "Save it as UTF-8, or name its encoding with --encoding or data.encoding."
 
@@ -122,7 +123,7 @@ def _is_utf8(data: bytes) -> bool:
 
 def unmarked_encoding(path: Path, blocks: Iterable[bytes]) -> str:
     """Text decoded wrongly would hide names from the detectors, so a doubtful file is refused."""
-    lines, stray_line, has_utf8 = 0, 0, False
+    lines, wide_lines, stray_line, has_utf8 = 0, 0, 0, False
     words: dict[bytes, None] = {}
     sample: list[bytes] = []
     for block in blocks:
@@ -138,6 +139,11 @@ def unmarked_encoding(path: Path, blocks: Iterable[bytes]) -> str:
             if len(words) < _SAMPLE_WORDS:
                 words |= dict.fromkeys(word[:100] for word in legacy.WORD.findall(block))
         lines += block.count(b"\n")
+        wide_lines += len(_WIDE_LINE_END.findall(block)) if b"\0" in block else 0
+    if wide_lines > 1:  # one record in another script can hide the zeros from `_wide_encoding`
+        raise InputError(
+            f"{path} has zeros beside its line ends, so it may be utf-16-le or utf-16-be. {_REMEDY}"
+        )
     if not stray_line:
         return "utf-8"
     where = f"{path}, line {stray_line}: not UTF-8"

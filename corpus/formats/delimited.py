@@ -23,7 +23,8 @@ from corpus.values import as_text, guard_formula, unguard_formula
 logger = logging.getLogger(__name__)
 
 _BLOCK = MAX_TEXT // 2  # characters; a cell within two of these is not too long
-_LONG_SPAN = 5  # lines
+_LONG_SPAN, _SEVERAL = 5, 3  # lines
+_NUMBER = (True, False, False)  # see `_look`
 # For a file of one column, whose commas are text. No decoded file holds a lone surrogate.
 _NO_DELIMITER = "\ud800"
 _EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?\s*', re.IGNORECASE)
@@ -116,7 +117,7 @@ class Layout:
         if self._is_tabbed:
             swallows = any(is_row[1:-1]) or (is_row[0] and is_row[-1])
         else:
-            swallows = self.width > 1 and is_row[0] and self._are_rows(split)
+            swallows = len(split[0]) >= self.width > 1 and self._are_rows(split)
         if self.width == 1 and not swallows and len(split) >= _LONG_SPAN:
             logger.warning(
                 "%s, row %d: double quotes make one text of %d lines. If each line is a text, "
@@ -134,13 +135,17 @@ class Layout:
         """Whether most lines below the first are divided as rows are, and not as prose is.
 
         A comma in prose comes before a space or the line's end. A few lines may lack that space
-        by chance, so their other cells must also look like those of the first line.
+        by chance, so their other cells must also look like those of the first line. Lines that
+        have the space count too, if several of them look so and hold a number, as ids do.
         """
         first, *rest = lines
         quoted = next((n for n, cell in enumerate(first) if cell.lstrip().startswith('"')), 0)
+        if quoted >= self.width:
+            return False
+        after = self.width - 1 - quoted  # counted from the end, since the text may hold a comma
 
-        def looks(cells: list[str]) -> list[object]:
-            return [_look(cell) for column, cell in enumerate(cells) if column != quoted]
+        def looks(cells: list[str]) -> list[tuple[bool, bool, bool]]:
+            return list(map(_look, cells[:quoted] + cells[len(cells) - after :]))
 
         whole = [cells for cells in rest if len(cells) == self.width and cells[quoted].strip()]
         tight = [cells for cells in whole if not any(cell[:1] == " " for cell in cells)]
@@ -148,7 +153,9 @@ class Layout:
             tight = [
                 cells for cells in (whole if self.spaced else tight) if looks(cells) == looks(first)
             ]
-        return 2 * len(tight) > len(rest)
+        numbers = {n: look for n, look in enumerate(looks(first)) if look == _NUMBER}
+        numbered = [c for c in whole if numbers and numbers.items() <= set(enumerate(looks(c)))]
+        return 2 * max(len(tight), len(numbered) if len(numbered) >= _SEVERAL else 0) > len(rest)
 
     def _refusal(self, row: int, error: csv.Error) -> InputError:
         if "field limit" in str(error):

@@ -86,8 +86,10 @@ def find_header(rows: Sequence[GridRow], expect: Sequence[str]) -> Header | None
     is_better = named is None or (best.expected > named.expected and best.fit >= 0.9)
     if named is not None and not is_better:
         return named
-    rivals = (h for h in headers[: best.titles] if h.expected and _is_as_wide(h.names, best.names))
-    return replace(best, rival=next((header.number for header in rivals), 0))
+    wide = (h for h in headers[: best.titles] if h.expected and _is_as_wide(h.names, best.names))
+    between = headers[named.titles + 1 : best.titles] if named else []  # titles, or its records?
+    rival = next(wide, named if any(_is_as_wide(h.names, best.names) for h in between) else None)
+    return replace(best, rival=rival.number if rival else 0)
 
 
 def _is_as_wide(names: list[str], others: list[str]) -> bool:

@@ -217,7 +217,9 @@ def _lifetime(store: Store, account: Account) -> Spend | None:
 
 
 def _limit(store: Store, guarantee: Guarantee | None) -> Budget | None:
-    budget = store.budget
-    if budget and guarantee and not math.isclose(budget[0], guarantee.epsilon):
-        return Budget(*budget)
-    return None
+    """The budget, unless it is just this one release's. Spare δ can pay for another release."""
+    if not store.budget or not guarantee:
+        return None
+    budget = Budget(*store.budget)
+    is_same = math.isclose(budget.epsilon, guarantee.epsilon)
+    return None if is_same and not budget.delta > guarantee.delta > 0 else budget

@@ -20,6 +20,8 @@ from dprewrite.composition import is_within, lifetime
 _CHUNK = 2000
 """How many subjects are looked up in one query."""
 _KINDS = ("id", "person", "text", "place")
+_SAME_PERSONS = "same persons"
+"""Charged for a release that a finite budget admitted, which shows that no person had changed."""
 
 History = dict[int, Guarantee | None]
 """The releases that a record or person was in, by their rows."""
@@ -166,8 +168,13 @@ class Ledger(Database):
 
     def total(self, budget: Budget | None = None) -> Spend:
         """All the releases together, as if one record had been in each. No record is looked up."""
-        guarantees = self.column("SELECT guarantee FROM releases ORDER BY rowid")
-        return _total(list(map(load_guarantee, guarantees)), budget) if guarantees else Spend()
+        rows = self.db.execute("SELECT rowid, guarantee FROM releases ORDER BY rowid").fetchall()
+        history = [load_guarantee(guarantee) for _, guarantee in rows]
+        checked = self._charged([key := self.hash(_SAME_PERSONS)])[key]
+        for (row, _), guarantee in zip(rows[1:], history[1:], strict=True):
+            if guarantee and guarantee.unit == "person" and row not in checked:
+                return _total([None] * len(history), budget)
+        return _total(history, budget) if history else Spend()
 
     def affordable(
         self,
@@ -227,6 +234,8 @@ class Ledger(Database):
             keys |= {self.hash("pair", subject.text, subject.id) for subject in subjects}
             keys |= {key for subject in subjects for key in self._owner_keys(subject)}
             keys |= {self.hash("copies", *count) for count in copies.items()}
+            if math.isfinite(budget.epsilon):
+                keys.add(self.hash(_SAME_PERSONS))
             self.db.executemany(
                 "INSERT INTO charges VALUES (?, ?)", ((k, row) for k in sorted(keys))
             )

@@ -26,9 +26,10 @@ TELLING_LENGTH = 30
 
 def near_files(pattern: Path, name: str) -> set[Path]:
     """Where a ledger of this name lies if these files were ever named in another way."""
-    paths = (path.resolve() for path in find_files(pattern))
-    folders = {path if path.is_dir() else path.parent for path in paths}
-    return {above / name for folder in folders for above in (folder, *folder.parents)}
+    paths = [path.resolve() for path in find_files(pattern)]
+    above = {folder for path in paths for folder in path.parents}
+    below = {Path(folder) for path in paths for folder, _, _ in os.walk(path)}
+    return {folder / name for folder in above | below}
 
 
 def remember(ledger: Path) -> None:

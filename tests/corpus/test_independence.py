@@ -132,6 +132,43 @@ def test_a_quote_does_not_swallow_the_rows_below_it(save):
         read_records(save("a.tsv", "\n".join(["id\ttext", *rows])))
 
 
+@pytest.mark.parametrize("opening", ['"hello there', '"hello, there', '"a, b, c'])
+@pytest.mark.parametrize(
+    ("header", "row", "count"),
+    [
+        ("id,text", "{0},{1}", 999),
+        ("id,text", "{0}, {1}", 999),
+        ("id,text,name", "{0},{1},{2}", 3),
+        ("name,text,id", "{2},{1},{0}", 3),
+    ],
+)
+def test_nor_does_it_in_a_csv_file_that_was_written_without_quoting(
+    save, opening, header, row, count
+):
+    texts, names = ["my order is late"] * (count - 1) + ['a 31"'], ["Bob Smith", "", "Carl Jones"]
+    rows = [row.format(n + 2, text, names[n % 3]) for n, text in enumerate(texts)]
+    assert len(read_records(save("a.csv", "\n".join([header, *rows])))) == count
+    first = row.replace(" ", "").format(1, opening, "Ann")
+    with pytest.raises(InputError, match="row 2"):
+        read_records(save("a.csv", "\n".join([header, first, *rows])))
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_a_record_in_another_script_does_not_garble_unmarked_utf16(tmp_path, encoding):
+    texts, path = ["привет это сообщение " * 90, *["Ann Lee lost a card"] * 200], tmp_path / "a.txt"
+    path.write_bytes("\n".join(texts).encode(encoding))
+    with pytest.raises(InputError, match=encoding):
+        read_records(path)
+    assert read_records(path, encoding=encoding)[-1].text == texts[-1]
+
+
+def test_a_record_does_not_become_the_header_of_one_column(save):
+    texts = [f"hello {number}, my card is lost" for number in range(200)]
+    texts[10] = "id,text"
+    with pytest.raises(InputError, match="rows 1 and 12 could each be the header"):
+        read_records(save("a.csv", "\n".join(["text", *texts])))
+
+
 def test_quoted_line_breaks_are_still_read(save):
     for name, delimiter in (("a.tsv", "\t"), ("a.csv", ",")):
         path = save(name, f'id{delimiter}text\n1{delimiter}"Hi Bo,\nwell, no\nThanks,"\n')

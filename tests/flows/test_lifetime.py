@@ -1,13 +1,16 @@
 """The ledger composes Gaussian releases exactly, and old charges keep their value."""
 
+import math
 import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from corpus import InputError
+from crowdveil.report import summary
 from crowdveil.rewriters.adept import AdeptRewriter
 from crowdveil.rewriters.synthetic import SyntheticRewriter
 from crowdveil.store.ledger import Budget, Ledger, Subject
@@ -57,6 +60,21 @@ def test_the_most_spent_is_found_behind_a_record_that_spent_less(ledger):
     assert round(ledger.spent(both, id_column="id").epsilon, 2) == 5.76
     assert ledger.spent(both[:1], id_column="id").epsilon == 4
     assert round(ledger.total().epsilon, 2) == 5.76
+
+
+@pytest.mark.parametrize(("person", "budget", "total"), [("ana", 9, 5.76), ("bo", math.inf, None)])
+def test_the_total_for_a_person_needs_persons_that_stayed_the_same(ledger, person, budget, total):
+    guarantee = replace(histogram(4), unit="person")
+    for release, name in enumerate(["ana", person]):
+        subjects = [replace(ANA[0], person=name)]
+        ledger.charge(str(release), subjects, guarantee, Budget(budget, 1e-5), id_column="id")
+    assert round(ledger.total().epsilon, 2) == (total or math.inf)
+
+
+@pytest.mark.parametrize(("delta", "is_named"), [(1e-6, False), (2e-3, True)])
+def test_a_budget_with_spare_delta_is_named_beside_the_guarantee(delta, is_named):
+    limit = summary._limit(SimpleNamespace(budget=[4, delta]), histogram(4))
+    assert limit == (Budget(4, delta) if is_named else None)
 
 
 def test_a_charge_of_format_1_keeps_its_value(tmp_path):

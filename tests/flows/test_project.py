@@ -109,11 +109,12 @@ def test_a_record_forgotten_in_a_file_is_not_published_from_a_frame(project, fra
 
 
 @pytest.mark.parametrize("order", [1, -1])
-def test_a_folder_and_a_glob_of_its_files_share_one_budget(project, frame, order):
-    (project.folder / "mail").mkdir()
+@pytest.mark.parametrize("folder", ["mail", "mail/2024"])
+def test_a_folder_and_a_glob_of_its_files_share_one_budget(project, frame, folder, order):
+    (project.folder / folder).mkdir(parents=True)
     for name, text in frame["text"].items():
-        (project.folder / "mail" / f"{name}.eml").write_text(f"From: a@example.org\n\n{text}\n")
-    first, second = ("mail", "mail/*.eml")[::order]
+        (project.folder / folder / f"{name}.eml").write_text(f"From: a@example.org\n\n{text}\n")
+    first, second = ("mail", f"{folder}/*.eml")[::order]
     nearest(first, "first").preview()
     with pytest.raises(InputError, match="another ledger"):
         nearest(second, "second").preview()
