@@ -5,9 +5,9 @@ import logging
 from corpus.errors import InputError
 from pii.entities import MODEL_TYPES, TYPES
 from pii.ner.runtime import load_model
+from pii.ner.small import load_small_model
 from pii.ner.transformer import Reader, model_types
 
-DEFAULT_MODEL = "dslim/bert-base-NER-uncased"
 _log = logging.getLogger(__name__)
 
 
@@ -26,7 +26,7 @@ def open_readers(
         named = Reader(model, _wanted_of(name, known, types, strict=strict))
     lacking = MODEL_TYPES if strict else MODEL_TYPES - known
     wanted = {kind for kind in lacking if is_wanted(kind, types, strict=strict)}
-    return Reader(load_model(DEFAULT_MODEL), wanted) if wanted else None, named
+    return Reader(load_small_model(), wanted) if wanted else None, named
 
 
 def _wanted_of(name: str, known: set[str], types: list[str] | None, *, strict: bool) -> set[str]:
