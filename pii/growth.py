@@ -17,6 +17,7 @@ from pii.spans import Span, coverage, unite
 _FLAGS = re.VERBOSE | re.IGNORECASE
 _LOOK_BACK = 40
 _MOST_STEPS = 6
+_DOUBTFUL = 0.3  # an ordinary word that scored less is not masked elsewhere on that account
 _REPEATABLE = ("NAME", "LOCATION", "ORGANIZATION", "USERNAME", "PASSWORD", "PIN", "ID", "PLATE")
 
 _NAME_PART = rf"(?P<word>{CONTENT}{LETTER}{{2,30}}+(?:'(?!s\b){LETTER}{{2,30}}+)?)"
@@ -36,6 +37,7 @@ _AFTER_PLACE = re.compile(
 _BEFORE_PLACE = re.compile(
     rf"""(?<![\w']) (?: (?:north|south|east|west)(?:ern)?[ ]
                       | (?:saint|st\.?|fort|ft\.|port|mount|lake)[ ]
+                      | (?={CAPITAL}) (?:{FEATURE}|republic|kingdom|state) [ ]of[ ]
                       | (?-i:New|Upper|Lower)[ ] | {_NAME_PART}[ -] ) \Z""",
     _FLAGS,
 )
@@ -76,7 +78,7 @@ def _widen(text: str, span: Span, taken: bytearray, language: Language) -> Span:
     before, after = _BEFORE_PLACE, _AFTER_PLACE
     if span.type == "NAME":
         before, after = _before_name(language), _AFTER_NAME
-    belongs = partial(_belongs, kind=span.type, lexicon=language.lexicon)
+    belongs = partial(_belongs, kind=span.type, language=language)
     start, end = span.start, span.end
     if taken[start]:
         return span
@@ -93,8 +95,8 @@ def _widen(text: str, span: Span, taken: bytearray, language: Language) -> Span:
     return replace(span, start=start, end=end)
 
 
-def _belongs(part: re.Match[str], name: str, kind: str, lexicon: Lexicon) -> bool:
-    word = part["word"]
+def _belongs(part: re.Match[str], name: str, kind: str, language: Language) -> bool:
+    word, lexicon = part["word"], language.lexicon
     if word is None:
         return True
     if word.islower():
@@ -102,9 +104,15 @@ def _belongs(part: re.Match[str], name: str, kind: str, lexicon: Lexicon) -> boo
     if kind == "LOCATION":
         return lexicon.usage(word).zipf < 3 and lexicon.is_proper(word)
     follows = part.re is _AFTER_NAME
+    if follows and word.istitle() and _is_particle(part["link"]) and not language.capitalises_nouns:
+        return True  # "Sanne de Wit"
     return lexicon.is_name(word) or (
         follows and word.istitle() and (lexicon.is_listed_name(word) or lexicon.is_proper(word))
     )
+
+
+def _is_particle(link: str | None) -> bool:
+    return bool(link and re.match(rf"{PARTICLE}[ -]", link))
 
 
 def _mentions(text: str, spans: Sequence[Span], language: Language) -> list[Span]:
@@ -124,17 +132,17 @@ def _mentions(text: str, spans: Sequence[Span], language: Language) -> list[Span
         Span(start, end, origin.type, origin.score, "mention")
         for start, end, key in Phrases(origins).find(text)
         if not all(covered[(origin := origins[key]).type][start:end])
-        and _is_mention(
-            text[start:end], text[origin.start : origin.end], origin.type, language.lexicon
-        )
+        and _is_mention(text[start:end], text, origin, language.lexicon)
     ]
 
 
-def _is_mention(written: str, origin: str, kind: str, lexicon: Lexicon) -> bool:
+def _is_mention(written: str, text: str, origin: Span, lexicon: Lexicon) -> bool:
     """A later "Will" is Will Turner, and a later "will" is not."""
     if not written.isalpha() or lexicon.is_proper(written):
         return True
+    if origin.score < _DOUBTFUL:
+        return False
     zipf = lexicon.usage(written).zipf
     if written.islower():
-        return written in origin and zipf < 5.5
-    return zipf < 5 or (kind == "NAME" and lexicon.is_listed_name(written))
+        return written in text[origin.start : origin.end] and zipf < 5.5
+    return zipf < 5 or (origin.type == "NAME" and lexicon.is_listed_name(written))

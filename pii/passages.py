@@ -19,8 +19,9 @@ from pii.rules.names import PARTICLE
 # Words that stand alone, and so are no part of an address, a code or a key.
 _WORD = re.compile(r"(?<![\w@./=-])[^\W\d_]+(?![\w@/=]|\.\w)")
 _OTHER_WORD = re.compile(rf"{OTHER_SCRIPT}(?:{OTHER_SCRIPT}|[\u0900-\u0dff])*+")
-_OPENS_SENTENCE = re.compile(r"(?:\A|[.!?:¿¡\"\n]) *\Z")
+_OPENS_SENTENCE = re.compile(r"(?:\A|[.!?:¿¡\"\n|])[ *-]*\Z")
 _PARTICLES = re.compile(rf"(?<=\w )(?:{PARTICLE} ){{1,2}}(?={CAPITAL})")
+_PHRASE = re.compile(r"(?:\b[^\W\d_]{1,30}+ ){3}")
 _BY_SCRIPT = {"HIRAGANA": "ja", "KATAKANA": "ja", "HANGUL": "ko", "CJK": "zh", "THAI": "th"}
 # Evidence is a ratio of likelihoods, in tenths of a power of ten. English is assumed, and a
 # described language is likelier than its neighbours.
@@ -112,14 +113,20 @@ def _evidence(line: str) -> Counter[str]:
 
 
 def _telling_words(line: str) -> Iterator[str]:
-    """Not those that may be names: "Los Angeles" does not make a text Spanish."""
+    """Not those that may be names or codes: "Los Angeles, CA" does not make a text Spanish."""
+    is_shouted = line.isupper() and _PHRASE.search(line)
     for word in _WORD.finditer(line):
-        if not word[0].istitle() or opens_sentence(word):
+        is_code = word[0].isupper() and len(word[0]) < 4 and word[0] != "I" and not is_shouted
+        if not is_code and (not word[0].istitle() or opens_sentence(word)):
             yield plain(word[0])
 
 
 def opens_sentence(word: re.Match[str]) -> bool:
-    return bool(_OPENS_SENTENCE.search(word.string, max(0, word.start() - 4), word.start()))
+    return opens_sentence_at(word.string, word.start())
+
+
+def opens_sentence_at(text: str, start: int) -> bool:
+    return bool(_OPENS_SENTENCE.search(text, max(0, start - 8), start))
 
 
 def _scripts(text: str) -> Counter[str]:

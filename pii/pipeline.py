@@ -130,13 +130,18 @@ def _transformer(
 
     def read_small(text: str, language: Language) -> Iterable[Span]:
         """It reads every language, since a line may mix two, or be taken for the wrong one."""
-        spans = acceptance.find(small, text, language.lexicon, strict=strict) if small else ()
+        if small is None:
+            return ()
+        spans = acceptance.find_with_small(small, text, language.lexicon, strict=strict)
         return spans if language is english() else guesses.credible(text, language, spans)
 
     def read(record: Findings) -> None:
         record.search_passages(read_small)
         if named:
-            record.built_in += acceptance.find(named, record.text, english().lexicon, strict=strict)
+            lexicon = english().lexicon
+            record.built_in += acceptance.find_with_named(
+                named, record.text, lexicon, strict=strict
+            )
 
     return _step(read)
 
@@ -175,7 +180,7 @@ def _complete(nlp: Pipeline, name: str, allow: list[str]) -> Component:
     def complete(record: Findings) -> None:
         text, language = record.text, main_language(record.passages)
         seeds = outside(record.built_in, allowed.find(text))
-        seeds = without_lookalikes(text, seeds, language.lexicon)
+        seeds = without_lookalikes(text, seeds, language)
         record.built_in = seeds + growth.complete(text, seeds, language)
 
     return _step(complete)

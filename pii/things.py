@@ -2,26 +2,37 @@
 
 # Hardly anyone is called by one of these.
 PRODUCTS = """
-    acer adidas adobe airbnb airpods airtag aliexpress amex android ansible asus audible autocad
-    azure bitcoin bitbucket bitlocker blackberry bluetooth bose canva chatgpt chromebook chromecast
-    cloudflare coinbase corolla deliveroo docker docusign doordash dropbox duolingo ebay ethereum
-    ethernet etsy excel expedia facebook facetime figma firefox firestick fitbit fortnite garmin
-    github gitlab gmail godaddy google gopro grafana grubhub hotmail huawei hubspot hulu icloud ikea
-    imac imessage instacart instagram ios ipad iphone ipod itunes javascript jira keurig kindle
-    kitchenaid klarna kubernetes lenovo linkedin linksys linux logitech lyft macbook macos mailchimp
-    mastercard microsoft minecraft mongodb monzo motorola mysql nespresso netflix netgear nginx
-    nikon nintendo nvidia okta onedrive onenote oneplus outlook panasonic paypal photoshop pinterest
-    pixel playstation postgres postgresql powerpoint powershell prius quickbooks reddit redis
-    revolut roblox roku roomba salesforce samsung shopify sharepoint skype snapchat sonos spotify
-    squarespace thinkpad tiktok tomtom toshiba trello turbotax twilio twitter typescript uber ubuntu
-    venmo verizon visa vodafone walmart whatsapp wifi wii wikipedia wordpress xbox xero xiaomi
-    youtube zelle zendesk"""
+    acer adidas adobe airbnb airpods airtable airtag aliexpress amex android ansible asus audible
+    autocad azure bitbucket bitcoin bitlocker bixby blackberry bluetooth bose breville canva
+    chatgpt chromebook chromecast cloudflare coinbase corolla cortana deliveroo docker docusign
+    doordash dropbox duolingo ebay ethereum ethernet etsy excel expedia facebook facetime figma
+    firefox firestick fitbit fortnite garmin github gitlab gmail godaddy google gopro grafana
+    grammarly grubhub hotmail huawei hubspot hulu icloud ikea imac imessage instacart instagram
+    ios ipad iphone ipod itunes javascript jira keurig kindle kitchenaid klarna kubectl
+    kubernetes lenovo linkedin linksys linux logitech lyft macbook macos mailchimp mastercard
+    microsoft minecraft mongodb monzo motorola mysql nespresso netflix netgear nginx nikon
+    nintendo nvidia okta onedrive onenote oneplus outlook panasonic paypal peloton photoshop
+    pinterest pixel playstation postgres postgresql powerpoint powershell prius quickbooks reddit
+    redis revolut roblox roku roomba salesforce samsung sennheiser sharepoint shopify skype
+    snapchat sonos spotify squarespace stripe thinkpad tiktok tomtom toshiba trello turbotax
+    twilio twitter typescript uber ubuntu venmo verizon visa vitamix vodafone walmart whatsapp
+    wifi wii wikipedia wordpress xbox xero xiaomi youtube zelle zendesk zoom"""
+# The brands of widely prescribed medicines.
+MEDICINES = """
+    abilify adderall advair advil aleve ambien ativan augmentin benadryl botox calpol celebrex
+    cialis cipro claritin concerta coumadin crestor cymbalta depakote dupixent effexor eliquis
+    enbrel entresto epipen farxiga flomax flonase humalog humira imodium januvia jardiance keflex
+    keppra keytruda klonopin lamictal lantus lasix lexapro lipitor lyrica motrin mounjaro
+    neurontin nexium norvasc nurofen oxycontin ozempic panadol paxil paxlovid percocet plavix
+    prilosec prozac ritalin seroquel sinemet singulair symbicort synthroid tamiflu trulicity
+    tylenol valium ventolin viagra vicodin voltaren vyvanse wegovy wellbutrin xanax xarelto
+    zantac zocor zofran zoloft zyrtec"""
 # People or places are called by these too, so the words around one must show it to be a thing.
 NAMESAKES = """
-    alexa amazon asana audi bixby bosch canon cassandra chevrolet cisco claude cortana dell django
-    dyson echo ferrari ford gemini honda hoover hyundai java jenkins kafka kia lexus mazda mercedes
-    miele nike nissan nokia norton philips porsche python ruby safari siemens siri sony subaru
-    suzuki tesla toyota volvo yamaha"""
+    alexa amazon asana audi bosch canon cassandra chevrolet cisco claude dell django dyson echo
+    ferrari ford gemini honda hoover hyundai java jenkins kafka kia lexus mazda mercedes miele
+    nike nissan nokia norton philips pip porsche python ruby safari siemens siri slack sony
+    subaru suzuki tesla toyota volvo yamaha"""
 
 # Each term, and the eponyms that stand before it.
 EPONYMS = {

@@ -33,7 +33,7 @@ LANGUAGE = Language(
             "PIN": """
                 pin cvv cvv2 cvc cvc2 otp passcode security_code verification_code access_code
                 door_code gate_code alarm_code one_time_code 2fa_code sms_code
-                digits_on_the_back""",
+                digits_on_the_back code_on_the_back number_on_the_back""",
             "NATIONAL_ID": """
                 ssn social_security national_insurance nino nhs passport national_id identity_card
                 id_card tax_id tax_file tin itin driver's_licence driver's_license drivers_licence
@@ -78,8 +78,8 @@ LANGUAGE = Language(
         greetings="dear hi hello hey thanks named",
         sign_offs="""
             best all_the_best regards rgds br sincerely faithfully yours yours_truly cheers thanks
-            thanks_again thanks_so_much thanks_a_lot thanks_in_advance thank_you thx wishes warmly
-            respectfully v/r cordially love take_care talk_soon speak_soon gratefully""",
+            thanks_again thanks_so_much thanks_a_lot thanks_in_advance thank_you thx ta wishes
+            warmly respectfully v/r cordially love take_care talk_soon speak_soon gratefully""",
         mail_headers="from to cc bcc reply_to sender",
         requests="""
             please tell_me give_me confirm need spell provide what's what_is what_was can_i could_i

@@ -2,15 +2,47 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from pii.lexicon import Lexicon
 from pii.ner.transformer import Reader, Reading, join
+from pii.passages import opens_sentence_at
+from pii.rules.base import FUNCTION_WORDS, word_set
 from pii.spans import Span
 
 _STRICT_LENIENCY = 0.4  # multiplies every threshold
+_FUNCTION_WORDS = word_set(FUNCTION_WORDS)
 
 
-def find(reader: Reader, text: str, lexicon: Lexicon, *, strict: bool) -> Iterator[Span]:
+def find_with_small(reader: Reader, text: str, lexicon: Lexicon, *, strict: bool) -> Iterator[Span]:
+    """A word beside an accepted one needs less: half a name gives a person away."""
+    leniency = _STRICT_LENIENCY if strict else 1.0
+    words = [w for w in reader.read(text, 0, len(text)) if w.probability >= 0.02 * leniency]
+    words = [word for word in words if text[word.start : word.end] not in ("and", "or")]
+    accepted = {w for w in words if w.probability >= _threshold(text, w, lexicon) * leniency}
+    for left, right in pairwise(words):
+        if text[left.end : right.start] in ("", " ") and not accepted.isdisjoint((left, right)):
+            accepted.update(
+                word
+                for word in (left, right)
+                if word.probability >= 0.1 * leniency
+                and text[word.start : word.end] not in _FUNCTION_WORDS
+            )
+    return join(text, (_retype(text, word, lexicon) for word in words if word in accepted))
+
+
+def _threshold(text: str, word: Reading, lexicon: Lexicon) -> float:
+    written = text[word.start : word.end]
+    if written.isalpha() and lexicon.is_listed(written) and lexicon.is_proper(written):
+        return 0.02 if word.named >= 0.5 else 0.1  # it may take a surname for a firm
+    if written.istitle():
+        return 0.3 if opens_sentence_at(text, word.start) else 0.1
+    is_unheard_of = written.isalpha() and len(written) > 4 and lexicon.usage(written).zipf < 2
+    return 0.1 if is_unheard_of and written.islower() else 0.6
+
+
+def find_with_named(reader: Reader, text: str, lexicon: Lexicon, *, strict: bool) -> Iterator[Span]:
+    """Lenient, since the user's model may not see capitals, and may know only news."""
     leniency = _STRICT_LENIENCY if strict else 1.0
     words = (w for w in reader.read(text, 0, len(text)) if _is_entity(text, w, lexicon, leniency))
     return join(text, (_retype(text, word, lexicon) for word in words))
@@ -28,7 +60,7 @@ def _is_entity(text: str, word: Reading, lexicon: Lexicon, leniency: float) -> b
     if word.named < 0.02 * leniency:
         return False
     written = text[word.start : word.end]
-    # Trained on news, it takes towns for their teams and surnames for firms.
+    # A model of news takes towns for their teams and surnames for firms.
     if word.named >= 0.5 and written.isalpha() and lexicon.is_proper(written):
         is_unheard_of = len(written) > 4 and lexicon.usage(written).zipf < 2
         if is_unheard_of or lexicon.is_listed(written):

@@ -3,6 +3,7 @@
 import importlib
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 
 from pii.folding import OTHER_SCRIPT, UNSPACED_SCRIPTS
@@ -57,8 +58,9 @@ def credible(text: str, language: Language, spans: Iterable[Span]) -> Iterator[S
         return not word.islower() or (lexicon.is_listed(word) and not is_common(word, language))
 
     for span in spans:
-        if any(map(may_be_name, _ONE_SCRIPT.findall(text, span.start, span.end))):
-            yield span
+        words = _ONE_SCRIPT.finditer(text, span.start, span.end)
+        if names := [word for word in words if may_be_name(word[0])]:
+            yield replace(span, start=names[0].start(), end=names[-1].end())
 
 
 def find_other_scripts(text: str) -> Iterator[Span]:

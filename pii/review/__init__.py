@@ -36,7 +36,7 @@ class Review:
             self.counts.update(span.type for span in result.spans)
             misses = likely_misses(text, result.spans, language_of(result.language))
             self._page.write(
-                f'<section><h3>{escape(column)}</h3><p class="original" dir="auto">'
+                f'<section><h3>Original ({escape(column)})</h3><p class="original" dir="auto">'
                 f"{highlight(text, [*result.spans, *misses])}</p>"
                 f'<h3>Written as</h3><p class="written" dir="auto">{escape(result.text)}</p>'
                 "</section>"

@@ -26,7 +26,7 @@ def likely_misses(text: str, replaced: Sequence[Span], language: Language) -> li
             doubtful = lexicon.is_listed(written) and lexicon.is_proper(written)
         if doubtful and len(written) > 2:
             found.append(Span(*word.span(), "", source="capitals"))
-    found = without_lookalikes(view.text, found, lexicon)
+    found = without_lookalikes(view.text, found, language)
     taken = coverage(len(text), replaced)
     pieces = (piece for span in found for piece in view.restore(span))
     return unite(piece for piece in pieces if not any(taken[piece.start : piece.end]))

@@ -18,6 +18,7 @@ from pii.spans import Span, coverage
 
 # These take any long number or code, so they can bridge two values that other rules tell apart.
 _CATCH_ALLS = ("rule:phone", "rule:code", "rule:random_string")
+_LOOK_LIKE_NAMES = ("USERNAME", "PASSWORD", "SECRET", "HANDLE", "EMAIL", "URL", "ADDRESS")
 _WRITTEN_IN_ASCII = ("EMAIL", "URL", "ID", "IBAN", "CARD", "NATIONAL_ID", "PHONE")
 _TOUCHING = re.compile(
     rf"(?:{OTHER_SCRIPT}++(?=[0-9A-Za-z]))? (.*?) (?:(?<=[0-9A-Za-z]){OTHER_SCRIPT}++)?",
@@ -26,7 +27,14 @@ _TOUCHING = re.compile(
 
 
 def without_needless_catch_alls(text: str, spans: Sequence[Span]) -> list[Span]:
-    kept = [span for span in spans if span.source not in _CATCH_ALLS]
+    """Drop the vaguer findings where a more exact one masks the same characters."""
+    told = {(span.start, span.end) for span in spans if span.type in _LOOK_LIKE_NAMES}
+    kept = [
+        span
+        for span in spans
+        if span.source not in _CATCH_ALLS
+        and not (span.type in ("NAME", "LOCATION") and (span.start, span.end) in told)
+    ]
     covered = coverage(len(text), (span for span in kept if span.score > 0.5))
     return kept + [
         span

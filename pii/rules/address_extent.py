@@ -32,7 +32,8 @@ _PART_ENDS = re.compile(r"""[ ]?(?:[,.;?!)"<\r\n]|\Z)""")
 _BEFORE_ADDRESS = re.compile(rf"(?<![\w$.:/-]) (?:{UNIT}|\d{{1,6}}[a-z]?) ,?[ ] \Z", _FLAGS)
 _NUMBER_NEXT = re.compile(
     rf"""(?!,?[ ](?:19|20)\d\d\b)
-         (?: ,?[ ]{POSTCODE} | [ ]\d{{1,3}}[a-z]?(?=,|\r?\n) ) (?![-/.:,]?\d)""",
+         (?: ,?[ ]{POSTCODE} | [ ]\d{{1,3}}[a-z]?(?=,|\r?\n|\.?[ ]st(?:reet)?\b) )
+         (?![-/.:,]?\d)""",
     _FLAGS,
 )
 _NUMBER_BEFORE = re.compile(r"(?<![\w$€£.,:/-]) (?!(?:19|20)\d\d\b) \d{3,6} [ ] \Z", _FLAGS)

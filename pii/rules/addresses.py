@@ -38,7 +38,7 @@ _ANY_WORD = rf"(?:{CONTENT}{LETTER}[\w'-]{{0,30}}+|\d{{1,3}}(?:st|nd|rd|th)|[nse
 _HOUSE = r"\d{1,6}[a-z]?(?:[-/]\d{1,4}[a-z]?)?\b"
 _FROM_HOUSE = rf"(?<![\w$€£.:/-]) (?<!\d,) {_HOUSE} ,?[ ]"
 _COMPASS = r"(?:\.?[ ](?:(?-i:[NS][EW]|[NSEW])|(?:north|south)(?:east|west)?|east|west)\b)?"
-_UNIT_WORD = any_of("apt apartment suite ste flat unit")
+_UNIT_WORD = any_of("apt apartment suite ste flat unit studio")
 UNIT = rf"""(?: (?:{_UNIT_WORD}|floor|fl|room|rm|building|bldg|block)\b\.?[ ]?\#?
                (?:[a-z]?\d{{1,5}}[a-z]?|(?-i:[A-H]))\b
              | \#[ ]?\d{{1,5}}[a-z]?\b | \d\d?(?:st|nd|rd|th)[ ]floor\b )"""

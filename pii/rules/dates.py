@@ -26,6 +26,7 @@ _YEAR_DIGITS = r"(?:1[89]|20)\d\d"
 _SPOKEN_YEAR = rf"""(?: (?:nineteen|twenty)[ ](?:oh[ ]{_UNITS}|{_TENS}(?:[ -]{_UNITS})?|{_TEENS})
     | two[ ]thousand[ ](?:and[ ])?{_NUMBER_WORD} )"""
 _YEAR = rf"(?:{_YEAR_DIGITS}|'\d\d|{_SPOKEN_YEAR})\b"
+_KIND_OF_YEAR = any_of("fiscal financial tax calendar academic school policy")
 _THEN_YEAR = rf"(?:\.?(?:[ ]?,\s?|[ ]of[ ]|\s){_YEAR})"
 _PHRASE_END = rf"""(?= [ ]?[.,;:!?)\n] | [ ]?$ | [ ]{
     any_of("at and but or from to in on for so when with because i we he she they now last this")
@@ -129,6 +130,19 @@ _DATES = (
         needs=r"(19|20)\d\d",
     ),
     Rule(
+        "period",
+        "DATE",
+        rf"""\b (?: (?:fy|cy|[qh][1-4][ -]?(?:fy)?) [ -]? (?:{_YEAR_DIGITS}|'?\d\d)
+                    (?:[-/]\d{{2,4}})?
+                  | (?:{_KIND_OF_YEAR}[ ])? year (?:[ ]of|:)? [ ] {_YEAR_DIGITS} (?:[-/]\d{{2,4}})?
+                  | {_YEAR_DIGITS} (?:[-/]\d{{2,4}})? [ ] {_KIND_OF_YEAR} [ ] year
+                  | (?: (?:first|second|third|fourth|last)[ ](?:quarter|half) | q[1-4]
+                      | spring | summer | autumn | fall | winter | christmas | easter )
+                    (?:[ ]of|,)? [ ] {_YEAR_DIGITS} ) \b""",
+        score=0.7,
+        needs=r"(?:19|20|y|q\d ?'?)\d\d",
+    ),
+    Rule(
         "year",
         "DATE",
         rf"\b (?:in|since|of|until|born) [ ] (?P<value> {_YEAR} ) {_NOT_AN_AMOUNT}",
@@ -209,7 +223,8 @@ _AGES = (
 _DURATION = Rule(
     "duration",
     "DURATION",
-    rf"""(?<![\w.,]) {_NUMBER} (?:[ ]\(\d{{1,3}}\))? [ -] (?:(?:business|working|calendar)[ ])?
+    rf"""(?<![\w.,]) {_NUMBER} (?:[ ]\(\d{{1,3}}\))? [ -]
+         (?:(?:business|working|{_KIND_OF_YEAR})[ ])?
          (?:day|week|month|year)s?\b (?![ -]old|[ ]of[ ]age|[ ]a[ ](?:week|month|year))""",
     score=0.5,
     needs="day|week|month|year",

@@ -22,7 +22,7 @@ _MEASURE = re.compile(
             "mah kwh? px p ms fps rpm bit hours? days? weeks? months? years? usd eur gbp"
         )
     } | \d+x\d+ | \d+\.\d+ | v?\d{{1,2}}(?:\.\d{{1,3}}){{1,2}} | \d{{1,3}}-\d{{1,3}}
-      | \d{{1,3}}(?:\.\d{{3}})+ | [1-9]\d?0000*""",
+      | \d{{1,3}}(?:\.\d{{3}})+ | [1-9]\d?0000* | (?:usd|eur|gbp|cad|aud|chf|jpy)\d+(?:\.\d\d)?""",
     re.VERBOSE | re.IGNORECASE,
 )
 

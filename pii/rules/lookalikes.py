@@ -2,39 +2,46 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from pii import things
+from pii.language import Language
 from pii.lexicon import Lexicon
 from pii.phrases import plain
-from pii.rules.base import CAPITALISED, any_of, any_word, count_digits
+from pii.rules.base import CAPITALISED, any_of, any_word, count_digits, word_set
 from pii.rules.names import PARTICLE
 from pii.spans import Span, outside
 
 _FLAGS = re.VERBOSE | re.IGNORECASE
-_PRODUCTS, _NAMESAKES = frozenset(things.PRODUCTS.split()), frozenset(things.NAMESAKES.split())
+_PRODUCTS = frozenset(f"{things.PRODUCTS} {things.MEDICINES}".split())
+_NAMESAKES = frozenset(things.NAMESAKES.split())
 _WORD = re.compile(r"(?<![\w@]) [^\W\d]\w{1,60}+ (?!@)", _FLAGS)
 _PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
 _NEAR = 40
 _THING_BEFORE = re.compile(
     rf"""\b (?: {any_of("my our your the a an new old mein meine mi mon ma")}
               | {any_of("install pair sync connect link upgrade update run use us")}
-                (?:s|ed|d|ing)? (?:[ ]it)? (?:[ ](?:with|to|on|in))? ) [ ] \Z""",
+                (?:s|ed|d|ing)? (?:[ ]it)? (?:[ ](?:with|to|on|in))? ) [ ]
+         (?<!connect[ ]with[ ]) (?<!connected[ ]with[ ]) \Z""",
     _FLAGS,
 )
 _THING_AFTER = re.compile(
     rf"""[ ] (?: v?\d[\d.]{{0,6}}\b | {
         any_of(
             '''app device speaker skill account laptop monitor printer camera phone tv car model
-            server build job pipeline cluster script code plugin browser dot prime update router'''
+            server build job pipeline cluster script code plugin browser dot prime update router
+            install'''
         )
     } s?\b )""",
     _FLAGS,
 )
 _TERMS = any_word(" ".join(things.EPONYMS))
+# "Did Murphy sign the form?" is about a person.
 _MEDICAL = re.compile(
     "|".join(
         rf"""\b (?P<g{index}> {any_word(names.replace("-", "_"))} ) (?:'?s|')? [ ]
-             (?:(?:coma|stool|risk|depression|sleepiness|fall)[ ])? {any_word(terms)} s?\b"""
+             (?:(?:coma|stool|risk|depression|sleepiness|fall)[ ])? {any_word(terms)} \b
+             (?![ ](?:the|it|this|that|a|off|up)\b)"""
         for index, (terms, names) in enumerate(things.EPONYMS.items())
     ),
     _FLAGS,
@@ -55,13 +62,16 @@ _AN_ILLNESS_ALONE = re.compile(
     } (?: s\b | 's (?=[.,;!?)\n]|\Z|[ ](?:and|or|is|was|since|for|in|diagnosis|patients?)\b) )""",
     _FLAGS,
 )
+_VARIABLES = """logger logging log console self this window document process config settings result
+    response request res req err error obj item"""
 _CODE = re.compile(
     rf"""(?<![\w.@/-]) (?:
           0x[\da-f]{{1,8}} | (?:kb|cve-\d{{4}}-|rfc[ ]?|iso[ -]?|ora-)\d{{3,7}}
         | v\d{{1,4}} (?:\.\d{{1,6}}){{1,3}}
-        | {any_of("logger logging log console self this window document process config settings")}
+        | {any_of(_VARIABLES)}
           (?:\.[a-z_]{{1,30}}){{1,3}} (?<!\.com|\.org|\.net)
         | (?:[a-z_]{{1,30}}\.){{1,4}} [a-z_]{{1,30}} (?=\() | asp\.net | vb\.net | socket\.io
+        | swift [ /](?:bic|code)
         ) (?![\w@/-]|\.\w)
       | \b {any_of("error errno exception status exit fault")} (?:[ ]code)? :?[ ]\#?
         [a-z_-]{{0,8}}\d{{3,6}} (?![\w-]|[ .]\d)""",
@@ -78,29 +88,47 @@ _MODEL_NUMBER = re.compile(
     _FLAGS,
 )
 _OF_SOFTWARE = re.compile(r"version|upgrad|updat|build|releas|firmware|install|\bv\d", _FLAGS)
+# The name of an XML vocabulary looks like a link, and is the same in everyone's documents.
+_NAMESPACE = re.compile(
+    r"""\b (?:xmlns(?::\w{1,30})?|schemaLocation) [ ]?=[ ]? ["'] [^"'<>@?]{1,400}+ ["']""", _FLAGS
+)
 # Only these findings yield. What follows a title or a label, or passes a check, never does.
 _GUESSED_NAMES = ("transformer", "gazetteer", "spacy", "capitals")
 _GUESSED_CODES = ("rule:code", "rule:phone", "rule:host", "transformer", "spacy")
 
 
-def without_lookalikes(text: str, spans: Sequence[Span], lexicon: Lexicon) -> list[Span]:
+def without_lookalikes(text: str, spans: Sequence[Span], language: Language) -> list[Span]:
     """Drop the guesses that lie wholly in the name of a thing or in a piece of code."""
     kept = list(spans)
-    for sources, find in ((_GUESSED_NAMES, _find_things), (_GUESSED_CODES, _find_code)):
+    for sources, find in (
+        (_GUESSED_NAMES, _find_things),
+        (_GUESSED_CODES, _find_code),
+        (("rule:url", *_GUESSED_CODES, "rule:random_string", "rule:year"), _find_namespaces),
+    ):
         guesses = [s for s in kept if s.source in sources and s.type != "ORGANIZATION"]
         if guesses:
-            found = [Span(start, end, "") for start, end in find(text, lexicon)]
+            found = [Span(start, end, "") for start, end in find(text, language)]
             spared = set(guesses).difference(outside(guesses, found))
             kept = [span for span in kept if span not in spared]
     return kept
 
 
-def _find_things(text: str, lexicon: Lexicon) -> Iterator[tuple[int, int]]:
+@cache
+def _labels(language: Language) -> frozenset[str]:
+    """Words such as "CVV", "um" and "Monsieur", which come before a value and are none."""
+    cues = language.cues
+    labels = word_set(" ".join([*cues.labels.values(), cues.fillers, cues.titles, cues.sign_offs]))
+    return frozenset(label for label in labels if not language.lexicon.is_listed(label))
+
+
+def _find_things(text: str, language: Language) -> Iterator[tuple[int, int]]:
+    lexicon = language.lexicon
     for word in _WORD.finditer(text):
         start, end = word.span()
         key = plain(word[0])
         if (
             key in _PRODUCTS
+            or key in _labels(language)
             or _is_identifier(word[0], lexicon)
             or (
                 key in _NAMESAKES
@@ -131,7 +159,11 @@ def _is_identifier(word: str, lexicon: Lexicon) -> bool:
     )
 
 
-def _find_code(text: str, lexicon: Lexicon) -> Iterator[tuple[int, int]]:
+def _find_namespaces(text: str, language: Language) -> Iterator[tuple[int, int]]:
+    return (match.span() for match in _NAMESPACE.finditer(text))
+
+
+def _find_code(text: str, language: Language) -> Iterator[tuple[int, int]]:
     yield from (match.span() for match in _CODE.finditer(text))
     for match in _VERSION.finditer(text):
         near = max(0, match.start() - _NEAR)

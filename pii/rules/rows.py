@@ -85,6 +85,7 @@ class Rows:
     def _typed(self, text: str, rows: list[list[Cell]], ruled: bool) -> Iterator[tuple[str, Cell]]:
         """Each cell under a label, or in a ruled table of two columns, beside one."""
         header: list[str | None] = []
+        unlabelled: list[Cell] = []  # the row before, if it had no label
         for row in rows:
             cells = [text[start:end] for start, end in row]
             kinds = [self._type_of(cell) for cell in cells] if len(row) > 1 else []
@@ -97,8 +98,11 @@ class Rows:
                     header = []
                     yield kind, row[filled[1]]
                     continue
+                if len(row) == len(unlabelled) and not header:  # it may be either
+                    yield kind, row[filled[1]]
+            unlabelled = [] if labelled else row
             if len(row) != len(header):
-                header = kinds if labelled and _is_header(cells) else []
+                header = kinds if labelled and len(filled) > 1 and _is_header(cells) else []
             elif len(labelled) < 2 or not _is_header(cells):
                 yield from ((kind, cell) for kind, cell in zip(header, row, strict=True) if kind)
             else:

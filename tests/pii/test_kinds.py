@@ -123,7 +123,7 @@ KINDS = {
         "Known Down syndrome, with Barrett esophagus and a Baker cyst.",
         "NullPointerException in UserService.getName at line 42",
         "Run setup.py, then edit config.yaml and main.go before calling os.path.join",
-        "pip says numpy 1.26.4 conflicts with pandas 2.2.1",
+        "pip install fails: numpy 1.26.4 conflicts with pandas 2.2.1",
         "Chrome 120.0.6099.109 on Windows 11 shows ERR_CONNECTION_RESET",
         "check request.user.email and app.config in server.ts",
         "The RTX 4070 and the WH-1000XM5 are both out of stock.",

@@ -18,7 +18,7 @@ from pii import Redactor, Span, lists
         ({"types": ["NAME"]}, "Houston told me of Denver", "<NAME> told me of Denver"),
         ({"types": ["PHONE"]}, "account number 06 12 34 56 78", "account number <PHONE>"),
         ({"types": ["ORGANIZATION"]}, "Ana Lopez left Microsoft", "Ana Lopez left <ORGANIZATION>"),
-        ({"patterns": {"ward": r"ward (?P<value>\d)$"}}, "in ward ７", "in ward <WARD>"),
+        ({"patterns": {"bed": r"bed (?P<value>\d)$"}}, "in bed ７", "in bed <BED>"),
         ({"patterns": {"X": ["ﬁ+", r"\$\$\{a\}"]}}, "a ﬁﬁ $${a}", "a <X> <X>"),
         ({"types": ["X"], "patterns": {"X": "wet"}}, "Ana Lopez is wet", "Ana Lopez is <X>"),
         ({"deny": ["blue café"]}, "BLUE  CAFE, blue cafeteria", "<CUSTOM>, blue cafeteria"),

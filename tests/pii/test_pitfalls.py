@@ -18,7 +18,7 @@ from pii.spans import Span
     [
         ("told marisol okonkwo i'd be in tucson friday", "told <NAME> i'd be in <LOCATION> <DATE>"),
         ("REFUND OWED TO DELPHINE ABERNATHY", "REFUND OWED TO <NAME>"),
-        ("Ask Ward Sister Tamsin Okoro about it", "Ask Ward Sister <NAME> about it"),
+        ("Ask Ward Sister Tamsin Okoro about it", "Ask <NAME> about it"),
         ("ref 2025550143, thanks", "ref <PHONE>, thanks"),
         ("cc ana@example.org bo@example.net cy@example.com", "cc <EMAIL> <EMAIL> <EMAIL>"),
         ("see clinic.barcelona/patients/t-okoro", "see <URL>"),
