@@ -31,7 +31,7 @@ class _Commands(click.Group):
 def cli() -> None:
     """Crowd labels for texts that strangers may not see.
 
-    Exit status: 0 done, 3 waiting for votes, 2 bad input or settings, 1 anything else.
+    Exit status: 0 done, 3 waiting for people, 2 bad input or settings, 1 anything else.
     """
 
 

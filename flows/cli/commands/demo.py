@@ -24,7 +24,7 @@ import click
     help="A local copy of the data set: a folder, or for tripadvisor a file.",
 )
 def command(out: Path, dataset: str | None, source: Path | None) -> None:
-    """Run the whole job on a bundled synthetic sample, with simulated workers."""
+    """Run the whole job on invented tickets, with simulated workers."""
     from crowdveil.demo.comparison import compare
     from crowdveil.demo.ending import MODEL, hand_over, mend_and_export
     from flows.api import run

@@ -1,4 +1,4 @@
-"""`crowdveil market`: the site where invited people label released texts."""
+"""`crowdveil market`: the site where invited people label published texts."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -27,7 +27,9 @@ _CAPTIONS = {
     help="Where the database and the key are kept.",
 )
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
-@click.option("--port", type=click.IntRange(0, 65535), default=8765, show_default=True)
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8765, show_default=True, help="Its port."
+)
 @click.option("--url", help="The address that workers use, behind a proxy with TLS.")
 @click.option("--completion-url", help="Where Prolific participants go when they have finished.")
 @click.option(

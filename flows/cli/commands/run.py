@@ -19,10 +19,10 @@ from flows.cli.commands._shared import (
 @project_argument
 @click.option("--finish", is_flag=True, help="Close the job with the votes so far.")
 @click.option(
-    "--resume", is_flag=True, help="Go on without this round's missing votes, or after a close."
+    "--resume", is_flag=True, help="Go on without the missing votes, or open a closed job again."
 )
 @click.option(
-    "--ask-again", is_flag=True, help="Set the votes aside; publish the same draw afresh."
+    "--ask-again", is_flag=True, help="After cancel, publish the same texts again at no further ε."
 )
 @click.option("--wait", is_flag=True, help="Keep collecting votes until the job is done.")
 @click.option(
@@ -33,7 +33,7 @@ from flows.cli.commands._shared import (
     show_default=True,
     help="How often --wait looks for votes.",
 )
-@click.option("--dry-run", is_flag=True, help="Check the requests and write the pages; send none.")
+@click.option("--dry-run", is_flag=True, help="Write the workers' pages; send none. Spends ε.")
 @confirm_option
 @yes_option
 def command(

@@ -59,10 +59,10 @@ def command() -> None:
 @click.option("--class-weights", help="sqrt, inverse or none, for the models without a CRF.")
 @click.option("--hidden", type=int, help="The width of each direction of a recurrent layer.")
 @click.option("--window", type=int, help="The words, subwords or characters read at once.")
-@click.option("--epochs", type=int)
+@click.option("--epochs", type=int, help="The most passes over the examples.")
 @click.option("--patience", type=int, help="Stop after this many epochs without a better F1.")
-@click.option("--batch-size", type=int)
-@click.option("--learning-rate", type=float)
+@click.option("--batch-size", type=int, help="The most examples in a step.")
+@click.option("--learning-rate", type=float, help="The peak rate.")
 @_seed
 @_tag_names
 @_encoding
@@ -169,8 +169,8 @@ def evaluate(
 @click.argument("files", nargs=-1, required=True, type=_PATH)
 @click.option("-o", "--out", required=True, type=_PATH, help="The folder for the three splits.")
 @click.option("--map", "label_map", type=_PATH, help="Your own mapping: columns label and type.")
-@click.option("--min-mentions", type=_COUNT, default=500, show_default=True, help="Of a kept type.")
-@click.option("--cap", type=_COUNT, default=150_000, show_default=True, help="Records a source.")
+@click.option("--min-mentions", type=_COUNT, default=500, show_default=True, help="To keep a type.")
+@click.option("--cap", type=_COUNT, default=150_000, show_default=True, help="Records per file.")
 @_seed
 @_tag_names
 @_encoding
