@@ -8,6 +8,8 @@ quadratic matching would take sixteen.
 
 import sys
 import time
+import timeit
+from functools import partial
 
 from pii import Redactor
 
@@ -43,6 +45,7 @@ UNITS = [
         "я1",
     ),
     *("um ", "a b ", "one a ", "Best,\n", "4242424242424242,", "Aa disease ", "de la "),
+    *("one\nA: ok\nB: ", "one (pause) ", "(a) values ", "(1),", "\\xc3", "Aa, ", "Aa\n", "1月"),
 ]
 # Rules skip a text that lacks their key words, so every text ends with these.
 KEY_WORDS = " @ dot :// www. 1.234 a:1: pass user key may day age noon box road apt zip plate 1999"
@@ -52,9 +55,8 @@ NO_MODEL = Redactor(types=["ADDRESS"])  # every rule and word list still runs
 
 def seconds(unit: str, length: int) -> float:
     text = unit * (length // len(unit)) + KEY_WORDS
-    start = time.process_time()
-    NO_MODEL.redact_record([text])
-    return time.process_time() - start
+    run = partial(NO_MODEL.redact_record, [text])
+    return min(timeit.repeat(run, timer=time.process_time, repeat=2, number=1))
 
 
 def main() -> None:

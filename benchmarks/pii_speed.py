@@ -3,7 +3,8 @@
     OMP_NUM_THREADS=1 python benchmarks/pii_speed.py [DATA] [--every N] [--presets paper default]
 
 Needs presidio-analyzer and en_core_web_lg. The systems take turns on blocks of texts, so that a
-busy machine slows them alike. Times are the process's CPU time, after the models have loaded.
+busy machine slows them alike. Times are the process's CPU time, after one English text has loaded
+the English models. Loading another language's model, if a text calls for it, counts against us.
 """
 
 import time

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
 
+from pii.folding import OTHER_SCRIPT
 from pii.language import Language
 from pii.lexicon import WORD, Lexicon
 from pii.phrases import Phrases, phrase_key
@@ -99,7 +100,11 @@ def _belongs(part: re.Match[str], name: str, kind: str, language: Language) -> b
     word, lexicon = part["word"], language.lexicon
     if word is None:
         return True
+    if bool(re.match(OTHER_SCRIPT, word)) != bool(re.match(OTHER_SCRIPT, name)):
+        return False
     if word.islower():
+        if lexicon.is_only_a_word(word):
+            return False
         return name.islower() and (lexicon.is_name(word) or lexicon.usage(word).zipf < 2)
     if kind == "LOCATION":
         return lexicon.usage(word).zipf < 3 and lexicon.is_proper(word)
@@ -138,7 +143,8 @@ def _mentions(text: str, spans: Sequence[Span], language: Language) -> list[Span
 
 def _is_mention(written: str, text: str, origin: Span, lexicon: Lexicon) -> bool:
     """A later "Will" is Will Turner, and a later "will" is not."""
-    if not written.isalpha() or lexicon.is_proper(written):
+    is_jargon = written.islower() and lexicon.is_only_a_word(written)
+    if not written.isalpha() or (lexicon.is_proper(written) and not is_jargon):
         return True
     if origin.score < _DOUBTFUL:
         return False

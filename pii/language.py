@@ -28,6 +28,7 @@ class Cues:
     linking: str = ""  # whatever else may stand between a label and a number
     roles: str = ""  # fields of a form that may hold something other than a name: "patient name"
     titles: str = ""
+    word_names: str = ""  # given names that are also everyday words: "will hope"
     introductions: str = ""  # a name surely follows: "my_name_is"
     greetings: str = ""  # a name may follow
     sign_offs: str = ""

@@ -15,10 +15,15 @@ from pii import lexicon_sources
 from pii.phrases import Phrases, plain
 from pii.spans import Span
 
-FORMAT = 3
+FORMAT = 4
 # Keeps "O'Neill" and "don't" whole, and leaves off the "'s" and "'ll" that follow a name.
 WORD = re.compile(r"[^\W\d_]+(?:'(?!(?:s|d|m|ll|re|ve)\b)[^\W\d_]+)?", re.IGNORECASE)
 _CAMEL_PART = re.compile(r".[^A-Z]*")
+_TERM = re.compile(
+    r"""\w{3} (?: plasty | tomy | scopy | graphy | aemia | sarcoma | carcinoma | bacter | coccus
+                | cillin | mycin | azole | statin | sartan | opril | olol | dipine | [iu]mab )\Z""",
+    re.VERBOSE,
+)
 _LARGE_CITY = 100_000
 
 
@@ -34,6 +39,7 @@ class Lexicon:
     def __init__(self, lists: dict[str, Any]) -> None:
         self._words: dict[str, list[float]] = lists["words"]
         self._nouns = frozenset(lists["nouns"])
+        self._dictionary = self._nouns.union(lists["other_words"])
         self._given_names = frozenset(lists["given_names"])
         self._names = self._given_names.union(lists["surnames"])
         self._populations: dict[str, int] = lists["places"]
@@ -61,8 +67,18 @@ class Lexicon:
     def is_given_name(self, word: str) -> bool:
         return plain(word) in self._given_names and self.usage(word).capitalised >= 0.1
 
+    def is_only_a_word(self, word: str) -> bool:
+        """In the dictionary or made like a medical term, and not known as a name or a place."""
+        key, (zipf, capitalised) = plain(word), self.usage(word)
+        is_word = not self._dictionary.isdisjoint((key, key.removesuffix("s")))
+        is_known_proper = zipf >= 2 and capitalised >= 0.5
+        return (is_word or bool(_TERM.search(key))) and not (is_known_proper or self.is_listed(key))
+
     def is_only_a_name(self, word: str) -> bool:
         return plain(word) in self._names and plain(word) not in self._populations
+
+    def is_large_place(self, word: str) -> bool:
+        return self._populations.get(plain(word), 0) >= _LARGE_CITY
 
     def is_listed(self, word: str) -> bool:
         return plain(word) in self._names or plain(word) in self._populations

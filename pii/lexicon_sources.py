@@ -35,6 +35,7 @@ def english_words() -> dict[str, Any]:
     return {
         "words": _word_statistics(),
         "nouns": sorted(w for w in set(parts_of_speech["noun"]) - other_than_nouns if w.isalpha()),
+        "other_words": sorted(filter(str.isalpha, other_than_nouns)),
     }
 
 
@@ -59,7 +60,7 @@ def other_words(
         else:
             share = in_capitals
         words[word] = (zipf, share)
-    return {"words": words, "nouns": [], "places": places}
+    return {"words": words, "nouns": [], "other_words": [], "places": places}
 
 
 def _countries(locale: str) -> Iterable[str]:

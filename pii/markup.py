@@ -15,15 +15,17 @@ _MOST_LAYERS = 3  # JSON inside JSON, or "&amp;nbsp;"
 _BACKSLASHED = re.compile(r"(?<!\S)[^\s\\]*+\\\S*")
 _ESCAPE = re.compile(
     r"""\\(?: u[dD][89abAB][\da-fA-F]{2}\\u[dD][c-fC-F][\da-fA-F]{2} | u[\da-fA-F]{4}
+            | (?P<bytes> x[\da-f]{2} (?:\\x[89ab][\da-f]){0,3} )
             | [nrt"'/\\] | (?P<other>.|\Z) )""",
     re.VERBOSE,
 )
 _PATH_OR_LOGIN = re.compile(r"""\b[A-Za-z]:\\[^\\n]|\A["']?(?:\\\\\w|[A-Z\d]{2,}\\[nrt][a-z])""")
-_ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z][A-Za-z\d]{1,30});")
+_ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z][A-Za-z\d]{1,30});|&nbsp")
 _ENCODED_WORD = re.compile(r"(?<!\S)(?=\S*?(?:%[\da-fA-F]{2}|=\w{1,40}\+))\S+")
 _PERCENT = re.compile(
     r"""%[0-7][\da-f] | %[cd][\da-f]%[89ab][\da-f] | %e[\da-f](?:%[89ab][\da-f]){2}
-      | %f[0-4](?:%[89ab][\da-f]){3} | (?<=\w)\+(?=[\w%])(?![\w.+-]{0,64}(?:@|%40))""",
+      | %f[0-4](?:%[89ab][\da-f]){3} | (?:(?<!\d)|(?<=%20)) (?-i:%[C-F][\dA-F])
+      | (?<=\w)\+(?=[\w%])(?![\w.+-]{0,64}(?:@|%40))""",
     re.VERBOSE | re.IGNORECASE,
 )
 # Of quoted-printable, only what plain text does not hold: a letter's bytes, and a cut in a word.
@@ -57,7 +59,7 @@ _BETWEEN_MEMBERS = re.compile(r"""(?<![\s\]}])[\s\]}]*+[,{][\s\[{]*+(?="[^"\n]{1
 
 
 def decode(text: str) -> View:
-    """Undo JSON's escapes, HTML's tags and entities, percent-encoding and quoted-printable."""
+    """Undo backslash escapes, HTML's tags and entities, percent-encoding and quoted-printable."""
     view = View(text)
     layers: tuple[tuple[str, Callable[[str], Iterator[Edit]]], ...] = (
         ('"', _members),
@@ -89,8 +91,19 @@ def _escapes(text: str) -> Iterator[Edit]:
         if _PATH_OR_LOGIN.search(word[0]) or any(e["other"] is not None for e in escapes):
             continue
         for escape in escapes:
-            character = "'" if escape[0] == "\\'" else json.loads(f'"{escape[0]}"')
+            if escape["bytes"]:
+                character = _from_bytes(escape[0].replace("\\x", ""))
+            else:
+                character = "'" if escape[0] == "\\'" else json.loads(f'"{escape[0]}"')
             yield Edit(*escape.span(), clean(character))
+
+
+def _from_bytes(digits: str) -> str:
+    """UTF-8, or else the Latin-1 of older systems."""
+    try:
+        return bytes.fromhex(digits).decode()
+    except UnicodeDecodeError:
+        return bytes.fromhex(digits).decode("latin-1")
 
 
 def _entities(text: str) -> Iterator[Edit]:
@@ -101,13 +114,13 @@ def _entities(text: str) -> Iterator[Edit]:
 
 def _percents(text: str) -> Iterator[Edit]:
     for word in _ENCODED_WORD.finditer(text):
-        is_link = _LINK.search(word[0])
+        is_link, is_query = _LINK.search(word[0]), re.search(r"[?&]\w{1,40}=", word[0])
         for code in _PERCENT.finditer(text, *word.span()):
             if code[0] != "+":
-                character = clean(unquote(code[0]))
+                character = clean(_from_bytes(code[0].replace("%", "")))
                 ends_link = character.isspace() or character in '<>"'
                 yield Edit(*code.span(), "_" if is_link and ends_link else character)
-            elif not is_link and re.search(r"[?&]\w{1,40}=", word[0]):
+            elif is_query and not is_link:
                 yield Edit(*code.span(), " ")
 
 

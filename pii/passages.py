@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from pii import lexicon_sources
+from pii import lexicon_sources, things
 from pii.folding import OTHER_SCRIPT
 from pii.language import UNKNOWN, Language, described, english, language_of
 from pii.lexicon import cached_lists
@@ -21,6 +21,8 @@ _WORD = re.compile(r"(?<![\w@./=-])[^\W\d_]+(?![\w@/=]|\.\w)")
 _OTHER_WORD = re.compile(rf"{OTHER_SCRIPT}(?:{OTHER_SCRIPT}|[\u0900-\u0dff])*+")
 _OPENS_SENTENCE = re.compile(r"(?:\A|[.!?:¿¡\"\n|])[ *-]*\Z")
 _PARTICLES = re.compile(rf"(?<=\w )(?:{PARTICLE} ){{1,2}}(?={CAPITAL})")
+_NUMBER = re.compile(r" #?\d")
+_BRANDS = frozenset(f"{things.PRODUCTS} {things.NAMESAKES}".split())
 _PHRASE = re.compile(r"(?:\b[^\W\d_]{1,30}+ ){3}")
 _BY_SCRIPT = {"HIRAGANA": "ja", "KATAKANA": "ja", "HANGUL": "ko", "CJK": "zh", "THAI": "th"}
 # Evidence is a ratio of likelihoods, in tenths of a power of ten. English is assumed, and a
@@ -117,8 +119,10 @@ def _telling_words(line: str) -> Iterator[str]:
     is_shouted = line.isupper() and _PHRASE.search(line)
     for word in _WORD.finditer(line):
         is_code = word[0].isupper() and len(word[0]) < 4 and word[0] != "I" and not is_shouted
-        if not is_code and (not word[0].istitle() or opens_sentence(word)):
-            yield plain(word[0])
+        is_numbered = _NUMBER.match(line, word.end())  # "Suite 12" is no French
+        may_be_name = word[0].istitle() and (is_numbered or not opens_sentence(word))
+        if not (is_code or may_be_name or (key := plain(word[0])) in _BRANDS):
+            yield key
 
 
 def opens_sentence(word: re.Match[str]) -> bool:

@@ -33,20 +33,23 @@ LANGUAGE = Language(
             "PIN": """
                 pin cvv cvv2 cvc cvc2 otp passcode security_code verification_code access_code
                 door_code gate_code alarm_code one_time_code 2fa_code sms_code
-                digits_on_the_back code_on_the_back number_on_the_back""",
+                digits_on_the_back code_on_the_back number_on_the_back code_you_sent code_they_sent
+                code_you_texted code_they_texted""",
             "NATIONAL_ID": """
                 ssn social_security national_insurance nino nhs passport national_id identity_card
                 id_card tax_id tax_file tin itin driver's_licence driver's_license drivers_licence
                 drivers_license driver_licence driver_license driving_licence driving_license
                 aadhaar""",
             "CARD": "card visa mastercard amex last_four last_four_digits last_4 last_4_digits",
-            "PHONE": "phone telephone tel mobile cell fax whatsapp ext extension",
+            "PHONE": "phone telephone tel mobile cell fax whatsapp ext extension area_code",
             "PLATE": """
                 plate plates number_plate car_reg car_registration vehicle_reg vehicle_registration
                 reg rego""",
             "POSTCODE": "zip zip_code post_code postal_code",
             "ID": "mrn npi vin imei iban bban bic swift aba bsb ifsc sort_code uuid pnr vat ein",
-            "DATE": "dob date_of_birth birth_date birthday born expiry exp expiry_date expiration",
+            "DATE": """
+                dob date_of_birth birth_date birthday born expiry exp expiry_date expiration
+                expiration_date expires""",
             "AGE": "age how_old",
             "EMAIL": "email e_mail email_address",
             "ADDRESS": "address street",
@@ -64,11 +67,18 @@ LANGUAGE = Language(
         assigning="is was is_now is_still was_still",
         linking="""
             is was are be being reads of as to it it's that's would should now still set changed
-            reset ends ending in with the my your his her new""",
+            reset ends ending in with the me my your his her new""",
         roles="""
             patient customer client applicant employee tenant holder signed signature attn attention
             contact author cc from to name given""",
         titles="mr mrs ms mx miss dr prof professor sir dame rev sgt capt mme mlle herr frau",
+        word_names="""
+            amber angel art ash autumn basil bill bob brook bud buddy candy carol chance chase
+            chip chuck clay cliff crystal daisy dale dawn dean destiny don drew earl faith fern
+            flora frank gene ginger glen grace grant guy harmony hazel heather holly hope hunter
+            iris ivy jack jade jay joy june lance lily mark max may melody miles misty nick olive
+            pat patience pearl penny poppy ray reed rich river rob robin rod rose ruby rusty sandy
+            sky sue summer sunny victor violet wade will willow""",
         introductions=" ".join(
             f"{whose}_{name}{verb}"
             for whose in ("my", "his", "her", "first", "last", "full", "maiden")
@@ -79,12 +89,15 @@ LANGUAGE = Language(
         sign_offs="""
             best all_the_best regards rgds br sincerely faithfully yours yours_truly cheers thanks
             thanks_again thanks_so_much thanks_a_lot thanks_in_advance thank_you thx ta wishes
-            warmly respectfully v/r cordially love take_care talk_soon speak_soon gratefully""",
+            warmly respectfully v/r cordially love take_care talk_soon speak_soon gratefully
+            xoxo""",
         mail_headers="from to cc bcc reply_to sender",
         requests="""
             please tell_me give_me confirm need spell provide what's what_is what_was can_i could_i
             may_i can_you could_you and_your""",
-        fillers="um umm uh uhh uhm er erm ah hmm mm like then and_then dash hyphen sorry",
+        fillers="""
+            um umm uh uhh uhm er erm ah hmm mm mhm mm_hmm uh_huh like then and_then dash hyphen
+            sorry you_know i_mean let_me_see let's_see hang_on hold_on okay ok yeah""",
         replies="""
             yes yeah yep sure ok okay certainly of_course right well so oh no nope not why what
             pardon thanks thank_you hello hi wait hold just one_moment i i'm i'll this which same

@@ -1,5 +1,6 @@
 """Which of a model's readings count: the more a word looks like a name, the less it needs."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
@@ -11,6 +12,8 @@ from pii.rules.base import FUNCTION_WORDS, word_set
 from pii.spans import Span
 
 _STRICT_LENIENCY = 0.4  # multiplies every threshold
+_AROUND = 200  # characters in which a capital shows that the writer uses them
+_OWNER = re.compile(r"\b(?:my|our|your) \Z", re.IGNORECASE)
 _FUNCTION_WORDS = word_set(FUNCTION_WORDS)
 
 
@@ -22,13 +25,19 @@ def find_with_small(reader: Reader, text: str, lexicon: Lexicon, *, strict: bool
     accepted = {w for w in words if w.probability >= _threshold(text, w, lexicon) * leniency}
     for left, right in pairwise(words):
         if text[left.end : right.start] in ("", " ") and not accepted.isdisjoint((left, right)):
+            pair = text[left.start : right.end]
             accepted.update(
                 word
                 for word in (left, right)
                 if word.probability >= 0.1 * leniency
                 and text[word.start : word.end] not in _FUNCTION_WORDS
+                and not _is_plain_neighbour(text[word.start : word.end], pair, lexicon)
             )
     return join(text, (_retype(text, word, lexicon) for word in words if word in accepted))
+
+
+def _is_plain_neighbour(written: str, pair: str, lexicon: Lexicon) -> bool:
+    return written.islower() and not pair.islower() and lexicon.is_only_a_word(written)
 
 
 def _threshold(text: str, word: Reading, lexicon: Lexicon) -> float:
@@ -36,9 +45,16 @@ def _threshold(text: str, word: Reading, lexicon: Lexicon) -> float:
     if written.isalpha() and lexicon.is_listed(written) and lexicon.is_proper(written):
         return 0.02 if word.named >= 0.5 else 0.1  # it may take a surname for a firm
     if written.istitle():
-        return 0.3 if opens_sentence_at(text, word.start) else 0.1
-    is_unheard_of = written.isalpha() and len(written) > 4 and lexicon.usage(written).zipf < 2
-    return 0.1 if is_unheard_of and written.islower() else 0.6
+        is_owned = _OWNER.search(text, max(0, word.start - 6), word.start)
+        return 0.3 if is_owned or opens_sentence_at(text, word.start) else 0.1
+    zipf = lexicon.usage(written).zipf
+    if not written.islower() or zipf >= 3:
+        return 0.6
+    if lexicon.is_only_a_word(written):  # the model takes jargon for names
+        return 0.9
+    if not written.isalpha() or len(written) <= 4 or zipf >= 2:
+        return 0.6
+    return 0.1 if text[max(0, word.start - _AROUND) : word.end + _AROUND].islower() else 0.3
 
 
 def find_with_named(reader: Reader, text: str, lexicon: Lexicon, *, strict: bool) -> Iterator[Span]:

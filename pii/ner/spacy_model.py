@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.util import find_spec
 from typing import Any
@@ -17,7 +17,11 @@ from pii.passages import opens_sentence
 from pii.spans import Span
 from pii.windows import windows
 
+Entity = tuple[int, int, str | None]
+
+_CELL = re.compile(r"[^\s;|](?:[^\n\t;|]*[^\s;|])?")
 _SCORE = 0.5  # spaCy's parser gives no probabilities
+_LISTED = 0.4  # so that the model names the type where both find a word
 _UNUSED = [
     "tok2vec",
     "tagger",
@@ -50,7 +54,7 @@ def load_model(name: str) -> Any:
         ) from None
 
 
-def _entities(name: str, text: str) -> Iterator[tuple[int, int, str | None]]:
+def _entities(name: str, text: str) -> Iterator[Entity]:
     nlp = load_model(name)
     for window in windows(len(text), size=5000, margin=200):
         # The zone frees each record's words, which spaCy would otherwise keep for good.
@@ -78,7 +82,9 @@ def find_names_and_places(text: str, language: Language) -> Iterator[Span]:
     """
     lexicon = language.lexicon
     cased = WORD.sub(lambda word: _with_capital(word[0], language), text)
-    for start, end, kind in _entities(str(language.model), cased):
+    if not language.capitalises_nouns:
+        yield from _listed_capitals(text, lexicon)
+    for start, end, kind in _within_cells(cased, _entities(str(language.model), cased)):
         words = [word for word in WORD.finditer(cased, start, end) if not word[0].islower()]
         if kind in ("NAME", "LOCATION"):
             if len(words) > 1 or any(_may_be_entity(word, lexicon) for word in words):
@@ -91,6 +97,22 @@ def find_names_and_places(text: str, language: Language) -> Iterator[Span]:
             if lexicon.is_proper(word[0]) and lexicon.is_listed(word[0]):
                 kind = "NAME" if lexicon.is_listed_name(word[0]) else "LOCATION"
                 yield Span(*word.span(), kind, _SCORE, "spacy")
+
+
+def _listed_capitals(text: str, lexicon: Lexicon) -> Iterator[Span]:
+    """Inside a sentence, a capital tells "León" from "león", which the model may not."""
+    for word in WORD.finditer(text):
+        if word[0].istitle() and not opens_sentence(word):
+            if lexicon.is_large_place(word[0]):
+                yield Span(*word.span(), "LOCATION", _LISTED, "gazetteer")
+            elif lexicon.is_given_name(word[0]):
+                yield Span(*word.span(), "NAME", _LISTED, "gazetteer")
+
+
+def _within_cells(text: str, entities: Iterable[Entity]) -> Iterator[Entity]:
+    """No entity runs from one line or cell into the next."""
+    for start, end, kind in entities:
+        yield from ((*cell.span(), kind) for cell in _CELL.finditer(text, start, end))
 
 
 def _may_be_entity(word: re.Match[str], lexicon: Lexicon) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pii.language import Language
 from pii.phrases import plain
-from pii.rules.base import FUNCTION_WORDS, LETTER, any_word, count_digits, word_set
+from pii.rules.base import CAPITALISED, FUNCTION_WORDS, LETTER, any_word, count_digits, word_set
 from pii.spans import Span
 
 _FLAGS = re.VERBOSE | re.IGNORECASE
@@ -25,11 +25,16 @@ _TURN = re.compile(
     _FLAGS,
 )
 _WORD = re.compile(rf"({LETTER}{{1,30}}+(?:['-]{LETTER}{{1,30}}+){{0,3}})\b[ ]?")
+_WORD_ALONE = re.compile(rf"""{CAPITALISED} (?=[.!]?[ ]*(?:["\r\n]|\Z))""", _FLAGS)
 _TOKEN = re.compile(r"""([^\s"]{2,60}[^\s".,])[.,]?[ ]*(?:["\n]|\Z|(?<=[.,][ ]))""")
 _ENDS = re.compile(r"""[.,!;"\n]|\Z""")
 _MOST_WORDS = 5
 _KEY = re.compile(r"""\n[ ]{0,40}("\w{1,30}"[ ]?:)""")
 _LONGEST_MESSAGE = 2000
+
+
+def _after(pattern: re.Pattern[str], text: str, position: int) -> int:
+    return found.end() if (found := pattern.match(text, position)) else position
 
 
 def _next_under_the_same_key(text: str, position: int) -> list[int]:
@@ -50,6 +55,7 @@ class Answers:
         self._request = re.compile(rf"\?|\b{any_word(cues.requests)}\b", _FLAGS)
         leading = f"{cues.fillers} {cues.replies} {cues.linking} {cues.introductions} this_is"
         self._lead_in = re.compile(rf"(?:{any_word(leading)}[ ,.]{{1,4}}+(?=\w)){{0,6}}", _FLAGS)
+        self._replies = word_set(f"{cues.fillers} {cues.replies}")
         self._not_values = word_set(f"{leading} {FUNCTION_WORDS}")
         code = r"(?=[a-z/-]{0,4}\d)[\w/-]{1,40}+"
         self._number = re.compile(
@@ -75,10 +81,14 @@ class Answers:
         return len(rest[1]) <= 30 and bool(self._request.search(f"{opening} {rest[1]}"))
 
     def _answer(self, text: str, start: int, kind: str) -> Iterator[Span]:
-        for opening in (_TURN, self._lead_in):
-            start = found.end() if (found := opening.match(text, start)) else start
-        end = start
-        if kind in _IN_WORDS:
+        turn = _after(_TURN, text, start)
+        start = end = _after(self._lead_in, text, turn)
+        if kind in _IN_DIGITS and _after(self._number, text, turn) > start:
+            start = end = turn  # its "oh" is a zero
+        alone = _WORD_ALONE.match(text, turn)
+        if kind == "NAME" and alone and plain(alone[0]) not in self._replies:
+            start, end = alone.span()  # even "Do" or "Still"
+        elif kind in _IN_WORDS:
             end = self._end_of_words(text, start)
         elif kind in _OF_ANY_SHAPE:
             if (token := _TOKEN.match(text, start)) and plain(token[1]) not in self._not_values:

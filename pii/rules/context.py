@@ -81,7 +81,10 @@ def number_rules(language: Language) -> Iterator[Rule]:
     labels, link, holder = cues.labels, _link(cues), any_word(cues.holders)
     yield _after(labels["PIN"], _OWNER + link, r"\d(?:[ -]?\d){2,9}\b", "PIN")
     yield _after(labels["NATIONAL_ID"], link, _CODE, "NATIONAL_ID", _digits(4), score=0.97)
-    yield _after(labels["CARD"], link, _CODE, "CARD", _digits(4), score=0.96)
+    yield _after(labels["DATE"], link, r"\d{1,8} (?:[ /.-]\d{1,4}){0,2} \b", "DATE", _digits(4))
+    yield _after(labels["CARD"], _OWNER + link, _CODE, "CARD", _digits(4), score=0.96)
+    last_four = r"(?!19|20)\d{4}\b(?![.,]\d)"
+    yield _after("ends ending", r"(?:[ ](?:in|with))?[ ]", last_four, "ID", score=0.6)
     yield _after(labels["PHONE"], link, r"\d{3,15} (?:[ ./-]\d{2,10}){0,6} \b", "PHONE")
     yield _after(labels["PLATE"], link, _PLATE, "PLATE", _is_plate, score=0.96)
     yield _after(labels["POSTCODE"], link, _POSTCODE, "POSTCODE", score=0.96)

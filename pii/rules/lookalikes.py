@@ -15,26 +15,30 @@ from pii.spans import Span, outside
 _FLAGS = re.VERBOSE | re.IGNORECASE
 _PRODUCTS = frozenset(f"{things.PRODUCTS} {things.MEDICINES}".split())
 _NAMESAKES = frozenset(things.NAMESAKES.split())
+_ACRONYMS = frozenset(things.ACRONYMS.split())
 _WORD = re.compile(r"(?<![\w@]) [^\W\d]\w{1,60}+ (?!@)", _FLAGS)
-_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
+_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NEAR = 40
 _THING_BEFORE = re.compile(
-    rf"""\b (?: {any_of("my our your the a an new old mein meine mi mon ma")}
-              | {any_of("install pair sync connect link upgrade update run use us")}
+    rf"""\b (?: {any_of("my our your the a an new old mein meine mi mon ma using")}
+              | {any_of("install pair sync connect upgrade use")}
                 (?:s|ed|d|ing)? (?:[ ]it)? (?:[ ](?:with|to|on|in))? ) [ ]
          (?<!connect[ ]with[ ]) (?<!connected[ ]with[ ]) \Z""",
     _FLAGS,
 )
+_KINDS_OF_THING = any_of(
+    """app device speaker skill account laptop monitor printer camera phone tv car model server
+    build job pipeline cluster script code plugin browser dot prime update router install"""
+)
+# What people are hardly ever said to do, or to fail to do.
+_FAULTS = rf"""(?: {any_of("will_not won't does_not doesn't is_not isn't keeps stopped")} [ ]
+    {any_of("pair sync boot load crash freez disconnect reboot buffer turn_on turn_off")} (?:ing)?
+    | crashes | lags | freezes | reboots )"""
 _THING_AFTER = re.compile(
-    rf"""[ ] (?: v?\d[\d.]{{0,6}}\b | {
-        any_of(
-            '''app device speaker skill account laptop monitor printer camera phone tv car model
-            server build job pipeline cluster script code plugin browser dot prime update router
-            install'''
-        )
-    } s?\b )""",
+    rf"[ ] (?: v\d{{1,3}} | \d\d?\.\d\d? (?![.-]?\d{{3}}) | {_KINDS_OF_THING}s? | {_FAULTS} ) \b",
     _FLAGS,
 )
+_NEXT_WORD = re.compile(r"[ ]([A-Z][A-Za-z]{1,30}+)\b")
 _TERMS = any_word(" ".join(things.EPONYMS))
 # "Did Murphy sign the form?" is about a person.
 _MEDICAL = re.compile(
@@ -56,6 +60,15 @@ _ANY_ILLNESS = re.compile(
     } \b (?![ -](?:free|progress|status|history|is|has|was))""",
     _FLAGS,
 )
+# One is not diagnosed with another patient's disease.
+_DIAGNOSIS = re.compile(
+    rf"""\b {any_of("diagnosed_with diagnosis_of suffers?_from suffering_from has have known")} [ ]
+         (?P<illness> (?:{PARTICLE}[ ])? {CAPITALISED} 's? [ ] (?:disease|syndrome|palsy) )
+         (?=[.,;\n]|\Z|[ ](?:and|since|in|of|with)\b)
+       | \b {any_of("diagnosed_with diagnosis_of suffers?_from suffering_from")} [ ]
+         (?P<eponym> {any_word(" ".join(things.EPONYMS.values()))} ) \b""",
+    _FLAGS,
+)
 _AN_ILLNESS_ALONE = re.compile(
     rf"""\b {
         any_of("alzheimer asperger crohn cushing hashimoto hodgkin huntington parkinson tourette")
@@ -63,13 +76,14 @@ _AN_ILLNESS_ALONE = re.compile(
     _FLAGS,
 )
 _VARIABLES = """logger logging log console self this window document process config settings result
-    response request res req err error obj item"""
+    response request res req err error obj item props state args opts options params ctx system sys
+    np pd tf"""
 _CODE = re.compile(
     rf"""(?<![\w.@/-]) (?:
           0x[\da-f]{{1,8}} | (?:kb|cve-\d{{4}}-|rfc[ ]?|iso[ -]?|ora-)\d{{3,7}}
         | v\d{{1,4}} (?:\.\d{{1,6}}){{1,3}}
         | {any_of(_VARIABLES)}
-          (?:\.[a-z_]{{1,30}}){{1,3}} (?<!\.com|\.org|\.net)
+          (?:\.[a-z_]{{1,30}}){{1,4}} (?<!\.com|\.org|\.net)
         | (?:[a-z_]{{1,30}}\.){{1,4}} [a-z_]{{1,30}} (?=\() | asp\.net | vb\.net | socket\.io
         | swift [ /](?:bic|code)
         ) (?![\w@/-]|\.\w)
@@ -117,7 +131,9 @@ def without_lookalikes(text: str, spans: Sequence[Span], language: Language) -> 
 def _labels(language: Language) -> frozenset[str]:
     """Words such as "CVV", "um" and "Monsieur", which come before a value and are none."""
     cues = language.cues
-    labels = word_set(" ".join([*cues.labels.values(), cues.fillers, cues.titles, cues.sign_offs]))
+    labels = word_set(
+        " ".join([*cues.labels.values(), cues.holders, cues.fillers, cues.titles, cues.sign_offs])
+    )
     return frozenset(label for label in labels if not language.lexicon.is_listed(label))
 
 
@@ -126,31 +142,35 @@ def _find_things(text: str, language: Language) -> Iterator[tuple[int, int]]:
     for word in _WORD.finditer(text):
         start, end = word.span()
         key = plain(word[0])
-        if (
-            key in _PRODUCTS
-            or key in _labels(language)
-            or _is_identifier(word[0], lexicon)
-            or (
-                key in _NAMESAKES
-                and (
-                    _THING_BEFORE.search(text, max(0, start - _NEAR), start)
-                    or _THING_AFTER.match(text, end)
-                )
-            )
-        ):
+        if key in _PRODUCTS or (key in _NAMESAKES and _is_a_thing_here(text, start, end)):
+            # "Honda Civic" is one thing, and in "my Uber Dmitri" the second word is its driver.
+            model = _NEXT_WORD.match(text, end)
+            is_model = model and (lexicon.is_only_a_word(model[1]) or plain(model[1]) in _PRODUCTS)
+            yield start, model.end() if model and is_model else end
+        elif word[0] in _ACRONYMS or key in _labels(language) or _is_identifier(word[0], lexicon):
             yield start, end
+    yield from _find_illnesses(text, lexicon)
+
+
+def _is_a_thing_here(text: str, start: int, end: int) -> bool:
+    before = _THING_BEFORE.search(text, max(0, start - _NEAR), start)
+    return bool(before or _THING_AFTER.match(text, end))
+
+
+def _find_illnesses(text: str, lexicon: Lexicon) -> Iterator[tuple[int, int]]:
     lowered = text.lower()
     if re.search(_TERMS, lowered):
         yield from (match.span() for match in _MEDICAL.finditer(text))
     for match in _ANY_ILLNESS.finditer(text):
         if not lexicon.is_given_name(match["name"]):
             yield match.span()
+    yield from (match.span(str(match.lastgroup)) for match in _DIAGNOSIS.finditer(text))
     yield from (match.span() for match in _AN_ILLNESS_ALONE.finditer(text))
 
 
 def _is_identifier(word: str, lexicon: Lexicon) -> bool:
     """Ordinary words run together, as in "getUser". "johnSmith" and "McKay" are not."""
-    parts = _PART.findall(word)
+    parts = _PART.findall(word) if word.isascii() else []
     return len(parts) > 1 and all(
         lexicon.is_familiar(part)
         and not lexicon.is_proper(part)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from pii.language import Language
-from pii.rules.base import CAPITAL, CAPITALISED, CONTENT, LETTER, any_of, any_word
+from pii.rules.base import CAPITAL, CAPITALISED, CONTENT, LETTER, any_of, any_word, word_set
 from pii.spans import Span
 
 _FLAGS = re.VERBOSE | re.IGNORECASE
@@ -20,6 +20,11 @@ _MOST_PARTS = 6
 _INITIALS_AND_SURNAME = re.compile(
     rf"(?<![\w.'-]) (?:{CAPITAL}\.[ -]?){{1,3}} (?P<surname>{CAPITALISED})", re.VERBOSE
 )
+# The model learnt that "X's disease" names an illness, but here it may be X's own.
+_PATIENT = re.compile(
+    rf"(?<![\w'-]) {CAPITALISED} (?='s[ ](?:disease|syndrome)[ ](?:has|had|is|was|remains)\b)",
+    _FLAGS,
+)
 _WORDS = rf"(?:{LETTER}[\w'.-]{{0,30}}+(?:[ ]{LETTER}[\w'.-]{{0,30}}+){{0,3}})"
 _DISPLAY_NAME = re.compile(
     rf"""(?:\A|[;,]) [ "']{{0,3}} (?P<name>{_WORDS}(?:,[ ]{_WORDS})?) ["']?[ ]*(?=[;,<(\[\r]|\Z)""",
@@ -32,6 +37,7 @@ class Names:
         self._language = language
         cues = language.cues
         title, sign_off = any_word(cues.titles), any_word(cues.sign_offs)
+        self._word_names = word_set(language.own_cues.word_names)
         roles = set(cues.roles.split())
         surely_names = any_word(" ".join(w for w in cues.labels["NAME"].split() if w not in roles))
         field = r"""[*"]{0,2} [ ]?[:=>] [ *"]{0,4}"""
@@ -56,6 +62,20 @@ class Names:
                  (?P<name> {_WORDS} ) (?=[ ]*(?:[!"|(,\r\n]|\Z))""",
             _FLAGS | re.MULTILINE,
         )
+        self._initialled = re.compile(
+            rf"""\b {sign_off} (?:,[ ]|,?[ ]*\r?\n\s{{0,8}}) (?P<name>(?:{CAPITAL}\.?){{2,3}})
+                 (?=[ ]*(?:["\r\n]|\Z))""",
+            _FLAGS,
+        )
+        # A given name where no other word would stand: it signs, or says who is spoken to.
+        self._given = re.compile(
+            rf"""\b {sign_off} (?:,|[ ][-—]) \s{{1,8}} (?P<signing>{CAPITALISED})
+                 (?![ ](?!and\b)(?-i:[a-z])|\w)
+               | (?<=\n) [ ]{{0,8}} (?P<last>{CAPITALISED})
+                 (?=[.!"\s]{{0,8}}\Z|\s{{1,8}}sent[ ]from)
+               | (?:^|(?<=[.!?:][ ])) (?P<addressed>{CAPITALISED}) (?=,[ ])""",
+            _FLAGS | re.MULTILINE,
+        )
         self._mail_header = re.compile(
             rf"^[> *]{{0,8}} {any_word(cues.mail_headers)} \**[ ]?:\** (?P<people>.{{1,2000}})",
             _FLAGS | re.MULTILINE,
@@ -66,11 +86,24 @@ class Names:
         for name in _INITIALS_AND_SURNAME.finditer(text):
             if name["surname"].istitle() and lexicon.is_name(name["surname"]):
                 yield Span(*name.span(), "NAME", 0.7, "rule:name")
+        for name in _PATIENT.finditer(text):
+            if lexicon.is_name(name[0]):  # a known eponym is dropped later, like any such guess
+                yield Span(*name.span(), "NAME", 0.55, "gazetteer")
         for cue in self._cue.finditer(text):
             end = self._end_of_name(text, cue.end(), sure=bool(cue["sure"]))
             if end > cue.end():
                 start = cue.start() if cue["title"] else cue.end()
                 yield Span(start, end, "NAME", 0.9, "rule:name")
+        for name in self._initialled.finditer(text):
+            if not lexicon.is_familiar(name["name"]) or len(name["name"]) == 2:
+                yield Span(*name.span("name"), "NAME", 0.7, "rule:name")
+        for name in self._given.finditer(text):
+            place = str(name.lastgroup)
+            written = name[place]
+            is_short = len(written) == 2 and lexicon.usage(written).zipf < 5  # no list has "Li"
+            is_signed = place == "signing" and (is_short or lexicon.is_given_name(written))
+            if is_signed or written.lower() in self._word_names:
+                yield Span(*name.span(place), "NAME", 0.7, "gazetteer")
         alone = [
             m.span("name") for cue in (self._signed, self._greeted) for m in cue.finditer(text)
         ]

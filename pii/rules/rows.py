@@ -19,6 +19,15 @@ _RULING = re.compile(r"[\s|:+=-]*")
 _PADDING = " \t\r\"'*"
 _NOTHING = re.compile(r"n/?a|none|null|nan|unknown|true|false|yes|no|\W*", re.IGNORECASE)
 _IN_WORDS = ("NAME", "LOCATION", "ADDRESS", "USERNAME", "PASSWORD", "SECRET", "EMAIL")
+_PEOPLE = """applicant assignee author buyer caller client cust customer doctor driver emp employee
+    guest manager member owner passenger patient payee person pt recipient requester sender spouse
+    student tenant"""
+_INSERT = re.compile(
+    r"""\( (?P<columns>[^()]{1,2000}+) \) \s{0,9} values
+        (?P<rows> (?:[\s,]{0,9} \( [^()]{1,2000}+ \))++ )""",
+    _FLAGS,
+)
+_SQL_CELL = re.compile(r"""(?:'(?:[^']|'')*+'|[^,'])++""")
 _LONGEST_HEADER, _LONGEST_VALUE = 32, 120
 _EXPIRY_OR_CODE = r"(?P<DATE> (?:0?[1-9]|1[0-2]) [/|-] (?:20)?\d\d ) | (?P<PIN> \d{3,4} )"
 _AFTER_CARD = re.compile(
@@ -64,9 +73,10 @@ class Rows:
         self._language, cues = language, language.cues
         number = any_word(cues.number_words)
         labels = {kind: any_word(words) for kind, words in cues.labels.items()}
-        person = any_word(f"{cues.roles} first last middle full legal owner guest student member")
+        person = any_word(f"{cues.roles} first last middle full legal {_PEOPLE}")
         # A "home phone" is a phone, but a "product name" is no name.
-        names = rf"(?:{person}[ ])?{labels.pop('NAME')} | first | last | patient | customer"
+        names = rf"(?:{person}[ ])?{labels.pop('NAME')} | first | last | {any_word(_PEOPLE)}"
+        labels["DATE"] += f"|(?:{labels['DATE']}|birth)[ ](?:day|month|year|mm|yy|yyyy)"
         labels["ID"] += f"|{any_word(cues.holders)}[ ]?{number}|account|acct"
         others = "|".join(f"(?P<{kind}>{label})" for kind, label in labels.items())
         self._header = re.compile(
@@ -75,12 +85,22 @@ class Rows:
 
     def find(self, text: str) -> Iterator[Span]:
         lines = [line for line in re.finditer(".+", text) if not _RULING.fullmatch(line[0])]
+        cells = list(self._inserted(text))
         for delimiter in _DELIMITERS:
             if re.search(delimiter, text):
                 rows = [_cells(line, delimiter) for line in lines]
-                for kind, (start, end) in self._typed(text, rows, delimiter in (r"\t", r"\|")):
-                    if _is_value(kind, text[start:end]):
-                        yield Span(start, end, kind, 0.85, "rule:row")
+                cells += self._typed(text, rows, delimiter in (r"\t", r"\|"))
+        for kind, (start, end) in cells:
+            if _is_value(kind, text[start:end]):
+                yield Span(start, end, kind, 0.85, "rule:row")
+
+    def _inserted(self, text: str) -> Iterator[tuple[str, Cell]]:
+        """The values of SQL's INSERT, by their columns."""
+        for insert in _INSERT.finditer(text):
+            header = [self._type_of(name.strip(' \r\n`"')) for name in insert["columns"].split(",")]
+            for row in re.compile(r"\(([^()]*)\)").finditer(text, *insert.span("rows")):
+                cells = (_trimmed(c[0], c.end()) for c in _SQL_CELL.finditer(text, *row.span(1)))
+                yield from _under(header, cells)
 
     def _typed(self, text: str, rows: list[list[Cell]], ruled: bool) -> Iterator[tuple[str, Cell]]:
         """Each cell under a label, or in a ruled table of two columns, beside one."""
@@ -101,10 +121,12 @@ class Rows:
                 if len(row) == len(unlabelled) and not header:  # it may be either
                     yield kind, row[filled[1]]
             unlabelled = [] if labelled else row
-            if len(row) != len(header):
+            if len(row) != len(header) and _is_ragged_row(text, list(_under(header, row))):
+                yield from _under(header, row)
+            elif len(row) != len(header):
                 header = kinds if labelled and len(filled) > 1 and _is_header(cells) else []
             elif len(labelled) < 2 or not _is_header(cells):
-                yield from ((kind, cell) for kind, cell in zip(header, row, strict=True) if kind)
+                yield from _under(header, row)
             else:
                 header = kinds
 
@@ -118,11 +140,26 @@ class Rows:
 
 
 def _cells(line: re.Match[str], delimiter: str) -> list[Cell]:
-    cells = []
-    for cell in _CELL[delimiter].finditer(line[0]):
-        start = line.start() + cell.end(1) - len(cell[1].lstrip(_PADDING))
-        cells.append((start, start + len(cell[1].strip(_PADDING))))
-    return cells
+    return [
+        _trimmed(cell[1], line.start() + cell.end(1)) for cell in _CELL[delimiter].finditer(line[0])
+    ]
+
+
+def _trimmed(cell: str, end: int) -> Cell:
+    start = end - len(cell.lstrip(_PADDING))
+    return start, start + len(cell.strip(_PADDING))
+
+
+def _under(header: list[str | None], row: Iterable[Cell]) -> Iterator[tuple[str, Cell]]:
+    return ((kind, cell) for kind, cell in zip(header, row, strict=False) if kind)
+
+
+def _is_ragged_row(text: str, typed: list[tuple[str, Cell]]) -> bool:
+    """A row with too few or too many cells has a number where one belongs. Prose has none."""
+    return len(typed) > 1 and any(
+        kind not in _IN_WORDS and re.fullmatch(r"[\w+(/.-]{0,4}\d[\d ()/.-]*", text[start:end])
+        for kind, (start, end) in typed
+    )
 
 
 def _is_header(cells: list[str]) -> bool:

@@ -21,6 +21,10 @@ _RADIO_ALPHABET = any_of(
 _FEWEST_DIGITS = 7  # of a number that no label announces
 _FEWEST_SIGNS = 5  # of a code that mixes letters and numbers
 _LOOK_BACK = 80
+_SOURCE = "rule:spoken_number"
+_GAP = r"[ ,.—-]{1,5}+"
+_NOTE = r"[(\[] (?:inaudible|unintelligible|crosstalk|pause|silence|laugh|cough|noise)\w{0,3} [)\]]"
+_NEW_TURN = r"[ ,.-]{0,4}+ (?:\r?\n){1,2} [^\W\d]\w{0,20} (?:[ ]\w{1,20})? :[ ]"
 
 
 def _compact(words: str) -> str:
@@ -35,12 +39,18 @@ class Speech:
         self._digits = {_compact(words): digits for words, digits in cues.numbers.items()}
         self._repeats = {_compact(word): times for word, times in cues.repeats.items()}
         repeat, word = any_word(" ".join(cues.repeats)), any_word(" ".join(cues.numbers))
-        pause = rf"(?:[ ,.-]{{1,4}}+ (?:{any_word(cues.fillers)}\b [ ,.-]{{1,4}}+){{0,3}})"
+        filler = rf"(?:{any_word(cues.fillers)}\b | {_NOTE})"
+        pause = rf"(?:{_GAP} (?:{filler} {_GAP}){{0,3}})"
+        # The listener says "okay" between two groups of digits.
+        assent = any_word(f"{cues.fillers} {cues.replies}")
+        interruption = rf"{_NEW_TURN} (?:{assent}\b [ ,.-]{{0,4}}+){{1,3}} {_NEW_TURN}"
+        self._interruption = re.compile(interruption, _FLAGS)
+        between = rf"(?:{pause} | [ ]{any_word(cues.dot)}[ ] | {interruption})"
         number = rf"(?:{repeat}[ ])? (?:{word}|\d{{1,4}}) (?![\w']|[.,:/]\d)"
         self.number = rf"{number} (?:{pause} {number}){{0,40}}"
         self._part = re.compile(rf"\b (?:({repeat})[ ])? ({word}|\d+) \b", _FLAGS)
         self._run = re.compile(
-            rf"(?<![\w'$€£]) (?<!\d[.,:/]) (?<!last[ ]) {number} (?:{pause} {number}){{1,40}}",
+            rf"(?<![\w'$€£]) (?<!\d[.,:/]) (?<!last[ ]) {number} (?:{between} {number}){{1,40}}",
             _FLAGS,
         )
         letter = rf"""(?: (?:(?:capital|{repeat})[ ])? [a-z] (?![\w'/])
@@ -60,7 +70,8 @@ class Speech:
         street = Rule(
             "street",
             "ADDRESS",
-            rf"\b (?!one[ -]way) (?:{word}[ -]){{1,6}} (?![\w-]{{0,8}}lane[ ]) {NAMED_STREET}",
+            rf"""\b (?!one[ -]way) (?:{word}[ -]){{1,6}} (?![\w-]{{0,8}}lane[ ]) {NAMED_STREET}
+                 (?:,?[ ](?:apartment|flat|suite|unit) (?:[ -]{word}\b){{1,4}} (?:[ ][a-h]\b)?)?""",
             score=0.7,
             needs=r" (?:st|road|rd|av|b\w*d|lane|terrace|cres|drive|court|close|place|way|square)",
         )
@@ -83,25 +94,38 @@ class Speech:
 
     def _numbers(self, text: str) -> Iterator[Span]:
         for run in self._run.finditer(text):
-            digits = self._read(run[0])
-            # Digits in groups, with no word among them, are for the other rules.
-            is_said = any(map(str.isalpha, run[0])) or not re.search(r"\d\d|\d[.-]\d", run[0])
-            if not is_said or len(digits) < 3:
-                continue
-            before = text[max(0, run.start() - _LOOK_BACK) : run.start()]
-            for span in apply_rules(self._labelled, before + digits):
-                if span.end > len(before):
-                    start = run.start() - max(0, len(before) - span.start)
-                    yield replace(span, start=start, end=run.end())
-            if len(digits) >= _FEWEST_DIGITS:
-                kind = "CARD" if is_card(digits) else "PHONE"
-                yield Span(*run.span(), kind, 0.7, "rule:spoken_number")
+            for span in self._identifiers(text, run):
+                start = span.start
+                for turn in self._interruption.finditer(text, run.start(), span.end):
+                    yield replace(span, start=start, end=turn.start())
+                    start = turn.end()
+                yield replace(span, start=start)
 
-    def _read(self, run: str) -> str:
-        return "".join(
+    def _identifiers(self, text: str, run: re.Match[str]) -> Iterator[Span]:
+        groups = self._read(self._interruption.sub(" ", run[0]))
+        digits = "".join(groups)
+        # Digits in groups, with no word among them, are for the other rules.
+        is_said = any(map(str.isalpha, run[0])) or not re.search(r"\d\d|\d[.-]\d", run[0])
+        if not is_said or len(digits) < 3:
+            return
+        is_amount = any(group.startswith("00") for group in groups)  # "two hundred"
+        before = text[max(0, run.start() - _LOOK_BACK) : run.start()]
+        for span in apply_rules(self._labelled, before + digits):
+            if span.end > len(before) and not (is_amount and span.score <= 0.7):
+                start = run.start() - max(0, len(before) - span.start)
+                yield replace(span, start=start, end=run.end())
+        if len(digits) >= _FEWEST_DIGITS:
+            yield Span(*run.span(), "CARD" if is_card(digits) else "PHONE", 0.7, _SOURCE)
+        elif len(digits) > 3 and len(groups) > 2 and not is_amount:
+            in_words = not re.search(r"\d", run[0])
+            if in_words and groups != sorted(groups, key=lambda g: (len(g), g)):  # not counting
+                yield Span(*run.span(), "ID", 0.6, _SOURCE)
+
+    def _read(self, run: str) -> list[str]:
+        return [
             self._digits.get(_compact(said), said) * self._repeats.get(_compact(repeat), 1)
             for repeat, said in self._part.findall(run)
-        )
+        ]
 
     def _spellings(self, text: str) -> Iterator[Span]:
         for run in self._spelling.finditer(text):

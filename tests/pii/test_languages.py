@@ -18,6 +18,7 @@ CASES = {
         "Ich wohne in der ⟦Lindenstraße 14, 50674 Köln⟧ und warte seit dem ⟦3. März⟧ darauf.",
         "Das Gerät ist kaputt.\n\nMit freundlichen Grüßen\n⟦Jens Koch⟧",
         "hallo ich bin ⟦lukas⟧ und mein passwort ist ⟦sonne123⟧",
+        "Vorname;Nachname;PLZ\n⟦Ernst⟧;⟦Koch⟧;⟦50667⟧",
         "Mein iPhone lädt nicht und PayPal hat zweimal abgebucht.",
         "Meine Kundennummer lautet ⟦48213⟧, geboren am ⟦12.04.1979⟧.",
     ],
@@ -27,12 +28,14 @@ CASES = {
         "Vivo en la ⟦calle Mayor 12, 28013 Madrid⟧ y mi DNI es ⟦54362315K⟧.",
         "hola soy ⟦carmen⟧ y mi tarjeta termina en ⟦4419⟧",
         "La factura está mal.\n\nUn saludo,\n⟦Paz⟧",
+        "Mi madre llamó desde ⟦León⟧ por la factura.",
         "Quiero cancelar mi suscripción. Gracias por su ayuda.",
     ],
     "fr": [
         "Bonjour, ⟦Mme Lefèvre⟧ attend son colis à ⟦Clermont-Ferrand⟧ depuis ⟦lundi⟧.",
         "J'habite au ⟦8 rue des Lilas, 69003 Lyon⟧ et mon numéro est le ⟦06 12 34 56 78⟧.",
         "Le produit est cassé.\n\nCordialement,\n⟦Pierre Petit⟧",
+        "J'ai parlé avec ⟦Océane⟧ «du Service» Client.",
         "Un jour, le colis est parti pour l'⟦Égypte⟧.",
         "mon numéro est le ⟦zéro six, douze, trente-quatre, cinquante-six, soixante-dix-huit⟧",
         "Je n'arrive pas à me connecter. Merci de réinitialiser mon compte.",
@@ -55,6 +58,8 @@ def test_a_language_is_detected_and_read_by_its_own_model(default, code, case):
     [
         ("from las vegas to los angeles via el paso", "en"),
         ("ask Juan de la Cruz", "en"),
+        ("Carly Jones\nSuite 757", "en"),
+        ("audi mercedes", "en"),
         ("Passwort vergessen", "de"),
         (
             "Please see what they wrote to me, which is below.\n"

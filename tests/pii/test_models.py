@@ -89,6 +89,18 @@ def test_the_common_schemes_of_labels_are_known(labels, kind):
     assert {type_of_label(label) for label in labels.split()} == {kind}
 
 
+@pytest.mark.parametrize("label", ["S-private_person", "PATIENT", "B-NAME_STUDENT"])
+def test_another_schemes_person_is_masked_as_a_name(masked, tmp_path, monkeypatch, label):
+    redactor = Redactor(model=save_model(tmp_path, "Bert", label=label), types=["NAME"])
+    monkeypatch.delattr("pii.ner.readers.load_small_model")
+    assert masked(SENTENCE, redactor) == "she takes <NAME> with her tea"
+
+
+def test_the_small_model_finds_the_names_that_a_named_model_cannot(masked, tmp_path):
+    redactor = Redactor(model=save_model(tmp_path, "Bert"), types=["DRUG", "NAME"])
+    assert masked("Your agent Destiny hung up.", redactor) == "Your agent <NAME> hung up."
+
+
 def test_a_model_with_no_wanted_type_stops_the_run(masked, tmp_path):
     model = save_model(tmp_path, "Bert", label="B-SUSPECT")
     with pytest.raises(InputError, match=r"none of the types.*SUSPECT"):
