@@ -136,7 +136,10 @@ def onnx_forward(graph: Path) -> Forward:
     options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
     options.enable_mem_pattern = False  # it would keep a plan for every length
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    session = runtime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    # That fusion's kernel is several times slower than the two steps that it replaces.
+    session = runtime.InferenceSession(
+        graph, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+    )
     return lambda ids: session.run(None, {"ids": np.array([ids], dtype=np.int64)})[0][0]
 
 

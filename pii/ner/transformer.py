@@ -54,8 +54,13 @@ class Reader:
             return []
         probabilities = self._probabilities(self._model.ids(text[start:end], encoding))
         by_type = probabilities @ self._membership
+        best = by_type.argmax(axis=1)
+        labels = (probabilities * self._membership.T[best]).argmax(axis=1)
+        totals = np.minimum(1.0, by_type.sum(axis=1))
+        columns = (best, totals, probabilities @ self._naming, self._opening[labels])
+        tokens = zip(encoding.offsets, *(column.tolist() for column in columns), strict=True)
         readings: list[Reading] = []
-        for index, (left, right) in enumerate(encoding.offsets):
+        for (left, right), kind, total, named, opens in tokens:
             left, right = start + left, start + right
             left = right - len(text[left:right].lstrip())
             if left == right:
@@ -64,12 +69,7 @@ class Reader:
             if last and (left < last.end or _INSIDE_A_WORD.match(text, left - 1)):
                 readings[-1] = replace(last, end=right)
                 continue
-            best = by_type[index].argmax()
-            label = (probabilities[index] * self._membership[:, best]).argmax()
-            total = min(1.0, float(by_type[index].sum()))
-            named = float(probabilities[index] @ self._naming)
-            kind, opens = self._types[best], bool(self._opening[label])
-            readings.append(Reading(left, right, kind, total, named, opens))
+            readings.append(Reading(left, right, self._types[kind], total, named, opens))
         return readings
 
     def _probabilities(self, ids: list[int]) -> np.ndarray:

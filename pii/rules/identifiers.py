@@ -3,6 +3,8 @@
 import ipaddress
 import re
 from collections.abc import Iterator
+from functools import cache
+from types import ModuleType
 
 from stdnum import bic, get_cc_module, iban, luhn
 
@@ -35,8 +37,13 @@ def is_card(value: str) -> bool:
 def _is_national_id(value: str) -> bool:
     if count_digits(value) < 4 or sum(map(str.isalnum, value)) < 8:
         return False
-    schemes = (get_cc_module(*scheme.split(".")) for scheme in _NATIONAL_SCHEMES.split())
-    return any(scheme and scheme.is_valid(value) for scheme in schemes)
+    return any(scheme.is_valid(value) for scheme in _national_schemes())
+
+
+@cache
+def _national_schemes() -> list[ModuleType]:
+    modules = (get_cc_module(*scheme.split(".")) for scheme in _NATIONAL_SCHEMES.split())
+    return [module for module in modules if module]
 
 
 def _is_ip_address(value: str) -> bool:
