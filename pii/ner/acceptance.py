@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 from pii.lexicon import Lexicon
+from pii.ner.skimming import skim
 from pii.ner.transformer import Reader, Reading, join
 from pii.passages import opens_sentence_at
 from pii.rules.base import FUNCTION_WORDS, word_set
@@ -20,7 +22,8 @@ _FUNCTION_WORDS = word_set(FUNCTION_WORDS)
 def find_with_small(reader: Reader, text: str, lexicon: Lexicon, *, strict: bool) -> Iterator[Span]:
     """A word beside an accepted one needs less: half a name gives a person away."""
     leniency = _STRICT_LENIENCY if strict else 1.0
-    words = [w for w in reader.read(text, 0, len(text)) if w.probability >= 0.02 * leniency]
+    words = reader.read(text, 0, len(text), None if strict else partial(skim, lexicon=lexicon))
+    words = [word for word in words if word.probability >= 0.02 * leniency]
     words = [word for word in words if text[word.start : word.end] not in ("and", "or")]
     accepted = {w for w in words if w.probability >= _threshold(text, w, lexicon) * leniency}
     for left, right in pairwise(words):

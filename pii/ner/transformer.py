@@ -1,7 +1,7 @@
 """Turn a token-classification model's output into spans."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,6 +11,8 @@ from pii.folding import UNSPACED_SCRIPTS
 from pii.ner.runtime import Model
 from pii.spans import Span
 from pii.windows import windows
+
+Skim = Callable[[str, Sequence[tuple[int, int]]], list[int]]
 
 _WINDOW = 256  # tokens; attention costs more than the overlap does beyond this
 _INSIDE_A_WORD = re.compile(rf"[^\W_{UNSPACED_SCRIPTS}]{{2}}")
@@ -47,12 +49,19 @@ class Reader:
         self._prefix, self._suffix = ids[: inner[0]], ids[inner[-1] + 1 :]
         self._size = min(_WINDOW, model.longest) - len(self._prefix) - len(self._suffix)
 
-    def read(self, text: str, start: int, end: int) -> list[Reading]:
-        """Read `text[start:end]`. Models are trained on each word's first piece, so it decides."""
-        encoding = self._model.tokenizer.encode(text[start:end], add_special_tokens=False)
-        if not encoding.ids:
+    def read(self, text: str, start: int, end: int, skim: Skim | None = None) -> list[Reading]:
+        """Read `text[start:end]`. Models are trained on each word's first piece, so it decides.
+
+        `skim` picks the tokens that the model is given. The others count as no entity.
+        """
+        part = text[start:end]
+        encoding = self._model.tokenizer.encode(part, add_special_tokens=False)
+        ids = self._model.ids(part, encoding)
+        picked = skim(part, encoding.offsets) if skim else range(len(ids))
+        if not picked:
             return []
-        probabilities = self._probabilities(self._model.ids(text[start:end], encoding))
+        probabilities = np.zeros((len(ids), len(self._model.labels)))
+        probabilities[picked] = self._probabilities([ids[index] for index in picked])
         by_type = probabilities @ self._membership
         best = by_type.argmax(axis=1)
         labels = (probabilities * self._membership.T[best]).argmax(axis=1)
