@@ -33,6 +33,7 @@ class Cues:
     greetings: str = ""  # a name may follow
     sign_offs: str = ""
     mail_headers: str = ""
+    before_places: str = ""  # tell a town in lower case from a word: "aus"
     requests: str = ""  # make a question of a sentence with no question mark: "please"
     fillers: str = ""  # "um"
     replies: str = ""  # open an answer, and are no part of its value: "sure sorry"

@@ -13,7 +13,7 @@ from pii.folding import OTHER_SCRIPT
 from pii.language import UNKNOWN, Language, described, english, language_of
 from pii.lexicon import cached_lists
 from pii.phrases import plain
-from pii.rules.base import CAPITAL
+from pii.rules.base import CAPITAL, word_set
 from pii.rules.names import PARTICLE
 
 # Words that stand alone, and so are no part of an address, a code or a key.
@@ -21,6 +21,7 @@ _WORD = re.compile(r"(?<![\w@./=-])[^\W\d_]+(?![\w@/=]|\.\w)")
 _OTHER_WORD = re.compile(rf"{OTHER_SCRIPT}(?:{OTHER_SCRIPT}|[\u0900-\u0dff])*+")
 _OPENS_SENTENCE = re.compile(r"(?:\A|[.!?:¿¡\"\n|])[ *-]*\Z")
 _PARTICLES = re.compile(rf"(?<=\w )(?:{PARTICLE} ){{1,2}}(?={CAPITAL})")
+_CAPITALS_ONLY = re.compile(rf"^(?:[^\w\n]|\d|{CAPITAL}[a-zß-ž]++)++$", re.MULTILINE)
 _NUMBER = re.compile(r" #?\d")
 _BRANDS = frozenset(f"{things.PRODUCTS} {things.NAMESAKES}".split())
 _PHRASE = re.compile(r"(?:\b[^\W\d_]{1,30}+ ){3}")
@@ -28,7 +29,7 @@ _BY_SCRIPT = {"HIRAGANA": "ja", "KATAKANA": "ja", "HANGUL": "ko", "CJK": "zh", "
 # Evidence is a ratio of likelihoods, in tenths of a power of ten. English is assumed, and a
 # described language is likelier than its neighbours.
 _FOR_ENGLISH, _WITH_NO_ENGLISH_WORD, _FOR_DESCRIBED = 25, 10, 20
-_FOR_THE_RECORDS_LANGUAGE = 60
+_FOR_THE_RECORDS_LANGUAGE, _FOR_A_LABEL = 60, 20
 _LONGEST_NAME = 3  # words
 
 
@@ -42,6 +43,21 @@ class Passage(NamedTuple):
 def _frequencies() -> dict[str, dict[str, int]]:
     """For each common word, by how much it is commoner than a rare one in each language."""
     return cached_lists("common-words", lexicon_sources.common_words)
+
+
+@cache
+def _labels() -> dict[str, str]:
+    """The language of each label that only it has. A header may be all that shows a row's."""
+    labels = {
+        (label, code)
+        for code, language in described().items()
+        for kind, words in language.own_cues.labels.items()
+        if code != "en" and kind != "ADDRESS"  # English letters go to a "Strasse" too
+        for label in word_set(words)
+        if len(label) > 5 and english().lexicon.usage(label).zipf < 2
+    }
+    counts = Counter(label for label, _ in labels)
+    return {label: code for label, code in labels if counts[label] == 1}
 
 
 def is_common(word: str, language: Language) -> bool:
@@ -64,7 +80,12 @@ def split_by_language(text: str) -> list[Passage]:
 def _without_names(text: str) -> str:
     """Neither "los angeles" nor "Juan de la Cruz" makes a text Spanish. Offsets are kept."""
     letters = list(_PARTICLES.sub(lambda found: " " * len(found[0]), text))
-    for place, _ in english().lexicon.find_places(text):
+    lexicon = english().lexicon
+    for line in _CAPITALS_ONLY.finditer(text):  # a signature, or a line of an address
+        for word in _WORD.finditer(text, *line.span()):
+            if lexicon.is_listed(word[0]):
+                letters[word.start() : word.end()] = " " * len(word[0])
+    for place, _ in lexicon.find_places(text):
         if " " in (name := text[place.start : place.end]) and "\n" not in name:
             letters[place.start : place.end] = " " * len(name)
     return "".join(letters)
@@ -111,6 +132,8 @@ def _evidence(line: str) -> Counter[str]:
     evidence: Counter[str] = Counter()
     for word in dict.fromkeys(_telling_words(line)):
         evidence.update(frequencies.get(word))
+    for label in _labels().keys() & map(plain, _WORD.findall(line)):
+        evidence[_labels()[label]] += _FOR_A_LABEL
     return evidence
 
 

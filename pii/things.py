@@ -2,32 +2,38 @@
 
 # Hardly anyone is called by one of these.
 PRODUCTS = """
-    acer adidas adobe afterpay airbnb airplay airpods airtable airtag aliexpress altima amex
-    android ansible asus audible autocad avast azure binance bitbucket bitcoin bitlocker
-    bitwarden bixby blackberry bluetooth bose breville camry canva carplay cashapp centos chatgpt
-    chromebook chromecast citrix cloudflare coinbase comcast copilot corolla corsair cortana
-    costco cuisinart debian deezer deliveroo delonghi deskjet docker docusign doordash dropbox
-    duolingo easyjet ebay ecobee elantra elasticsearch electrolux epson ethereum ethernet etsy
-    excel expedia facebook facetime figma firefox firestick firetv fitbit fortnite freebox
-    frigidaire fritzbox garageband garmin geforce github gitlab gmail godaddy golang google gopro
-    gradle grafana grammarly grubhub gunicorn haproxy hbo heroku highlander hisense homekit
-    homepod hotmail huawei hubspot hulu icloud ideapad ikea imac imessage imovie inspiron
-    instacart instagram intel intellij intuit ios ipad iphone ipod irobot itunes javascript jetta
-    jira keurig kindle kitchenaid klarna kobo kotlin kubectl kubernetes laserjet lastpass lego
-    lenovo linkedin linksys linux livebox logitech lufthansa lyft macbook macos mailchimp mariadb
-    mastercard maytag microsoft minecraft mongodb monzo motorola mysql nespresso netflix netgear
-    netsuite nginx nikon nintendo nodejs nordvpn npm numpy nutribullet nvidia officejet okta
-    onedrive onenote oneplus oura outlook panasonic passat paypal peloton peugeot photoshop
-    pinterest pixel pixma plaid playstation plex postgres postgresql powerpoint powershell prius
-    pytorch quickbooks rabbitmq radeon razer reddit redis revolut robinhood roblox roborock roku
-    roomba ryanair ryzen salesforce samsung sandisk seagate sennheiser sentra servicenow
-    sharepoint shopify sku skype snapchat sonicare sonos sportage spotify sqlite squarespace
-    starbucks steelseries stripe synology tableau telegram temu tensorflow terraform thinkpad
-    tiktok tomcat tomtom toshiba trello turbotax twilio twitch twitter typescript uber ubiquiti
-    ubuntu venmo vercel verizon viber visa vitamix vizio vmware vodafone volkswagen vscode
-    walmart wayfair webex webpack wechat whatsapp whirlpool wifi wii wikipedia wordpress workday
-    wrangler wyze xbox xcode xero xfinity xiaomi xps youtube zalando zelle zenbook zendesk zillow
-    zoom"""
+    acer adidas adobe afterpay airbnb airflow airplay airpods airtable airtag alienware
+    aliexpress altima amex android angular ansible asana asus audible autocad avast azure babel
+    binance bitbucket bitcoin bitlocker bitwarden bixby blackberry blackstone bluetooth bootstrap
+    bose breville brita camry canva carplay cashapp celery centos chatgpt chevrolet chromebook
+    chromecast citrix citroen cloudflare coinbase comcast confluence copilot corolla corsair
+    cortana costco crockpot cuisinart datadog debian deezer deliveroo delonghi deskjet dewalt
+    docker docusign doordash dropbox duolingo dynamodb easyjet ebay eclipse ecobee elantra
+    elasticsearch electrolux epson eslint ethereum ethernet etsy eufy excel expedia facebook
+    facetime fastapi fedora figma firebase firefox firestick firetv fitbit flask fortnite freebox
+    frigidaire fritzbox galaxy garageband garmin geforce github gitlab gmail godaddy golang
+    google gopro gradle grafana grammarly graphql grubhub gunicorn hadoop haier haproxy hbo
+    heroku highlander hisense homebrew homekit homepod hotmail hotpoint huawei hubspot hulu
+    husqvarna hyundai icloud ideapad ikea imac imessage imovie indesit inspiron instacart
+    instagram intel intellij intuit ios ipad iphone ipod irobot itunes jabra javascript jbl jetta
+    jira jupyter karcher keurig kibana kindle kitchenaid klarna kobo kotlin kubectl kubernetes
+    laravel laserjet lastpass lego lenovo linkedin linksys linux livebox logitech lufthansa lyft
+    macbook macos mailchimp mariadb mastercard matlab maven maytag memcached microsoft minecraft
+    mitsubishi mongodb monzo motorola mysql nespresso netflix netgear netlify netsuite nginx
+    nikon nintendo nodejs nokia nordvpn notion npm numpy nutribullet nvidia officejet okta
+    onedrive onenote oneplus oura outlook panasonic pandas passat paypal peloton peugeot
+    photoshop pinterest pixel pixma plaid playstation plex postgres postgresql powerpoint
+    powershell prius pycharm pytest python pytorch quickbooks rabbitmq radeon razer react reddit
+    redis revolut robinhood roblox roborock roku roomba ryanair ryobi ryzen safari salesforce
+    samsung sandisk seagate sennheiser sentra sentry servicenow sharepoint shein shopify siemens
+    silverado sku skype smeg snapchat snowflake sodastream sonicare sonos splunk sportage spotify
+    sqlite squarespace starbucks steelseries stripe supabase svelte synology tableau tefal
+    telegram temu tensorflow terraform thermomix thinkpad thunderbird tiktok tomcat tomtom
+    toshiba trello tupperware turbotax twilio twitch twitter typescript uber ubiquiti ubuntu
+    venmo vercel verizon viber visa vitamix vizio vmware vodafone volkswagen vscode walmart
+    wayfair webex webpack wechat whatsapp whirlpool wifi wii wikipedia wordpress workday wrangler
+    wyze xbox xcode xero xerox xfinity xiaomi xps yeti youtube zalando zanussi zapier zelle
+    zenbook zendesk zillow zoom"""
 ACRONYMS = "API DNS IP PDF SIM SMS URL USB VPN"  # in capitals only: Ip and Sim are surnames
 # Widely prescribed medicines, and their brands.
 MEDICINES = """
@@ -46,14 +52,22 @@ MEDICINES = """
     singulair symbicort synthroid tamiflu tamsulosin tramadol trazodone trulicity tylenol valium
     venlafaxine ventolin viagra vicodin voltaren vyvanse warfarin wegovy wellbutrin xanax xarelto
     zantac zocor zofran zoloft zyrtec"""
+# Germs and parasites, which are written with a capital.
+GERMS = """
+    aspergillus bartonella bordetella borrelia brucella campylobacter chlamydia clostridium
+    cryptosporidium escherichia giardia haemophilus klebsiella legionella listeria mycobacterium
+    mycoplasma neisseria norovirus plasmodium pseudomonas rickettsia salmonella serratia shigella
+    toxoplasma yersinia"""
+# What a writer calls a relative. They take a capital, and name nobody.
+RELATIVES = "dad daddy granddad grandma grandpa granny mom mommy mum mummy"
 # People or places are called by these too, so the words around one must show it to be a thing.
 NAMESAKES = """
-    alexa amazon anker apache arlo asana audi belkin bing bosch brave brother buick canon casio
-    cassandra chevrolet chevy cisco claude dell dewalt django dodge dyson echo edge eero ferrari
-    ford gemini hilti honda hoover hyundai java jeep jenkins juniper kafka kaspersky kenmore kia
-    lexus makita mazda mcafee mercedes miele nest nike ninja nissan nokia norton oracle perl
-    philips pip porsche python renault ring rolex ruby rust ryobi safari shark shein siemens
-    silverado siri skoda slack sony subaru suzuki swift tesla toyota traeger volvo yamaha"""
+    alexa amazon anker apache arlo audi belkin bing bosch brave brother buick canon casio
+    cassandra chevy cisco claude dell django dodge dyson echo edge eero ferrari ford gemini hilti
+    honda hoover java jeep jenkins juniper kafka kaspersky kenmore kia lexus makita mazda mcafee
+    mercedes miele nest nike ninja nissan norton oracle perl philips pip porsche renault ring
+    rolex ruby rust shark siri skoda slack sony subaru suzuki swift tesla toyota traeger volvo
+    yamaha"""
 
 # Each term, and the eponyms that stand before it.
 EPONYMS = {

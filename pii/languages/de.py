@@ -58,6 +58,7 @@ LANGUAGE = Language(
             ihr_name_ist""",
         greetings="hallo liebe lieber servus moin danke guten_tag ich_bin hier_ist namens",
         sign_offs="grüße grüßen grüsse grüssen gruß gruss mfg lg vg danke dank hochachtungsvoll",
+        before_places="in aus nach bei",
         mail_headers="von an kopie",
         requests="bitte nennen brauche wie_ist wie_lautet",
         fillers="äh ähm öh also dann",

@@ -46,7 +46,9 @@ LANGUAGE = Language(
                 plate plates number_plate car_reg car_registration vehicle_reg vehicle_registration
                 reg rego""",
             "POSTCODE": "zip zip_code post_code postal_code",
-            "ID": "mrn npi vin imei iban bban bic swift aba bsb ifsc sort_code uuid pnr vat ein",
+            "ID": """
+                mrn npi vin imei iban bban bic swift aba bsb ifsc sort_code uuid pnr vat ein
+                house_number""",
             "DATE": """
                 dob date_of_birth birth_date birthday born expiry exp expiry_date expiration
                 expiration_date expires""",

@@ -52,6 +52,7 @@ LANGUAGE = Language(
         introductions="me_llamo se_llama mi_nombre_es su_nombre_es mi_apellido_es",
         greetings="hola estimado estimada querido querida gracias soy",
         sign_offs="saludo saludos saludos_cordiales atentamente cordialmente abrazo besos gracias",
+        before_places="en desde hasta hacia",
         mail_headers="de para",
         requests="por_favor dígame indique necesito cuál_es",
         fillers="eh em este pues bueno guion",

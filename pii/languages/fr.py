@@ -60,6 +60,7 @@ LANGUAGE = Language(
         sign_offs="""
             cordialement cdlt salutations amitiés amicalement bises merci merci_d'avance bien_à_vous
             bonne_journée""",
+        before_places="à vers depuis",
         mail_headers="de à",
         requests="s'il_vous_plaît svp veuillez quel_est quelle_est",
         fillers="euh heu ben alors puis tiret",

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.util import find_spec
+from itertools import pairwise
 from typing import Any
 
 import spacy
@@ -14,6 +15,8 @@ from pii.entities import type_of_label
 from pii.language import Language
 from pii.lexicon import WORD, Lexicon
 from pii.passages import opens_sentence
+from pii.phrases import plain
+from pii.rules.base import word_set
 from pii.spans import Span
 from pii.windows import windows
 
@@ -84,6 +87,8 @@ def find_names_and_places(text: str, language: Language) -> Iterator[Span]:
     cased = WORD.sub(lambda word: _with_capital(word[0], language), text)
     if not language.capitalises_nouns:
         yield from _listed_capitals(text, lexicon)
+    if text[1:].islower():
+        yield from _towns_in_lower_case(text, language)
     for start, end, kind in _within_cells(cased, _entities(str(language.model), cased)):
         words = [word for word in WORD.finditer(cased, start, end) if not word[0].islower()]
         if kind in ("NAME", "LOCATION"):
@@ -107,6 +112,16 @@ def _listed_capitals(text: str, lexicon: Lexicon) -> Iterator[Span]:
                 yield Span(*word.span(), "LOCATION", _LISTED, "gazetteer")
             elif lexicon.is_given_name(word[0]):
                 yield Span(*word.span(), "NAME", _LISTED, "gazetteer")
+
+
+def _towns_in_lower_case(text: str, language: Language) -> Iterator[Span]:
+    """Where the writer uses no capitals, a preposition tells "à rennes" from "les rennes"."""
+    prepositions, lexicon = word_set(language.cues.before_places), language.lexicon
+    for before, word in pairwise(WORD.finditer(text)):
+        is_town = lexicon.is_large_place(word[0]) and lexicon.usage(word[0]).zipf < 5
+        follows = text[before.end() : word.start()] == " "
+        if is_town and follows and plain(before[0]) in prepositions:
+            yield Span(*word.span(), "LOCATION", _LISTED, "gazetteer")
 
 
 def _within_cells(text: str, entities: Iterable[Entity]) -> Iterator[Entity]:

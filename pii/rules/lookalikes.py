@@ -13,7 +13,9 @@ from pii.rules.names import PARTICLE
 from pii.spans import Span, outside
 
 _FLAGS = re.VERBOSE | re.IGNORECASE
-_PRODUCTS = frozenset(f"{things.PRODUCTS} {things.MEDICINES}".split())
+_PRODUCTS = frozenset(
+    f"{things.PRODUCTS} {things.MEDICINES} {things.GERMS} {things.RELATIVES}".split()
+)
 _NAMESAKES = frozenset(things.NAMESAKES.split())
 _ACRONYMS = frozenset(things.ACRONYMS.split())
 _WORD = re.compile(r"(?<![\w@]) [^\W\d]\w{1,60}+ (?!@)", _FLAGS)
@@ -69,10 +71,15 @@ _DIAGNOSIS = re.compile(
          (?P<eponym> {any_word(" ".join(things.EPONYMS.values()))} ) \b""",
     _FLAGS,
 )
+_KNOWN_ALONE = """alzheimer asperger crohn cushing dupuytren hashimoto hodgkin huntington meniere
+    parkinson raynaud sjogren sjögren tourette"""
+_JOINT_EPONYMS = " ".join(
+    name for term in ("disease", "syndrome") for name in things.EPONYMS[term].split() if "-" in name
+)
+_AFTER_ILLNESS = any_of("and or is was since for in diagnosis patients? flare[ds]? symptoms")
 _AN_ILLNESS_ALONE = re.compile(
-    rf"""\b {
-        any_of("alzheimer asperger crohn cushing hashimoto hodgkin huntington parkinson tourette")
-    } (?: s\b | 's (?=[.,;!?)\n]|\Z|[ ](?:and|or|is|was|since|for|in|diagnosis|patients?)\b) )""",
+    rf"""\b {any_of(_KNOWN_ALONE)} (?: s\b | 's (?=[.,;!?)\n]|\Z|[ ]{_AFTER_ILLNESS}\b) )
+       | \b {any_of("has have had")} [ ] {any_word(_JOINT_EPONYMS)} \b""",
     _FLAGS,
 )
 _VARIABLES = """logger logging log console self this window document process config settings result

@@ -26,6 +26,15 @@ _PATIENT = re.compile(
     _FLAGS,
 )
 _WORDS = rf"(?:{LETTER}[\w'.-]{{0,30}}+(?:[ ]{LETTER}[\w'.-]{{0,30}}+){{0,3}})"
+# Whatever the phrase, a short line with a comma closes a letter: "Have a nice day,".
+_CLOSED = re.compile(
+    rf"""\n\r?\n {CAPITAL} (?-i:[a-z']{{0,20}}+ (?:[ ][a-z']{{1,20}}+){{0,6}}) ,[ ]?(?:\r?\n){{1,2}}
+         (?P<name> {CAPITALISED} (?:[ ]{CAPITALISED}){{0,2}} ) (?=[ ]*(?:["\r\n]|\Z))""",
+    _FLAGS,
+)
+_NAME_KEY = re.compile(
+    rf"""["'](?:first|middle|last)["'] [ ]?:[ ]? ["'] (?P<name>{CAPITALISED}) ["']""", _FLAGS
+)
 _DISPLAY_NAME = re.compile(
     rf"""(?:\A|[;,]) [ "']{{0,3}} (?P<name>{_WORDS}(?:,[ ]{_WORDS})?) ["']?[ ]*(?=[;,<(\[\r]|\Z)""",
     _FLAGS,
@@ -71,7 +80,7 @@ class Names:
         self._given = re.compile(
             rf"""\b {sign_off} (?:,|[ ][-—]) \s{{1,8}} (?P<signing>{CAPITALISED})
                  (?![ ](?!and\b)(?-i:[a-z])|\w)
-               | (?<=\n) [ ]{{0,8}} (?P<last>{CAPITALISED})
+               | (?: (?<=\n) [ ]{{0,8}} | \b{sign_off}[.!][ ] ) (?P<last>{CAPITALISED})
                  (?=[.!"\s]{{0,8}}\Z|\s{{1,8}}sent[ ]from)
                | (?:^|(?<=[.!?:][ ])) (?P<addressed>{CAPITALISED}) (?=,[ ])""",
             _FLAGS | re.MULTILINE,
@@ -104,9 +113,8 @@ class Names:
             is_signed = place == "signing" and (is_short or lexicon.is_given_name(written))
             if is_signed or written.lower() in self._word_names:
                 yield Span(*name.span(place), "NAME", 0.7, "gazetteer")
-        alone = [
-            m.span("name") for cue in (self._signed, self._greeted) for m in cue.finditer(text)
-        ]
+        cues = (self._signed, self._greeted, _CLOSED, _NAME_KEY)
+        alone = [match.span("name") for cue in cues for match in cue.finditer(text)]
         for header in self._mail_header.finditer(text):
             shift = header.start("people")
             people = _DISPLAY_NAME.finditer(header["people"])

@@ -20,8 +20,9 @@ _PADDING = " \t\r\"'*"
 _NOTHING = re.compile(r"n/?a|none|null|nan|unknown|true|false|yes|no|\W*", re.IGNORECASE)
 _IN_WORDS = ("NAME", "LOCATION", "ADDRESS", "USERNAME", "PASSWORD", "SECRET", "EMAIL")
 _PEOPLE = """applicant assignee author buyer caller client cust customer doctor driver emp employee
-    guest manager member owner passenger patient payee person pt recipient requester sender spouse
-    student tenant"""
+    guest holder manager member owner passenger patient payee person pt recipient requester sender
+    spouse student tenant"""
+_NUMBERED = "account acct badge licence license medicaid medicare policy routing"
 _INSERT = re.compile(
     r"""\( (?P<columns>[^()]{1,2000}+) \) \s{0,9} values
         (?P<rows> (?:[\s,]{0,9} \( [^()]{1,2000}+ \))++ )""",
@@ -77,7 +78,7 @@ class Rows:
         # A "home phone" is a phone, but a "product name" is no name.
         names = rf"(?:{person}[ ])?{labels.pop('NAME')} | first | last | {any_word(_PEOPLE)}"
         labels["DATE"] += f"|(?:{labels['DATE']}|birth)[ ](?:day|month|year|mm|yy|yyyy)"
-        labels["ID"] += f"|{any_word(cues.holders)}[ ]?{number}|account|acct"
+        labels["ID"] += f"|{any_word(cues.holders)}[ ]?{number}|{any_word(_NUMBERED)}"
         others = "|".join(f"(?P<{kind}>{label})" for kind, label in labels.items())
         self._header = re.compile(
             rf"(?P<NAME>{names}) | (?:\w+[ ]){{0,2}}? (?:{others}) (?:[ ]?{number})?", _FLAGS

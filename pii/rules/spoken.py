@@ -24,7 +24,7 @@ _LOOK_BACK = 80
 _SOURCE = "rule:spoken_number"
 _GAP = r"[ ,.—-]{1,5}+"
 _NOTE = r"[(\[] (?:inaudible|unintelligible|crosstalk|pause|silence|laugh|cough|noise)\w{0,3} [)\]]"
-_NEW_TURN = r"[ ,.-]{0,4}+ (?:\r?\n){1,2} [^\W\d]\w{0,20} (?:[ ]\w{1,20})? :[ ]"
+_NEW_TURN = r"[ ,.-]{0,4}+ (?:\r?\n){1,2} [^\W\d]\w{0,20} (?:[ ]\w{1,20})? [ ]?:[ ]"
 
 
 def _compact(words: str) -> str:
