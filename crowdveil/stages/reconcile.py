@@ -14,7 +14,10 @@ from crowdveil.table import Table
 
 logger = logging.getLogger(__name__)
 
-_NEW_JOB = "set run_dir to a new folder for a second job, whose ε adds to the first's"
+_NEW_JOB = (
+    "set run_dir to a new folder for a second job, whose ε adds to the first's, and raise "
+    "privacy.budget and privacy.delta_budget to allow that"
+)
 _ASK_AGAIN = "publish the same texts afresh, at no cost in ε, with `crowdveil run --ask-again`"
 _NOT_KEYS = {"simulated": "crowd.backend", "leaves_machine": "crowd.backend"}
 """Stored values that the project file does not spell out, and the keys that decide them."""
