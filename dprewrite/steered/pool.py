@@ -2,26 +2,23 @@
 
 import math
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-
-import numpy as np
+from collections.abc import Iterable
 
 from dprewrite.calibration import check_count
 from dprewrite.noise import Noise
 from dprewrite.public_text import has_contact_details, letters
 from dprewrite.screen import Screen
 from dprewrite.steered.briefs import Brief, Briefer, Voted
+from dprewrite.steered.choice import best_first
 from dprewrite.steered.keywords import Keywords
 from dprewrite.steered.lexicon import Lexicon, open_lexicon
 from dprewrite.steered.topics import Topics
 from dprewrite.steered.writers import Writer, open_writer
 from dprewrite.task import Task, describe
 
-SPARE = 1.55  # briefs for each text, since some fail and the vaguest are dropped
-CHOICE = 1.2  # the fewest usable texts for each that is kept
+SPARE = 2.4  # briefs for each text, since some fail and the vaguest are dropped
+CHOICE = 1.5  # the fewest usable texts for each that is kept
 ATTEMPTS = 3
-ON_BRIEF = 0.07  # in cosine: what it counts for that a text has the word it was to be about
 SHORTEST, LONGEST = 8, 400  # in bytes
 _MARKUP = re.compile(r"[\[\]{}<>\ufffd]|_{2}|\b(\w+) \1\b|\bCategory\b|\b[Tt]his sample\b")
 
@@ -66,33 +63,11 @@ def write_pool(
                 pool[text] = brief
         if len(pool) >= CHOICE * size:
             break
-    texts, briefs = list(pool), list(pool.values())
-    merits = np.array([ON_BRIEF * (b.words[0][:5] in t.casefold()) for t, b in pool.items()])
-    # Where one label takes all the rest, a text that is far from every topic is as good as any.
-    if texts and topics.is_exhaustive:
-        merits += _clarity(topics.by_label(lexicon.encoder.encode(texts)), briefs, task)
-    kept = _best_first(merits, briefs, generator)[:size]
-    return [texts[row] for row in generator.permutation(kept)]
+    kept = best_first(pool, task.labels, topics, voted, lexicon.encoder)[:size] if pool else []
+    return [kept[row] for row in generator.permutation(len(kept))]
 
 
 def _is_sound(text: str) -> bool:
     """A writer's made-up address or number may be someone's real one."""
     fits = SHORTEST <= len(text.encode(errors="replace")) <= LONGEST
     return fits and text.isprintable() and not (_MARKUP.search(text) or has_contact_details(text))
-
-
-def _clarity(nearness: np.ndarray, briefs: Sequence[Brief], task: Task) -> np.ndarray:
-    """How near each text is to any label, and less so how near to the one it was meant for."""
-    meant = np.array([[brief.label == label for label in task.labels] for brief in briefs])
-    return nearness.max(axis=1) + np.sum(nearness * meant, axis=1) / 2
-
-
-def _best_first(
-    merits: np.ndarray, briefs: Sequence[Brief], generator: np.random.Generator
-) -> list[int]:
-    """The rows, each ranked among those of like briefs, so that no label or keyword is starved."""
-    groups: dict[tuple[str | None, bool], list[int]] = defaultdict(list)
-    for row in sorted(generator.permutation(len(briefs)).tolist(), key=lambda row: -merits[row]):
-        groups[briefs[row].label, briefs[row].covers_label].append(row)
-    ranks = {row: rank / len(rows) for rows in groups.values() for rank, row in enumerate(rows)}
-    return sorted(ranks, key=ranks.__getitem__)

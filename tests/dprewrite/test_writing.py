@@ -89,7 +89,7 @@ def test_texts_that_are_near_no_label_are_dropped_first():
 @pytest.mark.parametrize("labels", [("yes", "no"), ("no", "other")])
 def test_a_label_without_a_topic_gets_texts_too(labels):
     planned = briefs(task=Task("Is this a refund?", labels), keywords=None, size=40)
-    assert Counter(brief.label for brief in planned) == dict.fromkeys(labels, 31)
+    assert Counter(brief.label for brief in planned) == dict.fromkeys(labels, 48)
 
 
 def test_a_hosted_writers_lines_are_matched_by_number_and_a_cut_one_is_dropped():
