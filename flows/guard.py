@@ -66,15 +66,20 @@ def _guarded(name: str, function: Function) -> Function:
         except StageFailed:
             raise
         except Exception as error:
-            if (failures := withheld.get()) is None:
-                logger.error(describe(error))
-            else:
-                failures.append(error)
+            _keep(error)
             kind = ServiceUnreachable if isinstance(error, Unreachable) else StageFailed
         # Raised out here, it has no link to the real error, which Prefect would follow.
         raise kind(f"{name} failed; the cause is on the owner's terminal")
 
     return guarded
+
+
+def _keep(error: Exception) -> None:
+    """Apart from `guarded`, which Prefect pickles with its globals to run it in a child process."""
+    if (failures := withheld.get()) is None:
+        logger.error(describe(error))
+    else:
+        failures.append(error)
 
 
 def _may_pass(task: Any, task_run: Any, state: Any) -> bool:

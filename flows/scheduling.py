@@ -7,6 +7,7 @@ run, a schedule has to trust its server.
 
 import hashlib
 import json
+import logging
 import os
 from typing import Any
 
@@ -45,6 +46,7 @@ def serve(project: Settings, cron: str, timezone: str, *, confirmed: bool) -> No
     job = json.dumps([str(project.file), confirmed])
     with variables(**{_SCHEDULED: job}), unguarded(scheduler=True):
         click.echo(f"Running {project.file} at '{cron}' ({timezone}). Stop with Ctrl-C.")
+        logging.getLogger("prefect.runner").setLevel(logging.ERROR)  # says if a run cannot start
         scheduled_flow.serve(
             f"project-{name}", schedule=schedule, limit=1, print_starting_message=False
         )
