@@ -78,7 +78,7 @@ def test_texts_that_are_near_no_label_are_dropped_first():
     class Straying(WordWriter):
         def write(self, task, briefs, *_):
             return [
-                f"{'zebra crossing' if row % 8 == 0 else DESCRIPTIONS[brief.label]} x{row}"
+                f"{'zebra' if row % 8 == 0 else DESCRIPTIONS[brief.label]} x{row}"
                 for row, brief in enumerate(briefs)
             ]
 

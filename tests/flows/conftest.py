@@ -36,6 +36,10 @@ def make_messages(count, seed=0, ending=""):
     return random.Random(seed).sample(every, count)
 
 
+def read(text, worker):
+    return "yes" if "refund" in text.lower() else "no"
+
+
 def read_csv(path):
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
@@ -120,7 +124,7 @@ class Workspace:
     def outbox(self):
         return [row for path in sorted(self.run_dir.glob("outbox/*.csv")) for row in read_csv(path)]
 
-    def vote(self, answer=lambda text, worker: "yes" if "refund" in text else "no", votes=3):
+    def vote(self, answer=read, votes=3):
         """Answer every batch that has no votes yet, each with workers of its own."""
         for batch in sorted(self.run_dir.glob("outbox/*.csv")):
             if not (target := self.run_dir / "inbox" / batch.name).exists():

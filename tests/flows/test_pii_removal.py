@@ -22,7 +22,7 @@ def test_a_draw_paid_for_under_other_detectors_is_kept_and_its_settings_stay_fix
     project.file.write_text(settings)
     waiting = project("run")
     assert (waiting.status, project.outbox()) == (3, published)
-    assert "charged for or published stay as they are" in waiting.err
+    assert "drawn at a cost in ε, stays as it is" in waiting.err
     project.vote()
     assert project("run").status == 0
     assert (len(project.labels()), project.charges()) == (8, 1)

@@ -55,7 +55,7 @@ def test_three_rounds_label_the_records_from_one_charge(job, person):
     assert (batches(job), len(set(texts(job))), job.charges()) == (3, 90, 1)
     shown = set(" ".join(texts(job)).lower().split())
     assert shown & {"camera", "heater", "blender"} and "zorvex" not in str(shown)
-    assert {row["label"] for row in job.labels()} == {"yes", "no"}
+    assert job.accuracy() > 0.7
     assert set(job.outbox()[0]) == {"item", "text"}
 
 
@@ -225,7 +225,7 @@ def test_phrases_need_enough_persons_however_many_records_they_have(job):
 
 
 def test_without_a_writer_for_its_language_a_job_uses_phrases(job, quick_writer):
-    job.write_records((f"r{n}", f"{GERMAN} {marker(n % 9)}", "yes") for n in range(400))
+    job.write_records((f"r{n}", f"{GERMAN} {marker(n % 40)}", "yes") for n in range(4000))
     result = job.set(task={"question": "Möchte der Kunde sein Geld zurück?"})("run")
     assert ("knows only English" in result.err, quick_writer.calls) == (True, [])
     assert result.status == 3 and "geld" in texts(job)[0].lower()
