@@ -15,7 +15,7 @@ from pii import lexicon_sources
 from pii.phrases import Phrases, plain
 from pii.spans import Span
 
-FORMAT = 4
+FORMAT = 5
 # Keeps "O'Neill" and "don't" whole, and leaves off the "'s" and "'ll" that follow a name.
 WORD = re.compile(r"[^\W\d_]+(?:'(?!(?:s|d|m|ll|re|ve)\b)[^\W\d_]+)?", re.IGNORECASE)
 _CAMEL_PART = re.compile(r".[^A-Z]*")
@@ -37,7 +37,9 @@ _UNKNOWN = Usage(0.0, 1.0)
 
 class Lexicon:
     def __init__(self, lists: dict[str, Any]) -> None:
-        self._words: dict[str, list[float]] = lists["words"]
+        self._words: dict[str, Usage] = {}
+        for zipf, capitalised, words in lists["words"]:
+            self._words.update(dict.fromkeys(words.split(), Usage(zipf, capitalised)))
         self._nouns = frozenset(lists["nouns"])
         self._dictionary = self._nouns.union(lists["other_words"])
         self._given_names = frozenset(lists["given_names"])
@@ -50,10 +52,10 @@ class Lexicon:
         if key.endswith("n't"):
             return Usage(5.0, 0.0)
         if key not in self._words and len(parts := _CAMEL_PART.findall(word)) > 1:
-            usages = [Usage(*self._words.get(part.lower(), _UNKNOWN)) for part in parts]
+            usages = [self._words.get(part.lower(), _UNKNOWN) for part in parts]
             if all(zipf >= 3.5 and capitalised < 0.3 for zipf, capitalised in usages):
                 return Usage(3.5, 0.0)  # "AccountNumber"
-        return Usage(*self._words.get(key, _UNKNOWN))
+        return self._words.get(key, _UNKNOWN)
 
     def is_familiar(self, word: str) -> bool:
         return self.usage(word).zipf >= 2.5 and not self.is_name(word)

@@ -33,7 +33,7 @@ def english_words() -> dict[str, Any]:
     parts_of_speech = lookup("en_lemma_index")
     other_than_nouns = {w for part in ("verb", "adj", "adv") for w in parts_of_speech[part]}
     return {
-        "words": _word_statistics(),
+        "words": _by_usage(_word_statistics()),
         "nouns": sorted(w for w in set(parts_of_speech["noun"]) - other_than_nouns if w.isalpha()),
         "other_words": sorted(filter(str.isalpha, other_than_nouns)),
     }
@@ -60,7 +60,15 @@ def other_words(
         else:
             share = in_capitals
         words[word] = (zipf, share)
-    return {"words": words, "nouns": [], "other_words": [], "places": places}
+    return {"words": _by_usage(words), "nouns": [], "other_words": [], "places": places}
+
+
+def _by_usage(usages: dict[str, tuple[float, float]]) -> list[tuple[float, float, str]]:
+    """Each usage with its words between spaces, which loads far faster than a list a word."""
+    groups: dict[tuple[float, float], list[str]] = defaultdict(list)
+    for word, usage in usages.items():
+        groups[usage].append(word)
+    return [(*usage, " ".join(words)) for usage, words in groups.items()]
 
 
 def _countries(locale: str) -> Iterable[str]:
@@ -71,15 +79,18 @@ def _countries(locale: str) -> Iterable[str]:
     return (name for names in lists for name in names if isinstance(name, str))
 
 
-def common_words() -> dict[str, dict[str, int]]:
-    """For each word that is common somewhere, tenths of a Zipf over a rare word, by language."""
+def common_words() -> dict[str, Any]:
+    """Each word that is common somewhere, and its tenths of a Zipf over a rare word, by language.
+
+    A word's line of "weights" reads like "de 12 nl 30". Two long strings load faster than a table.
+    """
     import wordfreq
 
-    common: dict[str, dict[str, int]] = defaultdict(dict)
+    common: dict[str, list[str]] = defaultdict(list)
     for code in sorted(set(wordfreq.available_languages()) - {"ja", "ko", "zh"}):
         for word, zipf in _zipfs(code, _COMMON_ZIPF, "small").items():
-            common[word][code] = round(10 * (zipf - _COMMON_ZIPF)) + 5
-    return common
+            common[word].append(f"{code} {round(10 * (zipf - _COMMON_ZIPF)) + 5}")
+    return {"words": "\n".join(common), "weights": "\n".join(map(" ".join, common.values()))}
 
 
 def _zipfs(code: str, least: float, size: str = "best") -> dict[str, float]:

@@ -40,9 +40,20 @@ class Passage(NamedTuple):
 
 
 @cache
-def _frequencies() -> dict[str, dict[str, int]]:
-    """For each common word, by how much it is commoner than a rare one in each language."""
-    return cached_lists("common-words", lexicon_sources.common_words)
+def _common_words() -> dict[str, str]:
+    lists = cached_lists("common-words", lexicon_sources.common_words)
+    return dict(zip(lists["words"].split("\n"), lists["weights"].split("\n"), strict=True))
+
+
+@lru_cache(maxsize=8192)
+def _parse_weights(line: str) -> dict[str, int]:
+    parts = line.split()
+    return dict(zip(parts[::2], map(int, parts[1::2]), strict=True))
+
+
+def _weights(word: str) -> dict[str, int]:
+    """By how much the word is commoner than a rare one, in each language where it is common."""
+    return _parse_weights(_common_words().get(word, ""))
 
 
 @cache
@@ -61,7 +72,7 @@ def _labels() -> dict[str, str]:
 
 
 def is_common(word: str, language: Language) -> bool:
-    return language.code in _frequencies().get(plain(word), ())
+    return language.code in _weights(plain(word))
 
 
 @lru_cache(maxsize=4096)
@@ -128,10 +139,9 @@ def _likeliest(evidence: Counter[str]) -> str:
 
 
 def _evidence(line: str) -> Counter[str]:
-    frequencies = _frequencies()
     evidence: Counter[str] = Counter()
     for word in dict.fromkeys(_telling_words(line)):
-        evidence.update(frequencies.get(word))
+        evidence.update(_weights(word))
     for label in _labels().keys() & map(plain, _WORD.findall(line)):
         evidence[_labels()[label]] += _FOR_A_LABEL
     return evidence

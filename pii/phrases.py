@@ -26,9 +26,11 @@ class Phrases:
 
     def __init__(self, keys: Iterable[str]) -> None:
         self._keys = frozenset(keys)
-        self._prefixes = {
-            key[: space.start()] for key in self._keys for space in re.finditer(" ", key)
-        }
+        self._prefixes: set[str] = set()
+        for key in self._keys:
+            while " " in key:
+                key = key.rpartition(" ")[0]
+                self._prefixes.add(key)
 
     def find(self, text: str) -> Iterator[tuple[int, int, str]]:
         """The start, end and key of the longest phrase at each position of a folded text."""

@@ -17,7 +17,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
 from tokenizers import Encoding, Tokenizer
 
 from corpus import fetch_model
@@ -42,6 +41,8 @@ class Model:
 
 @cache
 def load_model(name: str) -> Model:
+    from filelock import FileLock
+
     folder = fetch_model(name)
     files = sorted(path for path in folder.iterdir() if path.is_file())
     stamp = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files]

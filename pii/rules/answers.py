@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from pii.language import Language
 from pii.phrases import plain
@@ -46,7 +47,7 @@ def _next_under_the_same_key(text: str, position: int) -> list[int]:
 
 class Answers:
     def __init__(self, language: Language, spoken_number: str) -> None:
-        self._language = language
+        self._language, self._spoken_number = language, spoken_number
         cues = language.cues
         labels = {k: any_word(cues.labels[k]) for k in (*_IN_WORDS, *_OF_ANY_SHAPE, *_IN_DIGITS)}
         labels["ID"] += f"|{any_word(cues.holders)}[ -]?{any_word(cues.number_words)}"
@@ -57,10 +58,12 @@ class Answers:
         self._lead_in = re.compile(rf"(?:{any_word(leading)}[ ,.]{{1,4}}+(?=\w)){{0,6}}", _FLAGS)
         self._replies = word_set(f"{cues.fillers} {cues.replies}")
         self._not_values = word_set(f"{leading} {FUNCTION_WORDS}")
-        code = r"(?=[a-z/-]{0,4}\d)[\w/-]{1,40}+"
-        self._number = re.compile(
-            rf"(?:{spoken_number}|{code}) (?:[ ](?:{spoken_number}|{code})){{0,6}}", _FLAGS
-        )
+
+    @cached_property
+    def _number(self) -> re.Pattern[str]:
+        """Slow to compile, and most files never ask for a number."""
+        part = rf"(?:{self._spoken_number}|(?=[a-z/-]{{0,4}}\d)[\w/-]{{1,40}}+)"
+        return re.compile(rf"{part} (?:[ ]{part}){{0,6}}", _FLAGS)
 
     def find(self, text: str) -> Iterator[Span]:
         if not self._request.search(text):
