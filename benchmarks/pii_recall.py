@@ -1,6 +1,6 @@
 """Recall and precision of a preset by set, and its recall by the kind of identifier.
 
-    python benchmarks/pii_recall.py [DATA] [--preset default] [--sets leaks_languages]
+    python benchmarks/pii_recall.py [DATA] [--preset default] [--sets leaks_languages] [--lower]
 
 Recall is over the words inside `must_mask` spans: one is a hit only if all of it is masked, under
 any type. Precision is over the masked words; those in other annotated spans count neither way.
@@ -28,14 +28,22 @@ KINDS = {
 }
 
 
-def kind_of(label: str) -> str:
+def kind_of(label: str | None) -> str:
+    if label is None:
+        return "untyped"
     return next(kind for kind, pattern in KINDS.items() if re.search(pattern, label.lower()))
+
+
+def in_lower_case(text: str) -> str:
+    """Offsets are kept, though the lower case of "İ" is two characters."""
+    return "".join(letter.lower()[0] for letter in text)
 
 
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--preset", default="default")
     arguments.add_argument("--sets", default="leaks", help="the folder of DATA to score")
+    arguments.add_argument("--lower", action="store_true", help="put the texts in lower case")
     args = arguments.parse_args()
     redactor = Redactor(args.preset)
     words: Counter[str] = Counter()
@@ -43,11 +51,12 @@ def main() -> None:
     scores = []
     for name, rows in read_sets(args.data, args.sets).items():
         extra = 0
-        for row, result in zip(rows, redactor.redact(row["text"] for row in rows), strict=True):
+        texts = (in_lower_case(row["text"]) if args.lower else row["text"] for row in rows)
+        for row, result in zip(rows, redactor.redact(texts), strict=True):
             masked = {i for span in result.spans for i in range(span.start, span.end)}
             gold = [(range(span["start"], span["end"]), span) for span in row["spans"]]
             known = {i for where, _ in gold for i in where}
-            must = {i: span["type"] for where, span in gold if span["must_mask"] for i in where}
+            must = {i: span.get("type") for where, span in gold if span["must_mask"] for i in where}
             for match in re.finditer(r"\w+", row["text"]):
                 word = set(range(*match.span()))
                 if needed := word & must.keys():

@@ -34,7 +34,8 @@ LANGUAGE = Language(
                 pin cvv cvv2 cvc cvc2 otp passcode security_code verification_code access_code
                 door_code gate_code alarm_code one_time_code 2fa_code sms_code
                 digits_on_the_back code_on_the_back number_on_the_back code_you_sent code_they_sent
-                code_you_texted code_they_texted""",
+                code_you_texted code_they_texted three_digits 3_digits three_digit_code
+                3_digit_code""",
             "NATIONAL_ID": """
                 ssn social_security national_insurance nino nhs passport national_id identity_card
                 id_card tax_id tax_file tin itin driver's_licence driver's_license drivers_licence
@@ -96,7 +97,7 @@ LANGUAGE = Language(
         mail_headers="from to cc bcc reply_to sender",
         requests="""
             please tell_me give_me confirm need spell provide what's what_is what_was can_i could_i
-            may_i can_you could_you and_your""",
+            may_i can_you could_you and_your :_and_the""",
         fillers="""
             um umm uh uhh uhm er erm ah hmm mm mhm mm_hmm uh_huh like then and_then dash hyphen
             sorry you_know i_mean let_me_see let's_see hang_on hold_on okay ok yeah""",

@@ -5,14 +5,14 @@ import threading
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.util import find_spec
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Any
 
 import spacy
 
 from corpus.errors import InputError
 from pii.entities import type_of_label
-from pii.language import Language
+from pii.language import Language, english
 from pii.lexicon import WORD, Lexicon
 from pii.passages import opens_sentence
 from pii.phrases import plain
@@ -89,6 +89,7 @@ def find_names_and_places(text: str, language: Language) -> Iterator[Span]:
         yield from _listed_capitals(text, lexicon)
     if text[1:].islower():
         yield from _towns_in_lower_case(text, language)
+        yield from _names_in_lower_case(text, lexicon)
     for start, end, kind in _within_cells(cased, _entities(str(language.model), cased)):
         words = [word for word in WORD.finditer(cased, start, end) if not word[0].islower()]
         if kind in ("NAME", "LOCATION"):
@@ -122,6 +123,24 @@ def _towns_in_lower_case(text: str, language: Language) -> Iterator[Span]:
         follows = text[before.end() : word.start()] == " "
         if is_town and follows and plain(before[0]) in prepositions:
             yield Span(*word.span(), "LOCATION", _LISTED, "gazetteer")
+
+
+def _names_in_lower_case(text: str, lexicon: Lexicon) -> Iterator[Span]:
+    """These languages' dictionaries hold "thomas" and "carmen", so English usage must tell.
+
+    A given name that may be a word here, such as "pierre", needs a surname after it.
+    """
+    in_english = english().lexicon
+    words = list(WORD.finditer(text))
+    for word, following in zip_longest(words, words[1:]):
+        zipf, there = lexicon.usage(word[0]).zipf, in_english.usage(word[0])
+        if not in_english.is_given_name(word[0]) or there.capitalised < 0.6 or zipf >= 5.4:
+            continue
+        surname = following[0] if following and text[word.end() : following.start()] == " " else ""
+        if lexicon.is_listed_name(surname) and lexicon.usage(surname).zipf < 5.3:
+            yield Span(word.start(), word.end() + 1 + len(surname), "NAME", _LISTED, "gazetteer")
+        elif there.capitalised >= 0.85 and there.zipf >= 2.5 and zipf < max(4.5, there.zipf + 1):
+            yield Span(word.start(), word.end(), "NAME", _LISTED, "gazetteer")
 
 
 def _within_cells(text: str, entities: Iterable[Entity]) -> Iterator[Entity]:

@@ -54,6 +54,9 @@ KINDS = {
         "surname is ⟦tango, alpha, november⟧ okay",
         "Agent: Can I take your last name?\nCustomer: ⟦Baker⟧\nAgent: Great, one moment.",
         "A: And who am I speaking with?\nB: Uh, it's ⟦Summer⟧.\nA: How can I help?",
+        "agent: and the three digits\ncaller: ⟦eight one nine⟧",
+        "I ordered a mug and the name is wrong. Disappointed.",
+        "Rep: Could I take the 3-digit code?\nCaller: Sure, ⟦406⟧.",
         "Rep: What is your PIN?\nCaller: ⟦two two nine one⟧\nRep: Thank you.",
         "Agent: Date of birth please.\nCaller: ⟦third of march nineteen eighty four⟧\n"
         "Agent: Thanks.",
