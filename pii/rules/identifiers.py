@@ -4,7 +4,7 @@ import ipaddress
 import re
 from collections.abc import Iterator
 from functools import cache
-from types import ModuleType
+from typing import Any
 
 from stdnum import bic, get_cc_module, iban, luhn
 
@@ -41,7 +41,7 @@ def _is_national_id(value: str) -> bool:
 
 
 @cache
-def _national_schemes() -> list[ModuleType]:
+def _national_schemes() -> list[Any]:
     modules = (get_cc_module(*scheme.split(".")) for scheme in _NATIONAL_SCHEMES.split())
     return [module for module in modules if module]
 
