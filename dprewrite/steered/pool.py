@@ -9,7 +9,7 @@ from dprewrite.noise import Noise
 from dprewrite.public_text import has_contact_details, letters
 from dprewrite.screen import Screen
 from dprewrite.steered.briefs import Brief, Briefer, Voted
-from dprewrite.steered.choice import best_first
+from dprewrite.steered.choice import choose
 from dprewrite.steered.keywords import Keywords
 from dprewrite.steered.lexicon import Lexicon, open_lexicon
 from dprewrite.steered.topics import Topics
@@ -63,7 +63,17 @@ def write_pool(
                 pool[text] = brief
         if len(pool) >= CHOICE * size:
             break
-    kept = best_first(pool, task.labels, topics, voted, lexicon.encoder)[:size] if pool else []
+    if not pool:
+        return []
+    kept = choose(
+        pool,
+        size,
+        labels=task.labels,
+        topics=topics,
+        voted=voted,
+        weights=keywords.words,
+        lexicon=lexicon,
+    )
     return [kept[row] for row in generator.permutation(len(kept))]
 
 
