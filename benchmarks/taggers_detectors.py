@@ -1,6 +1,7 @@
 """Detectors on the test split of a corpus that is unified from the English sources at hand.
 
-This is not PIIBench, whose records are others and far more. Nothing is trained on it.
+This is not PIIBench, whose records are others and far more. Nothing is trained on it: the
+training parts of TAB and WNUT 2017 are left out, since the presets' model learnt from them.
 
 python benchmarks/taggers_detectors.py [DATA] [-d DETECTOR ...]
 """
@@ -16,7 +17,7 @@ from pii.taggers.report import format_table
 from pii.taggers.unify import unify
 
 DETECTORS = ("paper", "default", "strict", "spacy", "spacy:en_core_web_lg", "presidio")
-MIN_MENTIONS = 10  # PIIBench's 500 is for a corpus some 200 times as large
+MIN_MENTIONS = 10  # PIIBench's 500 is for a corpus some 400 times as large
 # ATIS and SNIPS annotate the slots of a request. Those not mapped here are not PII.
 SLOTS = {
     **dict.fromkeys(["*city_name", "*state_name", "*airport_name", "*poi"], "LOC"),
@@ -32,7 +33,6 @@ def main():
     parser.add_argument("-d", "--detector", action="append")
     args = parser.parse_args()
     paths = sorted((args.data / "leaks").glob("*.jsonl"))
-    paths += [args.data / "ner" / name for name in ("tab_train.jsonl", "wnut17_train.jsonl")]
     sources = {path.stem: read_examples(path) for path in paths}
     slots = {s.type for name in ("atis", "snips") for e in sources[name] for s in e.spans}
     mapping = SLOTS | {slot: "O" for slot in slots if canonical(slot, SLOTS) is None}
