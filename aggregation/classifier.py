@@ -42,7 +42,7 @@ class Classifier:
     def to_bytes(self) -> bytes:
         """Arrays in the safetensors format, which holds no code."""
         vocabulary = "\n".join(self.features.vocabulary).encode()
-        arrays = {
+        arrays: dict[str, np.ndarray] = {
             "centre": self.features.centre,
             "vocabulary": np.frombuffer(vocabulary, dtype=np.uint8),
             "idf": self.features.idf,

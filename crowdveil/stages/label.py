@@ -38,7 +38,7 @@ def label_records(store: Store, settings: Settings, teacher: Teacher) -> None:
     opinions = gather_opinions(store, settings, teacher)
     remark = voters(store, settings)
     found = {r.handle: _marked(opinions.labels[r.handle], remark) for r in records}
-    results = {
+    results: dict[str, Any] = {
         "scores": _scores(records, found, tally.target),
         "check": measure(store, tally, found, opinions.untaught),
         "workers": _workers(store, tally),
@@ -85,7 +85,8 @@ def gather_opinions(store: Store, settings: Settings, teacher: Teacher) -> Opini
         for handle, prediction in teacher.predictions().items():
             if not found.labels[handle].label:
                 row = found.probabilities[handle] = np.frombuffer(prediction.probabilities, "<f4")
-                found.labels[handle] = Label(names[row.argmax()], float(row.max()), "transfer")
+                likeliest = names[int(row.argmax())]
+                found.labels[handle] = Label(likeliest, float(row.max()), "transfer")
                 if prediction.untaught is not None:
                     found.untaught[handle] = names[prediction.untaught]
     return found

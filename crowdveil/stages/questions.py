@@ -85,7 +85,7 @@ class Questionnaire:
         handles = {record.handle for record in asked}
         table = open_table(path, expect=("key", "label"), encoding=fallback(self.store.encoding))
         keys, labels, texts = table.column("key"), table.column("label"), table.find("text")
-        unknown, moved, gone, edited = ([] for _ in range(4))  # type: ignore[var-annotated]
+        unknown, moved, gone, edited = ([] for _ in range(4))
         with self.store.transaction():
             for row in table:
                 if not (given := row.text(labels).strip()):

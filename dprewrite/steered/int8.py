@@ -30,7 +30,7 @@ class Int8Linear(torch.nn.Module):
         values, scales = _rounded(inputs.flatten(0, -2), ZERO - 1)
         given = (values.add_(ZERO).to(torch.uint8), 1.0, ZERO)
         weights = (self._weights, self._scales, self._zeros, None)
-        plain = (1.0, 0, torch.float32, "none", [], "")
+        plain: tuple[object, ...] = (1.0, 0, torch.float32, "none", [], "")
         outputs = torch.ops.onednn.qlinear_pointwise(*given, *weights, *plain).mul_(scales)
         outputs = outputs.to(inputs.dtype).unflatten(0, inputs.shape[:-1])
         return outputs if self._bias is None else outputs + self._bias
