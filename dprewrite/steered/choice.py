@@ -12,11 +12,12 @@ from dprewrite.steered.topics import Topics
 # All of these are in cosines.
 ON_BRIEF = 0.07  # what it counts for that a text has the word it was to be about
 NEW_WORD = 0.8  # and that it is the first with a heavy keyword, which may be far from every label
-CLEAR_LEAD = 0.08  # more of a lead would favour texts that only repeat a description
+CLEAR_LEAD = 0.15  # more of a lead would favour texts that only repeat a description
 SAME_TEXT = 0.75  # above this likeness to a text already chosen, a text adds little
 TIE_COST, REPEAT_COST = 2, 2
 
-HEAVY = 0.85  # the quantile of the keywords' weights at which one is worth NEW_WORD
+# Quantiles of the keywords' weights. The light ones include those that are only noise.
+LIGHT, HEAVY = 0.5, 0.85  # up to the first a keyword is worth nothing, and at the second NEW_WORD
 MOST_WORTH = 1.5  # in multiples of that
 AGAIN = 0.4  # what is left of a keyword's worth after each text that has it
 
@@ -25,8 +26,10 @@ class Coverage:
     """What one more text about each keyword is worth."""
 
     def __init__(self, weights: Mapping[str, float]) -> None:
-        heavy = np.quantile(list(weights.values()) or [1], HEAVY)
-        self._worth = {w: NEW_WORD * min(x / heavy, MOST_WORTH) for w, x in weights.items()}
+        values = np.array(list(weights.values()))
+        light, heavy = np.quantile(values if weights else [0], [LIGHT, HEAVY])
+        worth = np.clip((values - light) / max(heavy - light, 1e-9), 0, MOST_WORTH)
+        self._worth = dict(zip(weights, NEW_WORD * worth, strict=True))
 
     def gain(self, words: Iterable[str]) -> float:
         return max((self._worth.get(word, 0) for word in words), default=0)
@@ -88,13 +91,13 @@ def turns(briefs: Sequence[Brief]) -> list[list[int]]:
 def clarity(nearness: np.ndarray, meant: np.ndarray, by_votes: np.ndarray) -> np.ndarray:
     """High for a text that is near one label, and near no other. Each array is texts by labels.
 
-    It is higher if that label is the one `meant`, and lower if the text is more like those that
-    the crowd gave another label.
+    It is higher if that label is the one `meant`, and if the text is like those that the crowd gave
+    that label, and unlike those that it gave another.
     """
     nearest = nearness.argmax(axis=1)
-    tie = np.maximum(CLEAR_LEAD - _lead(nearness, nearest), 0)
-    disputed = np.maximum(-_lead(by_votes, nearest), 0)
-    return nearness.max(axis=1) + np.sum(nearness * meant, axis=1) / 2 - TIE_COST * tie - disputed
+    tie, disputed = (np.maximum(CLEAR_LEAD - _lead(x, nearest), 0) for x in (nearness, by_votes))
+    support = np.sum(nearness * meant, axis=1) + by_votes[np.arange(len(nearest)), nearest]
+    return nearness.max(axis=1) + support / 2 - TIE_COST * tie - disputed
 
 
 def _lead(scores: np.ndarray, columns: np.ndarray) -> np.ndarray:

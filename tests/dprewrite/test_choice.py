@@ -38,8 +38,7 @@ def test_a_text_that_fits_its_brief_wins_over_one_that_fits_another_label():
 def test_a_text_loses_if_the_crowd_gave_texts_like_it_another_label():
     nearness, by_votes = np.array([[0.5, 0.1, 0]] * 2), np.array([[0.3, 0, 0], [0, 0.3, 0]])
     agreed, disputed = clarity(nearness, FIRST, by_votes)
-    assert agreed > disputed
-    assert agreed == clarity(nearness, FIRST, NO_VOTES)[0]
+    assert agreed > clarity(nearness, FIRST, NO_VOTES)[0] > disputed
 
 
 def test_a_near_repeat_goes_behind_a_weaker_text_that_is_new():
@@ -51,8 +50,9 @@ def test_a_frequent_keyword_gets_a_text_unless_an_earlier_round_had_some():
     clear, other = "refund today", "refund the kettle"
     pool = {clear: ("refund", "refund"), other: ("refund", "kettle")}
     assert chosen(pool, 1) == [clear]
-    assert chosen(pool, 1, {"kettle": 50}) == [other]
-    assert chosen(pool, 1, {"kettle": 50}, ["a kettle", "my kettle", "the kettle"]) == [clear]
+    heavy, light = {"kettle": 50, "lamp": 5, "desk": 4}, {"kettle": 4, "lamp": 5, "desk": 50}
+    assert (chosen(pool, 1, heavy), chosen(pool, 1, light)) == ([other], [clear])
+    assert chosen(pool, 1, heavy, ["a kettle", "my kettle", "the kettle"]) == [clear]
 
 
 def test_a_label_with_one_poor_text_keeps_it():
