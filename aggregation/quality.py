@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import beta, binom
+from scipy.special import bdtrc, betaincinv  # scipy.stats would take a second to import
 
 from aggregation.softmax import Floats
 
@@ -46,8 +46,8 @@ class Threshold:
 
 def proportion(hits: int, trials: int, level: float = LEVEL) -> Interval:
     """Clopper and Pearson's exact interval. With no trials, the value is 0 and nothing is known."""
-    low = beta.ppf((1 - level) / 2, hits, trials - hits + 1) if hits else 0.0
-    high = beta.ppf((1 + level) / 2, hits + 1, trials - hits) if hits < trials else 1.0
+    low = betaincinv(hits, trials - hits + 1, (1 - level) / 2) if hits else 0.0
+    high = betaincinv(hits + 1, trials - hits, (1 + level) / 2) if hits < trials else 1.0
     return Interval(hits / max(trials, 1), float(low), float(high))
 
 
@@ -134,7 +134,7 @@ def threshold(
     assured, risk = [], 0.0
     for index in testable:
         risk += (1 - level) / len(testable)
-        if binom.sf(hits[index] - 1, trials[index], accuracy) <= risk:
+        if bdtrc(hits[index] - 1, trials[index], accuracy) <= risk:
             assured.append(index)
         else:
             risk = 0.0

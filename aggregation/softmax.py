@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.optimize import minimize
-from scipy.special import log_softmax
 
 Floats = NDArray[np.float64]
 _BLOCK = 128  # rows; BLAS multiplies by a narrow matrix up to twice as fast in blocks this small
@@ -38,7 +37,7 @@ class Features:
 
     def gradient(self, residuals: Floats) -> Floats:
         """The transpose of `logits`."""
-        single = residuals.astype(np.float32)
+        single = residuals.astype(np.float32, order="C")
         dense = np.sum([single[rows].T @ self.dense[rows] for rows in self._blocks()], axis=0)
         return np.vstack([dense.T, self.words.T @ single, residuals.sum(axis=0)])
 
@@ -54,13 +53,18 @@ def fit_softmax(
     `targets[i, k]` is the weight of row i as an example of class k; rows need not sum to one.
     """
     shape = (features.width + 1, targets.shape[1])
-    row_weights = targets.sum(axis=1, keepdims=True)
+    # With a row for each class, NumPy sums over the classes several times as fast.
+    wanted, weights = np.ascontiguousarray(targets.T), targets.sum(axis=1)
 
     def objective(flat: Floats) -> tuple[float, Floats]:
         model = flat.reshape(shape)
-        log_probabilities = log_softmax(features.logits(model), axis=1)
-        loss = penalty / 2 * np.sum(model[:-1] ** 2) - np.sum(targets * log_probabilities)
-        gradient = features.gradient(row_weights * np.exp(log_probabilities) - targets)
+        logits = np.ascontiguousarray(features.logits(model).T)
+        logits -= logits.max(axis=0)
+        odds = np.exp(logits)
+        totals = odds.sum(axis=0)
+        loss = weights @ np.log(totals) - np.vdot(wanted, logits)
+        loss += penalty / 2 * np.vdot(model[:-1], model[:-1])
+        gradient = features.gradient((odds * (weights / totals) - wanted).T)
         gradient[:-1] += penalty * model[:-1]
         return loss, gradient.ravel()
 
