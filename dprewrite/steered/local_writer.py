@@ -21,7 +21,8 @@ STEMS_AT_ONCE = 16
 MOST_TOKENS = 26
 FEWEST_TOKENS = 4  # before a full stop ends a text
 STRAGGLERS = 0.02  # the share of the texts that is not worth waiting for
-TEMPERATURE = 0.75
+# Temperatures. A cool text makes more sense, but a brief that comes again would give the same one.
+COOL, WARM = 0.45, 0.75
 CHOICES, LEAST_ODDS = 40, 0.05  # the tokens that may be drawn, and their odds against the likeliest
 BRIEF_BONUS, VOCABULARY_BONUS = 1.0, 0.7  # added to the logits of words not yet used
 
@@ -39,6 +40,7 @@ class _Draft:
     given: int
     wanted: dict[str, list[int]]
     """The brief's words, each with the tokens that can start it."""
+    temperature: float
     read: int = 0
 
     @property
@@ -96,7 +98,7 @@ class LocalWriter:
         for row, brief in enumerate(briefs):
             stem, rest = prompt(task, brief, theme)
             by_stem[stem].append((row, stem + rest))
-        every = list(by_stem)
+        every, seen = list(by_stem), set()
         for start in range(0, len(every), STEMS_AT_ONCE):
             names = every[start : start + STEMS_AT_ONCE]
             stems, drafts = self._tokens(names), []
@@ -105,7 +107,9 @@ class LocalWriter:
                 for row, tokens in zip(rows, self._tokens(prompts), strict=True):
                     own = tokens[len(stem_tokens) :]
                     wanted = {w: [s[0] for s in self._spellings([w])] for w in briefs[row].words}
-                    drafts.append(_Draft(row, number, own, len(own), wanted))
+                    temperature = WARM if briefs[row] in seen else COOL
+                    seen.add(briefs[row])
+                    drafts.append(_Draft(row, number, own, len(own), wanted, temperature))
             yield stems, drafts
 
     def _complete(
@@ -129,7 +133,9 @@ class LocalWriter:
                 draft.read += 1
             ready = [(n, slot, d) for n, (slot, d) in enumerate(live.items()) if d.read >= d.given]
             logits = branches.step(moves, [number for number, _, _ in ready])[:, : len(bonus)]
-            tokens = _sample(self._steered(logits, [d for _, _, d in ready], bonus), generator)
+            writing = [draft for _, _, draft in ready]
+            temperatures = np.array([draft.temperature for draft in writing])
+            tokens = _sample(self._steered(logits, writing, bonus), temperatures, generator)
             for (_, slot, draft), token in zip(ready, tokens, strict=True):
                 draft.tokens.append(token)
                 if self._has_ended(draft.written):
@@ -166,10 +172,12 @@ class LocalWriter:
         return self._tokenizer(texts, add_special_tokens=False)["input_ids"] if texts else []
 
 
-def _sample(logits: torch.Tensor, generator: np.random.Generator) -> list[int]:
+def _sample(
+    logits: torch.Tensor, temperatures: np.ndarray, generator: np.random.Generator
+) -> list[int]:
     """A token for each row, from among the likeliest, by the Gumbel-max trick."""
     values, tokens = (part.numpy() for part in logits.topk(min(CHOICES, logits.shape[1])))
-    odds = (values - values[:, :1]) / TEMPERATURE
+    odds = (values - values[:, :1]) / temperatures[:, None]
     odds[odds < np.log(LEAST_ODDS)] = -np.inf
     best = (odds + generator.gumbel(size=odds.shape)).argmax(axis=1)
     return tokens[np.arange(len(tokens)), best].tolist()
