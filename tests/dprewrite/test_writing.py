@@ -165,3 +165,4 @@ def test_the_default_writer_writes_sentences_on_their_briefs():
     assert sum("soup" in text.lower() for text in texts[1::3]) >= 4
     assert sum(text.startswith("How do ") for text in texts[2::3]) >= 4
     assert not any('"' in text or "\n" in text for text in texts)
+    assert len(set(texts)) >= 12  # though each brief came six times
