@@ -12,6 +12,7 @@ follow that reading 85% to 98% of the time, and four guess. It measures methods,
 import argparse
 import random
 import re
+import shutil
 import tempfile
 import time
 from pathlib import Path
@@ -117,6 +118,8 @@ def trial(corpus: list[Text], task: Task, args: argparse.Namespace, seed: int) -
             crowd.answer(folder / "run")
         else:
             raise SystemExit(f"Still waiting for votes after {MAX_RUNS} runs.")
+        if args.keep:
+            shutil.copytree(folder, args.keep / f"{args.task}-{seed}", dirs_exist_ok=True)
         labels = open_table(folder / "run" / "labels.csv")
         found = {row.text("id") for row in labels if row.text("label") == "yes"}
     f1 = f1_score([text.is_target for text in scored], [text.id in found for text in scored])
@@ -132,6 +135,7 @@ def main() -> None:
     parser.add_argument("--no-public", action="store_true")
     parser.add_argument("--in-process", action="store_true", help="use Project, not the command")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
+    parser.add_argument("--keep", type=Path, help="copy each job's folder here")
     args = parser.parse_args()
 
     task = TASKS[args.task]

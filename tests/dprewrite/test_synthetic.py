@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from corpus import InputError
-from dprewrite import CorpusTooSmallError, Guarantee, Synthesizer
+from dprewrite import CorpusTooSmallError, Synthesizer
 from dprewrite.noise import Noise
 from dprewrite.synthetic import phrases
 from dprewrite.synthetic.tokens import END, GAP, START, ngrams, render, split_sentences
@@ -97,9 +97,9 @@ def test_the_order_of_records_leaves_no_trace():
 
 
 def test_the_guarantee_names_its_unit_and_only_fresh_noise_is_releasable():
-    assert build(seed=None, unit="person").guarantee == Guarantee(
-        8, 1e-6, model="central", relation="add_remove", unit="person"
-    )
+    guarantee = build(seed=None, unit="person").guarantee
+    assert (guarantee.epsilon, guarantee.delta, guarantee.unit) == (8, 1e-6, "person")
+    assert (guarantee.model, guarantee.relation) == ("central", "add_remove")
     assert not build().guarantee.releasable
 
 
