@@ -251,8 +251,11 @@ def _smoothed(chances: Floats, neighbours: sparse.csr_array) -> Floats:
     """Mix each record's chances with its neighbours', as far as neighbours share their classes.
 
     They mostly do where the classes are topics. Where records are alike in ways that the question
-    ignores, the neighbours of a rare class are of a common one, and would swallow it.
+    ignores, the neighbours of a rare class are of a common one, and would swallow it. That is usual
+    with two classes, of which one is all the rest, so those are left as they are.
     """
+    if chances.shape[1] <= 2:
+        return chances
     own = np.eye(chances.shape[1])[chances.argmax(axis=1)]
     by_chance = own.mean(axis=0)
     alike = np.sum(own * (neighbours @ own), axis=0) / (own.sum(axis=0) + 1)

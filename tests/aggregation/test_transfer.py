@@ -195,3 +195,11 @@ def test_descriptions_reach_a_part_of_a_class_that_no_published_text_covers(monk
     leaning = accuracy()
     monkeypatch.setattr(module, "LEANING", 0)
     assert leaning > max(0.9, accuracy())
+
+
+@pytest.mark.parametrize(("classes", "kept"), [(2, True), (3, False)])
+def test_neighbours_overrule_a_lone_guess_unless_one_class_may_be_all_the_rest(classes, kept):
+    groups = np.repeat(np.arange(classes), 10)
+    neighbours = sparse.csr_array((groups[:, None] == groups) / 10)
+    chances = np.eye(classes)[[1, *groups[1:]]]
+    assert (module._smoothed(chances, neighbours)[0].argmax() == 1) == kept
