@@ -252,14 +252,13 @@ def _smoothed(chances: Floats, neighbours: sparse.csr_array) -> Floats:
 
     They mostly do where the classes are topics. Where records are alike in ways that the question
     ignores, the neighbours of a rare class are of a common one, and would swallow it. That is usual
-    with two classes, of which one is all the rest, so those are left as they are.
+    with two classes, of which one is all the rest, so there only close agreement counts.
     """
-    if chances.shape[1] <= 2:
-        return chances
     own = np.eye(chances.shape[1])[chances.argmax(axis=1)]
     by_chance = own.mean(axis=0)
     alike = np.sum(own * (neighbours @ own), axis=0) / (own.sum(axis=0) + 1)
     trust = np.clip(np.mean((alike - by_chance) / np.maximum(1 - by_chance, 1e-9)), 0, 0.9)
+    trust **= 3 if chances.shape[1] == 2 else 1
     return (1 - trust) * chances + trust * (neighbours @ chances)
 
 

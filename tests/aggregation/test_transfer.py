@@ -41,12 +41,15 @@ def test_any_number_of_classes(classes):
 
 
 def test_a_class_that_is_rare_among_published_texts_is_still_found():
-    vectors, labels = blobs([15, 485], gap=2)
-    private, truth = blobs([300, 300], gap=2, seed=1)
-    found = transfer(vectors, np.eye(2)[labels], private).argmax(axis=1)
-    plain = LogisticRegression().fit(vectors, labels).predict(private)
-    assert recall_score(truth, plain, pos_label=0) < 0.6
-    assert min(recall_score(truth, found, average=None)) > 0.8
+    ours, plain = [], []
+    for seed in range(0, 20, 2):
+        vectors, labels = blobs([15, 485], gap=2, seed=seed)
+        private, truth = blobs([300, 300], gap=2, seed=seed + 1)
+        found = transfer(vectors, np.eye(2)[labels], private).argmax(axis=1)
+        ours.append(min(recall_score(truth, found, average=None)))
+        found = LogisticRegression().fit(vectors, labels).predict(private)
+        plain.append(recall_score(truth, found, pos_label=0))
+    assert np.mean(plain) < 0.6 and np.mean(ours) > 0.8
 
 
 def test_a_few_sure_votes_outweigh_many_unsure_ones():
@@ -198,8 +201,8 @@ def test_descriptions_reach_a_part_of_a_class_that_no_published_text_covers(monk
 
 
 @pytest.mark.parametrize(("classes", "kept"), [(2, True), (3, False)])
-def test_neighbours_overrule_a_lone_guess_unless_one_class_may_be_all_the_rest(classes, kept):
-    groups = np.repeat(np.arange(classes), 10)
-    neighbours = sparse.csr_array((groups[:, None] == groups) / 10)
-    chances = np.eye(classes)[[1, *groups[1:]]]
-    assert (module._smoothed(chances, neighbours)[0].argmax() == 1) == kept
+def test_neighbours_that_mostly_agree_overrule_a_guess_unless_there_are_two_classes(classes, kept):
+    groups = np.repeat(np.arange(classes), 20)
+    neighbours = sparse.csr_array((groups[:, None] == groups) / 20)
+    guesses = np.where(np.arange(len(groups)) % 20, groups, (groups + 1) % classes)
+    assert (module._smoothed(np.eye(classes)[guesses], neighbours)[0].argmax() == 1) == kept
