@@ -188,11 +188,11 @@ def _records(
     return Records(records, id_column=id_columns[0], places=list(places.values()))
 
 
-def _public_columns(table: Table, names: list[str]) -> list[str]:
+def _text_columns(table: Table, names: list[str], *, or_only: bool = False) -> list[str]:
     if not all(map(table.find, names)):
         if column := table.find("text"):
             return [column]
-        if len(table.columns) == 1:
+        if or_only and len(table.columns) == 1:
             return table.columns
     return [table.column(name) for name in names]
 
@@ -208,13 +208,14 @@ def stream_records(
     """Each record with its row's number, in constant memory, so repeated ids pass unnoticed.
 
     The usual columns serve where none is named and the table has them, and else "text" and "id".
+    A table's only column does not serve: it may hold ids, or its heading may be the first record.
     """
     count = 0
     for table in tables:
         if text:
             texts = [table.column(name) for name in _names(text)]
         else:
-            texts = _public_columns(table, list(usual_text))
+            texts = _text_columns(table, list(usual_text))
         ids = table.column(id) if id else table.find(usual_id or "id") or table.find("id")
         for row in table:
             count += 1
@@ -232,7 +233,7 @@ def read_texts(
     text, texts = _names(text), []
     for file in find_files(path):
         table = open_table(file, expect=[*text, "text"], encoding=encoding)
-        columns = _public_columns(table, text)
+        columns = _text_columns(table, text, or_only=True)
         if not any(map(table.find, text)) and " " in columns[0] and not is_common(columns[0]):
             texts.append(unix_lines(columns[0]))  # a list of sentences with no header
         found = {row.number: _joined_text(table, row, columns) for row in table}

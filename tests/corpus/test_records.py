@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from corpus import InputError, Record, open_table, read_records, read_texts
+from corpus.records import stream_records
 
 
 def test_named_columns(save):
@@ -96,3 +97,17 @@ def test_the_import_is_light():
     heavy = "{'numpy', 'torch', 'pyarrow', 'openpyxl', 'huggingface_hub'}"
     code = f"import sys, corpus; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize("content", ["id\nt1\nt2\n", "my card was stolen\nwhere is it\n"])
+def test_a_stream_takes_no_only_column_for_its_text(save, content):
+    tables = [open_table(save("a.csv", content))]
+    with pytest.raises(InputError, match="no column 'body'") as refusal:
+        list(stream_records(tables, text=None, id=None, usual_text=["body"]))
+    assert "stolen" not in str(refusal.value)
+
+
+def test_a_stream_reads_every_line_of_a_text_file(save):
+    tables = [open_table(save("a.txt", "my card was stolen\nwhere is it\n"))]
+    found = stream_records(tables, text=None, id=None, usual_text=["body"])
+    assert [r for _, r in found] == [Record("1", "my card was stolen"), Record("2", "where is it")]
