@@ -22,7 +22,8 @@ _TOTAL = re.compile(
 _FIGURE = re.compile(rf"{_AMOUNT}|=(?:SUM|SUBTOTAL|COUNTA?|AVERAGE)\(.*\)|-?")
 # Below Qualtrics' column names come their titles: these, and then the questions.
 _QUALTRICS_TITLES = {"ResponseId": "responseid", "StartDate": "startdate", "V1": "responseid"}
-_QUALTRICS_NAME = re.compile(r"ResponseId|(Start|End|Recorded)Date|V1|Q\d\S*", re.IGNORECASE)
+_FILLED_BY_QUALTRICS = re.compile(r"ResponseId|(Start|End|Recorded)Date", re.IGNORECASE)
+_IMPORT_ID = re.compile(r"""\{["']ImportId["']:""")
 
 
 def without_furniture(
@@ -34,13 +35,7 @@ def without_furniture(
     def data() -> NumberedCells:
         rest = rows()
         start = list(islice(rest, 2))
-        questions = start[0][0] if len(start) == 2 and _is_import_ids(start[1][1]) else None
-        if questions and not any(map(_QUALTRICS_NAME.fullmatch, start[1][1])):
-            raise InputError(
-                f"{path}: row {start[1][0]} looks like the last header row of a Qualtrics export, "
-                f"but the columns are not Qualtrics'. Delete it, and row {questions} too if that "
-                "holds the questions."
-            )
+        questions = _row_of_questions(path, start, width)
         for number, cells in chain(start, rest):
             kind = "a survey's header" if number == questions else _kind(cells, width)
             if kind is None:
@@ -50,6 +45,23 @@ def without_furniture(
                 logger.warning("%s: row %d is %s, so such rows are left out.", path, number, kind)
 
     return data
+
+
+def _row_of_questions(
+    path: Path, start: list[tuple[int, dict[str, Any]]], width: int
+) -> int | None:
+    """The first row, if the second shows it to be a header in a cell that no respondent fills."""
+    if len(start) < 2 or not _is_import_ids(start[1][1]):
+        return None
+    (first, above), (second, ids) = start
+    own = (as_text(ids[name]) for name in ids if _FILLED_BY_QUALTRICS.fullmatch(name))
+    if _kind(above, width) or any(map(_IMPORT_ID.match, own)):
+        return first
+    raise InputError(
+        f"{path}: row {second} looks like the last header row of a Qualtrics export, but no "
+        f"column such as ResponseId confirms it. Delete it, and row {first} too if that holds the "
+        "questions."
+    )
 
 
 def may_have_furniture(names: list[str], first_cells: Iterable[str]) -> bool:
@@ -85,5 +97,5 @@ def _kind(cells: dict[str, Any], width: int) -> str | None:
 
 
 def _is_import_ids(cells: dict[str, Any]) -> bool:
-    marks = [re.match(r"""\{["']ImportId["']:""", as_text(value)) for value in cells.values()]
+    marks = [_IMPORT_ID.match(as_text(value)) for value in cells.values()]
     return sum(map(bool, marks)) > len(marks) / 2

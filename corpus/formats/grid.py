@@ -86,9 +86,13 @@ def find_header(rows: Sequence[GridRow], expect: Sequence[str]) -> Header | None
     is_better = named is None or (best.expected > named.expected and best.fit >= 0.9)
     if named is not None and not is_better:
         return named
-    wide = (h for h in headers[: best.titles] if h.expected and _is_as_wide(h.names, best.names))
-    between = headers[named.titles + 1 : best.titles] if named else []  # titles, or its records?
-    rival = next(wide, named if any(_is_as_wide(h.names, best.names) for h in between) else None)
+    above = headers[: best.titles]
+    if named and sum(map(bool, named.names)) == 1:
+        # One word is a title, unless its records lie between it and the header.
+        between = above[named.titles + 1 :]
+        if not any(_is_as_wide(header.names, best.names) for header in between):
+            above.remove(named)
+    rival = next((header for header in above if header.expected), None)
     return replace(best, rival=rival.number if rival else 0)
 
 
@@ -179,9 +183,9 @@ def read_grid(
                 yield number, dict(zip(columns, cells, strict=False))
 
     repeated = frozenset(name for name, uses in Counter(names).items() if uses > 1)
-    return Source(
-        columns, without_furniture(path, width, cells_by_column), repeated, from_first_row=True
-    )
+    # By the header's own width, which no record can change.
+    data = without_furniture(path, _extent(header.names), cells_by_column)
+    return Source(columns, data, repeated, from_first_row=True)
 
 
 def _same(cells: list[Any], names: list[str]) -> bool:

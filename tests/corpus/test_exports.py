@@ -142,7 +142,7 @@ IMPORT_IDS = '"{""ImportId"":""_recordId""}","{""ImportId"":""QID2_TEXT""}"\n'
     [
         "ResponseId,Q2\nResponse ID,Tell us more\n" + IMPORT_IDS,
         "ResponseId,Q2\nResponse ID,Tell us more\n",
-        "Q1,Q2\nWho are you?,Tell us more\n" + IMPORT_IDS,
+        "EndDate,Q2\nEnd Date,Tell us more\n" + IMPORT_IDS,
     ],
 )
 def test_qualtrics_headers_are_no_records(save, head, caplog):
@@ -213,6 +213,7 @@ def test_a_total_in_words_or_a_code_fence_is_no_record(save, total):
     assert len(read_records(save("a.csv", f"id,text\n1,a\n2,b\n{total}\n"))) == 2
 
 
-def test_a_survey_of_one_column(save):
+def test_a_survey_with_only_answers_is_refused_since_a_respondent_can_type_its_header(save):
     path = save("a.csv", 'Q2\nTell us\n"{""ImportId"":""QID2""}"\nhello\n')
-    assert [record.text for record in read_records(path, text="Q2")] == ["hello"]
+    with pytest.raises(InputError, match="Delete it, and row 2 too"):
+        read_records(path, text="Q2")

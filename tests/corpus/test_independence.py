@@ -6,6 +6,7 @@ import io
 import json
 import random
 
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -209,9 +210,46 @@ def test_quotes_over_many_lines_of_one_column_bring_a_warning(save, caplog):
     ("content", "message"),
     [
         ("Kurzfassung,text\n" + "a,b\n" * 20 + "text,id\n" + "c,d\n" * 20, "rows 1 and 22"),
-        ("who,text\nana,hello\n{'ImportId':1,{'ImportId':2\nbo,bye\n", "not Qualtrics'"),
+        ("who,text\nana,hello\n{'ImportId':1,{'ImportId':2\nbo,bye\n", "no column such as"),
+        ("Q1,text\nana,hello\n{'ImportId':1,{'ImportId':2\nbo,bye\n", "no column such as"),
     ],
 )
 def test_a_record_that_looks_like_a_header_removes_no_other(save, content, message):
     with pytest.raises(InputError, match=message):
         read_records(save("a.csv", content))
+
+
+@pytest.fixture(params=["a.xlsx", "a.csv"])
+def sheet(request, tmp_path):
+    """Reads the texts of rows that may differ in length, as a spreadsheet saves them."""
+
+    def texts(rows):
+        path, width = tmp_path / request.param, max(map(len, rows))
+        if path.suffix == ".xlsx":
+            workbook = openpyxl.Workbook()
+            for row in rows:
+                workbook.active.append(row)
+            workbook.save(path)
+        else:
+            with path.open("w", newline="") as file:
+                csv.writer(file).writerows(row + [""] * (width - len(row)) for row in rows)
+        return [record.text for record in read_records(path)]
+
+    return texts
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["text", "Surname"], ["a", "Bo"], ["id", "text", "note"], ["b", "Cy"], ["c", "Di"]],
+        [["Surname", "text"], ["Bo", "a"], ["Cy", "text", "1", "2"], *[["Di", "b", "1", "2"]] * 6],
+    ],
+)
+def test_a_record_that_is_wider_than_the_header_does_not_replace_it(sheet, rows):
+    with pytest.raises(InputError, match="could each be the header"):
+        sheet(rows)
+
+
+def test_a_stray_cell_does_not_turn_the_texts_of_one_column_into_totals(sheet):
+    rows = [["text"], ["Total"], ["Sum 41"], ["my card is lost"], ["hello", "a note"]]
+    assert sheet(rows) == ["Total", "Sum 41", "my card is lost", "hello"]
