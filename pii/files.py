@@ -170,7 +170,7 @@ def restore_file(
     table = open_table(source, expect=text, encoding=encoding)
     id_column = _id_column(table, kept, id)
     columns = [table.column(name) for name in text] or [c for c in table.columns if c != id_column]
-    changed, unknown = 0, Counter[int]()
+    changed, unknown, unedited = 0, Counter[int](), set[bool]()
 
     def restored() -> Iterator[dict[str, Any]]:
         nonlocal changed
@@ -181,6 +181,7 @@ def restore_file(
                     f"{source}: the vault {vault} has no record with the id of row {row.number}. "
                     "Name the vault that was written with these records."
                 )
+            unedited.update(entry.is_unedited({name: row.text(name) for name in table.columns}))
             texts = {}
             for column in columns:
                 whole, left = entry.restore(row.text(column), column)
@@ -191,6 +192,12 @@ def restore_file(
             yield _with_texts(row, texts)
 
     write_rows(out, table.columns, restored())
+    if unedited == {False}:
+        _log.warning(
+            "%s: no text is as it was when %s was written. Unless you edited them all, that is "
+            "another file's vault, and %s now holds other people's details.",
+            *(source, vault, out),
+        )
     if unknown:
         _log.warning(
             "%s: stand-ins that have no single value in their record's vault are left as they are "

@@ -69,6 +69,10 @@ class Entry:
         left = sum(found not in values for found in pattern.findall(text))
         return pattern.sub(lambda found: values.get(found[0], found[0]), text), left
 
+    def is_unedited(self, row: Mapping[str, str]) -> list[bool]:
+        """For each redacted column that the row has, whether it is as `redact` wrote it."""
+        return [_digest(row[name]) == digest for name, digest, _ in self.fields if name in row]
+
     def _values(self) -> dict[str, str]:
         """Each stand-in that has one value, and that value's fullest form."""
         candidates: dict[str, list[tuple[str, str]]] = {}
