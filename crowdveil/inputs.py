@@ -1,7 +1,5 @@
 """What a job reads from its owner's files: the records, the task, public texts and controls."""
 
-import logging
-import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
@@ -22,6 +20,7 @@ from corpus import (
 from corpus.records import find_files
 from crowd import Task
 from crowdveil.digests import digest_files
+from crowdveil.persons import warn_of_lookalikes
 from crowdveil.settings import Settings
 from crowdveil.store import Store
 
@@ -30,7 +29,6 @@ if TYPE_CHECKING:
 
     from corpus.datasets import Dataset
 
-logger = logging.getLogger(__name__)
 
 _NOT_INPUTS = {"run_dir", "ledger", "vector_cache", "sweep"}
 
@@ -73,7 +71,7 @@ class Inputs:
             gold=data.gold,
             person=data.person,
         )
-        _warn_of_lookalikes(records)
+        warn_of_lookalikes(records)
         return records, records.id_column and records.id_column.strip().casefold()
 
     @cached_property
@@ -146,26 +144,6 @@ class Inputs:
         if self._frame is not None:
             digests += [(r.id, r.text, r.gold, r.person) for r in self.read_records()[0]]
         return digests
-
-
-def _warn_of_lookalikes(records: Records) -> None:
-    """One person under two spellings is protected as two, and so half as well."""
-    first: dict[str, tuple[str, int]] = {}
-    pairs = {}
-    for row, record in enumerate(records):
-        if record.person is not None:
-            folded = " ".join(unicodedata.normalize("NFKC", record.person).casefold().split())
-            spelling, earlier = first.setdefault(folded, (record.person, row))
-            if spelling != record.person:
-                pairs[record.person] = (earlier, row)
-    if pairs:
-        logger.warning(
-            "%d spellings in data.person differ from another only in case or spacing, such as "
-            "those of %s and %s. Each counts as a separate person, which weakens that person's "
-            "guarantee. Give each person one spelling before any text is drawn.",
-            len(pairs),
-            *map(records.where, min(pairs.values())),
-        )
 
 
 def _paths(value: object) -> Iterator[Path]:

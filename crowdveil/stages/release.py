@@ -7,6 +7,7 @@ from itertools import compress
 
 from corpus import CrowdveilError, Encoder, InputError
 from crowdveil.inputs import Inputs
+from crowdveil.persons import refuse_split_numbers
 from crowdveil.rewriters import Draw, Material
 from crowdveil.settings import Settings
 from crowdveil.stages import selection
@@ -84,9 +85,11 @@ def _draw(
     rows: Sequence[int] = [] if rewriter.pooled else range(len(read))
     if settings.is_central:
         rows = selection.sample(store, settings, rows)
+    persons = [str(record.person) for record in read] if settings.data.person else None
+    refuse_split_numbers(persons or ())
     material = Material(
         texts=pii.remove([record.text for record in read]),
-        persons=[str(record.person) for record in read] if settings.data.person else None,
+        persons=persons,
         to_rewrite=rows,
         task=inputs.task,
         public=inputs.public,

@@ -212,6 +212,26 @@ def test_one_person_with_many_foreign_records_stops_nothing(job):
     assert job.set(data={"person": "customer"})("run").status == 3
 
 
+@pytest.mark.parametrize(
+    ("one", "other", "warns", "status"),
+    [
+        ("Ana", "ana", True, 3),
+        ("731", "0731", True, 3),
+        ("731", "731.0", True, 2),
+        ("731.0", "732.0", False, 3),
+    ],
+)
+def test_two_spellings_of_a_person_are_named_and_those_of_a_number_refused(
+    job, one, other, warns, status
+):
+    rows = [(*row[:3], (one, other)[n] if n < 2 else row[3]) for n, row in enumerate(job.records)]
+    job.write_records(rows, ("id", "text", "label", "customer"))
+    result = job.set(data={"person": "customer"})("run")
+    assert (result.status, job.charges()) == (status, int(status == 3))
+    assert ("separate person" in result.err) == warns
+    assert one not in result.err.replace(str(job.folder), "")
+
+
 def test_a_small_corpus_is_warned_of_and_not_refused(job):
     job.write_records(job.records[:5], ("id", "text", "label", "customer"))
     result = job("run")
