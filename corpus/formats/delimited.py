@@ -205,6 +205,10 @@ def sniff(path: Path, encoding: str, expect: Sequence[str]) -> tuple[Layout, Hea
     header = headers[layout]
     if not any(map(str.strip, _first_cells(layouts[0]))):
         return layout, None
+    for other in headers.values():
+        # Under the wrong delimiter, a line of some record's text can look like a better header.
+        if other.has_main and len(other.names) > 1 and other.number < header.number:
+            return layout, replace(header, rival=other.number)
     if len(header.names) == 1:
         return replace(layout, delimiter=_NO_DELIMITER), header
     if _is_spaced(layout, header):

@@ -30,11 +30,12 @@ class Header:
     number: int
     names: list[str]
     expected: int  # how many of the columns hoped for it has
+    has_main: bool  # whether it has the first of those, without which no record can be read
     common: int  # how many of its names are usual ones
     known: float  # the share of its names that are either
     fit: float  # the share of the sampled rows below that have as many cells
     titles: int  # how many filled rows are above it
-    rival: int = 0  # the number of a row above it that would do as the header too
+    rival: int = 0  # the number of another row that would do as the header too
 
 
 def _is_filled(cell: Any) -> bool:
@@ -65,7 +66,7 @@ def find_header(rows: Sequence[GridRow], expect: Sequence[str]) -> Header | None
     """The row with most of the expected names, of those that have only titles above them."""
     if not rows:
         return None
-    wanted = {fold(name) for name in expect}
+    wanted = [fold(name) for name in expect]
     width = median_high(_extent(cells) for _, cells in rows)
     headers = [_as_header(rows, index, wanted) for index in range(len(rows))[:_MOST_TITLES]]
     first = next((header for header in headers if _spans(header.names, width)), headers[0])
@@ -83,17 +84,32 @@ def find_header(rows: Sequence[GridRow], expect: Sequence[str]) -> Header | None
     best = max(candidates, key=lambda header: header.expected)
     # Below a row that would do as the header, any but a plainly better one is a record.
     named = next((h for h in headers[: best.titles] if h.expected and h.known == 1), None)
-    is_better = named is None or (best.expected > named.expected and best.fit >= 0.9)
-    if named is not None and not is_better:
+    if named is not None and best.expected <= named.expected:
         return named
-    above = headers[: best.titles]
-    if named and sum(map(bool, named.names)) == 1:
-        # One word is a title, unless its records lie between it and the header.
-        between = above[named.titles + 1 :]
-        if not any(_is_as_wide(header.names, best.names) for header in between):
-            above.remove(named)
-    rival = next((header for header in above if header.expected), None)
+    rival = _rival_above(headers[: best.titles], best, named) or _rival_below(headers, best)
     return replace(best, rival=rival.number if rival else 0)
+
+
+def _rival_above(above: list[Header], best: Header, named: Header | None) -> Header | None:
+    """A row that may be the true header, in which case `best` is a record."""
+    if named and sum(map(bool, named.names)) == 1:
+        # One word is a title, unless the rows below it could be its records.
+        between = above[named.titles + 1 :]
+        if best.fit < 0.9 or any(_is_as_wide(header.names, best.names) for header in between):
+            return named
+        above = [header for header in above if header is not named]
+    return next(
+        (h for h in above if h.has_main or (h.expected and _is_as_wide(h.names, best.names))), None
+    )
+
+
+def _rival_below(headers: list[Header], best: Header) -> Header | None:
+    """A row with gaps may be a title, if the row after the next empty one would do better."""
+    if all(best.names[: _extent(best.names)]):
+        return None
+    end = _end_of_block(headers, best)
+    after = next((header for header in headers if header.number > end), best)
+    return after if after.has_main and not _is_as_wide(best.names, after.names) else None
 
 
 def _is_as_wide(names: list[str], others: list[str]) -> bool:
@@ -106,16 +122,18 @@ def _end_of_block(headers: list[Header], start: Header) -> int:
     return next(number for number in count(start.number) if number not in filled)
 
 
-def _as_header(rows: Sequence[GridRow], index: int, wanted: set[str]) -> Header:
+def _as_header(rows: Sequence[GridRow], index: int, wanted: list[str]) -> Header:
     number, cells = rows[index]
     names = [as_text(cell).strip().strip("\ufeff") for cell in cells]
     short = [name for name in names if 0 < len(name) <= _LONGEST_NAME]
     known = [name for name in short if fold(name) in wanted or is_common(name)]
+    found = set(wanted).intersection(map(fold, short))
     below = [len(other) == len(cells) for _, other in rows[index + 1 :]]
     return Header(
         number,
         names,
-        expected=len(wanted.intersection(map(fold, short))),
+        expected=len(found),
+        has_main=not found.isdisjoint(wanted[:1]),
         common=sum(map(is_common, short)),
         known=len(known) / max(sum(map(bool, names)), 1),
         fit=sum(below) / max(len(below), 1),
@@ -148,8 +166,9 @@ def read_grid(
     if header is None:
         return Source([], lambda: iter(()))
     if header.rival:
+        first, second = sorted((header.rival, header.number))
         raise InputError(
-            f"{path}: rows {header.rival} and {header.number} could each be the header. Delete the "
+            f"{path}: rows {first} and {second} could each be the header. Delete the "
             "rows above the true one or, if the second is a record, save the file as .jsonl."
         )
     if header.titles:

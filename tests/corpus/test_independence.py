@@ -14,6 +14,7 @@ from corpus import InputError, read_frame, read_records, write_rows
 
 PIECES = [
     *('"', '"', '""', '31"', '"Great"', ",", ", ", ";", "\t", "|", " ", "\n", "\r\n", "'=", "\\"),
+    *("\nid;text;name\n", "\nid\ttext\n", "\nid,text,name\n"),
     *("text", "id", "Total", "sep=;", "7", "\ufeff", "\0a" * 40, "μg", "café", "É”", "it broke"),
 ]
 STRAY = "\udce9"  # becomes a Windows-1252 byte
@@ -253,3 +254,30 @@ def test_a_record_that_is_wider_than_the_header_does_not_replace_it(sheet, rows)
 def test_a_stray_cell_does_not_turn_the_texts_of_one_column_into_totals(sheet):
     rows = [["text"], ["Total"], ["Sum 41"], ["my card is lost"], ["hello", "a note"]]
     assert sheet(rows) == ["Total", "Sum 41", "my card is lost", "hello"]
+
+
+@pytest.mark.parametrize("name", ["id", "Surname"])
+@pytest.mark.parametrize("line", ["id\ttext\tname", "id;text;name", "id|text|name"])
+def test_a_table_inside_a_quoted_text_does_not_change_the_delimiter(save, name, line):
+    rows = [f"r{number},card {number} lost" for number in range(200)]
+    rows[20] = f'r20,"my table:\n{line}\nbye"'
+    with pytest.raises(InputError, match="rows 1 and 23 could each be the header"):
+        read_records(save("a.csv", "\n".join([f"{name},text", *rows])))
+
+
+def test_a_title_that_could_not_be_the_header_is_passed_over(sheet):
+    rows = [[f"t{number}", "lost", "Bo", "open"] for number in range(9)]
+    head = [["Export"], ["ID", "4471"], [], ["id", "text", "Surname", "status"]]
+    assert sheet([*head, *rows]) == ["lost"] * 9
+
+
+def test_a_title_with_gaps_is_not_taken_for_the_header(sheet):
+    rows = [[f"t{number}", "lost", "Bo", "open"] for number in range(9)]
+    with pytest.raises(InputError, match="rows 1 and 3 could each be the header"):
+        sheet([["Text", "", "", "2026-01-01"], [], ["Nr", "text", "Surname", "status"], *rows])
+
+
+def test_a_record_of_another_width_does_not_make_a_title_the_header(save):
+    assert len(read_records(save("a.csv", "Text\n\nid,text\n1,lost\n"))) == 1
+    with pytest.raises(InputError, match="could each be the header"):
+        read_records(save("a.csv", "Text\n\nid,text\n1,lost\n2\n"))
