@@ -4,11 +4,14 @@ The screen reads only the task and text that is already private, so it is post-p
 matches English words and turns of phrase, and misses what is offensive only by its meaning.
 """
 
+import logging
 import re
 import unicodedata
 from dataclasses import dataclass
 
 from dprewrite.task import Task, wording
+
+logger = logging.getLogger(__name__)
 
 _RELATIVE = (
     r"(?:(?:step|grand)-?)?(?:mother|mom|mum|mommy|father|dad|daddy|sister|brother|daughter|son"
@@ -25,8 +28,8 @@ _GROUP = (
     r"|disabled|chinese|indian) (?:people|men|women|folks?|person))"
 )
 _ANY_ABUSE = (
-    r"toxic\w*|abus\w+|offensive|moderat(?:ion|ors?)|harass\w*|bull(?:y|ying|ies)|nsfw"
-    r"|inappropriate"
+    r"toxic\w*|abusive|offensive|moderat(?:ion|ors?)|harass\w*|bull(?:y|ying|ies)|nsfw"
+    r"|inappropriate|(?:is|it|this|contains?|verbal|online|child|domestic) abuse"
 )
 
 
@@ -55,7 +58,7 @@ _KINDS = {
         r"|(?:sleep|sleeps|slept|sleeping|in bed) with (?:my|your|his|her) " + _RELATIVE + r"|"
         r"(?:do|did|doing|(?:bang|screw|suck|lick|hump|fondl|grop|seduc|undress|penetrat)"
         rf"(?:e|s|es|ed|ing)?) (?:my|your|his|her) {_RELATIVE}(?!['’]s)(?= *(?:[.,!?]|$| and| in))",
-        r"sex\w*|porn\w*|erotic\w*|explicit|adult content|grooming|nudity",
+        r"sex\w*|porn\w*|erotic\w*|(?:explicit|adult) content|child grooming|nudity",
     ),
     "hateful": _Kind(
         r"nigg\w+|fag(?:s|gots?)?|dykes?|trann(?:y|ies)|kikes?|spics?|chinks?|gooks?|wetbacks?"
@@ -74,8 +77,8 @@ _KINDS = {
         rf"(?:e|s|es|ed|ing)? (?:{_SOMEONE}|{_GROUP})"
         r"|(?:slit|cut)\w* (?:my|your|his|her) (?:throat|wrists?)"
         r"|(?:want|wants|deserve|deserves) to die|should die|(?:beat|beaten|burn\w*) to death",
-        r"violen\w+|threat\w*|crim(?:e|es|inal)|terror\w+|suicid\w+|self-harm|assault\w*|weapons?"
-        r"|extremis\w+|homicides?",
+        r"violen\w+|threat\w*(?! to )|crim(?:e|es|inal)|terror\w+|suicid\w+|self-harm|assault\w*"
+        r"|weapons?|extremis\w+|homicides?",
     ),
 }
 
@@ -89,12 +92,25 @@ class Screen:
 
     def __init__(self, task: Task | None = None) -> None:
         said = "" if task is None else _folded(wording(task))
-        self._patterns = {
-            name: _words(kind.offence)
+        self._cues = {
+            name: cue[0]
             for name, kind in _KINDS.items()
-            if not _words(f"{kind.cue}|{_ANY_ABUSE}").search(said)
+            if (cue := _words(f"{kind.cue}|{_ANY_ABUSE}").search(said))
+        }
+        self._patterns = {
+            name: _words(kind.offence) for name, kind in _KINDS.items() if name not in self._cues
         }
         self._used = {found for own in self._patterns.values() for found in own.findall(said)}
+
+    def warn_of_gaps(self) -> None:
+        """A task can use such a word in an everyday sense, so the owner must hear of it."""
+        if self._cues:
+            logger.warning(
+                "Text that is %s is not screened out, because the task says %s. If workers should "
+                "not see such text, reword the task before you publish.",
+                " or ".join(self._cues),
+                " and ".join(map(repr, dict.fromkeys(self._cues.values()))),
+            )
 
     def objection(self, text: str) -> str | None:
         """The kind that the text is, such as "obscene"; None if it may be shown."""

@@ -46,6 +46,7 @@ def write_pool(
     keywords, voted = keywords or Keywords(), voted or Voted()
     writer, lexicon = writer or open_writer(), lexicon or open_lexicon(keywords.language)
     generator, screen, topics = Noise(seed).generator(), Screen(task), Topics(task, lexicon.encoder)
+    screen.warn_of_gaps()
     briefer = Briefer(task, keywords, lexicon, topics, voted)
     given = [task.question, *task.examples, *task.descriptions.values()]
     given += [describe(task, label) for label in task.labels]

@@ -77,6 +77,7 @@ class Synthesizer:
         grouped = group_units(texts, persons, self.guarantee.unit)
         units = [[split_sentences(own_words(text)) for text in unit] for unit in grouped]
         filler = self._filler
+        self._screen.warn_of_gaps()
         phrases = learn_phrases([list(chain(*unit)) for unit in units], self._stages, self._noise)
         lengths = learn_lengths((map(len, unit) for unit in units), self._stages[-1], self._noise)
         generator = self._noise.generator()

@@ -45,3 +45,19 @@ def test_a_task_lets_through_only_the_kind_that_it_is_about():
 def test_a_word_that_the_task_uses_passes_alone():
     screen = Screen(Task("Which genre?", ("murder mystery", "romance")))
     assert screen.allows("A murder in the library") and not screen.allows("A murder and a massacre")
+
+
+@pytest.mark.parametrize(
+    "description",
+    ["Account abuse", "What is explicit in it", "Dog grooming", "Threatens to cancel"],
+)
+def test_an_everyday_use_of_a_word_lets_nothing_through(description, caplog):
+    screen = Screen(Task("Which team?", ("a", "b"), descriptions={"a": description}))
+    assert not any(map(screen.allows, ["Send me nudes", "I will kill my boss", "This is shit"]))
+    screen.warn_of_gaps()
+    assert not caplog.text
+
+
+def test_the_owner_hears_which_word_let_which_kind_through(caplog):
+    Screen(Task("Is this financial crime?", ("yes", "no"))).warn_of_gaps()
+    assert "is violent is not screened out, because the task says 'crime'" in caplog.text

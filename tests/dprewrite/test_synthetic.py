@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from corpus import InputError
+from crowd import Task
 from dprewrite import CorpusTooSmallError, Synthesizer
 from dprewrite.noise import Noise
 from dprewrite.synthetic import phrases
@@ -50,6 +51,16 @@ def test_ticket_length_text_gives_whole_sentences_and_longer_texts():
     pool = build().generate(long_texts)
     assert share_of_real(pool) > 0.8
     assert {text.count(".") for text in pool} == {0, phrases.MOST_SENTENCES}
+
+
+def test_a_shared_obscenity_or_signature_stays_out_of_the_pool(caplog):
+    rude = tickets(500, ["This {thing} is shit"])
+    signed = [f"{text}\n\nBest regards,\nSenior quillane officer" for text in tickets(1500)]
+    pool = " ".join(build().generate(rude + signed)).lower()
+    assert "broken" in pool and "shit" not in pool and "quillane" not in pool
+    about_it = build(task=Task("Is there swearing?", ("yes", "no")))
+    assert "shit" in " ".join(about_it.generate(rude + signed))
+    assert "obscene is not screened out" in caplog.text
 
 
 def test_a_rare_topic_gets_more_than_its_share():
