@@ -45,9 +45,10 @@ def test_a_reply_gets_the_values_of_its_own_record(redact, put_back):
 
 @pytest.mark.parametrize(("column", "warns"), [("text", True), ("reply", False)])
 def test_another_files_vault_brings_a_warning_if_a_text_shows_it(redact, put_back, column, warns):
-    redact(TICKETS, "-o", "out.csv", "--vault", "vault")
+    redact(TICKETS + "c,thanks,cards\n", "-o", "out.csv", "--vault", "vault")
     assert "another file's vault" not in put_back(Path("out.csv").read_text())[1]
-    assert ("another file's vault" in put_back(f"id,{column}\na,Hi <NAME_1>\n")[1]) == warns
+    _, said = put_back(f"id,{column}\na,Hi <NAME_1>\nc,thanks\n")
+    assert ("another file's vault" in said) == warns
 
 
 def test_from_python_a_surrogates_first_name_comes_back_and_a_shared_placeholder_does_not():
