@@ -9,7 +9,15 @@ from corpus import InputError, Records
 
 logger = logging.getLogger(__name__)
 
-_WHOLE = re.compile(r"(-?\d+)\.0+")
+_WHOLE = re.compile(r"(-?\d+)(?:\.0)?")
+
+
+def spellings(person: str) -> tuple[str, ...]:
+    """Those that are surely this person's, the plainest first.
+
+    Ana and ana may be two people. But one empty cell makes pandas save a column's 17 as 17.0.
+    """
+    return (found[1], f"{found[1]}.0") if (found := _WHOLE.fullmatch(person)) else (person,)
 
 
 def warn_of_lookalikes(records: Records) -> None:
@@ -31,20 +39,15 @@ def warn_of_lookalikes(records: Records) -> None:
 
 
 def refuse_split_numbers(persons: Iterable[str]) -> None:
-    """Ana and ana may be two people, but 17 and 17.0 are surely one."""
-    spellings = set(persons)
-    if split := len(spellings) - len(set(map(_without_point, spellings))):
+    given = set(persons)
+    if split := len(given) - len({spellings(person)[0] for person in given}):
         raise InputError(
-            f"Nothing was drawn: data.person spells {split:,} of its numbers in two ways, such as "
-            "with and without .0. One empty cell makes pandas save a column with .0. Save "
-            "it as whole numbers in every file, and run again."
+            f"Nothing was drawn: data.person spells {split:,} of its numbers both with and without "
+            "'.0', so those people would count twice. One empty cell makes pandas add it to a "
+            "column. Save the column as whole numbers in every file, and run again."
         )
 
 
 def _folded(person: str) -> str:
-    name = _without_point(" ".join(unicodedata.normalize("NFKC", person).casefold().split()))
+    name = spellings(" ".join(unicodedata.normalize("NFKC", person).casefold().split()))[0]
     return name.lstrip("0") if name.isdigit() else name
-
-
-def _without_point(person: str) -> str:
-    return found[1] if (found := _WHOLE.fullmatch(person)) else person

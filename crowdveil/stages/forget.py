@@ -6,6 +6,7 @@ from corpus import Encoder, InputError
 from corpus.files import remove_scratch_files
 from crowd import Backend
 from crowdveil import layout
+from crowdveil.persons import spellings
 from crowdveil.stages.exchange import withdraw
 from crowdveil.stages.marks import make_marks
 from crowdveil.store import Store, StoredRecord
@@ -38,7 +39,7 @@ def forget_records(
     staying = [record for record in every if record.handle not in handles]
     account.forget(
         [Mark(("id", id_column, name)) for name in named]
-        + [Mark(("person", name)) for name in persons]
+        + [Mark(("person", name)) for person in persons for name in spellings(person)]
         + list(make_marks(records, staying, id_column))
     )
     if shared_cache is not None:
@@ -62,15 +63,20 @@ def _find(
     for column, names in (("id", ids), ("person", persons)):
         present = {getattr(record, column) for record in records}
         for number, name in enumerate(names, start=1):
+            if present.intersection(spellings(name) if column == "person" else [name]):
+                continue
             # A record that has left the data file is still known by its handle.
-            if name in present or (column == "id" and store.records.was_covered(store.hash(name))):
+            if column == "id" and store.records.was_covered(store.hash(name)):
                 continue
             if not _is_marked(store, account, column, name):
                 raise InputError(
                     f"Nothing was erased: the run has no record for {column} number {number} of "
                     "those you gave. Check its spelling."
                 )
-    wanted_ids, wanted_persons = set(ids), set(persons)
+    wanted_ids, wanted_persons = (
+        set(ids),
+        {name for person in persons for name in spellings(person)},
+    )
     return [r for r in records if r.id in wanted_ids or r.person in wanted_persons]
 
 

@@ -12,6 +12,7 @@ from typing import ClassVar, NamedTuple
 
 from corpus import InputError
 from corpus.database import Database
+from crowdveil.persons import spellings
 from crowdveil.store.rows import dump_guarantee, load_guarantee
 from dprewrite import Guarantee
 from dprewrite.accounting import Relation, Unit
@@ -20,6 +21,7 @@ from dprewrite.composition import is_within, lifetime
 _CHUNK = 2000
 """How many subjects are looked up in one query."""
 _KINDS = ("id", "person", "text", "place")
+_RESPELT = "respelt person"
 _SAME_PERSONS = "same persons"
 """Charged for a release that a finite budget admitted, which shows that no person had changed."""
 
@@ -272,6 +274,14 @@ class Ledger(Database):
         names = ((kind, getattr(subject, kind)) for kind in kinds)
         return {kind: self.hash(kind, name) for kind, name in names if name is not None}
 
+    def _look_up_keys(self, subject: Subject, kinds: Sequence[str]) -> dict[str, str]:
+        """As `_keys`, and the person's key under their other spelling."""
+        keys = self._keys(subject, kinds)
+        for name in spellings(subject.person) if subject.person else ():
+            if name != subject.person:
+                keys[_RESPELT] = self.hash("person", name)
+        return keys
+
     def _charged(self, keys: Iterable[str]) -> defaultdict[str, set[int]]:
         """The releases that were charged to each key."""
         query = "SELECT * FROM charges WHERE subject IN (SELECT value FROM json_each(?))"
@@ -317,7 +327,7 @@ class Ledger(Database):
         kinds = _KINDS if len(same_ids) < len(releases) else _KINDS[:-1]
         remaining = iter(subjects)
         while chunk := list(islice(remaining, _CHUNK)):
-            names = [(self._keys(subject, kinds), self._owner_keys(subject)) for subject in chunk]
+            names = [(self._look_up_keys(s, kinds), self._owner_keys(s)) for s in chunk]
             charged = self._charged(k for keys, owners in names for k in (*keys.values(), *owners))
             # Only a text that was charged under another id needs an excuse, and few were.
             accounted |= self._accounted_for(
@@ -333,7 +343,8 @@ class Ledger(Database):
                 for kind, key in keys.items():
                     for row in charged[key] - excused.get(kind, set()):
                         guarantee = history.setdefault(row, guarantees[row])
-                        if guarantee and subject.person and kind != "person" and row not in owned:
+                        is_own = kind in ("person", _RESPELT) or row in owned
+                        if guarantee and subject.person and not is_own:
                             # It was then another person's, so that release did not cap this one.
                             history[row] = replace(guarantee, unit="record")
                 yield history

@@ -319,6 +319,14 @@ def test_a_person_pays_for_all_their_records(ledger):
     assert ledger.affordable(later, PERSON, Budget(1, 0.1), id_column="id") == [False, True]
 
 
+@pytest.mark.parametrize(("before", "after"), [("17", "17.0"), ("17.0", "17")])
+def test_a_person_still_pays_when_their_number_is_saved_as_a_float(ledger, before, after):
+    ledger.charge("a", [Subject("x", "f:1", "1", before)], PERSON, AMPLE, id_column="id")
+    later = [Subject("y", "f:2", "2", after), Subject("z", "f:3", "3", "170")]
+    assert ledger.affordable(later, PERSON, Budget(1, 0.1), id_column="id") == [False, True]
+    assert ledger.affordable(later, PERSON, AMPLE, id_column="id") == [True, True]
+
+
 def test_charges_for_records_do_not_add_up_to_one_for_a_person(ledger):
     ledger.charge("a", [Subject("x", "f:1", "1")], CENTRAL, AMPLE, id_column="id")
     with pytest.raises(InputError, match="another unit"):

@@ -78,6 +78,19 @@ def test_a_new_person_with_a_forgotten_persons_texts_drops_nobody(project):
     assert project.query("SELECT id FROM records ORDER BY position") == [row[:1] for row in rows]
 
 
+def test_a_person_is_forgotten_whether_or_not_their_number_is_saved_as_a_float(project):
+    header = ("id", "text", "label", "who")
+    rows = [("r1", "thanks", "no", "17.0"), ("r2", "hello", "no", "18.0")]
+    project.write_records(rows, header)
+    project.set(data={"public": "public.csv", "person": "who"}, privacy={"rewriter": "proxy"})
+    project("preview")
+    assert project("forget", "--person", "17").status == 0
+    assert project.query("SELECT id FROM records") == [("r2",)]
+    project.write_records([*rows, ("r3", "a", "no", "17"), ("r4", "b", "no", "17.0")], header)
+    project("preview")
+    assert project.query("SELECT id FROM records") == [("r2",)]
+
+
 def test_a_record_that_equals_the_only_example_brings_a_warning(project):
     project.set(data={"public": "public.csv"}, privacy={"rewriter": "proxy"})
     result = project.set(task={"examples": {project.records[0][1]: "yes"}})("run")
