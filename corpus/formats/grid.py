@@ -85,8 +85,10 @@ def find_header(rows: Sequence[GridRow], expect: Sequence[str]) -> Header | None
     # Below a row that would do as the header, any but a plainly better one is a record.
     named = next((h for h in headers[: best.titles] if h.expected and h.known == 1), None)
     if named is not None and best.expected <= named.expected:
-        return named
-    rival = _rival_above(headers[: best.titles], best, named) or _rival_below(headers, best)
+        best, rival = named, None
+    else:
+        rival = _rival_above(headers[: best.titles], best, named) or _rival_below(headers, best)
+    rival = rival or _wider_rival(headers, best)
     return replace(best, rival=rival.number if rival else 0)
 
 
@@ -110,6 +112,19 @@ def _rival_below(headers: list[Header], best: Header) -> Header | None:
     end = _end_of_block(headers, best)
     after = next((header for header in headers if header.number > end), best)
     return after if after.has_main and not _is_as_wide(best.names, after.names) else None
+
+
+def _wider_rival(headers: list[Header], best: Header) -> Header | None:
+    """A later row that has the main name too, and fills a column that `best` leaves unnamed.
+
+    The first column does not count, since pandas gives its index no name.
+    """
+    named = {0, *(place for place, name in enumerate(best.names) if name)}
+    for header in headers[best.titles + 1 :]:
+        filled = {place for place, name in enumerate(header.names) if name}
+        if header.has_main and filled - named:
+            return header
+    return None
 
 
 def _is_as_wide(names: list[str], others: list[str]) -> bool:
@@ -179,7 +194,8 @@ def read_grid(
     def body() -> Iterator[GridRow]:
         return dropwhile(lambda row: row[0] <= header.number, rows())
 
-    width = _extent(header.names)
+    # Rows are judged by the header's own width, which no record can change.
+    width = own_width = _extent(header.names)
     if len(header.names) > width or ragged:  # padding, or columns that nobody named
         used = max((_extent(cells) for _, cells in body()), default=0)
         width = max(width, used if ragged else min(used, len(header.names)))
@@ -187,7 +203,7 @@ def read_grid(
     columns = unique_names(names)
 
     def cells_by_column() -> NumberedCells:
-        later_names = names[1:]
+        later_names = names[1:own_width]
         for number, cells in body():
             extent = _extent(cells)
             if extent > width:
@@ -195,15 +211,14 @@ def read_grid(
                     f"{path}, row {number}: {extent} cells, but the header has {width}. "
                     "Put double quotes around a text that holds the delimiter."
                 )
-            if width > 1 and cells[1:width] == later_names and _same(cells, names):
+            if 1 < extent == own_width and cells[1:extent] == later_names and _same(cells, names):
                 continue  # the header again
             # In a file of one column, a row of one empty cell is an empty text.
             if extent or (len(cells) == len(header.names) == 1 and not ragged):
                 yield number, dict(zip(columns, cells, strict=False))
 
     repeated = frozenset(name for name, uses in Counter(names).items() if uses > 1)
-    # By the header's own width, which no record can change.
-    data = without_furniture(path, _extent(header.names), cells_by_column)
+    data = without_furniture(path, own_width, cells_by_column)
     return Source(columns, data, repeated, from_first_row=True)
 
 

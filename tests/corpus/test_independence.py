@@ -281,3 +281,27 @@ def test_a_record_of_another_width_does_not_make_a_title_the_header(save):
     assert len(read_records(save("a.csv", "Text\n\nid,text\n1,lost\n"))) == 1
     with pytest.raises(InputError, match="could each be the header"):
         read_records(save("a.csv", "Text\n\nid,text\n1,lost\n2\n"))
+
+
+@pytest.mark.parametrize("gap", [[], [[""]]])
+@pytest.mark.parametrize("title", [["Text"], ["Source", "Text"], ["Text", "", "2026"]])
+@pytest.mark.parametrize("header", [["Date", "Text", "Customer"], ["Date", "Customer", "Text"]])
+def test_a_title_with_the_text_columns_name_does_not_pick_the_column(sheet, title, gap, header):
+    with pytest.raises(InputError, match="could each be the header"):
+        sheet([title, *gap, header, *[["a", "b", "c"]] * 3])
+
+
+def test_an_unnamed_index_beside_a_cell_that_says_text_is_read(sheet):
+    assert sheet([["", "channel", "text"], ["0", "text", "a"], ["1", "call", "b"]]) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "texts"),
+    [
+        ([["text"], ["call"], ["text"], ["email"]], ["call", "text", "email"]),
+        ([["text", "who"], ["a", "Bo"], ["text", "who"], ["b", "Cy"]], ["a", "b"]),
+    ],
+)
+def test_a_stray_cell_does_not_change_which_rows_repeat_the_header(sheet, rows, texts):
+    assert sheet(rows) == texts
+    assert sheet([*rows, ["d", "Di", "a note"]]) == [*texts, "d"]
