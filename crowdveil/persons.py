@@ -9,15 +9,21 @@ from corpus import InputError, Records
 
 logger = logging.getLogger(__name__)
 
-_WHOLE = re.compile(r"(-?\d+)(?:\.0)?")
+_WHOLE = re.compile(r"(-?\d+)(?:\.0+)?")
 
 
-def spellings(person: str) -> tuple[str, ...]:
-    """Those that are surely this person's, the plainest first.
+def plain(person: str) -> str:
+    """The one spelling of those that are surely this person's.
 
-    Ana and ana may be two people. But one empty cell makes pandas save a column's 17 as 17.0.
+    Ana and ana may be two people. But pandas, a spreadsheet or a database may save 17 as 17.0
+    or 17.00.
     """
-    return (found[1], f"{found[1]}.0") if (found := _WHOLE.fullmatch(person)) else (person,)
+    return found[1] if (found := _WHOLE.fullmatch(person)) else person
+
+
+def spellings(person: str) -> set[str]:
+    """Those to look for in a ledger, which in format 1 holds a person as the data spelt them."""
+    return {found[1], f"{found[1]}.0", person} if (found := _WHOLE.fullmatch(person)) else {person}
 
 
 def warn_of_lookalikes(records: Records) -> None:
@@ -40,14 +46,15 @@ def warn_of_lookalikes(records: Records) -> None:
 
 def refuse_split_numbers(persons: Iterable[str]) -> None:
     given = set(persons)
-    if split := len(given) - len({spellings(person)[0] for person in given}):
+    if split := len(given) - len(set(map(plain, given))):
         raise InputError(
-            f"Nothing was drawn: data.person spells {split:,} of its numbers both with and without "
-            "'.0', so those people would count twice. One empty cell makes pandas add it to a "
-            "column. Save the column as whole numbers in every file, and run again."
+            f"Nothing was drawn: data.person spells {split:,} of its numbers in two ways, such "
+            "as with and without '.0', so those people would count twice. One empty cell makes "
+            "pandas add '.0' to a column. Save the column as whole numbers in every file, and "
+            "run again."
         )
 
 
 def _folded(person: str) -> str:
-    name = spellings(" ".join(unicodedata.normalize("NFKC", person).casefold().split()))[0]
+    name = plain(" ".join(unicodedata.normalize("NFKC", person).casefold().split()))
     return name.lstrip("0") if name.isdigit() else name

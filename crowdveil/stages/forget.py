@@ -6,7 +6,7 @@ from corpus import Encoder, InputError
 from corpus.files import remove_scratch_files
 from crowd import Backend
 from crowdveil import layout
-from crowdveil.persons import spellings
+from crowdveil.persons import plain, spellings
 from crowdveil.stages.exchange import withdraw
 from crowdveil.stages.marks import make_marks
 from crowdveil.store import Store, StoredRecord
@@ -39,7 +39,7 @@ def forget_records(
     staying = [record for record in every if record.handle not in handles]
     account.forget(
         [Mark(("id", id_column, name)) for name in named]
-        + [Mark(("person", name)) for person in persons for name in spellings(person)]
+        + [Mark(("person", plain(person))) for person in persons]
         + list(make_marks(records, staying, id_column))
     )
     if shared_cache is not None:
@@ -60,10 +60,11 @@ def _find(
     ids: Sequence[str],
     persons: Sequence[str],
 ) -> list[StoredRecord]:
-    for column, names in (("id", ids), ("person", persons)):
-        present = {getattr(record, column) for record in records}
+    owners = [record.person and plain(record.person) for record in records]
+    known = (("id", ids, {record.id for record in records}), ("person", persons, set(owners)))
+    for column, names, present in known:
         for number, name in enumerate(names, start=1):
-            if present.intersection(spellings(name) if column == "person" else [name]):
+            if (plain(name) if column == "person" else name) in present:
                 continue
             # A record that has left the data file is still known by its handle.
             if column == "id" and store.records.was_covered(store.hash(name)):
@@ -73,14 +74,17 @@ def _find(
                     f"Nothing was erased: the run has no record for {column} number {number} of "
                     "those you gave. Check its spelling."
                 )
-    wanted_ids, wanted_persons = (
-        set(ids),
-        {name for person in persons for name in spellings(person)},
-    )
-    return [r for r in records if r.id in wanted_ids or r.person in wanted_persons]
+    wanted_ids, wanted_persons = set(ids), set(map(plain, persons))
+    return [
+        record
+        for record, owner in zip(records, owners, strict=True)
+        if record.id in wanted_ids or owner in wanted_persons
+    ]
 
 
 def _is_marked(store: Store, account: Account, column: str, name: str) -> bool:
     with account.open() as ledger:
         marks = ledger.marks()
-    return bool(marks("id", store.id_column, name) if column == "id" else marks("person", name))
+    if column == "id":
+        return bool(marks("id", store.id_column, name))
+    return any(marks("person", spelling) for spelling in spellings(name))

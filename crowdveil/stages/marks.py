@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from corpus import Record
+from crowdveil.persons import plain, spellings
 from crowdveil.store import StoredRecord
 from crowdveil.store.ledger import Mark
 
@@ -28,9 +29,9 @@ def make_marks(
     texts = {record.text for record in gone}
     twins = [record for record in staying if record.text in texts]
     others = Counter(record.text for record in twins)
-    others_of_person = Counter((record.text, record.person) for record in twins)
+    others_of_person = Counter((record.text, _person(record)) for record in twins)
     for record in gone:
-        text, person = record.text, record.person
+        text, person = record.text, _person(record)
         yield Mark(("text", text), record.position, others[text])
         if id_column:
             yield Mark(("had id", text, id_column))
@@ -39,11 +40,12 @@ def make_marks(
             yield Mark(("own text", text, person), record.position, others_of_person[text, person])
     for twin in twins:
         if _is_telling(twin.text) and (name := _spared(twin, id_column)):
-            yield Mark(name)
+            yield Mark(name if id_column else (*name[:-1], _person(twin)))
 
 
 def unmarked(records: Sequence[Record], id_column: str | None, find: Find) -> list[bool]:
     """For each record, whether it may be read."""
+    find = _under_any_spelling(find)
     keep = [not (find("id", id_column, r.id) or find("person", r.person)) for r in records]
     alike: dict[tuple[str | None, ...], list[int]] = defaultdict(list)
     doubtful = 0
@@ -71,6 +73,19 @@ def unmarked(records: Sequence[Record], id_column: str | None, find: Find) -> li
             doubtful,
         )
     return keep
+
+
+def _under_any_spelling(find: Find) -> Find:
+    def found(*name: str | None) -> list[Mark]:
+        if name and name[0] in ("person", "own text", "spared person") and name[-1]:
+            return [mark for one in sorted(spellings(name[-1])) for mark in find(*name[:-1], one)]
+        return find(*name)
+
+    return found
+
+
+def _person(record: Record | StoredRecord) -> str | None:
+    return record.person and plain(record.person)
 
 
 def _spared(record: Record | StoredRecord, id_column: str | None) -> tuple[str | None, ...]:

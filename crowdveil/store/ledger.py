@@ -12,7 +12,7 @@ from typing import ClassVar, NamedTuple
 
 from corpus import InputError
 from corpus.database import Database
-from crowdveil.persons import spellings
+from crowdveil.persons import plain, spellings
 from crowdveil.store.rows import dump_guarantee, load_guarantee
 from dprewrite import Guarantee
 from dprewrite.accounting import Relation, Unit
@@ -20,8 +20,7 @@ from dprewrite.composition import is_within, lifetime
 
 _CHUNK = 2000
 """How many subjects are looked up in one query."""
-_KINDS = ("id", "person", "text", "place")
-_RESPELT = "respelt person"
+_KINDS = ("id", "text", "place")
 _SAME_PERSONS = "same persons"
 """Charged for a release that a finite budget admitted, which shows that no person had changed."""
 
@@ -39,6 +38,14 @@ class Mark(NamedTuple):
     name: tuple[str | None, ...]
     position: int = 0
     others: int = 0
+
+
+class _Keys(NamedTuple):
+    """The keys under which one subject may have been charged."""
+
+    record: dict[str, str]
+    persons: set[str]
+    owners: set[str]
 
 
 class OverBudget(InputError):
@@ -234,7 +241,10 @@ class Ledger(Database):
             copies = Counter(subject.text for subject in subjects)
             keys = {key for subject in subjects for key in self._keys(subject).values()}
             keys |= {self.hash("pair", subject.text, subject.id) for subject in subjects}
-            keys |= {key for subject in subjects for key in self._owner_keys(subject)}
+            for subject in subjects:
+                if subject.person is not None:
+                    person = plain(subject.person)
+                    keys |= {self.hash("person", person), *self._owner_keys(subject, [person])}
             keys |= {self.hash("copies", *count) for count in copies.items()}
             if math.isfinite(budget.epsilon):
                 keys.add(self.hash(_SAME_PERSONS))
@@ -263,24 +273,22 @@ class Ledger(Database):
             Mark(name, *v) for v in (found.get(self.hash(*name), ()) if found else ())
         ]
 
-    def _owner_keys(self, subject: Subject) -> set[str]:
+    def _owner_keys(self, subject: Subject, persons: Iterable[str]) -> set[str]:
         """Whose this record was, which shows whether persons have since been merged or renamed."""
-        if not subject.person:
-            return set()
         names = {("text", subject.text), ("id", subject.id or subject.text)}
-        return {self.hash("owner", subject.person, *name) for name in names}
+        return {self.hash("owner", person, *name) for person in persons for name in names}
 
     def _keys(self, subject: Subject, kinds: Sequence[str] = _KINDS) -> dict[str, str]:
         names = ((kind, getattr(subject, kind)) for kind in kinds)
         return {kind: self.hash(kind, name) for kind, name in names if name is not None}
 
-    def _look_up_keys(self, subject: Subject, kinds: Sequence[str]) -> dict[str, str]:
-        """As `_keys`, and the person's key under their other spelling."""
-        keys = self._keys(subject, kinds)
-        for name in spellings(subject.person) if subject.person else ():
-            if name != subject.person:
-                keys[_RESPELT] = self.hash("person", name)
-        return keys
+    def _look_up_keys(self, subject: Subject, kinds: Sequence[str]) -> _Keys:
+        persons = set() if subject.person is None else spellings(subject.person)
+        return _Keys(
+            self._keys(subject, kinds),
+            {self.hash("person", person) for person in persons},
+            self._owner_keys(subject, persons),
+        )
 
     def _charged(self, keys: Iterable[str]) -> defaultdict[str, set[int]]:
         """The releases that were charged to each key."""
@@ -327,26 +335,33 @@ class Ledger(Database):
         kinds = _KINDS if len(same_ids) < len(releases) else _KINDS[:-1]
         remaining = iter(subjects)
         while chunk := list(islice(remaining, _CHUNK)):
-            names = [(self._look_up_keys(s, kinds), self._owner_keys(s)) for s in chunk]
-            charged = self._charged(k for keys, owners in names for k in (*keys.values(), *owners))
+            names = [self._look_up_keys(subject, kinds) for subject in chunk]
+            charged = self._charged(
+                key for n in names for key in (*n.record.values(), *n.persons, *n.owners)
+            )
             # Only a text that was charged under another id needs an excuse, and few were.
             accounted |= self._accounted_for(
                 subject
-                for subject, (keys, _) in zip(chunk, names, strict=True)
+                for subject, (keys, _, _) in zip(chunk, names, strict=True)
                 if subject.text not in accounted
                 and charged[keys["text"]] - charged[keys.get("id", "")]
             )
-            for subject, (keys, owners) in zip(chunk, names, strict=True):
-                history = {} if subject.person is None else by_person[subject.person]
+            for subject, (keys, persons, owners) in zip(chunk, names, strict=True):
+                history = {} if subject.person is None else by_person[plain(subject.person)]
                 excused = {"place": same_ids, "text": accounted.get(subject.text, set()) & same_ids}
                 owned = {row for key in owners for row in charged[key]}
-                for kind, key in keys.items():
-                    for row in charged[key] - excused.get(kind, set()):
-                        guarantee = history.setdefault(row, guarantees[row])
-                        is_own = kind in ("person", _RESPELT) or row in owned
-                        if guarantee and subject.person and not is_own:
-                            # It was then another person's, so that release did not cap this one.
-                            history[row] = replace(guarantee, unit="record")
+                as_person = [row for key in persons for row in charged[key]]
+                as_record = [
+                    row
+                    for kind, key in keys.items()
+                    for row in charged[key] - excused.get(kind, set())
+                ]
+                for row in {*as_person, *as_record}:
+                    guarantee = history.setdefault(row, guarantees[row])
+                    was_anothers = row in as_record and row not in owned
+                    if guarantee and subject.person and (was_anothers or as_person.count(row) > 1):
+                        # That release took this person for two, so it did not cap their share.
+                        history[row] = replace(guarantee, unit="record")
                 yield history
 
 

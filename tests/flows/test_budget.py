@@ -2,6 +2,7 @@
 
 import math
 import shutil
+from itertools import permutations
 
 import pytest
 
@@ -319,12 +320,23 @@ def test_a_person_pays_for_all_their_records(ledger):
     assert ledger.affordable(later, PERSON, Budget(1, 0.1), id_column="id") == [False, True]
 
 
-@pytest.mark.parametrize(("before", "after"), [("17", "17.0"), ("17.0", "17")])
+@pytest.mark.parametrize(("before", "after"), list(permutations(["17", "17.0", "17.00"], 2)))
 def test_a_person_still_pays_when_their_number_is_saved_as_a_float(ledger, before, after):
     ledger.charge("a", [Subject("x", "f:1", "1", before)], PERSON, AMPLE, id_column="id")
     later = [Subject("y", "f:2", "2", after), Subject("z", "f:3", "3", "170")]
     assert ledger.affordable(later, PERSON, Budget(1, 0.1), id_column="id") == [False, True]
     assert ledger.affordable(later, PERSON, AMPLE, id_column="id") == [True, True]
+    again = [Subject("x", "f:1", "1", after)]
+    assert ledger.affordable(again, PERSON, AMPLE, id_column="id") == [True]
+
+
+def test_a_release_that_took_a_person_for_two_gives_them_no_guarantee(ledger, monkeypatch):
+    both = [Subject("x", "f:1", "1", "17"), Subject("y", "f:2", "2", "17.0")]
+    with monkeypatch.context() as as_format_1:
+        as_format_1.setattr("crowdveil.store.ledger.plain", str)
+        ledger.charge("a", both, PERSON, AMPLE, id_column="id")
+    later = [Subject("y", "f:2", "2", "17")]
+    assert ledger.affordable(later, PERSON, AMPLE, id_column="id") == [False]
 
 
 def test_charges_for_records_do_not_add_up_to_one_for_a_person(ledger):

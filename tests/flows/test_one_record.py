@@ -103,3 +103,12 @@ def test_examples_that_are_added_after_a_batch_are_checked_too(project):
     copied = {text: label for _, text, label in project.records[:10]}
     result = project.set(task={"examples": copied})("run")
     assert (result.status, "task.examples" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize(("before", "after"), [("", ".0"), (".0", ""), (".00", ""), ("", ".00")])
+def test_the_same_records_stay_forgotten_when_their_persons_are_respelt(before, after):
+    def rows(ending):
+        written = [(LONG, "17"), (LONG, "18"), ("thanks", "17"), ("hello", "17")]
+        return [(str(n), text, person + ending) for n, (text, person) in enumerate(written)]
+
+    assert kept(rows(after), None, forgetting(rows(before), [0, 2], None)) == rows(after)[1::2]
