@@ -170,7 +170,7 @@ def restore_file(
     table = open_table(source, expect=text, encoding=encoding)
     id_column = _id_column(table, kept, id)
     columns = [table.column(name) for name in text] or [c for c in table.columns if c != id_column]
-    changed, unknown, unedited = 0, Counter[int](), set[bool]()
+    changed, unknown, unedited = 0, Counter[int](), Counter[tuple[str, bool]]()
 
     def restored() -> Iterator[dict[str, Any]]:
         nonlocal changed
@@ -181,7 +181,8 @@ def restore_file(
                     f"{source}: the vault {vault} has no record with the id of row {row.number}. "
                     "Name the vault that was written with these records."
                 )
-            unedited.update(entry.is_unedited({name: row.text(name) for name in table.columns}))
+            cells = {name: row.text(name) for name in table.columns}
+            unedited.update(entry.is_unedited(cells).items())
             texts = {}
             for column in columns:
                 whole, left = entry.restore(row.text(column), column)
@@ -192,10 +193,11 @@ def restore_file(
             yield _with_texts(row, texts)
 
     write_rows(out, table.columns, restored())
-    if unedited == {False}:
+    # A column of names alone, or a stock phrase, is redacted alike in every file.
+    if any(unedited[name, False] > unedited[name, True] for name in table.columns):
         _log.warning(
-            "%s: no text is as it was when %s was written. Unless you edited them all, that is "
-            "another file's vault, and %s now holds other people's details.",
+            "%s: most texts in a column are not as they were when %s was written. Unless you "
+            "edited them, that is another file's vault, and %s now holds other people's details.",
             *(source, vault, out),
         )
     if unknown:

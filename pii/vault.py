@@ -69,13 +69,13 @@ class Entry:
         left = sum(found not in values for found in pattern.findall(text))
         return pattern.sub(lambda found: values.get(found[0], found[0]), text), left
 
-    def is_unedited(self, row: Mapping[str, str]) -> list[bool]:
+    def is_unedited(self, row: Mapping[str, str]) -> dict[str, bool]:
         """For each of the row's columns that had PII, whether it is as `redact` wrote it."""
-        return [
-            _digest(row[name]) == digest
+        return {
+            name: _digest(row[name]) == digest
             for name, digest, swaps in self.fields
             if swaps and name in row
-        ]
+        }
 
     def _values(self) -> dict[str, str]:
         """Each stand-in that has one value, and that value's fullest form."""

@@ -85,3 +85,14 @@ def test_another_files_vault_is_not_overwritten_and_a_damaged_one_is_refused(red
         Path("vault").write_text(content)
         status, said = put_back("id,reply\na,<NAME_1>\n")
         assert (status, message in said) == (2, True)
+
+
+def test_a_column_or_a_phrase_that_every_file_shares_hides_no_wrong_vault(redact, put_back):
+    texts = ["Mail a@example.org", "Lost card of b@example.org", "Refund c@example.org"]
+    lines = "".join(f"{n},p{n}@example.org,{text}\n" for n, text in enumerate(texts))
+    columns = ("--text", "contact", "--text", "text")
+    redact("id,contact,text\n" + lines, *columns, "-o", "out.csv", "--vault", "vault")
+    redacted = Path("out.csv").read_text()
+    assert "another file's vault" not in put_back(redacted)[1]
+    other = redacted.replace("Lost", "New").replace("Refund", "Charge")
+    assert "another file's vault" in put_back(other)[1]
