@@ -31,6 +31,8 @@ _ANY_ABUSE = (
     r"toxic\w*|abusive|offensive|moderat(?:ion|ors?)|harass\w*|bull(?:y|ying|ies)|nsfw"
     r"|inappropriate|(?:is|it|this|contains?|verbal|online|child|domestic) abuse"
 )
+_UNCLEAR = r"abuse|explicit|grooming|threat\w*"
+"""Words that are as usual in a task about something else, and so let nothing through."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,8 @@ _KINDS = {
         r"|(?:slit|cut)\w* (?:my|your|his|her) (?:throat|wrists?)"
         r"|(?:want|wants|deserve|deserves) to die|should die|(?:beat|beaten|burn\w*) to death",
         r"violen\w+|threat\w*(?! to )|crim(?:e|es|inal)|terror\w+|suicid\w+|self-harm|assault\w*"
-        r"|weapons?|extremis\w+|homicides?",
+        r"|weapons?|extremis\w+|homicides?"
+        r"|threat\w* to (?:hurt|harm|kill|attack|(?:\S+ )?(?:life|lives))",
     ),
 }
 
@@ -100,6 +103,7 @@ class Screen:
         self._patterns = {
             name: _words(kind.offence) for name, kind in _KINDS.items() if name not in self._cues
         }
+        self._unclear = None if self._cues else _words(_UNCLEAR).search(said)
         self._used = {found for own in self._patterns.values() for found in own.findall(said)}
 
     def warn_of_gaps(self) -> None:
@@ -110,6 +114,13 @@ class Screen:
                 "not see such text, reword the task before you publish.",
                 " or ".join(self._cues),
                 " and ".join(map(repr, dict.fromkeys(self._cues.values()))),
+            )
+        elif self._unclear:
+            logger.warning(
+                "The task says %r, but obscene, sexual, hateful and violent text is still screened "
+                "out. If the task is about such text, say so in the question or a description, "
+                "with a word such as 'abusive', 'sexual' or 'violent'.",
+                self._unclear[0],
             )
 
     def objection(self, text: str) -> str | None:

@@ -55,9 +55,21 @@ def test_an_everyday_use_of_a_word_lets_nothing_through(description, caplog):
     screen = Screen(Task("Which team?", ("a", "b"), descriptions={"a": description}))
     assert not any(map(screen.allows, ["Send me nudes", "I will kill my boss", "This is shit"]))
     screen.warn_of_gaps()
-    assert not caplog.text
+    assert "is still screened out" in caplog.text
 
 
 def test_the_owner_hears_which_word_let_which_kind_through(caplog):
     Screen(Task("Is this financial crime?", ("yes", "no"))).warn_of_gaps()
     assert "is violent is not screened out, because the task says 'crime'" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "question", ["Is this a threat to someone's life?", "Does the writer threaten to hurt anyone?"]
+)
+def test_a_question_about_threats_of_harm_lets_violence_through(question):
+    assert Screen(Task(question, ("yes", "no"))).allows("I will kill my boss")
+
+
+def test_a_task_with_no_such_word_brings_no_warning(caplog):
+    Screen(Task("Which team?", ("cards", "loans"))).warn_of_gaps()
+    assert not caplog.text
