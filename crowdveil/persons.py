@@ -23,7 +23,9 @@ def plain(person: str) -> str:
 
 def spellings(person: str) -> set[str]:
     """Those to look for in a ledger, which in format 1 holds a person as the data spelt them."""
-    return {found[1], f"{found[1]}.0", person} if (found := _WHOLE.fullmatch(person)) else {person}
+    if found := _WHOLE.fullmatch(person):
+        return {person, found[1], f"{found[1]}.0", f"{found[1]}.00"}
+    return {person}
 
 
 def warn_of_lookalikes(records: Records) -> None:

@@ -48,19 +48,22 @@ def unmarked(records: Sequence[Record], id_column: str | None, find: Find) -> li
     find = _under_any_spelling(find)
     keep = [not (find("id", id_column, r.id) or find("person", r.person)) for r in records]
     alike: dict[tuple[str | None, ...], list[int]] = defaultdict(list)
+    marks: dict[tuple[str | None, ...], list[Mark]] = {}
     doubtful = 0
     for row, record in enumerate(records):
         if not keep[row] or not (on_text := find("text", record.text)):
             continue
         if not id_column and not record.person:
-            alike["text", record.text].append(row)
-        elif not id_column and find("own text", record.text, record.person):
-            alike["own text", record.text, record.person].append(row)
+            alike[record.text, None].append(row)
+            marks[record.text, None] = on_text
+        elif not id_column and (own := find("own text", record.text, record.person)):
+            alike[record.text, _person(record)].append(row)
+            marks[record.text, _person(record)] = own
         elif not find(*_spared(record, id_column)):
             keep[row] = not _is_renamed(record, id_column, on_text, find)
             doubtful += keep[row] and not any(mark.others for mark in on_text)
     for name, rows in alike.items():
-        for row in _surplus(rows, find(*name)):
+        for row in _surplus(rows, marks[name]):
             keep[row] = False
     if not all(keep):
         logger.warning(

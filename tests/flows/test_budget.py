@@ -330,8 +330,9 @@ def test_a_person_still_pays_when_their_number_is_saved_as_a_float(ledger, befor
     assert ledger.affordable(again, PERSON, AMPLE, id_column="id") == [True]
 
 
-def test_a_release_that_took_a_person_for_two_gives_them_no_guarantee(ledger, monkeypatch):
-    both = [Subject("x", "f:1", "1", "17"), Subject("y", "f:2", "2", "17.0")]
+@pytest.mark.parametrize("first", ["17", "17.00"])
+def test_a_release_that_took_a_person_for_two_gives_them_no_guarantee(ledger, monkeypatch, first):
+    both = [Subject("x", "f:1", "1", first), Subject("y", "f:2", "2", "17.0")]
     with monkeypatch.context() as as_format_1:
         as_format_1.setattr("crowdveil.store.ledger.plain", str)
         ledger.charge("a", both, PERSON, AMPLE, id_column="id")

@@ -112,3 +112,10 @@ def test_the_same_records_stay_forgotten_when_their_persons_are_respelt(before, 
         return [(str(n), text, person + ending) for n, (text, person) in enumerate(written)]
 
     assert kept(rows(after), None, forgetting(rows(before), [0, 2], None)) == rows(after)[1::2]
+
+
+@pytest.mark.parametrize("gone", [[0], [1], [0, 1]])
+def test_a_record_stays_forgotten_beside_its_twin_under_another_spelling(gone):
+    rows = [("1", LONG, "17"), ("2", LONG, "17.0"), ("3", "hello", "18")]
+    left = [row for n, row in enumerate(rows) if n not in gone]
+    assert kept(rows, None, forgetting(rows, gone, None)) == left
