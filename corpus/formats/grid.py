@@ -184,7 +184,8 @@ def read_grid(
         first, second = sorted((header.rival, header.number))
         raise InputError(
             f"{path}: rows {first} and {second} could each be the header. Delete the "
-            "rows above the true one or, if the second is a record, save the file as .jsonl."
+            "rows above the true one or, if the second is a record, name every column or save the "
+            "file as .jsonl."
         )
     if header.titles:
         logger.warning(
