@@ -189,3 +189,14 @@ def test_the_owner_can_block_from_a_phone(browser, market, visit):
     assert block.bounding_box()["x"] + block.bounding_box()["width"] < 390
     block.tap()
     tab.get_by_role("button", name="Unblock").wait_for()
+
+
+def test_the_owners_printout_is_dark_on_white_and_holds_no_link(browser, market, visit):
+    visit("ana")
+    (tab := browser.new_page(color_scheme="dark")).goto(market.links()["owner"])
+    links = tab.locator("input[readonly]:visible")
+    assert links.count() >= 2
+    tab.emulate_media(media="print")
+    assert links.count() == 0
+    assert tab.get_by_text("$0.00").is_visible()
+    assert tab.locator("h1").evaluate("title => getComputedStyle(title).color") == "rgb(27, 33, 48)"
