@@ -1,3 +1,4 @@
+import re
 import secrets
 
 import httpx
@@ -14,12 +15,18 @@ NO_ANALYTICS = {
 }
 
 
-def label_the_queue(tab, address, task, items, choices):
-    """Work through the queue of "Label All Tasks", which must offer these items in turn."""
+def label_the_queue(tab, address, task, choices):
+    """Work through the queue of "Label All Tasks", which must offer each of these texts once.
+
+    Label Studio offers the tasks that someone else has begun in a random order.
+    """
     tab.goto(address)
     tab.get_by_role("button", name="Label All Tasks").click()
-    for item, choice in zip(items, choices, strict=True):
-        tab.locator(".lsf-htx-richtext", has_text=item.text).wait_for()
+    waiting = {item.text.splitlines()[0]: choice for item, choice in choices}
+    while waiting:
+        any_waiting = re.compile("|".join(map(re.escape, waiting)))
+        shown = tab.locator(".lsf-htx-richtext", has_text=any_waiting).inner_text()
+        choice = waiting.pop(shown.splitlines()[0])
         heading = tab.get_by_role("heading", name="Is it worth").inner_text()
         assert heading.replace("\u2060", "") == task.question
         assert tab.locator(".lsf-choices input:checked").count() == 0  # nobody else's answer shows
@@ -57,7 +64,8 @@ def test_two_accounts_label_the_same_tasks(install, serve, tab, task, batch, tmp
         call("POST", "/tasks/4/annotations/", json={"result": [], "was_cancelled": True})
         call("POST", "/tasks/4/annotations/", json={"result": []})
 
-        people = {"login": (USER, [0, 1, 2]), "signup": ("bo@example.org", [1, 1, 0])}
+        # The first account has answered the last task, so only the second is offered it.
+        people = {"login": (USER, [0, 1, 2]), "signup": ("bo@example.org", [1, 1, 0, 0])}
         for door, (email, choices) in people.items():
             tab.goto("about:blank")
             tab.context.clear_cookies()
@@ -66,10 +74,11 @@ def test_two_accounts_label_the_same_tasks(install, serve, tab, task, batch, tmp
             tab.fill("[name=password]", secret)
             with tab.expect_navigation():
                 tab.locator("form").first.evaluate("form => form.submit()")
-            label_the_queue(tab, f"{url}/projects/{project}/data", task, batch.items[:3], choices)
+            answers = zip(batch.items, choices, strict=False)
+            label_the_queue(tab, f"{url}/projects/{project}/data", task, answers)
         export = api.get(f"/projects/{project}/export", params={"exportType": "JSON"})
 
-    assert [len(entry["annotations"]) for entry in export.json()] == [2, 2, 2, 2]
+    assert [len(entry["annotations"]) for entry in export.json()] == [2, 2, 2, 3]
     (tmp_path / "inbox/export.json").write_bytes(export.content)
     first, second = task.labels
     assert {(vote.item, vote.worker): vote.label for vote in backend.collect()} == {
@@ -79,4 +88,5 @@ def test_two_accounts_label_the_same_tasks(install, serve, tab, task, batch, tmp
         ("i0", "user-2"): second,
         ("i1", "user-2"): second,
         ("i2", "user-2"): first,
+        ("i3", "user-2"): first,
     }
