@@ -6,9 +6,9 @@ from corpus import Encoder, InputError
 from corpus.files import remove_scratch_files
 from crowd import Backend
 from crowdveil import layout
-from crowdveil.persons import plain, spellings
+from crowdveil.persons import plain
 from crowdveil.stages.exchange import withdraw
-from crowdveil.stages.marks import make_marks
+from crowdveil.stages.marks import make_marks, person_of, under_any_spelling
 from crowdveil.store import Store, StoredRecord
 from crowdveil.store.account import Account
 from crowdveil.store.ledger import Mark
@@ -60,8 +60,8 @@ def _find(
     ids: Sequence[str],
     persons: Sequence[str],
 ) -> list[StoredRecord]:
-    owners = [record.person and plain(record.person) for record in records]
-    known = (("id", ids, {record.id for record in records}), ("person", persons, set(owners)))
+    owners = set(map(person_of, records))
+    known = (("id", ids, {record.id for record in records}), ("person", persons, owners))
     for column, names, present in known:
         for number, name in enumerate(names, start=1):
             if (plain(name) if column == "person" else name) in present:
@@ -75,16 +75,10 @@ def _find(
                     "those you gave. Check its spelling."
                 )
     wanted_ids, wanted_persons = set(ids), set(map(plain, persons))
-    return [
-        record
-        for record, owner in zip(records, owners, strict=True)
-        if record.id in wanted_ids or owner in wanted_persons
-    ]
+    return [r for r in records if r.id in wanted_ids or person_of(r) in wanted_persons]
 
 
 def _is_marked(store: Store, account: Account, column: str, name: str) -> bool:
     with account.open() as ledger:
-        marks = ledger.marks()
-    if column == "id":
-        return bool(marks("id", store.id_column, name))
-    return any(marks("person", spelling) for spelling in spellings(name))
+        marks = under_any_spelling(ledger.marks())
+    return bool(marks("id", store.id_column, name) if column == "id" else marks("person", name))

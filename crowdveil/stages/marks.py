@@ -29,9 +29,9 @@ def make_marks(
     texts = {record.text for record in gone}
     twins = [record for record in staying if record.text in texts]
     others = Counter(record.text for record in twins)
-    others_of_person = Counter((record.text, _person(record)) for record in twins)
+    others_of_person = Counter((record.text, person_of(record)) for record in twins)
     for record in gone:
-        text, person = record.text, _person(record)
+        text, person = record.text, person_of(record)
         yield Mark(("text", text), record.position, others[text])
         if id_column:
             yield Mark(("had id", text, id_column))
@@ -40,12 +40,12 @@ def make_marks(
             yield Mark(("own text", text, person), record.position, others_of_person[text, person])
     for twin in twins:
         if _is_telling(twin.text) and (name := _spared(twin, id_column)):
-            yield Mark(name if id_column else (*name[:-1], _person(twin)))
+            yield Mark(name if id_column else (*name[:-1], person_of(twin)))
 
 
 def unmarked(records: Sequence[Record], id_column: str | None, find: Find) -> list[bool]:
     """For each record, whether it may be read."""
-    find = _under_any_spelling(find)
+    find = under_any_spelling(find)
     keep = [not (find("id", id_column, r.id) or find("person", r.person)) for r in records]
     alike: dict[tuple[str | None, ...], list[int]] = defaultdict(list)
     marks: dict[tuple[str | None, ...], list[Mark]] = {}
@@ -57,8 +57,8 @@ def unmarked(records: Sequence[Record], id_column: str | None, find: Find) -> li
             alike[record.text, None].append(row)
             marks[record.text, None] = on_text
         elif not id_column and (own := find("own text", record.text, record.person)):
-            alike[record.text, _person(record)].append(row)
-            marks[record.text, _person(record)] = own
+            alike[record.text, person_of(record)].append(row)
+            marks[record.text, person_of(record)] = own
         elif not find(*_spared(record, id_column)):
             keep[row] = not _is_renamed(record, id_column, on_text, find)
             doubtful += keep[row] and not any(mark.others for mark in on_text)
@@ -78,7 +78,9 @@ def unmarked(records: Sequence[Record], id_column: str | None, find: Find) -> li
     return keep
 
 
-def _under_any_spelling(find: Find) -> Find:
+def under_any_spelling(find: Find) -> Find:
+    """As `find`, but a mark that names a person is found however their number was spelt."""
+
     def found(*name: str | None) -> list[Mark]:
         if name and name[0] in ("person", "own text", "spared person") and name[-1]:
             return [mark for one in sorted(spellings(name[-1])) for mark in find(*name[:-1], one)]
@@ -87,7 +89,7 @@ def _under_any_spelling(find: Find) -> Find:
     return found
 
 
-def _person(record: Record | StoredRecord) -> str | None:
+def person_of(record: Record | StoredRecord) -> str | None:
     return record.person and plain(record.person)
 
 
