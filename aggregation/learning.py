@@ -17,6 +17,7 @@ from aggregation.classifier import Classifier, with_doubt
 from aggregation.features import Texts, directions, fit_feature_map
 from aggregation.softmax import Features, Floats, fit_softmax
 from corpus.errors import InputError
+from corpus.threads import one_blas_thread
 
 PENALTY = 0.3
 HINT_WEIGHT = 3.0  # of a description or an example, where a published text weighs 1
@@ -67,6 +68,7 @@ class Learner:
     `answered` lists every row that an answer may be given for.
     """
 
+    @one_blas_thread()
     def __init__(
         self, evidence: Evidence, records: Texts | None = None, answered: tuple[int, ...] = ()
     ) -> None:
@@ -217,6 +219,7 @@ def _style_gap(
     return (belief * (own.mean(axis=0, dtype=np.float64) - expected)).astype(np.float32)
 
 
+@one_blas_thread()
 def _self_train(
     taught: Features, labels: Floats, records: _Records, owned: Floats, near: Floats | None = None
 ) -> Floats:

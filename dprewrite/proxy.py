@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from corpus.errors import InputError
+from corpus.threads import one_blas_thread
 
 ROUNDS = 3  # each costs the user a wait for the crowd
 SMALLEST_ROUND = 20
@@ -121,7 +122,8 @@ def _chances(pool: np.ndarray, done: np.ndarray, labels: np.ndarray) -> np.ndarr
 
     # Balancing moves the boundary out from a rare class, which is where more of it is found.
     model = LogisticRegression(C=5, class_weight="balanced", max_iter=200)
-    with warnings.catch_warnings(action="ignore"):  # of many classes, or of stopping early
+    # The warnings are of many classes, or of stopping early.
+    with warnings.catch_warnings(action="ignore"), one_blas_thread():
         model.fit(pool[done], labels.argmax(axis=1), sample_weight=labels.max(axis=1))
     return model.predict_proba(pool)
 

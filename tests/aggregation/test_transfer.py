@@ -4,6 +4,7 @@ from scipy import sparse
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import recall_score
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from aggregation import learning as module
 from aggregation.features import Texts
@@ -206,3 +207,20 @@ def test_neighbours_that_mostly_agree_overrule_a_guess_unless_there_are_two_clas
     neighbours = sparse.csr_array((groups[:, None] == groups) / 20)
     guesses = np.where(np.arange(len(groups)) % 20, groups, (groups + 1) % classes)
     assert (module._smoothed(np.eye(classes)[guesses], neighbours)[0].argmax() == 1) == kept
+
+
+def test_every_fit_runs_on_one_thread_and_leaves_the_callers_setting(monkeypatch):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    def watched(*arguments, **keywords):
+        seen.update(threads())
+        return fit_softmax(*arguments, **keywords)
+
+    seen = set()
+    monkeypatch.setattr(module, "fit_softmax", watched)
+    vectors, labels = blobs([20, 20])
+    with threadpool_limits(2, user_api="blas"):
+        before = threads()
+        transfer(vectors, np.eye(2)[labels], vectors)
+        assert (seen, threads()) == ({1}, before)
