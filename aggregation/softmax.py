@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 
 Floats = NDArray[np.float64]
 _BLOCK = 128  # rows; BLAS multiplies by a narrow matrix up to twice as fast in blocks this small
+_TYPICAL_VARIANCE = 0.01  # p(1 - p) of a fitted probability; it changes the speed, not the optimum
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,10 @@ def fit_softmax(
     shape = (features.width + 1, targets.shape[1])
     # With a row for each class, NumPy sums over the classes several times as fast.
     wanted, weights = np.ascontiguousarray(targets.T), targets.sum(axis=1)
+    units = _units(features, weights, penalty)
 
     def objective(flat: Floats) -> tuple[float, Floats]:
-        model = flat.reshape(shape)
+        model = units * flat.reshape(shape)
         logits = np.ascontiguousarray(features.logits(model).T)
         logits -= logits.max(axis=0)
         odds = np.exp(logits)
@@ -66,9 +68,18 @@ def fit_softmax(
         loss += penalty / 2 * np.vdot(model[:-1], model[:-1])
         gradient = features.gradient((odds * (weights / totals) - wanted).T)
         gradient[:-1] += penalty * model[:-1]
-        return loss, gradient.ravel()
+        return loss, (units * gradient).ravel()
 
     options = {"maxiter": 100, "ftol": 1e-5, "maxcor": 5}
-    first = np.zeros(shape) if start is None else start
+    first = np.zeros(shape) if start is None else start / units
     fitted = minimize(objective, first.ravel(), jac=True, method="L-BFGS-B", options=options)
-    return fitted.x.reshape(shape)
+    return units * fitted.x.reshape(shape)
+
+
+def _units(features: Features, weights: Floats, penalty: float) -> Floats:
+    """A unit for each row of coefficients, in which the loss curves about equally along them all.
+
+    It curves far more along the intercepts and common words. Evening that out halves the steps.
+    """
+    squares = [weights @ features.dense**2, features.words.power(2).T @ weights, [weights.sum()]]
+    return np.sqrt(penalty / (penalty + _TYPICAL_VARIANCE * np.concatenate(squares)))[:, None]
