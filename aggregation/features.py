@@ -15,7 +15,6 @@ from scipy import sparse
 
 from aggregation.softmax import Features
 
-WORD_WEIGHT = 1.3  # the length of a typical taught text's word features; its vector has length 1
 MAX_WORD_COEFFICIENTS = 60_000
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -90,14 +89,14 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text) + ([] if text.isascii() else _PAIR.findall(text, overlapped=True))
 
 
-def fit_feature_map(taught: Texts, records: Texts, classes: int) -> FeatureMap:
+def fit_feature_map(taught: Texts, records: Texts, classes: int, word_weight: float) -> FeatureMap:
     """The centre and scale of the texts that have labels, and the words that any texts share."""
     texts = [*(taught.texts or ()), *(records.texts or ())]
     vocabulary, counts = _shared_words(texts, max(MAX_WORD_COEFFICIENTS // classes, 2000))
     idf = (1 + np.log((1 + len(texts)) / (1 + counts))).astype(np.float32)
     centre = taught.vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
     weights = FeatureMap(centre, vocabulary, idf, 1)._tf_idf(taught.texts or [""])
-    scale = WORD_WEIGHT / np.sqrt(np.median(_lengths(weights)))
+    scale = word_weight / np.sqrt(np.median(_lengths(weights)))
     return FeatureMap(centre, vocabulary, idf, float(scale))
 
 

@@ -9,31 +9,23 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy import sparse
 from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax, softmax
+from scipy.special import log_softmax
 
 from aggregation.classifier import Classifier, with_doubt
 from aggregation.features import Texts, directions, fit_feature_map
+from aggregation.recipe import recipe_for
+from aggregation.self_training import ANSWER_WEIGHT, PENALTY, UNSEEN, Records, balanced, self_train
 from aggregation.softmax import Features, Floats, fit_softmax
 from corpus.errors import InputError
 from corpus.threads import one_blas_thread
 
-PENALTY = 0.3
 HINT_WEIGHT = 3.0  # of a description or an example, where a published text weighs 1
-ANSWER_WEIGHT = 2.5  # of the owner's answer
-SELF_TRAINING_ROUNDS = 3
 SELF_TRAINING_RECORDS = 5000
-SELF_TRAINING_WEIGHT = 3.0  # of all the guessed labels together, against all the others
-SELF_TRAINING_SHARE = 0.9  # of each class's guesses, the surest share that is learnt from
-ANCHOR = 0.5  # the say that the labels alone keep in each round's guesses, so that none drifts
 LEANING = 0.4  # logits for each standard deviation of a record's likeness to a class's hints
-NEIGHBOURS = 15
-BALANCE_POWER = 0.25  # 0 ignores the records' class balance, and 1 would starve the rare classes
 ENOUGH_RECORDS = 50  # with so many records, their mean and spread are half believed
 FOLDS = 4
 CALIBRATION_RECORDS = 1000
-UNSEEN = -1e4  # the logit of a class of which there is no example
 
 Answers = Mapping[int, int]
 """The owner's class for some rows of the records."""
@@ -87,15 +79,19 @@ class Learner:
         self._place = {row: place for place, row in enumerate(chosen)}
         self._answered = len(set(answered))
         records = records[np.array(chosen, dtype=int)]
-        self._map = fit_feature_map(taught, records, self.classes)
+        recipe = recipe_for(self.classes)
+        self._map = fit_feature_map(taught, records, self.classes, recipe.word_weight)
+        if not recipe.removes_style_gap:
+            centre = (taught + records).vectors.mean(axis=0, dtype=np.float64)
+            self._map = replace(self._map, centre=centre.astype(np.float32))
         self._taught = self._map.apply(taught)
         features = self._map.apply(records)
-        if len(records):
+        if recipe.removes_style_gap and len(records):
             gap = _style_gap(taught.vectors, self._taught, self._labels, records.vectors, features)
             self._map = replace(self._map, centre=self._map.centre + gap)
             features = replace(features, dense=directions(records.vectors, self._map.centre))
         leaning = _leaning(records.vectors, evidence, self.classes)
-        self._records = _Records.of(features, records.vectors, leaning)
+        self._records = Records.of(features, records.vectors, leaning)
         self._vectors = records.vectors
 
     def fit(self, answers: Answers, near: Floats | None = None) -> Floats:
@@ -103,7 +99,7 @@ class Learner:
 
         `near` is a fit to some of these answers. The search starts there, which saves time.
         """
-        return _self_train(self._taught, self._labels, self._records, self._owned(answers), near)
+        return self_train(self._taught, self._labels, self._records, self._owned(answers), near)
 
     def logits(self, coefficients: Floats, rows: list[int]) -> Floats:
         """For some of the `answered` rows."""
@@ -130,7 +126,7 @@ class Learner:
 
     def _sharpness(self, answers: Answers) -> float:
         few = np.arange(min(self._answered + CALIBRATION_RECORDS, len(self._place)))
-        records = _Records.of(
+        records = Records.of(
             self._records.features[few], self._vectors[few], self._records.leaning[few]
         )
         owned, votes = self._owned(answers)[few], self._labels[: self._voted]
@@ -143,37 +139,13 @@ class Learner:
             if voted.all() or not (voted.any() or asked.any()):
                 continue
             kept = np.flatnonzero(~voted)
-            model = _self_train(
+            model = self_train(
                 self._taught[kept], self._labels[kept], records, owned * ~asked[:, None]
             )
             held = self._taught[np.flatnonzero(voted)].stack(records.features[few[asked]])
             logits.append(held.logits(model))
-            targets += [_balanced(self._labels)[voted], ANSWER_WEIGHT * owned[asked]]
+            targets += [balanced(self._labels)[voted], ANSWER_WEIGHT * owned[asked]]
         return sharpness(np.vstack(logits), np.vstack(targets)) if logits else 1.0
-
-
-@dataclass(frozen=True)
-class _Records:
-    features: Features
-    neighbours: sparse.csr_array
-    """Times a matrix with a row for each record, it gives the mean of each one's neighbours."""
-    leaning: Floats
-    """Logits that are added to the first guesses."""
-
-    @classmethod
-    def of(cls, features: Features, vectors: np.ndarray, leaning: Floats) -> "_Records":
-        size = len(vectors)
-        count = min(NEIGHBOURS, size // 20)
-        if count == 0:
-            return cls(features, sparse.eye_array(size, format="csr"), leaning)
-        vectors = directions(vectors)
-        nearest = np.empty((size, count), dtype=int)
-        for rows in np.array_split(np.arange(size), -(-size // 512)):
-            distances = -vectors[rows] @ vectors.T
-            distances[np.arange(len(rows)), rows] = np.inf
-            nearest[rows] = np.argpartition(distances, count, axis=1)[:, :count]
-        parts = (np.full(nearest.size, 1 / count), nearest.ravel(), np.arange(size + 1) * count)
-        return cls(features, sparse.csr_array(parts, shape=(size, size)), leaning)
 
 
 def sharpness(logits: Floats, targets: Floats) -> float:
@@ -211,77 +183,12 @@ def _style_gap(
     Part of the plain gap between the two means is only a difference in class balance, and must
     stay, so the records' balance is first estimated from a fit to the taught texts.
     """
-    labels = _balanced(labels[:, np.unique(labels.argmax(axis=1))])
+    labels = balanced(labels[:, np.unique(labels.argmax(axis=1))])
     guessed = records.logits(fit_softmax(taught, labels, penalty=PENALTY)).argmax(axis=1)
     balance = np.bincount(guessed, minlength=labels.shape[1]) / len(guessed)
     expected = balance @ (labels / labels.sum(axis=0)).T @ vectors
     belief = len(own) / (len(own) + ENOUGH_RECORDS)
     return (belief * (own.mean(axis=0, dtype=np.float64) - expected)).astype(np.float32)
-
-
-@one_blas_thread()
-def _self_train(
-    taught: Features, labels: Floats, records: _Records, owned: Floats, near: Floats | None = None
-) -> Floats:
-    """Learn from the labels, and then from the model's own guesses about the records too.
-
-    The guesses carry the classes over to words and styles that only the records have.
-    """
-    seen = np.union1d(labels.argmax(axis=1), np.flatnonzero(owned.any(axis=0)))
-    coefficients = np.zeros((taught.width + 1, labels.shape[1]))
-    coefficients[-1] = UNSEEN
-    # The published texts' class balance says little of the records', so it is not learnt.
-    labels, owned = _balanced(labels[:, seen]), ANSWER_WEIGHT * _balanced(owned[:, seen], 0.5)
-    asked = np.flatnonzero(owned.any(axis=1))
-    known = np.vstack([labels, owned[asked]])
-    model = fit_softmax(taught.stack(records.features[asked]), known, penalty=PENALTY)
-    both = taught.stack(records.features)
-    first = records.features.logits(model) + records.leaning[:, seen]
-    start = near[:, seen] if near is not None and np.all(near[-1, seen] > UNSEEN / 2) else model
-    for _ in range(SELF_TRAINING_ROUNDS if len(owned) else 0):
-        chances = softmax(ANCHOR * first + (1 - ANCHOR) * records.features.logits(model), axis=1)
-        chances[asked] = owned[asked] > 0
-        guesses = _balanced(_surest(_smoothed(chances, records.neighbours)), BALANCE_POWER)
-        guesses *= min(1, SELF_TRAINING_WEIGHT * known.sum() / guesses.sum())
-        guesses[asked] = owned[asked]
-        targets = np.vstack([labels, guesses])
-        start = model = fit_softmax(both, targets, penalty=PENALTY, start=start)
-    coefficients[:, seen] = model
-    return coefficients
-
-
-def _smoothed(chances: Floats, neighbours: sparse.csr_array) -> Floats:
-    """Mix each record's chances with its neighbours', as far as neighbours share their classes.
-
-    They mostly do where the classes are topics. Where records are alike in ways that the question
-    ignores, the neighbours of a rare class are of a common one, and would swallow it. That is usual
-    with two classes, of which one is all the rest, so there only close agreement counts.
-    """
-    own = np.eye(chances.shape[1])[chances.argmax(axis=1)]
-    by_chance = own.mean(axis=0)
-    alike = np.sum(own * (neighbours @ own), axis=0) / (own.sum(axis=0) + 1)
-    trust = np.clip(np.mean((alike - by_chance) / np.maximum(1 - by_chance, 1e-9)), 0, 0.9)
-    trust **= 3 if chances.shape[1] == 2 else 1
-    return (1 - trust) * chances + trust * (neighbours @ chances)
-
-
-def _surest(chances: Floats) -> Floats:
-    """One-hot guesses, and rows of zeros for the least sure of each class."""
-    guessed, confidence = chances.argmax(axis=1), chances.max(axis=1)
-    guesses = np.zeros_like(chances)
-    for label in np.unique(guessed):
-        least = np.quantile(confidence[guessed == label], 1 - SELF_TRAINING_SHARE)
-        guesses[(guessed == label) & (confidence >= least), label] = 1
-    return guesses
-
-
-def _balanced(labels: Floats, power: float = 0) -> Floats:
-    """Reweight, so that each class weighs as its share of the labels raised to `power`.
-
-    The 1 added keeps a class's only example from being trusted too far.
-    """
-    weighted = labels / (labels.sum(axis=0) + 1) ** (1 - power)
-    return weighted * labels.sum() / max(weighted.sum(), 1e-12)
 
 
 def _stratified(labels: Floats) -> np.ndarray:

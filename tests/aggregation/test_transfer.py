@@ -3,10 +3,10 @@ import pytest
 from scipy import sparse
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import recall_score
+from sklearn.metrics import f1_score, recall_score
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from aggregation import learning as module
+from aggregation import learning, recipe, self_training
 from aggregation.features import Texts
 from aggregation.learning import Evidence, Learner
 from aggregation.softmax import Features, fit_softmax
@@ -95,7 +95,7 @@ def test_self_training_reaches_words_that_were_never_published(monkeypatch):
         return min(found[-2, 0], found[-1, 1])
 
     assert confidence_in_the_last_two() > 0.7
-    monkeypatch.setattr(module, "SELF_TRAINING_ROUNDS", 0)
+    monkeypatch.setattr(self_training, "SELF_TRAINING_ROUNDS", 0)
     assert confidence_in_the_last_two() == pytest.approx(0.5, abs=0.05)
 
 
@@ -176,14 +176,14 @@ def test_bad_input(change, message):
 
 
 def test_a_gap_in_style_is_removed_and_a_gap_in_balance_is_not():
-    vectors, labels = blobs([100, 100], gap=3)
-    private, truth = blobs([900, 100], gap=3, seed=1)
-    published = Evidence(Texts(vectors), np.eye(2)[labels])
+    vectors, labels = blobs([100, 100, 100], gap=3.5)
+    private, truth = blobs([800, 100, 100], gap=3.5, seed=1)
+    published = Evidence(Texts(vectors), np.eye(3)[labels])
     style = 3 * np.eye(16)[5]
     for shift in (0 * style, style):
         fitted = Learner(published, Texts(private + shift)).classifier({})
         gap = fitted.features.centre - vectors.mean(axis=0)
-        assert np.linalg.norm(gap - shift) < 0.6  # the two means are 1.7 apart without any shift
+        assert np.linalg.norm(gap - shift) < 0.6  # the two means are 2 apart without any shift
         assert np.mean(fitted.probabilities(Texts(private + shift)).argmax(axis=1) == truth) > 0.9
 
 
@@ -197,7 +197,7 @@ def test_descriptions_reach_a_part_of_a_class_that_no_published_text_covers(monk
         return np.mean((found.argmax(axis=1) == parts % 2)[parts > 1])
 
     leaning = accuracy()
-    monkeypatch.setattr(module, "LEANING", 0)
+    monkeypatch.setattr(learning, "LEANING", 0)
     assert leaning > max(0.9, accuracy())
 
 
@@ -206,7 +206,9 @@ def test_neighbours_that_mostly_agree_overrule_a_guess_unless_there_are_two_clas
     groups = np.repeat(np.arange(classes), 20)
     neighbours = sparse.csr_array((groups[:, None] == groups) / 20)
     guesses = np.where(np.arange(len(groups)) % 20, groups, (groups + 1) % classes)
-    assert (module._smoothed(np.eye(classes)[guesses], neighbours)[0].argmax() == 1) == kept
+    power = recipe.recipe_for(classes).smoothing_power
+    smoothed = self_training._smoothed(np.eye(classes)[guesses], neighbours, power)
+    assert (smoothed[0].argmax() == 1) == kept
 
 
 def test_every_fit_runs_on_one_thread_and_leaves_the_callers_setting(monkeypatch):
@@ -218,9 +220,25 @@ def test_every_fit_runs_on_one_thread_and_leaves_the_callers_setting(monkeypatch
         return fit_softmax(*arguments, **keywords)
 
     seen = set()
-    monkeypatch.setattr(module, "fit_softmax", watched)
-    vectors, labels = blobs([20, 20])
+    for module in (learning, self_training):
+        monkeypatch.setattr(module, "fit_softmax", watched)
+    vectors, labels = blobs([20, 20, 20])
     with threadpool_limits(2, user_api="blas"):
         before = threads()
-        transfer(vectors, np.eye(2)[labels], vectors)
+        transfer(vectors, np.eye(3)[labels], vectors)
         assert (seen, threads()) == ({1}, before)
+
+
+def test_a_rare_yes_is_not_given_to_its_near_misses(monkeypatch):
+    def mean_f1():
+        scores = []
+        for seed in range(0, 10, 2):
+            vectors, labels = blobs([120, 380], gap=2.5, seed=seed)
+            private, truth = blobs([80, 920], gap=2.5, seed=seed + 1)
+            found = transfer(vectors, np.eye(2)[labels], private).argmax(axis=1)
+            scores.append(f1_score(truth, found, pos_label=0))
+        return np.mean(scores)
+
+    ours = mean_f1()
+    monkeypatch.setattr(recipe, "TWO_CLASSES", recipe.MANY_CLASSES)
+    assert ours > mean_f1() + 0.03
