@@ -4,6 +4,7 @@ A writer may be hosted, so like the planner this reads no private text. If it fa
 as it is, and the next run writes from it.
 """
 
+import logging
 from dataclasses import replace
 
 from corpus import InputError
@@ -11,6 +12,8 @@ from crowdveil.rewriters.base import LONGEST_WRITTEN
 from crowdveil.stages.plan import Planner
 from crowdveil.store import Release
 from crowdveil.store.rows import Source
+
+logger = logging.getLogger(__name__)
 
 
 def write_what_is_due(planner: Planner) -> None:
@@ -24,8 +27,26 @@ def write_what_is_due(planner: Planner) -> None:
         digest = store.hash(repr(planner.task), rewriter.writing(), total)
         # After the last round, only a greater max_texts brings another.
         is_over = done >= rewriter.most_rounds and total <= (source.total or 0)
-        if not is_over and (done, digest) != (source.rounds, source.digest):
+        if is_over:
+            continue
+        if (done, digest) != (source.rounds, source.digest):
             _write(planner, release, replace(source, rounds=done, digest=digest, total=total))
+        else:
+            _warn_if_none_is_left(planner, release, total)
+
+
+def _warn_if_none_is_left(planner: Planner, release: Release, total: int) -> None:
+    """A round that was vetoed whole is not written again unasked, since no one would read it."""
+    items, sent = planner.store.items, planner.store.batches.asked()
+    pool = items.pool(release)
+    published = len(pool) + items.count_vetoed_after_asking(release)
+    if published < total and all(item.id in sent for item in pool):
+        logger.warning(
+            "No text is left for the next round, so only %d of the %d texts were published. To "
+            "have the round written again, change crowd.max_texts or the labels' descriptions.",
+            published,
+            total,
+        )
 
 
 def _write(planner: Planner, release: Release, source: Source) -> None:
