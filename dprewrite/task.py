@@ -42,6 +42,11 @@ def topic(task: Task, label: str) -> str | None:
     return describe(task, label)
 
 
+def is_yes_or_no(task: Task) -> bool:
+    """Whether there are two labels, and one of them takes all the rest."""
+    return len(task.labels) == 2 and any(topic(task, label) is None for label in task.labels)
+
+
 def prose(task: Task) -> str:
     """What the task says in whole phrases, which shows its language as the labels may not."""
     return "\n".join([task.question, task.instructions, *task.descriptions.values()])

@@ -39,6 +39,7 @@ class Preview:
     _pool: Sequence[Item]
     _limit: Budget | None
     _settings: Settings
+    _writes_more: bool = False
 
     @property
     def texts(self) -> "pd.DataFrame":
@@ -71,7 +72,13 @@ class Preview:
             texts = (textwrap.shorten(printable(item.text), 200) for item in self._items[:show])
             yield "".join(f"\n  {text}" for text in texts) + "\n"
         yield f"All of them: {settings.run_dir / layout.PREVIEW}"
-        if self._pool:
+        if self._writes_more:
+            yield (
+                f"Any later round writes new texts, up to {settings.max_texts:,} published in all, "
+                "so preview each. It may also take any text that is already in the pool: "
+                f"{settings.run_dir / layout.PREVIEW_POOL}"
+            )
+        elif self._pool:
             yield (
                 f"Later rounds choose from {len(self._pool):,} texts by the votes, up to "
                 f"{settings.max_texts:,} in all: {settings.run_dir / layout.PREVIEW_POOL}"
@@ -115,6 +122,7 @@ def write_preview(
         pool,
         summary.published(store, settings).limit,
         settings,
+        bool(pool) and store.releases.source(release) is not None,
     )
 
 

@@ -10,7 +10,7 @@ from corpus import InputError
 from crowd import Task
 from crowdveil.rewriters.base import Rewriter, Round
 from dprewrite.proxy import ROUNDS
-from dprewrite.task import prose
+from dprewrite.task import is_yes_or_no, prose
 
 if TYPE_CHECKING:
     from dprewrite.steered import Writer
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 FEW_WORDS = 20
+# Where the votes choose among candidates: how many there are for each text, and briefs for each.
+CANDIDATES, CANDIDATE_SPARE = 3, 1.15
 Name = Annotated[str, Field(min_length=1)]
 WRITER_KEYS = ("writer", "writer_endpoint", "writer_key_variable", "language")
 
@@ -40,8 +42,13 @@ class WrittenPool(Rewriter):
         return self.rounds
 
     def write(self, source: str, votes: Round) -> list[str]:
-        """Public texts may fill up to half of a round."""
+        """Public texts may fill up to half of a round.
+
+        To a yes-or-no question most texts are plainly a "no", and teach little. So once there are
+        votes it writes more than it needs, and keeps the near misses that they leave in doubt.
+        """
         from dprewrite import steered
+        from dprewrite.steered.pool import SPARE
 
         size, written = self.round_size(votes), len(_written(votes))
         size -= written + min(len(votes.unasked) - written, size // 2)
@@ -54,10 +61,12 @@ class WrittenPool(Rewriter):
                 'With so few records, the rewriter "proxy" does as well and spends no ε.',
                 len(keywords.words),
             )
+        by_votes = bool(votes.asked) and is_yes_or_no(votes.task)
         texts = steered.write_pool(
             votes.task,
             keywords,
-            size=size,
+            size=CANDIDATES * size if by_votes else size,
+            spare=CANDIDATE_SPARE if by_votes else SPARE,
             voted=steered.Voted([votes.pool[row] for row in votes.asked], votes.posteriors),
             taken=votes.pool,
             writer=self._writer(),
@@ -71,7 +80,15 @@ class WrittenPool(Rewriter):
                 len(texts),
                 size,
             )
-        return texts
+        return self._most_telling(texts, votes, size) if by_votes else texts
+
+    def _most_telling(self, texts: list[str], votes: Round, size: int) -> list[str]:
+        """The other candidates are never stored, so a veto cannot bring one in unread."""
+        pool = [votes.pool[row] for row in votes.asked]
+        pool += [text for text in texts if not votes.has_vetoed_word(text)]
+        asked = range(len(votes.asked))
+        among = replace(votes, pool=pool, asked=asked, total=len(asked) + size)
+        return [pool[row] for row in self._choose(among, size)]
 
     def next_round(self, votes: Round) -> list[int]:
         """All that was written for this round, and a choice of the public texts."""

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 
+from corpus.errors import InputError
 from dprewrite.calibration import check_count
 from dprewrite.noise import Noise
 from dprewrite.public_text import has_contact_details, letters
@@ -17,7 +18,7 @@ from dprewrite.steered.writers import Writer, open_writer
 from dprewrite.task import Task, describe
 
 SPARE = 2.4  # briefs for each text, since some fail and the vaguest are dropped
-CHOICE = 1.5  # the fewest usable texts for each that is kept
+USABLE = 0.625  # if a smaller share of the briefs gives a usable text, the writer tries again
 ATTEMPTS = 3
 SHORTEST, LONGEST = 8, 400  # in bytes
 _MARKUP = re.compile(r"[\[\]{}<>\ufffd]|_{2}|\b(\w+) \1\b|\bCategory\b|\b[Tt]his sample\b")
@@ -33,6 +34,7 @@ def write_pool(
     writer: Writer | None = None,
     lexicon: Lexicon | None = None,
     seed: int | None = None,
+    spare: float = SPARE,
 ) -> list[str]:
     """Up to `size` different texts, in random order, with no trace of the label each was meant for.
 
@@ -41,8 +43,11 @@ def write_pool(
         voted: the earlier rounds. The new texts then go after the classes that are thin.
         taken: texts that must not be written again.
         seed: makes the texts repeatable. They are post-processing, so it weakens no guarantee.
+        spare: how many texts the writer is asked for, for each that is kept.
     """
     check_count("size", size)
+    if not 1 <= spare < math.inf:
+        raise InputError(f"spare must be a number of 1 or more, not {spare}.")
     keywords, voted = keywords or Keywords(), voted or Voted()
     writer, lexicon = writer or open_writer(), lexicon or open_lexicon(keywords.language)
     generator, screen, topics = Noise(seed).generator(), Screen(task), Topics(task, lexicon.encoder)
@@ -55,14 +60,14 @@ def write_pool(
     vocabulary = list(filter(screen.allows, by_weight))
     pool: dict[str, Brief] = {}
     for _ in range(ATTEMPTS):
-        briefs = briefer.plan(math.ceil(SPARE * size) - len(pool), generator)
+        briefs = briefer.plan(math.ceil(spare * size) - len(pool), generator)
         written = writer.write(task, briefs, vocabulary, generator)
         for brief, text in zip(briefs, (" ".join(raw.split()) for raw in written), strict=True):
             text = text[:1].upper() + text[1:]
             if _is_sound(text) and screen.allows(text) and letters(text) not in seen:
                 seen.add(letters(text))
                 pool[text] = brief
-        if len(pool) >= CHOICE * size:
+        if len(pool) >= USABLE * spare * size:
             break
     if not pool:
         return []

@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from corpus import InputError
 from crowd import Task
 from dprewrite.steered import HostedWriter, Keywords, Voted, open_writer, write_pool
 from dprewrite.steered.briefs import Brief
@@ -166,3 +167,10 @@ def test_the_default_writer_writes_sentences_on_their_briefs():
     assert sum(text.startswith("How do ") for text in texts[2::3]) >= 4
     assert not any('"' in text or "\n" in text for text in texts)
     assert len(set(texts)) >= 12  # though each brief came six times
+
+
+def test_spare_sets_how_many_texts_the_writer_is_asked_for():
+    assert len(briefs(size=40, spare=1.5)) == 60
+    for bad in (0.5, float("nan"), float("inf")):
+        with pytest.raises(InputError, match="1 or more"):
+            briefs(size=40, spare=bad)

@@ -3,8 +3,13 @@
 import json
 import re
 
+import numpy as np
 import pytest
 
+from crowd import Task
+from crowdveil.rewriters import Round
+from crowdveil.rewriters.proxy import ProxyRewriter
+from dprewrite.steered import Keywords
 from tests.fake_chat import FakeChat, failure
 
 pytestmark = pytest.mark.usefixtures("quick_writer")
@@ -125,7 +130,7 @@ def test_a_writer_that_only_repeats_itself_is_warned_of_and_the_job_ends(job):
 
 
 def test_what_was_previewed_is_sent_less_what_was_vetoed(job, quick_writer):
-    job("preview")
+    assert "writes new texts" in job("preview").out
     shown = job.query("SELECT id, text FROM items")
     job("veto", shown[0][0])
     job("run")
@@ -267,3 +272,58 @@ def test_without_a_writer_for_its_language_a_job_uses_phrases(job, quick_writer)
 def test_bad_settings(job, privacy, message):
     result = job.set(privacy=privacy)("run")
     assert (result.status, message in result.err) == (2, True)
+
+
+def test_a_veto_brings_no_other_candidate_into_a_later_round(job):
+    job("run")
+    first = set(texts(job))
+    job.vote()
+    job("preview")
+    shown = [row for row in job.query("SELECT id, text FROM items") if row[1] not in first]
+    job("veto", shown[0][0])
+    job("run")
+    assert (len(shown), set(texts(job)) - first) == (30, {text for _, text in shown[1:]})
+
+
+@pytest.mark.parametrize(("labels", "chooses"), [(("yes", "no"), True), (("hot", "cold"), False)])
+def test_later_rounds_of_a_yes_or_no_job_ask_about_the_texts_in_doubt(monkeypatch, labels, chooses):
+    def encode(texts):
+        return np.array([[float(re.sub("[^-.0-9]", "", text) or 0), 1] for text in texts])
+
+    def write_pool(task, keywords, *, size, **_):
+        return [f"{x:.3f}" for x in np.linspace(-9, 9, size)]
+
+    monkeypatch.setattr("dprewrite.steered.write_pool", write_pool)
+    asked = [str(x) for x in (*range(-20, -10), *range(11, 21))]
+    posteriors = np.eye(2)[[0] * 10 + [1] * 10]
+    task, is_vetoed = Task("Which?", labels), lambda text: False
+    votes = Round(task, asked, (), range(20), posteriors, 1, 60, encode, is_vetoed)
+    written = ProxyRewriter(rewriter="proxy").write(Keywords().to_json(), votes)
+    assert (len(written), max(abs(float(text)) for text in written) < 6.5) == (20, chooses)
+
+
+def test_candidates_with_a_vetoed_word_take_no_place_in_a_later_round(job):
+    job("run")
+    first = set(texts(job))
+    job.vote()
+    job("veto", "--word", "refund")
+    job("run")
+    later = set(texts(job)) - first
+    assert len(later) == 30 and not any("refund" in text.lower() for text in later)
+
+
+def test_a_round_that_was_vetoed_whole_is_warned_of_and_can_be_written_again(job):
+    job("run")
+    first = set(texts(job))
+    job.vote()
+    assert "No text is left" not in job("preview").err
+    job("veto", *(i for i, text in job.query("SELECT id, text FROM items") if text not in first))
+    result = job("run")
+    assert (result.status, "only 30 of the 90 texts" in result.err) == (0, True)
+    job.set(crowd={"max_texts": 91}).complete()
+    assert (len(texts(job)), "No text is left" in job("run").err) == (91, False)
+
+
+def test_a_job_that_needs_fewer_rounds_than_it_may_have_is_not_warned_of(job):
+    job.set(crowd={"max_texts": 20}).complete()
+    assert (batches(job), "No text is left" in job("run").err) == (1, False)
