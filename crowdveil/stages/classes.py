@@ -6,10 +6,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from crowdveil.settings import Settings
-from crowdveil.stages.teach import Teacher
+from crowdveil.stages.teach import FEW_EXAMPLES, Teacher
 from crowdveil.store import Label, Store
 
-FEW_EXAMPLES = 15  # published texts and owner's answers together
 LOW_AGREEMENT = 0.6
 MOST_SHOWN = 5
 _PROBLEMS = ("empty", "thin", "disputed")

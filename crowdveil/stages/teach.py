@@ -4,7 +4,7 @@ It has seen the records and the owner's answers, so it must never steer what is 
 """
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from aggregation.learning import Evidence
 
 logger = logging.getLogger(__name__)
+
+FEW_EXAMPLES = 15  # a class with fewer is thin
 
 
 @dataclass(frozen=True)
@@ -156,7 +158,9 @@ class Teacher:
         posteriors = self.tally.text_posteriors([item.id for item in published])
         if np.isnan(posteriors).all():
             return None
-        texts, hinted = [item.text for item in published], hints(self.task)
+        won = np.sum(posteriors > 0.5, axis=0)
+        thin = [label for label, n in zip(self.task.labels, won, strict=True) if n < FEW_EXAMPLES]
+        texts, hinted = [item.text for item in published], hints(self.task, thin)
         wording = [text for text, _ in hinted]
         return Evidence(
             Texts(encode(texts), texts),
@@ -166,13 +170,18 @@ class Teacher:
         )
 
 
-def hints(task: Task) -> list[tuple[str, str]]:
-    """Texts whose label the task itself gives. A bare name such as "no" or "other" is not one."""
-    described = [
-        (describe(task, label), label)
-        for label in task.labels
-        if label in task.descriptions or topic(task, label) == describe(task, label)
-    ]
+def hints(task: Task, thin: Collection[str] = ()) -> list[tuple[str, str]]:
+    """Texts whose label the task itself gives. A bare name such as "no" or "other" is not one.
+
+    The question stands for a bare "yes" only if that is `thin`, since it is a poor example.
+    """
+    described = []
+    for label in task.labels:
+        subject = topic(task, label)
+        if label in task.descriptions or subject == describe(task, label):
+            described.append((describe(task, label), label))
+        elif subject and label in thin:
+            described.append((subject, label))
     return [*described, *task.examples.items()]
 
 

@@ -96,6 +96,16 @@ def test_a_class_that_workers_split_over_is_disputed(bank):
     assert "loans is disputed. Only 50% of the votes" in result.out
 
 
+def test_the_question_finds_a_yes_that_no_published_text_has(bank):
+    bank.set(task={"question": "Do they say that someone stole my money?", "labels": ["yes", "no"]})
+    out = finish(bank, lambda text, worker: "no").out
+    pairs = zip(bank.labels(), bank.records, strict=True)
+    found = {text: team for row, (_, text, team) in pairs if row["label"] == "yes"}
+    assert set(found.values()) == {"fraud"}
+    assert {text for _, text, _ in bank.records if "stole" in text} <= set(found)
+    assert "yes is thin. Workers gave it to only 0" in out
+
+
 def test_a_description_finds_a_class_that_no_published_text_has(done):
     def found():
         pairs = zip(done.labels(), done.records, strict=True)
