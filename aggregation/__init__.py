@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 from aggregation.methods import needs_target
 
 if TYPE_CHECKING:
-    from aggregation.agreement import krippendorff_alpha
     from aggregation.check import check_labels
-    from aggregation.estimators import MACE, Aggregator, DawidSkene
-    from aggregation.files import read_votes
+    from aggregation.methods.by_name import aggregate
+    from aggregation.methods.estimators import MACE, Aggregator, DawidSkene
     from aggregation.result import Aggregate
-    from aggregation.schemes import aggregate
-    from aggregation.scores import Scores, compare, score
-    from aggregation.wide import read_wide, write_wide
+    from aggregation.scores.against_gold import Scores, compare, score
+    from aggregation.scores.agreement import krippendorff_alpha
+    from aggregation.votes.files import read_votes
+    from aggregation.votes.wide import read_wide, write_wide
 
 __all__ = [
     "MACE",
@@ -37,14 +37,14 @@ __all__ = [
 
 # These modules import pandas or scipy, so each is loaded when one of its names is first used.
 _MODULES = {
-    "agreement": ("krippendorff_alpha",),
+    "scores.agreement": ("krippendorff_alpha",),
     "check": ("check_labels",),
-    "estimators": ("MACE", "Aggregator", "DawidSkene"),
-    "files": ("read_votes",),
+    "methods.estimators": ("MACE", "Aggregator", "DawidSkene"),
+    "votes.files": ("read_votes",),
     "result": ("Aggregate",),
-    "schemes": ("aggregate",),
-    "scores": ("Scores", "compare", "score"),
-    "wide": ("read_wide", "write_wide"),
+    "methods.by_name": ("aggregate",),
+    "scores.against_gold": ("Scores", "compare", "score"),
+    "votes.wide": ("read_wide", "write_wide"),
 }
 
 

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
-from aggregation.quality import headline_f1
-from aggregation.softmax import Floats
+from aggregation.scores.from_sample import headline_f1
+from aggregation.transfer.softmax import Floats
 from corpus.errors import InputError
 
 FOLDS = 20

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
-from aggregation.agreement import nominal_alpha
-from aggregation.coding import Coded
-from aggregation.votes import UNKNOWN, Floats, leaders, shares
-from aggregation.workers import worker_table
+from aggregation.scores.agreement import nominal_alpha
+from aggregation.scores.workers import worker_table
+from aggregation.votes.arrays import UNKNOWN, Floats, leaders, shares
+from aggregation.votes.from_frame import Coded
 from corpus.errors import InputError
 
 

@@ -1,14 +1,14 @@
 """Texts in, out and as vectors."""
 
+from corpus.columns.text_and_id import guess_columns
 from corpus.datasets import Dataset, load_dataset
-from corpus.decoding import decode_text
-from corpus.encoder import Encoder
 from corpus.errors import CrowdveilError, InputError
-from corpus.guess import guess_columns
-from corpus.hub import fetch_model
+from corpus.models.encoder import Encoder
+from corpus.models.hub import fetch_model
 from corpus.records import Record, Records, read_frame, read_records, read_texts
-from corpus.tables import Row, Table, open_table, write_rows
-from corpus.values import match_label
+from corpus.tables.cells import match_label
+from corpus.tables.decoding import decode_text
+from corpus.tables.table import Row, Table, open_table, write_rows
 
 __all__ = [
     "CrowdveilError",

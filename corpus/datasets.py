@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from corpus.decoding import open_binary
 from corpus.errors import InputError
 from corpus.files import atomic_path, cache_dir
 from corpus.records import Record, Records
-from corpus.tables import Row, Table, open_table
-from corpus.values import match_label
+from corpus.tables.cells import match_label
+from corpus.tables.decoding import open_binary
+from corpus.tables.table import Row, Table, open_table
 
 _UPSTREAM = (
     "https://raw.githubusercontent.com/trusthlt/dp-rewrite/"

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, overload
 
-from corpus.decoding import unix_lines
+from corpus.columns.names import is_common
 from corpus.errors import InputError
-from corpus.frames import frame_table
-from corpus.limits import MAX_TEXT, too_long
-from corpus.names import is_common
-from corpus.tables import Row, Table, open_table
+from corpus.tables.decoding import unix_lines
+from corpus.tables.frames import frame_table
+from corpus.tables.limits import MAX_TEXT, too_long
+from corpus.tables.table import Row, Table, open_table
 
 logger = logging.getLogger(__name__)
 

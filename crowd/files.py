@@ -9,10 +9,10 @@ from decimal import Decimal
 from pathlib import Path
 
 from corpus import InputError, match_label
-from corpus.choices import chosen
+from corpus.columns.names import fold
 from corpus.files import remove_scratch_files
-from corpus.names import fold
-from corpus.streams import extension
+from corpus.tables.label_cells import chosen
+from corpus.tables.streams import extension
 from crowd import corrections
 from crowd.formats import label_studio, mturk_csv, plain
 from crowd.formats.answer import Answer

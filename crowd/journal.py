@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from corpus.database import SqliteFile
+from corpus.sqlite.database import SqliteFile
 
 
 class _Journal(SqliteFile):

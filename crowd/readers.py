@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from tqdm import tqdm
 
 from corpus import InputError
-from corpus.models import load_pretrained
+from corpus.models.pretrained import load_pretrained
 from crowd.model import Task
 
 ZERO_SHOT_MODEL = "google/flan-t5-base"

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from corpus import InputError
-from corpus.hub import REVISIONS
+from corpus.models.hub import REVISIONS
 from crowdveil import pipeline
 from crowdveil.job import Job
 from crowdveil.model.folder import PROBE, Description, require_room, write_folder
 from crowdveil.report import card, summary
-from crowdveil.stages.label import voters
+from crowdveil.stages.labels.label import voters
 
 
 def export_model(job: Job, path: Path, *, shareable: bool) -> Path:
@@ -18,12 +18,12 @@ def export_model(job: Job, path: Path, *, shareable: bool) -> Path:
     require_room(path)
     if shareable:
         _require_guarantee(job, public)
-        classifier = job.teacher.shareable_classifier()
+        classifier = job.trainer.shareable_classifier()
     else:
-        if not public.labelled or job.teacher.has_news():
+        if not public.labelled or job.trainer.has_news():
             pipeline.label(job)  # so that labels.csv, the card's figures and the model agree
             pipeline.write_report(job)
-        classifier = job.teacher.classifier()
+        classifier = job.trainer.classifier()
     if classifier is None:
         raise InputError("No published text has a label, so there is no model to export.")
     own = Path(encoder).expanduser()

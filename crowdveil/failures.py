@@ -8,7 +8,7 @@ from pathlib import Path
 
 from corpus.errors import CrowdveilError
 from corpus.files import NO_ROOM
-from corpus.sqlite import StorageError
+from corpus.sqlite.connection import StorageError
 
 _UNWRITABLE = (errno.EACCES, errno.EPERM, errno.EROFS)
 _SCRATCH = re.compile(r"^\.(.+)\.\w+\.part$")

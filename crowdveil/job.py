@@ -18,9 +18,9 @@ from crowdveil.settings import Settings
 from crowdveil.settings.project import LEDGER_NAME, frames_ledger
 from crowdveil.settings.tables import ComputeSettings
 from crowdveil.shards import Executor, ShardedEncoder
-from crowdveil.stages.redact import PiiRemoval
-from crowdveil.stages.tally import Tally
-from crowdveil.stages.teach import Teacher
+from crowdveil.stages.labels.tally import Tally
+from crowdveil.stages.labels.training import Trainer
+from crowdveil.stages.records.redact import PiiRemoval
 from crowdveil.store import STORE_NAME, Store, neighbours
 from crowdveil.store.account import Account
 from crowdveil.store.ledger import Budget
@@ -75,8 +75,8 @@ class Job:
         return Tally(self.store, method, self.inputs.task.labels, self.inputs.target)
 
     @cached_property
-    def teacher(self) -> Teacher:
-        return Teacher(self.store, self.inputs.task, self.tally, self.encoder)
+    def trainer(self) -> Trainer:
+        return Trainer(self.store, self.inputs.task, self.tally, self.encoder)
 
     @property
     def workplace(self) -> Workplace:

@@ -12,15 +12,16 @@ from crowdveil import freshness
 from crowdveil.job import Job
 from crowdveil.report import page
 from crowdveil.report.summary import ALL_ABSTAIN
-from crowdveil.stages import disclose, exchange, overlap, public, selection
-from crowdveil.stages.ingest import read_into_store
-from crowdveil.stages.label import label_records
-from crowdveil.stages.plan import Planner
+from crowdveil.stages.draw import charge, overlap, public_texts, selection
+from crowdveil.stages.draw.release import draw_what_is_due
+from crowdveil.stages.labels.label import label_records
 from crowdveil.stages.reconcile import compare_settings
-from crowdveil.stages.release import draw_what_is_due
-from crowdveil.stages.replace import plan_replacements
-from crowdveil.stages.veto import apply_vetoes
-from crowdveil.stages.write import write_what_is_due
+from crowdveil.stages.records.ingest import read_into_store
+from crowdveil.stages.rounds import exchange
+from crowdveil.stages.rounds.lost_votes import plan_replacements
+from crowdveil.stages.rounds.plan import Planner
+from crowdveil.stages.rounds.veto import apply_vetoes
+from crowdveil.stages.rounds.write import write_what_is_due
 from crowdveil.store import Release
 
 Stage = Callable[[Job], Any]
@@ -35,7 +36,7 @@ def reconcile(job: Job) -> None:
 
 def settle(job: Job) -> None:
     """Charge a draw that a crash left unpaid."""
-    disclose.store_and_charge(job.store, job.account)
+    charge.store_and_charge(job.store, job.account)
 
 
 def ingest(job: Job) -> None:
@@ -58,7 +59,7 @@ def release(job: Job) -> None:
 
 def write(job: Job) -> None:
     """Write the texts of a pool's next round, from a draw that has been charged."""
-    public.follow_public_texts(job.store, job.settings, job.inputs)
+    public_texts.follow_public_texts(job.store, job.settings, job.inputs)
     write_what_is_due(_planner(job))
     apply_vetoes(job.store)
 
@@ -87,7 +88,7 @@ def close(job: Job) -> None:
 
 def label(job: Job) -> None:
     """Aggregate the votes, label the records, and score the labels."""
-    label_records(job.store, job.settings, job.teacher)
+    label_records(job.store, job.settings, job.trainer)
     job.store.votes_used = job.store.votes.digest()
 
 
@@ -103,7 +104,9 @@ STAGES: tuple[Stage, ...] = (*PREPARING, collect, publish, close, label, write_r
 def plan(job: Job) -> list[tuple[Release, Batch]]:
     """A round's lost votes are asked for again before the next round is chosen."""
     planned = plan_replacements(job.store) or _planner(job).plan()
-    public.refuse_withdrawn_texts(job.store, job.settings, job.inputs, [b for _, b in planned])
+    public_texts.refuse_withdrawn_texts(
+        job.store, job.settings, job.inputs, [b for _, b in planned]
+    )
     return planned
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 from corpus import InputError
 from corpus.files import write_text
 from crowd import Task
-from crowdveil import freshness, layout, pipeline, sittings
+from crowdveil import freshness, layout, owner_answers, pipeline
 from crowdveil.export import export_model
 from crowdveil.inputs import Inputs
 from crowdveil.job import (
@@ -31,11 +31,12 @@ from crowdveil.report.result import NOT_STARTED, Result, as_in_source, read_resu
 from crowdveil.report.statement import draw_up
 from crowdveil.settings import Settings, build_settings, load_settings
 from crowdveil.settings.load import as_written
-from crowdveil.stages import consent, exchange, overlap
-from crowdveil.stages.forget import forget_records
-from crowdveil.stages.label import gather_opinions, probability_rows, write_labels
-from crowdveil.stages.questions import Ask, read_all_sheets
-from crowdveil.stages.veto import veto_texts
+from crowdveil.stages.draw import consent, overlap
+from crowdveil.stages.labels.label import gather_opinions, probability_rows, write_labels
+from crowdveil.stages.owner.questions import Ask, read_all_sheets
+from crowdveil.stages.records.forget import forget_records
+from crowdveil.stages.rounds import exchange
+from crowdveil.stages.rounds.veto import veto_texts
 from crowdveil.waiting import Waiter
 
 if TYPE_CHECKING:
@@ -220,7 +221,7 @@ class Project:
         """
         require_begun(self._settings)
         with self._open() as job:
-            return sittings.check(job, size, ask, accuracy, xlsx)
+            return owner_answers.check(job, size, ask, accuracy, xlsx)
 
     def review(
         self,
@@ -238,7 +239,7 @@ class Project:
         """
         require_begun(self._settings)
         with self._open() as job:
-            return sittings.review(job, size, label, ask, xlsx)
+            return owner_answers.review(job, size, label, ask, xlsx)
 
     def export(self, out: "str | os.PathLike[str]", *, shareable: bool = False) -> Path:
         """Write the classifier to a folder, for `crowdveil.load_model`, and return its path.
@@ -248,7 +249,7 @@ class Project:
         """
         require_begun(self._settings)
         with self._open() as job:
-            sittings.require_labels(job, "export")
+            owner_answers.require_labels(job, "export")
             return export_model(job, Path(out), shareable=shareable)
 
     def probabilities(self) -> "pd.DataFrame":
@@ -257,8 +258,8 @@ class Project:
 
         require_begun(self._settings)
         with self._open() as job:
-            sittings.require_labels(job, "give")
-            opinions = gather_opinions(job.store, job.settings, job.teacher)
+            owner_answers.require_labels(job, "give")
+            opinions = gather_opinions(job.store, job.settings, job.trainer)
             table = pd.DataFrame(probability_rows(job.store, job.inputs.task.labels, opinions))
             source = job.inputs.frame_rows(job.store)
             positions = [record.position for record in job.store.records.all()]

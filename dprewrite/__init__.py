@@ -1,9 +1,9 @@
 """Differentially private rewriting of texts, and the accounting of what it costs."""
 
 from dprewrite.accounting import Guarantee, compose, explain
+from dprewrite.active_learning import next_batch
 from dprewrite.adept import Adept
 from dprewrite.nearest import Nearest
-from dprewrite.proxy import next_batch
 from dprewrite.public_text import check_public_texts
 from dprewrite.synthetic import CorpusTooSmallError, Synthesizer
 

@@ -9,7 +9,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from dprewrite.task import Task, wording
+from dprewrite.task import TaskWording, wording
 
 logger = logging.getLogger(__name__)
 
@@ -93,7 +93,7 @@ class Screen:
     or phrase that the task itself uses.
     """
 
-    def __init__(self, task: Task | None = None) -> None:
+    def __init__(self, task: TaskWording | None = None) -> None:
         said = "" if task is None else _folded(wording(task))
         self._cues = {
             name: cue[0]

@@ -10,7 +10,7 @@ _THE_REST = frozenset(
 )
 
 
-class Task(Protocol):
+class TaskWording(Protocol):
     """What workers are asked, as in `crowd.Task`."""
 
     @property
@@ -25,14 +25,14 @@ class Task(Protocol):
     def examples(self) -> Mapping[str, str]: ...
 
 
-def describe(task: Task, label: str) -> str:
+def describe(task: TaskWording, label: str) -> str:
     """A label as words, with its description if it has one."""
     name = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", label)
     description = " ".join(task.descriptions.get(label, "").split())
     return f"{name}: {description}" if description else name
 
 
-def topic(task: Task, label: str) -> str | None:
+def topic(task: TaskWording, label: str) -> str | None:
     """What the texts of a label are about; None for one such as "no", which takes all the rest."""
     name = label.strip().casefold()
     if name in _THE_REST:
@@ -42,17 +42,17 @@ def topic(task: Task, label: str) -> str | None:
     return describe(task, label)
 
 
-def is_yes_or_no(task: Task) -> bool:
+def is_yes_or_no(task: TaskWording) -> bool:
     """Whether there are two labels, and one of them takes all the rest."""
     return len(task.labels) == 2 and any(topic(task, label) is None for label in task.labels)
 
 
-def prose(task: Task) -> str:
+def prose(task: TaskWording) -> str:
     """What the task says in whole phrases, which shows its language as the labels may not."""
     return "\n".join([task.question, task.instructions, *task.descriptions.values()])
 
 
-def wording(task: Task) -> str:
+def wording(task: TaskWording) -> str:
     """Everything that the task says."""
     labels = (describe(task, label) for label in task.labels)
     return "\n".join([task.question, task.instructions, *labels, *task.examples])

@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from corpus import InputError, Row, Table, open_table, write_rows
 from corpus.files import refuse_overwriting
-from corpus.values import native
+from corpus.tables.cells import native
 from pii import json_text
 from pii.passthrough import Lookout
 from pii.redactor import Redaction, Redactor

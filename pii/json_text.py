@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from corpus.values import SpeltNumber
+from corpus.tables.cells import SpeltNumber
 from pii.spans import Span, unite
 
 _SCALAR = re.compile(r'"((?:[^"\\]|\\.)*+)"|-?\d[\d.eE+-]*')

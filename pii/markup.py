@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from urllib.parse import unquote
 
-from corpus.values import clean
+from corpus.tables.cells import clean
 from pii.views import Edit, View
 
 _MOST_LAYERS = 3  # JSON inside JSON, or "&amp;nbsp;"

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from pii import lexicon_sources, things
+from pii import lexicon_sources, product_names
 from pii.folding import OTHER_SCRIPT
 from pii.language import UNKNOWN, Language, described, english, language_of
 from pii.lexicon import cached_lists
@@ -23,7 +23,7 @@ _OPENS_SENTENCE = re.compile(r"(?:\A|[.!?:¿¡\"\n|])[ *-]*\Z")
 _PARTICLES = re.compile(rf"(?<=\w )(?:{PARTICLE} ){{1,2}}(?={CAPITAL})")
 _CAPITALS_ONLY = re.compile(rf"^(?:[^\w\n]|\d|{CAPITAL}[a-zß-ž]++)++$", re.MULTILINE)
 _NUMBER = re.compile(r" #?\d")
-_BRANDS = frozenset(f"{things.PRODUCTS} {things.NAMESAKES}".split())
+_BRANDS = frozenset(f"{product_names.PRODUCTS} {product_names.NAMESAKES}".split())
 _PHRASE = re.compile(r"(?:\b[^\W\d_]{1,30}+ ){3}")
 _BY_SCRIPT = {"HIRAGANA": "ja", "KATAKANA": "ja", "HANGUL": "ko", "CJK": "zh", "THAI": "th"}
 # Evidence is a ratio of likelihoods, in tenths of a power of ten. English is assumed, and a

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 
 from corpus import Row, Table
-from corpus.names import is_common, words
+from corpus.columns.names import is_common, words
 from pii.folding import readable
 from pii.language import english
 from pii.rules import find_patterns

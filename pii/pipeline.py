@@ -13,7 +13,7 @@ from spacy.language import Language as Pipeline
 from spacy.tokens import Doc
 
 from corpus.errors import CrowdveilError
-from pii import growth, rules
+from pii import completion, rules
 from pii.folding import fold, readable
 from pii.language import AUTO, Language, described, english, language_of
 from pii.lists import AllowList, DenyList, find_own_patterns
@@ -181,7 +181,7 @@ def _complete(nlp: Pipeline, name: str, allow: list[str]) -> Component:
         text, language = record.text, main_language(record.passages)
         seeds = outside(record.built_in, allowed.find(text))
         seeds = without_lookalikes(text, seeds, language)
-        record.built_in = seeds + growth.complete(text, seeds, language)
+        record.built_in = seeds + completion.complete(text, seeds, language)
 
     return _step(complete)
 

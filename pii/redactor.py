@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from corpus.values import clean
+from corpus.tables.cells import clean
 from pii import json_text
 from pii.entities import TYPES
 from pii.language import AUTO, language_of

@@ -6,6 +6,8 @@ from uuid import uuid4
 import absl.logging
 import pytest
 
+pytest_plugins = ["tests.workspace"]
+
 # dp_accounting's logger would hold pytest's capture file, and close it when Prefect or uvicorn
 # sets logging up.
 absl.logging.get_absl_handler().python_handler.stream = sys.__stderr__

@@ -13,9 +13,9 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from corpus.chat import ChatClient, Reply, Usage
 from corpus.errors import CrowdveilError, InputError
 from corpus.files import write_text
+from corpus.models.chat import ChatClient, Reply, Usage
 from crowd.journal import open_journal
 from crowd.llm import prompt
 from crowd.llm.tariff import Meter, Tariff

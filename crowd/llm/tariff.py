@@ -4,8 +4,8 @@ import threading
 from dataclasses import dataclass
 from decimal import Decimal
 
-from corpus.chat import Usage
 from corpus.errors import InputError
+from corpus.models.chat import Usage
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import ClassVar
 
-from corpus.database import SqliteFile
+from corpus.sqlite.database import SqliteFile
 
 _SCHEMA = """
 CREATE TABLE invitation (generation INTEGER NOT NULL);

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from corpus.errors import InputError
-from corpus.sqlite import StorageError
+from corpus.sqlite.connection import StorageError
 from crowd.market.database import new_id
 from crowd.market.work import free_unanswered
 from crowd.mturk.limits import RANGES, check_request

@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 
 import uvicorn
 
-from corpus.addresses import is_loopback
 from corpus.errors import InputError
+from corpus.loopback import is_loopback
 from crowd.market.app import create_app
 from crowd.market.database import Database
 from crowd.market.keys import Keys

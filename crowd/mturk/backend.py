@@ -14,9 +14,9 @@ from tqdm import tqdm
 
 from corpus.errors import InputError
 from crowd.model import Batch, Prospect, Task, Vote
-from crowd.mturk.book import Book, open_book
 from crowd.mturk.dry_run import write_dry_run
 from crowd.mturk.follow import follow
+from crowd.mturk.hit_records import Book, open_book
 from crowd.mturk.plan import Hit, Planner
 from crowd.mturk.service import SET_ASIDE, Refused, Service, Unreachable
 from crowd.mturk.terms import DAY, Terms

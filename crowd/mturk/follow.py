@@ -9,7 +9,7 @@ from typing import Any
 
 from corpus import match_label
 from crowd.model import Vote
-from crowd.mturk.book import Book
+from crowd.mturk.hit_records import Book
 from crowd.mturk.question import read_answers
 from crowd.mturk.service import Refused, Service
 from crowd.mturk.terms import DAY, Terms

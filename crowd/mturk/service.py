@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlsplit
 
-from corpus.addresses import is_loopback
 from corpus.errors import CrowdveilError, InputError, Unreachable
+from corpus.loopback import is_loopback
 from crowd.mturk.limits import EXTRAS, check_request, service_model
 
 SANDBOX = "https://mturk-requester-sandbox.us-east-1.amazonaws.com"

@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 import crowd
 from corpus import Record
 from crowdveil.backends.models import Models
-from crowdveil.table import Choice, ProjectPath
+from crowdveil.settings_table import Choice, ProjectPath
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,14 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, model_validator
 
-from corpus.addresses import is_loopback
-from corpus.chat import KEY_VARIABLE, ChatClient, checked_endpoint, describe_model
+from corpus.loopback import is_loopback
+from corpus.models.chat import KEY_VARIABLE, ChatClient, checked_endpoint, describe_model
 from crowd import LLMBackend, Tariff, Task
 from crowd.model import MODEL_PREFIX
-from crowdveil.table import Table
+from crowdveil.settings_table import SettingsTable
 
 
-class Models(Table):
+class Models(SettingsTable):
     endpoint: Annotated[str, AfterValidator(checked_endpoint)]
     models: list[Annotated[str, Field(pattern=r"\S")]] = Field(min_length=1, max_length=20)
     key_variable: str = Field(default=KEY_VARIABLE, pattern="^[A-Z_][A-Z0-9_]*$")

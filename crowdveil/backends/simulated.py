@@ -7,7 +7,7 @@ from corpus import InputError, Record, match_label, read_records
 from crowd import LearntReader, SimulatedBackend, Task, ZeroShotReader
 from crowd.readers import Reader
 from crowdveil.backends.base import Backend, Workplace
-from crowdveil.table import ProjectPath
+from crowdveil.settings_table import ProjectPath
 
 
 class Simulated(Backend):

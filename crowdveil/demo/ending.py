@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from corpus.files import atomic_path, write_text
-from crowdveil import layout, sittings
+from crowdveil import layout, owner_answers
 from crowdveil.demo.comparison import Outcome
 from crowdveil.export import export_model
 from crowdveil.job import open_job, view_job
@@ -20,8 +20,8 @@ def mend_and_export(project: Path, folder: Path) -> tuple[Review, Check]:
     """The gold labels answer in the owner's place."""
     with open_job(load_settings(project)) as job:
         gold = {record.text: record.gold for record in job.store.records.all()}
-        review = sittings.review(job, REVIEWED, label=None, ask=gold.get, xlsx=False)
-        check = sittings.check(job, CHECKED, ask=gold.get, accuracy=None, xlsx=False)
+        review = owner_answers.review(job, REVIEWED, label=None, ask=gold.get, xlsx=False)
+        check = owner_answers.check(job, CHECKED, ask=gold.get, accuracy=None, xlsx=False)
         export_model(job, folder / MODEL, shareable=False)
     return review, check
 

@@ -13,7 +13,7 @@ from corpus import InputError
 from corpus.files import write_text
 
 if TYPE_CHECKING:
-    from aggregation.classifier import Classifier
+    from aggregation.transfer.classifier import Classifier
 
 FORMAT = 1
 DESCRIPTION, ARRAYS, CARD, ENCODER = "model.json", "classifier.safetensors", "README.md", "encoder"
@@ -77,7 +77,7 @@ def require_room(path: Path) -> None:
 
 
 def read_folder(path: Path) -> tuple[Description, "Classifier"]:
-    from aggregation.classifier import Classifier
+    from aggregation.transfer.classifier import Classifier
 
     if not path.is_dir():
         raise InputError(f"{path} is not a folder. Name one that `crowdveil export` wrote.")

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from corpus import Encoder, InputError, Record, open_table, write_rows
 from corpus.files import refuse_overwriting
-from corpus.frames import frame_table
 from corpus.records import find_files, stream_records
+from corpus.tables.frames import frame_table
 from crowdveil.model.folder import ENCODER, PROBE, read_folder
 
 if TYPE_CHECKING:
@@ -133,7 +133,7 @@ class Model:
         return stream_records(tables, text=text, id=id, usual_text=usual_text, usual_id=usual_id)
 
     def _rows(self, records: Iterable[Record], columns: list[str]) -> Iterator[dict[str, Any]]:
-        from aggregation.features import Texts
+        from aggregation.transfer.features import Texts
 
         labels = self.labels
         for chunk in _chunks(records):

@@ -8,7 +8,7 @@ from crowdveil.report.classes import ClassRow
 from crowdveil.report.summary import ALL_ABSTAIN, Private, Published
 from crowdveil.report.terminal import blocked_in_words, next_step
 from crowdveil.settings import Settings
-from crowdveil.stages.classes import review_command
+from crowdveil.stages.labels.weak_classes import review_command
 from crowdveil.store import Store
 
 NAMED_CLASSES = 3

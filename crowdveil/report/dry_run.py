@@ -10,7 +10,7 @@ from crowdveil.backends.hits import as_hits
 from crowdveil.backends.llm import LanguageModels
 from crowdveil.report.terminal import cost_lines
 from crowdveil.settings import Settings
-from crowdveil.stages.outlook import Planned, bills, look_ahead, require_within_caps
+from crowdveil.stages.rounds.cost_forecast import Planned, bills, look_ahead, require_within_caps
 from crowdveil.store import Store
 
 

@@ -12,7 +12,7 @@ from crowdveil.report import advice, assurance, classes, summary
 from crowdveil.report.statement import Statement, draw_up
 from crowdveil.report.terminal import blocked_in_words, limit_in_words
 from crowdveil.settings import Settings
-from crowdveil.stages.outlook import dollars
+from crowdveil.stages.rounds.cost_forecast import dollars
 from crowdveil.store import Store
 from crowdveil.store.account import Account
 from dprewrite import explain

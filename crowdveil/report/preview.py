@@ -14,7 +14,7 @@ from crowdveil import layout
 from crowdveil.report import notebook, summary
 from crowdveil.report.terminal import cost_lines, limit_in_words, printable
 from crowdveil.settings import Settings
-from crowdveil.stages.outlook import Bill, Planned, bills, dollars, look_ahead
+from crowdveil.stages.rounds.cost_forecast import Bill, Planned, bills, dollars, look_ahead
 from crowdveil.store import Store
 from crowdveil.store.ledger import Budget
 from dprewrite import Guarantee, explain

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from crowdveil.report import notebook, summary
 from crowdveil.report.terminal import status_lines
 from crowdveil.settings import Settings
-from crowdveil.stages.label import COLUMNS
+from crowdveil.stages.labels.label import COLUMNS
 from crowdveil.store import Store
 from crowdveil.store.rows import LabelledRecord
 from dprewrite import Guarantee

@@ -9,9 +9,9 @@ from typing import Any
 
 from crowdveil.rewriters import Rewriter
 from crowdveil.settings import Settings
-from crowdveil.stages.exchange import ARCHIVE_PREFIX, present_costs
-from crowdveil.stages.overlap import letters
+from crowdveil.stages.draw.overlap import letters
 from crowdveil.stages.reconcile import left_machine
+from crowdveil.stages.rounds.exchange import ARCHIVE_PREFIX, present_costs
 from crowdveil.store import Store
 from crowdveil.store.account import Account
 from crowdveil.store.history import Publication

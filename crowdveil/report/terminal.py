@@ -8,8 +8,8 @@ from decimal import Decimal
 from crowdveil import layout
 from crowdveil.backends import Backend
 from crowdveil.report.summary import Published
-from crowdveil.stages.classes import class_lines
-from crowdveil.stages.outlook import Bill, dollars
+from crowdveil.stages.labels.weak_classes import class_lines
+from crowdveil.stages.rounds.cost_forecast import Bill, dollars
 from crowdveil.store import Store
 from crowdveil.store.ledger import Budget
 from crowdveil.store.rows import BlockedWorker

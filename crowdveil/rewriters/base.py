@@ -9,10 +9,10 @@ from pydantic import Field, model_validator
 
 from corpus import Encoder, InputError
 from crowd import Task
+from crowdveil.settings_table import Choice, ProjectPath
 from crowdveil.shards import Executor
-from crowdveil.table import Choice, ProjectPath
 from dprewrite import Guarantee, next_batch
-from dprewrite.proxy import ROUNDS, round_size
+from dprewrite.active_learning import ROUNDS, round_size
 from dprewrite.task import describe
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from pydantic import Field, field_validator, model_validator
 from corpus import InputError
 from crowd import Task
 from crowdveil.rewriters.base import Rewriter, Round
-from dprewrite.proxy import ROUNDS
+from dprewrite.active_learning import ROUNDS
 from dprewrite.task import is_yes_or_no, prose
 
 if TYPE_CHECKING:
@@ -109,7 +109,7 @@ class WrittenPool(Rewriter):
     def recipient(self) -> str | None:
         if self.writer is None or self.writer_endpoint is None:
             return None
-        from corpus.chat import describe_model
+        from corpus.models.chat import describe_model
 
         return describe_model(self.writer_endpoint, self.writer)
 
@@ -124,7 +124,7 @@ class WrittenPool(Rewriter):
         return language == "en" or self.writer is not None
 
     def _writer(self) -> "Writer":
-        from corpus.chat import KEY_VARIABLE
+        from corpus.models.chat import KEY_VARIABLE
         from dprewrite import steered
 
         return steered.open_writer(

@@ -12,7 +12,7 @@ from pydantic_core import ErrorDetails
 
 from corpus import InputError, decode_text
 from crowdveil.settings.project import Settings, origin_of
-from crowdveil.table import Choice, Table
+from crowdveil.settings_table import Choice, SettingsTable
 
 MAX_BYTES = 1_000_000
 
@@ -99,7 +99,7 @@ def _suggestion(location: list[str], keys: list[str]) -> str:
     return f" Did you mean {by_name[nearest[0]]}?" if nearest else ""
 
 
-def known_keys(table: type[Table]) -> list[str]:
+def known_keys(table: type[SettingsTable]) -> list[str]:
     """Every dotted key that the table and the tables inside it accept, of whichever kind."""
     keys = []
     kinds = table.KINDS.values() if issubclass(table, Choice) else [table]
@@ -108,6 +108,6 @@ def known_keys(table: type[Table]) -> list[str]:
             continue
         keys.append(name)
         for kind in (field.annotation, *get_args(field.annotation)):
-            if isinstance(kind, type) and issubclass(kind, Table):
+            if isinstance(kind, type) and issubclass(kind, SettingsTable):
                 keys += [f"{name}.{key}" for key in known_keys(kind)]
     return keys

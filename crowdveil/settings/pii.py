@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, ValidationInfo
 
 from corpus import InputError
-from crowdveil.table import ProjectPath, Table
+from crowdveil.settings_table import ProjectPath, SettingsTable
 from pii import Redactor
 from pii.language import described
 from pii.lexicon_sources import PACKAGES
@@ -28,7 +28,7 @@ def _folder_or_name(value: Any, info: ValidationInfo) -> Any:
     return str(folder) if folder.is_dir() else value
 
 
-class PiiSettings(Table):
+class PiiSettings(SettingsTable):
     """The options of `pii.Redactor`. `privacy.pii` names the preset that they adjust."""
 
     types: list[str] | None = None

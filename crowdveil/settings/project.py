@@ -13,14 +13,14 @@ from crowdveil.rewriters import Rewriter
 from crowdveil.settings.pii import PiiSettings
 from crowdveil.settings.sweep import SweepSettings
 from crowdveil.settings.tables import ComputeSettings, DataSettings, LabelSettings, TaskSettings
-from crowdveil.table import ProjectPath, Table, one_of
+from crowdveil.settings_table import ProjectPath, SettingsTable, one_of
 from dprewrite import Guarantee
 
 POOL_TEXTS = 500
 LEDGER_NAME = "crowdveil-ledger.sqlite"
 
 
-class Settings(Table):
+class Settings(SettingsTable):
     # The loader fills in these three.
     file: Path | None = Field(exclude=True)
     """The project file; None if the tables were given in Python."""

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from aggregation.methods import check_method
 from crowdveil.rewriters.base import Epsilon, Preset, Rewriter
-from crowdveil.table import ProjectPath, Table, one_of
+from crowdveil.settings_table import ProjectPath, SettingsTable, one_of
 
 T = TypeVar("T")
 Control = Literal["constant", "zero-shot", "random-public"]
@@ -36,7 +36,7 @@ Epsilons = Annotated[dict[str, Values[Epsilon]], BeforeValidator(_by_rewriter)]
 """The same values for every rewriter, or a table with values for each."""
 
 
-class SweepSettings(Table):
+class SweepSettings(SettingsTable):
     """An axis that is left out has the project's own value, and ε a few usual ones."""
 
     rewriter: Values[Annotated[str, AfterValidator(_known_rewriter)]] | None = None

@@ -5,14 +5,14 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from aggregation.methods import check_method
-from corpus.decoding import check_encoding, fallback
-from corpus.encoder import DEFAULT_ENCODER
-from crowdveil.table import ProjectPath, Table
+from corpus.models.encoder import DEFAULT_ENCODER
+from corpus.tables.decoding import check_encoding, fallback
+from crowdveil.settings_table import ProjectPath, SettingsTable
 
 Name = Annotated[str, Field(min_length=1)]
 
 
-class DataSettings(Table):
+class DataSettings(SettingsTable):
     path: ProjectPath | None = None
     dataset: Literal["atis", "snips", "tripadvisor"] | None = None
     text: Name | Annotated[list[Name], Field(min_length=1)] = "text"
@@ -48,7 +48,7 @@ class DataSettings(Table):
         return self
 
 
-class TaskSettings(Table):
+class TaskSettings(SettingsTable):
     question: Name
     labels: list[str]
     target: str | None = None
@@ -79,7 +79,7 @@ class TaskSettings(Table):
         return self
 
 
-class LabelSettings(Table):
+class LabelSettings(SettingsTable):
     method: str = "auto"
     transfer: bool | None = None
     new_records: Literal["publish", "transfer"] = "publish"
@@ -94,7 +94,7 @@ class LabelSettings(Table):
         return method
 
 
-class ComputeSettings(Table):
+class ComputeSettings(SettingsTable):
     dask: Name | None = None
     workers: Annotated[int, Field(ge=1)] | None = None
     shard_size: Annotated[int, Field(ge=1)] = 500

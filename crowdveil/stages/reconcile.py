@@ -9,8 +9,8 @@ from corpus import InputError
 from crowdveil import layout
 from crowdveil.inputs import Inputs
 from crowdveil.settings import Settings
+from crowdveil.settings_table import SettingsTable
 from crowdveil.store import Store
-from crowdveil.table import Table
 
 logger = logging.getLogger(__name__)
 
@@ -149,7 +149,7 @@ def _inputs(store: Store, settings: Settings, inputs: Inputs, pii: str) -> str:
     return store.hash(*parts)
 
 
-def _digest(store: Store, settings: Settings, table: Table) -> str:
+def _digest(store: Store, settings: Settings, table: SettingsTable) -> str:
     """The same for as long as the user leaves the table alone, wherever the project is moved."""
     folder = json.dumps(str(settings.folder))[1:-1]
     values = json.dumps(table.model_dump(mode="json", exclude_defaults=True), sort_keys=True)

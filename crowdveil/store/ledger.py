@@ -11,7 +11,7 @@ from itertools import islice
 from typing import ClassVar, NamedTuple
 
 from corpus import InputError
-from corpus.database import Database
+from corpus.sqlite.database import Database
 from crowdveil.persons import plain, spellings
 from crowdveil.store.rows import dump_guarantee, load_guarantee
 from dprewrite import Guarantee

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from corpus.database import Database
+from corpus.sqlite.database import Database
 
 
 class Memory(Database):

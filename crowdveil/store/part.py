@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import starmap
 from typing import Any, Generic, TypeVar
 
-from corpus.database import Database
+from corpus.sqlite.database import Database
 
 T = TypeVar("T")
 

@@ -12,7 +12,7 @@ _OF_A_TEXT = ("checks", "reviews", "eligible", "predictions")
 """The tables whose rows hold only for as long as their record has the same text."""
 
 
-class Records(Part):
+class StoredRecords(Part):
     def all(self) -> list[StoredRecord]:
         return self._rows(StoredRecord, "SELECT * FROM records ORDER BY position")
 

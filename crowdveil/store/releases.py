@@ -8,9 +8,9 @@ from collections.abc import Collection, Mapping, Sequence
 from crowdveil.store.part import Part
 from crowdveil.store.rows import (
     NewRelease,
+    PoolSource,
     Quotation,
     Release,
-    Source,
     StoredItem,
     dump_guarantee,
     load_guarantee,
@@ -67,12 +67,12 @@ class Releases(Part):
                 query = "INSERT INTO sources (release, source) VALUES (?, ?)"
                 self._db.execute(query, (name, release.source))
 
-    def source(self, release: Release) -> Source | None:
+    def source(self, release: Release) -> PoolSource | None:
         """None if the draw made all its texts itself, or has not been paid for."""
         query = f"SELECT source, rounds, digest, total FROM sources WHERE release = ? AND {_PAID}"
-        return next(iter(self._rows(Source, query, release.id)), None)
+        return next(iter(self._rows(PoolSource, query, release.id)), None)
 
-    def add_written(self, release: Release, texts: Sequence[str], source: Source) -> None:
+    def add_written(self, release: Release, texts: Sequence[str], source: PoolSource) -> None:
         """Add texts to the pool, and note what they were written for."""
         with self._transaction():
             self._db.executemany(

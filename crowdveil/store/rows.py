@@ -44,7 +44,7 @@ class NewRelease:
 
 
 @dataclass(frozen=True, repr=False)
-class Source:
+class PoolSource:
     """What a release's texts are written from, and what they were last written for, if ever."""
 
     text: str

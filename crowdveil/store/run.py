@@ -4,12 +4,12 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from corpus.database import Database
+from corpus.sqlite.database import Database
 from crowdveil import layout
 from crowdveil.store.history import History
 from crowdveil.store.labels import Checks, Labels, Reviews, StoredModel
 from crowdveil.store.part import Kept
-from crowdveil.store.records import Records, Redactions
+from crowdveil.store.records import Redactions, StoredRecords
 from crowdveil.store.releases import Items, Releases
 from crowdveil.store.schema import MIGRATIONS, SCHEMA
 from crowdveil.store.votes import Batches, Votes
@@ -72,7 +72,7 @@ class Store(Database):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self.folder = path.parent
-        self.records, self.redactions = Records(self), Redactions(self)
+        self.records, self.redactions = StoredRecords(self), Redactions(self)
         self.releases, self.items = Releases(self), Items(self)
         self.batches, self.votes, self.history = Batches(self), Votes(self), History(self)
         self.labels, self.model = Labels(self), StoredModel(self)

@@ -22,7 +22,7 @@ from crowdveil.job import Job
 from crowdveil.pipeline import collect, label, publish, release
 from crowdveil.report import summary
 from crowdveil.settings import Settings
-from crowdveil.stages.release import EmptyPool
+from crowdveil.stages.draw.release import EmptyPool
 from crowdveil.store import Store, StoredRecord
 from crowdveil.store.memory import Memory
 from crowdveil.sweep.grid import WITHOUT_CROWD, Cell

@@ -72,7 +72,7 @@ def private_vectors(encoder: Encoder | None, texts: Sequence[str]) -> Tensor:
 
 
 @dataclass(frozen=True)
-class Model:
+class TrainedRewriter:
     vocabulary: Vocabulary
     features: Features
     network: Autoencoder
@@ -102,7 +102,7 @@ class Model:
             scratch.write_bytes(content)
 
     @classmethod
-    def load(cls, path: Path) -> "Model":
+    def load(cls, path: Path) -> "TrainedRewriter":
         with safe_open(path, framework="pt") as file:
             metadata = {name: json.loads(value) for name, value in (file.metadata() or {}).items()}
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118

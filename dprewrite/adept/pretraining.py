@@ -20,7 +20,7 @@ from corpus import Encoder
 from corpus.errors import InputError
 from corpus.files import cache_dir
 from dprewrite.adept.mechanism import LatentMechanism
-from dprewrite.adept.model import FORMAT, Features, Model, public_vectors
+from dprewrite.adept.model import FORMAT, Features, TrainedRewriter, public_vectors
 from dprewrite.adept.network import MAX_TOKENS, PADDING, Autoencoder, learning_schedule, pad_targets
 from dprewrite.adept.vocabulary import END, UNKNOWN, Vocabulary, split_words
 from dprewrite.noise import Noise
@@ -66,7 +66,7 @@ def pretrain(
     encoder: Encoder | None,
     epochs: int | None,
     cache: bool,
-) -> Model:
+) -> TrainedRewriter:
     """A model of `public_texts` for this noise. The same arguments give the same model."""
     texts, held_out = _split(public_texts, validation)
     vectors = public_vectors(encoder, texts + held_out)
@@ -82,7 +82,7 @@ def pretrain(
     path = cache_dir("adept") / f"{key}.safetensors"
     if path.exists():
         try:
-            return Model.load(path)
+            return TrainedRewriter.load(path)
         except InputError:
             raise
         except (SafetensorError, KeyError, RuntimeError, TypeError, ValueError):
@@ -120,7 +120,7 @@ def _train(
     vectors: Tensor,
     mechanism: LatentMechanism,
     epochs: int | None,
-) -> Model:
+) -> TrainedRewriter:
     generator = torch.Generator().manual_seed(0)
     vocabulary = Vocabulary.from_texts(texts)
     numbers = [vocabulary.numbers(text) for text in texts + held_out]
@@ -135,7 +135,7 @@ def _train(
         tokens = sum(min(len(text) + 1, MAX_TOKENS) for text in training.texts)
         epochs = min(max(round(_TOKEN_BUDGET / tokens), _MIN_EPOCHS), _MAX_EPOCHS)
     _descend(network, training, validation, mechanism, epochs, generator)
-    return Model(vocabulary, features, network.eval())
+    return TrainedRewriter(vocabulary, features, network.eval())
 
 
 def _word_vectors(texts: Sequence[Sequence[int]], tokens: int) -> Tensor:

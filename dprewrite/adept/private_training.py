@@ -22,7 +22,7 @@ from corpus import Encoder
 from dprewrite.accounting import Guarantee
 from dprewrite.adept.dpsgd import PrivateDescent
 from dprewrite.adept.mechanism import LatentMechanism
-from dprewrite.adept.model import Features, Model, private_vectors, public_vectors
+from dprewrite.adept.model import Features, TrainedRewriter, private_vectors, public_vectors
 from dprewrite.adept.network import PADDING, Autoencoder, learning_schedule, pad_targets
 from dprewrite.adept.vocabulary import SPECIAL_TOKENS, UNKNOWN, Vocabulary, split_words
 from dprewrite.calibration import sgd_replace_sigma
@@ -83,7 +83,7 @@ def train_privately(
     mechanism: LatentMechanism,
     encoder: Encoder | None,
     noise: Noise,
-) -> Model:
+) -> TrainedRewriter:
     descent = PrivateDescent([len(text) for text in texts], plan.rate, plan.sigma, noise)
     vocabulary, shares = _choose_words(texts, public_words, descent, plan.word_steps)
     features = _features(vocabulary, shares, encoder, noise.generator())
@@ -114,7 +114,7 @@ def train_privately(
     steps = descent.steps(plan.network_steps, network, optimiser, loss)
     for _ in tqdm(steps, "Training the rewriter", plan.network_steps, unit="step", disable=None):
         schedule.step()
-    return Model(vocabulary, features, network.eval())
+    return TrainedRewriter(vocabulary, features, network.eval())
 
 
 def _choose_words(

@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from corpus import Encoder
 from corpus.errors import CrowdveilError, InputError, require
-from corpus.values import clean
+from corpus.tables.cells import clean
 from dprewrite.accounting import Guarantee, check_choice, compose
 from dprewrite.adept.mechanism import MAX_LATENT_SIZE, NoiseKind, calibrate
 from dprewrite.adept.vocabulary import split_words
@@ -16,7 +16,7 @@ from dprewrite.calibration import check_count, check_delta
 from dprewrite.noise import Noise
 
 if TYPE_CHECKING:
-    from dprewrite.adept.model import Model
+    from dprewrite.adept.model import TrainedRewriter
 
 _CHUNK = 512
 _PLACEHOLDERS = ("<NAME>", "<LOCATION>", "<DATE>", "<TIME>", "<EMAIL>", "<PHONE>")
@@ -62,7 +62,7 @@ class Adept:
         self._noise = Noise(seed)
         self._local = calibrate(noise, epsilon, delta, versions=versions, size=latent_size)
         self._mechanism, self._guarantee = self._local, self._local.guarantee
-        self._model: Model | None = None
+        self._model: TrainedRewriter | None = None
 
     @property
     def guarantee(self) -> Guarantee:

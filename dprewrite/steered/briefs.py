@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.special import softmax
 
-from dprewrite.proxy import level_up
+from dprewrite.active_learning import level_up
 from dprewrite.screen import Screen
 from dprewrite.steered.keywords import Keywords
 from dprewrite.steered.lexicon import Lexicon, TextEncoder, unit_rows
 from dprewrite.steered.topics import Topics
-from dprewrite.task import Task
+from dprewrite.task import TaskWording
 
 LABEL_SHARE = 0.4  # of briefs that start from a label; the others start from a learnt word
 TEXTS_A_WORD = 3  # the most briefs that start from a word, for each learnt word
@@ -77,7 +77,7 @@ class Briefer:
     """Plans texts of one topic each. `voted` turns it to the classes and words that are thin."""
 
     def __init__(
-        self, task: Task, keywords: Keywords, lexicon: Lexicon, topics: Topics, voted: Voted
+        self, task: TaskWording, keywords: Keywords, lexicon: Lexicon, topics: Topics, voted: Voted
     ) -> None:
         self._labels, self._topics, self._voted = task.labels, topics, voted
         allows = Screen(task).allows

@@ -18,7 +18,7 @@ from dprewrite.steered.lexicon import RARE, Lexicon
 from dprewrite.steered.topics import Topics
 from dprewrite.synthetic.histogram import FULL_EMPHASIS, Key, Stage, standing_out
 from dprewrite.synthetic.tokens import is_unspaced, split_sentences
-from dprewrite.task import Task
+from dprewrite.task import TaskWording
 
 # For each pass over words: its share of the budget, how many words a short record offers, and the
 # share of the accepted words that may be only noise. A false word costs one text; a missed one can
@@ -87,7 +87,7 @@ class Offer:
 class Steering:
     """The task's preferences among words. It is fixed before any record is read."""
 
-    def __init__(self, task: Task, lexicon: Lexicon) -> None:
+    def __init__(self, task: TaskWording, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
         words = lexicon.words
         nearness = Topics(task, lexicon.encoder).by_label(lexicon.vectors(words)).max(axis=1)

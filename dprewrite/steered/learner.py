@@ -15,7 +15,7 @@ from dprewrite.synthetic.histogram import (
     plan_stages,
 )
 from dprewrite.synthetic.units import group_units
-from dprewrite.task import Task
+from dprewrite.task import TaskWording
 
 
 class KeywordLearner:
@@ -27,7 +27,7 @@ class KeywordLearner:
 
     def __init__(
         self,
-        task: Task,
+        task: TaskWording,
         *,
         epsilon: float,
         delta: float,

@@ -9,12 +9,12 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
-from corpus.models import best_device, load_pretrained, loading
+from corpus.models.pretrained import best_device, load_pretrained, loading
 from dprewrite.steered.branches import Branches, adapt
 from dprewrite.steered.briefs import Brief
 from dprewrite.steered.int8 import quantize
 from dprewrite.steered.prompts import prompt
-from dprewrite.task import Task
+from dprewrite.task import TaskWording
 
 SLOTS = 96
 STEMS_AT_ONCE = 16
@@ -71,7 +71,7 @@ class LocalWriter:
 
     def write(
         self,
-        task: Task,
+        task: TaskWording,
         briefs: Sequence[Brief],
         vocabulary: Collection[str],
         generator: np.random.Generator,
@@ -91,7 +91,7 @@ class LocalWriter:
         return texts
 
     def _groups(
-        self, task: Task, briefs: Sequence[Brief], theme: str | None
+        self, task: TaskWording, briefs: Sequence[Brief], theme: str | None
     ) -> Iterator[tuple[list[list[int]], list[_Draft]]]:
         """A few stems at a time, with the drafts that continue them."""
         by_stem: dict[str, list[tuple[int, str]]] = defaultdict(list)

@@ -15,7 +15,7 @@ from dprewrite.steered.keywords import Keywords
 from dprewrite.steered.lexicon import Lexicon, open_lexicon
 from dprewrite.steered.topics import Topics
 from dprewrite.steered.writers import Writer, open_writer
-from dprewrite.task import Task, describe
+from dprewrite.task import TaskWording, describe
 
 SPARE = 2.4  # briefs for each text, since some fail and the vaguest are dropped
 USABLE = 0.625  # if a smaller share of the briefs gives a usable text, the writer tries again
@@ -25,7 +25,7 @@ _MARKUP = re.compile(r"[\[\]{}<>\ufffd]|_{2}|\b(\w+) \1\b|\bCategory\b|\b[Tt]his
 
 
 def write_pool(
-    task: Task,
+    task: TaskWording,
     keywords: Keywords | None = None,
     *,
     size: int = 500,

@@ -5,7 +5,7 @@ writer shows joy") in place of writing it.
 """
 
 from dprewrite.steered.briefs import Brief
-from dprewrite.task import Task, describe, topic
+from dprewrite.task import TaskWording, describe, topic
 
 MOST_EXAMPLES, LONGEST_EXAMPLE = 6, 200
 
@@ -37,7 +37,7 @@ Sample with queue: "Hurry up, you lot, this queue is a joke."
 """
 
 
-def prompt(task: Task, brief: Brief, theme: str | None) -> tuple[str, str]:
+def prompt(task: TaskWording, brief: Brief, theme: str | None) -> tuple[str, str]:
     """A stem, which all the briefs of one label share, and the rest.
 
     A question such as "Is this about prices?" would make every text about prices. So it is left
@@ -58,5 +58,5 @@ def prompt(task: Task, brief: Brief, theme: str | None) -> tuple[str, str]:
     return stem, rest
 
 
-def _category(task: Task, label: str | None) -> str:
+def _category(task: TaskWording, label: str | None) -> str:
     return "" if label is None else f"Category: {describe(task, label)}\n"

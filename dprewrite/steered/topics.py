@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from dprewrite.steered.lexicon import TextEncoder, unit_rows
-from dprewrite.task import Task, topic
+from dprewrite.task import TaskWording, topic
 
 WHOLE = 0.6  # the weight of the whole description in each of its parts, where the part has 1
 _BETWEEN_PARTS = re.compile(r"[,;，、]| (?:and|or|such as|including) ")
@@ -18,7 +18,7 @@ class Topics:
     to a label as to its nearest facet. A label such as "other" has none.
     """
 
-    def __init__(self, task: Task, encoder: TextEncoder) -> None:
+    def __init__(self, task: TaskWording, encoder: TextEncoder) -> None:
         facets: list[tuple[int, str, str]] = []
         for column, label in enumerate(task.labels):
             if (whole := topic(task, label)) is not None:

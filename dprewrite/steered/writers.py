@@ -10,10 +10,10 @@ from typing import Protocol
 
 import numpy as np
 
-from corpus.chat import KEY_VARIABLE, ChatClient
 from corpus.errors import InputError
+from corpus.models.chat import KEY_VARIABLE, ChatClient
 from dprewrite.steered.briefs import Brief
-from dprewrite.task import Task, describe
+from dprewrite.task import TaskWording, describe
 
 DEFAULT_WRITER = "HuggingFaceTB/SmolLM2-360M-Instruct"
 BRIEFS_A_REQUEST = 20
@@ -40,7 +40,7 @@ class Writer(Protocol):
 
     def write(
         self,
-        task: Task,
+        task: TaskWording,
         briefs: Sequence[Brief],
         vocabulary: Collection[str],
         generator: np.random.Generator,
@@ -77,7 +77,7 @@ class HostedWriter:
 
     def write(
         self,
-        task: Task,
+        task: TaskWording,
         briefs: Sequence[Brief],
         vocabulary: Collection[str],
         generator: np.random.Generator,
@@ -103,7 +103,7 @@ class HostedWriter:
         return texts
 
 
-def _ask(client: ChatClient, task: Task, briefs: Sequence[Brief]) -> dict[int, str]:
+def _ask(client: ChatClient, task: TaskWording, briefs: Sequence[Brief]) -> dict[int, str]:
     instructions = _INSTRUCTIONS.format(
         question=task.question,
         instructions=task.instructions,

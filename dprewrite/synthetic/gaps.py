@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
-from corpus.models import load_pretrained, loading
+from corpus.models.pretrained import load_pretrained, loading
 from dprewrite.synthetic.phrases import Phrases
 from dprewrite.synthetic.tokens import GAP, Sentence
 

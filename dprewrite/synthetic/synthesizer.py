@@ -19,7 +19,7 @@ from dprewrite.synthetic.phrases import Phrases, learn_lengths, learn_phrases, p
 from dprewrite.synthetic.sentences import draft_sentences, roughness
 from dprewrite.synthetic.tokens import END, GAP, START, render, split_sentences
 from dprewrite.synthetic.units import group_units
-from dprewrite.task import Task
+from dprewrite.task import TaskWording
 
 if TYPE_CHECKING:
     from dprewrite.synthetic.gaps import GapFiller
@@ -57,7 +57,7 @@ class Synthesizer:
         unit: Unit = "record",
         size: int = 1500,
         language_model: str | None = DEFAULT_LANGUAGE_MODEL,
-        task: Task | None = None,
+        task: TaskWording | None = None,
         seed: int | None = None,
     ) -> None:
         self._screen = Screen(task)

@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from corpus import fetch_model
 from corpus.files import atomic_path
-from corpus.models import load_pretrained
+from corpus.models.pretrained import load_pretrained
 from pii.distil.generated import Generator
 from pii.distil.sources import TYPES, Piece, Sample
 from pii.ner.runtime import convert

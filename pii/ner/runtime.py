@@ -22,7 +22,7 @@ from tokenizers import Encoding, Tokenizer
 from corpus import fetch_model
 from corpus.errors import InputError
 from corpus.files import atomic_path, cache_dir, write_text
-from corpus.models import load_description, load_pretrained, loading
+from corpus.models.pretrained import load_description, load_pretrained, loading
 
 FORMAT = 1
 Forward = Callable[[Sequence[int]], np.ndarray]
@@ -31,7 +31,7 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Model:
+class TokenModel:
     tokenizer: Tokenizer
     labels: list[str]
     longest: int  # tokens in a sequence, the special ones included
@@ -40,7 +40,7 @@ class Model:
 
 
 @cache
-def load_model(name: str) -> Model:
+def load_model(name: str) -> TokenModel:
     from filelock import FileLock
 
     folder = fetch_model(name)
@@ -64,7 +64,7 @@ def load_model(name: str) -> Model:
             logits = onnx_forward(graph)
         else:
             logits = torch_forward(folder, "cpu")
-    return Model(tokenizer, about["labels"], about["longest"], logits)
+    return TokenModel(tokenizer, about["labels"], about["longest"], logits)
 
 
 def _has_gpu() -> bool:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tokenizers import Encoding, Tokenizer
 
-from pii.ner.runtime import Model, onnx_forward
+from pii.ner.runtime import TokenModel, onnx_forward
 
 FOLDER = Path(__file__).with_name("small_model")
 LABELS = ["O", "B-PER", "I-PER", "B-LOC", "I-LOC", "B-ORG", "I-ORG"]
@@ -30,7 +30,7 @@ def shaped_ids(text: str, encoding: Encoding) -> list[int]:
 
 
 @cache
-def load_small_model(folder: Path = FOLDER) -> Model:
+def load_small_model(folder: Path = FOLDER) -> TokenModel:
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     tokenizer.encode_special_tokens = True
-    return Model(tokenizer, LABELS, LONGEST, onnx_forward(folder / "model.onnx"), shaped_ids)
+    return TokenModel(tokenizer, LABELS, LONGEST, onnx_forward(folder / "model.onnx"), shaped_ids)

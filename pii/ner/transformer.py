@@ -8,7 +8,7 @@ import numpy as np
 
 from pii.entities import type_of_label
 from pii.folding import UNSPACED_SCRIPTS
-from pii.ner.runtime import Model
+from pii.ner.runtime import TokenModel
 from pii.spans import Span
 from pii.windows import windows
 
@@ -31,12 +31,12 @@ class Reading:
     opens: bool  # the model says that a new entity begins here
 
 
-def model_types(model: Model) -> set[str]:
+def model_types(model: TokenModel) -> set[str]:
     return {kind for label in model.labels if (kind := type_of_label(label))}
 
 
 class Reader:
-    def __init__(self, model: Model, types: Collection[str]) -> None:
+    def __init__(self, model: TokenModel, types: Collection[str]) -> None:
         self._model = model
         self._types = sorted(types)
         kinds = [type_of_label(label) for label in model.labels]

@@ -2,7 +2,7 @@
 
 Every repetition in a built-in pattern is bounded, or can start only once in a run of the characters
 that it repeats. That keeps matching linear in the length of the text, which
-benchmarks/pii_scaling.py checks.
+benchmarks/pii/scaling.py checks.
 """
 
 import re

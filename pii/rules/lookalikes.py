@@ -4,20 +4,18 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from pii import things
 from pii.language import Language
 from pii.lexicon import Lexicon
 from pii.phrases import plain
+from pii.product_names import EPONYMS, GERMS, MEDICINES, NAMESAKES, PRODUCTS, RELATIVES
 from pii.rules.base import CAPITALISED, any_of, any_word, count_digits, word_set
 from pii.rules.names import PARTICLE
 from pii.spans import Span, outside
 
 _FLAGS = re.VERBOSE | re.IGNORECASE
-_PRODUCTS = frozenset(
-    f"{things.PRODUCTS} {things.MEDICINES} {things.GERMS} {things.RELATIVES}".split()
-)
-_NAMESAKES = frozenset(things.NAMESAKES.split())
-_ACRONYMS = frozenset(things.ACRONYMS.split())
+_PRODUCTS = frozenset(f"{PRODUCTS} {MEDICINES} {GERMS} {RELATIVES}".split())
+_NAMESAKES = frozenset(NAMESAKES.split())
+_ACRONYMS = frozenset(ACRONYMS.split())
 _WORD = re.compile(r"(?<![\w@]) [^\W\d]\w{1,60}+ (?!@)", _FLAGS)
 _PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NEAR = 40
@@ -41,14 +39,14 @@ _THING_AFTER = re.compile(
     _FLAGS,
 )
 _NEXT_WORD = re.compile(r"[ ]([A-Z][A-Za-z]{1,30}+)\b")
-_TERMS = any_word(" ".join(things.EPONYMS))
+_TERMS = any_word(" ".join(EPONYMS))
 # "Did Murphy sign the form?" is about a person.
 _MEDICAL = re.compile(
     "|".join(
         rf"""\b (?P<g{index}> {any_word(names.replace("-", "_"))} ) (?:'?s|')? [ ]
              (?:(?:coma|stool|risk|depression|sleepiness|fall)[ ])? {any_word(terms)} \b
              (?![ ](?:the|it|this|that|a|off|up)\b)"""
-        for index, (terms, names) in enumerate(things.EPONYMS.items())
+        for index, (terms, names) in enumerate(EPONYMS.items())
     ),
     _FLAGS,
 )
@@ -68,13 +66,13 @@ _DIAGNOSIS = re.compile(
          (?P<illness> (?:{PARTICLE}[ ])? {CAPITALISED} 's? [ ] (?:disease|syndrome|palsy) )
          (?=[.,;\n]|\Z|[ ](?:and|since|in|of|with)\b)
        | \b {any_of("diagnosed_with diagnosis_of suffers?_from suffering_from")} [ ]
-         (?P<eponym> {any_word(" ".join(things.EPONYMS.values()))} ) \b""",
+         (?P<eponym> {any_word(" ".join(EPONYMS.values()))} ) \b""",
     _FLAGS,
 )
 _KNOWN_ALONE = """alzheimer asperger crohn cushing dupuytren hashimoto hodgkin huntington meniere
     parkinson raynaud sjogren sjögren tourette"""
 _JOINT_EPONYMS = " ".join(
-    name for term in ("disease", "syndrome") for name in things.EPONYMS[term].split() if "-" in name
+    name for term in ("disease", "syndrome") for name in EPONYMS[term].split() if "-" in name
 )
 _AFTER_ILLNESS = any_of("and or is was since for in diagnosis patients? flare[ds]? symptoms")
 _AN_ILLNESS_ALONE = re.compile(
@@ -103,7 +101,7 @@ _VERSION = re.compile(
 )
 # "My WH-1000XM5" is a thing that I own. Its few digits could not number an account.
 _MODEL_NUMBER = re.compile(
-    rf"""\b {any_of(f"my our the a new {things.PRODUCTS} {things.NAMESAKES}")} [ ]
+    rf"""\b {any_of(f"my our the a new {PRODUCTS} {NAMESAKES}")} [ ]
          (?P<code> [a-z]{{1,6}} -? \d[a-z\d-]{{2,10}} ) (?![\w/-]|\.\w)
          (?![ ](?:account|order|booking|invoice|ticket|policy|claim|case|ref|card|plate))""",
     _FLAGS,

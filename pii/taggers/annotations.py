@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from corpus import InputError, Row, decode_text, open_table
-from corpus.names import fold
-from corpus.values import as_text
+from corpus.columns.names import fold
+from corpus.tables.cells import as_text
 from pii.spans import Span
 from pii.taggers.examples import Example, type_name
 from pii.taggers.tags import OUTSIDE, runs

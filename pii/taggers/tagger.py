@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from corpus.errors import InputError
 from corpus.files import write_text
-from corpus.values import clean
+from corpus.tables.cells import clean
 from pii.spans import Span
 from pii.taggers.examples import Example
 from pii.taggers.settings import Settings

@@ -11,7 +11,7 @@ import torch
 from tqdm import tqdm
 
 from corpus.errors import InputError
-from corpus.values import clean
+from corpus.tables.cells import clean
 from pii.spans import unite
 from pii.taggers.examples import Example
 from pii.taggers.networks.base import Piece

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from aggregation import aggregate, auto, read_votes, score
-from aggregation.files import read_labels
+from aggregation import aggregate, read_votes, score
+from aggregation.methods import auto
+from aggregation.votes.files import read_labels
 
 
 def accuracy(votes, gold, method="auto", **options):
@@ -104,7 +105,7 @@ def test_a_rare_target_that_survives_is_not_spread(rewrite):
 def test_single_precision_changes_next_to_nothing(rewritten, monkeypatch):
     votes = rewritten[0].query("item < 300")
     double = aggregate(votes).posteriors
-    monkeypatch.setattr("aggregation.crowd_model.SMALL_ARRAY", 0)
+    monkeypatch.setattr("aggregation.methods.worker_model.SMALL_ARRAY", 0)
     assert 0 < (aggregate(votes).posteriors - double).abs().max(axis=None) < 1e-3
 
 

@@ -3,12 +3,12 @@ import pytest
 from scipy.stats import binomtest
 from sklearn.metrics import f1_score, precision_recall_fscore_support
 
-from aggregation import quality
-from aggregation.active import shortlist, spread
-from aggregation.crossfit import cross_fit
-from aggregation.features import Texts
-from aggregation.learning import Evidence, Learner
-from benchmarks.check_coverage import simulate
+from aggregation.scores import from_sample
+from aggregation.transfer.crossfit import cross_fit
+from aggregation.transfer.features import Texts
+from aggregation.transfer.learner import Evidence, Learner
+from aggregation.transfer.review_choice import shortlist, spread
+from benchmarks.model.check_coverage import simulate
 
 
 def population(rng, accuracy, size=20_000):
@@ -20,12 +20,12 @@ def test_the_figures_agree_with_scikit_learn_and_scipy():
     given, truth = population(np.random.default_rng(0), 0.7, 300)
     peer = np.transpose(precision_recall_fscore_support(truth, given))
     for k, (precision, recall, f1, support) in enumerate(peer):
-        ours = quality.class_quality(given == k, truth == k)
+        ours = from_sample.class_quality(given == k, truth == k)
         values = (ours.precision.value, ours.recall.value, ours.f1.value, ours.sampled)
         assert values == pytest.approx((precision, recall, f1, support))
         exact = binomtest(int(support), 300).proportion_ci()
         assert (ours.share.low, ours.share.high) == pytest.approx(exact)
-    assert quality.headline_f1(given, truth, None).value == pytest.approx(peer[:, 2].mean())
+    assert from_sample.headline_f1(given, truth, None).value == pytest.approx(peer[:, 2].mean())
 
 
 @pytest.mark.parametrize("accuracy", [0.5, 0.95])
@@ -34,7 +34,7 @@ def test_the_macro_f1_interval_holds_though_the_sample_may_miss_a_class(accuracy
     given, truth = population(rng, accuracy)
     true = f1_score(truth, given, average="macro")
     samples = (rng.choice(len(truth), 60, replace=False) for _ in range(200))
-    found = [quality.macro_f1(given[rows], truth[rows], 0.95, 5) for rows in samples]
+    found = [from_sample.macro_f1(given[rows], truth[rows], 0.95, 5) for rows in samples]
     assert np.mean([i.low <= true <= i.high for i in found]) >= 0.95
     assert np.mean([i.high - i.low for i in found]) < 0.45
 
@@ -46,7 +46,7 @@ def test_a_confidence_is_assured_only_where_the_accuracy_is_reached(best, least,
     for _ in range(200):
         sampled = rng.choice(everyone, 200)
         right = rng.random(200) < np.where(sampled > 0.5, best, 0.6)
-        cut = quality.threshold(sampled, right, everyone, 0.9)
+        cut = from_sample.threshold(sampled, right, everyone, 0.9)
         assured.append(cut is not None and cut.assured)
         assert cut is None or cut.covered == np.sum(everyone >= cut.confidence)
     assert least <= np.mean(assured) <= most

@@ -6,11 +6,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score, recall_score
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from aggregation import learning, recipe, self_training
-from aggregation.features import Texts
-from aggregation.learning import Evidence, Learner
-from aggregation.softmax import Features, fit_softmax
-from aggregation.transfer import transfer
+from aggregation.transfer import hyperparameters, self_training, transfer
+from aggregation.transfer.features import Texts
+from aggregation.transfer.learner import Evidence, Learner
+from aggregation.transfer.softmax import Features, fit_softmax
 from corpus import InputError
 
 
@@ -197,7 +196,7 @@ def test_descriptions_reach_a_part_of_a_class_that_no_published_text_covers(monk
         return np.mean((found.argmax(axis=1) == parts % 2)[parts > 1])
 
     leaning = accuracy()
-    monkeypatch.setattr(learning, "LEANING", 0)
+    monkeypatch.setattr(learner, "LEANING", 0)
     assert leaning > max(0.9, accuracy())
 
 
@@ -206,7 +205,7 @@ def test_neighbours_that_mostly_agree_overrule_a_guess_unless_there_are_two_clas
     groups = np.repeat(np.arange(classes), 20)
     neighbours = sparse.csr_array((groups[:, None] == groups) / 20)
     guesses = np.where(np.arange(len(groups)) % 20, groups, (groups + 1) % classes)
-    power = recipe.recipe_for(classes).smoothing_power
+    power = hyperparameters.recipe_for(classes).smoothing_power
     smoothed = self_training._smoothed(np.eye(classes)[guesses], neighbours, power)
     assert (smoothed[0].argmax() == 1) == kept
 
@@ -220,7 +219,7 @@ def test_every_fit_runs_on_one_thread_and_leaves_the_callers_setting(monkeypatch
         return fit_softmax(*arguments, **keywords)
 
     seen = set()
-    for module in (learning, self_training):
+    for module in (learner, self_training):
         monkeypatch.setattr(module, "fit_softmax", watched)
     vectors, labels = blobs([20, 20, 20])
     with threadpool_limits(2, user_api="blas"):
@@ -240,5 +239,5 @@ def test_a_rare_yes_is_not_given_to_its_near_misses(monkeypatch):
         return np.mean(scores)
 
     ours = mean_f1()
-    monkeypatch.setattr(recipe, "TWO_CLASSES", recipe.MANY_CLASSES)
+    monkeypatch.setattr(hyperparameters, "TWO_CLASSES", hyperparameters.MANY_CLASSES)
     assert ours > mean_f1() + 0.03

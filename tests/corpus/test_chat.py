@@ -3,8 +3,8 @@ import time
 import pytest
 
 from corpus import InputError
-from corpus.chat import KEY_VARIABLE, ChatClient, Reply, Usage
 from corpus.errors import Unreachable
+from corpus.models.chat import KEY_VARIABLE, ChatClient, Reply, Usage
 from tests.fake_chat import HANG_UP, FakeChat, Raw, completion, failure
 
 HELLO = [{"role": "user", "content": "hello"}]

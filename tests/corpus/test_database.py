@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from corpus import InputError
-from corpus.database import Database
+from corpus.sqlite.database import Database
 
 
 class Notes(Database):

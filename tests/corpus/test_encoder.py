@@ -17,10 +17,10 @@ import transformers
 from safetensors.torch import save_file
 
 from corpus import Encoder, InputError, fetch_model
-from corpus.hub import REVISIONS
-from corpus.models import load_pretrained
-from corpus.sentence_model import split_windows
-from corpus.vector_cache import VectorCache
+from corpus.models.hub import REVISIONS
+from corpus.models.pretrained import load_pretrained
+from corpus.models.sentence_model import split_windows
+from corpus.models.vector_cache import VectorCache
 
 TEXTS = ["a b c d e f g", "z", "", "q r s", "z"]
 
@@ -215,7 +215,7 @@ def test_a_changed_model_or_prefix_gets_no_stale_vector(tiny, tmp_path):
 
 def test_processes_share_a_cache(tmp_path):
     code = (
-        "import sys, numpy; from corpus.vector_cache import VectorCache\n"
+        "import sys, numpy; from corpus.models.vector_cache import VectorCache\n"
         "cache = VectorCache(sys.argv[1])\n"
         "for i in range(20): cache.put('s', {sys.argv[2] + str(i): numpy.ones(2)})"
     )

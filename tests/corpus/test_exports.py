@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from corpus import InputError, guess_columns, open_table, read_frame, read_records, write_rows
-from corpus.guess import has_header
+from corpus.columns.text_and_id import has_header
 
 
 def texts(path, **options):
@@ -82,7 +82,7 @@ def test_gzip_in_and_out(tmp_path, name):
 
 
 def test_a_gzip_bomb_is_refused(save, monkeypatch):
-    monkeypatch.setattr("corpus.limits.MAX_UNPACKED", 1000)
+    monkeypatch.setattr("corpus.tables.limits.MAX_UNPACKED", 1000)
     with pytest.raises(InputError, match="unpacks to more"):
         read_records(save("a.txt.gz", gzip.compress(b"a\n" * 10**6)))
 

@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from corpus import InputError, guess_columns, open_table, read_records, read_texts, write_rows
-from corpus.values import as_json, clean, guard_formula, unguard_formula
+from corpus.tables.cells import as_json, clean, guard_formula, unguard_formula
 
 FUZZ = int(os.environ.get("CROWDVEIL_FUZZ", 0))
 seeded = settings(

@@ -231,7 +231,7 @@ def test_guess_columns(save, content, text, key):
 
 
 def test_cells_in_bulk_are_those_of_the_rows(save, monkeypatch):
-    monkeypatch.setattr("corpus.formats.delimited._BLOCK", 16)
+    monkeypatch.setattr("corpus.tables.formats.delimited._BLOCK", 16)
     draw, in_bulk = random.Random(0), 0
     odd = ["", " ", "Total", "'=1", '"a,b"', "item", "label", "a\0", "a,b", "\n", "x" * 40, "é"]
     for _ in range(300):

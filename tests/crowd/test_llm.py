@@ -7,7 +7,7 @@ from decimal import Decimal
 import pytest
 
 from corpus import InputError
-from corpus.chat import ChatClient
+from corpus.models.chat import ChatClient
 from crowd import Batch, FilesBackend, LLMBackend, PanelBackend, Tariff, Task, Unreachable
 from crowd.llm import prompt
 from crowd.llm.backend import PATIENCE
@@ -130,7 +130,7 @@ def test_the_cap_stops_a_batch_before_it_starts_and_while_it_runs(models, fake, 
 KILLED = """
 import sys
 from pathlib import Path
-from corpus.chat import ChatClient
+from corpus.models.chat import ChatClient
 from crowd import Batch, Item, LLMBackend, Task
 items = tuple(Item(f"i{n}", f"text number {n}", f"gi{n}") for n in range(3))
 clients, task = [ChatClient(sys.argv[1], "a")], Task("Q?", ("yes", "no"))

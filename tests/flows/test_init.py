@@ -4,7 +4,7 @@ import tomllib
 
 import pytest
 
-from corpus.persons import person_columns
+from corpus.columns.persons import person_columns
 from crowdveil import Project
 
 TEXTS = ["my card was stolen last night", "please close my account", "the app will not open"]

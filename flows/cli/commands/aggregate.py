@@ -8,8 +8,8 @@ import click
 
 import aggregation
 from corpus import InputError, write_rows
-from corpus.decoding import fallback
 from corpus.files import refuse_overwriting
+from corpus.tables.decoding import fallback
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -66,7 +66,7 @@ def command(
     Argilla or Label Studio. It may be a folder or a quoted glob, with a file for each worker.
     An empty label or ? is an abstention. The output has item, label, confidence and tie.
     """
-    from aggregation.files import read_labels, vote_files
+    from aggregation.votes.files import read_labels, vote_files
 
     if aggregation.needs_target(method) and target is None:
         raise InputError(f"The method {method} needs a target label. Name one with --target.")

@@ -8,9 +8,9 @@ from pathlib import Path
 import click
 
 from corpus import InputError, Table, guess_columns, match_label, open_table, read_records
+from corpus.columns.persons import person_columns
+from corpus.columns.text_and_id import has_header
 from corpus.files import write_text
-from corpus.guess import has_header
-from corpus.persons import person_columns
 from corpus.records import find_files
 
 FEW_UNITS = 2000

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
-from corpus.decoding import fallback
 from corpus.errors import InputError
 from corpus.files import refuse_overwriting
+from corpus.tables.decoding import fallback
 
 _PATH = click.Path(path_type=Path)
 _PATTERN_FORM = r"--pattern takes TYPE=REGEX, such as 'ORDER=ORD-\d+'."

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from corpus.decoding import fallback
 from corpus.errors import InputError
 from corpus.files import refuse_overwriting
+from corpus.tables.decoding import fallback
 
 if TYPE_CHECKING:
     from pii.taggers import Example

@@ -82,7 +82,7 @@ def frequent(items: Iterable[str], least: int = 2) -> list[str]:
     return sorted(item for item, count in Counter(items).items() if count >= least)
 
 
-class Table(nn.Module):
+class EmbeddingTable(nn.Module):
     """Short integer codes for known strings, and a learnt vector for each code."""
 
     def __init__(self, known: Sequence[str], width: int, *, forget: float = 0.0) -> None:

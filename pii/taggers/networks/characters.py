@@ -10,7 +10,16 @@ from torch import Tensor, nn
 from pii.spans import Span
 from pii.taggers.examples import Example
 from pii.taggers.lexicon import Lexicon, annotated_terms
-from pii.taggers.networks.base import Body, BothWays, Cut, Dropout, Inputs, Piece, Table, frequent
+from pii.taggers.networks.base import (
+    Body,
+    BothWays,
+    Cut,
+    Dropout,
+    EmbeddingTable,
+    Inputs,
+    Piece,
+    frequent,
+)
 from pii.taggers.units import plain_characters, split_passages
 from pii.windows import Window
 
@@ -66,7 +75,7 @@ class Fusion(nn.Module):
     def __init__(self, width: int, types: Sequence[str], *, attention: bool) -> None:
         super().__init__()
         self.project = nn.Linear(width, _TERM_WIDTH)
-        self.types = Table(types, _TERM_WIDTH)
+        self.types = EmbeddingTable(types, _TERM_WIDTH)
         self.effect = nn.Linear(width, 2) if attention else None
         if attention:
             self.importance = nn.Sequential(
@@ -98,8 +107,8 @@ class CharacterNetwork(Body):
         self._window = settings.window
         self._lexicon, self._lone = Lexicon(vocabulary["lexicon"]), set(vocabulary["lone"])
         size, self.width = min(64, settings.hidden), 2 * settings.hidden
-        self.characters = Table(vocabulary["characters"], size, forget=0.05)
-        self.pairs = Table(vocabulary["pairs"], size, forget=0.25)
+        self.characters = EmbeddingTable(vocabulary["characters"], size, forget=0.05)
+        self.pairs = EmbeddingTable(vocabulary["pairs"], size, forget=0.25)
         self.dropout = Dropout(0.25)
         self.first = BothWays(2 * size, settings.hidden)
         self.fusion, fused = None, 0

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from corpus.decoding import detect_encoding, numbered_lines
 from corpus.errors import InputError
+from corpus.tables.decoding import detect_encoding, numbered_lines
 from pii.taggers.units import plain
 
 MOST_WORDS = 100_000

@@ -12,7 +12,7 @@ from tqdm import tqdm
 from pii.spans import Span
 from pii.taggers.examples import Example
 from pii.taggers.networks import base
-from pii.taggers.networks.base import Body, BothWays, Cut, Dropout, Inputs, Piece, Table
+from pii.taggers.networks.base import Body, BothWays, Cut, Dropout, EmbeddingTable, Inputs, Piece
 from pii.taggers.networks.pretrained import Pretrained
 from pii.taggers.speech import NOUNS, parts_of_speech
 from pii.taggers.units import plain, split_words
@@ -57,17 +57,17 @@ class WordNetwork(Body):
         self.encoder = encoder.requires_grad_(False) if encoder else None
         width = encoder.width if encoder else vocabulary["width"]
         if not encoder:
-            self.words = Table(vocabulary["words"], width, forget=0.1)
+            self.words = EmbeddingTable(vocabulary["words"], width, forget=0.1)
             self.words.requires_grad_(settings.embeddings == "random")
         width += 1 + ("ic" in self._features)
         if "shape" in self._features:
-            self.shapes = Table(vocabulary["shapes"], 16, forget=0.05)
+            self.shapes = EmbeddingTable(vocabulary["shapes"], 16, forget=0.05)
             width += 16
         if "pos" in self._features:
-            self.parts = Table(_PARTS.split(), 16)
+            self.parts = EmbeddingTable(_PARTS.split(), 16)
             width += 16
         if "chars" in self._features:
-            self.characters = Table(vocabulary["characters"], 16)
+            self.characters = EmbeddingTable(vocabulary["characters"], 16)
             self.spelling = nn.Conv1d(16, 32, kernel_size=3, padding=1)
             width += 32
         self.dropout = Dropout(0.3)

@@ -1,0 +1,75 @@
+"""`aggregate`: from a frame of votes to labels, by a method's name."""
+
+from collections.abc import Hashable, Iterable
+
+import pandas as pd
+
+from aggregation.methods import check_method, threshold_of
+from aggregation.methods.auto import fit_auto
+from aggregation.methods.counting import count_versions, target_rule
+from aggregation.methods.dawid_skene import fit_dawid_skene
+from aggregation.methods.mace import fit_mace
+from aggregation.result import Aggregate, conclude
+from aggregation.votes.arrays import UNKNOWN, shares
+from aggregation.votes.from_frame import Labelled, encode, find_label, list_labels
+from corpus.errors import InputError
+
+
+def aggregate(
+    votes: pd.DataFrame,
+    *,
+    method: str = "auto",
+    labels: Iterable[Hashable] | None = None,
+    target: Hashable | None = None,
+    items: Iterable[Hashable] | None = None,
+    controls: Labelled | None = None,
+    keep: float = 1.0,
+) -> Aggregate:
+    """Give each item one label.
+
+    Args:
+        votes: columns item (or task), worker, label and, optionally, version. A label that is
+            missing, empty or "?" is an abstention.
+        method: auto, mv, mace, ds, t0, t1, ..., mv_mv, mace_mv or mace_t0.
+        labels: the permitted labels; by default, those that occur.
+        target: the label that the tx methods favour. Where items have several versions, auto
+            expects rewrites to lose it, and chooses labels for its F1.
+        items: the items to report, in order, with or without votes; by default, those that occur.
+        controls: items whose true label is known. They need not be among `items`.
+        keep: the fraction of items, the most certain, that keep their label.
+    """
+    method = check_method(method)
+    more_than = threshold_of(method)
+    if more_than is not None and target is None:
+        raise InputError(f"The method {method} needs a target label. Name one, or use auto.")
+    coded = encode(votes, labels=labels, items=items, controls=controls)
+    ballots = coded.votes
+    if not len(ballots.item):
+        return conclude(coded, method, ballots.counts, keep=keep)
+    favoured = UNKNOWN if target is None else find_label(target, coded.labels)
+    if target is not None and favoured == UNKNOWN:
+        raise InputError(
+            f"The target {target!r} is not one of the labels: {list_labels(coded.labels)}. "
+            "Correct it or, if nobody voted for it, list all the labels."
+        )
+    if method == "auto":
+        fit = fit_auto(ballots, target=favoured)
+        scores = fit.posteriors.copy()
+        if fit.chosen is not None:
+            scores[fit.chosen, favoured] += 1
+        return conclude(coded, method, fit.posteriors, scores=scores, flips=fit.flips, keep=keep)
+    if method == "mace":
+        mace = fit_mace(ballots)
+        return conclude(coded, method, mace.posteriors, competence=mace.competence, keep=keep)
+    if method == "ds":
+        return conclude(coded, method, fit_dawid_skene(ballots).posteriors, keep=keep)
+
+    counts = ballots.counts
+    if "_" in method:
+        texts, parent = ballots.by_version()
+        first = fit_mace(texts).posteriors if method.startswith("mace") else shares(texts.counts)
+        counts = count_versions(first, parent, ballots.n_items)
+    if more_than is None:
+        return conclude(coded, method, shares(counts), keep=keep)
+    decisions = target_rule(counts, target=favoured, more_than=more_than)
+    return conclude(coded, method, decisions, confidence=shares(counts), keep=keep)

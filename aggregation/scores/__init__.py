@@ -1,0 +1,1 @@
+"""How good labels and workers are: against gold, from a sample, and by agreement."""

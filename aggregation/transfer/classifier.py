@@ -1,0 +1,72 @@
+"""A fitted classifier: all that is needed to label a new text, given its vector."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+from scipy.special import softmax
+
+from aggregation.transfer.features import FeatureMap, Texts
+from aggregation.transfer.softmax import Floats
+
+_CHUNK = 4096
+
+
+def with_doubt(logits: Floats, doubt: float) -> Floats:
+    """Probabilities, of which the share `doubt` is spread evenly over the classes."""
+    return (1 - doubt) * softmax(logits, axis=1) + doubt / logits.shape[1]
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    features: FeatureMap
+    coefficients: Floats = field(repr=False)
+    """A row for each feature, then one of intercepts; a column for each class."""
+    doubt: float
+    """The share of probability that is spread evenly over the classes."""
+
+    @property
+    def classes(self) -> int:
+        return self.coefficients.shape[1]
+
+    def probabilities(self, given: Texts) -> Floats:
+        """A row for each text, and a column for each class."""
+        found = np.empty((len(given), self.classes))
+        for start in range(0, len(given), _CHUNK):
+            rows = np.arange(start, min(start + _CHUNK, len(given)))
+            logits = self.features.apply(given[rows]).logits(self.coefficients)
+            found[rows] = with_doubt(logits, self.doubt)
+        return found
+
+    def to_bytes(self) -> bytes:
+        """Arrays in the safetensors format, which holds no code."""
+        vocabulary = "\n".join(self.features.vocabulary).encode()
+        arrays: dict[str, np.ndarray] = {
+            "centre": self.features.centre,
+            "vocabulary": np.frombuffer(vocabulary, dtype=np.uint8),
+            "idf": self.features.idf,
+            "word_scale": np.array([self.features.word_scale]),
+            "coefficients": np.ascontiguousarray(self.coefficients),
+            "doubt": np.array([self.doubt]),
+        }
+        return safetensors.numpy.save(arrays)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Classifier":
+        """Raises ValueError, which quotes none of the data, unless they are a whole classifier."""
+        try:
+            arrays = safetensors.numpy.load(data)
+            vocabulary = arrays["vocabulary"].tobytes().decode().splitlines()
+            centre, idf, coefficients = arrays["centre"], arrays["idf"], arrays["coefficients"]
+            scale, doubt = float(arrays["word_scale"].item()), float(arrays["doubt"].item())
+        except (safetensors.SafetensorError, KeyError, ValueError):
+            raise ValueError("its arrays cannot be read") from None
+        if not (
+            (centre.ndim, idf.shape, coefficients.ndim) == (1, (len(set(vocabulary)),), 2)
+            and len(coefficients) == len(centre) + len(vocabulary) + 1
+            and all(np.isfinite(array).all() for array in arrays.values())
+            and 0 <= doubt <= 1
+        ):
+            raise ValueError("its arrays do not fit together")
+        return cls(FeatureMap(centre, vocabulary, idf, scale), coefficients, doubt)

@@ -1,0 +1,1 @@
+"""Votes: read from files and frames, checked, and turned into arrays."""

@@ -1,0 +1,167 @@
+"""The original MACE tool's CSV: no header, a row for each item and a column for each worker."""
+
+import csv
+import logging
+import re
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from aggregation.votes.from_frame import encode
+from aggregation.votes.spelling import MAYBE_MISSING, respell
+from corpus.columns.names import fold
+from corpus.errors import InputError
+from corpus.files import atomic_path
+from corpus.tables.cells import as_text, guard_formula
+from corpus.tables.decoding import detect_encoding, numbered_lines
+from corpus.tables.formats.delimited import Layout
+
+_FEW_ROWS = 10
+
+
+def read_wide(
+    path: Path | str, *, labels: Sequence[str] | None = None, encoding: str | None = None
+) -> tuple[pd.DataFrame, list[str]]:
+    """Return the votes and all the items, with rows and columns named "1", "2", ...
+
+    A blank row is an item without votes, so that results line up with the file. A table that
+    pandas wrote with its header and index gives its own names to workers and items.
+    """
+    path = Path(path)
+    rows = [
+        [as_text(cell).strip() for cell in cells] for _, cells in _layout(path, encoding).rows()
+    ]
+    width = next((len(cells) for cells in rows if any(cells)), 0)
+    for number, cells in enumerate(rows, 1):
+        if any(cells) and len(cells) != width:
+            raise InputError(
+                f"{path}, row {number}: {len(cells)} columns, but earlier rows have {width}. "
+                "Give every worker a cell in each row, empty where they did not vote."
+            )
+    has_names = _has_names(rows)
+    if has_names:
+        workers, items, rows = _split_names(path, rows)
+    else:
+        workers, items = _numbers(width, start=1), _numbers(len(rows), start=1)
+    cast = [(row, column) for row, cells in enumerate(rows) for column, c in enumerate(cells) if c]
+    if not cast:
+        raise InputError(f"{path} holds no votes. Add a row for each item.")
+
+    def where(index: int) -> str:
+        return f"{path}, row {cast[index][0] + 1 + has_names}"
+
+    given = [rows[row][column] for row, column in cast]
+    has_gaps = len(cast) < width * len(rows) - has_names * len(rows)
+    spelled = respell(_as_integers(given, labels or ()), labels, where)
+    if not labels and not has_gaps:
+        _refuse_gap_words(spelled, where)
+    frame = pd.DataFrame(
+        {
+            "item": [items[row] for row, _ in cast],
+            "worker": [workers[column] for _, column in cast],
+            "label": spelled,
+        }
+    )
+    if not labels and not has_names:
+        _refuse_names(path, frame[frame["label"].notna()], rows[0], width)
+    # Every pair has a cell here, so a missing value is no vote. Only "?" is an abstention.
+    is_vote = [label is not None or cell == "?" for label, cell in zip(spelled, given, strict=True)]
+    return frame[is_vote].reset_index(drop=True), items
+
+
+def write_wide(
+    votes: pd.DataFrame, path: Path | str, *, items: Iterable[Hashable] | None = None
+) -> tuple[pd.Index, pd.Index]:
+    """Write votes, and return the items and workers that the rows and columns stand for."""
+    coded = encode(votes, items=items)
+    ballots = coded.votes
+    if ballots.has_versions or (ballots.weight < 1).any():
+        raise InputError(
+            "The wide format holds one answer from each worker on each item. "
+            "Write each version to a file of its own, and keep one of any conflicting answers."
+        )
+    names = np.array([guard_formula(as_text(label)) for label in coded.labels], dtype=object)
+    starts = np.searchsorted(ballots.item, np.arange(ballots.n_items + 1))
+    with atomic_path(Path(path)) as scratch, scratch.open("w", encoding="utf-8", newline="") as out:
+        writer = csv.writer(out, lineterminator="\n")
+        for item in coded.shown:
+            row = np.full(ballots.n_workers, "", dtype=object)
+            own = slice(starts[item], starts[item + 1])
+            row[ballots.worker[own]] = names[ballots.label[own]]
+            # The csv module would write a lone empty cell as "", which MACE takes for a label.
+            writer.writerow(row if len(row) > 1 or row.any() else [])
+    return coded.items[coded.shown].infer_objects(), coded.workers.infer_objects()
+
+
+def _layout(path: Path, encoding: str | None) -> Layout:
+    encoding = detect_encoding(path, encoding)
+    if next(numbered_lines(path, encoding), (0, ""))[1].lower().lstrip('"').startswith("sep="):
+        raise InputError(f"{path}: the sep= line would shift every item's number. Remove it.")
+    layouts = [Layout(path, encoding, delimiter) for delimiter in ",;\t"]
+    return max(layouts, key=lambda layout: sum(len(cells) for _, cells in layout.glance()))
+
+
+def _numbers(count: int, *, start: int) -> list[str]:
+    return [str(number) for number in range(start, start + count)]
+
+
+def _has_names(rows: list[list[str]]) -> bool:
+    """Whether the first row and column are a DataFrame's header and index."""
+    body = [cells for cells in rows[1:] if cells]
+    if len(body) < 2 or len(rows[0]) < 3 or fold(rows[0][0]) not in ("", "item", "task", "id"):
+        return False
+    answers = {cell for cells in body for cell in cells[1:]} | {""}
+    return all(
+        names == _numbers(len(names), start=0)
+        or (len(set(names)) == len(names) and answers.isdisjoint(names))
+        for names in (rows[0][1:], [cells[0] for cells in body])
+    )
+
+
+def _split_names(path: Path, rows: list[list[str]]) -> tuple[list[str], list[str], list[list[str]]]:
+    body = [cells for cells in rows[1:] if cells]
+    items = [cells[0] for cells in body]
+    if items == _numbers(len(items), start=0):
+        items = _numbers(len(items), start=1)
+        logging.getLogger(__name__).warning(
+            "%s: pandas' row numbers are left out, and the items are numbered from 1.", path
+        )
+    return rows[0][1:], items, [cells[1:] for cells in body]
+
+
+def _as_integers(cells: list[str], labels: Sequence[str]) -> list[str]:
+    """pandas writes 1 as 1.0 in every column that has a gap."""
+    whole = {cell: re.sub(r"^(-?\d+)\.0+$", r"\1", cell) for cell in set(cells) - set(labels)}
+    is_scale = any(re.fullmatch(r"-?\d+\.\d+", value) for value in whole.values())
+    return cells if is_scale else [whole.get(cell, cell) for cell in cells]
+
+
+def _refuse_gap_words(labels: list[str | None], where: Callable[[int], str]) -> None:
+    for index, label in enumerate(labels):
+        if label and label.casefold() in (*MAYBE_MISSING, "none"):
+            raise InputError(
+                f"{where(index)}: {label} may be a label, or a missing vote. "
+                "List the labels with --label."
+            )
+
+
+def _refuse_names(path: Path, votes: pd.DataFrame, first: list[str], width: int) -> None:
+    """A title, a header or a column of ids would pass for votes, though none is ever repeated."""
+    once = ~votes["label"].duplicated(keep=False)
+    if once.all():
+        return
+    row = votes["item"] == votes["item"].iloc[0]
+    column = votes["worker"] == "1"
+    is_numbered = width > 2 and first == _numbers(width, start=0)
+    if is_numbered or (once[row].all() and (row.sum() == width or column[row].all())):
+        place = f"row {votes['item'].iloc[0]} looks like a header"
+    elif once[column].all() and column.sum() == votes["item"].nunique() >= _FEW_ROWS:
+        place = "column 1 looks like item ids"
+    else:
+        return
+    raise InputError(
+        f"{path}: {place}, and the wide format has none. "
+        "Remove it or, if it does hold votes, list the labels with --label."
+    )

@@ -1,0 +1,1 @@
+"""Accuracy and speed of the methods that turn votes into labels."""

@@ -1,0 +1,1 @@
+"""Label quality of whole jobs under each rewriter, and the controls."""

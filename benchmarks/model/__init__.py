@@ -1,0 +1,1 @@
+"""Quality and speed of the job's classifier, and of `check`."""

@@ -1,0 +1,1 @@
+"""Time, memory and robustness of runs and of the market."""

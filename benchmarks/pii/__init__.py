@@ -1,0 +1,1 @@
+"""Recall, precision, speed and memory of PII removal."""

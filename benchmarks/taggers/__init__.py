@@ -1,0 +1,1 @@
+"""Quality of the taggers that users can train."""

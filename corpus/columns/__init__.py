@@ -1,0 +1,1 @@
+"""Which column of a table holds the text, the id and the person."""

@@ -1,0 +1,1 @@
+"""Pretrained models: finding and loading them, the sentence encoder, and chat endpoints."""

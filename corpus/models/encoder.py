@@ -1,0 +1,155 @@
+"""Texts as unit vectors, from a pretrained sentence encoder and through a cache."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from corpus.errors import InputError
+from corpus.models.hub import fetch_model
+from corpus.tables.cells import clean
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from corpus.models.sentence_model import SentenceModel
+    from corpus.models.vector_cache import VectorCache
+
+DEFAULT_ENCODER = "intfloat/e5-small-v2"
+# In the last part of a name or a path, or in the path of a snapshot in the hub's cache.
+_E5 = re.compile(r"\be5[-_](small|base|large)[^/]*(/snapshots/\w+)?/?$", re.IGNORECASE)
+# Texts are compared with each other, so all get one prompt: the first of these that a model has.
+_PROMPT_NAMES = ("classification", "sts", "sentence_similarity", "clustering", "query")
+# Characters encoded between two writes to the cache: the most work that a killed run loses.
+_CHUNK = 50_000
+
+
+class Encoder:
+    """A sentence encoder, named by its Hugging Face name or its folder.
+
+    `cache` is a folder in which to keep vectors; they are as private as their texts. `prefix` goes
+    before every text. It defaults to the model's own prompt, or to "query: " for the E5 family.
+    The model, and torch, are loaded when the first text is not found in the cache.
+    """
+
+    def __init__(
+        self, name: str = DEFAULT_ENCODER, *, cache: Path | None = None, prefix: str | None = None
+    ) -> None:
+        from corpus.models.vector_cache import VectorCache
+
+        self.name = str(name)
+        self._given_prefix = prefix
+        self._cache: VectorCache | None = None if cache is None else VectorCache(cache)
+
+    def encode(self, texts: Iterable[str], *, scope: str | None = None) -> np.ndarray:
+        """A float32 row of unit length for each text. A long text is read whole, in windows.
+
+        Texts share batches, so the last bits of a vector can depend on the other texts, and
+        those bits can decide what is published. So give private texts a `scope`: the vectors made
+        under one are cached for that scope alone.
+        """
+        return self._vectors(texts, alone=False, scope=scope)
+
+    def encode_each(self, texts: Iterable[str]) -> np.ndarray:
+        """As `encode`, but slower: no bit of a vector depends on any other text.
+
+        Use this ahead of a privacy mechanism, whose proof treats each record alone.
+        """
+        return self._vectors(texts, alone=True)
+
+    def forget(self, texts: Iterable[str]) -> None:
+        """Erase these texts' vectors from the cache, whichever model made them."""
+        if self._cache:
+            self._cache.forget(_cleaned(texts))
+
+    @cached_property
+    def _folder(self) -> Path:
+        return fetch_model(self.name, with_pooling=True)
+
+    @cached_property
+    def _prefix(self) -> str:
+        if self._given_prefix is not None:
+            return self._given_prefix
+        return _own_prompt(self._folder) or ("query: " if _E5.search(self.name) else "")
+
+    @cached_property
+    def _model(self) -> SentenceModel:
+        folder = self._folder  # a missing model is reported before the slow import
+        from corpus.models.sentence_model import SentenceModel
+
+        return SentenceModel(folder, prefix=self._prefix)
+
+    @cached_property
+    def _fingerprint(self) -> str:
+        """Changes with the model's files, so that a retrained folder gets no stale vectors."""
+        files = sorted(
+            (str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns)
+            for path in self._folder.rglob("*")
+            if path.suffix in (".json", ".safetensors", ".txt", ".model") and path.is_file()
+        )
+        return hashlib.sha256(repr((files, self._prefix)).encode()).hexdigest()[:24]
+
+    def _vectors(
+        self, texts: Iterable[str], *, alone: bool, scope: str | None = None
+    ) -> np.ndarray:
+        import numpy as np
+        from tqdm import tqdm
+
+        wanted = _cleaned(texts)
+        distinct = dict.fromkeys(wanted or [""])  # an empty answer still has the model's width
+        space = f"{self._fingerprint}/{'alone' if alone else 'batched'}"
+        known = self._cache.get(space, distinct) if self._cache else {}
+        if scope is not None and self._cache:
+            space = f"{space}/{scope}"
+            known |= self._cache.get(space, distinct)
+        missing = sorted((text for text in distinct if text not in known), key=len)
+        bar = tqdm(total=len(missing), desc="Encoding", unit="text", delay=2, disable=None)
+        with bar as progress:
+            chunks = list(_chunks(missing))
+            for chunk, vectors in zip(chunks, self._embed(chunks, alone=alone), strict=True):
+                fresh = dict(zip(chunk, vectors, strict=True))
+                if self._cache:
+                    self._cache.put(space, fresh)
+                known |= fresh
+                progress.update(len(chunk))
+        return np.stack([known[text] for text in wanted or [""]])[: len(wanted)]
+
+    def _embed(self, chunks: list[list[str]], *, alone: bool) -> Iterator[np.ndarray]:
+        import numpy as np
+
+        for chunk in chunks:
+            groups = [[text] for text in chunk] if alone else [chunk]
+            yield np.concatenate([self._model.embed(group) for group in groups])
+
+
+def _own_prompt(folder: Path) -> str | None:
+    path = folder / "config_sentence_transformers.json"
+    if not path.exists():
+        return None
+    try:
+        config = json.loads(path.read_bytes())
+        prompts = {name.casefold(): text for name, text in (config.get("prompts") or {}).items()}
+        names = ((config.get("default_prompt_name") or "").casefold(), *_PROMPT_NAMES)
+    except (ValueError, AttributeError):
+        raise InputError(f"{path} is damaged. Copy or download the model again.") from None
+    return next((prompts[name] for name in names if prompts.get(name)), None)
+
+
+def _chunks(texts: list[str]) -> Iterator[list[str]]:
+    start = size = 0
+    for end, text in enumerate(texts, 1):
+        size += len(text)
+        if size >= _CHUNK or end == len(texts):
+            yield texts[start:end]
+            start, size = end, 0
+
+
+def _cleaned(texts: Iterable[str]) -> list[str]:
+    if isinstance(texts, str):
+        raise TypeError("Expected several texts, and got one string. Put it in a list.")
+    return [clean(text) for text in texts]

@@ -1,0 +1,1 @@
+"""Rows of cells, read from and written to files of every supported format."""

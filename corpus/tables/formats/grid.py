@@ -1,0 +1,228 @@
+"""Find the header in rows of cells, as CSV files and spreadsheets have them."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import count, dropwhile, pairwise
+from pathlib import Path
+from statistics import median_high
+from typing import Any
+
+from corpus.columns.names import fold, is_common
+from corpus.errors import InputError
+from corpus.tables.cells import as_text
+from corpus.tables.formats import NumberedCells, RowSource
+from corpus.tables.formats.furniture import without_furniture
+from corpus.tables.limits import measure
+
+logger = logging.getLogger(__name__)
+
+GridRow = tuple[int, list[Any]]
+_SAMPLE_ROWS = 100
+_SAMPLE_SIZE = 200_000
+_LONGEST_NAME = 200
+_MOST_TITLES = 30
+
+
+@dataclass(frozen=True, repr=False)
+class Header:
+    number: int
+    names: list[str]
+    expected: int  # how many of the columns hoped for it has
+    has_main: bool  # whether it has the first of those, without which no record can be read
+    common: int  # how many of its names are usual ones
+    known: float  # the share of its names that are either
+    fit: float  # the share of the sampled rows below that have as many cells
+    titles: int  # how many filled rows are above it
+    rival: int = 0  # the number of another row that would do as the header too
+
+
+def _is_filled(cell: Any) -> bool:
+    return bool(cell.strip()) if isinstance(cell, str) else cell is not None
+
+
+def _extent(cells: Sequence[Any]) -> int:
+    """The position of the last filled cell."""
+    extent = len(cells)
+    while extent and not _is_filled(cells[extent - 1]):
+        extent -= 1
+    return extent
+
+
+def sample(path: Path, rows: Iterator[GridRow]) -> Iterator[GridRow]:
+    """The first filled rows: enough to find the header by."""
+    taken = size = 0
+    for number, cells in rows:
+        if _extent(cells):
+            yield number, cells
+            taken += 1
+            size += measure(path, number, cells)
+            if taken == _SAMPLE_ROWS or (size > _SAMPLE_SIZE and taken > 5):
+                return
+
+
+def find_header(rows: Sequence[GridRow], expect: Sequence[str]) -> Header | None:
+    """The row with most of the expected names, of those that have only titles above them."""
+    if not rows:
+        return None
+    wanted = [fold(name) for name in expect]
+    width = median_high(_extent(cells) for _, cells in rows)
+    headers = [_as_header(rows, index, wanted) for index in range(len(rows))[:_MOST_TITLES]]
+    first = next((header for header in headers if _spans(header.names, width)), headers[0])
+    # Rows above the first full one are titles. It may be one too, but so may it be the header of
+    # data in which a cell happens to say "text". A row below it needs more to show than that.
+    below = [
+        header
+        for above, header in pairwise(headers[first.titles :])
+        if header.known > first.known
+        and (header.expected > first.expected or not first.expected)
+        and (header.known == 1 or header.number > above.number + 1 == _end_of_block(headers, first))
+        and (header.expected or header.titles < first.titles + 4)
+    ]
+    candidates = [*below, first, *headers[: first.titles]]
+    best = max(candidates, key=lambda header: header.expected)
+    # Below a row that would do as the header, any but a plainly better one is a record.
+    named = next((h for h in headers[: best.titles] if h.expected and h.known == 1), None)
+    if named is not None and best.expected <= named.expected:
+        best, rival = named, None
+    else:
+        rival = _rival_above(headers[: best.titles], best, named) or _rival_below(headers, best)
+    rival = rival or _wider_rival(headers, best)
+    return replace(best, rival=rival.number if rival else 0)
+
+
+def _rival_above(above: list[Header], best: Header, named: Header | None) -> Header | None:
+    """A row that may be the true header, in which case `best` is a record."""
+    if named and sum(map(bool, named.names)) == 1:
+        # One word is a title, unless the rows below it could be its records.
+        between = above[named.titles + 1 :]
+        if best.fit < 0.9 or any(_is_as_wide(header.names, best.names) for header in between):
+            return named
+        above = [header for header in above if header is not named]
+    return next(
+        (h for h in above if h.has_main or (h.expected and _is_as_wide(h.names, best.names))), None
+    )
+
+
+def _rival_below(headers: list[Header], best: Header) -> Header | None:
+    """A row with gaps may be a title, if the row after the next empty one would do better."""
+    if all(best.names[: _extent(best.names)]):
+        return None
+    end = _end_of_block(headers, best)
+    after = next((header for header in headers if header.number > end), best)
+    return after if after.has_main and not _is_as_wide(best.names, after.names) else None
+
+
+def _wider_rival(headers: list[Header], best: Header) -> Header | None:
+    """A later row that has the main name too, and fills a column that `best` leaves unnamed.
+
+    The first column does not count, since pandas gives its index no name.
+    """
+    named = {0, *(place for place, name in enumerate(best.names) if name)}
+    for header in headers[best.titles + 1 :]:
+        filled = {place for place, name in enumerate(header.names) if name}
+        if header.has_main and filled - named:
+            return header
+    return None
+
+
+def _is_as_wide(names: list[str], others: list[str]) -> bool:
+    return sum(map(bool, names)) >= sum(map(bool, others))
+
+
+def _end_of_block(headers: list[Header], start: Header) -> int:
+    """The number of the first empty row below `start`."""
+    filled = {header.number for header in headers}
+    return next(number for number in count(start.number) if number not in filled)
+
+
+def _as_header(rows: Sequence[GridRow], index: int, wanted: list[str]) -> Header:
+    number, cells = rows[index]
+    names = [as_text(cell).strip().strip("\ufeff") for cell in cells]
+    short = [name for name in names if 0 < len(name) <= _LONGEST_NAME]
+    known = [name for name in short if fold(name) in wanted or is_common(name)]
+    found = set(wanted).intersection(map(fold, short))
+    below = [len(other) == len(cells) for _, other in rows[index + 1 :]]
+    return Header(
+        number,
+        names,
+        expected=len(found),
+        has_main=not found.isdisjoint(wanted[:1]),
+        common=sum(map(is_common, short)),
+        known=len(known) / max(sum(map(bool, names)), 1),
+        fit=sum(below) / max(len(below), 1),
+        titles=index,
+    )
+
+
+def _spans(names: list[str], width: int) -> bool:
+    filled = sum(map(bool, names))
+    return 3 * filled >= 2 * width or (_extent(names) >= width and 2 * filled >= width)
+
+
+def unique_names(names: list[str]) -> list[str]:
+    """A name for every column: an unnamed or repeated one is told apart by its position."""
+    columns: dict[str, None] = {}
+    taken = set(names)
+    for position, name in enumerate(names, 1):
+        if not name or name in columns:
+            name = f"{name or 'column'} {position}"
+            while name in taken or name in columns:
+                name += "'"
+        columns[name] = None
+    return list(columns)
+
+
+def read_grid(
+    path: Path, header: Header | None, rows: Callable[[], Iterator[GridRow]], *, ragged: bool
+) -> RowSource:
+    """The rows below `header`. With `ragged`, a row may reach beyond it, as in a spreadsheet."""
+    if header is None:
+        return RowSource([], lambda: iter(()))
+    if header.rival:
+        first, second = sorted((header.rival, header.number))
+        raise InputError(
+            f"{path}: rows {first} and {second} could each be the header. Delete the "
+            "rows above the true one or, if the second is a record, name every column or save the "
+            "file as .jsonl."
+        )
+    if header.titles:
+        logger.warning(
+            "%s: the header is in row %d, so what is above it is left out.", path, header.number
+        )
+
+    def body() -> Iterator[GridRow]:
+        return dropwhile(lambda row: row[0] <= header.number, rows())
+
+    # Rows are judged by the header's own width, which no record can change.
+    width = own_width = _extent(header.names)
+    if len(header.names) > width or ragged:  # padding, or columns that nobody named
+        used = max((_extent(cells) for _, cells in body()), default=0)
+        width = max(width, used if ragged else min(used, len(header.names)))
+    names = (header.names + [""] * width)[:width]
+    columns = unique_names(names)
+
+    def cells_by_column() -> NumberedCells:
+        later_names = names[1:own_width]
+        for number, cells in body():
+            extent = _extent(cells)
+            if extent > width:
+                raise InputError(
+                    f"{path}, row {number}: {extent} cells, but the header has {width}. "
+                    "Put double quotes around a text that holds the delimiter."
+                )
+            if 1 < extent == own_width and cells[1:extent] == later_names and _same(cells, names):
+                continue  # the header again
+            # In a file of one column, a row of one empty cell is an empty text.
+            if extent or (len(cells) == len(header.names) == 1 and not ragged):
+                yield number, dict(zip(columns, cells, strict=False))
+
+    repeated = frozenset(name for name, uses in Counter(names).items() if uses > 1)
+    data = without_furniture(path, own_width, cells_by_column)
+    return RowSource(columns, data, repeated, from_first_row=True)
+
+
+def _same(cells: list[Any], names: list[str]) -> bool:
+    """Files that were joined end to end repeat the header, perhaps with its byte-order mark."""
+    return as_text(cells[0]).lstrip("\ufeff") == names[0]

@@ -1,0 +1,57 @@
+"""Open a file for reading, and unpack it on the way if it is compressed with gzip."""
+
+import gzip
+import io
+import zlib
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from corpus.errors import InputError
+from corpus.tables.limits import too_packed, unpacked_limit
+
+
+def extension(path: Path) -> str:
+    """`.csv`, for `a.CSV` and for `a.csv.gz`."""
+    return (path.with_suffix("") if is_gzip(path) else path).suffix.lower()
+
+
+def is_gzip(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def open_binary(path: Path) -> BinaryIO:
+    try:
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path} is a folder or a pipe. Name a file.")
+        file = path.open("rb")
+        # Browsers unpack a download and keep its name.
+        if is_gzip(path) and file.peek(2).startswith(b"\x1f\x8b"):
+            return io.BufferedReader(_Unpacked(path, file))
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
+    return file
+
+
+class _Unpacked(io.RawIOBase):
+    def __init__(self, path: Path, file: BinaryIO) -> None:
+        self._path, self._file = path, file
+        self._unpacked = gzip.GzipFile(fileobj=file)
+        self._room = unpacked_limit(path)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            size = self._unpacked.readinto(buffer)
+        except (EOFError, gzip.BadGzipFile, zlib.error):
+            raise InputError(f"{self._path} is cut short or damaged. Copy it again.") from None
+        self._room -= size
+        if self._room < 0:
+            raise too_packed(self._path)
+        return size
+
+    def close(self) -> None:
+        self._unpacked.close()
+        self._file.close()
+        super().close()

@@ -1,0 +1,170 @@
+"""Read and write rows, in the format that a file's extension names."""
+
+import errno
+import gzip
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from corpus.columns.names import describe_columns, fold
+from corpus.errors import InputError
+from corpus.files import NO_ROOM, atomic_path
+from corpus.tables.cells import as_text
+from corpus.tables.formats import RowSource, delimited, documents, lines, objects, parquet, xlsx
+from corpus.tables.limits import measure
+from corpus.tables.streams import extension, is_gzip, open_binary
+
+_FORMATS = {
+    ".csv": delimited,
+    ".tsv": delimited,
+    ".tab": delimited,
+    ".jsonl": objects,
+    ".ndjson": objects,
+    ".json": objects,
+    ".parquet": parquet,
+    ".xlsx": xlsx,
+    ".txt": lines,
+}
+_NAME_A_COLUMN = "Name a column that it has, or add a header row if it has none."
+_BAD_PLACE = (errno.EACCES, errno.EROFS, errno.ENOTDIR, errno.EEXIST, errno.ENAMETOOLONG)
+
+
+class _Cells(dict[str, Any]):
+    """A column that this row lacks reads as None, yet stays absent when the row is written."""
+
+    def __missing__(self, column: str) -> None:
+        return None
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """`number` is the row as a spreadsheet shows it, the line, or the place in a list."""
+
+    number: int
+    cells: dict[str, Any] = field(repr=False)
+
+    def text(self, column: str) -> str:
+        """A cell as text, empty if it is missing. `column` is spelt as in `Table.columns`."""
+        return as_text(self.cells.get(column))
+
+
+class Table:
+    """A file's rows, read from the start each time that it is iterated. Empty rows are skipped."""
+
+    def __init__(self, path: Path, source: RowSource) -> None:
+        self.path = path
+        self.columns = source.columns
+        self.repeated = source.repeated
+        self.from_first_row = source.from_first_row
+        self._source = source
+
+    def find(self, name: str) -> str | None:
+        """The file's own spelling of a column, ignoring case, spaces and underscores."""
+        found = [column for column in self.columns if fold(column) == fold(name)]
+        if name in found:
+            found = [name]
+        if len(found) > 1 or self.repeated.intersection(found):
+            raise InputError(f"{self.path} has several columns called {name!r}. Rename the others.")
+        return found[0] if found else None
+
+    def column(self, name: str, *, remedy: str = _NAME_A_COLUMN) -> str:
+        """As `find`, but a missing column is an error."""
+        if (found := self.find(name)) is not None:
+            return found
+        if not self.columns:
+            raise InputError(f"{self.path} is empty. It needs a column {name!r}, and rows.")
+        raise InputError(
+            f"{self.path} has no column {name!r}. {describe_columns(self.columns, name)} {remedy}"
+        )
+
+    def cells(self, columns: Sequence[str]) -> tuple[Sequence[int], list[list[Any]]]:
+        """The rows' numbers, and the cells of each of these columns. For a long table."""
+        if (found := self._source.at_once()) is not None:
+            return range(2, len(found[self.columns[0]]) + 2), [found[name] for name in columns]
+        numbers: list[int] = []
+        cells: list[list[Any]] = [[] for _ in columns]
+        for number, row in self._source.rows():
+            measure(self.path, number, row.values())
+            numbers.append(number)
+            for name, column in zip(columns, cells, strict=True):
+                column.append(row.get(name))
+        return numbers, cells
+
+    def __iter__(self) -> Iterator[Row]:
+        for number, cells in self._source.rows():
+            measure(self.path, number, cells.values())
+            yield Row(number, _Cells(cells))
+
+
+def _format(path: Path) -> ModuleType:
+    found = _FORMATS.get(extension(path))
+    if found in (parquet, xlsx) and is_gzip(path):
+        raise InputError(f"{path}: this format is compressed already. Unpack it, or drop the .gz.")
+    if found:
+        return found
+    if extension(path) == ".zip":
+        raise InputError(f"{path} is a zip archive. Unpack it, and name what it holds.")
+    raise InputError(
+        f"{path}: the extension names no format that crowdveil knows. "
+        "Use .csv, .tsv, .jsonl, .json, .parquet, .xlsx or .txt."
+    )
+
+
+def open_table(path: Path, *, expect: Sequence[str] = (), encoding: str | None = None) -> Table:
+    """Open a table. `expect` names columns hoped for, which help to find the header and delimiter.
+
+    A file with nothing in it has no columns and no rows. A folder has a row for each .txt or .eml
+    file. `encoding` is for a text file that is not Unicode or Windows-1252.
+    """
+    path = Path(path)
+    if path.is_dir() or extension(path) == ".eml":
+        return Table(path, documents.read(path, expect, encoding))
+    with open_binary(path) as file:
+        is_empty = not file.read(1)
+    kind = _format(path)
+    source = RowSource([], lambda: iter(())) if is_empty else kind.read(path, expect, encoding)
+    return Table(path, source)
+
+
+def _compress(scratch: Path) -> None:
+    with tempfile.TemporaryFile(dir=scratch.parent) as plain, scratch.open("rb+") as file:
+        shutil.copyfileobj(file, plain)
+        plain.seek(0)
+        file.seek(0)
+        file.truncate()
+        with gzip.GzipFile(filename="", mode="wb", fileobj=file, mtime=0) as packed:
+            shutil.copyfileobj(plain, packed)
+
+
+def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
+    """Write `columns` of each row as it comes. The file appears whole, for its owner only, or not
+    at all, and no text in it can become a spreadsheet's formula.
+    """
+    path = Path(path)
+    kind = _format(path)
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is a folder or a pipe. Name a file to write.")
+    try:
+        with atomic_path(path) as scratch:
+            kind.write(path, scratch, list(columns), rows)
+            if is_gzip(path):
+                _compress(scratch)
+    except OSError as error:
+        if error.errno in NO_ROOM and error.filename == str(path):
+            raise InputError(
+                f"{path} cannot be written: {error.strerror}. Free some space, and try again."
+            ) from None
+        # `rows` may do work of its own, so take only the errors that are about this place.
+        is_ours = (
+            error.filename and Path(error.filename).absolute().parent in path.absolute().parents
+        )
+        if error.errno in _BAD_PLACE and is_ours:
+            raise InputError(
+                f"{path} cannot be written: {error.strerror}. "
+                "Choose another place, or get access to this one."
+            ) from None
+        raise

@@ -1,0 +1,83 @@
+"""What the owner does once there are labels: `check` them, and `review` the doubtful ones."""
+
+from corpus import InputError, match_label
+from crowdveil import pipeline
+from crowdveil.job import Job
+from crowdveil.report.owner import Check, Review
+from crowdveil.stages.labels.label import voters
+from crowdveil.stages.owner.check import extend_sample
+from crowdveil.stages.owner.questions import Ask, Questionnaire
+from crowdveil.stages.owner.review import open_sitting
+
+
+def check(job: Job, size: int, ask: Ask | None, accuracy: float | None, xlsx: bool) -> Check:
+    _require_size(size)
+    if accuracy is not None and not 0 < accuracy < 1:
+        raise InputError(f"The accuracy must be between 0 and 1, such as 0.9; got {accuracy}.")
+    store = job.store
+    _catch_up(job, "check")
+    questions = Questionnaire.of_check(store, job.inputs.task.labels)
+    store.wanted_accuracy = accuracy or store.wanted_accuracy
+    questions.read()
+    extend_sample(store, size)
+    if ask is not None:
+        # If the prompt is cut short, the sheet must already show the new sample.
+        questions.write(store.checks.sample(), xlsx=xlsx)
+        questions.ask(ask)
+    sheet = questions.write(store.checks.sample(), xlsx=xlsx)
+    _relabel(job)
+    estimates, left = (store.results or {})["check"], len(store.checks.unanswered())
+    return Check(estimates, left, sheet, voters(store, job.settings))
+
+
+def review(job: Job, size: int | None, label: str | None, ask: Ask | None, xlsx: bool) -> Review:
+    if size is not None:
+        _require_size(size)
+    store, labels = job.store, job.inputs.task.labels
+    if label is not None and (label := match_label(str(label), labels)) is None:
+        raise InputError(f"That label does not exist. Name one of {', '.join(labels)}.")
+    _catch_up(job, "review")
+    questions = Questionnaire.of_review(store, labels)
+    old, had_sheet = store.labels.by_handle(), bool(questions.sheets())
+    questions.read()
+    # A call that takes in a finished sheet ends that sitting, and starts no other.
+    if ask is not None or not had_sheet or store.reviews.unanswered():
+        open_sitting(store, job.settings, job.trainer, size, label)
+    if ask is not None:
+        questions.ask(ask)
+        store.reviews.remove(store.reviews.unanswered())
+    _relabel(job)
+    sheet, left = None, store.reviews.unanswered()
+    if left:
+        sheet = questions.write(left, xlsx=xlsx)
+    else:
+        store.remove_files(*questions.names)
+        store.sitting = None
+    answers, new = store.answers(), store.labels.by_handle()
+    earlier = {handle: found.label for handle, found in old.items() if found.source == "owner"}
+    learnt = len(answers.items() - earlier.items())
+    changed = sum(old[h].label not in ("", new[h].label) for h in old.keys() & new.keys())
+    return Review(learnt, len(answers), changed, len(left), sheet, store.results or {})
+
+
+def require_labels(job: Job, verb: str) -> None:
+    pipeline.reconcile(job)
+    if not job.store.results:
+        raise InputError(f"There are no labels to {verb} yet. Finish `crowdveil run` first.")
+
+
+def _catch_up(job: Job, verb: str) -> None:
+    """Read the data again, so that no answer is taken for a text that has since been edited."""
+    require_labels(job, verb)
+    pipeline.settle(job)
+    pipeline.ingest(job)
+
+
+def _relabel(job: Job) -> None:
+    pipeline.label(job)
+    pipeline.write_report(job)
+
+
+def _require_size(size: int) -> None:
+    if isinstance(size, bool) or not isinstance(size, int) or size < 1:
+        raise InputError(f"The size must be a whole number of records, 1 or more; got {size!r}.")

@@ -1,0 +1,156 @@
+"""Have the rewriter draw on the records that are due, once, and within their budget."""
+
+import logging
+from collections.abc import Sequence
+from functools import partial
+from itertools import compress
+
+from corpus import CrowdveilError, Encoder, InputError
+from crowdveil.inputs import Inputs
+from crowdveil.persons import refuse_split_numbers
+from crowdveil.rewriters import Draw, Material
+from crowdveil.settings import Settings
+from crowdveil.stages.draw import selection
+from crowdveil.stages.draw.charge import store_and_charge
+from crowdveil.stages.records.redact import PiiRemoval
+from crowdveil.store import NewRelease, Store, StoredRecord
+from crowdveil.store.account import Account
+from dprewrite import Guarantee, check_public_texts, explain
+
+logger = logging.getLogger(__name__)
+
+
+class EmptyPool(InputError):
+    """A draw that was paid for, and has no text."""
+
+
+def draw_what_is_due(
+    store: Store,
+    settings: Settings,
+    inputs: Inputs,
+    account: Account,
+    pii: PiiRemoval,
+    encoder: Encoder,
+) -> None:
+    _keep_controls(store, settings, inputs)
+    if records := _within_budget(store, settings, account, selection.due(store, settings)):
+        if settings.data.public and settings.guarantee is not None:
+            check_public_texts(inputs.public, store.records.texts(), name=str(settings.data.public))
+        drawn = _draw(store, settings, inputs, pii, encoder, records)
+        store_and_charge(store, account, drawn)
+        if drawn.guarantee and drawn.guarantee.epsilon and account.charged:
+            _warn(store, settings, drawn.guarantee)
+    if not store.releases.all():
+        raise InputError(f"{inputs.name}: no record has any text. Check data.text.")
+    is_written = any(map(store.releases.source, store.releases.all()))
+    if settings.privacy.pooled and not (is_written or store.items.count_drawn_groups()):
+        raise EmptyPool(
+            "No sentence survived the noise: the corpus is too small or too varied for this ε, "
+            'which has been charged all the same. Set run_dir to a new folder; use "proxy" with '
+            "public text, or more records and a privacy.budget that pays for a second try."
+        )
+
+
+def _within_budget(
+    store: Store, settings: Settings, account: Account, records: list[StoredRecord]
+) -> list[StoredRecord]:
+    """A first release is refused whole. A later one leaves out the records that cannot pay."""
+    if not records or not account.charged or not settings.privacy.reads_records:
+        return records
+    cost = settings.privacy.exact_guarantee(
+        has_public=settings.has_public, by_person=settings.data.person is not None
+    )
+    if not store.releases.all():
+        account.check(records, cost)
+        return records
+    affordable = account.affordable(records, cost)
+    if not all(affordable):
+        logger.warning(
+            "%d new or changed records are held back: another release would pass privacy.budget.",
+            affordable.count(False),
+        )
+    return list(compress(records, affordable))
+
+
+def _draw(
+    store: Store,
+    settings: Settings,
+    inputs: Inputs,
+    pii: PiiRemoval,
+    encoder: Encoder,
+    records: Sequence[StoredRecord],
+) -> NewRelease:
+    rewriter = settings.privacy
+    read = records if rewriter.reads_records else []
+    rows: Sequence[int] = [] if rewriter.pooled else range(len(read))
+    if settings.is_central:
+        rows = selection.sample(store, settings, rows)
+    persons = [str(record.person) for record in read] if settings.data.person else None
+    refuse_split_numbers(persons or ())
+    material = Material(
+        texts=pii.remove([record.text for record in read]),
+        persons=persons,
+        to_rewrite=rows,
+        task=inputs.task,
+        public=inputs.public,
+        max_texts=settings.max_texts,
+        encoder=encoder,
+        remove_pii=pii.remove,
+        executor=pii.executor,
+    )
+    draw = rewriter.draw(material)
+    _check_kind(settings, draw)
+    rewrites = list(zip((records[row] for row in rows), draw.rewrites, strict=True))
+    return NewRelease(
+        draw.guarantee,
+        records,
+        rewrites,
+        draw.pool,
+        rewriter.pii,
+        rewriter.seed,
+        draw.source,
+        inputs.public,
+    )
+
+
+def _check_kind(settings: Settings, draw: Draw) -> None:
+    """The engine acts on what a rewriter says of itself, so a draw of another kind is dropped."""
+
+    def kind(guarantee: Guarantee | None) -> object:
+        return guarantee and (guarantee.model, guarantee.relation, guarantee.unit)
+
+    rewriter, guarantee = settings.privacy, draw.guarantee
+    is_free = guarantee is not None and not (guarantee.epsilon or guarantee.delta)
+    if (
+        kind(guarantee) != kind(settings.guarantee)
+        or ((draw.pool or draw.source is not None) and not (rewriter.pooled and guarantee))
+        or (is_free and rewriter.reads_records)
+    ):
+        raise CrowdveilError(
+            f'Rewriter "{rewriter.rewriter}" drew texts that do not fit the guarantee that it '
+            "states. Nothing was stored or shown. This is a fault in that rewriter."
+        )
+
+
+def _warn(store: Store, settings: Settings, guarantee: Guarantee) -> None:
+    for warning in explain(guarantee, records=store.records.units()).warnings:
+        logger.warning(warning)
+    if settings.pii.model_fields_set - {"types", "language", "replacement", "replacements"}:
+        logger.warning(
+            "The guarantee holds only if the lists, patterns and models under [pii] were made "
+            "without looking at these records."
+        )
+
+
+def _keep_controls(store: Store, settings: Settings, inputs: Inputs) -> None:
+    """Keep the control questions in step with their file, unless they look private."""
+    controls, examples = inputs.controls, inputs.task.examples
+    # They are few, and are written to be typical, so some may well equal a record.
+    check = partial(check_public_texts, by_chance=3)
+    if controls.keys() - {item.text for item in store.items.controls()}:
+        check(list(controls), store.records.texts(), name=str(settings.crowd.controls))
+    digest = store.hash(sorted(examples))
+    if examples and (digest != store.examples or not store.batches.any()):
+        check(list(examples), store.records.texts(), name="task.examples")
+        store.examples = digest
+    store.items.keep_controls(controls)

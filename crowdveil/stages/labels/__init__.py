@@ -1,0 +1,1 @@
+"""From the votes to a label for each record."""

@@ -1,0 +1,159 @@
+"""One label for each private record: from its own votes, by transfer, or from its owner."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+import aggregation
+from corpus import write_rows
+from crowdveil import layout
+from crowdveil.model import probability_columns
+from crowdveil.settings import Settings
+from crowdveil.stages.labels.tally import Tally
+from crowdveil.stages.labels.training import Trainer
+from crowdveil.stages.labels.weak_classes import describe_classes
+from crowdveil.stages.owner.check import measure
+from crowdveil.store import Label, Store, StoredRecord
+
+if TYPE_CHECKING:
+    import numpy as np
+
+COLUMNS = ("id", "label", "confidence", "source")
+
+
+@dataclass(repr=False)
+class Opinions:
+    """What the votes and the classifier say of each record, by its handle."""
+
+    labels: dict[str, Label] = field(default_factory=dict)
+    probabilities: dict[str, "np.ndarray"] = field(default_factory=dict)
+    untaught: dict[str, str] = field(default_factory=dict)
+    """The labels of the owner's sample before it was learnt from."""
+
+
+def label_records(store: Store, settings: Settings, trainer: Trainer) -> None:
+    """Label every record with the votes and answers so far, score the labels, and write them."""
+    records, tally = store.records.all(), trainer.tally
+    opinions = gather_opinions(store, settings, trainer)
+    remark = voters(store, settings)
+    found = {r.handle: _marked(opinions.labels[r.handle], remark) for r in records}
+    results: dict[str, Any] = {
+        "scores": _scores(records, found, tally.target),
+        "check": measure(store, tally, found, opinions.untaught),
+        "workers": _workers(store, tally),
+    }
+    found |= {handle: Label(answer, 1.0, "owner") for handle, answer in store.answers().items()}
+    results["classes"] = describe_classes(store, settings, trainer, found)
+    results["changed"] = _count_changes(store.labels.by_handle(), found)
+    with store.transaction():
+        store.labels.replace(found)
+        store.results = results
+    write_labels(store)
+    if settings.labels.probabilities:
+        rows = probability_rows(store, tally.labels, opinions)
+        write_rows(
+            store.folder / layout.PROBABILITIES, ["id", *probability_columns(tally.labels)], rows
+        )
+    else:
+        store.remove_files(layout.PROBABILITIES)
+
+
+def write_labels(store: Store) -> None:
+    rows = ({name: getattr(row, name) for name in COLUMNS} for row in store.labels.table())
+    write_rows(store.folder / layout.LABELS, COLUMNS, rows)
+
+
+def gather_opinions(store: Store, settings: Settings, trainer: Trainer) -> Opinions:
+    """A record's own votes count if its text was shown unprotected, or if nothing transfers."""
+    import numpy as np
+
+    names, records = trainer.tally.labels, store.records.all()
+    missing = (
+        Label() if settings.transfer and trainer.published() else Label(source="not published")
+    )
+    found = Opinions({record.handle: missing for record in records})
+    if not settings.transfer or settings.guarantee is None:
+        _add_votes(found, store, trainer.tally)
+    for record in records:
+        if not record.text.strip():
+            found.labels[record.handle] = Label(source="empty text")
+            found.probabilities.pop(record.handle, None)
+    if settings.transfer and any(
+        r.text.strip() and not found.labels[r.handle].label for r in records
+    ):
+        for handle, prediction in trainer.predictions().items():
+            if not found.labels[handle].label:
+                row = found.probabilities[handle] = np.frombuffer(prediction.probabilities, "<f4")
+                likeliest = names[int(row.argmax())]
+                found.labels[handle] = Label(likeliest, float(row.max()), "transfer")
+                if prediction.untaught is not None:
+                    found.untaught[handle] = names[prediction.untaught]
+    return found
+
+
+def probability_rows(
+    store: Store, labels: Sequence[str], opinions: Opinions
+) -> list[dict[str, Any]]:
+    """A row for each record. It is empty where there is no label, and sure of the owner's."""
+    columns, owned, rows = ["id", *probability_columns(labels)], store.answers(), []
+    for record in store.records.all():
+        values: list[float | None] = [None] * len(labels)
+        if record.handle in owned:
+            values = [float(label == owned[record.handle]) for label in labels]
+        elif record.handle in opinions.probabilities:
+            values = [round(value, 4) for value in opinions.probabilities[record.handle].tolist()]
+        rows.append(dict(zip(columns, [record.id, *values], strict=True)))
+    return rows
+
+
+def _add_votes(found: Opinions, store: Store, tally: Tally) -> None:
+    handles = {item.group: str(item.handle) for item in store.items.published_rewrites()}
+    if not handles:
+        return
+    result = tally.by_record()
+    table = result.table[["item", "label", "confidence"]].to_numpy()
+    posteriors = result.posteriors.reindex(table[:, 0]).to_numpy(dtype=float)
+    for (group, name, confidence), row in zip(table, posteriors, strict=True):
+        if group in handles and isinstance(name, str):
+            found.labels[handles[group]] = Label(name, confidence, "crowd")
+            found.probabilities[handles[group]] = row
+        elif group in handles:
+            found.labels[handles[group]] = Label()
+
+
+def voters(store: Store, settings: Settings) -> str:
+    """Who voted, unless it was people alone."""
+    return "simulated" if settings.crowd.simulated else store.votes.provenance()
+
+
+def _marked(result: Label, remark: str) -> Label:
+    if not (result.label and remark):
+        return result
+    return replace(result, source=f"{result.source} ({remark})")
+
+
+def _count_changes(before: Mapping[str, Label], now: Mapping[str, Label]) -> int | None:
+    """None if there were no labels to change."""
+    kept = [handle for handle, old in before.items() if old.label and handle in now]
+    return sum(before[handle].label != now[handle].label for handle in kept) if kept else None
+
+
+def _scores(
+    records: Sequence[StoredRecord], found: Mapping[str, Label], target: str | None
+) -> dict[str, Any] | None:
+    gold = {row: record.gold for row, record in enumerate(records) if record.gold}
+    predicted = {row: found[records[row].handle].label for row in gold}
+    if not gold:
+        return None
+    target = target if target in {*gold.values(), *predicted.values()} else None
+    scores = aggregation.score(predicted, gold, target=target)
+    measures = ("items", "target", "accuracy", "precision", "recall", "f1", "intervals")
+    confusion = json.loads(scores.confusion.to_json(orient="split"))
+    return {name: getattr(scores, name) for name in measures} | {"confusion": confusion}
+
+
+def _workers(store: Store, tally: Tally) -> list[dict[str, Any]]:
+    if not store.votes.any():
+        return []
+    return json.loads(tally.by_text().workers.to_json(orient="records"))

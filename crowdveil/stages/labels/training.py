@@ -1,0 +1,197 @@
+"""The job's classifier: when it is fitted, what it learns from, and what it says of each record.
+
+It has seen the records and the owner's answers, so it must never steer what is published.
+"""
+
+import logging
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from corpus import Encoder
+from crowd import Task
+from crowdveil.stages.labels.tally import Tally
+from crowdveil.store import Store, StoredItem, StoredRecord
+from crowdveil.store.rows import Prediction
+from dprewrite.task import describe, topic
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from aggregation.transfer.classifier import Classifier
+    from aggregation.transfer.crossfit import CrossFit
+    from aggregation.transfer.features import Texts
+    from aggregation.transfer.learner import Evidence
+
+logger = logging.getLogger(__name__)
+
+FEW_EXAMPLES = 15  # a class with fewer is thin
+
+
+@dataclass(frozen=True)
+class Trainer:
+    store: Store
+    task: Task
+    tally: Tally
+    encoder: Encoder
+
+    def predictions(self) -> dict[str, Prediction]:
+        """For each record that has a text; for none while nobody has voted.
+
+        A record keeps its prediction until there is something new to learn from.
+        """
+        classifier = self._refit_if_due()
+        known = self.store.model.predictions()
+        new = [record for record in self._readable() if record.handle not in known]
+        if new and (classifier := classifier or self.classifier()):
+            self.store.model.add(_predictions(new, classifier.probabilities(self.texts(new))))
+            known = self.store.model.predictions()
+        return known
+
+    def classifier(self) -> "Classifier | None":
+        """The stored one. If `forget` has erased it, it is fitted on the records that remain."""
+        from aggregation.transfer.classifier import Classifier
+
+        self._refit_if_due()
+        if (arrays := self.store.model.arrays()) is not None:
+            try:
+                return Classifier.from_bytes(arrays)
+            except ValueError:
+                logger.warning("The model in %s is damaged, and is fitted again.", self.store.path)
+        records = self._readable()
+        if (fitted := self._fit(records, self.texts(records))) is None:
+            return None
+        self.store.model.keep(fitted.classifier.to_bytes())
+        return fitted.classifier
+
+    def shareable_classifier(self) -> "Classifier | None":
+        """A function of the task, the published texts and their votes, and of nothing else.
+
+        Each text is encoded alone, since the last bits of a vector can tell of its batch.
+        Control questions are left out, because no guarantee covers them.
+        """
+        from aggregation.transfer.learner import Learner
+
+        published = [item for item in self.published() if not item.answer]
+        evidence = self._evidence(published, self.encoder.encode_each)
+        return None if evidence is None else Learner(evidence).classifier({})
+
+    def has_news(self) -> bool:
+        """Whether there is anything to learn. An answer that leaves with its record is not news."""
+        now, before = self._lessons(), self.store.taught
+        if before is None or before["evidence"] != now["evidence"]:
+            return True
+        return not set(now["answers"]) <= set(before["answers"])
+
+    def texts(self, records: Sequence[StoredRecord]) -> "Texts":
+        from aggregation.transfer.features import Texts
+
+        texts = [record.text for record in records]
+        return Texts(self._encode(texts), texts)
+
+    def published(self) -> list[StoredItem]:
+        """The texts whose votes count."""
+        return [i for i in self.store.items.published() if i.text.strip() and not i.vetoed]
+
+    def _encode(self, texts: list[str]) -> "np.ndarray":
+        return self.encoder.encode(texts, scope="private")
+
+    def _readable(self) -> list[StoredRecord]:
+        return [record for record in self.store.records.all() if record.text.strip()]
+
+    def _lessons(self) -> dict[str, Any]:
+        """Hashes of all that a fit learns from, but for the unlabelled records."""
+        store, tally = self.store, self.tally
+        votes = [(vote.item, vote.worker, vote.label) for vote in store.votes.all()]
+        controls = [(item.id, item.answer) for item in self.published() if item.answer]
+        setting = (self.task.labels, hints(self.task), tally.method, tally.target)
+        checked = store.checks.answers().items()
+        answers = [*store.reviews.answers().items(), *checked, *(("held out", a) for a in checked)]
+        return {
+            "evidence": store.hash(votes, controls, setting, self.encoder.name),
+            "answers": sorted({store.hash(answer) for answer in answers}),
+        }
+
+    def _refit_if_due(self) -> "Classifier | None":
+        if not self.has_news():
+            return None
+        store, lessons = self.store, self._lessons()
+        records, predictions = self._readable(), []
+        texts = self.texts(records)
+        if fitted := self._fit(records, texts):
+            predictions = _predictions(records, fitted.classifier.probabilities(texts))
+            by_handle = {record.handle: record for record in records}
+            sample = [by_handle[handle] for handle in store.checks.answers()]
+            predictions += _predictions(sample, fitted.held_out, fitted.untaught)
+        with store.transaction():
+            store.model.clear()
+            if fitted:
+                store.model.keep(fitted.classifier.to_bytes())
+            store.model.add(predictions)
+            store.taught = lessons
+        return fitted.classifier if fitted else None
+
+    def _fit(self, records: Sequence[StoredRecord], texts: "Texts") -> "CrossFit | None":
+        from aggregation.transfer.crossfit import cross_fit
+        from aggregation.transfer.learner import Learner
+
+        if (evidence := self._evidence(self.published(), self._encode)) is None:
+            return None
+        rows = {record.handle: row for row, record in enumerate(records)}
+        reviewed, sampled = (
+            {rows[h]: self.task.labels.index(label) for h, label in part.answers().items()}
+            for part in (self.store.reviews, self.store.checks)
+        )
+        learner = Learner(evidence, texts, (*reviewed, *sampled))
+        return cross_fit(learner, reviewed, sampled, self.tally.target_column)
+
+    def _evidence(
+        self, published: Sequence[StoredItem], encode: Callable[[list[str]], "np.ndarray"]
+    ) -> "Evidence | None":
+        import numpy as np
+
+        from aggregation.transfer.features import Texts
+        from aggregation.transfer.learner import Evidence
+
+        if not published:
+            return None
+        posteriors = self.tally.text_posteriors([item.id for item in published])
+        if np.isnan(posteriors).all():
+            return None
+        won = np.sum(posteriors > 0.5, axis=0)
+        thin = [label for label, n in zip(self.task.labels, won, strict=True) if n < FEW_EXAMPLES]
+        texts, hinted = [item.text for item in published], hints(self.task, thin)
+        wording = [text for text, _ in hinted]
+        return Evidence(
+            Texts(encode(texts), texts),
+            posteriors,
+            Texts(encode(wording), wording) if hinted else None,
+            tuple(self.task.labels.index(label) for _, label in hinted),
+        )
+
+
+def hints(task: Task, thin: Collection[str] = ()) -> list[tuple[str, str]]:
+    """Texts whose label the task itself gives. A bare name such as "no" or "other" is not one.
+
+    The question stands for a bare "yes" only if that is `thin`, since it is a poor example.
+    """
+    described = []
+    for label in task.labels:
+        subject = topic(task, label)
+        if label in task.descriptions or subject == describe(task, label):
+            described.append((describe(task, label), label))
+        elif subject and label in thin:
+            described.append((subject, label))
+    return [*described, *task.examples.items()]
+
+
+def _predictions(
+    records: Sequence[StoredRecord],
+    probabilities: "np.ndarray",
+    untaught: "np.ndarray | None" = None,
+) -> list[Prediction]:
+    before = [None] * len(records) if untaught is None else untaught.tolist()
+    return [
+        Prediction(record.handle, record.digest, row.tobytes(), earlier)
+        for record, row, earlier in zip(records, probabilities.astype("<f4"), before, strict=True)
+    ]

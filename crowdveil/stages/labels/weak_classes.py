@@ -1,0 +1,90 @@
+"""Which classes are weak, as far as can be told without the owner's labels."""
+
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from crowdveil.settings import Settings
+from crowdveil.stages.labels.training import FEW_EXAMPLES, Trainer
+from crowdveil.store import Label, Store
+
+LOW_AGREEMENT = 0.6
+MOST_SHOWN = 5
+_PROBLEMS = ("empty", "thin", "disputed")
+
+
+def describe_classes(
+    store: Store, settings: Settings, trainer: Trainer, labels: Mapping[str, Label]
+) -> list[dict[str, Any]]:
+    """For each label: how much stands behind it and, if that is too little, what to do."""
+    records = Counter(found.label for found in labels.values())
+    answers = Counter(store.answers().values())
+    transfers = any(found.source.startswith("transfer") for found in labels.values())
+    ballots = _ballots(store, trainer)
+    described = []
+    for label in trainer.task.labels:
+        texts, agreement = len(ballots[label]), _agreement(ballots[label], label)
+        problem = warning = None
+        if not records[label]:
+            problem, warning = "empty", "No record was given this label."
+        elif transfers and texts + answers[label] < FEW_EXAMPLES:
+            problem = "thin"
+            warning = f"Workers gave it to only {texts} of the published texts."
+        elif agreement is not None and agreement < LOW_AGREEMENT and answers[label] < FEW_EXAMPLES:
+            problem = "disputed"
+            warning = f"Only {agreement:.0%} of the votes on its texts were for it."
+        described.append(
+            {
+                "label": label,
+                "records": records[label],
+                "texts": texts,
+                "agreement": agreement,
+                "answers": answers[label],
+                "problem": problem,
+                "warning": warning,
+                "command": problem and review_command(settings, label),
+            }
+        )
+    return described
+
+
+def review_command(settings: Settings, label: str) -> str:
+    if settings.file is None:
+        return f"project.review(label={label!r})"
+    return shlex.join(["crowdveil", "review", str(settings.file), "--label", label])
+
+
+def class_lines(results: Mapping[str, Any]) -> Iterator[str]:
+    """For the terminal: how many labels changed, and the weak classes, the worst first."""
+    if (changed := results.get("changed")) is not None:
+        yield f"Changed:   {changed:,} of the earlier labels, when they were last worked out"
+    weak = [found for found in results.get("classes", ()) if found["problem"]]
+    weak.sort(key=lambda found: (_PROBLEMS.index(found["problem"]), found["texts"]))
+    for found in weak[:MOST_SHOWN]:
+        yield f"Weak:      {found['label']} is {found['problem']}. {found['warning']}"
+    if rest := weak[MOST_SHOWN:]:
+        yield "Weak too:  " + ", ".join(f"{found['label']} ({found['problem']})" for found in rest)
+    if weak:
+        yield f"To mend:   {weak[0]['command']}"
+
+
+def _ballots(store: Store, trainer: Trainer) -> dict[str, list[list[str]]]:
+    """For each label, the votes on each published text that it won, without abstentions."""
+    ballots: dict[str, list[list[str]]] = defaultdict(list)
+    votes = defaultdict(list)
+    for vote in store.votes.all():
+        if vote.label is not None:
+            votes[vote.item].append(vote.label)
+    if votes:
+        winners = trainer.tally.by_text().labels.dropna().to_dict()
+        for item in trainer.published():
+            if item.id in winners and not item.answer:
+                ballots[winners[item.id]].append(votes[item.id])
+    return ballots
+
+
+def _agreement(ballots: list[list[str]], label: str) -> float | None:
+    """None if no text has two votes that could differ."""
+    votes = [vote for ballot in ballots if len(ballot) > 1 for vote in ballot]
+    return votes.count(label) / len(votes) if votes else None

@@ -1,0 +1,1 @@
+"""The owner's own answers: `review` and `check`."""

@@ -1,0 +1,42 @@
+"""PII removal as a stage of a job."""
+
+import shutil
+from pathlib import Path
+from types import SimpleNamespace
+
+from crowdveil.settings.pii import PiiSettings
+from crowdveil.stages.records.redact import PiiRemoval
+
+# As the release of format 1 left it: eight texts drawn by `nearest`, after a [pii] table's
+# redactor, and waiting for votes. Never rewrite it.
+STORED = Path(__file__).with_name("format-1-with-pii")
+
+
+def test_a_draw_paid_for_under_other_detectors_is_kept_and_its_settings_stay_fixed(project):
+    shutil.copytree(STORED, project.folder, dirs_exist_ok=True)
+    published, settings = project.outbox(), project.file.read_text()
+    project.file.write_text(f'{settings}language = "de"\n')
+    refused = project("run")
+    assert (refused.status, "[pii] has changed" in refused.err) == (2, True)
+
+    project.file.write_text(settings)
+    waiting = project("run")
+    assert (waiting.status, project.outbox()) == (3, published)
+    assert "drawn at a cost in ε, stays as it is" in waiting.err
+    project.vote()
+    assert project("run").status == 0
+    assert (len(project.labels()), project.charges()) == (8, 1)
+
+
+def test_shards_give_one_warning_of_the_records_that_no_model_read(monkeypatch):
+    warnings = []
+    monkeypatch.setattr("pii.unread._log.warning", lambda form, *a: warnings.append(form % a))
+    executor = SimpleNamespace(
+        shard_size=1, map=lambda work, tool, shards: (work(tool, shard) for shard in shards)
+    )
+    redactions = SimpleNamespace(all=dict, add=lambda done: None)
+    store = SimpleNamespace(redactions=redactions, hash=lambda *parts: repr(parts))
+    texts = ["het pakket is niet bij mij aangekomen", "it is late", "il mio pacco non è arrivato"]
+    assert PiiRemoval(store, "default", PiiSettings(), executor).remove(texts)[1] == "it is late"
+    [warning] = warnings
+    assert "2 of 3 records" in warning
