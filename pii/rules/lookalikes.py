@@ -7,7 +7,7 @@ from functools import cache
 from pii.language import Language
 from pii.lexicon import Lexicon
 from pii.phrases import plain
-from pii.product_names import EPONYMS, GERMS, MEDICINES, NAMESAKES, PRODUCTS, RELATIVES
+from pii.product_names import ACRONYMS, EPONYMS, GERMS, MEDICINES, NAMESAKES, PRODUCTS, RELATIVES
 from pii.rules.base import CAPITALISED, any_of, any_word, count_digits, word_set
 from pii.rules.names import PARTICLE
 from pii.spans import Span, outside

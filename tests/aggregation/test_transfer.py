@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score, recall_score
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from aggregation.transfer import hyperparameters, self_training, transfer
+from aggregation.transfer import hyperparameters, learner, self_training, transfer
 from aggregation.transfer.features import Texts
 from aggregation.transfer.learner import Evidence, Learner
 from aggregation.transfer.softmax import Features, fit_softmax
