@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 import tomli_w
 
+from crowdveil.store import STORE_NAME, Store
 from crowdveil.store.ledger import Ledger
 from flows.cli import main
 
@@ -150,6 +151,10 @@ class Workspace:
         found = [row["label"] for row in self.labels()]
         return np.mean([a == record[2] for a, record in zip(found, self.records, strict=True)])
 
+    def store(self):
+        """The job's store, to be opened in a `with` statement."""
+        return Store(self.run_dir / STORE_NAME)
+
     def query(self, sql):
         with closing(sqlite3.connect(self.run_dir / "store.sqlite")) as db:
             return db.execute(sql).fetchall()
@@ -160,7 +165,7 @@ class Workspace:
         if not ledger.exists():
             return 0
         with Ledger(ledger) as opened:
-            return len(opened.column("SELECT id FROM releases"))
+            return opened.count_releases()
 
 
 @pytest.fixture(scope="session", autouse=True)
