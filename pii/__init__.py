@@ -1,7 +1,8 @@
 """Find and replace the spans of a text that identify someone."""
 
-from pii.redactor import Redaction, Redactor
+from pii.files.vault import restore
+from pii.redaction import Redaction
+from pii.redactor import Redactor
 from pii.spans import Span
-from pii.vault import restore
 
 __all__ = ["Redaction", "Redactor", "Span", "restore"]

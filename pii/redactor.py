@@ -1,39 +1,26 @@
 """Texts in, redacted texts out."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from corpus.tables.cells import clean
-from pii import json_text
+from pii.detection.options import ByType, Detection, by_type, check_choice, listed, type_name
 from pii.entities import TYPES
-from pii.language import AUTO, language_of
-from pii.options import ByType, Detection, by_type, check_choice, listed, type_name
-from pii.replacement import Replacer, decoded, splice
+from pii.languages.language import AUTO, language_of
+from pii.redaction import Redaction
+from pii.replacement.replacer import Replacer, splice
+from pii.replacement.values import decoded
 from pii.spans import Span
+from pii.text import json_text
 from pii.unread import warning_of_unread
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
 _BETWEEN_FIELDS = "\n\n"
-
-
-@dataclass(frozen=True)
-class Redaction:
-    """A text after replacement, and what was replaced, by offsets in the original.
-
-    `stand_ins` has what was written for each span. `language` is the code of the record's main
-    language, and `unread` has those of its languages that no model could read.
-    """
-
-    text: str = field(repr=False)
-    spans: tuple[Span, ...]
-    stand_ins: tuple[str, ...] = field(default=(), repr=False, compare=False)
-    language: str = field(default="en", compare=False)
-    unread: tuple[str, ...] = field(default=(), compare=False)
 
 
 class Redactor:
@@ -100,7 +87,7 @@ class Redactor:
 
     def add_to(self, nlp: "Language") -> "Language":
         """Add the components, which set `doc.spans["pii"]` and, to the character, `doc._.pii`."""
-        import pii.pipeline  # noqa: F401  (registers the factories)
+        import pii.detection.pipeline  # noqa: F401  (registers the factories)
 
         for factory, name, config in self._detection.components():
             nlp.add_pipe(factory, name, config=config)

@@ -3,17 +3,14 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
-from pii.language import UNKNOWN, language_of
-
-if TYPE_CHECKING:
-    from pii.redactor import Redaction
+from pii.languages.language import UNKNOWN, language_of
+from pii.redaction import Redaction
 
 _log = logging.getLogger(__name__)
 
 
-def warning_of_unread(results: Iterable["Redaction"]) -> Iterator["Redaction"]:
+def warning_of_unread(results: Iterable[Redaction]) -> Iterator[Redaction]:
     """Pass the results on, and warn after the last."""
     records: Counter[tuple[str, ...]] = Counter()
     for result in results:

@@ -13,7 +13,7 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
-from pii.language import described
+from pii.languages.language import described
 
 VERSION = "3.8.0"
 

@@ -1,9 +1,9 @@
 """Invented texts of the kinds that users of PII tools report, through `crowdveil redact`.
 
-    python benchmarks/pii/cases.py [DATA] [--max-leaks 0] [--max-damaged 3]
+    python -m benchmarks.pii.cases [DATA] [--max-leaks 0] [--max-overmasked 3]
 
 Each row of DATA/cases/pii.jsonl has a `text`, substrings that must `go` and others that must
-`stay`. A text leaks if one of the first is left, and is damaged if one of the second is lost.
+`stay`. A text leaks if one of the first is left, and is overmasked if one of the second is lost.
 """
 
 import subprocess
@@ -11,8 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from pii_sets import parser
-
+from benchmarks.pii.sets import parser
 from corpus import open_table, write_rows
 
 
@@ -28,19 +27,19 @@ def redact(texts: list[str]) -> list[str]:
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--max-leaks", type=int, default=0)
-    arguments.add_argument("--max-damaged", type=int, default=3)
+    arguments.add_argument("--max-overmasked", type=int, default=3)
     args = arguments.parse_args()
     cases = [row.cells for row in open_table(args.data / "cases" / "pii.jsonl")]
 
-    leaks = damaged = 0
+    leaks = overmasked = 0
     for case, text in zip(cases, redact([case["text"] for case in cases]), strict=True):
         left = [part for part in case["go"] if part in text]
         lost = [part for part in case["stay"] if part not in text]
-        leaks, damaged = leaks + bool(left), damaged + bool(lost)
+        leaks, overmasked = leaks + bool(left), overmasked + bool(lost)
         if left or lost:
             print(f"{case['kind']}: left {left}, lost {lost}: {text!r}")
-    print(f"Of {len(cases)} texts, {leaks} leak and {damaged} lose plain words.")
-    sys.exit(leaks > args.max_leaks or damaged > args.max_damaged)
+    print(f"Of {len(cases)} texts, {leaks} leak and {overmasked} lose plain words.")
+    sys.exit(leaks > args.max_leaks or overmasked > args.max_overmasked)
 
 
 if __name__ == "__main__":

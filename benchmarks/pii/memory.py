@@ -1,6 +1,6 @@
 """Peak memory of `crowdveil redact` on 10,000 and 100,000 short records, no two alike.
 
-    python benchmarks/pii/memory.py [OPTIONS OF redact]
+    python -m benchmarks.pii.memory [OPTIONS OF redact]
 
 By default it runs every rule and no model (--types EMAIL,PHONE,ID), with --spans and --html.
 """

@@ -1,6 +1,6 @@
 """Recall and precision of a preset by set, and its recall by the kind of identifier.
 
-    python benchmarks/pii/recall.py [DATA] [--preset default] [--sets leaks_languages] [--lower]
+    python -m benchmarks.pii.recall [DATA] [--preset default] [--sets leaks_languages] [--lower]
 
 Recall is over the words inside `must_mask` spans: one is a hit only if all of it is masked, under
 any type. Precision is over the masked words; those in other annotated spans count neither way.
@@ -10,8 +10,7 @@ import re
 from collections import Counter
 from statistics import mean
 
-from pii_sets import parser, read_sets
-
+from benchmarks.pii.sets import parser, read_sets
 from pii import Redactor
 
 # The sets name their types in their own ways. The first pattern that fits decides.

@@ -1,6 +1,6 @@
 """Show that everything but the models takes linear time, on texts built to make patterns backtrack.
 
-    python benchmarks/pii/scaling.py
+    python -m benchmarks.pii.scaling
 
 Each text is one unit repeated. Four times the length should take about four times as long;
 quadratic matching would take sixteen.

@@ -1,6 +1,6 @@
 """The small model beside its teachers, on the labelled texts that its training held out.
 
-    python benchmarks/pii/small_model.py [DATA]
+    python -m benchmarks.pii.small_model [DATA]
 
 A word counts as found if a model, with no rule or word list, gives it even odds of being in a name
 or a place. Words in an organisation's name count neither way.
@@ -8,8 +8,7 @@ or a place. Words in an organisation's name count neither way.
 
 import time
 
-from pii_sets import parser
-
+from benchmarks.pii.sets import parser
 from pii.distil.sources import CASED_TEACHER, UNCASED_TEACHER, Sample, labelled_samples, split
 from pii.ner.runtime import load_model
 from pii.ner.small import load_small_model

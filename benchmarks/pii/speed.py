@@ -1,6 +1,6 @@
 """Throughput of the presets beside Presidio's analyser, on the same texts in one run.
 
-    OMP_NUM_THREADS=1 python benchmarks/pii/speed.py [DATA] [--every N] [--presets paper default]
+    OMP_NUM_THREADS=1 python -m benchmarks.pii.speed [DATA] [--every N] [--presets paper default]
 
 Needs presidio-analyzer and en_core_web_lg. The systems take turns on blocks of texts, so that a
 busy machine slows them alike. Times are the process's CPU time, after one English text has loaded
@@ -11,8 +11,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 
-from pii_sets import parser, read_sets
-
+from benchmarks.pii.sets import parser, read_sets
 from pii import Redactor
 
 BLOCK = 50

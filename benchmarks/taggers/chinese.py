@@ -1,6 +1,6 @@
 """CPS-LSTM on Chinese resumes and privacy policies, with each way of fusing the lexicon.
 
-python benchmarks/taggers/chinese.py [DATA] [--task resumes] [--fusion attention]
+python -m benchmarks.taggers.chinese [DATA] [--task resumes] [--fusion attention]
 """
 
 import argparse

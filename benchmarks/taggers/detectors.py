@@ -3,7 +3,7 @@
 This is not PIIBench, whose records are others and far more. Nothing is trained on it: the
 training parts of TAB and WNUT 2017 are left out, since the presets' model learnt from them.
 
-python benchmarks/taggers/detectors.py [DATA] [-d DETECTOR ...]
+python -m benchmarks.taggers.detectors [DATA] [-d DETECTOR ...]
 """
 
 import argparse

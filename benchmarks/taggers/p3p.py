@@ -1,6 +1,6 @@
 """The P3P tagger on values, patterns and carrier text that it was not trained on.
 
-python benchmarks/taggers/p3p.py [DATA] [--embeddings random] [--no-carrier] [--save DIR]
+python -m benchmarks.taggers.p3p [DATA] [--embeddings random] [--no-carrier] [--save DIR]
 """
 
 import argparse

@@ -2,7 +2,7 @@
 
 Recall and precision are by word, as pii_recall.py counts them.
 
-python benchmarks/taggers/transformer.py [DATA] [--folder DIR] [--train-only]
+python -m benchmarks.taggers.transformer [DATA] [--folder DIR] [--train-only]
 """
 
 import argparse

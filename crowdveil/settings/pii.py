@@ -13,10 +13,10 @@ from pydantic import BeforeValidator, Field, ValidationInfo
 from corpus import InputError
 from crowdveil.settings_table import ProjectPath, SettingsTable
 from pii import Redactor
-from pii.language import described
-from pii.lexicon_sources import PACKAGES
-from pii.lists import read_phrases
-from pii.replacement import read_key
+from pii.detection.user_lists import read_phrases
+from pii.languages.language import described
+from pii.replacement.replacer import read_key
+from pii.words.lexicon_sources import PACKAGES
 
 _LIBRARIES = (*PACKAGES, "onnxruntime", "phonenumbers", "python-stdnum", "spacy", "tlds")
 

@@ -12,11 +12,11 @@ from tqdm import tqdm
 
 from corpus import open_table
 from corpus.files import write_text
-from pii.folding import fold
-from pii.language import english
-from pii.lexicon import WORD
+from pii.languages.language import english
 from pii.ner.runtime import load_model
 from pii.ner.transformer import Reader, Reading
+from pii.text.folding import fold
+from pii.words.lexicon import WORD
 
 TYPES = ("NAME", "LOCATION", "ORGANIZATION")
 CASED_TEACHER, UNCASED_TEACHER = "dslim/bert-base-NER", "dslim/bert-base-NER-uncased"
@@ -45,7 +45,7 @@ class Piece(NamedTuple):
 
 
 Sample = list[Piece]
-Mark = tuple[int, int, str, float]
+Entity = tuple[int, int, str, float]
 
 
 def labelled_samples(data: Path) -> dict[str, list[Sample]]:
@@ -79,18 +79,18 @@ def split(samples: dict[str, list[Sample]]) -> tuple[list[Sample], dict[str, lis
 def _labelled(row: dict[str, Any]) -> Iterator[Sample]:
     """One sample for each line. A title is left out of its name, as the teachers leave it."""
     text = row["text"]
-    marks = []
+    entities = []
     for span in row["spans"]:
         if kind := _THEIR_TYPES.get(span["type"]):
             title = _TITLE.match(text, span["start"], span["end"])
-            marks.append((title.end() if title else span["start"], span["end"], kind, 1.0))
+            entities.append((title.end() if title else span["start"], span["end"], kind, 1.0))
     for line in re.finditer(r".+", text):
-        yield _cut(text, sorted(marks), *line.span())
+        yield _cut(text, sorted(entities), *line.span())
 
 
-def _cut(text: str, marks: list[Mark], position: int, stop: int) -> Sample:
+def _cut(text: str, entities: list[Entity], position: int, stop: int) -> Sample:
     pieces = []
-    for start, end, kind, probability in marks:
+    for start, end, kind, probability in entities:
         if position <= start and end <= stop:
             pieces += [Piece(text[position:start]), Piece(text[start:end], kind, probability)]
             position = end
@@ -115,13 +115,18 @@ def _taught(text: str) -> Sample:
         for word in _teacher(UNCASED_TEACHER).read(text, 0, len(text)):
             if not capitals or text[word.start : word.end] in filter(str.islower, doubts):
                 readings[word.start] = word
-    marks: list[Mark] = []
+    entities: list[Entity] = []
     for _, word in sorted(readings.items()):
         if word.probability < _LEAST_PROBABILITY:
             continue
         start, probability = word.start, round(word.probability, 2)
-        if marks and not word.opens and marks[-1][2] == word.type and start - marks[-1][1] <= 1:
-            start, _, _, earlier = marks.pop()
+        if (
+            entities
+            and not word.opens
+            and entities[-1][2] == word.type
+            and start - entities[-1][1] <= 1
+        ):
+            start, _, _, earlier = entities.pop()
             probability = max(probability, earlier)
-        marks.append((start, word.end, word.type, probability))
-    return _cut(text, marks, 0, len(text))
+        entities.append((start, word.end, word.type, probability))
+    return _cut(text, entities, 0, len(text))

@@ -1,6 +1,6 @@
 """German."""
 
-from pii.language import Calendar, Cues, Language
+from pii.languages.language import Calendar, Cues, Language
 
 _SMALL = str.split("""
     null eins zwei drei vier fünf sechs sieben acht neun zehn elf zwölf dreizehn vierzehn
@@ -68,7 +68,7 @@ LANGUAGE = Language(
         repeats={"doppel": 2, "zweimal": 2, "dreimal": 3},
         at="ät",
         dot="punkt",
-        other_marks="unterstrich bindestrich minus",
+        other_symbols="unterstrich bindestrich minus",
     ),
     calendar=Calendar(
         months=(

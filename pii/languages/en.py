@@ -1,6 +1,6 @@
 """English. Its dates, times and addresses have a grammar of their own in `pii.rules`."""
 
-from pii.language import Calendar, Cues, Language
+from pii.languages.language import Calendar, Cues, Language
 
 _SMALL = str.split("""
     zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
@@ -110,7 +110,7 @@ LANGUAGE = Language(
         repeats={"double": 2, "triple": 3, "treble": 3},
         at="at",
         dot="dot",
-        other_marks="underscore dash hyphen",
+        other_symbols="underscore dash hyphen",
     ),
     calendar=Calendar(
         months=(

@@ -1,6 +1,6 @@
 """Spanish."""
 
-from pii.language import Calendar, Cues, Language
+from pii.languages.language import Calendar, Cues, Language
 
 _SMALL = str.split("""
     cero uno dos tres cuatro cinco seis siete ocho nueve diez once doce trece catorce quince
@@ -62,7 +62,7 @@ LANGUAGE = Language(
         repeats={"doble": 2},
         at="arroba",
         dot="punto",
-        other_marks="guion_bajo guion",
+        other_symbols="guion_bajo guion",
     ),
     calendar=Calendar(
         months=(

@@ -1,6 +1,6 @@
 """French."""
 
-from pii.language import Calendar, Cues, Language
+from pii.languages.language import Calendar, Cues, Language
 
 _SMALL = str.split("""
     zéro un deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze
@@ -69,7 +69,7 @@ LANGUAGE = Language(
         numbers=_NUMBERS,
         at="arobase",
         dot="point",
-        other_marks="tiret_bas tiret_du_bas tiret",
+        other_symbols="tiret_bas tiret_du_bas tiret",
     ),
     calendar=Calendar(
         months=(

@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
-from pii.lexicon import Lexicon
+from pii.languages.passages import opens_sentence_at
 from pii.ner.skimming import skim
 from pii.ner.transformer import Reader, Reading, join
-from pii.passages import opens_sentence_at
-from pii.rules.base import FUNCTION_WORDS, word_set
 from pii.spans import Span
+from pii.text.patterns import FUNCTION_WORDS, word_set
+from pii.words.lexicon import Lexicon
 
 _STRICT_LENIENCY = 0.4  # multiplies every threshold
 _AROUND = 200  # characters in which a capital shows that the writer uses them

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 
-from pii.folding import OTHER_SCRIPT, UNSPACED_SCRIPTS
-from pii.language import Language, described
-from pii.passages import is_common, opens_sentence
+from pii.languages.language import Language, described
+from pii.languages.passages import is_common, opens_sentence
 from pii.spans import Span
+from pii.text.folding import OTHER_SCRIPT, UNSPACED_SCRIPTS
 
 _SCORE = 0.3
 _RUN = re.compile(rf"{OTHER_SCRIPT}(?:[ ·・'\u0900-\u0dff-]{{0,3}}?{OTHER_SCRIPT})*+")

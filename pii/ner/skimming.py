@@ -6,8 +6,8 @@ from itertools import groupby
 
 import numpy as np
 
-from pii.lexicon import WORD, Lexicon
-from pii.passages import opens_sentence
+from pii.languages.passages import opens_sentence
+from pii.words.lexicon import WORD, Lexicon
 
 _CONTEXT = 8  # tokens on each side of a possible name
 _LETTER = re.compile(r"[^\W\d_]")

@@ -12,13 +12,13 @@ import spacy
 
 from corpus.errors import InputError
 from pii.entities import type_of_label
-from pii.language import Language, english
-from pii.lexicon import WORD, Lexicon
-from pii.passages import opens_sentence
-from pii.phrases import plain
-from pii.rules.base import word_set
+from pii.languages.language import Language, english
+from pii.languages.passages import opens_sentence
 from pii.spans import Span
-from pii.windows import windows
+from pii.text.patterns import word_set
+from pii.text.phrases import plain
+from pii.text.windows import windows
+from pii.words.lexicon import WORD, Lexicon
 
 Entity = tuple[int, int, str | None]
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pii.entities import type_of_label
-from pii.folding import UNSPACED_SCRIPTS
 from pii.ner.runtime import TokenModel
 from pii.spans import Span
-from pii.windows import windows
+from pii.text.folding import UNSPACED_SCRIPTS
+from pii.text.windows import windows
 
 Skim = Callable[[str, Sequence[tuple[int, int]]], list[int]]
 

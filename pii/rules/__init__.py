@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
-from pii.folding import OTHER_SCRIPT
-from pii.language import Language
+from pii.languages.language import Language
 from pii.rules import addresses, contact, context, dates, identifiers
 from pii.rules.answers import Answers
 from pii.rules.base import apply_rules
@@ -15,6 +14,7 @@ from pii.rules.names import Names
 from pii.rules.rows import Rows, beside_cards
 from pii.rules.spoken import Speech
 from pii.spans import Span, coverage
+from pii.text.folding import OTHER_SCRIPT
 
 # These take any long number or code, so they can bridge two values that other rules tell apart.
 _CATCH_ALLS = ("rule:phone", "rule:code", "rule:random_string")
@@ -48,7 +48,7 @@ def find_paper_patterns(text: str) -> Iterator[Span]:
     return apply_rules((contact.EMAIL, contact.PHONE), text)
 
 
-class _Rulebook:
+class _LanguageRules:
     """A language's rules. The English ones are always among them, since texts mix English in."""
 
     def __init__(self, language: Language) -> None:
@@ -74,11 +74,11 @@ class _Rulebook:
         return spans
 
 
-_rulebook = cache(_Rulebook)
+_rules_of = cache(_LanguageRules)
 
 
 def find_patterns(text: str, language: Language) -> list[Span]:
-    find = _rulebook(language).find
+    find = _rules_of(language).find
     # A value may touch letters of another script, or hold some, so it is looked for both ways.
     latin = text if text.isascii() else re.sub(OTHER_SCRIPT, " ", text)
     if latin == text:

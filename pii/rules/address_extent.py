@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from pii.lexicon import Lexicon
 from pii.rules.addresses import POSTCODE, UNIT, US_STATE_CODE
-from pii.rules.base import CONTENT, LETTER
-from pii.rules.names import PARTICLE
 from pii.spans import Span, coverage
+from pii.text.patterns import CONTENT, LETTER, PARTICLE
+from pii.words.lexicon import Lexicon
 
 _FLAGS = re.VERBOSE | re.IGNORECASE
 _LOOK_BACK = 40

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from pii.language import Language
-from pii.phrases import plain
-from pii.rules.base import CAPITALISED, FUNCTION_WORDS, LETTER, any_word, count_digits, word_set
+from pii.languages.language import Language
 from pii.spans import Span
+from pii.text.patterns import CAPITALISED, FUNCTION_WORDS, LETTER, any_word, count_digits, word_set
+from pii.text.phrases import plain
 
 _FLAGS = re.VERBOSE | re.IGNORECASE
 _IN_WORDS = ("NAME", "LOCATION")

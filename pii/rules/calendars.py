@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from pii.language import Language
-from pii.rules.base import Rule, any_word
+from pii.languages.language import Language
+from pii.rules.base import Rule
+from pii.text.patterns import any_word
 
 
 def calendar_rules(language: Language) -> Iterator[Rule]:

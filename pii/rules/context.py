@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from pii.language import Cues, Language
-from pii.rules.base import CONTENT, Rule, any_word, count_digits
+from pii.languages.language import Cues, Language
+from pii.rules.base import Rule
+from pii.text.patterns import CONTENT, any_word, count_digits
 
-_MARKS = r"""[\s*"'`:=\#>|(\[.,_-]"""
+_SYMBOL = r"""[\s*"'`:=\#>|(\[.,_-]"""
 _OWNER = r"(?:[ ](?:for|on|to|of)(?:[ ][\w.@'-]{1,40}){1,4}?)?"
 _CODE = r"""(?-i:[A-Z]{1,4}[ ])? (?=[\w/.-]{0,24}\d) \w{1,64}+ (?:[-/.]\w{1,64}+){0,8}+
     (?:[ ](?:\d{2,10}|(?-i:[A-Z]{1,4}\d{1,8}))\b(?:-\w{1,10}){0,4}){0,6} (?!%|,\d\d\d\b)"""
@@ -50,7 +51,7 @@ def _after(
 
 def _link(cues: Cues) -> str:
     words = any_word(f"{cues.linking} {cues.number_words} {cues.fillers}")
-    return rf"(?:[ ]\(\w{{2,8}}\))? {_MARKS}{{0,8}}+ (?:{words}(?!\w) {_MARKS}{{1,8}}+){{0,5}}"
+    return rf"(?:[ ]\(\w{{2,8}}\))? {_SYMBOL}{{0,8}}+ (?:{words}(?!\w) {_SYMBOL}{{1,8}}+){{0,5}}"
 
 
 def free_form_rules(language: Language) -> Iterator[Rule]:

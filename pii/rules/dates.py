@@ -1,6 +1,7 @@
 """Dates, times, ages and durations. Words that only point from now ("tomorrow") identify nobody."""
 
-from pii.rules.base import Rule, any_of
+from pii.rules.base import Rule
+from pii.text.patterns import any_of
 
 _PLAIN_MONTH = any_of("january february april june july august september october november december")
 _SHORT_MONTH = any_of("jan feb mar apr jun jul aug sep sept oct nov dec")

@@ -8,8 +8,9 @@ from typing import Any
 
 from stdnum import bic, get_cc_module, iban, luhn
 
-from pii.rules.base import Rule, any_of, count_digits
+from pii.rules.base import Rule
 from pii.spans import Span
+from pii.text.patterns import any_of, count_digits
 
 # python-stdnum's country and module for each personal number that we name as such. One that is
 # not listed, or has a wrong check digit, is still masked as an ID.

@@ -4,13 +4,20 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from pii.language import Language
-from pii.lexicon import Lexicon
-from pii.phrases import plain
-from pii.product_names import ACRONYMS, EPONYMS, GERMS, MEDICINES, NAMESAKES, PRODUCTS, RELATIVES
-from pii.rules.base import CAPITALISED, any_of, any_word, count_digits, word_set
-from pii.rules.names import PARTICLE
+from pii.languages.language import Language
 from pii.spans import Span, outside
+from pii.text.patterns import CAPITALISED, PARTICLE, any_of, any_word, count_digits, word_set
+from pii.text.phrases import plain
+from pii.words.lexicon import Lexicon
+from pii.words.product_names import (
+    ACRONYMS,
+    EPONYMS,
+    GERMS,
+    MEDICINES,
+    NAMESAKES,
+    PRODUCTS,
+    RELATIVES,
+)
 
 _FLAGS = re.VERBOSE | re.IGNORECASE
 _PRODUCTS = frozenset(f"{PRODUCTS} {MEDICINES} {GERMS} {RELATIVES}".split())
@@ -19,14 +26,14 @@ _ACRONYMS = frozenset(ACRONYMS.split())
 _WORD = re.compile(r"(?<![\w@]) [^\W\d]\w{1,60}+ (?!@)", _FLAGS)
 _PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NEAR = 40
-_THING_BEFORE = re.compile(
+_PRODUCT_BEFORE = re.compile(
     rf"""\b (?: {any_of("my our your the a an new old mein meine mi mon ma using")}
               | {any_of("install pair sync connect upgrade use")}
                 (?:s|ed|d|ing)? (?:[ ]it)? (?:[ ](?:with|to|on|in))? ) [ ]
          (?<!connect[ ]with[ ]) (?<!connected[ ]with[ ]) \Z""",
     _FLAGS,
 )
-_KINDS_OF_THING = any_of(
+_KINDS_OF_PRODUCT = any_of(
     """app device speaker skill account laptop monitor printer camera phone tv car model server
     build job pipeline cluster script code plugin browser dot prime update router install"""
 )
@@ -34,8 +41,8 @@ _KINDS_OF_THING = any_of(
 _FAULTS = rf"""(?: {any_of("will_not won't does_not doesn't is_not isn't keeps stopped")} [ ]
     {any_of("pair sync boot load crash freez disconnect reboot buffer turn_on turn_off")} (?:ing)?
     | crashes | lags | freezes | reboots )"""
-_THING_AFTER = re.compile(
-    rf"[ ] (?: v\d{{1,3}} | \d\d?\.\d\d? (?![.-]?\d{{3}}) | {_KINDS_OF_THING}s? | {_FAULTS} ) \b",
+_PRODUCT_AFTER = re.compile(
+    rf"[ ] (?: v\d{{1,3}} | \d\d?\.\d\d? (?![.-]?\d{{3}}) | {_KINDS_OF_PRODUCT}s? | {_FAULTS} ) \b",
     _FLAGS,
 )
 _NEXT_WORD = re.compile(r"[ ]([A-Z][A-Za-z]{1,30}+)\b")
@@ -99,7 +106,7 @@ _CODE = re.compile(
 _VERSION = re.compile(
     r"(?<![\w.]) (?:0|[1-9]\d{0,2}) \.(?P<minor>0|[1-9]\d?) (?:\.\d{1,6}){1,2} (?!\w|\.\d)", _FLAGS
 )
-# "My WH-1000XM5" is a thing that I own. Its few digits could not number an account.
+# "My WH-1000XM5" is a product. Its few digits could not number an account.
 _MODEL_NUMBER = re.compile(
     rf"""\b {any_of(f"my our the a new {PRODUCTS} {NAMESAKES}")} [ ]
          (?P<code> [a-z]{{1,6}} -? \d[a-z\d-]{{2,10}} ) (?![\w/-]|\.\w)
@@ -117,10 +124,10 @@ _GUESSED_CODES = ("rule:code", "rule:phone", "rule:host", "transformer", "spacy"
 
 
 def without_lookalikes(text: str, spans: Sequence[Span], language: Language) -> list[Span]:
-    """Drop the guesses that lie wholly in the name of a thing or in a piece of code."""
+    """Drop the guesses that lie wholly in a product's or an illness's name, or in code."""
     kept = list(spans)
     for sources, find in (
-        (_GUESSED_NAMES, _find_things),
+        (_GUESSED_NAMES, _find_non_names),
         (_GUESSED_CODES, _find_code),
         (("rule:url", *_GUESSED_CODES, "rule:random_string", "rule:year"), _find_namespaces),
     ):
@@ -142,13 +149,13 @@ def _labels(language: Language) -> frozenset[str]:
     return frozenset(label for label in labels if not language.lexicon.is_listed(label))
 
 
-def _find_things(text: str, language: Language) -> Iterator[tuple[int, int]]:
+def _find_non_names(text: str, language: Language) -> Iterator[tuple[int, int]]:
     lexicon = language.lexicon
     for word in _WORD.finditer(text):
         start, end = word.span()
         key = plain(word[0])
-        if key in _PRODUCTS or (key in _NAMESAKES and _is_a_thing_here(text, start, end)):
-            # "Honda Civic" is one thing, and in "my Uber Dmitri" the second word is its driver.
+        if key in _PRODUCTS or (key in _NAMESAKES and _is_a_product_here(text, start, end)):
+            # "Honda Civic" is one product, and in "my Uber Dmitri" the second word is its driver.
             model = _NEXT_WORD.match(text, end)
             is_model = model and (lexicon.is_only_a_word(model[1]) or plain(model[1]) in _PRODUCTS)
             yield start, model.end() if model and is_model else end
@@ -157,9 +164,9 @@ def _find_things(text: str, language: Language) -> Iterator[tuple[int, int]]:
     yield from _find_illnesses(text, lexicon)
 
 
-def _is_a_thing_here(text: str, start: int, end: int) -> bool:
-    before = _THING_BEFORE.search(text, max(0, start - _NEAR), start)
-    return bool(before or _THING_AFTER.match(text, end))
+def _is_a_product_here(text: str, start: int, end: int) -> bool:
+    before = _PRODUCT_BEFORE.search(text, max(0, start - _NEAR), start)
+    return bool(before or _PRODUCT_AFTER.match(text, end))
 
 
 def _find_illnesses(text: str, lexicon: Lexicon) -> Iterator[tuple[int, int]]:

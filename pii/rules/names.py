@@ -3,12 +3,19 @@
 import re
 from collections.abc import Iterator
 
-from pii.language import Language
-from pii.rules.base import CAPITAL, CAPITALISED, CONTENT, LETTER, any_of, any_word, word_set
+from pii.languages.language import Language
 from pii.spans import Span
+from pii.text.patterns import (
+    CAPITAL,
+    CAPITALISED,
+    CONTENT,
+    LETTER,
+    PARTICLE,
+    any_word,
+    word_set,
+)
 
 _FLAGS = re.VERBOSE | re.IGNORECASE
-PARTICLE = any_of("van von der den de del della di da du dos la le al el bin ibn ben ter mac")
 _NEXT = re.compile(
     rf"""(?: (?P<initial> (?:dr|prof)\b\.? | {CAPITAL}(?:\.|\b(?<!I)(?!')) ) -?
            | (?:{PARTICLE}[ -]){{0,2}}

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from pii.language import Language
-from pii.rules.base import any_word
+from pii.languages.language import Language
 from pii.spans import Span
+from pii.text.patterns import any_word
 
 Cell = tuple[int, int]
 

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from pii.language import Cues
-from pii.phrases import plain
+from pii.languages.language import Cues
 from pii.rules.addresses import NAMED_STREET
-from pii.rules.base import CONTENT, Rule, any_of, any_word, apply_rules
+from pii.rules.base import Rule, apply_rules
 from pii.rules.contact import PLAIN_ENDING, PROVIDER
 from pii.rules.identifiers import is_card
 from pii.spans import Span
+from pii.text.patterns import CONTENT, any_of, any_word
+from pii.text.phrases import plain
 
 _FLAGS = re.VERBOSE | re.IGNORECASE
 _RADIO_ALPHABET = any_of(
@@ -145,7 +146,7 @@ class Speech:
 def _email_rule(cues: Cues, number: str) -> Rule:
     """As in "dana underscore firth eighty two at example dot com"."""
     at, dot = any_word(cues.at), any_word(cues.dot)
-    mark = rf"[ ]{any_word(f'{cues.dot} {cues.other_marks}')}[ ]"
+    mark = rf"[ ]{any_word(f'{cues.dot} {cues.other_symbols}')}[ ]"
     word = r"[\w.+-]{1,40}+"
     before = any_word(" ".join([cues.linking, cues.labels["EMAIL"], "address"]))
     stop = rf"(?!{before}\b) {CONTENT}"

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from corpus.errors import InputError
-from pii.options import PRESETS
+from pii.detection.options import PRESETS
 from pii.redactor import Redactor
 from pii.spans import Span
 from pii.taggers.tagger import load_tagger

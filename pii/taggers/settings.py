@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from corpus.errors import InputError
-from pii.options import check_choice
+from pii.detection.options import check_choice
 
 EMBEDDINGS = ("random", "static", "bert")
 FEATURES = ("shape", "pos", "chars", "ic")

@@ -1,4 +1,4 @@
-"""Many annotated sources as one corpus, by PIIBench's recipe."""
+"""Many annotated sources as one corpus, made as PIIBench was."""
 
 import random
 from collections import Counter

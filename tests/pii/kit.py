@@ -8,7 +8,7 @@ def rows(name):
     return [dict(row.cells) for row in open_table(Path(name))]
 
 
-def check_marks(redactor, case):
+def check_masks(redactor, case):
     """The letters and digits in ⟦ ⟧ are masked, those in « » may be, and no others are."""
     text = re.sub("[⟦⟧«»]", "", case)
     [result] = redactor.redact([text])

@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pii.spans import Span, unite
-from pii.windows import windows
+from pii.text.windows import windows
 
 spans = st.builds(
     lambda start, length, kind: Span(start, start + length, kind, 0.5, kind.lower()),

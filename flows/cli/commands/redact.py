@@ -93,9 +93,9 @@ def command(
     share it.
     """
     from pii import Redactor
-    from pii.files import redact_file
-    from pii.lists import read_phrases
-    from pii.replacement import read_key
+    from pii.detection.user_lists import read_phrases
+    from pii.files.redact import redact_file
+    from pii.replacement.replacer import read_key
 
     if preset == "off" and not (pattern or deny or tagger):
         raise InputError("--preset off removes nothing without --pattern, --deny or --tagger.")

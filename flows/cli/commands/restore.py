@@ -33,7 +33,7 @@ def command(
     Each row gets the values of the record with its id or, if the records had no ids, of the record
     in its place. The result is as private as the original texts.
     """
-    from pii.files import restore_file
+    from pii.files.redact import restore_file
 
     changed = restore_file(file, vault, out, text=text, id=id, encoding=encoding)
     click.echo(f"Wrote {out}. Rows with values put back: {changed:,}.")

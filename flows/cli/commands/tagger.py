@@ -95,8 +95,8 @@ def train(
     given = {name: value for name, value in options.items() if value is not None}
     if features is not None:
         given["features"] = tuple(name for name in _listed(features) if name != "none")
-    is_recipe = p3p and given.get("model", SETTINGS.model) == SETTINGS.model
-    settings = replace(SETTINGS if is_recipe else Settings(), **given)
+    uses_p3p_settings = p3p and given.get("model", SETTINGS.model) == SETTINGS.model
+    settings = replace(SETTINGS if uses_p3p_settings else Settings(), **given)
     check_free(out)
     terms = read_lexicon(lexicon, encoding=encoding) if lexicon else None
     read = _read([*files, *filter(None, [validation])], tag_names, encoding)

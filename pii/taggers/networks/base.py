@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from pii.spans import Span
 from pii.taggers.units import Offsets
-from pii.windows import Window
+from pii.text.windows import Window
 
 UNKNOWN = 0
 Inputs = dict[str, Tensor]
@@ -78,7 +78,7 @@ def by_length(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
 
 
 def frequent(items: Iterable[str], least: int = 2) -> list[str]:
-    """Leaving the rarest out teaches a model what to do with things that it has never seen."""
+    """Leaving the rarest out shows a model what to do with words that it has never seen."""
     return sorted(item for item, count in Counter(items).items() if count >= least)
 
 

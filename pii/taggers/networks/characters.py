@@ -21,7 +21,7 @@ from pii.taggers.networks.base import (
     frequent,
 )
 from pii.taggers.units import plain_characters, split_passages
-from pii.windows import Window
+from pii.text.windows import Window
 
 _HEADS, _HEAD_WIDTH = 8, 8
 _TERM_WIDTH = _HEADS * _HEAD_WIDTH

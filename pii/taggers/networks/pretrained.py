@@ -13,7 +13,7 @@ from corpus.models.pretrained import load_pretrained, loading, quiet_transformer
 from pii.spans import Span
 from pii.taggers.networks.base import Body, Cut, Inputs, Piece, margin
 from pii.taggers.units import split_words
-from pii.windows import Window, windows
+from pii.text.windows import Window, windows
 
 
 class Pretrained(Body):

@@ -16,7 +16,7 @@ from pii.taggers.networks.base import Body, BothWays, Cut, Dropout, EmbeddingTab
 from pii.taggers.networks.pretrained import Pretrained
 from pii.taggers.speech import NOUNS, parts_of_speech
 from pii.taggers.units import plain, split_words
-from pii.windows import windows
+from pii.text.windows import windows
 
 _PARTS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
 _SPELLING = 16  # characters of a word that the CNN reads: its start and its end
@@ -26,10 +26,10 @@ _LONG_JOB = 50  # batches
 
 def word_shape(word: str) -> str:
     """ "Okoro1984" is "Xxxxxdddd". Runs stop at four."""
-    marks = (
+    classes = (
         "d" if c.isdigit() else "X" if c.isupper() else "x" if c.isalpha() else c for c in word[:64]
     )
-    return re.sub(r"(.)\1{4,}", r"\1\1\1\1", "".join(marks))
+    return re.sub(r"(.)\1{4,}", r"\1\1\1\1", "".join(classes))
 
 
 def information_content(word: str) -> float:

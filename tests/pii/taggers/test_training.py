@@ -222,16 +222,16 @@ def raise_format(folder):
 
 
 def change_weights(change, name="weights.safetensors"):
-    def damage(folder):
+    def corrupt(folder):
         weights = {k: v.clone() for k, v in load_file(folder / name).items()}
         change(weights)
         save_file(weights, folder / name)
 
-    return damage
+    return corrupt
 
 
 @pytest.mark.parametrize(
-    ("damage", "message"),
+    ("corrupt", "message"),
     [
         (raise_format, "has format 2, and this crowdveil reads up to format 1"),
         (lambda folder: (folder / "tagger.json").unlink(), "has no readable tagger.json"),
@@ -241,8 +241,8 @@ def change_weights(change, name="weights.safetensors"):
         (change_weights(lambda weights: weights["head.emit.bias"].fill_(torch.nan)), "damaged"),
     ],
 )
-def test_a_tagger_that_cannot_be_trusted_stops_the_job(tmp_path, damage, message):
-    damage(folder := shutil.copytree(FORMAT_1, tmp_path / "tagger"))
+def test_a_tagger_that_cannot_be_trusted_stops_the_job(tmp_path, corrupt, message):
+    corrupt(folder := shutil.copytree(FORMAT_1, tmp_path / "tagger"))
     with pytest.raises(InputError, match=message):
         load_tagger(folder)
 
@@ -256,17 +256,17 @@ LAYER = "encoder.layer.0.output.dense.weight"
 
 
 @pytest.mark.parametrize(
-    ("damage", "message"),
+    ("corrupt", "message"),
     [
         (change_weights(lambda weights: weights.pop(LAYER), "model.safetensors"), "missing"),
         (change_weights(lambda w: w[LAYER].fill_(torch.nan), "model.safetensors"), "damaged"),
         (lose_vocabulary, "its vocabulary"),
     ],
 )
-def test_so_does_a_damaged_encoder(animals, make_encoder, tmp_path, damage, message):
+def test_so_does_a_damaged_encoder(animals, make_encoder, tmp_path, corrupt, message):
     settings = Settings(encoder=make_encoder("bert"), **TUNED | {"epochs": 1})
     train_tagger(animals.test, settings).save(tmp_path / "tagger")
-    damage(tmp_path / "tagger" / "encoder")
+    corrupt(tmp_path / "tagger" / "encoder")
     with pytest.raises(InputError, match=message):
         load_tagger(tmp_path / "tagger")
 

@@ -1,0 +1,1 @@
+"""Run the detectors that a Redactor's options call for, and unite what they find."""

@@ -1,0 +1,240 @@
+"""The detectors as spaCy components. `pii_unite` comes last and publishes what they found.
+
+They read only `doc.text`, so they work in any pipeline, whatever its tokenizer.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import astuple, dataclass, field, replace
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+
+from spacy.language import Language as Pipeline
+from spacy.tokens import Doc
+
+from corpus.errors import CrowdveilError
+from pii import rules
+from pii.detection import completion
+from pii.detection.user_lists import AllowList, DenyList, find_own_patterns
+from pii.languages.language import AUTO, Language, described, english, language_of
+from pii.languages.passages import Passage, is_latin, main_language, split_by_language
+from pii.ner import acceptance, guesses, spacy_model
+from pii.ner.readers import is_wanted, open_readers
+from pii.rules.lookalikes import without_lookalikes
+from pii.spans import Span, outside, unite
+from pii.text.folding import fold, readable
+from pii.text.views import View
+
+Component = Callable[[Doc], Doc]
+Find = Callable[[str, Language], Iterable[Span]]
+_WORK, _RESULT = "pii.findings", "pii.spans"
+
+Doc.set_extension(
+    "pii", getter=lambda doc: tuple(Span(*row) for row in doc.user_data[_RESULT]), force=True
+)
+Doc.set_extension("pii_language", default="en", force=True)
+Doc.set_extension("pii_unread", default=(), force=True)
+
+
+@dataclass
+class Findings:
+    """One record on its way down the pipeline."""
+
+    original: str
+    view: View
+    passages: list[Passage]
+    built_in: list[Span] = field(default_factory=list)  # offsets in the view
+    own: list[Span] = field(default_factory=list)  # the user's detectors; offsets in the original
+    unread: set[str] = field(default_factory=set)  # its languages that have no model
+
+    @property
+    def text(self) -> str:
+        return self.view.text
+
+    def restore(self, spans: Iterable[Span]) -> list[Span]:
+        return [piece for span in spans for piece in self.view.restore(span)]
+
+    def search_passages(self, find: Find) -> None:
+        for start, end, language in self.passages:
+            self.built_in += (
+                replace(span, start=start + span.start, end=start + span.end)
+                for span in find(self.text[start:end], language)
+            )
+
+
+def _findings(doc: Doc) -> Findings:
+    if _WORK not in doc.user_data:
+        view = readable(text := doc.text)
+        doc.user_data[_WORK] = Findings(text, view, [Passage(0, len(view.text), english())])
+    return doc.user_data[_WORK]
+
+
+def _step(work: Callable[[Findings], None]) -> Component:
+    def component(doc: Doc) -> Doc:
+        work(_findings(doc))
+        return doc
+
+    return component
+
+
+def _detector(find: Callable[[str], Iterable[Span]]) -> Component:
+    return _step(lambda record: record.built_in.extend(find(record.text)))
+
+
+def _has_model(language: Language) -> bool:
+    return language is english() or spacy_model.is_installed(language.model)
+
+
+@Pipeline.factory("pii_language")
+def _language(nlp: Pipeline, name: str, language: str) -> Component:
+    def assign(record: Findings) -> None:
+        if language == AUTO:
+            record.passages = split_by_language(record.text)
+        else:
+            record.passages = [Passage(0, len(record.text), language_of(language))]
+
+    return _step(assign)
+
+
+@Pipeline.factory("pii_rules")
+def _rules(nlp: Pipeline, name: str, paper: bool) -> Component:
+    def find(record: Findings) -> None:
+        present = (passage.language for passage in record.passages)
+        for language in dict.fromkeys(described().get(p.code, english()) for p in present):
+            record.built_in += rules.find_patterns(record.text, language)
+
+    return _detector(rules.find_paper_patterns) if paper else _step(find)
+
+
+@Pipeline.factory("pii_gazetteer")
+def _gazetteer(nlp: Pipeline, name: str) -> Component:
+    def find(text: str, language: Language) -> Iterable[Span]:
+        spans = language.lexicon.find_sure(text)
+        return spans if language.code in described() else guesses.credible(text, language, spans)
+
+    return _step(lambda record: record.search_passages(find))
+
+
+@Pipeline.factory("pii_spacy")
+def _spacy(nlp: Pipeline, name: str) -> Component:
+    spacy_model.load_model(str(english().model))
+    return _detector(partial(spacy_model.find_entities, language=english()))
+
+
+@Pipeline.factory("pii_transformer")
+def _transformer(
+    nlp: Pipeline, name: str, model: str | None, types: list[str] | None, reading: str
+) -> Component:
+    """With no `model` it runs the small one. A `reading` of "strict" lowers the thresholds."""
+    strict = reading == "strict"
+    small, named = open_readers(model, types, strict=strict)
+
+    def read_small(text: str, language: Language) -> Iterable[Span]:
+        """It reads every language, since a line may mix two, or be taken for the wrong one."""
+        if small is None:
+            return ()
+        spans = acceptance.find_with_small(small, text, language.lexicon, strict=strict)
+        return spans if language is english() else guesses.credible(text, language, spans)
+
+    def read(record: Findings) -> None:
+        record.search_passages(read_small)
+        if named:
+            lexicon = english().lexicon
+            record.built_in += acceptance.find_with_named(
+                named, record.text, lexicon, strict=strict
+            )
+
+    return _step(read)
+
+
+@Pipeline.factory("pii_other_languages")
+def _other_languages(
+    nlp: Pipeline, name: str, language: str, has_own_model: bool, organisations: bool
+) -> Component:
+    """Who names both a language and a model says that the model reads that language."""
+    named = described().get(language)
+    if named and named is not english() and not has_own_model:
+        spacy_model.load_model(str(named.model))
+    is_trusted = has_own_model and language not in (AUTO, "en")
+
+    def find(text: str, language: Language) -> Iterable[Span]:
+        if is_latin(text) or (language.latin and _has_model(language)):
+            yield from guesses.find_other_scripts(text)
+        if not _has_model(language):
+            yield from guesses.guess_names(text, language)
+        elif language is not english():
+            spans = spacy_model.find_names_and_places(text, language)
+            yield from (span for span in spans if organisations or span.type != "ORGANIZATION")
+
+    def read(record: Findings) -> None:
+        if not is_trusted:
+            record.search_passages(find)
+            record.unread = {p.language.code for p in record.passages if not _has_model(p.language)}
+
+    return _step(read)
+
+
+@Pipeline.factory("pii_complete")
+def _complete(nlp: Pipeline, name: str, allow: list[str]) -> Component:
+    allowed = AllowList(allow)
+
+    def complete(record: Findings) -> None:
+        text, language = record.text, main_language(record.passages)
+        seeds = outside(record.built_in, allowed.find(text))
+        seeds = without_lookalikes(text, seeds, language)
+        record.built_in = seeds + completion.complete(text, seeds, language)
+
+    return _step(complete)
+
+
+@Pipeline.factory("pii_lists")
+def _lists(
+    nlp: Pipeline, name: str, patterns: dict[str, list[str]], deny: dict[str, list[str]]
+) -> Component:
+    denied = DenyList(deny)
+
+    def find(record: Findings) -> None:
+        # A pattern may name markup, or a character that folding changes.
+        views = (View(record.original), fold(record.original), record.view)
+        for view in {view.text: view for view in views}.values():
+            found = [*find_own_patterns(patterns, view.text), *denied.find(view.text)]
+            record.own += (piece for span in found for piece in view.restore(span))
+
+    return _step(find)
+
+
+@Pipeline.factory("pii_tagger")
+def _tagger(nlp: Pipeline, name: str, folder: str) -> Component:
+    tagger = import_module("pii.taggers").load_tagger(Path(folder))
+
+    def predict(record: Findings) -> None:
+        spans = tagger.predict(record.original)
+        if not all(0 <= span.start <= span.end <= len(record.original) for span in spans):
+            raise CrowdveilError(f"The tagger in {folder} gave a span outside its text.")
+        record.own += (
+            Span(span.start, span.end, span.type, float(span.score), span.source or "tagger")
+            for span in spans
+        )
+
+    return _step(predict)
+
+
+@Pipeline.factory("pii_unite")
+def _unite(nlp: Pipeline, name: str, types: list[str] | None, allow: list[str]) -> Component:
+    allowed = AllowList(allow)
+
+    def publish(doc: Doc) -> Doc:
+        record = _findings(doc)
+        wanted = [span for span in record.built_in if is_wanted(span.type, types, strict=True)]
+        found = record.restore(rules.without_needless_catch_alls(record.text, wanted))
+        kept = outside(found + record.own, record.restore(allowed.find(record.text)))
+        spans = unite(kept + [span for span in record.own if span.source == "deny"])
+        del doc.user_data[_WORK]
+        doc.user_data[_RESULT] = [astuple(span) for span in spans]
+        doc._.pii_language = main_language(record.passages).code
+        doc._.pii_unread = tuple(sorted(record.unread))
+        tokens = (doc.char_span(s.start, s.end, s.type, alignment_mode="expand") for s in spans)
+        doc.spans["pii"] = [span for span in tokens if span is not None]
+        return doc
+
+    return publish

@@ -1,0 +1,1 @@
+"""Redact and restore whole files, with their vault and review page."""

@@ -1,0 +1,147 @@
+"""Languages other than English, with and without a model."""
+
+import importlib.util
+import sys
+
+import pytest
+
+from corpus import InputError
+from pii import Redactor, languages
+from pii.languages.language import described, language_of
+from pii.languages.passages import split_by_language
+from tests.pii.kit import check_masks, rows
+
+CASES = {
+    "de": [
+        "Guten Tag, mein Name ist ⟦Annegret Pohlmann⟧ und meine Bestellung ist beschädigt.",
+        "Die Rechnung für ⟦Herrn Özdemir⟧ aus ⟦Gelsenkirchen⟧ ist falsch.",
+        "Ich wohne in der ⟦Lindenstraße 14, 50674 Köln⟧ und warte seit dem ⟦3. März⟧ darauf.",
+        "Das Gerät ist kaputt.\n\nMit freundlichen Grüßen\n⟦Jens Koch⟧",
+        "hallo ich bin ⟦lukas⟧ und mein passwort ist ⟦sonne123⟧",
+        "hallo ich bin ⟦torsten⟧ aus ⟦bielefeld⟧ und mein paket fehlt",
+        "hallo, hier ist ⟦sabine krüger⟧ und mein paket fehlt",
+        "das hat mir ⟦anke fischer⟧ gesagt und ⟦lukas⟧ kommt auch nicht weiter",
+        "ich habe mit ⟦thomas⟧ gesprochen und er meinte das ernst",
+        "Vorname;Nachname;PLZ\n⟦Ernst⟧;⟦Koch⟧;⟦50667⟧",
+        "Mein iPhone lädt nicht und PayPal hat zweimal abgebucht.",
+        "Meine Kundennummer lautet ⟦48213⟧, geboren am ⟦12.04.1979⟧.",
+    ],
+    "es": [
+        "Buenas tardes, me llamo ⟦Íñigo Etxeberria Ruiz⟧ y no puedo acceder a mi cuenta.",
+        "El paquete de ⟦Rocío⟧ sigue en ⟦Albacete⟧ desde el ⟦5 de mayo⟧.",
+        "Vivo en la ⟦calle Mayor 12, 28013 Madrid⟧ y mi DNI es ⟦54362315K⟧.",
+        "hola soy ⟦carmen⟧ y mi tarjeta termina en ⟦4419⟧",
+        "el paquete es para ⟦carmen rubio⟧ y no ha llegado",
+        "la factura de ⟦pilar blanco⟧ está mal y la funda rosa no llegó",
+        "La factura está mal.\n\nUn saludo,\n⟦Paz⟧",
+        "Mi madre llamó desde ⟦León⟧ por la factura.",
+        "Quiero cancelar mi suscripción. Gracias por su ayuda.",
+    ],
+    "fr": [
+        "Bonjour, ⟦Mme Lefèvre⟧ attend son colis à ⟦Clermont-Ferrand⟧ depuis ⟦lundi⟧.",
+        "J'habite au ⟦8 rue des Lilas, 69003 Lyon⟧ et mon numéro est le ⟦06 12 34 56 78⟧.",
+        "Le produit est cassé.\n\nCordialement,\n⟦Pierre Petit⟧",
+        "J'ai parlé avec ⟦Océane⟧ «du Service» Client.",
+        "mon colis est bloqué alors que j'habite à ⟦rennes⟧",
+        "Agent : Et votre nom de famille ?\nClient : ⟦Petit⟧.\nAgent : Merci, je regarde.",
+        "c'est pour ⟦pierre boulanger⟧ mais la notice n'est pas claire",
+        "la pierre est tombée de la bague",
+        "Un jour, le colis est parti pour l'⟦Égypte⟧.",
+        "mon numéro est le ⟦zéro six, douze, trente-quatre, cinquante-six, soixante-dix-huit⟧",
+        "Je n'arrive pas à me connecter. Merci de réinitialiser mon compte.",
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    ("code", "case"), [(code, case) for code, cases in CASES.items() for case in cases]
+)
+def test_a_language_is_detected_and_read_by_its_own_model(default, code, case):
+    if not importlib.util.find_spec(model := language_of(code).model):
+        pytest.skip(f"{model} is not installed: run `make spacy-model`")
+    result = check_masks(default, case)
+    assert (result.language, result.unread) == (code, ())
+
+
+@pytest.mark.parametrize(
+    ("text", "codes"),
+    [
+        ("from las vegas to los angeles via el paso", "en"),
+        ("ask Juan de la Cruz", "en"),
+        ("Carly Jones\nSuite 757", "en"),
+        ("Bernard Novak\n12 Mill Road\nSalvador", "en"),
+        ("Kundennummer,Geburtsdatum\n48213,19790412", "de"),
+        ("Apellido;Contraseña\nSmith;tulips", "es"),
+        ("audi mercedes", "en"),
+        ("Passwort vergessen", "de"),
+        (
+            "Please see what they wrote to me, which is below.\n"
+            "Leider ist das Paket bis heute nicht bei uns angekommen.",
+            "en de",
+        ),
+        ("It never came, so please look into it.\n王小梅", "en"),
+        ("包裹一直没有送到", "zh"),
+        ("мой адрес198.51.100.23не работает", "ru"),
+    ],
+)
+def test_the_languages_of_a_records_lines(text, codes):
+    assert [passage.language.code for passage in split_by_language(text)] == codes.split()
+
+
+def test_with_no_model_it_errs_towards_masking_and_counts_the_records(redact):
+    texts = [
+        "sono Zorvex Quillane e il mio pacco non è arrivato: zq@example.org",
+        "Посылка для Дмитрия Орлова не пришла",
+        "the parcel is late",
+    ]
+    status, said = redact("\n".join(["text", *texts]), "-o", "out.csv")
+    italian, russian, english = (row["text"] for row in rows("out.csv"))
+    assert italian == "sono <NAME> e il mio pacco non è arrivato: <EMAIL>"
+    assert russian.endswith(" для <NAME> не пришла")
+    assert (status, english) == (0, texts[2])
+    assert "NAMES MAY BE LEFT in 2 of 3 records" in said
+    assert "(it: 1, ru: 1)" in said
+
+
+def test_a_missing_model_is_a_warning_unless_its_language_was_named(redact, monkeypatch):
+    monkeypatch.setitem(vars(language_of("de")), "model", "de_absent")
+    text = "Die Rechnung für Zorvex Quillane ist leider falsch"
+    status, said = redact(f"text\n{text}\n", "-o", "out.csv")
+    assert rows("out.csv") == [{"text": "Die Rechnung für <NAME> ist leider falsch"}]
+    assert (status, "spacy download de_absent" in said) == (0, True)
+    with pytest.raises(InputError, match="spacy download de_absent"):
+        next(Redactor(language="de").redact([text]))
+
+
+def test_a_named_language_is_not_detected(masked):
+    for code, expected in [("de", "TAN <PIN>"), ("en", "TAN 4471")]:
+        assert masked("TAN 4471", Redactor(language=code, types=["PIN"])) == expected
+    [result] = Redactor(language="en").redact(["Посылка для Дмитрия"])
+    assert (result.text, result.language) == ("<NAME>", "en")
+
+
+def test_surrogates_are_in_the_records_language(masked):
+    redactor = Redactor(types=["DATE"], replacement="surrogate")
+    assert masked("llegó el 5 de mayo y no funciona", redactor).count(" de ") == 2
+
+
+@pytest.fixture
+def italian(tmp_path, monkeypatch):
+    (tmp_path / "it.py").write_text(
+        "from pii.languages.language import Cues, Language\n"
+        "LANGUAGE = Language('it', 'Italian', locale='it_IT',\n"
+        "                    own_cues=Cues(labels={'PIN': 'codice_segreto'}))\n"
+    )
+    monkeypatch.setattr(languages, "__path__", [*languages.__path__, str(tmp_path)])
+    caches = (described, language_of)
+    for cache in caches:
+        cache.cache_clear()
+    yield
+    sys.modules.pop("pii.languages.it")
+    for cache in caches:
+        cache.cache_clear()
+
+
+def test_one_file_adds_a_language(masked, italian):
+    text = "il mio codice segreto 4471 non funziona"
+    assert masked(text, Redactor(types=["PIN"])) == "il mio codice segreto <PIN> non funziona"
