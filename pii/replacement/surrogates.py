@@ -4,15 +4,19 @@ A surrogate takes only its type and letter case from the value that it replaces,
 number of words. Addresses on the internet and phone numbers come from ranges kept for examples.
 """
 
+from __future__ import annotations
+
 import random
 import re
 from collections.abc import Callable, Sequence
 from functools import cache, partial
-
-from faker import Faker
+from typing import TYPE_CHECKING
 
 from pii.languages.language import Calendar, Language, english
 from pii.replacement.values import Value, identity
+
+if TYPE_CHECKING:
+    from faker import Faker
 
 _MAKERS: dict[str, Callable[[Faker], object]] = {
     "LOCATION": lambda fake: fake.city(),
@@ -46,6 +50,8 @@ _TRIES = 20
 
 @cache
 def _faker(locale: str) -> Faker:
+    from faker import Faker  # slow to import, and most runs invent nothing
+
     fake = Faker(locale, use_weighting=False)
     fake.random = random.SystemRandom()
     return fake
