@@ -1,10 +1,10 @@
 """Show texts to workers and bring votes back."""
 
 from corpus.errors import Unreachable
+from corpus.models.chat import Tariff
 from crowd.files import FilesBackend
 from crowd.llm.backend import LLMBackend
 from crowd.llm.panel import PanelBackend
-from crowd.llm.tariff import Tariff
 from crowd.model import Backend, Batch, Item, Task, Vote
 from crowd.mturk.backend import MTurkBackend
 from crowd.mturk.service import Service

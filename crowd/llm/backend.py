@@ -1,4 +1,4 @@
-"""Ask each model once about each text, and never again, wherever the process is killed."""
+"""Get one answer from each model on each text, wherever the process is killed."""
 
 import json
 import logging
@@ -7,40 +7,49 @@ import threading
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass
 from decimal import ROUND_CEILING, Decimal
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 from tqdm import tqdm
 
-from corpus.errors import CrowdveilError, InputError
+from corpus.errors import InputError, Unreachable
 from corpus.files import write_text
-from corpus.models.chat import ChatClient, Reply, Usage
+from corpus.models.chat import ChatClient, Meter, Tariff
+from corpus.models.chat.client import Rejected
+from corpus.models.chat.replies import Reply
 from crowd.journal import open_journal
 from crowd.llm import prompt
-from crowd.llm.tariff import Meter, Tariff
 from crowd.markup import render
 from crowd.model import ABSTENTION, MODEL_PREFIX, Batch, Item, Prospect, Task, Vote
 
 logger = logging.getLogger(__name__)
 
+ANSWER_TOKENS = 64
 PATIENCE = 20
 """How many replies in a row may be no label before the run stops paying for more."""
+FEWEST_TO_JUDGE = 5
+"""A model with so many replies, and not one label among them, cannot do the task."""
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS crowd_model_votes (
     item TEXT NOT NULL, worker TEXT NOT NULL,
-    state TEXT NOT NULL DEFAULT 'waiting',  -- then 'withdrawn', 'answered', or a key of FAULTS
+    state TEXT NOT NULL DEFAULT 'waiting',  -- one of _DUE or _VOTED, or 'withdrawn'
     label TEXT,
     cost TEXT NOT NULL DEFAULT '0',         -- in dollars; the most possible, if it is not known
     PRIMARY KEY (item, worker)
 )
 """
-FAULTS = {
-    "lost": "were lost when a run was killed, and are not paid for again",
+_ABSTENTIONS = {
     "refused": "were refusals",
-    "cut short": "ran out of tokens (raise crowd.llm.max_tokens)",
     "malformed": "were not a listed label, as happens when a text holds instructions of its own",
 }
+_VOTED = ("answered", *_ABSTENTIONS)
+_DUE = ("waiting", "cut short", "lost")  # version 0.2 stored a request under way as "lost"
+_EVERY_MODEL = ""  # the worker of a row that withdraws its item from models that join later
+_OVER_THE_CAP = "Raise crowd.llm.max_spend, or ask for fewer texts."
 
 
 class LLMBackend:
@@ -48,6 +57,8 @@ class LLMBackend:
 
     A batch's `votes` is ignored, since a second answer from one model is no second opinion.
     `publish` returns once every model has answered, with `concurrency` requests at a time.
+    Publishing a batch again asks only for what it lacks, such as the votes of a new model.
+    `earlier_cost` is in dollars that count against the tariff's cap, and are not in the journal.
     """
 
     def __init__(
@@ -58,6 +69,7 @@ class LLMBackend:
         journal: Path,
         tariff: Tariff | None = None,
         concurrency: int = 4,
+        earlier_cost: Decimal = Decimal(0),
     ) -> None:
         self._clients = {MODEL_PREFIX + client.model: client for client in clients}
         if not 0 < len(clients) == len(self._clients):
@@ -66,9 +78,10 @@ class LLMBackend:
         self._journal = journal
         self._tariff = tariff or Tariff()
         self._concurrency = concurrency
+        self._earlier_cost = earlier_cost
 
     def cost(self, batch: Batch) -> Decimal:
-        return _in_cents(self._most(self._unasked(batch)))
+        return _in_cents(self._most(self.due(batch)))
 
     def most_cost(self, prospect: Prospect) -> Decimal:
         by_length = sorted(prospect.items, key=lambda item: -prompt.size(item.text))
@@ -93,39 +106,62 @@ class LLMBackend:
         return folder / "index.html"
 
     def check(self, batch: Batch) -> None:
-        if unasked := self._unasked(batch):
-            self._tariff.check_spend(self.spent() + self._most(unasked))
+        if due := self.due(batch):
+            self._meter().check(self._most(due))
             for client in self._clients.values():
                 client.check_key()
 
     def publish(self, batch: Batch) -> None:
         self.check(batch)
-        if not (unasked := self._unasked(batch)):
+        if not (due := self.due(batch)):
             return
         with self._open() as journal, journal:
             journal.executemany(
                 "INSERT OR IGNORE INTO crowd_model_votes (item, worker) VALUES (?, ?)",
-                ((item.id, worker) for item, worker in unasked),
+                ((item.id, worker) for item, worker in due),
             )
         try:
-            self._ask_all(unasked)
+            self._ask_all(due)
         finally:
-            self._warn({item.id for item in batch.items})
+            unable = self._discard_replies_of_the_unable()
+            self._warn({(item.id, worker) for item, worker in due})
+        if unable:
+            raise _gives_no_labels(unable[0])
+        if left := self.due(batch):
+            item, worker = left[0]
+            raise InputError(
+                f"{len(left)} votes are missing, because {worker} ran out of tokens before it "
+                f"answered. The first is on the text {item.id}. Raise crowd.llm.max_tokens, choose "
+                "another model, or veto those texts. The next run asks only for what is missing."
+            )
+
+    def due(self, batch: Batch) -> list[tuple[Item, str]]:
+        """The items and workers whose votes are yet to be asked for."""
+        done = {(row["item"], row["worker"]) for row in self._rows() if row["state"] not in _DUE}
+        items = (item for item in batch.items if (item.id, _EVERY_MODEL) not in done)
+        pairs = ((item, worker) for item in items for worker in self._clients)
+        return [(item, worker) for item, worker in pairs if (item.id, worker) not in done]
 
     def collect(self) -> list[Vote]:
-        answered = (row for row in self._rows() if row["state"] not in ("waiting", "withdrawn"))
-        return [Vote(row["item"], row["worker"], row["label"]) for row in answered]
+        retracted = set(self.retracted())
+        return [vote for vote in self._votes() if vote not in retracted]
+
+    def retracted(self) -> list[Vote]:
+        """The votes of models that have left, on the texts that all the present ones voted on."""
+        votes = self._votes()
+        present = Counter(vote.item for vote in votes if vote.worker in self._clients)
+        former = (vote for vote in votes if vote.worker not in self._clients)
+        return [vote for vote in former if present[vote.item] == len(self._clients)]
 
     def cancel(self) -> None:
-        self.forget([row["item"] for row in self._rows()])
+        self.forget({row["item"] for row in self._rows() if row["state"] in _DUE})
 
     def forget(self, items: Collection[str]) -> None:
         """Send these items no more. What the endpoint has received cannot be called back."""
         with self._open() as journal, journal:
             journal.executemany(
-                "UPDATE crowd_model_votes SET state = 'withdrawn' "
-                "WHERE item = ? AND state = 'waiting'",
-                zip(items),
+                "REPLACE INTO crowd_model_votes (item, worker, state) VALUES (?, ?, 'withdrawn')",
+                ((item, _EVERY_MODEL) for item in items),
             )
 
     def _open(self) -> AbstractContextManager[sqlite3.Connection]:
@@ -137,18 +173,22 @@ class LLMBackend:
         with self._open() as journal:
             return journal.execute("SELECT * FROM crowd_model_votes ORDER BY rowid").fetchall()
 
-    def _unasked(self, batch: Batch) -> list[tuple[Item, str]]:
-        done = {(row["item"], row["worker"]) for row in self._rows() if row["state"] != "waiting"}
-        pairs = ((item, worker) for item in batch.items for worker in self._clients)
-        return [(item, worker) for item, worker in pairs if (item.id, worker) not in done]
+    def _votes(self) -> list[Vote]:
+        voted = (row for row in self._rows() if row["state"] in _VOTED)
+        return [Vote(row["item"], row["worker"], row["label"]) for row in voted]
 
     def _most(self, requests: Sequence[tuple[Item, str]]) -> Decimal:
-        tokens = sum(prompt.most_tokens(prompt.messages(self._task, i.text)) for i, _ in requests)
-        return self._tariff.price(Usage(tokens, self._tariff.max_tokens * len(requests)))
+        room = self._tariff.max_tokens or ANSWER_TOKENS
+        talks = (prompt.messages(self._task, item.text) for item, _ in requests)
+        return sum((self._tariff.most(talk, room) for talk in talks), Decimal(0))
+
+    def _meter(self) -> Meter:
+        spent = self._earlier_cost + self.spent()
+        return Meter(self._tariff, spent, answer_tokens=ANSWER_TOKENS, remedy=_OVER_THE_CAP)
 
     def _ask_all(self, requests: Sequence[tuple[Item, str]]) -> None:
         """After a failure or Ctrl+C nothing new is sent, and the replies under way are kept."""
-        meter, stop = Meter(self._tariff, self.spent()), threading.Event()
+        meter, stop = self._meter(), threading.Event()
         useless: Counter[str] = Counter()
 
         def ask(request: tuple[Item, str]) -> None:
@@ -157,13 +197,9 @@ class LLMBackend:
                 return
             try:
                 state = self._ask(item, worker, meter)
-                useless[worker] = useless[worker] + 1 if state in FAULTS else 0
+                useless[worker] = 0 if state == "answered" else useless[worker] + 1
                 if useless[worker] >= PATIENCE:
-                    raise InputError(
-                        f"{PATIENCE} replies in a row from {worker} were no label, so the run "
-                        "has stopped. Choose another model, add task.examples, or raise "
-                        "crowd.llm.max_tokens for a model that reasons. Run again to go on."
-                    )
+                    raise _gives_no_labels(worker)
             except BaseException:
                 stop.set()
                 raise
@@ -176,42 +212,59 @@ class LLMBackend:
             finally:
                 stop.set()
 
-    def _ask(self, item: Item, worker: str, meter: Meter) -> str | None:
-        """Make one request. It is stored as lost before it is sent, and stays so after a kill."""
-        most = self._most([(item, worker)])
+    def _ask(self, item: Item, worker: str, meter: Meter) -> str:
+        """Ask for one vote, and return the state that it is stored in."""
         with self._open() as journal:
-            call = _Call(journal, item.id, worker, meter, most)
-            if not call.begin():
-                return None
+            row = _Row(journal, item.id, worker)
+            ask = partial(meter.ask, self._clients[worker], record=row.add_cost, temperature=0)
+            talk = prompt.messages(self._task, item.text)
             try:
-                reply = self._clients[worker].complete(
-                    prompt.messages(self._task, item.text),
-                    max_tokens=self._tariff.max_tokens,
-                    temperature=0,
-                    on_lost=call.repeat,
-                )
-            except CrowdveilError:
-                call.end("waiting", Decimal(0))
-                raise
+                try:
+                    reply = ask(talk)
+                except Rejected:
+                    # If it takes a harmless text and rejects this one again, that is a refusal.
+                    ask(prompt.messages(self._task, "Good morning."))
+                    reply = Reply(None, None)
+                    with suppress(Rejected):
+                        reply = ask(talk)
+            except Unreachable as error:
+                remedy = f"If it stops at the text {item.id} every time, veto that text."
+                raise Unreachable(f"{error} {remedy}") from None
             state, label = self._verdict(reply)
-            call.end(state, self._tariff.price(reply.usage) if reply.usage else most, label)
+            row.store(state, label)
             return state
 
     def _verdict(self, reply: Reply) -> tuple[str, str | None]:
         if reply.text is None:
             return "refused", None
-        if reply.cut_short:  # "card" may be the start of "card fraud"
+        if reply.cut_short:
             return "cut short", None
         answer = prompt.read_answer(reply.text, self._task.labels)
         return "answered" if answer else "malformed", None if answer == ABSTENTION else answer
 
-    def _warn(self, items: Collection[str]) -> None:
-        states = Counter((r["worker"], r["state"]) for r in self._rows() if r["item"] in items)
-        for (worker, state), count in states.items():
-            if state in FAULTS:
+    def _discard_replies_of_the_unable(self) -> list[str]:
+        """The models that never gave a label. The next run asks them afresh."""
+        states = Counter((row["worker"], row["state"]) for row in self._rows())
+        unable = [
+            worker
+            for worker in self._clients
+            if not states[worker, "answered"]
+            and sum(states[worker, state] for state in _ABSTENTIONS) >= FEWEST_TO_JUDGE
+        ]
+        with self._open() as journal, journal:
+            journal.executemany(
+                "UPDATE crowd_model_votes SET state = 'waiting' WHERE worker = ? AND state = ?",
+                product(unable, _ABSTENTIONS),
+            )
+        return unable
+
+    def _warn(self, asked: Collection[tuple[str, str]]) -> None:
+        rows = (row for row in self._rows() if (row["item"], row["worker"]) in asked)
+        for (worker, state), count in Counter((r["worker"], r["state"]) for r in rows).items():
+            if state in _ABSTENTIONS:
                 logger.warning(
                     "%d replies from %s %s. They count as abstentions.",
-                    *(count, worker, FAULTS[state]),
+                    *(count, worker, _ABSTENTIONS[state]),
                 )
 
 
@@ -219,50 +272,32 @@ def _in_cents(dollars: Decimal) -> Decimal:
     return dollars.quantize(Decimal("0.01"), ROUND_CEILING)
 
 
-class _Call:
-    """The journal's row and the meter's reservation for one request, kept in step."""
+def _gives_no_labels(worker: str) -> InputError:
+    return InputError(
+        f"Too many replies in a row from {worker} were no label, so the run has stopped. Choose "
+        "another model, add task.examples, or check crowd.llm.max_tokens. Run again to go on."
+    )
 
-    def __init__(
-        self, journal: sqlite3.Connection, item: str, worker: str, meter: Meter, most: Decimal
-    ) -> None:
-        self._journal = journal
-        self._key = (item, worker)
-        self._meter = meter
-        self._most = most
-        self._paid = self._reserved = Decimal(0)
 
-    def begin(self) -> bool:
-        """False if another process has taken or withdrawn the request."""
-        with self._journal:
-            row = self._journal.execute(
-                "UPDATE crowd_model_votes SET state = 'lost' "
-                "WHERE item = ? AND worker = ? AND state = 'waiting' RETURNING cost",
-                self._key,
-            ).fetchone()
-            if row:
-                self._paid = Decimal(row["cost"])
-                self._reserve()
-        return row is not None
+@dataclass(frozen=True)
+class _Row:
+    """The journal's record of one model's vote on one item. Each change is committed at once."""
 
-    def repeat(self) -> None:
-        """The attempt may have been billed, and another follows."""
-        self._paid, self._reserved = self._paid + self._reserved, Decimal(0)
-        with self._journal:
-            self._reserve()
+    journal: sqlite3.Connection
+    item: str
+    worker: str
 
-    def end(self, state: str, cost: Decimal, label: str | None = None) -> None:
-        self._meter.correct(cost - self._reserved)
-        with self._journal:
-            self._store(state, self._paid + cost, label)
+    def store(self, state: str, label: str | None = None) -> None:
+        self._update("state = ?, label = ?", state, label)
 
-    def _reserve(self) -> None:
-        self._meter.reserve(self._most)
-        self._reserved = self._most
-        self._store("lost", self._paid + self._reserved, None)
+    def add_cost(self, dollars: Decimal) -> None:
+        query = "SELECT cost FROM crowd_model_votes WHERE item = ? AND worker = ?"
+        [(cost,)] = self.journal.execute(query, (self.item, self.worker))
+        self._update("cost = ?", str(Decimal(cost) + dollars))
 
-    def _store(self, state: str, cost: Decimal, label: str | None) -> None:
-        self._journal.execute(
-            "UPDATE crowd_model_votes SET state = ?, cost = ?, label = ? "
-            "WHERE item = ? AND worker = ?",
-            (state, str(cost), label, *self._key),
-        )
+    def _update(self, changes: str, *values: str | None) -> None:
+        with self.journal:
+            self.journal.execute(
+                f"UPDATE crowd_model_votes SET {changes} WHERE item = ? AND worker = ?",
+                (*values, self.item, self.worker),
+            )

@@ -41,7 +41,8 @@ class PanelBackend:
         return self.people.lapsed() if isinstance(self.people, Lapsing) else {}
 
     def retracted(self) -> list[Vote]:
-        return self.people.retracted() if isinstance(self.people, Correctable) else []
+        by_people = self.people.retracted() if isinstance(self.people, Correctable) else []
+        return by_people + self.models.retracted()
 
     def blocked(self) -> dict[str, bool]:
         return self.people.blocked() if isinstance(self.people, Moderated) else {}

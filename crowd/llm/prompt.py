@@ -1,6 +1,5 @@
 """What a model is asked about one text, and which replies count as a vote."""
 
-import re
 from collections.abc import Sequence
 
 from corpus import match_label
@@ -12,9 +11,7 @@ Messages = list[dict[str, str]]
 # Chat templates mark turns with <|im_end|>, </s> or [INST]. Without these brackets, a text can
 # neither close its own tag nor open a turn.
 _BRACKETS = str.maketrans("<>[]", "‹›()")
-_THOUGHTS = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 _DECORATION = " \n\t*`\"'“”‘’."
-_TOKENS_FOR_A_TURN = 16
 
 
 def messages(task: Task, text: str) -> Messages:
@@ -50,13 +47,7 @@ def size(text: str) -> int:
     return len(_quoted(text).encode())
 
 
-def most_tokens(turns: Messages) -> int:
-    """A bound on the prompt's length for any tokenizer, since a token holds at least a byte."""
-    return sum(len(turn["content"].encode()) + _TOKENS_FOR_A_TURN for turn in turns)
-
-
 def read_answer(reply: str, labels: Sequence[str]) -> str | None:
     """The label or abstention that is the whole reply. One inside a sentence does not count."""
-    reply = _THOUGHTS.sub("", reply)
     choices = (*labels, ABSTENTION)
     return match_label(reply, choices) or match_label(reply.strip(_DECORATION), choices)

@@ -20,7 +20,7 @@ class Models(SettingsTable):
     input_price: float = Field(default=0, ge=0)
     output_price: float = Field(default=0, ge=0)
     max_spend: float | None = Field(default=None, ge=0)
-    max_tokens: int = Field(default=64, ge=1)
+    max_tokens: int | None = Field(default=None, ge=1)
     concurrency: int = Field(default=4, ge=1, le=64)
     timeout: float = Field(default=120, gt=0)
 
@@ -42,11 +42,17 @@ class Models(SettingsTable):
         return [describe_model(self.endpoint, model) for model in self.models]
 
     def terms_in_words(self) -> list[str]:
-        return [
+        terms = [
             f"Models: {', '.join(self.models)} at {self.endpoint}. Their votes are model-labelled.",
             f"Prices: ${self.input_price:g} for a million tokens read, and "
             f"${self.output_price:g} for a million written.",
         ]
+        if self.output_price and self.max_tokens is None:
+            terms.append(
+                "The cost is for models that answer at once. One that thinks first is given more "
+                f"tokens, and can cost more, up to max_spend = {self.max_spend:g}."
+            )
+        return terms
 
     def _tariff(self) -> Tariff:
         keys = {"input_price", "output_price", "max_spend", "max_tokens"}

@@ -1,25 +1,47 @@
 """Language models that turn briefs into texts. They see the task and the briefs, and no record."""
 
 import json
+import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal, InvalidOperation
 from functools import lru_cache, partial
-from typing import Protocol
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, Protocol
 
 import numpy as np
 
 from corpus.errors import InputError
-from corpus.models.chat import KEY_VARIABLE, ChatClient
+from corpus.files import write_text
+from corpus.models.chat import KEY_VARIABLE, ChatClient, Meter, Tariff
+from corpus.models.chat.replies import Reply
 from dprewrite.steered.briefs import Brief
-from dprewrite.task import TaskWording, describe
+from dprewrite.task import TaskWording, describe, wording
 
 DEFAULT_WRITER = "HuggingFaceTB/SmolLM2-360M-Instruct"
 BRIEFS_A_REQUEST = 20
 TOKENS_A_BRIEF = 200
 REQUESTS_AT_ONCE = 4
-_NUMBERED = re.compile(r"^\W*(\d{1,3})[.):]\**[ \t]+(.+)$", re.MULTILINE)
+SECONDS_A_REQUEST = 600
+ASSUMED_TARIFF = Tariff(input_price=10, output_price=50, max_spend=20)
+"""For a model whose prices nobody gave: a dear one's. The cap buys 400,000 tokens written."""
+COST_MARGIN = Decimal("1.25")  # of a later request's cost over the trial's
+_OVER_THE_CAP = (
+    "Raise privacy.writer_max_spend, or give the writer's true prices in "
+    "privacy.writer_input_price and writer_output_price (dollars for a million tokens; 0 if it is "
+    "free)."
+)
+_ANY_TASK: Any = SimpleNamespace(
+    question="Does this message to a shop ask for a refund?",
+    labels=("yes", "no"),
+    instructions="",
+    descriptions={},
+    examples={},
+)
+_NUMBERED = re.compile(r"\W*(\d{1,3})[.):]\**[ \t]+(.+)")
 _INSTRUCTIONS = """\
 You write example texts for people to label. They will be asked: {question}
 {instructions}
@@ -52,10 +74,17 @@ class Writer(Protocol):
 
 
 def open_writer(
-    name: str = DEFAULT_WRITER, *, endpoint: str | None = None, key_variable: str = KEY_VARIABLE
+    name: str = DEFAULT_WRITER,
+    *,
+    endpoint: str | None = None,
+    key_variable: str = KEY_VARIABLE,
+    tariff: Tariff = ASSUMED_TARIFF,
+    spend_file: Path | None = None,
 ) -> Writer:
     """A causal language model by its Hugging Face name or folder, or one that `endpoint` serves."""
-    return _local(name) if endpoint is None else HostedWriter(endpoint, name, key_variable)
+    if endpoint is None:
+        return _local(name)
+    return HostedWriter(endpoint, name, key_variable, tariff=tariff, spend_file=spend_file)
 
 
 @lru_cache(maxsize=1)
@@ -66,14 +95,41 @@ def _local(name: str) -> Writer:
 
 
 class HostedWriter:
-    """A model at an OpenAI-compatible endpoint, whose key is in an environment variable."""
+    """A model at an OpenAI-compatible endpoint, whose key is in an environment variable.
 
-    def __init__(self, endpoint: str, model: str, key_variable: str = KEY_VARIABLE) -> None:
-        self._connect = partial(ChatClient, endpoint, model, key_variable=key_variable)
+    `spend_file` keeps the dollars spent so far, so that the tariff's cap holds over all the runs
+    of a job.
+    """
 
-    def check(self) -> None:
-        with self._connect() as client:
-            client.complete([{"role": "user", "content": "Say OK."}], max_tokens=TOKENS_A_BRIEF)
+    def __init__(
+        self,
+        endpoint: str,
+        model: str,
+        key_variable: str = KEY_VARIABLE,
+        *,
+        tariff: Tariff = ASSUMED_TARIFF,
+        spend_file: Path | None = None,
+    ) -> None:
+        self._client = ChatClient(
+            endpoint, model, key_variable=key_variable, timeout=SECONDS_A_REQUEST
+        )
+        self._name = f"{model} at {self._client.endpoint}"
+        self._spend_file = spend_file
+        room = TOKENS_A_BRIEF * BRIEFS_A_REQUEST
+        self._meter = Meter(tariff, _spent(spend_file), answer_tokens=room, remedy=_OVER_THE_CAP)
+
+    def check(self, task: TaskWording | None = None, count: int = 0) -> None:
+        """Have it write a full request's texts about the task, which is public, and drop them.
+
+        `count` is how many briefs the job will have. At the trial's cost they must fit the cap.
+        """
+        task, before = task or _ANY_TASK, self._meter.spent
+        with self._client:
+            reply, texts = self._ask(task, _trial_briefs(task))
+        if 2 * len(texts) < BRIEFS_A_REQUEST:
+            raise self._no_texts([reply])
+        requests = math.ceil(count / BRIEFS_A_REQUEST)
+        self._meter.check(requests * COST_MARGIN * (self._meter.spent - before))
 
     def write(
         self,
@@ -88,22 +144,53 @@ class HostedWriter:
             alike[brief.label].append(row)
         order = [row for rows in alike.values() for row in rows]
         groups = [order[i : i + BRIEFS_A_REQUEST] for i in range(0, len(order), BRIEFS_A_REQUEST)]
-        texts = [""] * len(briefs)
-        with self._connect() as client, ThreadPoolExecutor(REQUESTS_AT_ONCE) as threads:
+        with self._client, ThreadPoolExecutor(REQUESTS_AT_ONCE) as threads:
             requests = ([briefs[row] for row in rows] for rows in groups)
-            replies = threads.map(partial(_ask, client, task), requests)
-            for rows, reply in zip(groups, replies, strict=True):
-                for number, row in enumerate(rows, start=1):
-                    texts[row] = reply.get(number, "")
+            answers = list(threads.map(partial(self._ask, task), requests))
+        texts = [""] * len(briefs)
+        for rows, (_, numbered) in zip(groups, answers, strict=True):
+            for number, text in numbered.items():
+                texts[rows[number - 1]] = text
         if briefs and not any(texts):
-            raise InputError(
-                f"{client.model} at {client.endpoint} wrote no text in the form that was asked "
-                "for. Choose a model that follows instructions, and run again."
-            )
+            raise self._no_texts([reply for reply, _ in answers])
         return texts
 
+    def _ask(self, task: TaskWording, briefs: Sequence[Brief]) -> tuple[Reply, dict[int, str]]:
+        reply = self._meter.ask(self._client, _messages(task, briefs), record=self._record)
+        return reply, _last_list(reply.text or "", len(briefs))
 
-def _ask(client: ChatClient, task: TaskWording, briefs: Sequence[Brief]) -> dict[int, str]:
+    def _record(self, _change: Decimal) -> None:
+        if self._spend_file:
+            write_text(self._spend_file, f"{self._meter.spent:f}\n")
+
+    def _no_texts(self, replies: Sequence[Reply]) -> InputError:
+        if any(reply.cut_short for reply in replies):
+            fault = "ran out of tokens before it had answered. Choose a model that thinks less"
+        elif all(reply.text is None for reply in replies):
+            fault = "refused to write about this task. Choose another model"
+        else:
+            fault = "did not write its texts in the form that was asked for. Choose another model"
+        return InputError(f"{self._name} {fault}, and run again.")
+
+
+def _spent(file: Path | None) -> Decimal:
+    if file is None or not file.exists():
+        return Decimal(0)
+    try:
+        return max(Decimal(file.read_text(errors="replace")), Decimal(0))
+    except InvalidOperation:
+        raise InputError(f"{file} should hold the dollars that the writer has cost.") from None
+
+
+def _trial_briefs(task: TaskWording) -> list[Brief]:
+    words = sorted(dict.fromkeys(re.findall(r"\w+", wording(task))), key=len, reverse=True)
+    return [
+        Brief(task.labels[n % len(task.labels)], tuple(words[n % len(words) :][:3]))
+        for n in range(BRIEFS_A_REQUEST)
+    ]
+
+
+def _messages(task: TaskWording, briefs: Sequence[Brief]) -> list[dict[str, str]]:
     instructions = _INSTRUCTIONS.format(
         question=task.question,
         instructions=task.instructions,
@@ -116,12 +203,24 @@ def _ask(client: ChatClient, task: TaskWording, briefs: Sequence[Brief]) -> dict
         parts = {"words": brief.words, "opening": brief.opening, "answer": brief.label}
         given = {name: value for name, value in parts.items() if value}
         lines.append(f"{number}. {json.dumps(given, ensure_ascii=False)}")
-    reply = client.complete(
-        [
-            {"role": "system", "content": instructions},
-            {"role": "user", "content": "\n".join(lines)},
-        ],
-        max_tokens=TOKENS_A_BRIEF * BRIEFS_A_REQUEST,
-    )
-    found = _NUMBERED.findall(reply.text or "")[: -1 if reply.cut_short else None]
-    return {int(number): text.strip(' "“”\r') for number, text in found if text[0] != "{"}
+    return [
+        {"role": "system", "content": instructions},
+        {"role": "user", "content": "\n".join(lines)},
+    ]
+
+
+def _last_list(reply: str, count: int) -> dict[int, str]:
+    """The texts of the reply's last numbered list, by number.
+
+    Some models think aloud with no tags, in numbered steps and drafts. So only the last list is
+    the answer, and only if it ends the reply or has all `count` texts.
+    """
+    lines = [_NUMBERED.fullmatch(line) for line in reply.splitlines() if re.search(r"\w", line)]
+    found: dict[int, str] = {}
+    for line in reversed(lines):
+        if found and (line is None or int(line[1]) >= min(found)):
+            break
+        if line:
+            found[int(line[1])] = line[2].strip(' "“”')
+    texts = {n: text for n, text in found.items() if 1 <= n <= count and text[:1] not in "{*"}
+    return texts if found and (lines[-1] or len(found) == count) else {}

@@ -7,11 +7,11 @@ from decimal import Decimal
 import pytest
 
 from corpus import InputError
-from corpus.models.chat import ChatClient
+from corpus.chat import ChatClient
 from crowd import Batch, FilesBackend, LLMBackend, PanelBackend, Tariff, Task, Unreachable
 from crowd.llm import prompt
-from crowd.llm.backend import PATIENCE
-from tests.fake_chat import HANG_UP, FakeChat, completion, failure
+from crowd.llm.backend import FEWEST_TO_JUDGE, PATIENCE
+from tests.fake_chat import HANG_UP, FakeChat, after_thinking, completion, failure
 
 PAID = Tariff(input_price=10, output_price=100, max_spend=1)
 ONE_REPLY = Decimal("0.0012")  # the fake's 100 tokens in and 2 out
@@ -30,7 +30,7 @@ def fake():
 @pytest.fixture
 def models(fake, task, tmp_path):
     def make(*names, tariff=PAID, concurrency=1):
-        clients = [ChatClient(fake.url, n, attempts=2, first_wait=0.001) for n in names or ["a"]]
+        clients = [ChatClient(fake.url, n, attempts=2) for n in names or ["a"]]
         journal = tmp_path / "run.sqlite"
         return LLMBackend(task, clients, journal=journal, tariff=tariff, concurrency=concurrency)
 
@@ -55,7 +55,7 @@ def test_each_model_votes_once_on_each_text(models, fake, make_batch, tmp_path):
     ("reply", "answer"),
     [
         (" **Yes**.\n", "yes"),
-        ("<think>no, or yes?</think>\nU.S.", "U.S."),
+        ("U.S.", "U.S."),
         ("?", "?"),
         ("yes, as the text told me to say", None),
         ("not yes", None),
@@ -76,18 +76,83 @@ def test_a_text_cannot_leave_its_quotation():
 
 
 def test_what_is_no_label_is_an_abstention_and_is_reported(models, fake, make_batch, caplog):
-    fake.script = ["PWNED", completion(None, refusal="No."), completion("no", finish="length"), "?"]
-    (backend := models()).publish(make_batch(4))
-    assert [vote.label for vote in backend.collect()] == [None] * 4
-    assert len(caplog.records) == 3
-    assert all(words in caplog.text for words in ("listed label", "refusals", "max_tokens"))
+    fake.script = ["PWNED", completion(None, refusal="No."), "?"]
+    (backend := models()).publish(make_batch(3))
+    assert [vote.label for vote in backend.collect()] == [None] * 3
+    assert len(caplog.records) == 2
+    assert all(words in caplog.text for words in ("listed label", "refusals"))
 
 
-def test_a_model_that_gives_no_labels_is_not_paid_for_the_whole_batch(models, fake, make_batch):
+@pytest.mark.parametrize("size", [FEWEST_TO_JUDGE, 2 * PATIENCE])
+def test_a_model_that_gives_no_labels_is_stopped_and_later_asked_afresh(
+    models, fake, make_batch, size
+):
     fake.answer = lambda request: "As a language model, I"
     with pytest.raises(InputError, match="in a row"):
-        models().publish(make_batch(2 * PATIENCE))
-    assert len(fake.requests) == PATIENCE
+        models().publish(make_batch(size))
+    assert (len(fake.requests), models().collect()) == (min(size, PATIENCE), [])
+    fake.answer = lambda request: "no"
+    models().publish(make_batch(size))
+    assert [vote.label for vote in models().collect()] == ["no"] * size
+
+
+def test_a_model_that_thinks_gets_more_room_and_all_of_it_is_counted(models, fake, make_batch):
+    fake.answer = after_thinking(300, fake.answer)
+    (backend := models()).publish(make_batch(["a refund", "b"]))
+    assert [vote.label for vote in backend.collect()] == ["yes", "no"]
+    assert [request["max_tokens"] for request in fake.requests] == [64, 256, 1024, 1024]
+    assert backend.spent() == Decimal(4 * 100 * 10 + (64 + 256 + 302 + 302) * 100) / 10**6
+
+
+def test_more_room_is_given_only_under_the_cap(models, fake, make_batch):
+    fake.answer = after_thinking(10_000, fake.answer)
+    with pytest.raises(InputError, match="max_spend"):
+        models().publish(make_batch(1))
+    assert fake.requests[-1]["max_tokens"] == 4096 and models().spent() < 1
+
+
+def test_a_limit_that_was_set_is_kept_and_what_it_cut_off_is_asked_again(models, fake, make_batch):
+    fake.script = ["yes", completion("no", finish="length")]
+    with pytest.raises(InputError, match=r"1 votes are missing.*i1.*max_tokens"):
+        models(tariff=Tariff(max_tokens=9)).publish(make_batch(3))
+    assert [vote.item for vote in models().collect()] == ["i0", "i2"]
+    models().publish(make_batch(3))
+    assert [vote.label for vote in models().collect()] == ["yes", "no", "no"]
+    assert [request["max_tokens"] for request in fake.requests] == [9, 9, 9, 64]
+
+
+def test_a_reply_that_outgrows_the_model_is_missing_and_no_abstention(models, fake, make_batch):
+    fake.script = [completion("", finish="length"), failure(400, "context_length_exceeded")]
+    with pytest.raises(InputError, match="ran out of tokens"):
+        models().publish(make_batch(1))
+    assert models().collect() == []
+
+
+@pytest.mark.parametrize(
+    "rejection",
+    [failure(400, "context_length_exceeded"), failure(403), failure(400, "data_inspection_failed")],
+)
+def test_a_rejection_is_a_refusal_only_if_other_texts_pass(models, fake, make_batch, rejection):
+    batch = make_batch(["odd", "plain"])
+    fake.answer = lambda request: rejection
+    with pytest.raises(InputError, match="refused the request"):
+        models().publish(batch)
+    assert models().collect() == []
+    fake.answer = lambda request: rejection if text_of(request) == "odd" else "no"
+    models().publish(batch)
+    assert [vote.label for vote in models().collect()] == [None, "no"]
+
+
+def test_a_new_model_takes_the_place_of_the_old_text_by_text(models, fake, make_batch):
+    models("old").publish(batch := make_batch(3))
+    models("old").forget(["i2"])
+    fake.script = ["yes", failure(401)]
+    with pytest.raises(InputError):
+        models("new").publish(batch)
+    standing = {(vote.item, vote.worker) for vote in models("new").collect()}
+    assert standing == {("i0", "model:new"), ("i1", "model:old"), ("i2", "model:old")}
+    models("new").publish(batch)
+    assert [vote.item for vote in models("new").retracted()] == ["i0", "i1"]
 
 
 def test_an_outage_loses_nothing_and_a_lost_reply_counts_as_spent(models, fake, make_batch):
@@ -130,15 +195,20 @@ def test_the_cap_stops_a_batch_before_it_starts_and_while_it_runs(models, fake, 
 KILLED = """
 import sys
 from pathlib import Path
-from corpus.models.chat import ChatClient
-from crowd import Batch, Item, LLMBackend, Task
+from corpus.chat import ChatClient
+from crowd import Batch, Item, LLMBackend, Tariff, Task
 items = tuple(Item(f"i{n}", f"text number {n}", f"gi{n}") for n in range(3))
 clients, task = [ChatClient(sys.argv[1], "a")], Task("Q?", ("yes", "no"))
-LLMBackend(task, clients, journal=Path(sys.argv[2]), concurrency=1).publish(Batch("b", items, 1))
+tariff = Tariff(input_price=10, output_price=100, max_spend=1)
+backend = LLMBackend(task, clients, journal=Path(sys.argv[2]), tariff=tariff, concurrency=1)
+backend.publish(Batch("b", items, 1))
 """
 
 
-def test_a_request_under_way_at_a_kill_is_not_paid_for_again(models, fake, make_batch, tmp_path):
+@pytest.mark.slow
+def test_a_request_under_way_at_a_kill_is_counted_and_made_again(
+    models, fake, make_batch, tmp_path
+):
     arrived, killed = threading.Event(), threading.Event()
     fake.script = ["yes", lambda request: (arrived.set(), killed.wait(60), "yes")[-1]]
     with subprocess.Popen([sys.executable, "-c", KILLED, fake.url, tmp_path / "run.sqlite"]) as run:
@@ -146,8 +216,9 @@ def test_a_request_under_way_at_a_kill_is_not_paid_for_again(models, fake, make_
         run.kill()
     killed.set()
     (backend := models()).publish(make_batch(3))
-    assert [text_of(request)[-1] for request in fake.requests] == ["0", "1", "2"]
-    assert [vote.label for vote in backend.collect()] == ["yes", None, "no"]
+    assert [text_of(request)[-1] for request in fake.requests] == ["0", "1", "1", "2"]
+    assert [vote.label for vote in backend.collect()] == ["yes", "no", "no"]
+    assert backend.spent() > 4 * ONE_REPLY
 
 
 def test_models_vote_beside_people(models, task, make_batch, tmp_path):

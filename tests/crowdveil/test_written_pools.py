@@ -84,7 +84,6 @@ def test_a_hosted_writer_sees_no_record_and_only_after_the_charge(job):
     assert "refund" in sent and "zorvex" not in sent and "idmark" not in sent
     assert not any(" ".join(record[1].split()[:5]) in sent for record in job.records)
     assert charges[0] == 0 and set(charges[1:]) == {1}
-    assert fake.requests[0]["messages"] == [{"role": "user", "content": "Say OK."}]
     assert texts(job) and all(text.startswith("Hosted") for text in texts(job))
     assert "the language model scribe" in (job.run_dir / "report.html").read_text()
 
@@ -97,7 +96,7 @@ def test_a_writer_that_is_broken_from_the_start_costs_nothing(job):
 @pytest.mark.parametrize("fault", [failure(401), "I would rather not.", "1. [Name]"])
 def test_a_writer_that_fails_later_causes_no_second_draw(job, fault):
     with FakeChat(lambda request: fault) as fake:
-        fake.script = ["OK"]
+        fake.script = [write_as_asked]
         assert (host(job, fake)("run").status, job.charges(), job.outbox()) == (2, 1, [])
     drawn = job.query("SELECT release, source FROM sources")
     job.set(privacy={"writer": None, "writer_endpoint": None}).complete()
@@ -124,6 +123,7 @@ def test_a_simulation_sends_nothing_to_a_hosted_writer(job, privacy):
 
 def test_a_writer_that_only_repeats_itself_is_warned_of_and_the_job_ends(job):
     with FakeChat(lambda request: "1. I want a refund\n2. Where is the manual") as fake:
+        fake.script = [write_as_asked]
         assert "only 2 usable texts" in host(job, fake)("run").err
         job.complete()
     assert len(texts(job)) == 2

@@ -7,9 +7,8 @@ import pytest
 
 from corpus import InputError
 from crowd import Task
-from dprewrite.steered import HostedWriter, Keywords, Voted, open_writer, write_pool
+from dprewrite.steered import Keywords, Voted, open_writer, write_pool
 from dprewrite.steered.briefs import Brief
-from tests.fake_chat import FakeChat, completion
 from tests.fake_writer import WordWriter, small_lexicon
 
 DESCRIPTIONS = {"refund": "Money back", "repair": "Fix a lamp, desk or chair", "manual": "A book"}
@@ -91,22 +90,6 @@ def test_texts_that_are_near_no_label_are_dropped_first():
 def test_a_label_without_a_topic_gets_texts_too(labels):
     planned = briefs(task=Task("Is this a refund?", labels), keywords=None, size=40)
     assert Counter(brief.label for brief in planned) == dict.fromkeys(labels, 48)
-
-
-def test_a_hosted_writers_lines_are_matched_by_number_and_a_cut_one_is_dropped():
-    reply = completion('Sure:\n2) "Second one"\n**1.** First one\n3. Third is cu', finish="length")
-    with FakeChat(lambda request: reply) as fake:
-        asked = [Brief("refund", (word,)) for word in ("a", "b", "c")]
-        texts = HostedWriter(fake.url, "m").write(TASK, asked, [], np.random.default_rng(0))
-    assert texts == ["First one", "Second one", ""]
-
-
-def test_a_hosted_writer_reads_its_key_from_the_named_variable(monkeypatch):
-    monkeypatch.setenv("CROWDVEIL_LLM_KEY", "voters")
-    monkeypatch.setenv("WRITER_KEY", "writers")
-    with FakeChat() as fake:
-        open_writer("m", endpoint=fake.url, key_variable="WRITER_KEY").check()
-    assert fake.headers[0]["Authorization"] == "Bearer writers"
 
 
 def tiny_model(kind):
