@@ -6,29 +6,21 @@ Transfer is `aggregation.transfer.transfer`.
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from aggregation.methods import needs_target
-
 if TYPE_CHECKING:
-    from aggregation.check import check_labels
     from aggregation.methods.by_name import aggregate
     from aggregation.methods.estimators import MACE, Aggregator, DawidSkene
-    from aggregation.result import Aggregate
-    from aggregation.scores.against_gold import Scores, compare, score
+    from aggregation.scores.against_gold import compare, score
     from aggregation.scores.agreement import krippendorff_alpha
     from aggregation.votes.files import read_votes
     from aggregation.votes.wide import read_wide, write_wide
 
 __all__ = [
     "MACE",
-    "Aggregate",
     "Aggregator",
     "DawidSkene",
-    "Scores",
     "aggregate",
-    "check_labels",
     "compare",
     "krippendorff_alpha",
-    "needs_target",
     "read_votes",
     "read_wide",
     "score",
@@ -38,12 +30,10 @@ __all__ = [
 # These modules import pandas or scipy, so each is loaded when one of its names is first used.
 _MODULES = {
     "scores.agreement": ("krippendorff_alpha",),
-    "check": ("check_labels",),
     "methods.estimators": ("MACE", "Aggregator", "DawidSkene"),
     "votes.files": ("read_votes",),
-    "result": ("Aggregate",),
     "methods.by_name": ("aggregate",),
-    "scores.against_gold": ("Scores", "compare", "score"),
+    "scores.against_gold": ("compare", "score"),
     "votes.wide": ("read_wide", "write_wide"),
 }
 

@@ -3,9 +3,9 @@
 import logging
 import os
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterator
 from decimal import Decimal
+from itertools import compress
 from pathlib import Path
 
 from corpus import InputError, match_label
@@ -13,16 +13,17 @@ from corpus.columns.names import fold
 from corpus.files import remove_scratch_files
 from corpus.tables.label_cells import chosen
 from corpus.tables.streams import extension
+from corpus.votes.withdrawn import STANDING, standing
 from crowd import corrections
 from crowd.formats import label_studio, mturk_csv, plain
-from crowd.formats.answer import Answer
+from crowd.formats.answer import Answer, read_table
 from crowd.journal import open_journal
 from crowd.model import ABSTENTION, Batch, Task, Vote
 
 logger = logging.getLogger(__name__)
 
 FORMATS = {"csv": plain, "label-studio": label_studio, "mturk-csv": mturk_csv}
-_TABLES = (".csv", ".tsv", ".xlsx", ".jsonl")
+_TABLES = (".csv", ".tsv", ".xlsx", ".jsonl", ".json")
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS crowd_asked (
     item TEXT NOT NULL, batch TEXT NOT NULL, format TEXT NOT NULL, PRIMARY KEY (item, batch)
@@ -50,6 +51,7 @@ class FilesBackend:
         self._encoding = encoding
         self._outbox = folder / "outbox"
         self._inbox = folder / "inbox"
+        self._removed = folder / "removed-votes.csv"
         self._journal = journal or folder / "crowd.sqlite"
 
     def check(self, batch: Batch) -> None:
@@ -84,11 +86,11 @@ class FilesBackend:
     def collect(self) -> list[Vote]:
         with open_journal(self._journal, _SCHEMA) as journal:
             asked = dict(journal.execute("SELECT item, count(*) FROM crowd_asked GROUP BY item"))
+        read = [(file, answer, self._check(answer, asked)) for file, answer in self._answers()]
+        casts = [corrections.Cast(vote.item, vote.worker, vote.label or "") for *_, vote in read]
+        counts = standing(casts, [answer.status for _, answer, _ in read])
         votes: dict[tuple[str, str], tuple[Vote, str, str]] = {}
-        items = defaultdict(set)
-        for file, answer in self._answers():
-            vote = self._check(answer, asked)
-            items[file].add(vote.item)
+        for file, answer, vote in compress(read, counts):
             found = (vote, answer.place, file)
             earlier, place, _ = votes.setdefault((vote.item, vote.worker), found)
             if earlier.label is None:
@@ -100,9 +102,11 @@ class FilesBackend:
                     "Delete the vote that is wrong."
                 )
         _warn_of_look_alikes({vote.worker: place for vote, place, _ in votes.values()})
-        now = {(vote.item, vote.worker, vote.label or ""): file for vote, _, file in votes.values()}
+        now = {corrections.Cast(v.item, v.worker, v.label or ""): f for v, _, f in votes.values()}
+        withdrawn = {cast for cast, count in zip(casts, counts, strict=True) if not count}
+        unsure = {(v.item, v.worker) for _, answer, v in read if answer.label.strip() == ABSTENTION}
         with open_journal(self._journal, _SCHEMA) as journal:
-            corrections.note_reading(journal, now, items)
+            corrections.note_reading(journal, now, withdrawn, unsure, self._removed)
         return [vote for vote, _, _ in votes.values()]
 
     def retracted(self) -> list[Vote]:
@@ -137,11 +141,11 @@ class FilesBackend:
         for path in sorted(self._inbox.iterdir()) if self._inbox.is_dir() else ():
             if path.name.startswith((".", "~")):
                 continue
-            if path.is_file() and path.suffix.lower() == label_studio.SUFFIX:
+            is_json = path.is_file() and path.suffix.lower() == label_studio.SUFFIX
+            if is_json and label_studio.is_export(path):
                 answers = label_studio.read(path)
             elif path.is_file() and extension(path) in _TABLES:
-                is_mturk = mturk_csv.holds_results(path, self._encoding)
-                answers = (mturk_csv if is_mturk else plain).read(path, self._encoding)
+                answers = read_table(path, self._encoding)
             else:
                 logger.warning("%s is not read. Votes go in the inbox itself, as CSV.", path)
                 continue
@@ -157,12 +161,13 @@ class FilesBackend:
             )
         if not worker:
             raise InputError(f"{answer.place}: the worker is empty. Name who gave this label.")
+        is_withdrawn = answer.status not in STANDING  # so whatever it says does no harm
         if match_label(given, self._task.labels) is None:
             given, *more = chosen(given) or [""]
-            if more:
+            if more and not is_withdrawn:
                 raise InputError(f"{answer.place}: this holds several labels. Keep one.")
         label = match_label(given, self._task.labels)
-        if label is None and given not in ("", ABSTENTION):
+        if label is None and given not in ("", ABSTENTION) and not is_withdrawn:
             raise InputError(
                 f"{answer.place}: unknown label. Use one of {', '.join(self._task.labels)}, "
                 f"or {ABSTENTION} to abstain."

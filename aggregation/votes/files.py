@@ -4,16 +4,19 @@ import logging
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from itertools import compress
 from pathlib import Path
 
 import pandas as pd
 
 import corpus
-from aggregation.votes.exports import Cast, Names, casts
+from aggregation.votes.from_frame import warn_of_withdrawn
 from aggregation.votes.spelling import respell
 from corpus.errors import InputError
 from corpus.records import find_files
 from corpus.tables.streams import is_gzip
+from corpus.votes.exports import VoteColumns, VoteRow, find_votes
+from corpus.votes.withdrawn import standing
 
 
 def vote_files(path: Path) -> list[Path]:
@@ -38,28 +41,31 @@ def read_votes(
 
     Labels that differ only in case or outer spaces are one label, spelled as in `labels` or
     else as most votes spell it. An empty label or "?" becomes a missing value: an abstention.
+    Votes that the export marks as rejected, ignored, discarded or a draft are left out.
     """
-    names, found = Names(item, worker, label, version), list[Cast]()
+    names, found = VoteColumns(item, worker, label, version), list[VoteRow]()
     sources: list[Path] = []
     for file in vote_files(Path(path)):
         table = corpus.open_table(file, expect=names.expected(), encoding=encoding)
         owner = (
             None if file == Path(path) else (file.with_suffix("") if is_gzip(file) else file).stem
         )
-        found += casts(table, names, owner=owner)
+        found += find_votes(table, names, owner=owner)
         sources += [file] * (len(found) - len(sources))
     if not found:
         raise InputError(f"{path} holds no votes. Add a row for each, below the header.")
+    if any(vote.status for vote in found):
+        found, sources = _without_withdrawn(found, sources)
 
     def where(index: int) -> str:
-        return f"{sources[index]}, row {found[index][0]}"
+        return f"{sources[index]}, row {found[index].number}"
 
     cells: dict[str, list] = {
-        "item": [cast[1].strip() for cast in found],
-        "worker": [unicodedata.normalize("NFC", cast[2].strip()) for cast in found],
-        "label": respell([cast[3] for cast in found], labels, where),
+        "item": [vote.item.strip() for vote in found],
+        "worker": [unicodedata.normalize("NFC", vote.worker.strip()) for vote in found],
+        "label": respell([vote.label for vote in found], labels, where),
     }
-    if any(versions := [cast[4].strip() for cast in found]):
+    if any(versions := [vote.version.strip() for vote in found]):
         cells["version"] = versions
     for name, values in cells.items():
         if "" in values:
@@ -70,6 +76,19 @@ def read_votes(
     for name in votes.columns.drop("item"):
         _warn_of_look_alikes(votes[name], where)
     return votes
+
+
+def _without_withdrawn(votes: list[VoteRow], files: list[Path]) -> tuple[list[VoteRow], list[Path]]:
+    """An item that has no other vote keeps one abstention, and so its row in the result."""
+    keys = [(vote.item, vote.worker, vote.version, str(vote.label)) for vote in votes]
+    counts = standing(keys, [vote.status for vote in votes])
+    warn_of_withdrawn(counts.count(False))
+    voted = {vote.item for vote in compress(votes, counts)}
+    for index, vote in enumerate(votes):
+        if vote.item not in voted:
+            voted.add(vote.item)
+            votes[index], counts[index] = vote._replace(label=None), True
+    return list(compress(votes, counts)), list(compress(files, counts))
 
 
 def _warn_of_look_alikes(column: pd.Series, where: Callable[[int], str]) -> None:

@@ -11,6 +11,7 @@ import pandas as pd
 import corpus
 from aggregation.votes.arrays import MAX_CELLS, UNKNOWN, Ints, Votes
 from corpus.errors import InputError
+from corpus.votes.withdrawn import standing, status_columns, statuses
 
 ABSTENTIONS = ("", "?")
 
@@ -72,7 +73,9 @@ def encode(
     """Number the items, workers and labels of a frame in an order that ignores its rows'."""
     item_column = _item_column(frame)
     truths = {} if controls is None else dict(controls.items())
-    label, label_names = _encode_labels(frame["label"], labels, truths.values())
+    counts = _standing(frame, item_column)
+    given = frame["label"] if counts.all() else frame["label"].astype(object).where(counts)
+    label, label_names = _encode_labels(given, labels, truths.values())
     worker, worker_names = _encode_ids(frame["worker"], "worker")
 
     shown = pd.unique(frame[item_column]).tolist() if items is None else list(items)
@@ -102,8 +105,28 @@ def encode(
         worker_names,
         label_names,
         shown=item_names.get_indexer(index_of(shown)),
-        abstentions=np.bincount(worker[~cast], minlength=len(worker_names)),
+        abstentions=np.bincount(worker[counts & ~cast], minlength=len(worker_names)),
     )
+
+
+def warn_of_withdrawn(count: int) -> None:
+    if count:
+        logging.getLogger(__name__).warning(
+            "%d votes are left out: they were rejected, ignored, discarded or not submitted.", count
+        )
+
+
+def _standing(frame: pd.DataFrame, item: str) -> np.ndarray:
+    """Whether each vote counts. A frame that was read from an export may still have its status."""
+    names = [name for name in status_columns(frame.columns) if frame[name].ndim == 1]
+    cells = {name: frame[name].astype(object).where(frame[name].notna()).tolist() for name in names}
+    states = statuses(cells, frame[item], frame["label"])
+    if states is None:
+        return np.ones(len(frame), dtype=bool)
+    votes = frame.filter([item, "worker", "version", "label"]).map(str).itertuples(index=False)
+    counts = standing(list(votes), states)
+    warn_of_withdrawn(counts.count(False))
+    return np.array(counts)
 
 
 def _item_column(frame: pd.DataFrame) -> str:

@@ -1,1 +1,1 @@
-"""The file formats of the `files` backend: each writes batches and reads answers."""
+"""The file formats of the `files` backend: batches out, and answers in."""

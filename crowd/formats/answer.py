@@ -3,10 +3,14 @@
 import logging
 import math
 import os
+from collections import deque
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from corpus import Row, Table
+from corpus import Table, open_table
+from corpus.tables.cells import as_text
+from corpus.votes.exports import VoteColumns, find_votes
 
 
 class Answer(NamedTuple):
@@ -15,6 +19,7 @@ class Answer(NamedTuple):
     worker: str
     label: str
     seconds: float | None = None
+    status: str = ""  # such as "rejected"; see `corpus.votes.withdrawn`
 
 
 def parse_seconds(value: Any) -> float | None:
@@ -26,23 +31,27 @@ def parse_seconds(value: Any) -> float | None:
     return seconds if math.isfinite(seconds) and seconds >= 0 else None
 
 
-def whole_rows(table: Table) -> Iterator[Row]:
-    """All but a last line that is still being written: one that lacks cells and its line end."""
-    last = None
-    for row in table:
-        if last is not None:
-            yield last
-        last = row
-    if last is None:
-        return
-    if len(last.cells) < len(table.columns) and _ends_in_mid_line(table):
-        logging.getLogger(__name__).warning(
-            "%s, row %d is cut short, and is not counted until it is whole.",
-            table.path,
-            last.number,
-        )
-    else:
-        yield last
+def read_table(path: Path, encoding: str | None) -> Iterator[Answer]:
+    """Our own `item,worker,label`, or any export that the `aggregate` command reads."""
+    table = open_table(path, expect=VoteColumns().expected(), encoding=encoding)
+    unfinished = _unfinished_row(table)
+    for vote in find_votes(table):
+        if vote.number != unfinished:
+            place, seconds = f"{path}, row {vote.number}", parse_seconds(vote.seconds)
+            yield Answer(place, vote.item, vote.worker, as_text(vote.label), seconds, vote.status)
+
+
+def _unfinished_row(table: Table) -> int | None:
+    """A last line that is still being written lacks cells and its line end."""
+    if _ends_in_mid_line(table):
+        for last in deque(table, maxlen=1):
+            if len(last.cells) < len(table.columns):
+                logging.getLogger(__name__).warning(
+                    "%s, row %d is cut short, and is not counted until it is whole.",
+                    *(table.path, last.number),
+                )
+                return last.number
+    return None
 
 
 def _ends_in_mid_line(table: Table) -> bool:

@@ -28,6 +28,13 @@ def erase(path: Path, items: Collection[str]) -> None:
     _dump(path, [task for task in _load(path) if task["data"]["item"] not in items])
 
 
+def is_export(path: Path) -> bool:
+    """Whether a JSON file is for `read`. Another tool's has no `data` or `annotations`."""
+    tasks = _load(path)
+    first = tasks[0] if tasks else None
+    return not isinstance(first, dict) or not first.keys().isdisjoint({"data", "annotations"})
+
+
 def read(path: Path) -> Iterator[Answer]:
     for number, task in enumerate(_load(path), start=1):
         place = f"{path}, task {number}"

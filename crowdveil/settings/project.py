@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 from platformdirs import user_data_path
 from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
-from aggregation import needs_target
+from aggregation.methods import needs_target
 from crowdveil.backends import Backend
 from crowdveil.rewriters import Rewriter
 from crowdveil.settings.pii import PiiSettings

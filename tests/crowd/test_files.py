@@ -85,3 +85,37 @@ def test_a_journal_of_a_newer_format_is_refused_by_name(backend, tmp_path):
         journal.execute("UPDATE crowd_format SET version = 2")
     with pytest.raises(InputError, match="format 2"):
         backend.collect()
+
+
+def counted(backend, *saves, folder):
+    """Save each list of rows as votes.csv in turn, and keep the votes as a job would."""
+    votes = set()
+    for rows in saves:
+        put(folder, "votes.csv", *rows)
+        for _ in range(2):
+            votes = {*backend.collect(), *votes} - set(backend.retracted())
+    return {f"{vote.item},{vote.worker},{vote.label or '?'}" for vote in votes}
+
+
+@pytest.mark.parametrize(("one", "other"), [("ann", "bob"), ("w1", "w10"), ("crew a", "crew b")])
+def test_votes_outlast_another_workers_file_of_the_same_name(backend, tmp_path, one, other):
+    first, second = ([f"i0,{name},yes", f"i1,{name},no"] for name in (one, other))
+    longer = [*second, f"i2,{other},no"]
+    assert counted(backend, first, second, longer, folder=tmp_path) == {*first, *longer}
+
+
+def test_a_workers_second_part_leaves_their_first_part_standing(backend, tmp_path):
+    parts = (["i0,ann,yes", "i1,ann,"], ["i0,ann,", "i1,ann,no"])
+    assert counted(backend, *parts, folder=tmp_path) >= {"i0,ann,yes", "i1,ann,no"}
+
+
+@pytest.mark.parametrize("mended", ["i0,ann,no", "i0,ann,?", "i0,Ann Lee,yes"])
+def test_a_mended_vote_replaces_the_old_one(backend, tmp_path, mended):
+    assert counted(backend, ["i0,ann,yes"], [mended], folder=tmp_path) == {mended}
+
+
+def test_deleted_rows_stop_counting_and_can_be_put_back(backend, tmp_path):
+    both = ["i0,ann,yes", "i0,bob,no"]
+    assert counted(backend, both, both[:1], folder=tmp_path) == {both[0]}
+    (tmp_path / "removed-votes.csv").rename(tmp_path / "inbox/back.csv")
+    assert counted(backend, both[:1], folder=tmp_path) == set(both)

@@ -102,3 +102,42 @@ def test_forgetting_leaves_the_file_as_if_the_item_was_never_in(task, tmp_path, 
     FilesBackend(task, tmp_path / "b", format=format).publish(make_batch(AWKWARD))
     (erased,), (fresh,) = (tmp_path.glob(f"{name}/outbox/round-1.*") for name in "ab")
     assert erased.read_bytes() == fresh.read_bytes()
+
+
+def prodigy(answer):
+    row = {"item": "i0", "_input_hash": 1, "_annotator_id": "w", "accept": ["no"], "answer": answer}
+    return json.dumps(row)
+
+
+def argilla(status):
+    columns = {"": ["no"], ".users": ["w"], ".status": [status]}
+    return json.dumps([{"id": "i0"} | {f"q.responses{c}": v for c, v in columns.items()}])
+
+
+def mturk(status):
+    return f"WorkerId,AssignmentStatus,Input.item,Answer.label\nw,{status},i0,no\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "export", "given", "withdrawn"),
+    [
+        ("a.jsonl", prodigy, "accept", "reject"),
+        ("a.jsonl", prodigy, "accept", "ignore"),
+        ("a.json", argilla, "submitted", "draft"),
+        ("a.json", argilla, "submitted", "discarded"),
+        ("a.csv", mturk, "Submitted", "Rejected"),
+    ],
+)
+def test_a_withdrawn_vote_stops_counting(
+    task, tmp_path, make_batch, name, export, given, withdrawn
+):
+    vote = Vote("i0", "w", "no")
+    assert collect(task, tmp_path, make_batch(), name, export(given)) == [vote]
+    (tmp_path / "inbox" / name).unlink()
+    assert collect(task, tmp_path, make_batch(), f"later-{name}", export(withdrawn)) == []
+    assert FilesBackend(task, tmp_path).retracted() == [vote]
+
+
+def test_a_rejection_holds_beside_the_earlier_download(task, tmp_path, make_batch):
+    collect(task, tmp_path, make_batch(), "results (1).csv", mturk("Rejected"))
+    assert collect(task, tmp_path, make_batch(), "results.csv", mturk("Submitted")) == []

@@ -3,12 +3,18 @@
 import errno
 import os
 import shutil
+from collections import Counter
 
 import pytest
 
 
+def stored_votes(project):
+    with project.store() as store:
+        return store.votes.all()
+
+
 def workers(project):
-    return {worker for (worker,) in project.query("SELECT DISTINCT worker FROM votes")}
+    return {vote.worker for vote in stored_votes(project)}
 
 
 def answer(project, name, *names, items=slice(None)):
@@ -31,6 +37,14 @@ def test_a_renamed_worker_counts_once(project, new_name):
     assert "40 votes that were read from b.csv" in result.err
     answer(project, "c.csv", "ann")
     assert (project("run").status, workers(project)) == (0, {"ann", "anna", "bob"})
+
+
+def test_workers_who_each_save_votes_csv_all_count(project):
+    project("run")
+    for worker in ("ann", "bob", "cy"):
+        answer(project, "votes.csv", worker)
+        result = project("run")
+    assert (result.status, len(stored_votes(project))) == (0, 120)
 
 
 def test_votes_outlast_a_file_that_is_removed_or_reused_for_other_items(project):
@@ -63,7 +77,7 @@ def test_a_vote_can_be_changed_to_an_abstention(project):
     project("run")
     path.write_text(path.read_text().replace(",no", ",?", 1))
     project("run")
-    assert project.query("SELECT count(*), count(label) FROM votes") == [(40, 39)]
+    assert Counter(vote.label for vote in stored_votes(project)) == {"no": 39, None: 1}
 
 
 @pytest.mark.parametrize("loss", [os.unlink, lambda path: path.write_bytes(b"")])

@@ -11,7 +11,7 @@ from crowdveil.store import Store
 if TYPE_CHECKING:
     import numpy as np
 
-    from aggregation import Aggregate
+    from aggregation.result import Aggregate
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 import aggregation
+from aggregation.methods import needs_target
 from corpus import InputError, write_rows
 from corpus.files import refuse_overwriting
 from corpus.tables.decoding import fallback
@@ -14,7 +15,8 @@ from corpus.tables.decoding import fallback
 if TYPE_CHECKING:
     import pandas as pd
 
-    from aggregation import Aggregate, Scores
+    from aggregation.result import Aggregate
+    from aggregation.scores.against_gold import Scores
 
 _FILE = click.Path(path_type=Path)
 
@@ -36,7 +38,7 @@ _FILE = click.Path(path_type=Path)
 @click.option("--wide", is_flag=True, help="VOTES has items as rows and workers as columns.")
 @click.option("--item-column", metavar="NAME", help="If it is not item or task.")
 @click.option("--worker-column", metavar="NAME", help="If it is not worker or annotator.")
-@click.option("--label-column", metavar="NAME", help="If it is not label; or Argilla's question.")
+@click.option("--label-column", metavar="NAME", help="If it is not label; or a question's name.")
 @click.option("--version-column", metavar="NAME", help="If it is not version.")
 @click.option("--encoding", help="Such as windows-1250, for files that are not Unicode.")
 @click.option("--workers", type=_FILE, help="Also write the table of workers here.")
@@ -62,13 +64,14 @@ def command(
 ) -> None:
     """Turn crowd votes into one label for each item.
 
-    VOTES has the columns item, worker, label and, optionally, version, or is an export of doccano,
-    Argilla or Label Studio. It may be a folder or a quoted glob, with a file for each worker.
-    An empty label or ? is an abstention. The output has item, label, confidence and tie.
+    VOTES has the columns item, worker, label and, optionally, version, or is an export of Argilla,
+    doccano, Label Studio, MTurk, Potato or Prodigy. It may be a folder or a quoted glob, with a
+    file for each worker. An empty label or ? is an abstention, and withdrawn votes are left out.
+    The output has item, label, confidence and tie.
     """
     from aggregation.votes.files import read_labels, vote_files
 
-    if aggregation.needs_target(method) and target is None:
+    if needs_target(method) and target is None:
         raise InputError(f"The method {method} needs a target label. Name one with --target.")
     if against and not gold:
         raise InputError("--against compares two runs on gold labels. Name them with --gold.")

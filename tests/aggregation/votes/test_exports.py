@@ -65,7 +65,7 @@ def test_argilla_flattened(tmp_path, suffix):
         for item, votes in VOTES.items()
     ]
     rows.append({"id": "unanswered", "q.responses": None})
-    assert triples(read_votes(save(tmp_path / f"a{suffix}", rows))) == LONG
+    assert triples(read_votes(save(tmp_path / f"a{suffix}", rows))) == LONG[:-1]
     rows[0]["q.responses.users"].pop()
     with pytest.raises(InputError, match="do not match"):
         read_votes(save(tmp_path / f"a{suffix}", rows))
@@ -173,3 +173,89 @@ def test_the_command_takes_the_columns_names_and_an_encoding(tmp_path):
     result = CliRunner().invoke(command, [*arguments, "--method", "mv_mv"])
     assert "On 1 gold labels" in result.output
     assert out.read_text(encoding="utf-8").splitlines()[1].startswith("1,żal,")
+
+
+def test_argillas_nested_export_is_refused_where_it_could_hide_a_draft(tmp_path):
+    def export(*records):
+        rows = [
+            {"id": n, "status": status, "responses": {"q": responses}}
+            for n, (status, responses) in enumerate(records)
+        ]
+        return save(tmp_path / "a.json", rows)
+
+    ann, bob = ({"value": "yes", "user_id": user} for user in ("ann", "bob"))
+    assert len(read_votes(export(("completed", [ann]), ("completed", [bob]), ("pending", [])))) == 2
+    for doubtful in (("pending", [bob]), ("completed", [ann, bob])):
+        with pytest.raises(InputError, match="flatten=True"):
+            read_votes(export(("completed", [ann]), doubtful))
+    marked = [ann | {"status": "submitted"}, bob | {"status": "draft"}]
+    assert triples(read_votes(export(("pending", marked)))) == [("0", "ann", "yes")]
+
+
+def test_argilla_1_has_a_response_for_each_user(tmp_path):
+    responses = [
+        {"user_id": user, "values": {"q": {"value": "yes"}}, "status": status}
+        for user, status in (("ann", "submitted"), ("bob", "discarded"))
+    ]
+    path = save(tmp_path / "a.json", [{"external_id": "a", "responses": responses}])
+    assert triples(read_votes(path)) == [("a", "ann", "yes")]
+
+
+@pytest.mark.parametrize(("key", "wrap"), [("label", str), ("accept", listed)])
+def test_prodigy_counts_only_what_was_accepted(tmp_path, key, wrap):
+    answers = [(1, "a", "spam", "reject"), (1, "a", "ham", "accept"), (1, "b", "spam", "ignore")]
+    rows = [
+        {"_input_hash": item, "_annotator_id": worker, key: wrap(label), "answer": answer}
+        for item, worker, label, answer in [*answers, (2, "a", "spam", "reject")]
+    ]
+    path = save(tmp_path / "a.json", rows)
+    assert triples(read_votes(path)) == [("1", "a", "ham"), ("2", "a", None)]
+    assert list(read_votes(path, label="answer")["label"]) == ["reject", "accept", "reject"]
+
+
+MTURK = "HITId,AssignmentId,WorkerId,AssignmentStatus,Input.item,Answer.topic\n"
+
+
+def test_mturks_rejected_work_is_left_out_of_a_file_and_of_a_frame(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text(MTURK + "H,1,W1,Approved,a,ham\nH,2,W2,Rejected,a,x\nH,3,W3,Rejected,a,x\n")
+    assert triples(read_votes(path)) == [("a", "W1", "ham")]
+    names = {"Input.item": "item", "WorkerId": "worker", "Answer.topic": "label"}
+    result = aggregate(pd.read_csv(path).rename(columns=names), method="mv")
+    assert (list(result.labels), list(result.posteriors)) == (["ham"], ["ham"])
+    assert not result.workers["abstentions"].any()
+
+
+def test_of_several_days_exports_the_last_decision_holds(tmp_path):
+    (tmp_path / "b.csv").write_text(MTURK + "H,1,W1,Submitted,a,ham\nH,2,W2,Rejected,a,spam\n")
+    (tmp_path / "a.csv").write_text(MTURK + "H,1,W1,Rejected,a,ham\nH,2,W2,Approved,a,spam\n")
+    assert triples(read_votes(tmp_path)) == [("a", "W2", "spam")]
+
+
+@pytest.mark.parametrize(("other", "votes"), [("rejected", 2), ("paid", 1)])
+def test_a_status_that_is_the_items_own_withdraws_no_vote(tmp_path, other, votes):
+    path = tmp_path / "a.csv"
+    path.write_text(f"item,worker,label,status\na,ann,yes,rejected\na,bob,yes,{other}\n")
+    assert read_votes(path)["label"].count() == votes
+
+
+@pytest.mark.parametrize(("user", "joint"), [("user", ":::"), ("user_id", ".")])
+def test_potato_has_a_column_for_each_choice(tmp_path, user, joint):
+    rows = [
+        {user: worker, "instance_id": item, "displayed_text": 'a "b"', f"q{joint}{label}": "true"}
+        for item, worker, label in LONG[:-1]
+    ]
+    rows[0] |= {"span_annotation:::sure": "[]", f"why{joint}text_box": "it says so"}
+    path = tmp_path / "annotated_instances.tsv"
+    pd.DataFrame(rows).to_csv(path, sep="\t", index=False)
+    assert triples(read_votes(path)) == LONG[:-1]
+    rows.append({user: "ann", "instance_id": "consent.html", f"I agree{joint}Yes": 1})
+    pd.DataFrame(rows).to_csv(path, sep="\t", index=False)
+    assert triples(read_votes(path, label="q")) == LONG[:-1]
+    with pytest.raises(InputError, match=r"q, I agree.*--label-column"):
+        read_votes(path)
+
+
+def test_a_task_whose_labels_are_accept_and_reject_keeps_its_votes():
+    votes = pd.DataFrame({"item": [1, 2], "worker": "ann", "label": ["accept", "reject"]})
+    assert list(aggregate(votes.assign(answer=votes["label"])).labels) == ["accept", "reject"]

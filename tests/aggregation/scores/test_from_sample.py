@@ -4,10 +4,6 @@ from scipy.stats import binomtest
 from sklearn.metrics import f1_score, precision_recall_fscore_support
 
 from aggregation.scores import from_sample
-from aggregation.transfer.crossfit import cross_fit
-from aggregation.transfer.features import Texts
-from aggregation.transfer.learner import Evidence, Learner
-from aggregation.transfer.review_choice import shortlist, spread
 from benchmarks.model.check_coverage import simulate
 
 
@@ -52,37 +48,21 @@ def test_a_confidence_is_assured_only_where_the_accuracy_is_reached(best, least,
     assert least <= np.mean(assured) <= most
 
 
+@pytest.mark.slow
 def test_the_intervals_hold_when_the_sample_also_trains_the_classifier():
     found = simulate(trials=20, size=100)
     assert min(found[name] for name in ("macro-F1", "precision", "recall", "F1", "share")) >= 0.93
     assert abs(found["bias of macro-F1"]) < 0.04
 
 
-def test_a_sample_that_makes_the_labels_worse_is_not_learnt_from():
-    rng = np.random.default_rng(0)
-    truth = np.arange(200) % 2
-    records = Texts(rng.normal(size=(200, 40)) + 2 * np.eye(2, 40)[truth])
-    learner = Learner(Evidence(records[np.arange(40)], np.eye(2)[truth[:40]]), records)
-    plain, refused = learner.fit({}), 0
-    for _ in range(8):
-        rows = rng.choice(200, 51, replace=False)
-        answers = np.where(rng.random(51) < 0.7, truth[rows], 1 - truth[rows])
-        fit = cross_fit(learner, {}, dict(zip(rows.tolist(), answers.tolist(), strict=True)))
-        before = learner.logits(plain, rows.tolist()).argmax(axis=1)
-        scores = [f1_score(answers, x, average="macro") for x in (before, fit.held_out.argmax(1))]
-        assert scores[1] >= scores[0] - 1e-9
-        is_plain = np.corrcoef(plain.ravel(), fit.classifier.coefficients.ravel())[0, 1] > 1 - 1e-9
-        assert is_plain == (fit.untaught is None)
-        refused += is_plain
-    assert refused
+def test_a_class_f1_has_the_exact_binomial_interval():
+    given, truth = np.array([0] * 25 + [1] * 75), np.array([0] * 20 + [1] * 77 + [0] * 3)
+    found, exact = from_sample.headline_f1(given, truth, 0), binomtest(20, 28).proportion_ci()
+    assert [found.low, found.high] == pytest.approx([2 * end / (1 + end) for end in exact])
 
 
-def test_a_sitting_goes_to_the_boundary_that_it_is_aimed_at():
-    rows = [[0.9, 0.05, 0.05]] * 4 + [[0.49, 0.49, 0.02]] * 4 + [[0.1, 0.5, 0.4]] * 4
-    assert list(shortlist(np.array(rows), 1)) == [4, 5, 6, 7]
-    assert list(shortlist(np.array(rows), 1, label=2)) == [8, 9, 10, 11]
-
-
-def test_a_sitting_does_not_ask_the_same_thing_twice():
-    kinds = np.repeat([0, 1, 2], [20, 3, 3])
-    assert sorted(kinds[spread(np.eye(3)[kinds], 3)]) == [0, 1, 2]
+@pytest.mark.parametrize("target", [0, None])
+def test_a_faultless_sample_does_not_prove_perfection(target):
+    classes = np.array([0, 1] * 15)
+    found = from_sample.headline_f1(classes, classes, target)
+    assert found.low < 0.93 and found.value == found.high == 1
