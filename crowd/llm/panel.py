@@ -50,3 +50,7 @@ class PanelBackend:
     def expect(self, votes: int) -> None:
         if isinstance(self.people, Moderated):
             self.people.expect(votes)
+
+    def withdraw_repeats(self, items: Collection[str]) -> None:
+        if isinstance(self.people, Moderated):
+            self.people.withdraw_repeats(items)
