@@ -90,6 +90,18 @@ def as_replace(guarantee: Guarantee) -> Guarantee:
     return _bounded(doubled, 2 * guarantee.epsilon, delta)
 
 
+def for_one_record(guarantee: Guarantee) -> Guarantee:
+    """What the release promises to a single record, whatever its own unit.
+
+    A corpus with one more record of a person who is already there is no add/remove neighbour: that
+    person has been replaced by one with other texts. The same goes for one record fewer, or one
+    edited. So a person's guarantee passes to a record only after `as_replace`.
+    """
+    if guarantee.unit == "record":
+        return guarantee
+    return replace(as_replace(guarantee), unit="record")
+
+
 def add_remove_budget(epsilon: float, delta: float) -> tuple[float, float]:
     """The add/remove (ε, δ) that `as_replace` turns into this replace (ε, δ)."""
     return epsilon / 2, delta * math.exp(-_log_group_factor(epsilon / 2))
@@ -118,11 +130,9 @@ def compose(guarantees: Iterable[Guarantee]) -> Guarantee:
         return Guarantee(0, 0, model="local", relation="replace")
     releasable = all(part.releasable for part in parts)
     parts = comparable(parts)
-    units = {part.unit for part in parts}
     whole = replace(
         parts[0],
         model="central" if any(part.model == "central" for part in parts) else "local",
-        unit="person" if units == {"person"} else "record",
         releasable=releasable,
     )
     if len(parts) > 1:
@@ -131,10 +141,12 @@ def compose(guarantees: Iterable[Guarantee]) -> Guarantee:
 
 
 def comparable(guarantees: Sequence[Guarantee]) -> list[Guarantee]:
-    """The guarantees that cost anything, under one relation, so that they can be added."""
+    """The guarantees that cost anything, under one unit and relation, so that they can be added."""
     parts = [part for part in guarantees if not _is_independent(part)] or list(guarantees[:1])
-    if len({(part.unit, part.relation) for part in parts}) > 1:
-        return [as_replace(part) for part in parts]
+    if len({part.unit for part in parts}) > 1:
+        parts = [for_one_record(part) for part in parts]
+    if len({part.relation for part in parts}) > 1:
+        parts = [as_replace(part) for part in parts]
     return parts
 
 
@@ -150,6 +162,8 @@ class Explanation:
     statement: str
     not_covered: tuple[str, ...]
     warnings: tuple[str, ...]
+    chief_limits: tuple[str, ...] = ()
+    """The part of `not_covered` that bears on what can be learnt about a person."""
 
 
 def explain(guarantee: Guarantee, *, records: int | None = None) -> Explanation:
@@ -158,9 +172,9 @@ def explain(guarantee: Guarantee, *, records: int | None = None) -> Explanation:
     `records` is the size of the corpus in the guarantee's unit. It is used to judge δ and never
     appears in the result, though the presence of that warning does depend on it.
     """
-    return Explanation(
-        _statement(guarantee), _not_covered(guarantee), _warnings(guarantee, records)
-    )
+    chief = _chief_limits(guarantee)
+    limits = (*chief, *_other_limits(guarantee))
+    return Explanation(_statement(guarantee), limits, _warnings(guarantee, records), chief)
 
 
 def _statement(guarantee: Guarantee) -> str:
@@ -182,31 +196,48 @@ def _statement(guarantee: Guarantee) -> str:
     return (
         f"{guarantee.model.capitalize()} differential privacy for each {unit}, with "
         f"ε = {epsilon:,.10g} and δ = {delta:.3g}. {source} If {change}, the chance of any outcome "
-        f"changes by a factor of at most {factor}{slack}."
+        f"changes by a factor of at most {factor}{slack}.{_whole_person(guarantee)}"
     )
 
 
-def _not_covered(guarantee: Guarantee) -> tuple[str, ...]:
+def _whole_person(guarantee: Guarantee) -> str:
+    if (guarantee.unit, guarantee.relation) != ("person", "add_remove"):
+        return ""
+    record = for_one_record(guarantee)
+    return (
+        " The unit is a whole person. One more record of someone who is already in the data, or an "
+        "edit to one, replaces that person, and can cost up to "
+        f"ε = {record.epsilon:,.10g} and δ = {record.delta:.3g}."
+    )
+
+
+def _chief_limits(guarantee: Guarantee) -> tuple[str, ...]:
+    if _is_independent(guarantee):
+        return ()
+    limits = [
+        "A person or a secret that appears in several records is protected less: ε is multiplied "
+        "by the number of those records."
+        if guarantee.unit == "record"
+        else "What other people's records say about a person is not protected.",
+        "What is true of many records is meant to show through, and is not hidden.",
+    ]
+    if guarantee.model == "central":
+        limits.append(
+            f"A word that only a handful of {guarantee.unit}s share can appear in the texts."
+        )
+    return tuple(limits)
+
+
+def _other_limits(guarantee: Guarantee) -> tuple[str, ...]:
     limits = []
     if guarantee.relation == "replace":
         limits.append("The number of records, and when they arrive or change, are not hidden.")
         limits.append(
             "A record is held back if it was edited, or has the very text of an earlier record "
-            "that has left the data. That a record was held back is not hidden."
+            "that has left the data or is in another corpus. That a record was held back is not "
+            "hidden."
         )
     if not _is_independent(guarantee):
-        if guarantee.unit == "record":
-            limits.append(
-                "A person or a secret that appears in several records is protected less: ε is "
-                "multiplied by the number of those records."
-            )
-        else:
-            limits.append("What other people's records say about a person is not protected.")
-        limits.append("What is true of many records is meant to show through, and is not hidden.")
-        if guarantee.model == "central":
-            limits.append(
-                f"A word that only a handful of {guarantee.unit}s share can appear in the texts."
-            )
         limits.append(
             "A job can refuse to start because of its records, as when they are too few or in "
             "another language. That it did or did not start is not hidden."

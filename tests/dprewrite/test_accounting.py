@@ -5,7 +5,7 @@ import pytest
 
 from corpus.errors import InputError
 from dprewrite import Guarantee, compose, explain
-from dprewrite.accounting import add_remove_budget, as_replace
+from dprewrite.accounting import add_remove_budget, as_replace, for_one_record
 
 
 def local(epsilon, delta=0.0, **options):
@@ -49,6 +49,30 @@ def test_mixed_relations_become_replace():
 def test_one_more_record_replaces_a_person_so_mixed_units_convert_too():
     whole = compose([central(1, unit="person"), central(1)])
     assert (whole.epsilon, whole.relation, whole.unit) == (4, "replace", "record")
+
+
+def test_a_persons_guarantee_passes_to_a_record_only_as_a_replacement():
+    record = for_one_record(central(3, 1e-6, unit="person", mu=0.6))
+    assert (record.unit, record.relation, record.epsilon, record.mu) == (
+        "record",
+        "replace",
+        6,
+        1.2,
+    )
+    assert record.delta == pytest.approx((1 + math.e**3) * 1e-6)
+    assert for_one_record(central(3, 1e-6)) == central(3, 1e-6)
+
+
+def test_a_persons_statement_says_what_one_more_record_can_cost():
+    statement = explain(central(3, 1e-6, unit="person")).statement
+    assert "whole person" in statement and "ε = 6 and δ = 2.11e-05" in statement
+    assert "whole person" not in explain(central(3, 1e-6)).statement
+
+
+def test_the_chief_limits_lead_the_others():
+    explained = explain(central(3, 1e-6, unit="person"))
+    assert explained.not_covered[:3] == explained.chief_limits
+    assert "other people's records" in explained.chief_limits[0]
 
 
 def test_a_release_that_ignores_the_corpus_changes_nothing():
