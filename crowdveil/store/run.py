@@ -66,6 +66,8 @@ class Store(Database):
     """The size and the label that the open sitting of `review` was chosen for."""
     wanted_accuracy = Kept[float | None]("wanted_accuracy")
     """The accuracy for which `check` was last asked to name a confidence."""
+    exports = Kept[list[str] | None]("exports")
+    """The folders that `export` has been asked to write, noted before it begins."""
     results = Kept[dict[str, Any] | None]("results")
     """The scores that came with the labels; None until there are labels."""
 
