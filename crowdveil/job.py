@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 
@@ -87,6 +88,7 @@ class Job:
             examples=self.inputs.labelled_public,
             seed=self.settings.privacy.seed or 0,
             confirmed=self._confirmed,
+            earlier_model_cost=Decimal((self.store.earlier_costs or {}).get("models", 0)),
             encoding=self.settings.data.other_encoding,
         )
 

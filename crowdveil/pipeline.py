@@ -19,6 +19,7 @@ from crowdveil.stages.reconcile import compare_settings
 from crowdveil.stages.records.ingest import read_into_store
 from crowdveil.stages.rounds import exchange
 from crowdveil.stages.rounds.lost_votes import plan_replacements
+from crowdveil.stages.rounds.model_votes import complete_model_votes
 from crowdveil.stages.rounds.plan import Planner
 from crowdveil.stages.rounds.veto import apply_vetoes
 from crowdveil.stages.rounds.write import write_what_is_due
@@ -74,6 +75,7 @@ def publish(job: Job) -> int:
     """Send the batches that are due, and count them."""
     store, settings = job.store, job.settings
     finished = exchange.finish_sending(store, settings, job.backend)
+    complete_model_votes(store, settings, job.inputs, job.backend)
     write(job)
     planned = plan(job)
     overlap.note_public_texts(store, settings, job.inputs, [batch for _, batch in planned])

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -27,6 +28,8 @@ class Workplace:
     seed: int = 0
     confirmed: bool = False
     """Whether the user has agreed to spend real money."""
+    earlier_model_cost: Decimal = Decimal(0)
+    """What language models cost before `--ask-again` cleared the journal, in dollars."""
     encoding: str | None = None
     """Of the owner's files that are not Unicode."""
 
@@ -65,7 +68,8 @@ class Backend(Choice):
         workers = self.open(place)
         if self.beside is None:
             return workers
-        return crowd.PanelBackend(workers, self.beside.open(place.task, place.journal))
+        models = self.beside.open(place.task, place.journal, place.earlier_model_cost)
+        return crowd.PanelBackend(workers, models)
 
     @property
     def beside(self) -> Models | None:

@@ -19,7 +19,7 @@ class LanguageModels(Backend):
 
     def open(self, place: Workplace) -> LLMBackend:
         assert self.llm is not None
-        return self.llm.open(place.task, place.journal)
+        return self.llm.open(place.task, place.journal, place.earlier_model_cost)
 
     def recipients(self) -> list[str]:
         assert self.llm is not None
@@ -31,9 +31,6 @@ class LanguageModels(Backend):
 
     def votes_digest(self, run_dir: Path) -> str:
         return ""  # the models answer at once, so no vote arrives between runs
-
-    def fixed_by_publishing(self) -> dict[str, Any]:
-        return super().fixed_by_publishing() | {"the number of crowd.llm.models": self.votes}
 
     def next_step(self, run_dir: Path, batch: str) -> str:
         return "run again, to ask the models about the rest"

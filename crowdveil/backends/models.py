@@ -1,5 +1,6 @@
 """The `[crowd.llm]` table: language models that vote, alone or beside people."""
 
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Self
 from urllib.parse import urlsplit
@@ -29,13 +30,18 @@ class Models(SettingsTable):
         """The names under which the models vote."""
         return [MODEL_PREFIX + model for model in self.models]
 
-    def open(self, task: Task, journal: Path) -> LLMBackend:
+    def open(self, task: Task, journal: Path, earlier_cost: Decimal) -> LLMBackend:
         clients = [
             ChatClient(self.endpoint, model, key_variable=self.key_variable, timeout=self.timeout)
             for model in self.models
         ]
         return LLMBackend(
-            task, clients, journal=journal, tariff=self._tariff(), concurrency=self.concurrency
+            task,
+            clients,
+            journal=journal,
+            tariff=self._tariff(),
+            concurrency=self.concurrency,
+            earlier_cost=earlier_cost,
         )
 
     def recipients(self) -> list[str]:

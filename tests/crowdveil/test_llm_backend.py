@@ -1,15 +1,21 @@
 """Language models as the crowd of a whole job, alone and beside people."""
 
 import re
+from collections import Counter
 
 import pytest
 
 from crowdveil import Project
-from tests.fake_chat import FakeChat, failure
+from tests.fake_chat import FakeChat, after_thinking, completion, failure
 
 
 def text_of(request):
     return re.search("<text>(.*)</text>", request["messages"][-1]["content"])[1]
+
+
+def voters(project):
+    with project.store() as store:
+        return Counter(vote.worker for vote in store.votes.all())
 
 
 @pytest.fixture
@@ -43,7 +49,7 @@ def test_models_beside_people_fill_none_of_their_places(project, fake, models):
     assert "Waiting for 80 votes" in project("run").out
     project.vote(lambda text, worker: "?" if worker else "yes" if "refund" in text else "no", 2)
     assert project("run").status == 0
-    assert project.query("SELECT count(*) FROM votes") == [(160,)]
+    assert sum(voters(project).values()) == 160
     assert {row["source"] for row in project.labels()} == {"crowd (partly model-labelled)"}
 
 
@@ -57,6 +63,58 @@ def test_an_endpoint_that_got_part_of_a_batch_stays_on_the_record(project, fake,
     project("report", "--share")
     page = (project.run_dir / "report-share.html").read_text()
     assert fake.url.split("/")[2] in page and other.url.split("/")[2] in page
+
+
+def test_a_model_that_thinks_first_labels_every_text_by_default(project, fake, models):
+    fake.answer = after_thinking(200, fake.answer)
+    assert project.set(crowd={"backend": "llm", "llm": models})("run").status == 0
+    assert project.accuracy() == 1
+
+
+def test_a_job_is_not_done_while_replies_are_cut_off(project, fake, models):
+    fake.script = [completion("", finish="length")] * 3
+    project.set(crowd={"backend": "llm", "llm": models | {"max_tokens": 8}})
+    result = project("run")
+    assert (result.status, "3 votes are missing" in result.err) == (2, True)
+    assert (project("run").status, len(fake.requests)) == (0, 83)
+    assert voters(project) == {"model:small": 40, "model:large": 40}
+
+
+@pytest.mark.parametrize("names", [["small", "new"], ["new"], ["large"], ["small", "large", "new"]])
+def test_a_change_of_models_changes_the_votes(project, fake, models, names):
+    project.set(crowd={"backend": "llm", "llm": models})("run")
+    project("veto", "--word", "kettle")
+    kept = voters(project)["model:small"]
+    del fake.requests[:]
+    assert project.set(crowd={"llm": models | {"models": names}})("run").status == 0
+    assert voters(project) == {f"model:{name}": kept for name in names}
+    assert [request["model"] for request in fake.requests] == ["new"] * kept * ("new" in names)
+    assert "kettle" not in str(fake.requests)
+    project("report", "--share")
+    page = (project.run_dir / "report-share.html").read_text()
+    assert all(f"the language model {name}," in page for name in ("small", "large", *names))
+
+
+def test_a_better_model_mends_the_labels(project, fake, models):
+    right = fake.answer
+    fake.answer = lambda request: {"yes": "no", "no": "yes"}[right(request)]
+    project.set(crowd={"backend": "llm", "llm": models})("run")
+    assert project.accuracy() == 0
+    fake.answer = right
+    project.set(crowd={"llm": models | {"models": ["better", "best"]}})("run")
+    assert project.accuracy() == 1
+
+
+def test_a_misspelt_model_can_be_taken_out(project, fake, models):
+    fake.answer = lambda request: "yes" if request["model"] == "small" else failure(404)
+    assert project.set(crowd={"backend": "llm", "llm": models})("run").status == 2
+    assert project.set(crowd={"llm": models | {"models": ["small"]}})("run").status == 0
+
+
+def test_models_that_join_people_later_fill_none_of_their_places(project, fake, models):
+    project.set(crowd={"votes": 2})("run")
+    assert "Waiting for 80 votes" in project.set(crowd={"llm": models})("run").out
+    assert voters(project) == {"model:small": 40, "model:large": 40}
 
 
 def test_a_rehearsal_a_preview_and_a_dry_run_send_nothing(project, fake, models):
