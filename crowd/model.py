@@ -147,7 +147,7 @@ class Lapsing(Protocol):
 
 @runtime_checkable
 class Correctable(Protocol):
-    """A backend whose votes the owner can edit after they have been collected."""
+    """A backend whose votes can be changed after they have been collected."""
 
     def retracted(self) -> list[Vote]:
         """The votes that an earlier `collect` gave, and that no longer stand."""
@@ -159,6 +159,9 @@ class Moderated(Protocol):
 
     def blocked(self) -> dict[str, bool]:
         """The blocked workers, and whether each one's votes are to be set aside."""
+
+    def withdraw_repeats(self, items: Collection[str]) -> None:
+        """Withdraw the open work that asks about these items for a second time."""
 
     def expect(self, votes: int) -> None:
         """Say that later batches may ask for this many votes."""

@@ -70,8 +70,7 @@ def _reply(message: requester.Message, status: int) -> Response:
 
 
 async def _problem(request: Request, error: HTTPException) -> Response:
-    status = error.status_code
-    response = page("problem", status, message=error.detail, lapsed=status == 409)
+    response = page("problem", error.status_code, message=error.detail)
     response.headers.update(error.headers or {})
     return response
 

@@ -54,6 +54,24 @@ ALTER TABLE seen ADD COLUMN unanswered TEXT;
 -- The most votes that a project's later rounds may ask for, and until when that holds.
 CREATE TABLE outlook (project TEXT PRIMARY KEY, votes INTEGER NOT NULL, until REAL NOT NULL);
 """
+_FORMAT_3 = """
+-- When the project last published or announced work. It knows of no vote that was lost later.
+ALTER TABLE outlook RENAME TO projects;
+ALTER TABLE projects ADD COLUMN last_run REAL NOT NULL DEFAULT 0;
+INSERT OR IGNORE INTO projects SELECT project, 0, max(expires), 0 FROM hits GROUP BY project;
+ALTER TABLE workers ADD COLUMN set_aside_at REAL NOT NULL DEFAULT 0;
+ALTER TABLE hits ADD COLUMN withdrawn_at REAL NOT NULL DEFAULT 0;
+-- A HIT that replaces votes which count again. Nobody is given it until a run has learnt of that.
+ALTER TABLE hits ADD COLUMN paused INTEGER NOT NULL DEFAULT 0;
+-- The id of the send whose answers these are, and whether they differ from those of the first.
+ALTER TABLE assignments ADD COLUMN send TEXT NOT NULL DEFAULT '';
+ALTER TABLE assignments RENAME COLUMN collected TO corrected;
+UPDATE assignments SET corrected = 0;
+CREATE TABLE studies (id TEXT PRIMARY KEY, completion_url TEXT NOT NULL);
+CREATE TABLE completions (
+    worker TEXT NOT NULL REFERENCES workers, study TEXT NOT NULL, PRIMARY KEY (worker, study)
+) WITHOUT ROWID;
+"""
 
 
 def new_id(prefix: str) -> str:
@@ -66,9 +84,9 @@ class Database(SqliteFile):
 
     KIND = "market database"
     APPLICATION_ID = int.from_bytes(b"CVMK")
-    FORMAT = 2
-    SCHEMA = _SCHEMA + _FORMAT_2
-    MIGRATIONS: ClassVar = {2: _FORMAT_2}
+    FORMAT = 3
+    SCHEMA = _SCHEMA + _FORMAT_2 + _FORMAT_3
+    MIGRATIONS: ClassVar = {2: _FORMAT_2, 3: _FORMAT_3}
     PRAGMAS = ("journal_mode = WAL", "foreign_keys = ON")
     IF_DAMAGED = "Restore it from a backup, or choose another folder."
 

@@ -1,5 +1,7 @@
 """The owner's page: progress, workers and invitations."""
 
+import sqlite3
+
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 
@@ -11,11 +13,16 @@ from crowd.market.web import Form, Market, State, page
 router = APIRouter(prefix="/owner")
 ROLE = "owner"
 NOT_THE_OWNER = "Open the owner's link that `crowdveil market` prints."
-_ACCESS = {
-    "block": "blocked = 1, set_aside = 0",
-    "set-aside": "blocked = 1, set_aside = 1",
-    "unblock": "blocked = 0, set_aside = 0",
-}
+VOTES_SET_ASIDE = "This worker's votes are set aside. Reload your page to see what you can do."
+_PAUSE_REPLACEMENTS = """
+    UPDATE hits SET paused = 1
+    WHERE received < wanted AND created >= :set_aside_at AND number IN (
+        SELECT later.hit FROM hit_groups later WHERE (grp, item) IN (
+            SELECT grp, item FROM assignments JOIN hit_groups USING (hit)
+            WHERE worker = :id AND submitted IS NOT NULL
+        )
+    )
+"""
 
 
 def _check_owner(market: Market, request: Request) -> None:
@@ -52,10 +59,8 @@ def act(market: State, request: Request, form: Form) -> Response:
     _check_owner(market, request)
     market.check_csrf(request, ROLE, form)
     with market.database.transaction() as db:
-        if action := next((name for name in _ACCESS if name in form), None):
-            db.execute(f"UPDATE workers SET {_ACCESS[action]} WHERE id = ?", (form[action],))
-            if action != "unblock":
-                work.give_back(db, form[action])
+        if actions := form.keys() & {"block", "unblock", "set-aside", "count", "count-and-unblock"}:
+            _moderate(db, action := actions.pop(), form[action], market.clock())
         elif form.get("replace") == "prolific":
             db.execute("UPDATE invitation SET prolific = prolific + 1")
         elif "replace" in form:
@@ -66,3 +71,24 @@ def act(market: State, request: Request, form: Form) -> Response:
             except InputError as error:
                 raise HTTPException(400, str(error)) from None
     return RedirectResponse("/owner", 303)
+
+
+def _moderate(db: sqlite3.Connection, action: str, worker_id: str, now: float) -> None:
+    """Votes that were set aside count again only by an action that says so."""
+    worker = db.execute("SELECT * FROM workers WHERE id = ?", (worker_id,)).fetchone()
+    if worker is None:
+        raise HTTPException(404, "There is no such worker.")
+    if not worker["set_aside"]:
+        if action == "set-aside":
+            query = "UPDATE workers SET set_aside = 1, set_aside_at = ? WHERE id = ?"
+            db.execute(query, (now, worker_id))
+    elif action == "unblock":
+        raise HTTPException(409, VOTES_SET_ASIDE)
+    elif action.startswith("count"):
+        db.execute(_PAUSE_REPLACEMENTS, dict(worker))
+        db.execute("UPDATE workers SET set_aside = 0 WHERE id = ?", (worker_id,))
+    if action != "count":
+        is_blocked = not action.endswith("unblock")
+        db.execute("UPDATE workers SET blocked = ? WHERE id = ?", (is_blocked, worker_id))
+        if is_blocked:
+            work.give_back(db, worker_id)

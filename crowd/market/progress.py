@@ -36,24 +36,32 @@ class WorkerSummary:
 
 
 def projects(db: sqlite3.Connection, now: float) -> list[sqlite3.Row]:
-    """Votes wanted and received. A HIT that is no longer open wants only what it got."""
+    """Each project's votes. Those that are `owed` are set aside, and not yet asked for again."""
     return db.execute(
         """
+        WITH answered AS (
+            SELECT project, texts, set_aside, set_aside_at FROM assignments a
+            JOIN hits ON number = hit JOIN workers w ON w.id = worker WHERE submitted IS NOT NULL
+        ), places AS (
+            SELECT *, texts * (wanted - received) AS unfilled,
+                deleted OR paused OR expires <= :now AS is_closed
+            FROM hits
+        )
         SELECT json_extract(t.request, '$.Title') AS title, min(h.number) AS first,
-            sum(h.texts * h.received) AS received,
-            sum(h.texts * iif(h.deleted OR h.expires <= :now, h.received, h.wanted)) AS wanted,
-            sum(h.texts * (h.wanted - h.received) * (h.deleted OR h.expires <= :now)) AS closed,
+            sum(unfilled * NOT is_closed) AS open, sum(unfilled * is_closed) AS closed,
+            (SELECT coalesce(sum(texts), 0) FROM answered
+                WHERE project = p.project AND NOT set_aside) AS counted,
+            (SELECT sum(texts) FROM answered WHERE project = p.project AND set_aside) AS set_aside,
+            (SELECT coalesce(sum(texts), 0) FROM answered
+                WHERE project = p.project AND set_aside AND set_aside_at > last_run) AS owed,
             sum((
                 SELECT count(*) FROM assignments
                 WHERE hit = h.number AND submitted IS NULL AND deadline > :now
             )) AS working,
-            sum(h.texts * (
-                SELECT count(*) FROM assignments a JOIN workers w ON w.id = a.worker
-                WHERE hit = h.number AND submitted IS NOT NULL AND set_aside
-            )) AS set_aside,
-            (SELECT total(votes) FROM outlook WHERE project = h.project AND until > :now) AS coming,
-            max(h.texts * (h.received < h.wanted AND NOT h.deleted)) AS largest_set
-        FROM hits h JOIN hit_types t ON t.id = h.type GROUP BY h.project ORDER BY first DESC
+            p.votes * (p.until > :now) AS coming,
+            max(h.texts * (unfilled AND NOT deleted)) AS largest_set
+        FROM places h JOIN hit_types t ON t.id = h.type JOIN projects p USING (project)
+        GROUP BY p.project ORDER BY first DESC
         """,
         {"now": now},
     ).fetchall()

@@ -81,6 +81,11 @@ def _create_hit(db: sqlite3.Connection, request: Message, now: float) -> Message
         "INSERT INTO hit_groups VALUES (?, ?, ?)",
         ((number, f"{payload.project}/{item.group}", item.id) for item in payload.items),
     )
+    db.execute(
+        "INSERT INTO projects VALUES (?1, 0, ?2, ?3) "
+        "ON CONFLICT DO UPDATE SET until = max(until, ?2), last_run = ?3",
+        (payload.project, now + request["LifetimeInSeconds"], now),
+    )
     return _get_hit(db, {"HITId": hit_id}, now)
 
 
@@ -168,11 +173,15 @@ def _list_assignments(db: sqlite3.Connection, request: Message, now: float) -> M
         }
         for row in matching[:size]
     }
-    db.executemany(
-        "UPDATE assignments SET collected = 1 WHERE id = ? AND NOT collected",
-        ((entry["AssignmentId"],) for entry in entries.values()),
-    )
     return _page("Assignments", entries, size)
+
+
+def _list_corrected(db: sqlite3.Connection, request: Message, now: float) -> Message:
+    query = (
+        "SELECT DISTINCT h.id FROM assignments JOIN hits h ON h.number = hit "
+        "WHERE corrected AND project = ? AND NOT deleted"
+    )
+    return {"HITIds": [hit for (hit,) in db.execute(query, (request["Project"],))]}
 
 
 def _list_blocks(db: sqlite3.Connection, request: Message, now: float) -> Message:
@@ -184,12 +193,16 @@ def _list_blocks(db: sqlite3.Connection, request: Message, now: float) -> Messag
         number: {"WorkerId": worker, "Reason": SET_ASIDE if set_aside else "Blocked"}
         for number, worker, set_aside in db.execute(query, (after, size))
     }
+    # The caller learns here whose votes count again, and withdraws the work that it does not need.
+    db.execute("UPDATE hits SET paused = 0 WHERE paused")
     return _page("WorkerBlocks", entries, size)
 
 
-def _update_outlook(db: sqlite3.Connection, request: Message, now: float) -> Message:
-    outlook = (request["Project"], request["VotesToCome"], now + request["LifetimeInSeconds"])
-    db.execute("REPLACE INTO outlook VALUES (?, ?, ?)", outlook)
+def _announce_rounds(db: sqlite3.Connection, request: Message, now: float) -> Message:
+    db.execute(
+        "REPLACE INTO projects VALUES (?, ?, ?, ?)",
+        (request["Project"], request["VotesToCome"], now + request["LifetimeInSeconds"], now),
+    )
     return {}
 
 
@@ -213,6 +226,8 @@ def _update_expiration(db: sqlite3.Connection, request: Message, now: float) -> 
     if not isinstance(moment, int | float) or not 0 <= moment <= _LAST_MOMENT:
         raise InputError("ExpireAt must be a time in seconds since 1970.")
     db.execute("UPDATE hits SET expires = ? WHERE number = ?", (moment, hit["number"]))
+    if moment <= now < hit["expires"] and hit["received"] < hit["wanted"]:
+        db.execute("UPDATE hits SET withdrawn_at = ? WHERE number = ?", (now, hit["number"]))
     return {}
 
 
@@ -241,5 +256,6 @@ _OPERATIONS: dict[str, Callable[[sqlite3.Connection, Message, float], Message]] 
     "UpdateExpirationForHIT": _update_expiration,
     "DeleteHIT": _delete_hit,
     "ListWorkerBlocks": _list_blocks,
-    "UpdateOutlook": _update_outlook,
+    "ListCorrectedHITs": _list_corrected,
+    "AnnounceRounds": _announce_rounds,
 }

@@ -1,5 +1,6 @@
 """Where a worker stands: with work in hand, with work on offer, waiting for more, or at the end."""
 
+import math
 import sqlite3
 from dataclasses import dataclass
 from typing import Literal
@@ -19,22 +20,43 @@ class Standing:
     """The one on offer."""
 
 
+def has_completed(db: sqlite3.Connection, worker: sqlite3.Row) -> bool:
+    query = "SELECT 1 FROM completions WHERE worker = ? AND study = ?"
+    return db.execute(query, (worker["id"], worker["study"])).fetchone() is not None
+
+
 def standing(db: sqlite3.Connection, worker: sqlite3.Row, *, quota: int, now: float) -> Standing:
+    """A participant who has reached the end stays there, whatever is published afterwards."""
     done, largest, latest = db.execute(
         "SELECT coalesce(sum(h.texts), 0), coalesce(max(h.texts), 1), max(a.submitted) "
         "FROM assignments a JOIN hits h ON h.number = a.hit "
         "WHERE a.worker = ? AND a.study = ? AND a.submitted IS NOT NULL",
         (worker["id"], worker["study"]),
     ).fetchone()
-    if worker["blocked"]:
+    if has_completed(db, worker):
         return Standing("end", done)
-    if work.holds_a_set(db, worker["id"], now):
-        return Standing("work", done)
-    room = quota - done if worker["prolific"] else None
-    if hit := work.next_hit(db, worker["id"], now, room=room):
-        return Standing("offer", done, hit)
-    more = db.execute("SELECT 1 FROM outlook WHERE votes AND until > ?", (now,)).fetchone()
-    if more and room is not None:
-        no_set_fits = room < largest or work.next_hit(db, worker["id"], now)
-        more = not no_set_fits and (not done or now < latest + HOLD_SECONDS)
-    return Standing("wait" if more else "end", done)
+    if not worker["blocked"]:
+        if work.in_hand(db, worker["id"], now):
+            return Standing("work", done)
+        room = quota - done if worker["prolific"] else None
+        held_until = latest + HOLD_SECONDS if worker["prolific"] and done else math.inf
+        hit = work.next_hit(db, worker["id"], now, room=room)
+        if hit and hit["created"] < held_until:
+            return Standing("offer", done, hit)
+        can_take_more = room is None or (
+            room >= largest and not work.next_hit(db, worker["id"], now)
+        )
+        if can_take_more and now < held_until and _more_may_come(db, worker, done, now):
+            return Standing("wait", done)
+    if worker["prolific"] and done:
+        db.execute("INSERT INTO completions VALUES (?, ?)", (worker["id"], worker["study"]))
+    return Standing("end", done)
+
+
+def _more_may_come(db: sqlite3.Connection, worker: sqlite3.Row, done: int, now: float) -> bool:
+    if db.execute("SELECT 1 FROM projects WHERE votes AND until > ?", (now,)).fetchone():
+        return True
+    if worker["prolific"] and done:
+        return False  # their time is paid for, so only a round is worth their wait
+    is_early = not db.execute("SELECT 1 FROM hits").fetchone()
+    return is_early or work.may_be_needed(db, worker["id"], now)

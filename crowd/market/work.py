@@ -13,39 +13,46 @@ from crowd.mturk.question import Payload
 MAX_NAME = 64
 
 _NEW_WORKER = "INSERT OR IGNORE INTO workers (id, name, prolific) VALUES (?, ?, ?)"
-_HAS_ROOM = """
-    h.received < h.wanted AND NOT h.deleted AND h.expires > :now AND h.wanted > h.received + (
+_IS_OPEN = "h.received < h.wanted AND NOT h.deleted AND h.expires > :now"
+_HAS_ROOM = f"""
+    {_IS_OPEN} AND h.wanted > h.received + (
         SELECT count(*) FROM assignments
         WHERE hit = h.number AND submitted IS NULL AND deadline > :now
     )
 """
-_FITS = "(:room IS NULL OR h.texts <= :room)"
-_LEFT_EARLIER = f"""
-    SELECT h.number, h.type FROM assignments a JOIN hits h ON h.number = a.hit
-    WHERE a.worker = :worker AND a.submitted IS NULL AND {_FITS} AND {_HAS_ROOM}
-"""
-_UNSEEN = f"""
-    SELECT h.number, h.type FROM hits h
-    WHERE NOT EXISTS (
+_ON_OFFER = f"NOT h.paused AND (:room IS NULL OR h.texts <= :room) AND {_HAS_ROOM}"
+_WAS_LEFT = "h.number IN (SELECT hit FROM assignments WHERE worker = :worker AND submitted IS NULL)"
+_IS_UNSEEN = """
+    NOT EXISTS (
         SELECT 1 FROM hit_groups g CROSS JOIN seen s
         WHERE g.hit = h.number AND s.worker = :worker AND s.grp = g.grp
             AND (s.unanswered = g.item) IS NOT TRUE
-    ) AND {_FITS} AND {_HAS_ROOM} ORDER BY h.number LIMIT 1
+    )
+"""
+_LOST_VOTES_SINCE_THE_RUN = """
+    p.until > :now AND (h.withdrawn_at > p.last_run OR h.number IN (
+        SELECT hit FROM workers w CROSS JOIN assignments a ON a.worker = w.id
+        WHERE set_aside AND set_aside_at > p.last_run AND submitted IS NOT NULL
+    ))
 """
 
 
-class Lapsed(Exception):
-    """The answers came after the HIT had gone to others, or had been withdrawn."""
+class Closed(Exception):
+    """The set takes no more answers from this worker. The message says why."""
 
 
-class Collected(Exception):
-    """The worker changed answers that the requester has already taken."""
+LAPSED = "Sorry: this set is no longer open, so these answers were not counted."
+FINAL = (
+    "The answers that you sent for this set are saved. It has closed, so they cannot be changed."
+)
 
 
-@dataclass(frozen=True)
-class Assignment:
-    id: str
-    payload: Payload
+@dataclass
+class SentElsewhere(Exception):
+    """Another tab or device has sent different answers, which this one has not seen."""
+
+    send: str
+    answers: dict[str, str]
 
 
 def add_worker(db: sqlite3.Connection, name: str) -> str:
@@ -62,11 +69,14 @@ def add_worker(db: sqlite3.Connection, name: str) -> str:
 
 
 def prolific_worker(db: sqlite3.Connection, participant: str, study: str) -> tuple[str, bool]:
-    """The participant, whose work from now on counts towards `study`, and whether they are new."""
+    """The participant, whose work from now on counts towards `study`, and whether they are new.
+
+    A link that names no study leaves them in the one that they were in.
+    """
     is_new = bool(db.execute(_NEW_WORKER, (new_id("A"), participant, True)).rowcount)
     query = "SELECT id, study FROM workers WHERE name = ? AND prolific"
     worker, earlier = db.execute(query, (participant,)).fetchone()
-    if study != earlier:
+    if study and study != earlier:
         give_back(db, worker)
         db.execute("UPDATE workers SET study = ? WHERE id = ?", (study, worker))
     return worker, is_new
@@ -77,21 +87,33 @@ def payload_of(db: sqlite3.Connection, hit: int) -> Payload:
     return Payload.from_question(row["xml"])
 
 
-def _in_hand(db: sqlite3.Connection, worker: str, now: float) -> sqlite3.Row | None:
-    return db.execute(
-        "SELECT a.id, a.hit FROM assignments a JOIN questions USING (hit) "
+def in_hand(db: sqlite3.Connection, worker: str, now: float) -> str | None:
+    """The id of the assignment that the worker holds."""
+    row = db.execute(
+        "SELECT id FROM assignments JOIN questions USING (hit) "
         "WHERE worker = ? AND submitted IS NULL AND deadline > ?",
         (worker, now),
     ).fetchone()
+    return row and row["id"]
 
 
-def holds_a_set(db: sqlite3.Connection, worker: str, now: float) -> bool:
-    return _in_hand(db, worker, now) is not None
+def _own(db: sqlite3.Connection, worker: str, assignment: str, now: float) -> sqlite3.Row:
+    """Late answers are welcome until someone takes the place, and corrections until deletion."""
+    row = db.execute(
+        f"SELECT a.*, h.received, h.deleted, ({_HAS_ROOM}) "
+        "OR (a.deadline > :now AND h.received < h.wanted AND NOT h.deleted) AS welcome "
+        "FROM assignments a JOIN hits h ON h.number = a.hit WHERE a.id = :id AND worker = :worker",
+        {"id": assignment, "worker": worker, "now": now},
+    ).fetchone()
+    if not row or (row["submitted"] is None and not row["welcome"]):
+        raise Closed(LAPSED)
+    if row["deleted"]:
+        raise Closed(FINAL)
+    return row
 
 
-def current(db: sqlite3.Connection, worker: str, now: float) -> Assignment | None:
-    row = _in_hand(db, worker, now)
-    return Assignment(row["id"], payload_of(db, row["hit"])) if row else None
+def set_of(db: sqlite3.Connection, worker: str, assignment: str, now: float) -> Payload:
+    return payload_of(db, _own(db, worker, assignment, now)["hit"])
 
 
 def next_hit(
@@ -103,7 +125,18 @@ def next_hit(
     With `room`, it has at most that many texts.
     """
     values = {"worker": worker, "now": now, "room": room}
-    return db.execute(_LEFT_EARLIER, values).fetchone() or db.execute(_UNSEEN, values).fetchone()
+    query = f"SELECT * FROM hits h WHERE {{}} AND {_ON_OFFER} ORDER BY h.number LIMIT 1"
+    left = db.execute(query.format(_WAS_LEFT), values).fetchone()
+    return left or db.execute(query.format(_IS_UNSEEN), values).fetchone()
+
+
+def may_be_needed(db: sqlite3.Connection, worker: str, now: float) -> bool:
+    """Whether a set that they could take is in other hands, or is about to be published again."""
+    query = (
+        f"SELECT 1 FROM hits h JOIN projects p USING (project) WHERE ({_IS_OPEN} OR "
+        f"{_LOST_VOTES_SINCE_THE_RUN}) AND ({_WAS_LEFT} OR {_IS_UNSEEN}) LIMIT 1"
+    )
+    return db.execute(query, {"worker": worker, "now": now}).fetchone() is not None
 
 
 def claim(db: sqlite3.Connection, worker: sqlite3.Row, hit: sqlite3.Row, now: float) -> None:
@@ -136,33 +169,34 @@ def free_unanswered(db: sqlite3.Connection, hit: int) -> None:
 
 
 def submit(
-    db: sqlite3.Connection, worker: str, assignment: str, form: Mapping[str, str], now: float
-) -> None:
-    """Keep the answers `text-0`, `text-1`, …, each a label's index or `?`. Safe to repeat.
+    db: sqlite3.Connection, worker: sqlite3.Row, form: Mapping[str, str], now: float
+) -> bool:
+    """Keep the answers `text-0`, `text-1`, …, each a label's index or `?`; True if the first.
 
-    Late answers are welcome for as long as nobody else has taken the place, and changed ones
-    until the requester has collected the first.
+    `sends` lists the ids of the sends that the page knows of, its own last. Saved answers give way
+    only to a page that knows of them, so neither a second tab nor a delayed request undoes them.
     """
-    row = db.execute(
-        f"SELECT a.*, h.received, h.deleted, ({_HAS_ROOM}) "
-        "OR (a.deadline > :now AND h.received < h.wanted AND NOT h.deleted) AS welcome "
-        "FROM assignments a JOIN hits h ON h.number = a.hit WHERE a.id = :id AND worker = :worker",
-        {"id": assignment, "worker": worker, "now": now},
-    ).fetchone()
-    if not row or (row["submitted"] is None and not row["welcome"]):
-        raise Lapsed
-    if row["deleted"]:  # with its labels, so there is nothing to compare the answers with
-        raise Collected
-    answers = _answers(payload_of(db, row["hit"]), form)
-    if row["submitted"] is None:
+    row = _own(db, worker["id"], form["assignment"], now)
+    answers, sends = _answers(payload_of(db, row["hit"]), form), form.get("sends", "").split()
+    is_first = row["submitted"] is None
+    is_change = not is_first and answers != json.loads(row["answers"])
+    if worker["blocked"] and (is_first or is_change):
+        raise Closed(LAPSED if is_first else FINAL)
+    if is_first:
         db.execute("UPDATE hits SET received = received + 1 WHERE number = ?", (row["hit"],))
         db.execute(
             "UPDATE assignments SET submitted = ?, position = ? WHERE id = ?",
-            (now, row["received"] + 1, assignment),
+            (now, row["received"] + 1, row["id"]),
         )
-    elif row["collected"] and answers != json.loads(row["answers"]):
-        raise Collected
-    db.execute("UPDATE assignments SET answers = ? WHERE id = ?", (json.dumps(answers), assignment))
+    elif row["send"] and row["send"] not in sends:
+        if is_change:
+            raise SentElsewhere(row["send"], json.loads(row["answers"]))
+        return False
+    db.execute(
+        "UPDATE assignments SET answers = ?, send = ?, corrected = corrected OR ? WHERE id = ?",
+        (json.dumps(answers), sends[-1] if sends else "", is_change, row["id"]),
+    )
+    return is_first
 
 
 def _answers(payload: Payload, form: Mapping[str, str]) -> dict[str, str]:

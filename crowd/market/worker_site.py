@@ -1,26 +1,26 @@
 """The pages that workers see."""
 
 import re
+import secrets
 import sqlite3
+from collections.abc import Callable, Mapping
+from functools import partial
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import PlainTextResponse, RedirectResponse
 
 from corpus.errors import InputError
+from corpus.sqlite.connection import StorageError
 from crowd.market import work
 from crowd.market.keys import same
-from crowd.market.standing import HOLD_SECONDS, Standing, standing
+from crowd.market.shortcuts import MOST_KEYS, shortcuts
+from crowd.market.standing import HOLD_SECONDS, Standing, has_completed, standing
 from crowd.market.web import Form, Market, State, page
 
 router = APIRouter()
 ROLE = "worker"
 NOT_INVITED = "You need an invitation link to work here. Ask whoever runs this site for one."
 NOT_VALID = "This invitation link is not valid any more. Ask for a new one."
-LAPSED = "Sorry: this set is no longer open, so these answers were not counted."
-COLLECTED = (
-    "The answers that you first sent for this set were saved, and have been collected. "
-    "It is too late to change them."
-)
 
 
 def _worker(market: Market, db: sqlite3.Connection, token: str) -> sqlite3.Row | None:
@@ -104,14 +104,64 @@ def from_prolific(market: State, request: Request, token: str) -> Response:
         if known and known["prolific"] and (known["name"], known["study"]) == (participant, study):
             return RedirectResponse("/", 303)
         _check_invitation(market, db, request, "prolific", token)
-        if not market.completion_url:
-            raise HTTPException(403, "This study is not open at the moment.")
         if not re.fullmatch("[A-Za-z0-9]{1,64}", participant):
             raise HTTPException(400, "Your Prolific id is missing. Open the study from Prolific.")
         worker, is_new = work.prolific_worker(db, participant, study)
+        entered = db.execute("SELECT * FROM workers WHERE id = ?", (worker,)).fetchone()
+        if not has_completed(db, entered):
+            if not market.completion_url:
+                raise HTTPException(403, "This study is not open at the moment.")
+            # The market may be restarted for another study, which has another completion code.
+            db.execute(
+                "REPLACE INTO studies VALUES (?, ?)", (entered["study"], market.completion_url)
+            )
         if is_new:
             _count_join(market, request)
     return _enter(market, worker)
+
+
+def _page(
+    market: Market, request: Request, worker: sqlite3.Row, state: Standing
+) -> Callable[..., Response]:
+    """`page`, with what every page of a worker shows."""
+    return partial(
+        page,
+        worker=worker,
+        done=state.done,
+        phase=state.phase,
+        quota=market.quota if worker["prolific"] else None,
+        csrf=market.csrf(request, ROLE),
+    )
+
+
+def _set_page(
+    market: Market,
+    request: Request,
+    assignment: str,
+    *,
+    sent: Mapping[str, str] | None = None,
+    earlier: work.SentElsewhere | None = None,
+) -> Response:
+    """With `earlier`, the answers that this page has `sent` are shown beside the saved ones."""
+    with market.database.transaction() as db:
+        now, worker = market.clock(), _signed_in(market, db, request)
+        show = _page(market, request, worker, _standing(market, db, worker, now))
+        try:
+            payload = work.set_of(db, worker["id"], assignment, now)
+        except work.Closed as reason:
+            return show("closed", 409, reason=reason, assignment=assignment)
+    return show(
+        "work",
+        409 if earlier else 200,
+        assignment=assignment,
+        task=payload.task,
+        items=payload.items,
+        keys=shortcuts(payload.task.labels),
+        most_keys=MOST_KEYS,
+        send=secrets.token_hex(4),
+        sent=sent or {},
+        earlier=earlier,
+    )
 
 
 @router.get("/")
@@ -120,23 +170,31 @@ def home(market: State, request: Request) -> Response:
     with market.database.transaction() as db:
         now, worker = market.clock(), _signed_in(market, db, request)
         state = _standing(market, db, worker, now)
-        assignment = work.current(db, worker["id"], now)
-        offer = work.payload_of(db, state.hit["number"]) if state.hit else None
-    shared = {
-        "worker": worker,
-        "done": state.done,
-        "phase": state.phase,
-        "quota": market.quota if worker["prolific"] else None,
-        "csrf": market.csrf(request, ROLE),
-    }
-    if assignment:
-        return page("work", 200, assignment=assignment, task=assignment.payload.task, **shared)
-    if offer:
-        return page("welcome", 200, task=offer.task, **shared)
-    if state.phase == "wait":
-        return page("wait", 200, minutes=HOLD_SECONDS // 60, **shared)
-    earned = worker["prolific"] and state.done
-    return page("done", 200, completion_url=market.completion_url if earned else None, **shared)
+        show = _page(market, request, worker, state)
+        if state.hit:
+            return show("welcome", task=work.payload_of(db, state.hit["number"]).task)
+        if state.phase == "wait":
+            return show("wait", minutes=HOLD_SECONDS // 60)
+        if state.phase == "end":
+            urls = _completion_urls(market, db, worker) if has_completed(db, worker) else []
+            return show("done", completion_urls=urls)
+        assignment = work.in_hand(db, worker["id"], now)
+    return _set_page(market, request, assignment or "")
+
+
+def _completion_urls(market: Market, db: sqlite3.Connection, worker: sqlite3.Row) -> list[str]:
+    """That of their study, and the market's own if it may be a correction of that one."""
+    studies = dict(db.execute("SELECT id, completion_url FROM studies ORDER BY rowid"))
+    own = studies.get(worker["study"])
+    is_superseded = own and list(studies)[-1] != worker["study"]
+    urls = [own, None if is_superseded else market.completion_url]
+    return [url for url in dict.fromkeys(urls) if url]
+
+
+@router.get("/set/{assignment}")
+def unconfirmed_set(market: State, request: Request, assignment: str) -> Response:
+    """Where a browser returns if it sent a set and never heard that its last answers were saved."""
+    return _set_page(market, request, assignment)
 
 
 @router.get("/phase")
@@ -149,32 +207,27 @@ def phase(market: State, request: Request) -> Response:
 
 @router.post("/work")
 def act(market: State, request: Request, form: Form) -> Response:
-    """Hand in the set that the form names, if any; then stop, or take the next."""
-    with market.database.transaction() as db:
-        now, worker = market.clock(), _signed_in(market, db, request)
-        market.check_csrf(request, ROLE, form)
-        if "assignment" in form:
-            _hand_in(market, db, worker, form, now)
-        if "stop" in form:
-            work.give_back(db, worker["id"])
-        elif hit := _standing(market, db, worker, now).hit:
-            work.claim(db, worker, hit, now)
-    return RedirectResponse("/", 303)
-
-
-def _hand_in(
-    market: Market, db: sqlite3.Connection, worker: sqlite3.Row, form: dict[str, str], now: float
-) -> None:
-    if worker["blocked"]:
-        raise HTTPException(409, LAPSED)
+    """Hand in the set that the form names, if any; then `stop`, `stay`, or take the next."""
     try:
-        work.submit(db, worker["id"], form["assignment"], form, now)
+        with market.database.transaction() as db:
+            now, worker = market.clock(), _signed_in(market, db, request)
+            market.check_csrf(request, ROLE, form)
+            show = _page(market, request, worker, _standing(market, db, worker, now))
+            is_first = "assignment" in form and work.submit(db, worker, form, now)
+            if "stop" in form:
+                work.give_back(db, worker["id"])
+            state = _standing(market, db, worker, now)
+            # A set that was left in another tab can come in on top of a full quota.
+            if is_first and worker["prolific"] and state.done > market.quota:
+                raise work.Closed(work.LAPSED)
+            if state.hit and not form.keys() & {"stop", "stay"}:
+                work.claim(db, worker, state.hit, now)
+    except StorageError:
+        raise  # the market's fault, so the page keeps the answers and tries again
     except InputError as error:
         raise HTTPException(400, str(error)) from None
-    except work.Lapsed:
-        raise HTTPException(409, LAPSED) from None
-    except work.Collected:
-        raise HTTPException(409, COLLECTED) from None
-    # A set that was left in another tab can come in on top of a full quota.
-    if worker["prolific"] and _standing(market, db, worker, now).done > market.quota:
-        raise HTTPException(409, LAPSED)
+    except work.Closed as reason:
+        return show("closed", 409, reason=reason, assignment=form["assignment"])
+    except work.SentElsewhere as earlier:
+        return _set_page(market, request, form["assignment"], sent=form, earlier=earlier)
+    return RedirectResponse("/", 303)

@@ -5,18 +5,18 @@ import secrets
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import AbstractContextManager, suppress
 from decimal import Decimal
 from pathlib import Path
 
 from tqdm import tqdm
 
-from corpus.errors import InputError
+from corpus.errors import CrowdveilError, InputError
 from crowd.model import Batch, Prospect, Task, Vote
 from crowd.mturk.dry_run import write_dry_run
-from crowd.mturk.follow import follow
-from crowd.mturk.hit_records import Book, open_book
+from crowd.mturk.follow import follow, settle
+from crowd.mturk.hit_records import HitRecords, open_records
 from crowd.mturk.plan import Hit, Planner
 from crowd.mturk.service import SET_ASIDE, Refused, Service, Unreachable
 from crowd.mturk.terms import DAY, Terms
@@ -50,22 +50,22 @@ class MTurkBackend:
     def cost(self, batch: Batch) -> Decimal:
         history = {}
         if self._journal.exists():
-            with self._book() as book:
-                if planned := book.hits("batch = ?", batch.name):
+            with self._records() as records:
+                if planned := records.hits("batch = ?", batch.name):
                     return _cost(planned)
-                history = dict(book.history())
+                history = dict(records.history())
         return sum((hit.cost for hit in self._planner.hits(batch, history)), Decimal("0.00"))
 
     def most_cost(self, prospect: Prospect) -> Decimal:
         return self._planner.most_cost(prospect)
 
     def committed(self, unsent: Sequence[Batch] = ()) -> Decimal:
-        booked = Decimal("0.00")
+        recorded = Decimal("0.00")
         if self._journal.exists():
-            with self._book() as book:
-                booked += book.committed()
-                unsent = [batch for batch in unsent if not book.hits("batch = ?", batch.name)]
-        return sum(map(self.cost, unsent), booked)
+            with self._records() as records:
+                recorded += records.committed()
+                unsent = [batch for batch in unsent if not records.hits("batch = ?", batch.name)]
+        return sum(map(self.cost, unsent), recorded)
 
     def dry_run(self, batches: Iterable[Batch], folder: Path, notes: Sequence[str] = ()) -> Path:
         """Check every request and write the HITs' pages, with no credentials and no network.
@@ -75,54 +75,67 @@ class MTurkBackend:
         return write_dry_run(self._planner, batches, folder, notes)
 
     def check(self, batch: Batch) -> None:
-        with self._book() as book:
-            self._checked_plan(book, batch)
+        with self._records() as records:
+            self._checked_plan(records, batch)
 
     def publish(self, batch: Batch) -> None:
-        with self._book() as book:
-            if hits := self._checked_plan(book, batch):
-                book.add(batch.name, hits)
-            if not (unsent := self._unsent(book, batch)):
+        with self._records() as records:
+            if hits := self._checked_plan(records, batch):
+                records.add(batch.name, hits)
+            if not (unsent := self._unsent(records, batch)):
                 return
-            self._reconcile(book)
-            if not self._service.is_market and (unsent := self._unsent(book, batch)):
+            self._reconcile(records)
+            if not self._service.is_market and (unsent := self._unsent(records, batch)):
                 self._check_balance(_cost(unsent))
                 if any(row["repeat"] for row in unsent):
-                    self._exclude_earlier_workers(book, batch, unsent[0]["exclusion"])
-            self._send(book, batch)
+                    self._exclude_earlier_workers(records, batch, unsent[0]["exclusion"])
+            self._send(records, batch)
 
     def collect(self) -> list[Vote]:
         """Store new answers, then approve them all: nobody is refused pay."""
-        with self._book() as book:
-            if book.hits("withdrawn AND state != 'deleted' AND hit_id IS NULL"):
-                self._reconcile(book)
-            rows = book.hits("state = 'open' OR (withdrawn AND state != 'deleted')")
+        with self._records() as records:
+            if records.hits("withdrawn AND state != 'deleted' AND hit_id IS NULL"):
+                self._reconcile(records)
+            rows = records.hits("state = 'open' OR (withdrawn AND state != 'deleted')")
+            self._fetch_corrections(records)
             problems = Counter(
-                follow(self._service, book, row, labels=self._task.labels, terms=self._terms)
+                follow(self._service, records, row, labels=self._task.labels, terms=self._terms)
                 for row in tqdm(rows, "Collecting HITs", disable=None, leave=False, delay=2)
             )
             for problem, count in problems.items():
                 if problem and problem not in self._warned:
                     self._warned.add(problem)
                     logger.warning("%d of the HITs at %s %s", count, self._service.url, problem)
-            return book.votes()
+            return records.votes()
+
+    def retracted(self) -> list[Vote]:
+        """Answers that their worker has since corrected, or that the owner has rejected."""
+        with self._records() as records:
+            return records.retracted()
 
     def cancel(self) -> None:
         """Expire every HIT, pay for what was done, and delete the texts from the service."""
-        with self._book() as book:
-            book.withdraw()
+        with self._records() as records:
+            records.withdraw()
         self.collect()
         self.expect(0)
 
     def forget(self, items: Collection[str]) -> None:
         """Withdraw the HITs that show these items. `lapsed` says what their other items lose."""
-        with self._book() as book:
-            book.withdraw(set(items))
+        with self._records() as records:
+            records.withdraw(set(items))
         self.collect()
 
+    def withdraw_repeats(self, items: Collection[str]) -> None:
+        """Withdraw the open HITs that ask about these items for a second time."""
+        with self._records() as records:
+            found = records.withdraw(set(items), "repeat AND state = 'open'")
+        if found:
+            self.collect()
+
     def lapsed(self) -> dict[str, int]:
-        with self._book() as book:
-            return book.lapsed()
+        with self._records() as records:
+            return records.lapsed()
 
     def blocked(self) -> dict[str, bool]:
         """The workers blocked on the market's page, and whether each one's votes are set aside.
@@ -131,38 +144,50 @@ class MTurkBackend:
         """
         if not self._service.is_market:
             return {}
-        with _unless_too_old():
-            blocks = self._service.pages("ListWorkerBlocks", "WorkerBlocks")
-            return {block["WorkerId"]: block["Reason"] == SET_ASIDE for block in blocks}
-        return {}
+        blocks = self._service.pages("ListWorkerBlocks", "WorkerBlocks")
+        return {block["WorkerId"]: block["Reason"] == SET_ASIDE for block in blocks}
 
     def expect(self, votes: int) -> None:
         """Tell the market that later batches may ask for this many votes, so that people wait."""
         if not self._service.is_market:
             return
-        with self._book() as book, _unless_too_old():
-            if book.hits("hit_id IS NOT NULL"):
-                outlook = {"VotesToCome": votes, "LifetimeInSeconds": self._terms.lifetime}
-                self._service.call("UpdateOutlook", Project=book.project(), **outlook)
+        with self._records() as records:
+            if records.hits("hit_id IS NOT NULL"):
+                self._service.call(
+                    "AnnounceRounds",
+                    Project=records.project(),
+                    VotesToCome=votes,
+                    LifetimeInSeconds=self._terms.lifetime,
+                )
 
-    def _book(self) -> AbstractContextManager[Book]:
+    def _fetch_corrections(self, records: HitRecords) -> None:
+        """A market lets a worker change an answer after its HIT is full and paid for."""
+        if not (self._service.is_market and (paid := records.hits("state = 'paid'"))):
+            return
+        with suppress(CrowdveilError):  # a finished job goes on working once its market is shut
+            corrected = self._service.call("ListCorrectedHITs", Project=records.project())["HITIds"]
+            for row in paid:
+                if row["hit_id"] in corrected:
+                    settle(self._service, records, row, self._task.labels)
+
+    def _records(self) -> AbstractContextManager[HitRecords]:
         # A market may move to another address. MTurk's sandbox and production are different places.
-        return open_book(
+        return open_records(
             self._journal, "a market" if self._service.is_market else self._service.url
         )
 
-    def _unsent(self, book: Book, batch: Batch) -> list[sqlite3.Row]:
-        return book.hits("batch = ? AND hit_id IS NULL AND NOT withdrawn", batch.name)
+    def _unsent(self, records: HitRecords, batch: Batch) -> list[sqlite3.Row]:
+        return records.hits("batch = ? AND hit_id IS NULL AND NOT withdrawn", batch.name)
 
-    def _checked_plan(self, book: Book, batch: Batch) -> list[Hit]:
-        """The HITs to add to the book, which are none if it has the batch already."""
-        planned = book.hits("batch = ?", batch.name)
-        hits = [] if planned else self._planner.hits(batch, book.history())
-        if not hits and not self._unsent(book, batch):
+    def _checked_plan(self, records: HitRecords, batch: Batch) -> list[Hit]:
+        """The HITs to add to the records, which are none if it has the batch already."""
+        planned = records.hits("batch = ?", batch.name)
+        hits = [] if planned else self._planner.hits(batch, records.history())
+        if not hits and not self._unsent(records, batch):
             return []
         for hit in hits:
             self._planner.checked_requests(hit)
-        total = book.committed() + sum(hit.cost for hit in hits)
+        total = records.committed() + sum(hit.cost for hit in hits)
         self._planner.check_spend(total)
         if self._service.is_production and (not self._confirmed or self._terms.max_spend is None):
             raise InputError(
@@ -179,7 +204,9 @@ class MTurkBackend:
                 f"The batch costs ${needed}, and the account has ${balance}. Top it up."
             )
 
-    def _exclude_earlier_workers(self, book: Book, batch: Batch, qualification: str | None) -> None:
+    def _exclude_earlier_workers(
+        self, records: HitRecords, batch: Batch, qualification: str | None
+    ) -> None:
         if qualification is None:
             # Names must be unique. One orphaned by a kill is free, and has no holders.
             qualification = self._service.call(
@@ -188,8 +215,8 @@ class MTurkBackend:
                 Description="Keeps texts from coming to you twice. It says nothing of your work.",
                 QualificationTypeStatus="Active",
             )["QualificationType"]["QualificationTypeId"]
-            book.exclude(batch.name, qualification)
-        for worker in book.earlier_workers(batch.name):
+            records.exclude(batch.name, qualification)
+        for worker in records.earlier_workers(batch.name):
             self._service.call(
                 "AssociateQualificationWithWorker",
                 QualificationTypeId=qualification,
@@ -198,10 +225,10 @@ class MTurkBackend:
                 SendNotification=False,
             )
 
-    def _send(self, book: Book, batch: Batch) -> None:
+    def _send(self, records: HitRecords, batch: Batch) -> None:
         items = {item.id: item for item in batch.items}
         types: dict[str, str] = {}
-        for row in tqdm(self._unsent(book, batch), "Publishing HITs", disable=None, delay=2):
+        for row in tqdm(self._unsent(records, batch), "Publishing HITs", disable=None, delay=2):
             token = row["token"]
             if (
                 row["sent"]
@@ -212,9 +239,9 @@ class MTurkBackend:
                     "A HIT was sent over 120 days ago, so MTurk can no longer say whether it "
                     "arrived. Rather than risk paying twice, run `crowdveil cancel`."
                 )
-            shown = tuple(items[item] for item in book.items(token) if item in items)
+            shown = tuple(items[item] for item in records.items(token) if item in items)
             if not shown:
-                book.update(token, withdrawn=True)
+                records.update(token, withdrawn=True)
                 continue
             reward, price = Decimal(row["reward"]), Decimal(row["price"])
             hit = Hit(shown, row["votes"], reward, price, row["repeat"])
@@ -222,40 +249,32 @@ class MTurkBackend:
             if (key := repr(hit_type)) not in types:
                 types[key] = self._service.call("CreateHITType", **hit_type)["HITTypeId"]
             request = self._planner.creation(
-                hit, hit_type=types[key], token=token, project=book.project()
+                hit, hit_type=types[key], token=token, project=records.project()
             )
-            book.update(token, sent=row["sent"] or time.time())
+            records.update(token, sent=row["sent"] or time.time())
             try:
                 created = self._service.call("CreateHITWithHITType", **request)["HIT"]
             except Refused as refusal:
                 if refusal.code != "hitalreadyexists":
                     raise
                 # boto3 repeated a request whose reply was lost.
-                self._reconcile(book)
-                if book.hits("token = ? AND hit_id IS NULL", token):
+                self._reconcile(records)
+                if records.hits("token = ? AND hit_id IS NULL", token):
                     raise Unreachable("A HIT exists but is not listed yet. Run again.") from None
             else:
-                book.update(
+                records.update(
                     token, hit_id=created["HITId"], expires=created["Expiration"].timestamp()
                 )
 
-    def _reconcile(self, book: Book) -> None:
+    def _reconcile(self, records: HitRecords) -> None:
         """Find the HITs whose request was sent but whose reply was never recorded."""
-        doubtful = book.hits("sent IS NOT NULL AND hit_id IS NULL AND state != 'deleted'")
+        doubtful = records.hits("sent IS NOT NULL AND hit_id IS NULL AND state != 'deleted'")
         if tokens := {row["token"] for row in doubtful}:
             for hit in self._service.pages("ListHITs", "HITs"):
                 if (token := hit.get("RequesterAnnotation", "")) in tokens:
-                    book.update(token, hit_id=hit["HITId"], expires=hit["Expiration"].timestamp())
-
-
-@contextmanager
-def _unless_too_old() -> Iterator[None]:
-    """A market of an earlier release lacks some operations, and a job can do without them."""
-    try:
-        yield
-    except Refused as refusal:
-        if refusal.code != "notsupported":
-            raise
+                    records.update(
+                        token, hit_id=hit["HITId"], expires=hit["Expiration"].timestamp()
+                    )
 
 
 def _cost(rows: Iterable[sqlite3.Row]) -> Decimal:

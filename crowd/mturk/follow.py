@@ -9,7 +9,7 @@ from typing import Any
 
 from corpus import match_label
 from crowd.model import Vote
-from crowd.mturk.hit_records import Book
+from crowd.mturk.hit_records import HitRecords
 from crowd.mturk.question import read_answers
 from crowd.mturk.service import Refused, Service
 from crowd.mturk.terms import DAY, Terms
@@ -24,41 +24,41 @@ LISTING_LAG = 600
 
 
 def follow(
-    service: Service, book: Book, row: sqlite3.Row, *, labels: Sequence[str], terms: Terms
+    service: Service, records: HitRecords, row: sqlite3.Row, *, labels: Sequence[str], terms: Terms
 ) -> str | None:
     """Bring one HIT up to date. Returns what the owner should know about it, if anything."""
     if row["hit_id"] is None:
         if row["withdrawn"]:
             if not service.is_market and time.time() < (row["sent"] or 0) + LISTING_LAG:
                 return UNLISTED
-            book.update(row["token"], state="deleted")
+            records.update(row["token"], state="deleted")
         return None
     try:
         if row["withdrawn"]:
-            return _withdraw(service, book, row, labels)
-        received, paid = _settle(service, book, row, labels)
+            return _withdraw(service, records, row, labels)
+        received, paid = settle(service, records, row, labels)
         if not paid:
             return UNPAID
         if received >= row["votes"]:
-            book.update(row["token"], state="paid")
+            records.update(row["token"], state="paid")
             return None
-        return _keep_open(service, book, row, terms)
+        return _keep_open(service, records, row, terms)
     except Refused as refusal:
         if refusal.code != "hitdoesnotexist":
             raise
         if not row["withdrawn"]:
             return GONE
-        book.update(row["token"], state="deleted")
+        records.update(row["token"], state="deleted")
         return None
 
 
-def _settle(
-    service: Service, book: Book, row: sqlite3.Row, labels: Sequence[str]
+def settle(
+    service: Service, records: HitRecords, row: sqlite3.Row, labels: Sequence[str]
 ) -> tuple[int, bool]:
     """How many assignments the HIT has, and whether all are decided. Stores before it pays."""
     assignments = list(service.pages("ListAssignmentsForHIT", "Assignments", HITId=row["hit_id"]))
-    items = book.items(row["token"])
-    book.record(
+    items = records.items(row["token"])
+    records.record(
         row["token"],
         {
             vote: assignment["AssignmentStatus"] == "Rejected"
@@ -89,18 +89,20 @@ def _votes(assignment: dict[str, Any], items: list[str], labels: Sequence[str]) 
     ]
 
 
-def _keep_open(service: Service, book: Book, row: sqlite3.Row, terms: Terms) -> str | None:
+def _keep_open(service: Service, records: HitRecords, row: sqlite3.Row, terms: Terms) -> str | None:
     if row["expires"] > time.time():
         return None
     wanted = row["sent"] + terms.lifetime
     if wanted <= time.time():
         return EXPIRED
     _set_expiry(service, row["hit_id"], wanted)
-    book.update(row["token"], expires=wanted)
+    records.update(row["token"], expires=wanted)
     return None
 
 
-def _withdraw(service: Service, book: Book, row: sqlite3.Row, labels: Sequence[str]) -> str | None:
+def _withdraw(
+    service: Service, records: HitRecords, row: sqlite3.Row, labels: Sequence[str]
+) -> str | None:
     hit = _describe(service, row["hit_id"])
     if hit["HITStatus"] != "Disposed":
         if hit["Expiration"].timestamp() > time.time() - DAY:
@@ -108,7 +110,7 @@ def _withdraw(service: Service, book: Book, row: sqlite3.Row, labels: Sequence[s
             _set_expiry(service, row["hit_id"], time.time() - 2 * DAY - secrets.randbelow(10**6))
             hit = _describe(service, row["hit_id"])
         # The answers are fetched after this look at the HIT, so none can come between and be lost.
-        _, paid = _settle(service, book, row, labels)
+        _, paid = settle(service, records, row, labels)
         if not paid:
             return UNPAID
         if hit["HITStatus"] not in ("Reviewable", "Reviewing") or hit.get(
@@ -120,7 +122,7 @@ def _withdraw(service: Service, book: Book, row: sqlite3.Row, labels: Sequence[s
         except Refused:
             if _describe(service, row["hit_id"])["HITStatus"] != "Disposed":
                 raise
-    book.update(row["token"], state="deleted")
+    records.update(row["token"], state="deleted")
     return None
 
 

@@ -34,11 +34,15 @@ CREATE TABLE IF NOT EXISTS crowd_answers (
     token TEXT NOT NULL, item TEXT NOT NULL, worker TEXT NOT NULL, label TEXT, seconds REAL,
     rejected INTEGER NOT NULL, PRIMARY KEY (token, item, worker)
 );
+CREATE TABLE IF NOT EXISTS crowd_earlier_answers (item TEXT NOT NULL, worker TEXT NOT NULL, label);
+CREATE TRIGGER IF NOT EXISTS crowd_answer_changed AFTER UPDATE ON crowd_answers BEGIN
+    INSERT INTO crowd_earlier_answers VALUES (old.item, old.worker, old.label);
+END;
 """
 
 
 @contextmanager
-def open_book(path: Path, service: str) -> Iterator["Book"]:
+def open_records(path: Path, service: str) -> Iterator["HitRecords"]:
     with open_journal(path, _SCHEMA) as journal:
         row = journal.execute("SELECT service FROM crowd_service").fetchone()
         if row and row["service"] != service:
@@ -51,10 +55,10 @@ def open_book(path: Path, service: str) -> Iterator["Book"]:
             with journal:
                 for table in ("crowd_service", "crowd_hits", "crowd_hit_items"):
                     journal.execute(f"DELETE FROM {table}")
-        yield Book(journal, service)
+        yield HitRecords(journal, service)
 
 
-class Book:
+class HitRecords:
     """Each method is one transaction."""
 
     def __init__(self, journal: sqlite3.Connection, service: str) -> None:
@@ -119,15 +123,16 @@ class Book:
             query = "UPDATE crowd_hits SET exclusion = ? WHERE batch = ?"
             self._db.execute(query, (qualification, batch))
 
-    def withdraw(self, items: Collection[str] | None = None) -> None:
-        """Mark every HIT, or those that show one of `items`, as wanted gone."""
+    def withdraw(self, items: Collection[str] | None = None, where: str = "1") -> int:
+        """Mark every HIT, or those that show one of `items`, as wanted gone, and count them."""
         rows = self._db.execute("SELECT token, item FROM crowd_hit_items").fetchall()
         tokens = {token for token, item in rows if items is None or item in items}
         with self._db:
-            self._db.executemany(
-                "UPDATE crowd_hits SET withdrawn = ? WHERE token = ? AND NOT withdrawn",
+            return self._db.executemany(
+                f"UPDATE crowd_hits SET withdrawn = ? WHERE {where} AND token = ? "
+                "AND NOT withdrawn",
                 ((1 if items is None else FOR_AN_ITEM, token) for token in tokens),
-            )
+            ).rowcount
 
     def lapsed(self) -> dict[str, int]:
         """For each item, the places left empty in the HITs that were withdrawn for an item."""
@@ -154,9 +159,17 @@ class Book:
         with self._db:
             self._db.executemany(
                 "INSERT INTO crowd_answers VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE "
-                "SET rejected = excluded.rejected WHERE rejected != excluded.rejected",
+                "SET label = excluded.label, rejected = excluded.rejected "
+                "WHERE (label, rejected) IS NOT (excluded.label, excluded.rejected)",
                 ((token, v.item, v.worker, v.label, v.seconds, no) for v, no in rejected.items()),
             )
+
+    def retracted(self) -> list[Vote]:
+        rows = self._db.execute(
+            "SELECT item, worker, label FROM crowd_earlier_answers "
+            "EXCEPT SELECT item, worker, label FROM crowd_answers WHERE NOT rejected"
+        )
+        return [Vote(*row) for row in rows]
 
     def votes(self) -> list[Vote]:
         rows = self._db.execute(

@@ -56,6 +56,7 @@ class Backend(Choice):
     votes: int = Field(default=5, ge=1, le=1000)
     max_votes: int | None = Field(default=None, ge=1, le=1000)
     max_texts: int | None = Field(default=None, ge=1)
+    recipient: str | None = Field(default=None, pattern=r"\S", max_length=200)
     controls: ProjectPath | None = None
     llm: Models | None = None
 
@@ -83,7 +84,13 @@ class Backend(Choice):
 
     def recipients(self) -> list[str]:
         """Who receives the texts, as phrases for the disclosure statement. Name no file or key."""
-        return [f"the workers of the {self.backend} backend"]
+        return [self.recipient or f"the workers of the {self.backend} backend"]
+
+    def unnamed_recipients(self) -> set[str]:
+        """The phrases that stand for the workers in a batch that went with no `recipient`."""
+        unnamed = self.model_copy(update={"recipient": None})
+        named = self.model_copy(update={"recipient": "someone"})
+        return {*unnamed.recipients(), *Backend.recipients(unnamed)} - set(named.recipients())
 
     def terms_in_words(self) -> list[str]:
         """Sentences for a preview: where the work goes, who may take it, and at what price."""

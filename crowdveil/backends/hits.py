@@ -72,7 +72,8 @@ class Market(Hits):
         return Service.market(self.endpoint, key_file=key_file)
 
     def recipients(self) -> list[str]:
-        return [f"the people invited to the owner's labelling site at {self._host()}"]
+        people = f"{self.recipient}, through" if self.recipient else "the people invited to"
+        return [f"{people} the owner's labelling site at {self._host()}"]
 
     def terms_in_words(self) -> list[str]:
         return [
@@ -98,7 +99,8 @@ class MTurk(Hits):
         return Service.mturk(self.endpoint or "sandbox")
 
     def recipients(self) -> list[str]:
-        return [f"whoever runs the Mechanical Turk service at {self._host()}, and its workers"]
+        operator = f"{self.recipient}, who runs" if self.recipient else "whoever runs"
+        return [f"{operator} the Mechanical Turk service at {self._host()}, and its workers"]
 
     def terms_in_words(self) -> list[str]:
         wanted = {

@@ -5,9 +5,12 @@ from urllib.parse import parse_qs
 import pytest
 
 from crowd import MTurkBackend, Task
+from crowd.markup import render
 from crowd.mturk import question
 from tests.crowd.market_kit import chromium, join
 from tests.crowd.pages import AWKWARD
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +82,7 @@ def test_an_mturk_page_submits_only_once_accepted(browser, market, task, make_ba
 
 PHONE = {"viewport": {"width": 390, "height": 700}, "has_touch": True}
 LONG = "I have written about this order twice already, and nobody has answered. " * 28
-TEAMS = [f"team {number} (loans)" for number in range(1, 29)] + ["Réclamations", "fraud"]
+TEAMS = [f"team {a}{b} (loans)" for a in "klmnopq" for b in "wxyz"] + ["Réclamations", "fraud"]
 
 
 @pytest.fixture
@@ -101,12 +104,12 @@ def test_thirty_labels_fit_a_screen_and_are_found_by_typing(
     tab.keyboard.type("\nzzz\n")
     assert tab.get_by_role("status").inner_text() == "No label matches"
     tab.keyboard.press("Escape")
-    tab.keyboard.type("recl\nstolen\n0\nteam 2")
+    tab.keyboard.type("recl\nstolen\n0\nteam l")
     tab.keyboard.press("ArrowDown")
     tab.keyboard.type("\n\n")
     tab.get_by_text("Your answers are saved").wait_for()
     labels = [vote.label for vote in many_labels.collect()]
-    assert labels == [TEAMS[11], "Réclamations", "fraud", None, TEAMS[19]]
+    assert labels == [TEAMS[11], "Réclamations", "fraud", None, TEAMS[5]]
 
 
 def test_on_a_phone_each_page_and_text_opens_at_its_top(browser, market, many_labels, make_batch):
@@ -126,18 +129,55 @@ def test_on_a_phone_each_page_and_text_opens_at_its_top(browser, market, many_la
     assert line["width"] > 250 and 0 < line["y"] < 300
 
 
-def test_each_paragraph_has_its_own_direction(browser, market, requester, make_batch):
-    requester.publish(make_batch(["Subject: refund\nأريد استرداد أموالي"]))
-    tab = join(browser, market.links()["join"], "ana")
-    english, arabic = tab.locator(".shown").evaluate(
-        """text => [0, 16].map(start => {
-            const range = new Range();
-            range.setStart(text.firstChild, start);
-            range.setEnd(text.firstChild, start + 1);
-            return (range.getBoundingClientRect().x - text.offsetLeft) / text.offsetWidth;
-        })"""
+@pytest.mark.parametrize("where", ["market", "mturk", "batch template"])
+def test_each_line_runs_the_way_of_most_of_its_words(
+    browser, market, requester, task, make_batch, where
+):
+    arabic = "iPhone لا يعمل وأريد استرداد أموالي"
+    batch = make_batch([f"{arabic}\n<NAME> شكرا\nمحمد wants a refund"])
+    if where == "market":
+        requester.publish(batch)
+        tab = join(browser, market.links()["join"], "ana")
+    elif where == "mturk":
+        (tab := browser.new_page()).set_content(question.page(task, batch.items))
+    else:
+        html = render("batch_template.html", task=task).replace("${text}", arabic)
+        (tab := browser.new_page()).set_content(html)
+    starts = tab.locator("p.text").evaluate(
+        """text => {
+            const walker = document.createTreeWalker(text, NodeFilter.SHOW_TEXT), starts = [];
+            while (walker.nextNode()) {
+                for (const line of walker.currentNode.data.matchAll(/^./gm)) {
+                    const range = new Range(), box = text.getBoundingClientRect();
+                    range.setStart(walker.currentNode, line.index);
+                    range.setEnd(walker.currentNode, line.index + 1);
+                    starts.push((range.getBoundingClientRect().x - box.x) / box.width);
+                }
+            }
+            return starts;
+        }"""
     )
-    assert english < 0.1 and arabic > 0.9
+    expected = [True] if where == "batch template" else [True, True, False]
+    assert [start > 0.5 for start in starts] == expected
+
+
+@pytest.mark.parametrize(
+    ("labels", "typed", "chosen"),
+    [
+        (["0", "1"], "10?", ["1", "0", None]),
+        (["5 stars", "1 star", "10", "unrated"], "15B", ["1 star", "5 stars", "unrated"]),
+        ([str(n) for n in range(-1, 11)], "1\n-1\n0\n", ["1", "-1", "0"]),
+    ],
+)
+def test_a_digit_chooses_the_label_that_it_spells(
+    browser, market, market_service, make_batch, tmp_path, labels, typed, chosen
+):
+    requester = MTurkBackend(Task("Which?", labels), market_service, journal=tmp_path / "r.sqlite")
+    requester.publish(make_batch(3))
+    tab = join(browser, market.links()["join"], "ana")
+    tab.keyboard.type(typed + "\n")
+    tab.get_by_text("Your answers are saved").wait_for()
+    assert labels_of(requester) == chosen
 
 
 def test_answers_outlive_the_tab_and_a_double_click_moves_once(
@@ -157,16 +197,148 @@ def test_answers_outlive_the_tab_and_a_double_click_moves_once(
     assert tab.evaluate("localStorage.length") == 0
 
 
+def labels_of(requester):
+    return [vote.label for vote in requester.collect()]
+
+
+def lose_the_reply(tab):
+    tab.route("**/work", lambda route: (route.fetch(max_redirects=0), route.abort()), times=1)
+
+
 def test_an_answer_changed_after_a_lost_reply_counts(browser, market, requester, make_batch):
     requester.publish(make_batch(1))
     tab = join(browser, market.links()["join"], "ana")
-    tab.route("**/work", lambda route: (route.fetch(max_redirects=0), route.abort()), times=1)
+    lose_the_reply(tab)
     tab.keyboard.type("1\n")
     tab.get_by_text("Your answers are still here").wait_for()
+    assert labels_of(requester) == ["yes"]
     tab.keyboard.press("ArrowLeft")
-    tab.keyboard.type("2\n")
+    with tab.expect_response("**/work"):
+        tab.keyboard.type("2")
+    assert labels_of(requester) == ["no"]
+    tab.keyboard.press("Enter")
     tab.get_by_text("Your answers are saved").wait_for()
-    assert [vote.label for vote in requester.collect()] == ["no"]
+
+
+@pytest.mark.parametrize(("texts", "next_page"), [(2, "answers are saved"), (4, "text number 2")])
+def test_a_correction_made_offline_after_a_lost_reply_outlives_a_reload(
+    browser, market, requester, make_batch, texts, next_page
+):
+    requester.publish(make_batch(texts))
+    tab = join(browser, market.links()["join"], "ana")
+    lose_the_reply(tab)
+    tab.keyboard.type("11\n")
+    tab.get_by_text("Your answers are still here").wait_for()
+    tab.route("**/work", lambda route: route.abort(), times=1)
+    tab.keyboard.press("ArrowLeft")
+    with tab.expect_event("requestfailed"):
+        tab.keyboard.type("2")
+    assert labels_of(requester) == ["yes", "yes"]
+    with tab.expect_response("**/work"):
+        tab.reload(wait_until="commit")
+    tab.get_by_text(next_page).wait_for()
+    assert labels_of(requester) == ["yes", "no"]
+    assert tab.evaluate("localStorage.length") == 0
+
+
+@pytest.mark.parametrize("reply_comes", ["after the correction", "before it"])
+def test_a_correction_during_a_slow_send_counts(
+    browser, market, requester, make_batch, reply_comes
+):
+    requester.publish(make_batch(1))
+    tab, held = join(browser, market.links()["join"], "ana"), []
+    tab.route("**/work", lambda route: route.continue_() if held else held.append(route))
+    tab.keyboard.type("1\n")
+    tab.get_by_text("Sending…").wait_for()
+    tab.locator("#review li button").click()
+    if reply_comes == "before it":
+        held[0].continue_()
+        tab.get_by_text("Sending…").wait_for(state="detached")
+        tab.keyboard.type("2\n")
+    else:
+        with tab.expect_response("**/work"):
+            tab.get_by_role("button", name="no", exact=True).click()
+        held[0].continue_()  # so the first answers arrive last
+    tab.get_by_text("Your answers are saved").wait_for()
+    assert labels_of(requester) == ["no"]
+
+
+def test_a_set_that_closed_unconfirmed_is_told_of_once(browser, market, requester, make_batch):
+    requester.publish(make_batch(1))
+    tab = join(browser, market.links()["join"], "ana")
+    lose_the_reply(tab)
+    tab.keyboard.type("1\n")
+    tab.get_by_text("Your answers are still here").wait_for()
+    requester.cancel()
+    tab.reload(wait_until="commit")
+    tab.get_by_text("that you sent for this set are saved").wait_for()
+    tab.wait_for_function("() => !localStorage.length")
+    tab.get_by_role("link", name="Continue").click()
+    tab.get_by_text("Thank you").wait_for()
+
+
+def test_two_tabs_work_on_one_set_of_answers(browser, market, requester, make_batch):
+    requester.publish(make_batch(2))
+    first = join(profile := browser.new_context(), market.links()["join"], "ana")
+    (second := profile.new_page()).goto(market.url)
+    first.keyboard.type("1")
+    second.get_by_text("Text 2 of 2").wait_for()
+    second.keyboard.type("2")
+    first.get_by_text("Check your answers").wait_for()
+    first.keyboard.press("Enter")
+    second.get_by_text("Your answers are saved").wait_for()
+    assert labels_of(requester) == ["yes", "no"]
+
+
+@pytest.mark.parametrize(("choice", "label"), [("Keep the saved", "yes"), ("Replace them", "no")])
+def test_a_second_device_is_asked_whose_answers_stand(
+    browser, market, requester, make_batch, choice, label
+):
+    requester.publish(make_batch(1))
+    first = join(browser, market.links()["join"], "ana")
+    second = browser.new_page(storage_state=first.context.storage_state())
+    second.goto(market.url)
+    first.keyboard.type("1\n")
+    first.get_by_text("Your answers are saved").wait_for()
+    second.keyboard.type("2\n")
+    second.get_by_text("Saved: yes").wait_for()
+    assert labels_of(requester) == ["yes"]
+    second.get_by_role("button", name=choice).click()
+    second.get_by_text("Your answers are saved").wait_for()
+    assert labels_of(requester) == [label]
+
+
+@pytest.mark.parametrize("has_clipboard", [True, False])
+def test_every_link_can_be_copied(browser, market, visit, has_clipboard):
+    visit("ana")
+    tab = browser.new_page(permissions=["clipboard-write"])
+    if not has_clipboard:  # as over plain HTTP
+        tab.add_init_script("delete Navigator.prototype.clipboard")
+    tab.goto(market.links()["owner"])
+    links, pasted = tab.locator("input[readonly]").all(), tab.get_by_placeholder("Name")
+    pasted.evaluate("box => box.removeAttribute('maxlength')")
+    assert len(links) == 3
+    for link, button in zip(links, tab.locator(".copy").all(), strict=True):
+        button.click()
+        button.get_by_text("Copied").wait_for()
+        pasted.clear()
+        pasted.press("Control+v")
+        assert pasted.input_value() == link.input_value()
+
+
+def test_unblocking_says_that_votes_will_count_again(browser, market, requester, visit, make_batch):
+    requester.publish(make_batch(2))
+    visit("ana").label_everything()
+    (tab := browser.new_page(**PHONE)).goto(market.links()["owner"])
+    tab.get_by_role("button", name="Block").tap()
+    tab.get_by_role("button", name="Set votes aside").tap()
+    tab.get_by_text("0 of 2 votes").wait_for()
+    tab.get_by_text("Unblock…").tap()
+    assert tab.get_by_text("votes on 2 texts will count again").is_visible()
+    assert list(requester.blocked().values()) == [True]
+    tab.get_by_role("button", name="Unblock, and count").tap()
+    tab.get_by_text("2 of 2 votes").wait_for()
+    assert requester.blocked() == {}
 
 
 def test_the_next_round_appears_unprompted(browser, market, requester, make_batch):

@@ -9,9 +9,10 @@ from corpus import InputError
 from crowd import Batch, MTurkBackend
 from crowd.market import progress
 from crowd.market.database import Database
-from crowd.market.requester import _OPERATIONS
 from crowd.mturk.service import Refused
 from tests.crowd.pages import AWKWARD, Page
+
+pytestmark = pytest.mark.slow
 
 PAST_THE_DEADLINE = 601
 
@@ -104,14 +105,49 @@ def test_only_a_whole_answer_of_its_own_worker_counts(requester, visit, make_bat
     assert [vote.label for vote in requester.collect()] == ["yes"]
 
 
-def test_a_changed_answer_counts_or_is_said_to_be_too_late(requester, visit, make_batch):
-    requester.publish(make_batch(["a"], votes=2))
+@pytest.mark.parametrize("votes", [1, 2])
+def test_a_correction_counts_even_once_collected(requester, visit, make_batch, votes):
+    requester.publish(make_batch(["a"], votes=votes))
     page = (ana := visit("ana")).take()
-    assert ana.answer(page, "0").status_code == ana.answer(page, "1").status_code == 200
-    assert [vote.label for vote in requester.collect()] == ["no"]
-    assert ana.answer(page, "1").status_code == 200
-    assert "too late to change" in ana.answer(page, "0").text
-    assert [vote.label for vote in requester.collect()] == ["no"]
+    earlier = set()
+    for choice, label in [("0", "yes"), ("1", "no"), ("?", None), ("0", "yes")]:
+        ana.answer(page, choice).raise_for_status()
+        assert [vote.label for vote in requester.collect()] == [label]
+        assert {vote.label for vote in requester.retracted()} == earlier - {label}
+        earlier.add(label)
+    requester.cancel()
+    assert "cannot be changed" in ana.answer(page, "1").text
+
+
+def test_a_delayed_send_does_not_undo_a_later_one(requester, visit, make_batch):
+    requester.publish(make_batch(["a"]))
+    page = (ana := visit("ana")).take()
+    ana.answer(page, "0", sends="first")
+    ana.answer(page, "0", sends="first second third")
+    assert ana.answer(page, "1", sends="first second").status_code == 409
+    assert [vote.label for vote in requester.collect()] == ["yes"]
+
+
+def test_a_worker_is_kept_for_as_long_as_they_may_be_needed(market, requester, visit, make_batch):
+    ana, bo, owner = visit("ana"), visit("bo"), visit()
+    owner.get(market.links()["owner"])
+    assert ana.get("/phase").text == "wait"  # nothing is published yet
+    requester.publish(make_batch(["a"]))
+    held = bo.take()
+    assert ana.get("/phase").text == "wait"  # bo may never finish
+    bo.answer(held)
+    assert ana.get("/phase").text == "end"
+
+    owner.act("/owner", **{"set-aside": (spammer := requester.collect()[0].worker)})
+    assert (ana.get("/phase").text, bo.get("/phase").text) == ("wait", "end")
+    owner.act("/owner", count=spammer)
+    assert ana.get("/phase").text == "end"
+
+    requester.publish(make_batch(["b", "c"], name="round-2", prefix="j"))
+    requester.forget(["j0"])
+    assert ana.get("/phase").text == "wait"  # for the other text of that set
+    requester.cancel()
+    assert ana.get("/phase").text == "end"
 
 
 def test_cancel_keeps_work_in_hand_and_erases_the_texts(requester, visit, make_batch, tmp_path):
@@ -155,16 +191,25 @@ def test_a_blocked_workers_votes_are_flagged_and_can_be_set_aside(
     html = owner.act("/owner", **{"set-aside": ana}).text
     assert "votes set aside: 2" in html and html.count("$0.10") == 2
     assert requester.blocked() == {ana: True}
-    owner.act("/owner", unblock=ana)
-    assert requester.blocked() == {}
+    assert "2 of 4 votes" in html
+    assert owner.act("/owner", unblock=ana).status_code == 409
+    owner.act("/owner", block=ana)  # from a page that is out of date
+    assert requester.blocked() == {ana: True}
+    assert "4 of 4 votes" in owner.act("/owner", count=ana).text
+    assert requester.blocked() == {ana: False}
 
 
-def test_a_market_of_an_earlier_release_still_serves_a_job(requester, make_batch, monkeypatch):
-    for operation in ("ListWorkerBlocks", "UpdateOutlook"):
-        monkeypatch.delitem(_OPERATIONS, operation)
-    requester.publish(make_batch())
-    requester.expect(5)
-    assert requester.blocked() == {}
+def test_counting_votes_again_stops_their_replacement_at_once(market, requester, visit, make_batch):
+    requester.publish(batch := make_batch(2))
+    visit("ana").label_everything()
+    ana, owner = requester.collect()[0].worker, visit()
+    owner.get(market.links()["owner"])
+    owner.act("/owner", **{"set-aside": ana})
+    requester.publish(Batch("again", batch.items, 1))
+    requester.publish(make_batch(["other"], name="round-2", prefix="j"))
+    assert "0 of 3 votes" in owner.get("/owner").text
+    assert "2 of 3 votes" in owner.act("/owner", count=ana).text
+    assert visit("bo").label_everything() == ["other"]
 
 
 def test_the_owner_sees_progress_speed_and_agreement(market, requester, visit, make_batch):
@@ -235,8 +280,8 @@ def test_paging_tokens_and_review_follow_mturk(requester, market_service, visit,
 def test_a_newer_or_foreign_database_is_refused(tmp_path):
     Database(tmp_path / "market.sqlite").close()
     with closing(sqlite3.connect(tmp_path / "market.sqlite")) as db:
-        db.execute("PRAGMA user_version = 3")
-    with pytest.raises(InputError, match="format 3"):
+        db.execute("PRAGMA user_version = 99")
+    with pytest.raises(InputError, match="format 99"):
         Database(tmp_path / "market.sqlite")
     (tmp_path / "notes").write_text("not a database, and longer than a header" * 9)
     with pytest.raises(InputError, match="not a crowdveil market"):

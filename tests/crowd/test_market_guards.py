@@ -16,6 +16,8 @@ from crowd.mturk import question
 from crowd.mturk.limits import check_request
 from tests.crowd.pages import Page
 
+pytestmark = pytest.mark.slow
+
 TARGET = "MTurkRequesterServiceV20170117."
 
 

@@ -5,6 +5,8 @@ import pytest
 from crowd import MTurkBackend, Terms
 from crowd.market.standing import HOLD_SECONDS
 
+pytestmark = pytest.mark.slow
+
 TURNED_AWAY = "return your submission"
 
 
@@ -67,6 +69,38 @@ def test_between_rounds_people_are_held_and_only_work_earns_the_link(
     assert completed(early) and not completed(late)
     requester.expect(0)
     assert "no completion link" in late.get("/").text and not completed(late)
+
+
+def test_a_participant_who_has_finished_keeps_the_link(market, requester, arrive, make_batch):
+    requester.publish(make_batch(2))
+    (person := arrive()).label_everything()
+    assert completed(person)
+    requester.expect(10)
+    assert completed(person)
+    requester.publish(make_batch(2, name="round-2", prefix="j"))
+    assert completed(person) and completed(arrive()) and completed(arrive(study=""))
+    assert person.take().texts == []
+
+
+def test_the_link_is_earned_by_a_wait_with_the_page_closed(market, requester, arrive, make_batch):
+    requester.publish(make_batch(2))
+    requester.expect(10)
+    (person := arrive()).label_everything()
+    market.clock.ahead = HOLD_SECONDS + 1
+    requester.publish(make_batch(2, name="round-2", prefix="j"))
+    assert completed(person)
+
+
+def test_the_link_outlives_a_restart_with_other_options(market, requester, arrive, make_batch):
+    requester.publish(make_batch(2))
+    (person := arrive()).label_everything()
+    link = market.links()["prolific"]
+    vars(market)["completion_url"] = None
+    assert completed(arrive(link=link))
+    vars(market)["completion_url"] = "https://prolific.example/done?cc=NEXT"
+    assert completed(person) and "NEXT" in person.get("/").text  # it may mend a mistyped code
+    arrive("p2", "s2")
+    assert completed(person) and "NEXT" not in person.get("/").text
 
 
 def test_a_blocked_participant_is_turned_away(market, requester, visit, arrive, make_batch):

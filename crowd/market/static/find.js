@@ -3,13 +3,15 @@
 const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").replace(/[\s_-]+/g, " ").toLowerCase().trim();
 
 // How well a button answers the query: 0 is best, and -1 is not at all.
-function rank(choice, query) {
-  const name = plain(choice.querySelector("b").textContent);
+function rank(choice, typed) {
+  const label = choice.querySelector("b").textContent;
+  const [name, query] = [plain(label), plain(typed)];
   const meaning = plain(choice.querySelector("small")?.textContent ?? "");
   const words = query.split(" ");
   return [
+    label === typed,
     name === query,
-    choice.dataset.key === (query === "?" ? "0" : query),
+    choice.dataset.key === query || (query === "?" && choice.value === query),
     name.startsWith(query),
     words.every((word) => name.includes(word)),
     words.every((word) => `${name} ${meaning}`.includes(word)),
@@ -34,8 +36,8 @@ export function finder(box, status, choices, choose, showMeanings) {
   }
 
   function search() {
-    const query = plain(box.value);
-    const ranked = query ? choices.map((choice) => [rank(choice, query), choice]) : [];
+    const query = box.value.trim();
+    const ranked = plain(query) ? choices.map((choice) => [rank(choice, query), choice]) : [];
     matches = ranked.filter(([place]) => place >= 0).sort(([a], [b]) => a - b).map(([, choice]) => choice);
     picked = 0;
     draw();

@@ -23,7 +23,7 @@ _LONGEST_WRITTEN = Item("unwritten", "x" * LONGEST_WRITTEN, "unwritten")
 
 
 @dataclass(frozen=True)
-class Outlook:
+class LaterWork:
     """Bounds on what may follow the batches that are sent or planned."""
 
     rounds: list[Prospect]
@@ -75,10 +75,10 @@ def dollars(amount: Decimal) -> str:
     return f"${Decimal(math.ceil(amount * 100)) / 100:,.2f}"
 
 
-def look_ahead(store: Store, settings: Settings, planned: Planned = ()) -> Outlook:
-    outlook, backend = Outlook([], []), settings.crowd
+def look_ahead(store: Store, settings: Settings, planned: Planned = ()) -> LaterWork:
+    later, backend = LaterWork([], []), settings.crowd
     if store.closed or not (settings.privacy.pooled or backend.max_votes):
-        return outlook
+        return later
     wanted = Counter(store.votes.wanted())
     rounds = Counter(batch.release for batch in store.batches.rounds())
     for release, batch in planned:
@@ -103,13 +103,13 @@ def look_ahead(store: Store, settings: Settings, planned: Planned = ()) -> Outlo
             # Each round rounds its share of control questions up.
             mixed_in = min(math.ceil(CONTROL_SHARE * texts) + batches - 1, len(controls))
             work = Prospect(unasked + controls, texts + mixed_in, backend.votes, batches)
-            outlook.rounds.append(work)
+            later.rounds.append(work)
         if most := backend.max_votes:
             votes = sum(max(most - wanted[item.id], 0) for item in items if item.id in wanted)
             votes += texts * (most - backend.votes)
             # At worst each extra vote has a HIT to itself.
-            outlook.extra_votes.append(Prospect(items, votes, 1, votes, repeat=True))
-    return outlook
+            later.extra_votes.append(Prospect(items, votes, 1, votes, repeat=True))
+    return later
 
 
 def payers(backend: crowd.Backend) -> dict[str, Paying]:
@@ -123,7 +123,7 @@ def payers(backend: crowd.Backend) -> dict[str, Paying]:
 
 
 def bills(
-    store: Store, terms: Backend, backend: crowd.Backend, planned: Planned, outlook: Outlook
+    store: Store, terms: Backend, backend: crowd.Backend, planned: Planned, later: LaterWork
 ) -> list[Bill]:
     caps = {"people": terms.spending_cap, "models": terms.llm.max_spend if terms.llm else None}
     earlier, unsent, zero = store.earlier_costs or {}, store.batches.unsent(), Decimal()
@@ -133,8 +133,8 @@ def bills(
             caps[payee],
             so_far=Decimal(earlier.get(payee, 0)) + payer.committed(unsent),
             next_run=sum((payer.cost(batch) or zero for _, batch in planned), zero),
-            later_rounds=sum(map(payer.most_cost, outlook.rounds), zero),
-            extra_votes=sum(map(payer.most_cost, outlook.extra_votes), zero),
+            later_rounds=sum(map(payer.most_cost, later.rounds), zero),
+            extra_votes=sum(map(payer.most_cost, later.extra_votes), zero),
         )
         for payee, payer in payers(backend).items()
     ]
