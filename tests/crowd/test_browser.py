@@ -201,6 +201,14 @@ def labels_of(requester):
     return [vote.label for vote in requester.collect()]
 
 
+def wait_for_labels(tab, requester, labels):
+    for _ in range(300):
+        if labels_of(requester) == labels:
+            return
+        tab.wait_for_timeout(100)
+    pytest.fail(f"The labels are still {labels_of(requester)}.")
+
+
 def lose_the_reply(tab):
     tab.route("**/work", lambda route: (route.fetch(max_redirects=0), route.abort()), times=1)
 
@@ -213,9 +221,8 @@ def test_an_answer_changed_after_a_lost_reply_counts(browser, market, requester,
     tab.get_by_text("Your answers are still here").wait_for()
     assert labels_of(requester) == ["yes"]
     tab.keyboard.press("ArrowLeft")
-    with tab.expect_response("**/work"):
-        tab.keyboard.type("2")
-    assert labels_of(requester) == ["no"]
+    tab.keyboard.type("2")
+    wait_for_labels(tab, requester, ["no"])
     tab.keyboard.press("Enter")
     tab.get_by_text("Your answers are saved").wait_for()
 
@@ -234,11 +241,10 @@ def test_a_correction_made_offline_after_a_lost_reply_outlives_a_reload(
     with tab.expect_event("requestfailed"):
         tab.keyboard.type("2")
     assert labels_of(requester) == ["yes", "yes"]
-    with tab.expect_response("**/work"):
-        tab.reload(wait_until="commit")
+    tab.reload(wait_until="commit")
+    wait_for_labels(tab, requester, ["yes", "no"])
     tab.get_by_text(next_page).wait_for()
-    assert labels_of(requester) == ["yes", "no"]
-    assert tab.evaluate("localStorage.length") == 0
+    tab.wait_for_function("() => !localStorage.length")
 
 
 @pytest.mark.parametrize("reply_comes", ["after the correction", "before it"])
@@ -256,8 +262,8 @@ def test_a_correction_during_a_slow_send_counts(
         tab.get_by_text("Sending…").wait_for(state="detached")
         tab.keyboard.type("2\n")
     else:
-        with tab.expect_response("**/work"):
-            tab.get_by_role("button", name="no", exact=True).click()
+        tab.get_by_role("button", name="no", exact=True).click()
+        wait_for_labels(tab, requester, ["no"])
         held[0].continue_()  # so the first answers arrive last
     tab.get_by_text("Your answers are saved").wait_for()
     assert labels_of(requester) == ["no"]
