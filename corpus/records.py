@@ -1,6 +1,5 @@
 """The owner's records, and public texts, from files."""
 
-import glob
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,9 +8,10 @@ from typing import Any, overload
 
 from corpus.columns.names import is_common
 from corpus.errors import InputError
-from corpus.tables.decoding import unix_lines
+from corpus.tables.decoding import fallback, unix_lines
 from corpus.tables.frames import frame_table
 from corpus.tables.limits import MAX_TEXT, too_long
+from corpus.tables.streams import find_files
 from corpus.tables.table import Row, Table, open_table
 
 logger = logging.getLogger(__name__)
@@ -33,7 +33,10 @@ class Record:
 
 
 class Records(Sequence[Record]):
-    """Records in input order. `id_column` is None if their ids are only their positions."""
+    """Records in input order. `id_column` is None if their ids are only their positions.
+
+    `encoding` and `separator` are settings that read all of their files as these were read.
+    """
 
     def __init__(
         self,
@@ -41,10 +44,12 @@ class Records(Sequence[Record]):
         *,
         id_column: str | None = None,
         places: Sequence[Place] = (),
+        encoding: str | None = None,
+        separator: str | None = None,
     ) -> None:
         self._records = tuple(records)
         self._places = places
-        self.id_column = id_column
+        self.id_column, self.encoding, self.separator = id_column, encoding, separator
 
     def where(self, index: int) -> str:
         """The file and row of a record, for a message that may not quote its id."""
@@ -73,21 +78,6 @@ def _describe(place: Place) -> str:
     return f"{place[0]}, row {place[1]}"
 
 
-def find_files(pattern: Path) -> list[Path]:
-    """The file of this name, or those that the glob matches, in order of name."""
-    pattern = Path(pattern)
-    if pattern.exists() or not any(mark in str(pattern) for mark in "*?["):
-        return [pattern]
-    # A folder that exists is taken as it is spelt, brackets and all.
-    root = next(parent for parent in pattern.parents if parent.is_dir())
-    # Unlike Path.glob, this leaves out hidden files, such as an output that is half written.
-    names = glob.glob(str(pattern.relative_to(root)), root_dir=root, recursive=True)  # noqa: PTH207
-    paths = [root / name for name in sorted(names)]
-    if files := [path for path in paths if path.is_file() and not path.name.startswith("~$")]:
-        return files
-    raise InputError(f"No file matches {pattern}. Check the path.")
-
-
 def _names(text: str | Sequence[str]) -> list[str]:
     if not text:
         raise InputError("No text column is named. Name at least one.")
@@ -104,7 +94,10 @@ def _joined_text(table: Table, row: Row, columns: Sequence[str]) -> str:
 def _required(table: Table, row: Row, column: str, role: str) -> str:
     if value := row.text(column).strip():
         return value
-    raise InputError(f"{table.path}, row {row.number}: the {role} is empty. Give every row one.")
+    raise InputError(
+        f"{table.path}, row {row.number}: the {role} is empty. Give every row one, or delete the "
+        "row if it holds only units or a note."
+    )
 
 
 def _warn_of_empty(path: Path, rows: list[int], outcome: str) -> None:
@@ -128,6 +121,7 @@ def read_records(
     gold: str | None = None,
     person: str | None = None,
     encoding: str | None = None,
+    separator: str | None = None,
 ) -> Records:
     """Read a file, every file that a glob matches, or a folder of .txt and .eml files.
 
@@ -138,7 +132,10 @@ def read_records(
     """
     text = _names(text)
     expect = [*text, id or "id", *filter(None, (gold, person))]
-    tables = [open_table(path, expect=expect, encoding=encoding) for path in find_files(pattern)]
+    tables = [
+        open_table(path, expect=expect, encoding=encoding, separator=separator)
+        for path in find_files(pattern)
+    ]
     return _records(tables, text, id, gold, person)
 
 
@@ -151,7 +148,7 @@ def read_frame(
     person: str | None = None,
 ) -> Records:
     """As `read_records`, for a pandas DataFrame. A named index counts as a column."""
-    return _records([frame_table(frame)], _names(text), id, gold, person)
+    return _records([frame_table(frame, expect=_names(text))], _names(text), id, gold, person)
 
 
 def _records(
@@ -185,7 +182,25 @@ def _records(
         if len(records) == before:
             raise InputError(f"{table.path} is empty: it has no rows. Add some, or remove it.")
         _warn_of_empty(table.path, empty, "kept")
-    return Records(records, id_column=id_columns[0], places=list(places.values()))
+    separators = {table.separator for table in tables} - {None}
+    return Records(
+        records,
+        id_column=id_columns[0],
+        places=list(places.values()),
+        encoding=_shared_encoding(tables),
+        separator=separators.pop() if len(separators) == 1 else None,
+    )
+
+
+def _shared_encoding(tables: list[Table]) -> str | None:
+    """Unicode files are read as such whatever is named, so only the others must agree."""
+    legacy = {name: table.path for table in tables if (name := fallback(table.encoding))}
+    if len(legacy) > 1:
+        found = ", and ".join(f"{path} seems to be {name}" for name, path in legacy.items())
+        raise InputError(
+            f"{found}. Save them as UTF-8, or name their encoding with --encoding or data.encoding."
+        )
+    return next(filter(None, [*legacy, *(table.encoding for table in tables)]), None)
 
 
 def _text_columns(table: Table, names: list[str], *, or_only: bool = False) -> list[str]:

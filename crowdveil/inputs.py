@@ -13,11 +13,14 @@ from corpus import (
     Records,
     load_dataset,
     match_label,
+    open_table,
     read_frame,
     read_records,
     read_texts,
 )
-from corpus.records import find_files
+from corpus.columns.persons import PersonColumn, person_columns
+from corpus.tables.frames import frame_table
+from corpus.tables.streams import find_files
 from crowd import Task
 from crowdveil.digests import digest_files
 from crowdveil.persons import warn_of_lookalikes
@@ -38,6 +41,8 @@ class Inputs:
 
     def __init__(self, settings: Settings, frame: "pd.DataFrame | None" = None) -> None:
         self._settings, self._frame = settings, frame
+        self.encoding = settings.data.encoding
+        """The data's encoding: as it is named, or else as it was found at the first reading."""
 
     @property
     def name(self) -> str:
@@ -51,9 +56,11 @@ class Inputs:
         data = self._settings.data
         return data.dataset or (data.path.stem if data.path else "DataFrame")
 
-    @property
-    def encoding(self) -> str | None:
-        return self._settings.data.encoding
+    def keep_encoding(self, store: Store | None) -> None:
+        """Once texts are drawn, a later record may not change how the others are decoded."""
+        if self._settings.data.encoding is None and store and store.releases.all():
+            # A store that names none read every file that was not Unicode as Windows-1252.
+            self.encoding = store.encoding or "cp1252"
 
     def read_records(self) -> tuple[Records, str | None]:
         """The private records, and the name of the column that their ids came from."""
@@ -61,7 +68,7 @@ class Inputs:
         if self.dataset is not None:
             return Records(self.dataset.crowd, id_column=None), f"{data.dataset} id"
         read = (
-            partial(read_records, data.path, encoding=data.encoding)
+            partial(read_records, data.path, encoding=self.encoding, separator=data.separator)
             if data.path
             else partial(read_frame, self._frame)
         )
@@ -71,8 +78,23 @@ class Inputs:
             gold=data.gold,
             person=data.person,
         )
+        self.encoding = self.encoding or records.encoding
         warn_of_lookalikes(records)
         return records, records.id_column and records.id_column.strip().casefold()
+
+    def unnamed_persons(self) -> PersonColumn | None:
+        """A column that seems to give one person several records, if `person` is not written."""
+        data = self._settings.data
+        if data.dataset or "person" in self._settings.tables["data"]:
+            return None
+        expect = [*data.text_columns, "from"]  # an email has only the columns asked for
+        tables = [
+            open_table(file, expect=expect, encoding=self.encoding, separator=data.separator)
+            for file in (find_files(data.path) if data.path else ())
+        ] or [frame_table(self._frame, expect=data.text_columns)]
+        besides = [*data.text_columns, data.id, data.gold]
+        found = person_columns(tables, besides=besides, labels=self.task.labels)
+        return next((column for column in found if column.most_records > 1), None)
 
     @cached_property
     def dataset(self) -> "Dataset | None":

@@ -1,4 +1,4 @@
-"""One person under two spellings is protected as two, and so half as well."""
+"""A person who counts as several, by two spellings or by no column, is protected less."""
 
 import logging
 import re
@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from corpus import InputError, Records
+from corpus.columns.persons import PersonColumn
 
 logger = logging.getLogger(__name__)
 
@@ -54,6 +55,18 @@ def refuse_split_numbers(persons: Iterable[str]) -> None:
             "as with and without '.0', so those people would count twice. One empty cell makes "
             "pandas add '.0' to a column. Save the column as whole numbers in every file, and "
             "run again."
+        )
+
+
+def refuse_unnamed_persons(column: PersonColumn | None, *, can_protect: bool) -> None:
+    """`can_protect` says whether the job's rewriter can protect a person's records as one."""
+    if column is not None:
+        rewriter = "" if can_protect else ' and privacy.rewriter = "synthetic"'
+        raise InputError(
+            f"Nothing was drawn: column {column.name!r} may say whose each record is, and up to "
+            f"{column.most_records:,} records share a value in it. What one person wrote many "
+            f'times could be published. Under [data], set person = "{column.name}"{rewriter} to '
+            'protect each person as a whole, or person = "" to protect each record alone.'
         )
 
 

@@ -42,6 +42,7 @@ def settle(job: Job) -> None:
 
 def ingest(job: Job) -> None:
     """Read the records."""
+    job.inputs.keep_encoding(job.store)
     read_into_store(job.store, job.inputs, job.account)
 
 

@@ -23,6 +23,7 @@ from crowdveil.job import (
     require_begun,
     view_job,
 )
+from crowdveil.persons import refuse_unnamed_persons
 from crowdveil.report.dry_run import write_dry_run
 from crowdveil.report.owner import Check, Review
 from crowdveil.report.page import owner_page, shared_page
@@ -320,13 +321,16 @@ class Project:
         return count
 
     def _before_drawing(self) -> None:
-        settings = self._settings
+        settings, inputs = self._settings, self._inputs()
         with open_store(settings) if has_begun(settings) else nullcontext() as store:
+            inputs.keep_encoding(store)
             is_first = consent.is_first_paid_draw(store, settings)
             has_published = store is not None and store.batches.any()
-        notices = [] if has_published else [overlap.notice(settings, self._inputs())]
+        notices = [] if has_published else [overlap.notice(settings, inputs)]
         if is_first:
-            self._inputs().read_records()  # what is wrong with them is better heard first
+            inputs.read_records()  # what is wrong with them is better heard first
+            can_protect = settings.privacy.protects_persons
+            refuse_unnamed_persons(inputs.unnamed_persons(), can_protect=can_protect)
             notices.append(consent.notice(settings))
         if any(notices):
             self._announce("\n".join(filter(None, notices)))

@@ -12,6 +12,12 @@ TEXT_WORDS = (
 )
 ID_WORDS = ("id", "uuid", "guid", "key", "ref", "reference", "number", "no", "nr")
 RECORD_WORDS = ("ticket", "record", "case", "row", "item", "document", "doc", "post", "issue")
+# The staff handle the records, and are neither their authors nor their subjects.
+STAFF_WORDS = {
+    *("agent", "assignee", "assigned", "assistant", "bot", "staff", "team", "operator", "rep"),
+    *("annotator", "worker", "labeler", "labeller", "moderator", "doctor", "physician", "admin"),
+    *("clinician", "resolved", "closed", "updated", "to", "internal"),
+}
 _OTHER_WORDS = (
     *("label", "gold", "class", "category", "intent", "sentiment", "rating", "score", "tag"),
     *("worker", "annotator", "task", "vote", "version", "seconds", "status", "type", "priority"),
@@ -35,6 +41,20 @@ def words(name: str) -> list[str]:
 def is_common(name: str) -> bool:
     """Whether this is made only of words that columns are often called, and so tells no secret."""
     return len(name) < 40 and 0 < len(parts := words(name)) <= 3 and set(parts) <= _COMMON_WORDS
+
+
+def names_text(name: str) -> bool:
+    """True of `body` and `Review Text`."""
+    return any(word in TEXT_WORDS for word in words(name)[-1:])
+
+
+def names_a_record(name: str) -> bool:
+    """True of `id` and `Ticket No`, and not of `customer_id`, which names a person."""
+    allowed = {*ID_WORDS, *RECORD_WORDS, *TEXT_WORDS}
+    parts = words(name)
+    return name == "#" or (
+        bool(parts) and set(parts) <= allowed and parts[-1] in (*ID_WORDS, *RECORD_WORDS)
+    )
 
 
 def describe_columns(columns: Sequence[str], wanted: str) -> str:

@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from itertools import islice
 from statistics import mean
 
-from corpus.columns.names import ID_WORDS, RECORD_WORDS, TEXT_WORDS, fold, is_common, words
+from corpus.columns.names import STAFF_WORDS, fold, is_common, names_a_record, names_text, words
 from corpus.errors import InputError
 from corpus.tables.cells import as_text
 from corpus.tables.table import Table
 
 _SAMPLE_ROWS = 1000
 _HEADINGS = ("subject", "title", "summary")
+_REPLIES = {"response", "reply", "answer", "resolution", "solution", "output", "completion"}
+_REQUESTS = {"request", "instruction", "prompt", "input", "inquiry", "enquiry", "issue", "problem"}
+_AUTHORS = {"customer", "user", "client", "patient", "consumer", "student"}
 # Fewer words than this in the average cell make a code, a name or a date rather than prose.
 _PROSE_WORDS = 3
 _CODE = re.compile(r"\S*\d\S*(?: [\d:]+)?")  # a number, an id or a date
@@ -31,17 +34,18 @@ def _length(values: list[str]) -> float:
     return mean(len(value.split()) + sum(c >= "\u0e00" for c in value) / 2 for value in values)
 
 
-def _text_score(name: str, length: float) -> tuple[bool, float]:
-    is_named = any(word in TEXT_WORDS for word in words(name)[-1:])
-    return fold(name) == "text", length * (4 if is_named else 1)
-
-
-def _names_a_record(name: str) -> bool:
-    """True of `id` and `Ticket No`, and not of `customer_id`, which names a person."""
-    allowed = {*ID_WORDS, *RECORD_WORDS, *TEXT_WORDS}
-    parts = words(name)
-    return name == "#" or (
-        bool(parts) and set(parts) <= allowed and parts[-1] in (*ID_WORDS, *RECORD_WORDS)
+def _main_text(lengths: dict[str, float]) -> str:
+    """What a record's own author wrote comes before any reply to it, however long that is."""
+    prose = {name: set(words(name)) for name in lengths if lengths[name] >= _PROSE_WORDS}
+    staffs = {name for name in prose if prose[name] & STAFF_WORDS}
+    replies = staffs | {n for n in prose if prose[n] & _REPLIES and not prose[n] & _AUTHORS}
+    others = [name for name in prose if name not in replies and fold(name) not in _HEADINGS]
+    # In a survey the response is the text, so it gives way only to a column that is named as one.
+    is_asked = any(names_text(name) or prose[name] & (_AUTHORS | _REQUESTS) for name in others)
+    passed_over = replies if is_asked else staffs if others else set()
+    return max(
+        (name for name in lengths if name not in passed_over),
+        key=lambda name: (fold(name) == "text", lengths[name] * (4 if names_text(name) else 1)),
     )
 
 
@@ -66,7 +70,7 @@ def has_header(table: Table, text: Sequence[str]) -> bool:
     It does if the format names them, if the `text` columns have usual names, or if it has a word
     over a column of numbers and nothing that looks like the numbers below it.
     """
-    if not table.from_first_row or all(map(is_common, text)):
+    if not table.header_row or all(map(is_common, text)):
         return True
     rows = list(islice(table, _SAMPLE_ROWS))
     coded = {
@@ -102,13 +106,17 @@ def guess_columns(table: Table) -> Columns:
     if not single:
         raise InputError(f"{table.path}: every column shares its name. Rename the one with text.")
     lengths = {name: _length([_prose(row.cells[name]) for row in rows]) for name in single}
-    main = max(lengths, key=lambda name: _text_score(name, lengths[name]))
+    # A survey's few questions are repeated in every row.
+    for name in single:
+        if len(rows) > 10 * len({row.text(name) for row in rows}):
+            lengths[name] = min(lengths[name], _PROSE_WORDS - 1)
+    main = _main_text(lengths)
     headings = [
         name
         for name in lengths
         if name != main and fold(name) in _HEADINGS and lengths[name] >= _PROSE_WORDS / 2
     ]
     text = (*headings[:1], main)
-    candidates = [name for name in single if name not in text and _names_a_record(name)]
+    candidates = [name for name in single if name not in text and names_a_record(name)]
     candidates.sort(key=lambda name: fold(name) != "id")
     return Columns(text, next((name for name in candidates if _is_key(table, name)), None))

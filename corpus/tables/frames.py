@@ -1,21 +1,23 @@
 """A pandas DataFrame as a table. Nothing here imports pandas."""
 
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from corpus.errors import InputError
 from corpus.tables.cells import as_text, unguard_formula
 from corpus.tables.formats import NumberedCells, RowSource
-from corpus.tables.formats.furniture import without_furniture
+from corpus.tables.formats.extra_rows import only_records
 from corpus.tables.formats.grid import unique_names
+from corpus.tables.limits import measure
 from corpus.tables.table import Table
 
 _NAME = Path("The DataFrame")  # what messages call it, where they would name a file
 _EXACT = 2**53  # a float holds every whole number up to this
 
 
-def frame_table(frame: Any) -> Table:
+def frame_table(frame: Any, *, expect: Sequence[str] = ()) -> Table:
     """Rows are numbered by position, from 1. A named index counts as a column."""
     if not (hasattr(frame, "iloc") and hasattr(frame, "columns")):
         raise InputError(f"Expected a pandas DataFrame, not a {type(frame).__name__}.")
@@ -31,10 +33,11 @@ def frame_table(frame: Any) -> Table:
     def rows() -> NumberedCells:
         for number, cells in enumerate(zip(*(_cells(c) for _, c in named), strict=True), 1):
             if len(cells) == 1 or any(as_text(cell).strip() for cell in cells):
+                measure(_NAME, number, cells)
                 yield number, dict(zip(columns, cells, strict=True))
 
     repeated = frozenset(name for name, uses in Counter(names).items() if uses > 1)
-    return Table(_NAME, RowSource(columns, without_furniture(_NAME, len(columns), rows), repeated))
+    return Table(_NAME, RowSource(columns, only_records(_NAME, columns, expect, rows), repeated))
 
 
 def _cells(column: Any) -> list[Any]:

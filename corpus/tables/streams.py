@@ -1,5 +1,6 @@
-"""Open a file for reading, and unpack it on the way if it is compressed with gzip."""
+"""Find files, and open one for reading, unpacked on the way if it is compressed with gzip."""
 
+import glob
 import gzip
 import io
 import zlib
@@ -8,6 +9,21 @@ from typing import Any, BinaryIO
 
 from corpus.errors import InputError
 from corpus.tables.limits import too_packed, unpacked_limit
+
+
+def find_files(pattern: Path) -> list[Path]:
+    """The file of this name, or those that the glob matches, in order of name."""
+    pattern = Path(pattern)
+    if pattern.exists() or not any(mark in str(pattern) for mark in "*?["):
+        return [pattern]
+    # A folder that exists is taken as it is spelt, brackets and all.
+    root = next(parent for parent in pattern.parents if parent.is_dir())
+    # Unlike Path.glob, this leaves out hidden files, such as an output that is half written.
+    names = glob.glob(str(pattern.relative_to(root)), root_dir=root, recursive=True)  # noqa: PTH207
+    paths = [root / name for name in sorted(names)]
+    if files := [path for path in paths if path.is_file() and not path.name.startswith("~$")]:
+        return files
+    raise InputError(f"No file matches {pattern}. Check the path.")
 
 
 def extension(path: Path) -> str:

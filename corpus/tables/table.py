@@ -14,17 +14,27 @@ from corpus.columns.names import describe_columns, fold
 from corpus.errors import InputError
 from corpus.files import NO_ROOM, atomic_path
 from corpus.tables.cells import as_text
-from corpus.tables.formats import RowSource, delimited, documents, lines, objects, parquet, xlsx
-from corpus.tables.limits import measure
-from corpus.tables.streams import extension, is_gzip, open_binary
+from corpus.tables.formats import (
+    Hints,
+    NumberedCells,
+    RowSource,
+    delimited,
+    documents,
+    json_rows,
+    lines,
+    parquet,
+    xlsx,
+)
+from corpus.tables.keys import join_columns
+from corpus.tables.streams import extension, find_files, is_gzip, open_binary
 
 _FORMATS = {
     ".csv": delimited,
     ".tsv": delimited,
     ".tab": delimited,
-    ".jsonl": objects,
-    ".ndjson": objects,
-    ".json": objects,
+    ".jsonl": json_rows,
+    ".ndjson": json_rows,
+    ".json": json_rows,
     ".parquet": parquet,
     ".xlsx": xlsx,
     ".txt": lines,
@@ -59,7 +69,8 @@ class Table:
         self.path = path
         self.columns = source.columns
         self.repeated = source.repeated
-        self.from_first_row = source.from_first_row
+        self.header_row = source.header_row
+        self.encoding, self.separator = source.encoding, source.separator
         self._source = source
 
     def find(self, name: str) -> str | None:
@@ -83,12 +94,9 @@ class Table:
 
     def cells(self, columns: Sequence[str]) -> tuple[Sequence[int], list[list[Any]]]:
         """The rows' numbers, and the cells of each of these columns. For a long table."""
-        if (found := self._source.at_once()) is not None:
-            return range(2, len(found[self.columns[0]]) + 2), [found[name] for name in columns]
         numbers: list[int] = []
         cells: list[list[Any]] = [[] for _ in columns]
         for number, row in self._source.rows():
-            measure(self.path, number, row.values())
             numbers.append(number)
             for name, column in zip(columns, cells, strict=True):
                 column.append(row.get(name))
@@ -96,7 +104,6 @@ class Table:
 
     def __iter__(self) -> Iterator[Row]:
         for number, cells in self._source.rows():
-            measure(self.path, number, cells.values())
             yield Row(number, _Cells(cells))
 
 
@@ -110,24 +117,48 @@ def _format(path: Path) -> ModuleType:
         raise InputError(f"{path} is a zip archive. Unpack it, and name what it holds.")
     raise InputError(
         f"{path}: the extension names no format that crowdveil knows. "
-        "Use .csv, .tsv, .jsonl, .json, .parquet, .xlsx or .txt."
+        "Use .csv, .tsv, .jsonl, .json, .parquet, .xlsx or .txt; .eml and .mbox can be read too."
     )
 
 
-def open_table(path: Path, *, expect: Sequence[str] = (), encoding: str | None = None) -> Table:
-    """Open a table. `expect` names columns hoped for, which help to find the header and delimiter.
+def open_table(
+    path: Path,
+    *,
+    expect: Sequence[str] = (),
+    encoding: str | None = None,
+    separator: str | None = None,
+) -> Table:
+    """Open a table. `expect` names columns hoped for, which help to find the header and separator.
 
     A file with nothing in it has no columns and no rows. A folder has a row for each .txt or .eml
-    file. `encoding` is for a text file that is not Unicode or Windows-1252.
+    file. A glob has the rows of all its files. `encoding` is for a text file that is not Unicode.
     """
     path = Path(path)
-    if path.is_dir() or extension(path) == ".eml":
-        return Table(path, documents.read(path, expect, encoding))
+    hints = Hints(expect, encoding, separator)
+    if (files := find_files(path)) != [path]:
+        return Table(path, _joined(path, [_read(file, hints) for file in files]))
+    return Table(path, _read(path, hints))
+
+
+def _read(path: Path, hints: Hints) -> RowSource:
+    if path.is_dir():
+        return documents.read(path, hints)
     with open_binary(path) as file:
         is_empty = not file.read(1)
-    kind = _format(path)
-    source = RowSource([], lambda: iter(())) if is_empty else kind.read(path, expect, encoding)
-    return Table(path, source)
+    kind = documents if extension(path) in (".eml", ".mbox") else _format(path)
+    return RowSource([], lambda: iter(())) if is_empty else kind.read(path, hints)
+
+
+def _joined(pattern: Path, sources: list[RowSource]) -> RowSource:
+    """The rows of several files, numbered from 1. `Text` in one and `text` in another are one."""
+    columns, doubtful = join_columns(pattern, (source.columns for source in sources))
+
+    def rows() -> NumberedCells:
+        for number, (_, cells) in enumerate((row for s in sources for row in s.rows()), 1):
+            yield number, {columns[name]: value for name, value in cells.items()}
+
+    repeated = doubtful.union(*(source.repeated for source in sources))
+    return RowSource(list(dict.fromkeys(columns.values())), rows, repeated)
 
 
 def _compress(scratch: Path) -> None:

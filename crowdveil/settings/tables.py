@@ -18,9 +18,16 @@ class DataSettings(SettingsTable):
     text: Name | Annotated[list[Name], Field(min_length=1)] = "text"
     id: Name | None = None
     gold: Name | None = None
-    person: Name | None = None
+    person: str | None = None
+    """Written as "", it is None here: see `Inputs.unnamed_persons`."""
     public: ProjectPath | None = None
     encoding: Name | None = None
+    separator: Annotated[str, Field(pattern=r'^[^"\r\n]$')] | None = None
+
+    @field_validator("person")
+    @classmethod
+    def _empty_is_none(cls, person: str | None) -> str | None:
+        return person or None
 
     @field_validator("encoding")
     @classmethod

@@ -14,10 +14,10 @@ _TEMPLATE = """\
 path = {path}
 text = {text}  # the column to label, or a list of columns
 {id}  # without one, records are numbered from 1
-{person}  # protect all of a person's records as one (synthetic and proxy)
+{person}  # protects all of a person's records as one; "" protects each record alone
 # gold = "label"  # known answers, which only the scoring reads
 {public}  # unlabelled texts of the same kind that anyone may see
-{encoding}
+{reading}
 [task]
 {question}
 labels = {labels}
@@ -58,19 +58,21 @@ def project_text(
     person: str | None,
     public: str | None,
     encoding: str | None,
+    separator: str | None,
     question: str | None,
     labels: Sequence[str],
     descriptions: Mapping[str, str],
 ) -> str:
     """A value of None becomes a commented example. Only a choice of two labels has a target."""
     target = f"target = {_toml(labels[0])}  # the class that F1 is given for\n"
+    reading = {"encoding": encoding, "separator": separator}
     return _TEMPLATE.format(
         path=_toml(path),
         text=_toml(text[0] if len(text) == 1 else list(text)),
         id=_setting("id", id, "id"),
         person=_setting("person", person, "customer"),
         public=_setting("public", public, "public.csv"),
-        encoding=f"encoding = {_toml(encoding)}\n" if encoding else "",
+        reading="".join(f"{key} = {_toml(value)}\n" for key, value in reading.items() if value),
         question=_setting("question", question, "Which team should handle this?"),
         labels=_toml(list(labels)),
         target=target if len(labels) == 2 else "",

@@ -1,6 +1,7 @@
 """Old encodings, packed files, folders, and rows that are not data."""
 
 import gzip
+import json
 
 import pandas as pd
 import pytest
@@ -14,35 +15,36 @@ def texts(path, **options):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "text", "hint"),
+    ("encoding", "text"),
     [
-        ("cp1250", "please refund Łukasz Wałęsa today", "windows-1250"),
-        ("cp1250", "I spoke to Jiří Dvořák about it", "windows-1250"),
-        ("cp1250", "ask Erdős and Győző", "windows-1250"),
-        ("mac-roman", "José Muñoz and Zoë Müller", "mac-roman"),
-        ("mac-roman", "ask García", "mac-roman"),
-        ("cp850", "Herr Müller möchte", "cp850"),
-        ("cp1254", "please refund Ayşe Yılmaz", "windows-1254"),
-        ("cp1257", "Jānis Bērziņš called", "windows-1257"),
-        ("cp1251", "ask Иван", ""),
-        ("cp1253", "ask Γιώργος", ""),
-        ("big5", "我是陳大文，請退款。", "big5"),
-        ("gbk", "我是陈大文，请退款。", ""),
-        ("shift_jis", "山田太郎です", ""),
-        ("euc_kr", "김민수입니다", ""),
+        ("cp1250", "please refund Łukasz Wałęsa today"),
+        ("cp1250", "I spoke to Jiří Dvořák about it"),
+        ("cp1250", "ask Erdős and Győző"),
+        ("cp1250", "Grzegorz Brzęczyszczykiewicz"),
+        ("mac-roman", "José Muñoz and Zoë Müller"),
+        ("cp1254", "please refund Ayşe Yılmaz"),
+        ("cp1257", "Jānis Bērziņš called"),
+        ("cp1251", "ask Иван"),
+        ("cp1253", "ask Γιώργος"),
+        ("big5", "我是陳大文，請退款。"),
+        ("gbk", "我是陈大文，请退款。"),
+        ("shift_jis", "山田太郎です"),
+        ("euc_kr", "김민수입니다"),
     ],
 )
-def test_another_encoding_is_refused_until_it_is_named(save, encoding, text, hint):
+def test_another_encoding_is_found_and_reported(save, caplog, encoding, text):
     path = save("a.csv", f"id,text\n1,hello\n2,{text}\n", encoding)
-    with pytest.raises(InputError, match=f"line 3.*{hint}.*--encoding"):
-        read_records(path)
     assert texts(path, encoding=encoding) == ["hello", text]
+    assert not caplog.text
+    assert texts(path) == ["hello", text]
+    assert "line 3: not UTF-8, so it is read as" in caplog.text
 
 
 @pytest.mark.parametrize(
     "text",
     [
         "José Muñoz and Zoë Müller want a refund",
+        "I paid £5 in the café",
         "It’s broken – I paid £5 or €6… “really”",
         "Søren Kierkegård ringede",
         "„Spaß“ für João à Liège, 25°C, 5µg, ½ price, Acme™",
@@ -60,9 +62,14 @@ def test_one_windows_row_does_not_garble_the_utf8_ones(save, row):
         read_records(save("a.json", content))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_that_is_saved_again_as_unicode_reads_alike(save, encoding):
+    assert texts(save("a.csv", "text\nŁukasz", encoding), encoding="cp1250") == ["Łukasz"]
+
+
 def test_a_wrong_encoding_is_refused(save):
-    with pytest.raises(InputError, match="is UTF-8, not cp1250"):
-        read_records(save("a.txt", "Łukasz"), encoding="cp1250")
+    with pytest.raises(InputError, match=r"line 2: not UTF-8\. It is to be read as utf-8"):
+        read_records(save("a.txt", "hi\nŁukasz", "cp1250"), encoding="utf-8")
     for name in ("klingon", "hex"):
         with pytest.raises(InputError, match="not an encoding"):
             read_records(save("a.txt", "a"), encoding=name)
@@ -121,10 +128,60 @@ def test_a_folder_has_a_record_for_each_file(save, caplog):
     assert (email.text, email.person) == ("Zoë Okoro\nR&D", "ana@example.org")
 
 
+MIME = "Subject: Late\nContent-Type: multipart/{}; boundary={}\n\n{}--{}--\n"
+PLAIN, HTML = "Content-Type: text/plain\n\n", "Content-Type: text/html\n\n"
+
+
+@pytest.mark.parametrize("boundary", ["----=_Part_7_11", '"----=_Part_7_11"', "a/b:c?d", "=_x.1"])
+@pytest.mark.parametrize(
+    ("kind", "parts"),
+    [
+        ("alternative", [PLAIN + "one\ntwo", HTML + "<p>again</p>"]),
+        ("alternative", [PLAIN, HTML + "<p>one</p><p>two</p>"]),
+        ("mixed", [PLAIN + "one", "Content-Type: image/png\n\nxx", PLAIN + "two"]),
+    ],
+)
+def test_an_email_keeps_its_whole_body(save, boundary, kind, parts):
+    bare = boundary.strip('"')
+    body = "".join(f"--{bare}\n{part}\n" for part in parts)
+    assert texts(save("a.eml", MIME.format(kind, boundary, body, bare))) == ["Late\none\ntwo"]
+
+
+def test_an_mbox_has_a_record_for_each_message(save):
+    message = "From x Mon Mar  3 09:00:00 2025\nFrom: Bo <{}>\nSubject: Hi\n\n{}\n\n"
+    content = message.format("A@example.org", ">From me") + message.format("b@example.org", "Zoë")
+    records = read_records(save("a.mbox", content), person="from")
+    assert [(r.id, r.text, r.person) for r in records] == [
+        ("1", "Hi\nFrom me", "a@example.org"),
+        ("2", "Hi\nZoë", "b@example.org"),
+    ]
+    with pytest.raises(InputError, match="no mbox"):
+        read_records(save("b.mbox", "Subject: Hi\n\nlost\n" + content))
+
+
+def test_a_glob_of_slack_exports_is_one_table(save, tmp_path):
+    save("help/2025-01-01.json", json.dumps([{"user": "U1", "text": "a", "ts": "1.0"}]))
+    save("help/2025-01-02.json", "[]")
+    save("sales/2025-01-01.json", json.dumps([{"bot_id": "B1", "Text": "b", "ts": "2.0"}]))
+    table = open_table(tmp_path / "*" / "*.json", expect=["text"])
+    assert table.columns == ["user", "text", "ts", "bot_id"]
+    assert [(row.number, row.text("text")) for row in table] == [(1, "a"), (2, "b")]
+
+
+@pytest.mark.parametrize("beside", [{}, {"annotations": [{"result": []}], "project": 1}])
+@pytest.mark.parametrize("count", [1, 2])
+def test_label_studios_tasks_are_records(save, beside, count):
+    tasks = [{"id": n + 7, "data": {"text": f"hi {n}"}, **beside} for n in range(count)]
+    path = save("a.json", json.dumps(tasks if count > 1 else tasks[0]))
+    assert [(r.id, r.text) for r in read_records(path)] == [("7", "hi 0"), ("8", "hi 1")][:count]
+    assert [row.cells for row in open_table(path, expect=["data"])] == tasks
+
+
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
         ("a.csv", b"text\nsecret", r"no \.txt or \.eml"),
+        ("a.eml", b"Content-Type: multipart/mixed; boundary=a\n\nsecret", "boundary is missing"),
         ("a.eml", b"just a secret", "not a whole email"),
         ("a.eml", b"Content-Type: text/plain; charset=utf-8\n\nsecret \xff", "not in the encoding"),
     ],
@@ -155,13 +212,26 @@ def test_qualtrics_headers_are_no_records(save, head, caplog):
     assert "row 2 is a survey's header" in caplog.text
 
 
-@pytest.mark.parametrize(
-    "total", ["Total,,", "TOTAL:,2,£9.50", ",Grand total,12", "Total 2 rows,,"]
-)
-def test_a_total_is_no_record(save, total, caplog):
+@pytest.mark.parametrize("total", ["Total,,", "TOTAL:,,£9.50", "Total 2 rows,,", "Total: 2"])
+def test_a_total_that_has_no_text_is_no_record(save, total, caplog):
     path = save("a.csv", f"id,text,paid\n1,Total,4\nTotal,a real text,5\n{total}\n")
     assert texts(path) == ["Total", "a real text"]
     assert "row 4 is a total" in caplog.text
+
+
+@pytest.mark.parametrize("header", ["text,stars", "Anliegen,stars"])
+def test_a_review_that_looks_like_a_total_is_kept(save, header):
+    reviews = ["The lid was cracked", "Sum", "Total", "Subtotal: 4", "Total: 3 days"]
+    path = save("a.csv", "\n".join([header, *(f"{text},1" for text in reviews)]))
+    column = header.split(",")[0]
+    assert texts(path, text=column) == reviews
+    assert [record.text for record in read_frame(pd.read_csv(path), text=column)] == reviews
+
+
+@pytest.mark.parametrize("last", [",Grand total,12", "TOTAL:,2,£9.50", ",Total,"])
+def test_a_last_row_that_may_be_a_total_or_a_record_is_named(save, last):
+    with pytest.raises(InputError, match="row 3: this last row may be a total or a record"):
+        list(open_table(save("a.csv", f"id,text,paid\n1,a,4\n{last}\n")))
 
 
 def test_jiras_repeated_columns_are_passed_over(save):
@@ -187,15 +257,6 @@ def test_a_first_record_is_not_taken_for_a_header(save, content, expected):
     assert has_header(table, guess_columns(table).text) == expected
 
 
-@pytest.mark.parametrize(
-    "text", ["Mrs Krejčová", "Grzegorz Brzęczyszczykiewicz", "café, José and Wójcik-Łęcka"]
-)
-def test_a_rare_name_in_windows_1250_is_not_read_as_western(tmp_path, text):
-    (path := tmp_path / "a.txt").write_text(text, encoding="cp1250")
-    with pytest.raises(InputError, match="name its encoding"):
-        read_records(path)
-
-
 def test_naming_an_encoding_does_not_garble_a_mixed_file(tmp_path):
     (path := tmp_path / "a.txt").write_bytes("5 μg\n".encode() * 500 + "café".encode("cp1252"))
     with pytest.raises(InputError, match=r"line 501: .* mixes encodings"):
@@ -206,11 +267,6 @@ def test_a_folder_may_hold_utf8_beside_the_named_encoding(tmp_path):
     for encoding in ("cp1250", "utf-8", "utf-16-le"):
         (tmp_path / f"{encoding}.txt").write_text("Michał wrote", encoding=encoding)
     assert [r.text for r in read_records(tmp_path, encoding="cp1250")] == ["Michał wrote"] * 3
-
-
-@pytest.mark.parametrize("total", ["Total: 2", "Total records: 2,", "Total:,2 responses", "```"])
-def test_a_total_in_words_or_a_code_fence_is_no_record(save, total):
-    assert len(read_records(save("a.csv", f"id,text\n1,a\n2,b\n{total}\n"))) == 2
 
 
 def test_a_survey_with_only_answers_is_refused_since_a_respondent_can_type_its_header(save):

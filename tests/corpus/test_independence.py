@@ -99,7 +99,7 @@ def read(path, rows):
         if (write := WRITERS[path.name]) is None:
             return [r.text for r in read_frame(pd.DataFrame(rows, columns=["key", "text"]))]
         write(path, rows)
-        return [record.text for record in read_records(path)]
+        return [record.text for record in read_records(path, encoding="cp1252")]  # as a job does
     except InputError:
         return None
 
@@ -159,8 +159,7 @@ def test_nor_does_it_in_a_csv_file_that_was_written_without_quoting(
 def test_a_record_in_another_script_does_not_garble_unmarked_utf16(tmp_path, encoding):
     texts, path = ["привет это сообщение " * 90, *["Ann Lee lost a card"] * 200], tmp_path / "a.txt"
     path.write_bytes("\n".join(texts).encode(encoding))
-    with pytest.raises(InputError, match=encoding):
-        read_records(path)
+    assert read_records(path)[-1].text == texts[-1]
     assert read_records(path, encoding=encoding)[-1].text == texts[-1]
 
 
@@ -204,13 +203,12 @@ def test_prose_with_commas_and_line_breaks_is_one_text(save, text):
 
 def test_quotes_over_many_lines_of_one_column_bring_a_warning(save, caplog):
     assert len(read_records(save("a.csv", 'text\n"a\nb\nc\nd\ne 31"\nf\n'))) == 2
-    assert "row 2: double quotes make one text of 5 lines" in caplog.text
+    assert "row 2: a double quote opens a text of 5 lines" in caplog.text
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("Kurzfassung,text\n" + "a,b\n" * 20 + "text,id\n" + "c,d\n" * 20, "rows 1 and 22"),
         ("who,text\nana,hello\n{'ImportId':1,{'ImportId':2\nbo,bye\n", "no column such as"),
         ("Q1,text\nana,hello\n{'ImportId':1,{'ImportId':2\nbo,bye\n", "no column such as"),
     ],
@@ -258,11 +256,16 @@ def test_a_stray_cell_does_not_turn_the_texts_of_one_column_into_totals(sheet):
 
 @pytest.mark.parametrize("name", ["id", "Surname"])
 @pytest.mark.parametrize("line", ["id\ttext\tname", "id;text;name", "id|text|name"])
-def test_a_table_inside_a_quoted_text_does_not_change_the_delimiter(save, name, line):
+def test_a_table_inside_a_quoted_text_does_not_change_the_separator(save, name, line):
     rows = [f"r{number},card {number} lost" for number in range(200)]
     rows[20] = f'r20,"my table:\n{line}\nbye"'
-    with pytest.raises(InputError, match="rows 1 and 23 could each be the header"):
-        read_records(save("a.csv", "\n".join([f"{name},text", *rows])))
+    records = read_records(save("a.csv", "\n".join([f"{name},text", *rows])))
+    assert (len(records), records[0].text, records.separator) == (200, "card 0 lost", ",")
+
+
+def test_a_record_that_has_more_of_the_expected_names_is_still_a_record(save):
+    path = save("a.csv", "Kurzfassung,text\na,b\ntext,id\nc,d\n")
+    assert [record.text for record in read_records(path)] == ["b", "id", "d"]
 
 
 def test_a_title_that_could_not_be_the_header_is_passed_over(sheet):
@@ -275,12 +278,6 @@ def test_a_title_with_gaps_is_not_taken_for_the_header(sheet):
     rows = [[f"t{number}", "lost", "Bo", "open"] for number in range(9)]
     with pytest.raises(InputError, match="rows 1 and 3 could each be the header"):
         sheet([["Text", "", "", "2026-01-01"], [], ["Nr", "text", "Surname", "status"], *rows])
-
-
-def test_a_record_of_another_width_does_not_make_a_title_the_header(save):
-    assert len(read_records(save("a.csv", "Text\n\nid,text\n1,lost\n"))) == 1
-    with pytest.raises(InputError, match="could each be the header"):
-        read_records(save("a.csv", "Text\n\nid,text\n1,lost\n2\n"))
 
 
 @pytest.mark.parametrize("gap", [[], [[""]]])

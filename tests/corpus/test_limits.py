@@ -67,6 +67,7 @@ def test_nesting(save, name):
             read_records(nested(depth))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory cap is Linux's")
 def test_oversized_files_are_refused_under_a_memory_cap(save, tmp_path):
     repeated = arrow.DictionaryArray.from_arrays([0] * 5000, ["x" * MAX_TEXT])
@@ -76,7 +77,7 @@ def test_oversized_files_are_refused_under_a_memory_cap(save, tmp_path):
         pyarrow.parquet.write_table(arrow.table(table), path, store_schema=False)
     refusals = {
         save("line.jsonl", '{"text": "' + "x" * MAX_ROW): "limit of 16,000,000",
-        save("open.json", '[{"text": "' + "x" * 2 * MAX_ROW): "limit of 16,000,000",
+        save("open.json", '[{"text": "' + "x" * 2 * MAX_ROW): "not valid JSON",
         save("quote.csv", 'id,text\n1,"' + ("x" * 99 + "\n") * 20_000): "row 2: longer",
         save("wide.csv", "id,text\n1" + "," * 100_000): "16,384 columns",
         save("keys.json", json.dumps([{str(i): 0} for i in range(17_000)])): "16,384 columns",

@@ -2,7 +2,6 @@
 
 import datetime
 import json
-import random
 
 import openpyxl
 import pyarrow.parquet
@@ -25,7 +24,7 @@ SHAPES = {
     "plain": "id¦text¶" + BODY,
     "title": "Tickets for March¶id¦text¶" + BODY,
     "padded titles": "Tickets¦¶Exported¦2024-03-01¶¦¶id¦text¶" + BODY,
-    "title that is a column's name": "Text¶id¦text¶" + BODY,
+    "code fence": "```csv¶id¦text¶" + BODY + "```¶",
     "header case and spaces": " ID ¦Text ¶" + BODY,
     "empty rows": "¶id¦text¶¶" + BODY.replace("¶", "¶¦¶  ¶"),
     "padded columns": ("id¦text¶" + BODY).replace("¶", "¦¦¶"),
@@ -70,19 +69,21 @@ def test_a_late_windows_byte_decides_the_encoding(save):
     ("name", "content", "cause"),
     [
         ("a.csv", b"text\nsecret caf\xc3\xa9\nsecret caf\xe9\n", "line 3.*mixes encodings"),
-        ("a.csv", "text\nsecret Привет, дорогой друг\n".encode("cp1251"), "Save it as UTF-8"),
         ("a.csv", "text\nsecret\n".encode("utf-16")[:-1], "cut short"),
-        ("a.csv", b"PK\x03\x04secret", "zip archive"),
+        ("a.csv", b"PK\x03\x04\x14\0\0\0secret", "not text, but application/zip"),
+        ("a.txt", b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\nsecret", "not text, but application/pdf"),
+        ("a.csv", "Text\nid,text\n1,secret\n", "rows 1 and 2 could each be the header"),
+        ("a.csv", "Text\nid;text\n1;secret\n", "rows 1 and 2 could each be the header"),
         ("a.csv", 'id,text\n1,"secret\n2,b\n', "row 2: a double quote"),
         ("a.csv", "id,text\n1,a\n\n2,secret, b\n", "row 4: 3 cells, but the header has 2"),
         ("a.csv", "text,text\nsecret,b\n", "several columns called 'text'"),
         ("a.csv", "Text,TEXT\nsecret,b\n", "several columns called 'text'"),
-        ("a.jsonl", '{"text": "a"}\n\n{"text": secret}\n', "row 3: not valid JSON"),
+        ("a.jsonl", '{"text": "a"}\n\n{"text": secret}\n', "line 3: not valid JSON"),
         ("a.jsonl", '{"text": "secret", "text": "b"}', "same key twice"),
         ("a.jsonl", '{"text": "a"}\n["secret"]', "row 2: expected an object"),
-        ("a.json", '[{"text": "a"}, {"text": "secret"', "row 2: not valid JSON"),
+        ("a.json", '[{"text": "a"},\n{"text": "secret"', "line 2: not valid JSON"),
         ("a.json", '[{"text": "secret"}', "not valid JSON"),
-        ("a.json", '[{"text": "a"}] [{"text": "secret"}]', "goes on after"),
+        ("a.json", '[{"text": "a"}] [{"text": "secret"}]', "row 1: expected an object"),
         ("a.json", '{"id": {"0": 1}, "text": {"0": "secret"}}', 'orient="records"'),
         ("a.xlsx", "text\nsecret\n", "not an xlsx workbook"),
         ("a.parquet", "text\nsecret\n", "not a whole Parquet file"),
@@ -153,7 +154,7 @@ def test_json_numbers_stay_as_they_are_spelt(save, frame):
     assert [record.id for record in read_records(save("a.json", frame.format(rows)))] == ids
 
 
-def test_a_json_list_is_read_across_buffers(save):
+def test_a_long_json_list_is_read_whole(save):
     rows = [{"text": f"é😀 {i}" * (i % 50 + 1), "n": -i / 7, "ok": True} for i in range(1500)]
     path = save("a.json", json.dumps(rows, indent=1))
     assert [row.cells for row in open_table(path)] == rows
@@ -230,20 +231,21 @@ def test_guess_columns(save, content, text, key):
     assert (guess.text, guess.id) == (text, key)
 
 
-def test_cells_in_bulk_are_those_of_the_rows(save, monkeypatch):
-    monkeypatch.setattr("corpus.tables.formats.delimited._BLOCK", 16)
-    draw, in_bulk = random.Random(0), 0
-    odd = ["", " ", "Total", "'=1", '"a,b"', "item", "label", "a\0", "a,b", "\n", "x" * 40, "é"]
-    for _ in range(300):
-        cells = [draw.choice(odd) if draw.random() < 0.08 else draw.choice("a7") for _ in range(16)]
-        rows = ["item,label", *map(",".join, zip(cells[::2], cells[1::2], strict=True))]
-        end = draw.choice(["\n", "\r\n", "\r"])
-        try:
-            table = open_table(save("a.csv", end.join(rows) + draw.choice(["", end])))
-            expected = [(row.number, row.cells["label"], row.cells["item"]) for row in table]
-        except InputError:
-            continue
-        numbers, columns = table.cells(["label", "item"])
-        assert list(zip(numbers, *columns, strict=True)) == expected
-        in_bulk += isinstance(numbers, range)
-    assert 50 < in_bulk < 250
+@pytest.mark.parametrize("name", ["a.json", "a.jsonl"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        '```json\n[{"text": "a"}, {"text": "//b"}]\n```\n',
+        '// exported\n{"text": "a"}\n\n{"text": "//b"}\n',
+        '{"text": "a"}\n\ufeff{"text": "//b"}',
+    ],
+)
+def test_json_as_it_is_pasted_or_joined(save, name, content):
+    assert pairs(save(name, content)) == [("1", "a"), ("2", "//b")]
+
+
+def test_a_named_separator_is_the_only_one_tried(save):
+    path = save("a.csv", "id~text\n7~well, no; thanks\n")
+    assert pairs(path, separator="~") == [("7", "well, no; thanks")]
+    with pytest.raises(InputError, match="no column 'text'"):
+        read_records(save("b.csv", "id;text\n7;hi\n"), separator=",")

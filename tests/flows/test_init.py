@@ -4,9 +4,10 @@ import tomllib
 
 import pytest
 
-from corpus.columns.persons import person_columns
 from crowdveil import Project
+from crowdveil.inputs import Inputs
 
+READING = {"encoding": "utf-8", "separator": ","}
 TEXTS = ["my card was stolen last night", "please close my account", "the app will not open"]
 
 
@@ -56,15 +57,69 @@ def test_two_labels_have_a_target(init):
         (["id", "agent_id", "Customer Satisfaction Rating", "account_type", "name"], None),
     ],
 )
-def test_which_column_names_a_person(columns, person):
-    assert next(iter(person_columns(columns)), None) == person
+def test_which_column_names_a_person(init, columns, person):
+    assert init(tickets(*columns)).tables["data"].get("person") == person
+
+
+def with_repeats(column):
+    return [("text", column), *((f"{TEXTS[n % 3]} {n}", f"K{n % 4}0021") for n in range(12))]
+
+
+def test_a_column_that_may_name_persons_is_not_decided_without_the_owner(init, tmp_path):
+    result = init(with_repeats("Kunde"))
+    assert (result.status, result.tables, "K00021" in result.err) == (2, None, False)
+    assert '--person "Kunde"' in result.err and '--person ""' in result.err
+    assert init(None, "--person", "Kunde").tables["data"]["person"] == "Kunde"
+
+
+@pytest.mark.parametrize(("answer", "person"), [("Kunde", "Kunde"), ("none", "")])
+def test_at_a_terminal_it_asks_for_the_person(init, monkeypatch, answer, person):
+    typed = io.StringIO(f"\n\n{answer}\n")
+    typed.isatty = lambda: True
+    monkeypatch.setattr("sys.stdin", typed)
+    result = init(with_repeats("Kunde"), "--question", "Lost?", "--labels", "yes,no")
+    assert result.tables["data"]["person"] == person
+
+
+@pytest.mark.parametrize(
+    ("said", "reply"),
+    [
+        ("customer_says", "agent_response"),
+        ("instruction", "response"),
+        ("message", "reply"),
+        ("Anliegen", "Agent Notes"),
+    ],
+)
+def test_neither_a_reply_nor_a_number_for_each_row_is_chosen(init, said, reply):
+    thanks = (
+        "Thank you for writing to us. We have passed case {} to the right team, who will reply."
+    )
+    rows = [(f"C{n}", f"fern{n % 4}", f"{TEXTS[n % 3]} {n}", thanks.format(n)) for n in range(12)]
+    data = init([("contact_id", "screen_name", said, reply), *rows]).tables["data"]
+    assert (data["text"], data["person"]) == (said, "screen_name")
+
+
+def test_in_a_survey_the_response_is_the_text(init):
+    rows = [("What went wrong with your order?", f"{TEXTS[n % 3]} {n}") for n in range(12)]
+    assert init([("question", "response"), *rows]).tables["data"]["text"] == "response"
+
+
+def test_the_encoding_and_separator_that_it_finds_are_those_of_the_job(init, tmp_path):
+    data = tmp_path / "data.csv"
+    data.write_text("id;text\n1;please refund Łukasz Wałęsa, today\n", encoding="cp1250")
+    written = init(None, "--question", "Lost?").tables["data"]
+    assert (written["encoding"], written["separator"]) == ("cp1250", ";")
+    with data.open("a", encoding="cp1252") as file:
+        file.writelines(f"{n};très désolé, ça coûte £5 à l’hôtel\n" for n in range(2, 50))
+    records, _ = Inputs(Project.open("project.toml").settings).read_records()
+    assert records[0].text == "please refund Łukasz Wałęsa, today"
 
 
 def test_a_person_column_with_gaps_is_not_passed_over(init):
     rows = [*tickets("customer_id"), ("one more message from nobody", "")]
     result = init(rows)
     assert (result.status, result.tables, "row 5" in result.err) == (2, None, True)
-    assert "person" not in init(rows, "--person", "").tables["data"]
+    assert init(rows, "--person", "").tables["data"]["person"] == ""
 
 
 def test_at_a_terminal_it_asks_for_the_task(init, monkeypatch):
@@ -98,14 +153,17 @@ def test_columns_can_be_named_and_files_globbed(init, tmp_path):
     for month in ("jan", "feb"):
         (tmp_path / f"{month}.csv").write_text(f"Nr,Anliegen\n{month}1,{TEXTS[0]}\n")
     result = init(None, "--text", "Anliegen", "--id", "Nr", file="*.csv")
-    assert result.tables["data"] == {"path": "*.csv", "text": "Anliegen", "id": "Nr"}
+    assert result.tables["data"] == {"path": "*.csv", "text": "Anliegen", "id": "Nr"} | READING
     assert "for 2 records" in result.out
 
 
 def test_repeated_columns_do_not_stop_it(init):
     rows = [(f"BUG-{i}", text, "ok then", "a b c d e f g h i j") for i, text in enumerate(TEXTS)]
     result = init([("Issue key", "Description", "Comment", "Comment"), *rows])
-    assert result.tables["data"] == {"path": "data.csv", "text": "Description", "id": "Issue key"}
+    assert (
+        result.tables["data"]
+        == {"path": "data.csv", "text": "Description", "id": "Issue key"} | READING
+    )
 
 
 def test_a_survey_and_a_chat_log_have_their_text_found(init, tmp_path):

@@ -1,24 +1,22 @@
-"""Files that are one record each: an email, or the `.txt` and `.eml` files of a folder."""
+"""A record for each document: an email, a message in an mbox, or a file in a folder."""
 
 import email.policy
+import io
 import logging
+import mailbox
 import os
 import re
-from collections.abc import Sequence
-from email.message import MIMEPart
+from collections.abc import Iterator
+from contextlib import closing
+from email.headerregistry import HeaderRegistry, UnstructuredHeader
 from html.parser import HTMLParser
 from pathlib import Path
+from typing import Any
 
 from corpus.columns.names import fold
 from corpus.errors import InputError
-from corpus.tables.decoding import (
-    check_encoding,
-    decode_text,
-    fallback,
-    unix_lines,
-    unmarked_encoding,
-)
-from corpus.tables.formats import NumberedCells, RowSource
+from corpus.tables.decoding import check_encoding, decode_text, encoding_of, fallback, unix_lines
+from corpus.tables.formats import Hints, NumberedCells, RowSource
 from corpus.tables.limits import MAX_TEXT
 from corpus.tables.streams import extension, open_binary
 
@@ -26,29 +24,33 @@ logger = logging.getLogger(__name__)
 
 _MAX_EMAIL = 2**27  # bytes, with its attachments
 _HEADERS = ("subject", "from", "to", "date")
+# Mail programs that say ASCII or Latin-1 often mean more than that.
+_SUPERSETS = {"us-ascii": None, "iso-8859-1": "cp1252", "gb2312": "gb18030"}
+# Python's strict parser cuts an unquoted boundary short at "=", and then finds no body.
+_REGISTRY = HeaderRegistry()
+_REGISTRY.map_to_type("content-type", UnstructuredHeader)  # type: ignore[arg-type]
+_POLICY = email.policy.default.clone(header_factory=_REGISTRY)
 
 
-def read(path: Path, expect: Sequence[str], encoding: str | None) -> RowSource:
+def read(path: Path, hints: Hints) -> RowSource:
     """`id` is a file's path within the folder. An email's `text` is its subject and its body.
 
     Its other parts are columns only if they are asked for, or `redact` would copy them as they are.
     """
+    is_mbox, encoding = path.is_file() and extension(path) == ".mbox", fallback(hints.encoding)
     root, files = (path, _files(path)) if path.is_dir() else (path.parent, [path])
-    asked = set(map(fold, expect))
-    columns = ["id", "text", *(name for name in ("body", *_HEADERS) if name in asked)]
+    asked = set(map(fold, hints.expect))
+    columns = ["id", "text", *(name for name in ("body", *_HEADERS) if name in asked)][is_mbox:]
     if "text" not in asked and asked & {"subject", "body"}:
         columns.remove("text")
 
     def rows() -> NumberedCells:
-        for number, file in enumerate(files, 1):
-            if extension(file) == ".eml":
-                cells = _email(file, encoding)
-            else:
-                cells = {"body": decode_text(file, encoding=fallback(encoding)).strip()}
-            cells["id"] = file.relative_to(root).as_posix()
+        each = (_document(f, encoding) | {"id": f.relative_to(root).as_posix()} for f in files)
+        for number, cells in enumerate(_mailbox(path, encoding) if is_mbox else each, 1):
             cells["text"] = f"{cells.get('subject', '')}\n{cells['body']}".strip()
             if len(cells["text"]) > MAX_TEXT:
-                raise InputError(f"{file} is over the limit of {MAX_TEXT:,} characters. Split it.")
+                place = f"{path}, message {number}," if is_mbox else files[number - 1]
+                raise InputError(f"{place} is over the limit of {MAX_TEXT:,} characters. Split it.")
             yield number, {name: cells.get(name, "") for name in columns}
 
     return RowSource(columns, rows)
@@ -74,45 +76,65 @@ def _files(folder: Path) -> list[Path]:
     return files
 
 
-def _email(path: Path, encoding: str | None) -> dict[str, str]:
+def _document(path: Path, encoding: str | None) -> dict[str, str]:
+    if extension(path) != ".eml":
+        return {"body": decode_text(path, encoding=encoding).strip()}
     with open_binary(path) as file:
-        data = file.read(_MAX_EMAIL + 1).removeprefix(b"\xef\xbb\xbf").lstrip(b"\r\n")
+        return _email(path, file.read(_MAX_EMAIL + 1), encoding)
+
+
+def _mailbox(path: Path, encoding: str | None) -> Iterator[dict[str, str]]:
+    with path.open("rb") as file:
+        if not file.read(4096).lstrip().startswith(b"From "):
+            raise InputError(f'{path} is no mbox: it must start with "From ". Unpack or export it.')
+    with closing(mailbox.mbox(path, create=False)) as messages:
+        for number, key in enumerate(messages.iterkeys(), 1):
+            data = re.sub(rb"(?m)^>(>*From )", rb"\1", messages.get_bytes(key))
+            yield _email(Path(f"{path}, message {number}"), data, encoding)
+
+
+def _email(path: Path, data: bytes, encoding: str | None) -> dict[str, str]:
     if len(data) > _MAX_EMAIL:
         raise InputError(f"{path} is over the limit of 128 MiB. Remove its attachments.")
     try:
-        message = email.message_from_bytes(data, policy=email.policy.default)
+        data = data.removeprefix(b"\xef\xbb\xbf").lstrip(b"\r\n")
+        message = email.message_from_bytes(data, policy=_POLICY)
         cells = {name: str(message.get(name, "")) for name in _HEADERS}
         if senders := getattr(message["from"], "addresses", ()):
             cells["from"] = senders[0].addr_spec.lower()  # one person, whatever name they show
-        body = message.get_body(("plain", "html"))
-        is_email = bool(message.keys())
+        body = _body(path, message, encoding) if message.keys() else None
+    except InputError:
+        raise
     except Exception:  # of many types, and their messages may quote the email
-        is_email = False
-    if not is_email:
+        body = None
+    if body is None:
         raise InputError(f"{path} is not a whole email. Save it again, or as a .txt file.")
     if "\ufffd" in cells["subject"]:
         raise InputError(f"{path}: the subject's encoding is not stated. Save it as UTF-8.")
-    return cells | {"body": "" if body is None else _body(path, body, encoding)}
+    return cells | {"body": body}
 
 
-def _body(path: Path, part: MIMEPart, encoding: str | None) -> str:
-    data = part.get_payload(decode=True)
-    assert isinstance(data, bytes)
-    stated = part.get_content_charset()
-    # Mail programs that say ASCII or Latin-1 often mean more than that.
-    stated = {"us-ascii": None, "iso-8859-1": "cp1252", "gb2312": "gb18030"}.get(
-        stated or "", stated
-    )
-    stated = stated or encoding or unmarked_encoding(path, [data])
+def _body(path: Path, part: Any, encoding: str | None) -> str:
+    """All the text that a mail program would show, which an attachment may cut in two."""
+    kind = part.get_content_type()
+    if part.get_content_disposition() == "attachment":
+        return ""
+    if part.is_multipart():
+        texts = filter(None, (_body(path, inner, encoding) for inner in part.get_payload()))
+        return next(texts, "") if kind == "multipart/alternative" else "\n".join(texts)
+    if kind.startswith("multipart/"):
+        raise InputError(f"{path}: its MIME boundary is missing. Save it again, or as a .txt file.")
+    if kind not in ("text/plain", "text/html"):
+        return ""
+    data, stated = part.get_payload(decode=True), part.get_content_charset()
+    stated = _SUPERSETS.get(stated, stated) or encoding_of(io.BytesIO(data), path, encoding)
     try:
         text = data.decode(check_encoding(stated))
     except ValueError:
         raise InputError(
             f"{path}: the body is not in the encoding that it states. Save it as a .txt file."
         ) from None
-    if part.get_content_subtype() == "html":
-        text = _Prose.of(text)
-    return unix_lines(text).strip()
+    return unix_lines(_Prose.of(text) if kind == "text/html" else text).strip()
 
 
 class _Prose(HTMLParser):

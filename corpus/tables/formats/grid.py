@@ -4,7 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import count, dropwhile, pairwise
+from itertools import dropwhile, pairwise
 from pathlib import Path
 from statistics import median_high
 from typing import Any
@@ -13,7 +13,7 @@ from corpus.columns.names import fold, is_common
 from corpus.errors import InputError
 from corpus.tables.cells import as_text
 from corpus.tables.formats import NumberedCells, RowSource
-from corpus.tables.formats.furniture import without_furniture
+from corpus.tables.formats.extra_rows import only_records
 from corpus.tables.limits import measure
 
 logger = logging.getLogger(__name__)
@@ -29,6 +29,7 @@ _MOST_TITLES = 30
 class Header:
     number: int
     names: list[str]
+    expect: Sequence[str]
     expected: int  # how many of the columns hoped for it has
     has_main: bool  # whether it has the first of those, without which no record can be read
     common: int  # how many of its names are usual ones
@@ -38,14 +39,10 @@ class Header:
     rival: int = 0  # the number of another row that would do as the header too
 
 
-def _is_filled(cell: Any) -> bool:
-    return bool(cell.strip()) if isinstance(cell, str) else cell is not None
-
-
 def _extent(cells: Sequence[Any]) -> int:
     """The position of the last filled cell."""
     extent = len(cells)
-    while extent and not _is_filled(cells[extent - 1]):
+    while extent and (cells[extent - 1] is None or not str(cells[extent - 1]).strip()):
         extent -= 1
     return extent
 
@@ -63,82 +60,44 @@ def sample(path: Path, rows: Iterator[GridRow]) -> Iterator[GridRow]:
 
 
 def find_header(rows: Sequence[GridRow], expect: Sequence[str]) -> Header | None:
-    """The row with most of the expected names, of those that have only titles above them."""
+    """The row with the expected names, of those that have only titles above them.
+
+    If it has the main name, no row above it does, so no record can take the header's place.
+    """
     if not rows:
         return None
-    wanted = [fold(name) for name in expect]
     width = median_high(_extent(cells) for _, cells in rows)
-    headers = [_as_header(rows, index, wanted) for index in range(len(rows))[:_MOST_TITLES]]
+    headers = [_as_header(rows, index, expect) for index in range(len(rows))[:_MOST_TITLES]]
     first = next((header for header in headers if _spans(header.names, width)), headers[0])
     # Rows above the first full one are titles. It may be one too, but so may it be the header of
     # data in which a cell happens to say "text". A row below it needs more to show than that.
+    later = headers[first.titles :]
+    after_gap = next((h for above, h in pairwise(later) if h.number > above.number + 1), None)
     below = [
         header
-        for above, header in pairwise(headers[first.titles :])
+        for header in ([] if first.has_main else later)
         if header.known > first.known
         and (header.expected > first.expected or not first.expected)
-        and (header.known == 1 or header.number > above.number + 1 == _end_of_block(headers, first))
+        and (header.known == 1 or header is after_gap)
         and (header.expected or header.titles < first.titles + 4)
     ]
-    candidates = [*below, first, *headers[: first.titles]]
-    best = max(candidates, key=lambda header: header.expected)
-    # Below a row that would do as the header, any but a plainly better one is a record.
-    named = next((h for h in headers[: best.titles] if h.expected and h.known == 1), None)
-    if named is not None and best.expected <= named.expected:
-        best, rival = named, None
-    else:
-        rival = _rival_above(headers[: best.titles], best, named) or _rival_below(headers, best)
-    rival = rival or _wider_rival(headers, best)
-    return replace(best, rival=rival.number if rival else 0)
-
-
-def _rival_above(above: list[Header], best: Header, named: Header | None) -> Header | None:
-    """A row that may be the true header, in which case `best` is a record."""
-    if named and sum(map(bool, named.names)) == 1:
-        # One word is a title, unless the rows below it could be its records.
-        between = above[named.titles + 1 :]
-        if best.fit < 0.9 or any(_is_as_wide(header.names, best.names) for header in between):
-            return named
-        above = [header for header in above if header is not named]
-    return next(
-        (h for h in above if h.has_main or (h.expected and _is_as_wide(h.names, best.names))), None
+    best = max([*below, first, *headers[: first.titles]], key=lambda h: (h.has_main, h.expected))
+    # pandas gives its index no name, so the first column does not count as unnamed.
+    named = {0, *_filled_places(best)}
+    rivals = (
+        header.number
+        for header in headers
+        if header.has_main and (header.number < best.number or _filled_places(header) - named)
     )
+    return replace(best, rival=next(rivals, 0))
 
 
-def _rival_below(headers: list[Header], best: Header) -> Header | None:
-    """A row with gaps may be a title, if the row after the next empty one would do better."""
-    if all(best.names[: _extent(best.names)]):
-        return None
-    end = _end_of_block(headers, best)
-    after = next((header for header in headers if header.number > end), best)
-    return after if after.has_main and not _is_as_wide(best.names, after.names) else None
+def _filled_places(header: Header) -> set[int]:
+    return {place for place, name in enumerate(header.names) if name}
 
 
-def _wider_rival(headers: list[Header], best: Header) -> Header | None:
-    """A later row that has the main name too, and fills a column that `best` leaves unnamed.
-
-    The first column does not count, since pandas gives its index no name.
-    """
-    named = {0, *(place for place, name in enumerate(best.names) if name)}
-    for header in headers[best.titles + 1 :]:
-        filled = {place for place, name in enumerate(header.names) if name}
-        if header.has_main and filled - named:
-            return header
-    return None
-
-
-def _is_as_wide(names: list[str], others: list[str]) -> bool:
-    return sum(map(bool, names)) >= sum(map(bool, others))
-
-
-def _end_of_block(headers: list[Header], start: Header) -> int:
-    """The number of the first empty row below `start`."""
-    filled = {header.number for header in headers}
-    return next(number for number in count(start.number) if number not in filled)
-
-
-def _as_header(rows: Sequence[GridRow], index: int, wanted: list[str]) -> Header:
-    number, cells = rows[index]
+def _as_header(rows: Sequence[GridRow], index: int, expect: Sequence[str]) -> Header:
+    (number, cells), wanted = rows[index], list(map(fold, expect))
     names = [as_text(cell).strip().strip("\ufeff") for cell in cells]
     short = [name for name in names if 0 < len(name) <= _LONGEST_NAME]
     known = [name for name in short if fold(name) in wanted or is_common(name)]
@@ -147,6 +106,7 @@ def _as_header(rows: Sequence[GridRow], index: int, wanted: list[str]) -> Header
     return Header(
         number,
         names,
+        expect,
         expected=len(found),
         has_main=not found.isdisjoint(wanted[:1]),
         common=sum(map(is_common, short)),
@@ -210,7 +170,7 @@ def read_grid(
             if extent > width:
                 raise InputError(
                     f"{path}, row {number}: {extent} cells, but the header has {width}. "
-                    "Put double quotes around a text that holds the delimiter."
+                    "Put double quotes around a text that holds the separator."
                 )
             if 1 < extent == own_width and cells[1:extent] == later_names and _same(cells, names):
                 continue  # the header again
@@ -219,8 +179,8 @@ def read_grid(
                 yield number, dict(zip(columns, cells, strict=False))
 
     repeated = frozenset(name for name, uses in Counter(names).items() if uses > 1)
-    data = without_furniture(path, own_width, cells_by_column)
-    return RowSource(columns, data, repeated, from_first_row=True)
+    data = only_records(path, columns[:own_width], header.expect, cells_by_column)
+    return RowSource(columns, data, repeated, header.number)
 
 
 def _same(cells: list[Any], names: list[str]) -> bool:

@@ -6,14 +6,15 @@ from typing import Any
 
 from corpus.errors import InputError
 from corpus.tables.cells import as_text
-from corpus.tables.decoding import detect_encoding, numbered_lines
-from corpus.tables.formats import NumberedCells, RowSource, delimited
+from corpus.tables.decoding import numbered_lines
+from corpus.tables.formats import Hints, NumberedCells, RowSource, delimited
 from corpus.tables.formats.grid import Header
+from corpus.tables.limits import measure
 
 
-def _is_table(path: Path, delimiter: str, header: Header | None) -> bool:
+def _is_table(path: Path, separator: str, header: Header | None) -> bool:
     """Spreadsheets save tables as .txt too. Prose has commas, so those need more proof."""
-    is_tabbed = delimiter == "\t"
+    is_tabbed = separator == "\t"
     if header is None or len(header.names) < 2:
         return False
     if max(header.expected, header.common) < (1 if is_tabbed else 2):
@@ -26,23 +27,19 @@ def _is_table(path: Path, delimiter: str, header: Header | None) -> bool:
     return True
 
 
-def read(path: Path, expect: Sequence[str], encoding: str | None) -> RowSource:
-    encoding = detect_encoding(path, encoding)
-    try:
-        layout, header = delimited.sniff(path, encoding, expect)
-    except InputError:
-        pass  # not a table; a fault of the file itself is met again below
-    else:
-        if _is_table(path, layout.delimiter, header):
-            return delimited.read_layout(layout, header)
+def read(path: Path, hints: Hints) -> RowSource:
+    layout, header = delimited.find_layout(path, hints)
+    if _is_table(path, layout.separator, header):
+        return delimited.read_layout(layout, header)
 
     def rows() -> NumberedCells:
-        for number, line in numbered_lines(path, encoding):
+        for number, line in numbered_lines(path, layout.encoding):
             # Files that were joined end to end keep their byte-order marks.
             if (text := line.lstrip("\ufeff").rstrip("\r\n")).strip():
+                measure(path, number, [text])
                 yield number, {"text": text}
 
-    return RowSource(["text"], rows)
+    return RowSource(["text"], rows, encoding=layout.encoding)
 
 
 def write(

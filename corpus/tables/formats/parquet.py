@@ -9,8 +9,8 @@ from typing import Any, BinaryIO
 
 from corpus.errors import InputError, require
 from corpus.tables.cells import as_text, clean, native
-from corpus.tables.formats import NumberedCells, RowSource
-from corpus.tables.limits import check_columns, too_packed, unpacked_limit
+from corpus.tables.formats import Hints, NumberedCells, RowSource
+from corpus.tables.limits import check_columns, measure, too_packed, unpacked_limit
 from corpus.tables.streams import open_binary
 
 _BATCH_ROWS = 4096
@@ -66,7 +66,7 @@ def _check_size(path: Path, metadata: Any) -> None:
                     raise too_packed(path)
 
 
-def read(path: Path, expect: Sequence[str], encoding: str | None) -> RowSource:
+def read(path: Path, hints: Hints) -> RowSource:
     with _open(path) as file:
         columns = file.schema_arrow.names
         check_columns(path, file.metadata.num_columns)
@@ -77,7 +77,9 @@ def read(path: Path, expect: Sequence[str], encoding: str | None) -> RowSource:
     def rows() -> NumberedCells:
         with _open(path) as file:
             batches = file.iter_batches(_BATCH_ROWS, use_threads=False)
-            yield from enumerate((cells for batch in batches for cells in batch.to_pylist()), 1)
+            for number, cells in enumerate((row for b in batches for row in b.to_pylist()), 1):
+                measure(path, number, cells.values())
+                yield number, cells
 
     return RowSource(columns, rows)
 

@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 
 from corpus.errors import InputError, require
 from corpus.tables.cells import as_text, native
-from corpus.tables.formats import RowSource
+from corpus.tables.formats import Hints, RowSource
 from corpus.tables.formats.grid import GridRow, find_header, read_grid, sample
 from corpus.tables.limits import check_columns, measure, too_packed, unpacked_limit
 from corpus.tables.streams import open_binary
@@ -98,14 +98,14 @@ def _rows(path: Path, sheet: Any) -> Iterator[GridRow]:
         yield number, values
 
 
-def read(path: Path, expect: Sequence[str], encoding: str | None) -> RowSource:
+def read(path: Path, hints: Hints) -> RowSource:
     """The first visible sheet among those with most of the expected columns."""
     with _open(path) as workbook:
         headers = {
             index: header
             for index, sheet in enumerate(workbook.worksheets)
             if sheet.sheet_state == "visible"
-            and (header := find_header(list(sample(path, _rows(path, sheet))), expect))
+            and (header := find_header(list(sample(path, _rows(path, sheet))), hints.expect))
         }
     chosen = max(headers, key=lambda i: (headers[i].expected, headers[i].common > 0), default=0)
     if len(headers) > 1:

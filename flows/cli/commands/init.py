@@ -8,10 +8,10 @@ from pathlib import Path
 import click
 
 from corpus import InputError, Table, guess_columns, match_label, open_table, read_records
-from corpus.columns.persons import person_columns
+from corpus.columns.persons import PersonColumn, person_columns
 from corpus.columns.text_and_id import has_header
 from corpus.files import write_text
-from corpus.records import find_files
+from corpus.tables.streams import find_files
 
 FEW_UNITS = 2000
 
@@ -37,7 +37,7 @@ FEW_UNITS = 2000
 @click.option("--text", multiple=True, help="The column to label. Repeat it to join several.")
 @click.option("--id", help="The column that names each record.")
 @click.option("--person", help='The column that says whose each record is, or "" for none.')
-@click.option("--encoding", help="The file's encoding, such as cp1250, if it is in doubt.")
+@click.option("--encoding", help="The file's encoding, such as cp1250, if it is guessed wrongly.")
 @click.option(
     "--public",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
@@ -64,21 +64,25 @@ def command(
     if out.exists():
         raise InputError(f"{out} exists, and is left as it is. Name another file with --out.")
     expect = [*text, *filter(None, (id, person))]
-    tables = [open_table(path, expect=expect, encoding=encoding) for path in find_files(file)]
-    text, id = _text_and_id(tables, text, id)
-    if person is None:
-        person = _guess_person(tables, besides={*text})
-    records = read_records(file, text=text, id=id, person=person or None, encoding=encoding)
+    text, id = _text_and_id(_open(file, expect, encoding), text, id)
+    records = read_records(file, text=text, id=id, encoding=encoding)
+    encoding = records.encoding or encoding
     question, names, descriptions = _task(question, labels, describe)
+    if person is None:
+        tables = _open(file, [*text, "from"], encoding)  # an email has only the columns asked for
+        person = _choose_person(tables, person_columns(tables, besides=text, labels=names))
+    if person:
+        records = read_records(file, text=text, id=id, person=person, encoding=encoding)
     write_text(
         out,
         project_text(
             path=_relative(file, out),
             text=text,
             id=id,
-            person=person or None,
+            person=person,
             public=_relative(public, out) if public else None,
             encoding=encoding,
+            separator=records.separator,
             question=question,
             labels=names,
             descriptions=descriptions,
@@ -99,6 +103,10 @@ def command(
     )
 
 
+def _open(pattern: Path, expect: Sequence[str], encoding: str | None) -> list[Table]:
+    return [open_table(path, expect=expect, encoding=encoding) for path in find_files(pattern)]
+
+
 def _text_and_id(
     tables: Sequence[Table], text: Sequence[str], id: str | None
 ) -> tuple[Sequence[str], str | None]:
@@ -117,17 +125,29 @@ def _text_and_id(
     return text or guess.text, id
 
 
-def _guess_person(tables: Sequence[Table], *, besides: set[str]) -> str | None:
-    """A column with gaps is not passed over, since its people would then be protected less."""
-    names = person_columns(tables[0].columns, besides=besides | set(tables[0].repeated))
-    gaps = {name: _first_gap(tables, name) for name in names}
-    if names and all(gaps.values()):
+def _choose_person(tables: Sequence[Table], found: Sequence[PersonColumn]) -> str | None:
+    """Ask unless the name is sure. One with gaps is not passed over, or people would go unseen."""
+    if not found:
+        return None
+    best = found[0]
+    gap = _first_gap(tables, best.name)
+    for column in found:
+        is_as_good = column.is_sure and (column.most_records > 1) == (best.most_records > 1)
+        if is_as_good and not _first_gap(tables, column.name):
+            return column.name
+    doubt = (
+        f"Column {best.name!r} may say whose each record is"
+        + (f": up to {best.most_records:,} records share a value" if best.most_records > 1 else "")
+        + (f", though {gap} has none" if gap else "")
+    )
+    if not sys.stdin.isatty():
         raise InputError(
-            f"Column {names[0]!r} seems to say whose each record is, but {gaps[names[0]]} has no "
-            'value there. Fill it in, name another column with --person, or give --person "" to '
-            "protect each record alone."
+            f'{doubt}. To protect each person as a whole, give --person "{best.name}" or another '
+            'column that is filled in every row. To protect each record alone, give --person "".'
         )
-    return next((name for name in names if not gaps[name]), None)
+    choices = click.Choice([*(column.name for column in found), "none"])
+    answer = click.prompt(f"{doubt}. Which column names the person?", type=choices)
+    return "" if answer == "none" else answer
 
 
 def _first_gap(tables: Sequence[Table], name: str) -> str | None:

@@ -1,0 +1,52 @@
+"""What a job asks about its data before the draw, and what it then holds fixed."""
+
+import pandas as pd
+import pytest
+
+from corpus import InputError
+from crowdveil import Project
+
+
+def add_column(project, name, values):
+    rows = [(*row[:3], values[n % len(values)]) for n, row in enumerate(project.records)]
+    project.write_records(rows, header=("id", "text", "label", name))
+    return project
+
+
+@pytest.mark.parametrize("command", ["run", "preview"])
+def test_a_column_of_persons_stops_the_first_draw_until_person_is_written(project, command):
+    result = add_column(project.nearest(), "Kunde", ["K1001", "K1002"])(command)
+    assert (result.status, project.charges(), project.outbox()) == (2, 0, [])
+    assert 'person = "Kunde"' in result.err and 'person = ""' in result.err
+    assert "K100" not in result.err
+    assert project.set(data={"person": ""})("run").status == 3
+
+
+@pytest.mark.parametrize("data", [{}, {"person": None}])
+def test_it_stops_a_job_on_a_dataframe_too(project, data):
+    frame = pd.read_csv(add_column(project, "uid", [7, 8]).folder / "private.csv")
+    privacy = {"rewriter": "synthetic", "epsilon": 3, "ledger": project.folder / "ledger.sqlite"}
+    job = Project(frame, project.run_dir, data=data, task=project.tables["task"], privacy=privacy)
+    with pytest.raises(InputError, match=r'up to 20 records.*person = "uid" to.*person = ""'):
+        job.preview()
+
+
+def test_it_does_not_stop_a_job_whose_draw_is_made(project):
+    assert project.nearest()("run").status == 3
+    assert add_column(project, "uid", [7, 8])("run").status == 3
+
+
+def test_nor_one_that_reads_no_record(project):
+    project.set(data={"public": "public.csv"}, privacy={"rewriter": "proxy"})
+    assert add_column(project, "uid", [7, 8])("run").status == 3
+
+
+def test_a_later_record_does_not_change_the_encoding_of_the_others(project):
+    data, first = project.folder / "private.csv", "please refund Łukasz Wałęsa today"
+    data.write_text(f"id,text,label\nr0,{first},yes\n", encoding="cp1250")
+    assert project("run").status == 3
+    with data.open("a", encoding="cp1252") as file:
+        file.writelines(f"r{n},très désolé ça coûte £{n} à l’hôtel,no\n" for n in range(1, 50))
+    assert project("run").status == 3
+    with project.store() as store:
+        assert (store.encoding, store.records.all()[0].text) == ("cp1250", first)
