@@ -61,8 +61,9 @@ def encoding_of(file: BinaryIO, path: Path, stated: str | None) -> str:
         return stated
     if _MARK.match(start) or is_wide:
         return _guess(start, path)
+    blocks = chain([start], iter(lambda: file.read(2**16) + file.readline(), b""))
     utf8, others, first_other = 0, list[bytes](), 0
-    for number, line in enumerate(chain(io.BytesIO(start), file), 1):
+    for number, line in enumerate(chain.from_iterable(map(bytes.splitlines, blocks)), 1):
         for passage in () if line.isascii() else _PASSAGE.findall(line):
             if _is_utf8(passage):
                 utf8 += not passage.isascii()
