@@ -1,6 +1,5 @@
-"""The encoder against sentence-transformers: CPU time to start and to encode, and agreement.
+"""The encoder against sentence-transformers' own `encode`: CPU time, agreement and long texts.
 
-    pip install sentence-transformers
     python -m benchmarks.model.encoder_peer
 
 Each side runs in a new process, on one thread, three times. The median is reported.

@@ -92,7 +92,10 @@ class Encoder:
             for path in self._folder.rglob("*")
             if path.suffix in (".json", ".safetensors", ".txt", ".model") and path.is_file()
         )
-        return hashlib.sha256(repr((files, self._prefix)).encode()).hexdigest()[:24]
+        made_from: tuple[object, ...] = (files, self._prefix)
+        if any(self._folder.glob("*Dense")):  # version 0.2 cached vectors without their residuals
+            made_from += ("residual",)
+        return hashlib.sha256(repr(made_from).encode()).hexdigest()[:24]
 
     def _vectors(
         self, texts: Iterable[str], *, alone: bool, scope: str | None = None

@@ -26,7 +26,7 @@ _VOCABULARIES = ("tokenizer.json", "vocab.*", "*.model")
 # Data only. Pickled weights and a repository's own code would run on the owner's machine.
 _WANTED = [
     *(*_WEIGHTS, *_VOCABULARIES, "*.json", "merges.txt", "bpe.codes"),
-    *("chat_template.jinja", "*Dense/*.safetensors"),
+    *("chat_template.jinja", "*Dense/*.safetensors", "*Layer*/*.safetensors"),
 ]
 _UNWANTED = ["onnx/*", "openvino/*", "coreml/*", "*.py", "*.pkl", "*.bin"]
 

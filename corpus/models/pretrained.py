@@ -9,7 +9,7 @@ from corpus.errors import InputError
 from corpus.models.hub import fetch_model
 
 Kind = Literal["encoder", "causal", "masked", "seq2seq", "tokens"]
-_LOCAL = {"local_files_only": True, "trust_remote_code": False}
+DATA_ONLY = {"local_files_only": True, "trust_remote_code": False}
 
 
 class _Head(NamedTuple):
@@ -54,7 +54,7 @@ def load_pretrained(name: str | Path, kind: Kind, **options: Any) -> Loaded:
             use_safetensors=True,
             output_loading_info=True,
             **{"dtype": "float32", **options},
-            **_LOCAL,
+            **DATA_ONLY,
         )
         # transformers fills in a missing weight at random.
         if any(not key.startswith(head.unused) for key in report["missing_keys"]):
@@ -68,13 +68,13 @@ def load_description(name: str | Path, kind: Kind) -> tuple[Any, Any]:
     import transformers
 
     with loading(name, kind):
-        return _tokenizer(folder), transformers.AutoConfig.from_pretrained(folder, **_LOCAL)
+        return _tokenizer(folder), transformers.AutoConfig.from_pretrained(folder, **DATA_ONLY)
 
 
 def _tokenizer(folder: Path) -> Any:
     import transformers
 
-    tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **_LOCAL)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **DATA_ONLY)
     # Where the files hold no vocabulary, transformers makes up an empty one.
     if len(tokenizer) <= len(tokenizer.all_special_tokens):
         raise ValueError("its vocabulary is missing")

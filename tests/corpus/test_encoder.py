@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 import torch
 import transformers
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 
 from corpus import Encoder, InputError, fetch_model
 from corpus.models.hub import REVISIONS
@@ -22,6 +22,15 @@ from corpus.models.pretrained import load_pretrained
 from corpus.models.sentence_model import split_windows
 from corpus.models.vector_cache import VectorCache
 
+pytestmark = pytest.mark.slow
+
+MEAN = {"pooling_mode": "mean"}
+DENSE = {
+    "in_features": 16,
+    "out_features": 16,
+    "bias": False,
+    "activation_function": "torch.nn.modules.activation.Tanh",
+}
 TEXTS = ["a b c d e f g", "z", "", "q r s", "z"]
 
 
@@ -51,11 +60,15 @@ def reference(folder, texts, pool=lambda states: states.mean(0)):
 
 def with_modules(tiny, folder, **modules):
     shutil.copytree(tiny, folder)
-    listed = [{"path": kind, "type": f"sentence_transformers.models.{kind}"} for kind in modules]
+    listed = [
+        {"name": kind, "path": path, "type": f"sentence_transformers.models.{kind}"}
+        for kind, path in {"Transformer": "", **{kind: kind for kind in modules}}.items()
+    ]
     (folder / "modules.json").write_text(json.dumps(listed))
     for kind, config in modules.items():
         (folder / kind).mkdir()
-        (folder / kind / "config.json").write_text(json.dumps(config))
+        width = {"word_embedding_dimension": 16} if kind == "Pooling" else {}
+        (folder / kind / "config.json").write_text(json.dumps(config | width))
     return folder
 
 
@@ -73,6 +86,10 @@ def test_mean_pooling_in_input_order(tiny):
         ({"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}, lambda s: s[0]),
         ({"pooling_mode_max_tokens": True}, lambda s: s.amax(0)),
         ({"pooling_mode": "lasttoken"}, lambda s: s[-1]),
+        (
+            {"pooling_mode": ["mean_sqrt_len_tokens", "cls"]},
+            lambda s: torch.cat([s.sum(0) / len(s) ** 0.5, s[0]]),
+        ),
         ({"pooling_mode_weightedmean_tokens": True}, lambda s: torch.arange(1.0, len(s) + 1) @ s),
     ],
 )
@@ -82,14 +99,60 @@ def test_a_models_own_pooling(tiny, tmp_path, config, pool):
     np.testing.assert_allclose(Encoder(folder).encode(TEXTS), expected, atol=1e-5)
 
 
-def test_a_dense_layer_is_applied_and_an_unknown_module_refused(tiny, tmp_path):
-    dense = {"in_features": 16, "out_features": 4, "bias": False, "activation_function": "nn.Tanh"}
-    folder = with_modules(tiny, tmp_path / "dense", Dense=dense)
-    save_file({"linear.weight": torch.eye(4, 16)}, folder / "Dense" / "model.safetensors")
-    expected = reference(tiny, TEXTS, lambda states: states.mean(0)[:4].tanh())
+@pytest.mark.parametrize("residual", [False, True])
+def test_a_dense_layer_is_applied_with_its_residual(tiny, tmp_path, residual):
+    dense = DENSE | {"use_residual": residual}
+    folder = with_modules(tiny, tmp_path / "dense", Pooling=MEAN, Dense=dense)
+    save_file({"linear.weight": 3 * torch.eye(16)}, folder / "Dense" / "model.safetensors")
+    expected = reference(tiny, TEXTS, lambda s: (3 * s.mean(0)).tanh() + residual * s.mean(0))
     np.testing.assert_allclose(Encoder(folder).encode(TEXTS), expected, atol=1e-5)
+
+
+def test_pickled_weights_are_never_read(tiny, tmp_path):
+    folder = with_modules(tiny, tmp_path / "dense", Pooling=MEAN, Dense=DENSE)
+    torch.save({"linear.weight": torch.eye(16)}, folder / "Dense" / "pytorch_model.bin")
+    with pytest.raises(InputError, match="Dense module has no safetensors"):
+        Encoder(folder).encode(TEXTS)
+    folder = with_modules(tiny, tmp_path / "whole", Pooling=MEAN)
+    torch.save(load_file(folder / "model.safetensors"), folder / "pytorch_model.bin")
+    (folder / "model.safetensors").unlink()
+    with pytest.raises(InputError, match="safetensors"):
+        Encoder(folder).encode(TEXTS)
+
+
+def test_a_models_own_code_is_never_run(tiny, tmp_path):
+    folder = with_modules(tiny, tmp_path / "model", Pooling=MEAN)
+    (folder / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    listing = folder / "modules.json"
+    own = listing.read_text().replace("sentence_transformers.models.Pooling", "own.Pooling")
+    listing.write_text(own)
+    with pytest.raises(InputError, match="not part of Sentence Transformers"):
+        Encoder(folder).encode(TEXTS)
+    assert not (tmp_path / "ran").exists()
     with pytest.raises(InputError, match="LSTM module is not supported"):
         Encoder(with_modules(tiny, tmp_path / "lstm", LSTM={})).encode(TEXTS)
+
+
+def test_a_causal_model_that_names_no_pooling_gets_the_mean_too(tiny, tmp_path):
+    sizes = {"hidden_size": 8, "intermediate_size": 8, "vocab_size": 31}
+    config = transformers.LlamaConfig(**sizes, num_hidden_layers=1, num_attention_heads=1)
+    transformers.LlamaForCausalLM(config).save_pretrained(tmp_path)
+    transformers.AutoTokenizer.from_pretrained(tiny).save_pretrained(tmp_path)
+    expected = reference(tmp_path, TEXTS)
+    np.testing.assert_allclose(Encoder(tmp_path).encode(TEXTS), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("family", ["Bart", "T5"])
+def test_only_the_encoder_of_a_text_to_text_model_is_run(tiny, tmp_path, family):
+    sizes = {"d_model": 16, "vocab_size": 31, "num_hidden_layers": 1, "decoder_layers": 1}
+    config = getattr(transformers, f"{family}Config")(**sizes)
+    model = getattr(transformers, f"{family}Model")(config).eval()
+    model.save_pretrained(tmp_path)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny)
+    tokenizer.save_pretrained(tmp_path)
+    with torch.no_grad():
+        mean = model.get_encoder()(torch.tensor([tokenizer.encode("a b")]))[0][0].mean(0)
+    np.testing.assert_allclose(Encoder(tmp_path).encode(["a b"])[0], mean / mean.norm(), atol=1e-5)
 
 
 def test_missing_weights_are_not_made_up(tiny, tmp_path):
@@ -116,7 +179,7 @@ def test_a_long_text_is_read_whole_with_the_prefix_in_every_window(tiny):
     ],
 )
 def test_a_models_own_prompt_is_used(tiny, tmp_path, config, prefix):
-    folder = with_modules(tiny, tmp_path / "model", Pooling={"pooling_mode": "mean"})
+    folder = with_modules(tiny, tmp_path / "model", Pooling=MEAN)
     (folder / "config_sentence_transformers.json").write_text(json.dumps(config))
     expected = reference(tiny, [prefix + text for text in TEXTS])
     np.testing.assert_allclose(Encoder(folder).encode(TEXTS), expected, atol=1e-5)
@@ -206,10 +269,11 @@ def test_the_cache_is_private_holds_no_text_and_forgets(tiny, tmp_path):
 
 
 def test_a_changed_model_or_prefix_gets_no_stale_vector(tiny, tmp_path):
-    folder = with_modules(tiny, tmp_path / "model", Pooling={"pooling_mode": "mean"})
+    folder = with_modules(tiny, tmp_path / "model", Pooling=MEAN)
     before = Encoder(folder, cache=tmp_path).encode(["a b"])
     assert not np.allclose(Encoder(folder, cache=tmp_path, prefix="x ").encode(["a b"]), before)
-    (folder / "Pooling" / "config.json").write_text('{"pooling_mode": "max"}')
+    config = folder / "Pooling" / "config.json"
+    config.write_text(config.read_text().replace("mean", "max"))
     assert not np.allclose(Encoder(folder, cache=tmp_path).encode(["a b"]), before)
 
 
