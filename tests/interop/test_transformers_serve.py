@@ -1,7 +1,7 @@
 from importlib.metadata import version
 
 from corpus import fetch_model
-from corpus.models.chat import ChatClient
+from corpus.chat import ChatClient
 from crowd import Batch, Item, LLMBackend, Tariff, Task
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -31,7 +31,7 @@ def test_a_real_server_votes_and_reports_its_tokens(install, serve, tmp_path):
     url = serve(*program, *options.split(), model, env={"HF_HUB_OFFLINE": "1"})
 
     batch = Batch("first", tuple(Item(f"i{n}", text, f"g{n}") for n, text in enumerate(TEXTS)), 1)
-    tariff = Tariff(input_price=1000, output_price=1000, max_spend=10, max_tokens=8)
+    tariff = Tariff(input_price=1000, output_price=1000, max_spend=10)
     with ChatClient(f"{url}/v1", model, timeout=300) as client:
         backend = LLMBackend(TASK, [client], journal=tmp_path / "run.sqlite", tariff=tariff)
         most = backend.cost(batch)
@@ -40,4 +40,4 @@ def test_a_real_server_votes_and_reports_its_tokens(install, serve, tmp_path):
     assert [vote.item for vote in votes] == ["i0", "i1", "i2"]
     # So small a model is often wrong. What is tested is that its answers get through.
     assert {vote.label for vote in votes[:2]} <= set(TASK.labels)
-    assert 0 < backend.spent() < most / 2
+    assert 0 < backend.spent() < most

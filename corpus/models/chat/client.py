@@ -107,6 +107,8 @@ class ChatClient:
                 # Other providers' replies do not all fit the client's own types.
                 body = self._openai.post("/chat/completions", body=request, cast_to=object)
                 return read_reply(body, max_tokens)
+            except openai.APITimeoutError:
+                raise self._unreachable(f"within its timeout of {self._timeout:g} s") from None
             except openai.APIConnectionError as error:
                 raise self._unreachable(type(error.__cause__).__name__) from None
             except openai.APIStatusError as error:
