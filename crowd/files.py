@@ -126,8 +126,6 @@ class FilesBackend:
         for batch, format in batches:
             if self._path(batch, format).exists():
                 FORMATS[format].erase(self._path(batch, format), forgotten)
-        if batches and any(self._inbox.glob("*")):
-            logger.warning("Files in %s are yours, and may still hold these texts.", self._inbox)
 
     def cost(self, batch: Batch) -> Decimal | None:
         return None

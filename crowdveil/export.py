@@ -36,6 +36,8 @@ def export_model(job: Job, path: Path, *, shareable: bool) -> Path:
         encoder_revision=REVISIONS.get(encoder),
         probe=job.encoder.encode_each([PROBE])[0].tolist(),
     )
+    # So that `forget` can find what a kill leaves half written.
+    store.exports = sorted({*(store.exports or ()), str(path.resolve())})
     if shareable:
         write_folder(path, about, classifier, card.shareable(about, task, public), None)
     else:

@@ -8,6 +8,7 @@ PREVIEW_POOL = "preview-pool.csv"
 PROBABILITIES = "probabilities.csv"
 CHECK_SHEETS = ("check.csv", "check.xlsx")
 REVIEW_SHEETS = ("review.csv", "review.xlsx")
+OLD_SHEETS = "old-sheets"
 VECTORS = "vectors"
 DASK = "dask"
 DRY_RUN = "dry-run"

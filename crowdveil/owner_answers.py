@@ -5,12 +5,12 @@ from crowdveil import pipeline
 from crowdveil.job import Job
 from crowdveil.report.owner import Check, Review
 from crowdveil.stages.labels.label import voters
-from crowdveil.stages.owner.check import extend_sample
+from crowdveil.stages.owner.check import draw_sample
 from crowdveil.stages.owner.questions import Ask, Questionnaire
-from crowdveil.stages.owner.review import open_sitting
+from crowdveil.stages.owner.review import choose_questions
 
 
-def check(job: Job, size: int, ask: Ask | None, accuracy: float | None, xlsx: bool) -> Check:
+def check(job: Job, size: int | None, ask: Ask | None, accuracy: float | None, xlsx: bool) -> Check:
     _require_size(size)
     if accuracy is not None and not 0 < accuracy < 1:
         raise InputError(f"The accuracy must be between 0 and 1, such as 0.9; got {accuracy}.")
@@ -19,7 +19,7 @@ def check(job: Job, size: int, ask: Ask | None, accuracy: float | None, xlsx: bo
     questions = Questionnaire.of_check(store, job.inputs.task.labels)
     store.wanted_accuracy = accuracy or store.wanted_accuracy
     questions.read()
-    extend_sample(store, size)
+    draw_sample(store, size)
     if ask is not None:
         # If the prompt is cut short, the sheet must already show the new sample.
         questions.write(store.checks.sample(), xlsx=xlsx)
@@ -31,8 +31,7 @@ def check(job: Job, size: int, ask: Ask | None, accuracy: float | None, xlsx: bo
 
 
 def review(job: Job, size: int | None, label: str | None, ask: Ask | None, xlsx: bool) -> Review:
-    if size is not None:
-        _require_size(size)
+    _require_size(size)
     store, labels = job.store, job.inputs.task.labels
     if label is not None and (label := match_label(str(label), labels)) is None:
         raise InputError(f"That label does not exist. Name one of {', '.join(labels)}.")
@@ -40,19 +39,18 @@ def review(job: Job, size: int | None, label: str | None, ask: Ask | None, xlsx:
     questions = Questionnaire.of_review(store, labels)
     old, had_sheet = store.labels.by_handle(), bool(questions.sheets())
     questions.read()
-    # A call that takes in a finished sheet ends that sitting, and starts no other.
+    # A call that takes in a finished sheet ends that review, and starts no other.
     if ask is not None or not had_sheet or store.reviews.unanswered():
-        open_sitting(store, job.settings, job.trainer, size, label)
+        choose_questions(store, job.settings, job.trainer, size, label)
     if ask is not None:
         questions.ask(ask)
-        store.reviews.remove(store.reviews.unanswered())
+        store.reviews.replace_open([])
     _relabel(job)
     sheet, left = None, store.reviews.unanswered()
     if left:
         sheet = questions.write(left, xlsx=xlsx)
     else:
-        store.remove_files(*questions.names)
-        store.sitting = None
+        questions.put_away()
     answers, new = store.answers(), store.labels.by_handle()
     earlier = {handle: found.label for handle, found in old.items() if found.source == "owner"}
     learnt = len(answers.items() - earlier.items())
@@ -78,6 +76,6 @@ def _relabel(job: Job) -> None:
     pipeline.write_report(job)
 
 
-def _require_size(size: int) -> None:
-    if isinstance(size, bool) or not isinstance(size, int) or size < 1:
+def _require_size(size: int | None) -> None:
+    if size is not None and (isinstance(size, bool) or not isinstance(size, int) or size < 1):
         raise InputError(f"The size must be a whole number of records, 1 or more; got {size!r}.")

@@ -15,6 +15,7 @@ from crowdveil.report.summary import ALL_ABSTAIN
 from crowdveil.stages.draw import charge, overlap, public_texts, selection
 from crowdveil.stages.draw.release import draw_what_is_due
 from crowdveil.stages.labels.label import label_records
+from crowdveil.stages.owner.changes import OldAnswers, follow_records
 from crowdveil.stages.reconcile import compare_settings
 from crowdveil.stages.records.ingest import read_into_store
 from crowdveil.stages.rounds import exchange
@@ -30,9 +31,9 @@ Step = Callable[[Stage, Job], Any]
 """Runs one stage on a job, and returns its result."""
 
 
-def reconcile(job: Job) -> None:
+def reconcile(job: Job, answers: OldAnswers | None = None) -> None:
     """Refuse settings that contradict what was drawn or published."""
-    compare_settings(job.store, job.settings, job.inputs, job.pii.fingerprint)
+    compare_settings(job.store, job.settings, job.inputs, job.pii.fingerprint, answers)
 
 
 def settle(job: Job) -> None:
@@ -44,6 +45,7 @@ def ingest(job: Job) -> None:
     """Read the records."""
     job.inputs.keep_encoding(job.store)
     read_into_store(job.store, job.inputs, job.account)
+    follow_records(job.store)
 
 
 def redact(job: Job) -> None:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, get_args
 
 from corpus import InputError
 from corpus.files import write_text
@@ -34,7 +34,8 @@ from crowdveil.settings import Settings, build_settings, load_settings
 from crowdveil.settings.load import as_written
 from crowdveil.stages.draw import consent, overlap
 from crowdveil.stages.labels.label import gather_opinions, probability_rows, write_labels
-from crowdveil.stages.owner.questions import Ask, read_all_sheets
+from crowdveil.stages.owner.changes import OldAnswers
+from crowdveil.stages.owner.questions import Ask
 from crowdveil.stages.records.forget import forget_records
 from crowdveil.stages.rounds import exchange
 from crowdveil.stages.rounds.veto import veto_texts
@@ -135,6 +136,7 @@ class Project:
         finish: bool = False,
         resume: bool = False,
         ask_again: bool = False,
+        answers: OldAnswers | None = None,
         wait: bool = False,
         poll: float = 30.0,
         confirm_production: bool = False,
@@ -145,6 +147,7 @@ class Project:
             finish: withdraw the open work, and label with the votes so far.
             resume: go on without this round's missing votes, or after a close.
             ask_again: after `cancel`, set the votes aside and publish the same draw afresh.
+            answers: after a change of question, "keep" the owner's answers or "set-aside" them.
             wait: keep collecting votes, every `poll` seconds, until the job is done.
             confirm_production: agree to spend real money on MTurk.
         """
@@ -152,6 +155,8 @@ class Project:
             raise InputError(
                 "finish, resume and ask_again do not go together, nor wait and finish."
             )
+        if answers not in (None, *get_args(OldAnswers)):
+            raise InputError(f'answers must be "keep" or "set-aside"; got {answers!r}.')
         if not finish:
             self._before_drawing()
         if resume:
@@ -160,6 +165,9 @@ class Project:
         elif ask_again:
             with self._open() as job:
                 exchange.ask_again(job.store)
+        if answers:
+            with self._open() as job:
+                pipeline.reconcile(job, answers)
         if finish or not freshness.is_up_to_date(self._settings, self._inputs()):
             self._advance(finish=finish, confirmed=confirm_production)
         result, waiter = self.status(), Waiter(self._open, poll)
@@ -208,7 +216,7 @@ class Project:
 
     def check(
         self,
-        size: int = 100,
+        size: int | None = None,
         *,
         ask: Ask | None = None,
         accuracy: float | None = None,
@@ -216,9 +224,10 @@ class Project:
     ) -> Check:
         """Have the owner label a random sample, to measure the labels.
 
-        `ask` is given each text, and returns its label, or None to stop. Without it, fill in the
-        sheet that the result names, and call this again. The result names the confidence from
-        which labels reach `accuracy`, which is 0.9 until you choose another.
+        The sample has `size` records: 100 until you choose another number. `ask` is given each
+        text, and returns its label, "?" if it can be given none, or None to stop. Without it, fill
+        in the sheet that the result names, and call this again. The result names the confidence
+        from which labels reach `accuracy`, which is 0.9 until you choose another.
         """
         require_begun(self._settings)
         with self._open() as job:
@@ -232,9 +241,9 @@ class Project:
         ask: Ask | None = None,
         xlsx: bool = False,
     ) -> Review:
-        """Have the owner label the records that will teach the model most, and learn from them.
+        """Have the owner label the records that the model learns most from, and learn from them.
 
-        A sitting has `size` records, 50 by default, and `label` aims it at one class. `ask` is
+        It asks about `size` records, 50 by default, and `label` aims it at one class. `ask` is
         given each text, and returns its label, "?" for can't tell, or None to stop. Without it,
         fill in the sheet that the result names, and call this again.
         """
@@ -309,7 +318,6 @@ class Project:
                 pipeline.reconcile(job)
                 pipeline.ingest(job)
             pipeline.settle(job)
-            read_all_sheets(store, job.inputs.task.labels)
             cache = job.encoder if job.settings.labels.vector_cache else None
             count = forget_records(
                 store, job.account, lambda: job.backend, cache, named_ids, named_persons

@@ -23,9 +23,36 @@ class Interval:
 
 
 @dataclass(frozen=True)
+class Remainder:
+    """Makes a figure describe a whole file, in which some records' outcomes are known.
+
+    The first `sampled` rows of each array are a uniform sample, and stand for `unseen` other
+    records. Each later row is a record of the file, and stands for itself.
+    """
+
+    sampled: int
+    unseen: int
+
+    @property
+    def weight(self) -> float:
+        """How many records a row of the sample stands for."""
+        return self.unseen / max(self.sampled, 1)
+
+    def measured(self, rows: np.ndarray) -> np.ndarray:
+        """The rows that a figure must have a case among, for it to say anything."""
+        return rows[: self.sampled] if self.unseen else rows[self.sampled :]
+
+    def draw(self, weights: Floats, generator: np.random.Generator) -> np.ndarray:
+        """For each row of weights, how many of the unseen records are like each of its columns."""
+        return generator.multinomial(self.unseen, weights / weights.sum(axis=1, keepdims=True))
+
+
+@dataclass(frozen=True)
 class ClassQuality:
     sampled: int
     """How many records of the sample are of the class."""
+    given: int
+    """How many were given its label."""
     precision: Interval
     recall: Interval
     f1: Interval
@@ -51,35 +78,83 @@ def proportion(hits: int, trials: int, level: float = LEVEL) -> Interval:
     return Interval(hits / max(trials, 1), float(low), float(high))
 
 
-def class_f1(said: np.ndarray, were: np.ndarray, level: float) -> Interval:
+def rate(
+    hits: np.ndarray,
+    trials: np.ndarray | None = None,
+    level: float = LEVEL,
+    remainder: Remainder | None = None,
+) -> Interval:
+    """The share of `hits` among the rows that are `trials`, which by default are all.
+
+    With a remainder, the unseen records are drawn from the sample and one more miss, or one more
+    hit. As they grow in number, that tends to Clopper and Pearson's interval.
+    """
+    trials = np.ones_like(hits) if trials is None else trials
+    if remainder is None:
+        return proportion(int(hits.sum()), int(trials.sum()), level)
+    kinds = np.stack([hits, trials & ~hits, ~trials], axis=1)
+    sampled, known = (part.sum(axis=0) for part in np.split(kinds, [remainder.sampled]))
+    generator = np.random.default_rng(0)
+
+    def share(counts: np.ndarray, if_none: float) -> Floats:
+        cases = counts[..., 0] + counts[..., 1]
+        return np.where(cases > 0, counts[..., 0] / np.maximum(cases, 1e-9), if_none)
+
+    def bound(extra: tuple[int, int, int], quantile: float) -> float:
+        unseen = remainder.draw(generator.gamma(sampled + extra, size=(RESAMPLES, 3)), generator)
+        return float(np.quantile(share(known + unseen, round(quantile)), quantile))
+
+    value = float(share(known + remainder.weight * sampled, 0))
+    low, high = bound((0, 1, 0), (1 - level) / 2), bound((1, 0, 0), (1 + level) / 2)
+    return Interval(value, min(low, value), max(high, value))
+
+
+def class_f1(
+    said: np.ndarray, were: np.ndarray, level: float, remainder: Remainder | None = None
+) -> Interval:
     """F1 is 2J / (1 + J), where J is the share of hits among records said or known to be of the
     class. Hits are binomial among those, so the exact interval carries over.
     """
-    share = proportion(int(np.sum(said & were)), int(np.sum(said | were)), level)
+    share = rate(said & were, said | were, level, remainder)
     return Interval(*(2 * j / (1 + j) for j in (share.value, share.low, share.high)))
 
 
 def macro_f1(
-    predicted: np.ndarray, truth: np.ndarray, level: float, classes: int | None = None
+    predicted: np.ndarray,
+    truth: np.ndarray,
+    level: float,
+    classes: int | None = None,
+    remainder: Remainder | None = None,
 ) -> Interval:
     """The mean F1 of the classes that the sample mentions, with an interval of some width.
 
     Given the number of `classes`, the interval is for the mean over all of them, and so allows
-    any F1 for a class that the sample missed. A prediction of -1 is no label, and is wrong.
+    any F1 for a class that the sample missed. A negative class is none, and is never right.
     """
-    seen = np.setdiff1d(np.union1d(predicted, truth), [-1])
+    pairs = np.stack([predicted, truth], axis=1)
+    seen = np.unique(remainder.measured(pairs) if remainder else pairs)
+    if not len(seen := seen[seen >= 0]):
+        return Interval(0.0, 0.0, 1.0)
     said, were = predicted[:, None] == seen, truth[:, None] == seen
-    hits, mentions = (said & were).astype(float), said.astype(float) + were
-    value = float(np.mean(2 * hits.sum(axis=0) / mentions.sum(axis=0)))
+    # F1 is twice the hits over the mentions. Both are summed over the rows, for each class.
+    terms = np.stack([2.0 * (said & were), said.astype(float) + were])
+    sample, rest = np.split(terms, [remainder.sampled if remainder else len(truth)], axis=1)
+    known = rest.sum(axis=1)
+    totals = known + (remainder.weight if remainder else 1) * sample.sum(axis=1)
+    value = float(np.mean(totals[0] / totals[1]))
 
     # A Bayesian bootstrap. As in Clopper and Pearson's interval, the lower end allows for more
     # mistakes than were seen and the upper for more successes, here shared among the classes.
     generator, count = np.random.default_rng(0), classes or len(seen)
-    weights = generator.exponential(size=(RESAMPLES, len(truth)))
-    unseen = 2 * generator.gamma(1 / len(seen), size=(RESAMPLES, len(seen)))
-    numerator, denominator = 2 * weights @ hits, weights @ mentions + unseen
+    weights = generator.exponential(size=(RESAMPLES, sample.shape[1]))
+    extra = generator.gamma(1 / len(seen), size=(RESAMPLES, len(seen)))
+    if remainder:
+        drawn = remainder.draw(np.hstack([weights, extra]), generator)
+        weights, extra = np.hsplit(drawn, [sample.shape[1]])
+    numerator, mentions = known[:, None] + weights @ sample
+    denominator = np.maximum(mentions + 2 * extra, 1e-9)
     lows = np.sum(numerator / denominator, axis=1) / count
-    highs = (np.sum((numerator + unseen) / denominator, axis=1) + count - len(seen)) / count
+    highs = (np.sum((numerator + 2 * extra) / denominator, axis=1) + count - len(seen)) / count
     low, high = np.quantile(lows, (1 - level) / 2), np.quantile(highs, (1 + level) / 2)
     return Interval(value, min(float(low), value), max(float(high), value))
 
@@ -90,28 +165,33 @@ def headline_f1(
     target: int | None,
     level: float = LEVEL,
     classes: int | None = None,
+    remainder: Remainder | None = None,
 ) -> Interval:
     """The target's F1 or, without one, the macro-F1."""
     if target is None:
-        return macro_f1(predicted, truth, level, classes)
-    return class_f1(predicted == target, truth == target, level)
+        return macro_f1(predicted, truth, level, classes, remainder)
+    return class_f1(predicted == target, truth == target, level, remainder)
 
 
-def class_quality(said: np.ndarray, were: np.ndarray, level: float = LEVEL) -> ClassQuality:
-    """From whether each sampled record was given the class, and whether it is of the class."""
-    hits, count = int(np.sum(said & were)), int(were.sum())
+def class_quality(
+    said: np.ndarray, were: np.ndarray, level: float = LEVEL, remainder: Remainder | None = None
+) -> ClassQuality:
+    """From whether each record was given the class, and whether it is of the class."""
+    both = np.stack([were, said], axis=1)
+    sampled, given = (remainder.measured(both) if remainder else both).sum(axis=0).tolist()
     return ClassQuality(
-        sampled=count,
-        precision=proportion(hits, int(said.sum()), level),
-        recall=proportion(hits, count, level),
-        f1=class_f1(said, were, level),
-        share=proportion(count, len(were), level),
+        sampled,
+        given,
+        precision=rate(said & were, said, level, remainder),
+        recall=rate(said & were, were, level, remainder),
+        f1=class_f1(said, were, level, remainder),
+        share=rate(were, None, level, remainder),
     )
 
 
 def confusions(predicted: np.ndarray, truth: np.ndarray) -> list[tuple[int, int, int]]:
     """The true class, the class given instead and how often, commonest first."""
-    wrong = (predicted != truth) & (predicted >= 0)
+    wrong = (predicted != truth) & (predicted >= 0) & (truth >= 0)
     pairs = Counter(sorted(zip(truth[wrong].tolist(), predicted[wrong].tolist(), strict=True)))
     return [(true, given, count) for (true, given), count in pairs.most_common()]
 

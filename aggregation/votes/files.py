@@ -13,8 +13,7 @@ import corpus
 from aggregation.votes.from_frame import warn_of_withdrawn
 from aggregation.votes.spelling import respell
 from corpus.errors import InputError
-from corpus.records import find_files
-from corpus.tables.streams import is_gzip
+from corpus.tables.streams import find_files, is_gzip
 from corpus.votes.exports import VoteColumns, VoteRow, find_votes
 from corpus.votes.withdrawn import standing
 

@@ -3,8 +3,9 @@
     python -m benchmarks.model.check_coverage
 
 The records are clouds of points in five classes, from 50% of them down to 3%. The published texts
-are clouds that lie a little off. Each trial draws a sample, cross-fits as `check` does, and sets
-each interval against the final classifier's true figure on the records outside the sample.
+are clouds that lie a little off. Each trial draws a sample and cross-fits as `check` does. It sets
+the intervals for labels.csv against that file's true figures, the owner's answers included, and
+those for new texts against the final classifier's on the records outside the sample.
 """
 
 from collections import defaultdict
@@ -37,19 +38,10 @@ def simulate(trials: int, size: int, seed: int = 0) -> dict[str, float]:
         final = fit.classifier.probabilities(records)[rest]
         given, were, labels = fit.held_out.argmax(axis=1), truth[sample], final.argmax(axis=1)
         right = labels == truth[rest]
-        rates = precision_recall_fscore_support(truth[rest], labels, zero_division=0)
-        macro = from_sample.macro_f1(given, were, from_sample.LEVEL, classes)
-        pairs = [
-            ("macro-F1", macro, rates[2].mean()),
-            ("accuracy", from_sample.proportion(int(np.sum(given == were)), size), right.mean()),
-        ]
-        for k in range(classes):
-            found = from_sample.class_quality(given == k, were == k)
-            pairs += [("precision", found.precision, rates[0][k]), ("F1", found.f1, rates[2][k])]
-            pairs += [("recall", found.recall, rates[1][k])]
-            pairs += [("share", found.share, np.mean(truth == k))]
-        for name, interval, value in pairs:
-            held[name].append(interval.low <= value <= interval.high)
+        in_file = np.concatenate([labels, were]), np.concatenate([truth[rest], were])
+        with_answers = np.concatenate([given, were]), np.concatenate([were, were])
+        _compare(held, "file: ", with_answers, in_file, from_sample.Remainder(size, len(rest)))
+        _compare(held, "", (given, were), (labels, truth[rest]), None)
         confidence = final.max(axis=1)
         cut = from_sample.threshold(fit.held_out.max(axis=1), given == were, confidence, ACCURACY)
         is_claimed = cut is not None and cut.assured
@@ -57,8 +49,30 @@ def simulate(trials: int, size: int, seed: int = 0) -> dict[str, float]:
         held["threshold false"].append(
             is_claimed and right[confidence >= cut.confidence].mean() < ACCURACY
         )
-        held["bias of macro-F1"].append(macro.value - rates[2].mean())
     return {name: mean(map(float, values)) for name, values in held.items()}
+
+
+def _compare(
+    held: dict[str, list[float]],
+    prefix: str,
+    seen: tuple[np.ndarray, np.ndarray],
+    whole: tuple[np.ndarray, np.ndarray],
+    remainder: from_sample.Remainder | None,
+) -> None:
+    """Note whether each interval holds. `seen` and `whole` have labels, and true classes."""
+    (given, were), (labels, truth) = seen, whole
+    rates = precision_recall_fscore_support(truth, labels, zero_division=0)
+    macro = from_sample.macro_f1(given, were, from_sample.LEVEL, len(SHARES), remainder)
+    accuracy = from_sample.rate(given == were, remainder=remainder)
+    pairs = [("macro-F1", macro, rates[2].mean()), ("accuracy", accuracy, np.mean(labels == truth))]
+    for k in range(len(SHARES)):
+        found = from_sample.class_quality(given == k, were == k, remainder=remainder)
+        pairs += [("precision", found.precision, rates[0][k]), ("F1", found.f1, rates[2][k])]
+        pairs += [("recall", found.recall, rates[1][k])]
+        pairs += [("share", found.share, np.mean(truth == k))]
+    for name, interval, value in pairs:
+        held[prefix + name].append(interval.low <= value <= interval.high)
+    held[f"{prefix}bias of macro-F1"].append(macro.value - rates[2].mean())
 
 
 if __name__ == "__main__":

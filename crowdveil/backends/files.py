@@ -26,7 +26,7 @@ class Files(Backend):
         )
 
     def recipients(self) -> list[str]:
-        return ["whoever the owner handed the batch files to"]
+        return [self.recipient or "whoever the owner handed the batch files to"]
 
     def votes_digest(self, run_dir: Path) -> str:
         return digest_files(run_dir / "inbox")

@@ -1,15 +1,16 @@
 """Label new texts with an exported model."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from corpus import Encoder, InputError, Record, open_table, write_rows
+from corpus import Encoder, InputError, Record, Table, open_table, write_rows
 from corpus.files import refuse_overwriting
-from corpus.records import find_files, stream_records
+from corpus.records import stream_records
 from corpus.tables.frames import frame_table
+from corpus.tables.streams import find_files
 from crowdveil.model.folder import ENCODER, PROBE, read_folder
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ class Model:
 
     def predict(
         self,
-        texts: "Iterable[str] | pd.DataFrame",
+        texts: "Iterable[Any] | pd.DataFrame",
         *,
         text: Columns = None,
         id: str | None = None,
@@ -63,23 +64,22 @@ class Model:
     ) -> "pd.DataFrame":
         """`id`, `label` and `confidence` for each text, and on request a column `p_LABEL` each.
 
-        `texts` is a list, a Series or a DataFrame, whose index is kept. `text` and `id` name a
-        DataFrame's columns, by default those that the job read. An empty text gets no label.
+        `texts` is a list of texts or of records, a dict of columns or of texts by id, a Series or a
+        DataFrame, whose index is kept. `text` and `id` name columns, by default those that the job
+        read. An empty text gets no label.
         """
         import pandas as pd
 
-        if isinstance(texts, str | bytes | os.PathLike) or not isinstance(texts, Iterable):
-            raise InputError("Give a list of texts or a DataFrame. For a file, use predict_file.")
         if not isinstance(texts, pd.DataFrame):
-            column = texts if isinstance(texts, pd.Series) else pd.Series(list(texts), dtype=object)
-            texts, text = column.to_frame("text"), "text"
-        table, columns = frame_table(texts), self._columns(probabilities)
-        numbered = dict(self._records([table], text, id))
-        found = pd.DataFrame(self._rows(numbered.values(), columns), list(numbered), columns)
-        found = found.reindex(range(1, len(texts) + 1)).astype(dict.fromkeys(columns[2:], float))
+            texts, text = self._as_frame(texts, text)
+        table = frame_table(texts, expect=self._text_names(text))
+        columns = self._columns(probabilities)
+        numbered = dict(self._records(table, text, id))
+        records = (numbered.get(n) or Record(str(n), "") for n in range(1, len(texts) + 1))
+        found = pd.DataFrame(self._rows(records, columns), columns=columns)
+        found = found.astype(dict.fromkeys(columns[2:], float))
         found.index = texts.index
-        own = id or table.find(self._about.id_column or "id") or table.find("id")
-        if own in texts.columns:
+        if (own := self._id_column(table, id)) in texts.columns:
             found["id"] = texts[own].array  # in its own type, which reading turned into text
         return found
 
@@ -96,15 +96,15 @@ class Model:
         """As `predict`, from a file or a glob to a file, in constant memory. Counts the records."""
         files, about, count = find_files(Path(source)), self._about, 0
         refuse_overwriting([*files, *self.folder.iterdir()], [Path(out)])
-        named = [text] if isinstance(text, str) else text or [*about.text_columns, "text"]
-        expect = [*named, id or about.id_column or "id"]
+        expect = [*self._text_names(text), id or about.id_column or "id"]
         tables = (open_table(file, expect=expect, encoding=encoding) for file in files)
 
         def records() -> Iterator[Record]:
             nonlocal count
-            for _, record in self._records(tables, text, id):
-                count += 1
-                yield record
+            for table in tables:
+                for _, record in self._records(table, text, id, after=count):
+                    count += 1
+                    yield record
 
         columns = self._columns(probabilities)
         write_rows(Path(out), columns, self._rows(records(), columns))
@@ -126,11 +126,52 @@ class Model:
         extra = probability_columns(self.labels) if probabilities else []
         return ["id", "label", "confidence", *extra]
 
+    def _as_frame(self, texts: Any, text: Columns) -> tuple["pd.DataFrame", Columns]:
+        """The frame, and its columns of text."""
+        import pandas as pd
+        from pandas.api.types import is_list_like
+
+        if isinstance(texts, Mapping):
+            if any(name in texts for name in self._text_names(text)):
+                sizes = {len(cells) for cells in texts.values() if is_list_like(cells)}
+                if len(sizes) > 1:
+                    raise InputError("The columns differ in length. Give each a value a text.")
+                return pd.DataFrame(texts if sizes else [texts]), text
+            texts = pd.Series(texts, dtype=object).rename_axis("id")
+        elif not is_list_like(texts) or isinstance(texts, set | frozenset):
+            raise InputError("Give a list of texts or a DataFrame. For a file, use predict_file.")
+        column = texts if isinstance(texts, pd.Series) else pd.Series(list(texts), dtype=object)
+        if len(column) and all(isinstance(row, Mapping) for row in column):
+            return pd.DataFrame(list(column), index=column.index), text
+        if any(map(is_list_like, column)):
+            raise InputError(
+                "Some of these texts are lists. If they are columns, name one with `text`."
+            )
+        return column.to_frame("text"), "text"
+
+    def _text_names(self, text: Columns) -> Sequence[str]:
+        return [text] if isinstance(text, str) else text or [*self._about.text_columns, "text"]
+
+    def _id_column(self, table: Table, id: str | None) -> str | None:
+        usual = table.find(self._about.id_column or "id") or table.find("id")
+        return table.column(id) if id else usual
+
     def _records(
-        self, tables: Iterable[Any], text: Columns, id: str | None
+        self, table: Table, text: Columns, id: str | None, *, after: int = 0
     ) -> Iterator[tuple[int, Record]]:
-        usual_text, usual_id = self._about.text_columns, self._about.id_column
-        return stream_records(tables, text=text, id=id, usual_text=usual_text, usual_id=usual_id)
+        """Each record, after its place below the header.
+
+        With no column of ids, that place is its id, counted on from `after`. A blank row is then an
+        empty text, so that the result lines up with the table.
+        """
+        ids, last = self._id_column(table, id), 0
+        usual = self._about.text_columns
+        for number, record in stream_records([table], text=text, id=ids, usual_text=usual):
+            place = number - table.header_row
+            if ids is None:
+                yield from ((n, Record(str(after + n), "")) for n in range(last + 1, place))
+                record, last = Record(str(after + place), record.text), place
+            yield place, record
 
     def _rows(self, records: Iterable[Record], columns: list[str]) -> Iterator[dict[str, Any]]:
         from aggregation.transfer.features import Texts

@@ -61,11 +61,12 @@ def private(
     )
     training = f"{_votes(about, public)}, on the records, and on {answers:,} answers of the owner."
     quality = "Not measured. Run `crowdveil check`, and export again."
-    if "classes" in (results.get("check") or ()):
-        table = "\n".join(estimate_lines(results["check"], about.voters))
+    if "classes" in (check := results.get("check") or {}):
+        figures = check | check.get("new_texts", {}) | {"new_texts": None}
+        table = "\n".join(estimate_lines(figures, about.voters))
         quality = (
-            "Of the job's labels, on a random sample of the records that the owner labelled. No "
-            f"record was scored by a fit that had seen its answer.\n\n```\n{table}\n```"
+            "On a random sample of the records that the owner labelled. No record was scored by a "
+            f"fit that had seen its answer.\n\n```\n{table}\n```"
         )
     weak = [found for found in results.get("classes", ()) if found["problem"]]
     quality += "".join(f"\n\n`{c['label']}` is {c['problem']}. {c['warning']}" for c in weak)

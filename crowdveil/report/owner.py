@@ -27,7 +27,10 @@ class Check:
 
     @property
     def classes(self) -> "pd.DataFrame":
-        """Each class's precision, recall, F1 and share, with the ends of their 95% intervals."""
+        """Each class's precision, recall, F1 and share, with the ends of their 95% intervals.
+
+        A value is NaN where the sample has no case to measure it on.
+        """
         import pandas as pd
 
         rows = {
@@ -35,23 +38,24 @@ class Check:
             | {m + suffix: row[m][end] for m in _MEASURES for end, suffix in _SUFFIXES.items()}
             for row in (self.estimates or {}).get("classes", ())
         }
-        return pd.DataFrame.from_dict(rows, orient="index").rename_axis("label")
+        table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("label")
+        return table.apply(pd.to_numeric)
 
     def __repr__(self) -> str:
         lines = list(estimate_lines(self.estimates, self.remark)) if self.estimates else []
         if self.left:
-            lines.append(
-                f"{self.left} records of the sample have no label. Fill in {self.sheet} and check "
-                "again."
+            lines.insert(
+                0,
+                f"Not finished: {self.left} records of the sample have no label. Fill in "
+                f'{self.sheet}, in order, and check again. Write "?" where you can give no label. '
+                "To label fewer, check with a smaller --size.",
             )
-        if self.left and self.estimates:
-            lines.append("The figures are too kind if you passed over the hard ones.")
         return "\n".join(lines)
 
 
 @dataclass(frozen=True, repr=False)
 class Review:
-    """How a sitting stands."""
+    """How a review stands."""
 
     learnt: int
     """How many answers this call took in."""
@@ -60,7 +64,7 @@ class Review:
     changed: int
     """How many labels this call changed."""
     left: int
-    """How many records of the sitting have no label yet."""
+    """How many records of the review have no label yet."""
     sheet: Path | None
     """The sheet to fill in, while there is one."""
     _results: Mapping[str, Any]
@@ -82,13 +86,22 @@ class Review:
 def estimate_lines(found: Mapping[str, Any], remark: str) -> Iterator[str]:
     name = found["measure"] + (f" ({remark})" if remark else "")
     now, before = found["after"] or found["before"], found["before"]
+    value = f"{now['f1'] or 0:.3f}, 95% interval {now['low']:.3f} to {now['high']:.3f}"
     yield (
-        f"{name}: {now['f1']:.3f}, 95% interval {now['low']:.3f} to {now['high']:.3f}, "
-        f"on {found['size']} records" + (f", for {found['target']}" if found["target"] else "")
+        f"{name}: {'unknown' if now['f1'] is None else value}, on {found['size']} records"
+        + (f", for {found['target']}" if found["target"] else "")
     )
-    if found["after"]:
-        yield f"It was {before['f1']:.3f} before the model learnt from these answers."
-    yield f"Accuracy: {_interval(found['accuracy'])}\n"
+    yield f"Accuracy: {_interval(found['accuracy'])}"
+    if unaided := found.get("new_texts"):
+        yield "These figures are of labels.csv as it stands, with your own answers in it."
+        if before["f1"] is not None:
+            yield f"Before this sample's answers, its {found['measure']} was {before['f1']:.3f}."
+        yield f"Without a record's own answer, the accuracy is {_interval(unaided['accuracy'])}."
+    if count := found.get("no_label"):
+        yield f"You could give {count} of the sample no label, so theirs count as wrong."
+    if count := found.get("passed_over"):
+        yield f"You passed over {count} of the sample. They count as wrong until you answer them."
+    yield ""
     width = max(len(row["label"]) for row in (*found["classes"], {"label": "Class"}))
     titles = "".join(f"  {title:16}" for title in _MEASURES.values())
     yield f"{'Class':{width}}  Sampled{titles}"
@@ -101,9 +114,10 @@ def estimate_lines(found: Mapping[str, Any], remark: str) -> Iterator[str]:
     if found["confusions"]:
         pairs = (f"{c['truth']} taken for {c['given']} ({c['count']})" for c in found["confusions"])
         yield f"Commonest mistakes: {', '.join(pairs)}."
-    yield _threshold_line(found["threshold"], found["wanted"])
+    if found.get("estimated") != 0:  # the owner has not labelled every record
+        yield _threshold_line(found["threshold"], found["wanted"])
     if found["newer"]:
-        yield f"{found['newer']:,} records came after the sample was drawn. Check again for them."
+        yield f"{found['newer']:,} records came after the sample, and are left out. Check again."
 
 
 def _threshold_line(cut: Mapping[str, Any] | None, wanted: float) -> str:
@@ -112,15 +126,14 @@ def _threshold_line(cut: Mapping[str, Any] | None, wanted: float) -> str:
         return f"No confidence is high enough for {goal}. `crowdveil review` may change that."
     measured = (
         f"Labels with a confidence of {cut['confidence']:.3f} or more cover {cut['covered']:,} "
-        f"records, and their accuracy is {_interval(cut['accuracy'])}."
+        f"records besides yours, and their accuracy is {_interval(cut['accuracy'])}."
     )
     if cut["assured"]:
         return f"{measured} The sample shows that they reach {goal}."
     return f"{measured} The sample suggests {goal}, but is too small to show it."
 
 
-def _interval(found: Mapping[str, float]) -> str:
-    """An interval from 0 to 1 means that the sample has no case to measure."""
-    if (found["low"], found["high"]) == (0, 1):
+def _interval(found: Mapping[str, Any]) -> str:
+    if found["value"] is None or (found["low"], found["high"]) == (0, 1):
         return "unknown"
     return f"{found['value']:.2f} ({found['low']:.2f}-{found['high']:.2f})"

@@ -10,6 +10,7 @@ from crowdveil import layout
 from crowdveil.inputs import Inputs
 from crowdveil.settings import Settings
 from crowdveil.settings_table import SettingsTable
+from crowdveil.stages.owner.changes import OldAnswers, follow_task
 from crowdveil.store import Store
 
 logger = logging.getLogger(__name__)
@@ -23,7 +24,9 @@ _NOT_KEYS = {"simulated": "crowd.backend", "leaves_machine": "crowd.backend"}
 """Stored values that the project file does not spell out, and the keys that decide them."""
 
 
-def compare_settings(store: Store, settings: Settings, inputs: Inputs, pii: str) -> None:
+def compare_settings(
+    store: Store, settings: Settings, inputs: Inputs, pii: str, answers: OldAnswers | None = None
+) -> None:
     """Start over if nobody has seen or paid for anything; otherwise refuse a change that matters.
 
     A drawn rewrite is never redrawn, and votes on one question never count for another. `pii` is
@@ -55,10 +58,7 @@ def compare_settings(store: Store, settings: Settings, inputs: Inputs, pii: str)
                 )
         else:
             store.start_over()
-        if asking.keys() & {"task.question", "task.labels"}:
-            store.remove_files(*layout.SHEETS)
-            store.checks.clear()
-            store.reviews.clear()
+        follow_task(store, before["asking"], inputs.task, answers)
     store.settings, store.shareable = now, _shareable(settings, inputs)
 
 

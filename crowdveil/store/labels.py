@@ -1,13 +1,17 @@
 """The labels that the job gives the records, and those that the owner gives."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import ClassVar
 
+from corpus.sqlite.database import Database
 from crowdveil.store.part import Part
 from crowdveil.store.rows import Label, LabelledRecord, Prediction, SampledRecord, StoredRecord
 
-SKIPPED = "?"
-"""In place of a label: the owner could not tell, and is not asked again."""
+NO_LABEL = "?"
+"""An answer: none of the labels fits, or the owner cannot tell. They are not asked again."""
+
+_TEXT_IS_GONE = "handle || digest NOT IN (SELECT handle || digest FROM records)"
 
 
 class Labels(Part):
@@ -72,58 +76,139 @@ class StoredModel(Part):
 
 
 class Questions(Part):
-    """Records that the owner is asked about, in the order of asking."""
+    """Records that the owner is asked about, in the order of asking.
+
+    An answer is about a text. While no record has that text, it is kept but not used.
+    """
 
     TABLE: ClassVar[str]
 
-    def sample(self) -> list[SampledRecord]:
+    def __init__(self, database: Database) -> None:
+        super().__init__(database)
+        self._database = database
+
+    def all(self) -> list[SampledRecord]:
         return self._rows(
             SampledRecord,
-            f"SELECT handle, records.digest, id, text, label FROM {self.TABLE} "
-            f"JOIN records USING (handle) ORDER BY {self.TABLE}.rowid",
+            f"SELECT handle, digest, id, text, label FROM {self.TABLE} "
+            f"JOIN records USING (handle, digest) ORDER BY {self.TABLE}.rowid",
         )
 
     def unanswered(self) -> list[SampledRecord]:
-        return [record for record in self.sample() if record.label is None]
+        return [record for record in self.all() if record.label is None]
 
     def answers(self) -> dict[str, str]:
-        query = f"SELECT handle, label FROM {self.TABLE} WHERE label != ? ORDER BY rowid"
-        return dict(self._db.execute(query, (SKIPPED,)))
+        return {r.handle: r.label for r in self.all() if r.label and r.label != NO_LABEL}
+
+    def count_waiting(self) -> int:
+        """The answers whose text is not in the data."""
+        return self._value(f"SELECT count(label) FROM {self.TABLE} WHERE {_TEXT_IS_GONE}")
+
+    def labels_given(self) -> list[str]:
+        return self._column(f"SELECT DISTINCT label FROM {self.TABLE} WHERE label NOT NULL")
 
     def add(self, records: Iterable[StoredRecord | SampledRecord]) -> None:
         with self._transaction():
             self._db.executemany(
-                f"INSERT OR IGNORE INTO {self.TABLE} VALUES (?, ?, NULL)",
+                f"INSERT INTO {self.TABLE} VALUES (?1, ?2, NULL) "
+                "ON CONFLICT DO UPDATE SET digest = ?2, label = NULL WHERE digest != ?2",
                 ((record.handle, record.digest) for record in records),
             )
 
-    def answer(self, handle: str, label: str) -> None:
-        self._db.execute(f"UPDATE {self.TABLE} SET label = ? WHERE handle = ?", (label, handle))
+    def answer(self, record: StoredRecord | SampledRecord, label: str) -> None:
+        self._db.execute(
+            f"INSERT INTO {self.TABLE} VALUES (?1, ?2, ?3) "
+            "ON CONFLICT DO UPDATE SET digest = ?2, label = ?3",
+            (record.handle, record.digest, label),
+        )
 
-    def remove(self, records: Iterable[SampledRecord]) -> None:
-        with self._transaction():
-            self._db.executemany(
-                f"DELETE FROM {self.TABLE} WHERE handle = ?", ((r.handle,) for r in records)
-            )
+    def relabel(self, new: Mapping[str, str | None]) -> None:
+        """Replace each of these labels. None opens the question again."""
+        rows = self._db.execute(f"SELECT label, handle FROM {self.TABLE} WHERE label NOT NULL")
+        changes = [(new[label], handle) for label, handle in rows]
+        self._db.executemany(f"UPDATE {self.TABLE} SET label = ? WHERE handle = ?", changes)
 
-    def clear(self) -> None:
-        self._db.execute(f"DELETE FROM {self.TABLE}")
+    def follow_texts(self) -> None:
+        """Give each row whose text has moved to another id to that record."""
+        self._follow_texts(self.TABLE)
+
+    def _follow_texts(self, table: str) -> None:
+        strays = self._db.execute(f"SELECT rowid, digest FROM {table} WHERE {_TEXT_IS_GONE}")
+        if not (rows := strays.fetchall()):
+            return
+        free = defaultdict(list)
+        for handle, digest in self._db.execute(
+            f"SELECT handle, digest FROM records EXCEPT SELECT handle, digest FROM {table}"
+        ):
+            free[digest].append(handle)
+        moves = [(free[digest].pop(), row) for row, digest in rows if free[digest]]
+        # In two steps, since ids that were renumbered take each other's places.
+        update = f"UPDATE OR REPLACE {table} SET handle = ? WHERE rowid = ?"
+        self._db.executemany(update, [(f"moving {row}", row) for _, row in moves])
+        self._db.executemany(update, moves)
 
 
 class Checks(Questions):
-    """A uniform sample of the records, in a random order, which the owner labels."""
+    """Records in a uniformly random order. The first `size` are the owner's sample."""
 
     TABLE = "checks"
 
+    @property
+    def size(self) -> int | None:
+        """None if all the rows are the sample."""
+        return self._database.get("sample_size")
+
+    def sample(self) -> list[SampledRecord]:
+        return self.all()[: self.size]
+
+    def unanswered(self) -> list[SampledRecord]:
+        return [record for record in self.sample() if record.label is None]
+
     def eligible(self) -> set[str]:
         """The handles of the records that had their chance to be drawn."""
-        return set(self._column("SELECT handle FROM eligible"))
+        return set(self._column("SELECT handle FROM eligible JOIN records USING (handle, digest)"))
 
-    def mark_all_eligible(self) -> None:
-        self._db.execute("REPLACE INTO eligible SELECT handle, digest FROM records")
+    def redraw(self, order: Iterable[StoredRecord], size: int) -> None:
+        """Keep a new order, drawn from all of today's records, with the answers so far.
+
+        An answer whose text is away has no place in it, and waits among the reviews.
+        """
+        given = {record.handle: record.label for record in self.all()}
+        with self._transaction():
+            self._db.execute(
+                "INSERT OR IGNORE INTO reviews "
+                f"SELECT * FROM checks WHERE label NOT NULL AND {_TEXT_IS_GONE}"
+            )
+            self._db.execute("DELETE FROM checks")
+            self._db.executemany(
+                "INSERT INTO checks VALUES (?, ?, ?)",
+                ((record.handle, record.digest, given.get(record.handle)) for record in order),
+            )
+            self._db.execute("DELETE FROM eligible")
+            self._db.execute("INSERT INTO eligible SELECT handle, digest FROM records")
+            self._database.put("sample_size", size)
+
+    def follow_texts(self) -> None:
+        super().follow_texts()
+        self._follow_texts("eligible")
 
 
 class Reviews(Questions):
-    """Records chosen for what they teach. They are no fair sample, and enter no estimate."""
+    """Records chosen for what the model can learn from them. They are no fair sample."""
 
     TABLE = "reviews"
+
+    @property
+    def aim(self) -> tuple[int | None, str | None]:
+        """The size and the label that the open questions were chosen for."""
+        size, label = self._database.get("sitting") or (None, None)
+        return size, label
+
+    def replace_open(
+        self, records: Iterable[StoredRecord], size: int | None = None, label: str | None = None
+    ) -> None:
+        """Ask about these records, in place of those that have no answer yet."""
+        with self._transaction():
+            self._db.execute("DELETE FROM reviews WHERE label IS NULL")
+            self.add(records)
+            self._database.put("sitting", [size, label])

@@ -44,17 +44,16 @@ class StoredRecords(Part):
         return [row for item in batch.items for row in self._rows(StoredRecord, query, item.id)]
 
     def replace(self, records: Iterable[StoredRecord]) -> None:
-        """Keep these in place of the old, and drop the owner's labels of any that have changed."""
+        """Keep these in place of the old, and drop the predictions for any that have changed."""
         with self._transaction():
             self._db.execute("DELETE FROM records")
             self._db.executemany(
                 "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?)", map(_VALUES, records)
             )
-            for table in _OF_A_TEXT:
-                self._db.execute(
-                    f"DELETE FROM {table} WHERE NOT EXISTS (SELECT 1 FROM records "
-                    f"WHERE handle = {table}.handle AND digest = {table}.digest)"
-                )
+            self._db.execute(
+                "DELETE FROM predictions WHERE NOT EXISTS (SELECT 1 FROM records "
+                "WHERE handle = predictions.handle AND digest = predictions.digest)"
+            )
 
     def erase(self, handles: Collection[str]) -> None:
         """Erase the records, with their labels and rewrites. A rewrite's id stays valid."""

@@ -48,8 +48,6 @@ class Store(Database):
     """Whether nothing more is to be published."""
     withdrawn = Kept[bool | None]("withdrawn")
     """Whether the backend has taken back the open work."""
-    expected = Kept[int | None]("expected")
-    """How many votes the backend was last told that later rounds may ask for."""
     costs = Kept[dict[str, str] | None]("costs")
     """The most that the work so far can cost in dollars, for "people" and for "models"."""
     earlier_costs = Kept[dict[str, str] | None]("earlier_costs")
@@ -62,8 +60,6 @@ class Store(Database):
     """Hashes by which vetoed items are known again if their rows are dropped and drawn afresh."""
     taught = Kept[dict[str, Any] | None]("taught")
     """What the stored predictions were learnt from; see `stages.teach`."""
-    sitting = Kept[list[Any] | None]("sitting")
-    """The size and the label that the open sitting of `review` was chosen for."""
     wanted_accuracy = Kept[float | None]("wanted_accuracy")
     """The accuracy for which `check` was last asked to name a confidence."""
     exports = Kept[list[str] | None]("exports")
@@ -103,7 +99,7 @@ class Store(Database):
         """Drop the batches, votes and labels, and keep what was drawn."""
         with self.transaction():
             self.votes.clear()
-            self.expected = self.costs = self.votes_used = None
+            self.costs = self.votes_used = None
             self.labels.replace({})
             self.model.clear()
             self.taught = None

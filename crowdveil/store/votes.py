@@ -113,11 +113,11 @@ class Votes(Part):
 
     def by_label(self) -> dict[str | None, int]:
         """The number of votes for each label, the commonest first."""
-        query = "SELECT label, count(*) AS votes FROM votes GROUP BY label ORDER BY votes DESC"
+        query = "SELECT label, count(*) FROM counted_votes GROUP BY label ORDER BY 2 DESC"
         return dict(self._db.execute(query))
 
     def count_workers(self) -> int:
-        return self._value("SELECT count(DISTINCT worker) FROM votes")
+        return self._value("SELECT count(DISTINCT worker) FROM counted_votes")
 
     def provenance(self) -> str:
         """How to mark all that rests on these votes, if language models cast some of them."""
@@ -173,6 +173,10 @@ class Votes(Part):
             "AND (handle IS NULL OR (handle, digest) IN (SELECT handle, digest FROM records))"
         )
         return dict(self._db.execute(query))
+
+    def surplus(self) -> list[str]:
+        """The items with more places open than answers lacking, as when a set-aside is undone."""
+        return self._column("SELECT item FROM progress WHERE open > max(short, 0)")
 
     def waive_missing(self) -> None:
         query = "SELECT min(short, open) AS missing, item FROM progress WHERE missing > 0"

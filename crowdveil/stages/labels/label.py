@@ -28,7 +28,7 @@ class Opinions:
 
     labels: dict[str, Label] = field(default_factory=dict)
     probabilities: dict[str, "np.ndarray"] = field(default_factory=dict)
-    untaught: dict[str, str] = field(default_factory=dict)
+    earlier: dict[str, str] = field(default_factory=dict)
     """The labels of the owner's sample before it was learnt from."""
 
 
@@ -37,10 +37,12 @@ def label_records(store: Store, settings: Settings, trainer: Trainer) -> None:
     records, tally = store.records.all(), trainer.tally
     opinions = gather_opinions(store, settings, trainer)
     remark = voters(store, settings)
-    found = {r.handle: _marked(opinions.labels[r.handle], remark) for r in records}
+    found = {r.handle: _with_remark(opinions.labels[r.handle], remark) for r in records}
     results: dict[str, Any] = {
         "scores": _scores(records, found, tally.target),
-        "check": measure(store, tally, found, opinions.untaught),
+        "check": measure(store, tally, found, opinions.earlier),
+        "unchecked": len(store.checks.unanswered()),
+        "waiting_answers": store.checks.count_waiting() + store.reviews.count_waiting(),
         "workers": _workers(store, tally),
     }
     found |= {handle: Label(answer, 1.0, "owner") for handle, answer in store.answers().items()}
@@ -88,7 +90,7 @@ def gather_opinions(store: Store, settings: Settings, trainer: Trainer) -> Opini
                 likeliest = names[int(row.argmax())]
                 found.labels[handle] = Label(likeliest, float(row.max()), "transfer")
                 if prediction.untaught is not None:
-                    found.untaught[handle] = names[prediction.untaught]
+                    found.earlier[handle] = names[prediction.untaught]
     return found
 
 
@@ -127,7 +129,7 @@ def voters(store: Store, settings: Settings) -> str:
     return "simulated" if settings.crowd.simulated else store.votes.provenance()
 
 
-def _marked(result: Label, remark: str) -> Label:
+def _with_remark(result: Label, remark: str) -> Label:
     if not (result.label and remark):
         return result
     return replace(result, source=f"{result.source} ({remark})")

@@ -56,9 +56,13 @@ def review_command(settings: Settings, label: str) -> str:
 
 
 def class_lines(results: Mapping[str, Any]) -> Iterator[str]:
-    """For the terminal: how many labels changed, and the weak classes, the worst first."""
+    """For the terminal: what changed, what awaits the owner, and the weak classes, worst first."""
     if (changed := results.get("changed")) is not None:
         yield f"Changed:   {changed:,} of the earlier labels, when they were last worked out"
+    if left := results.get("unchecked"):
+        yield f"Check:     not finished; {left:,} records of the sample await your answer"
+    if waiting := results.get("waiting_answers"):
+        yield f"Unused:    {waiting:,} of your answers, until their texts are in the data again"
     weak = [found for found in results.get("classes", ()) if found["problem"]]
     weak.sort(key=lambda found: (_PROBLEMS.index(found["problem"]), found["texts"]))
     for found in weak[:MOST_SHOWN]:

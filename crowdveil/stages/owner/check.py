@@ -3,81 +3,127 @@
 import random
 from collections.abc import Mapping
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from crowdveil.stages.labels.tally import Tally
 from crowdveil.store import Label, Store
+from crowdveil.store.labels import NO_LABEL
 
+if TYPE_CHECKING:
+    from aggregation.scores.from_sample import Remainder
+
+SIZE = 100
 WANTED_ACCURACY = 0.9
 MOST_CONFUSIONS = 5
 
+Outcome = tuple[str, str | None]
+"""A record's label, which is empty if it has none, and the owner's answer for it."""
 
-def extend_sample(store: Store, size: int, rng: random.Random | None = None) -> None:
-    """Make the sample uniform over today's records, and draw until it has `size`.
 
-    Its order is random, so any start of it is fair. Records that have come since the last draw
-    take their share of its places. The answers that they displace go on training the classifier.
+def draw_sample(store: Store, size: int | None, rng: random.Random | None = None) -> None:
+    """Make the sample the first `size` of today's records in a random order.
+
+    The order is kept, so a sample is fair at any size, and shrinking it loses no answer. Records
+    that have come since the last draw take random places in it. A finished sample does not shrink.
     """
     rng, checks = rng or random.SystemRandom(), store.checks
     records = [record for record in store.records.all() if record.text.strip()]
-    sample, eligible = checks.sample(), checks.eligible()
-    newcomers = [r for r in rng.sample(records, len(sample)) if r.handle not in eligible]
-    displaced = sample[len(sample) - len(newcomers) :]
-    with store.transaction():
-        checks.remove(displaced)
-        for record in displaced:
-            if record.label is not None:
-                store.reviews.add([record])
-                store.reviews.answer(record.handle, record.label)
-        checks.add(newcomers)
-        sampled = {record.handle for record in checks.sample()}
-        rest = [record for record in records if record.handle not in sampled]
-        checks.add(rng.sample(rest, min(max(size - len(sampled), 0), len(rest))))
-        checks.mark_all_eligible()
+    sample, drawn = checks.sample(), [record.handle for record in checks.all()]
+    size = size or checks.size or len(sample) or SIZE
+    if not checks.unanswered():
+        size = max(size, len(sample))
+    rng.shuffle(records)
+    taken = set(drawn)
+    undrawn = checks.eligible() - taken
+    by_handle = {record.handle: record for record in records}
+    queue = iter([*drawn, *(handle for handle in by_handle if handle in undrawn)])
+    earlier = taken | undrawn
+    order = [by_handle[next(queue)] if r.handle in earlier else r for r in records]
+    length = max([size, *(n for n, record in enumerate(order, 1) if record.handle in taken)])
+    checks.redraw(order[:length], size)
 
 
 def measure(
-    store: Store, tally: Tally, labels: Mapping[str, Label], untaught: Mapping[str, str]
+    store: Store, tally: Tally, labels: Mapping[str, Label], earlier: Mapping[str, str]
 ) -> dict[str, Any] | None:
-    """Compare the sample's answers with `labels`, which must owe nothing to those same answers."""
-    if not (answers := store.checks.answers()):
+    """Score labels.csv, in which the owner's answers replace `labels`.
+
+    `labels` must owe nothing to the sample's answers for the same records. `earlier` has their
+    labels from before any of the sample was learnt from. A sampled record that the owner could give
+    no label, or passed over, counts as wrong.
+    """
+    sample = store.checks.sample()
+    reached = max((n for n, record in enumerate(sample, 1) if record.label), default=0)
+    if not (answers := {record.handle: record.label for record in sample[:reached]}):
         return None
     import numpy as np
 
     from aggregation.scores import from_sample
 
-    names = list(tally.labels)
-    column = {name: number for number, name in enumerate(names)}
-    truth = np.array([column[answer] for answer in answers.values()])
-    given = np.array([column.get(labels[handle].label, -1) for handle in answers])
-    earlier = np.array([column.get(untaught.get(h, labels[h].label), -1) for h in answers])
+    owned, eligible = store.answers(), store.checks.eligible()
+    reviewed = {record.handle: record.label for record in store.reviews.all() if record.label}
+    known, now = reviewed | answers, {handle: found.label for handle, found in labels.items()}
+    # Reviewed records were chosen for being hard, so only the others stand for the remainder.
+    fair = [handle for handle in answers if handle not in reviewed]
+    readable = {record.handle for record in store.records.all() if record.text.strip()}
+    remainder = from_sample.Remainder(len(fair), len((readable & eligible) - known.keys()))
 
-    def f1(predicted: np.ndarray) -> dict[str, float]:
-        found = from_sample.headline_f1(predicted, truth, tally.target_column, classes=len(names))
-        return {"f1": found.value, "low": found.low, "high": found.high}
+    def of_the_file(model: Mapping[str, str], mended: Mapping[str, str]) -> dict[str, Any]:
+        outcomes = [(model[handle], answers[handle]) for handle in fair]
+        outcomes += [(mended.get(handle, model[handle]), known[handle]) for handle in known]
+        return _figures(outcomes, tally, remainder)
 
+    unaided = [(now[handle], answer) for handle, answer in answers.items()]
+    given, truth = _as_numbers(unaided, tally)
     # Confidences are compared as labels.csv gives them. A record with no label has none.
     confidence = {h: round(found.confidence, 4) for h, found in labels.items() if found.confidence}
     sampled = np.array([confidence.get(handle, -1.0) for handle in answers])
-    everyone, wanted = np.array([*confidence.values()]), store.wanted_accuracy or WANTED_ACCURACY
-    cut = from_sample.threshold(sampled, given == truth, everyone, wanted) if confidence else None
-    eligible = store.checks.eligible()
-    return {
+    others = np.array([confidence[handle] for handle in confidence.keys() - owned.keys()])
+    wanted = store.wanted_accuracy or WANTED_ACCURACY
+    cut = from_sample.threshold(sampled, given == truth, others, wanted) if len(others) else None
+    return of_the_file(now, owned) | {
         "size": len(answers),
-        "newer": sum(bool(found.label) and h not in eligible for h, found in labels.items()),
+        "left": len(store.checks.unanswered()),
+        "passed_over": sum(answer is None for answer in answers.values()),
+        "no_label": sum(answer == NO_LABEL for answer in answers.values()),
+        "newer": len(readable - eligible),
+        "estimated": remainder.unseen,
         "measure": "macro-F1" if tally.target is None else "F1",
         "target": tally.target,
-        "before": f1(earlier),
-        "after": f1(given) if untaught.keys() & answers.keys() else None,
-        "accuracy": asdict(from_sample.proportion(int(np.sum(given == truth)), len(truth))),
-        "classes": [
-            {"label": name, **asdict(from_sample.class_quality(given == k, truth == k))}
-            for name, k in column.items()
-        ],
+        "before": of_the_file(now | dict(earlier), store.reviews.answers())["after"],
+        "new_texts": _figures(unaided, tally, None),
         "confusions": [
-            {"truth": names[true], "given": names[said], "count": count}
+            {"truth": tally.labels[true], "given": tally.labels[said], "count": count}
             for true, said, count in from_sample.confusions(given, truth)[:MOST_CONFUSIONS]
         ],
         "wanted": wanted,
         "threshold": cut and asdict(cut),
     }
+
+
+def _figures(outcomes: list[Outcome], tally: Tally, rest: "Remainder | None") -> dict[str, Any]:
+    """A value is None where the sample has no case to measure it on."""
+    from aggregation.scores import from_sample
+
+    given, truth = _as_numbers(outcomes, tally)
+    classes = []
+    for k, name in enumerate(tally.labels):
+        row = asdict(from_sample.class_quality(given == k, truth == k, remainder=rest))
+        unmeasured = ["recall", "f1"] * (not row["sampled"]) + ["precision"] * (not row["given"])
+        classes.append({"label": name, **row} | {m: row[m] | {"value": None} for m in unmeasured})
+    column, count = tally.target_column, len(tally.labels)
+    f1 = from_sample.headline_f1(given, truth, column, classes=count, remainder=rest)
+    value = f1.value if column is None else classes[column]["f1"]["value"]
+    return {
+        "after": {"f1": value, "low": f1.low, "high": f1.high},
+        "accuracy": asdict(from_sample.rate(given == truth, remainder=rest)),
+        "classes": classes,
+    }
+
+
+def _as_numbers(outcomes: list[Outcome], tally: Tally) -> Any:
+    """Two arrays of classes. No label and no answer are negative, and unlike each other."""
+    import numpy as np
+
+    column: dict[str | None, int] = {name: number for number, name in enumerate(tally.labels)}
+    return np.array([(column.get(given, -1), column.get(true, -2)) for given, true in outcomes]).T

@@ -1,14 +1,14 @@
-"""Sittings in which the owner labels the records that will teach the classifier most."""
+"""Choose the records whose labels the classifier would learn most from."""
 
 from crowdveil.settings import Settings
 from crowdveil.stages.labels.label import gather_opinions
 from crowdveil.stages.labels.training import Trainer
 from crowdveil.store import Store
 
-SITTING = 50
+SIZE = 50
 
 
-def open_sitting(
+def choose_questions(
     store: Store, settings: Settings, trainer: Trainer, size: int | None, label: str | None
 ) -> None:
     """Choose records to ask about, unless some that were chosen for the same purpose are open."""
@@ -16,12 +16,12 @@ def open_sitting(
 
     from aggregation.transfer.review_choice import shortlist, spread
 
-    unanswered, (old_size, old_label) = store.reviews.unanswered(), store.sitting or (None, None)
+    unanswered, (old_size, old_label) = store.reviews.unanswered(), store.reviews.aim
     if unanswered and size in (None, old_size) and label in (None, old_label):
         return
-    size, names = size or SITTING, trainer.task.labels
-    taken = {r.handle for r in (*store.reviews.sample(), *store.checks.sample())}
-    taken -= {record.handle for record in unanswered}
+    size, names = size or SIZE, trainer.task.labels
+    taken = {r.handle for r in (*store.reviews.all(), *store.checks.sample())}
+    taken = (taken - {record.handle for record in unanswered}) | store.answers().keys()
     records = [r for r in store.records.all() if r.text.strip() and r.handle not in taken]
     known = gather_opinions(store, settings, trainer).probabilities
     # Of a record with no label nothing is known, which puts it first.
@@ -30,7 +30,4 @@ def open_sitting(
     column = None if label is None else names.index(label)
     candidates = [records[row] for row in shortlist(probabilities, size, column)]
     chosen = spread(trainer.texts(candidates).vectors, size) if candidates else []
-    with store.transaction():
-        store.reviews.remove(unanswered)
-        store.reviews.add(candidates[row] for row in chosen)
-        store.sitting = [size, label]
+    store.reviews.replace_open((candidates[row] for row in chosen), size, label)

@@ -7,6 +7,7 @@ from corpus.files import remove_scratch_files
 from crowd import Backend
 from crowdveil import layout
 from crowdveil.persons import plain
+from crowdveil.stages.owner.questions import erase_from_sheets
 from crowdveil.stages.records.forgotten import make_marks, person_of, under_any_spelling
 from crowdveil.stages.rounds.exchange import withdraw
 from crowdveil.store import Store, StoredRecord
@@ -45,7 +46,8 @@ def forget_records(
     if shared_cache is not None:
         texts = [record.text for record in records]
         shared_cache.forget([*texts, *store.redactions.all().values(), *rewrites.values()])
-    store.remove_files(*layout.WORK, *layout.SHOWN_LOCALLY, *layout.SHEETS, layout.PROBABILITIES)
+    erase_from_sheets(store, handles, [record.text for record in records])
+    store.remove_files(*layout.WORK, *layout.SHOWN_LOCALLY, layout.PROBABILITIES)
     remove_scratch_files(store.folder)
     if store.batches.any():
         withdraw(store, backend(), list(rewrites))

@@ -63,14 +63,16 @@ def collect(store: Store, backend: Backend) -> int:
     retracted = backend.retracted() if isinstance(backend, Correctable) else []
     with store.transaction():
         changes = store.votes.remove(retracted) + store.votes.add(votes)
-    if isinstance(backend, Lapsing):
-        changes += store.votes.keep_lapsed(backend.lapsed())
     if isinstance(backend, Moderated):
         try:
             changes += store.votes.keep_blocked(backend.blocked())
+            if surplus := store.votes.surplus():
+                backend.withdraw_repeats(surplus)
         except CrowdveilError:
             # A job whose votes are all in must go on working once its market has been shut.
             logger.warning("The market did not say who is blocked, so its last answer stands.")
+    if isinstance(backend, Lapsing):
+        changes += store.votes.keep_lapsed(backend.lapsed())
     _keep_costs(store, backend)
     return changes
 
@@ -96,7 +98,7 @@ def close(store: Store, backend: Backend) -> None:
         store.votes.waive_missing()
     backend.cancel()
     collect(store, backend)
-    store.withdrawn, store.expected = True, 0
+    store.withdrawn = True
 
 
 def resume(store: Store, backend: Backend) -> None:
@@ -111,6 +113,7 @@ def ask_again(store: Store) -> None:
     """Set the votes aside and keep the draw, so that its texts can be published afresh.
 
     That is post-processing, and costs no ε. Items get new ids, since a backend knows the old.
+    The owner's answers stay.
     """
     if not store.batches.any():
         return
@@ -125,8 +128,10 @@ def ask_again(store: Store) -> None:
         for vote in store.votes.all()
     )
     write_rows(archive / "votes.csv", ("item", "text", "worker", "label"), votes)
-    if (store.folder / "inbox").exists():
-        (store.folder / "inbox").rename(archive / "inbox")
+    for name in ("inbox", "removed-votes.csv", layout.LABELS, layout.PROBABILITIES):
+        if (store.folder / name).exists():
+            (store.folder / name).rename(archive / name)
+    logger.warning("The earlier votes, and any labels that they gave, are now in %s.", archive)
     store.remove_files("outbox", *layout.SHOWN_LOCALLY, *layout.RESULTS)
     with store.transaction():
         earlier = store.earlier_costs or {}
@@ -172,11 +177,7 @@ def _announce(store: Store, settings: Settings, backend: Backend) -> None:
     """Tell a market how many votes may follow, so that its workers wait for the next round."""
     if not isinstance(backend, Moderated):
         return
-    votes = cost_forecast.look_ahead(store, settings).votes
-    if votes or store.expected:
-        try:
-            backend.expect(votes)
-        except CrowdveilError:
-            logger.warning("The market could not be told whether more rounds are coming.")
-        else:
-            store.expected = votes
+    try:
+        backend.expect(cost_forecast.look_ahead(store, settings).votes)
+    except CrowdveilError:
+        logger.warning("The market could not be told whether more rounds are coming.")

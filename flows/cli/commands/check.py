@@ -12,7 +12,10 @@ from flows.cli.commands._shared import WAITING, open_project, project_argument
 @click.command("check")
 @project_argument
 @click.option(
-    "--size", default=100, type=click.IntRange(min=1), show_default=True, help="Records to label."
+    "--size",
+    type=click.IntRange(min=1),
+    help="Records to label. A smaller size shortens an unfinished check.  [default: as before, or "
+    "100]",
 )
 @click.option(
     "--accuracy",
@@ -22,7 +25,7 @@ from flows.cli.commands._shared import WAITING, open_project, project_argument
 @ask_option
 @xlsx_option
 def command(
-    project_file: Path, size: int, accuracy: float | None, ask: bool | None, xlsx: bool
+    project_file: Path, size: int | None, accuracy: float | None, ask: bool | None, xlsx: bool
 ) -> None:
     """Label a random sample yourself, to measure the labels of each class."""
     project = open_project(project_file)

@@ -11,14 +11,14 @@ from flows.cli.commands._shared import WAITING, open_project, project_argument
 
 @click.command("review")
 @project_argument
-@click.option("--size", type=click.IntRange(min=1), help="Records in a sitting.  [default: 50]")
-@click.option("--label", help="Aim the sitting at this class.")
+@click.option("--size", type=click.IntRange(min=1), help="Records to label.  [default: 50]")
+@click.option("--label", help="Ask about records near this class.")
 @ask_option
 @xlsx_option
 def command(
     project_file: Path, size: int | None, label: str | None, ask: bool | None, xlsx: bool
 ) -> None:
-    """Label the records that will teach the model most. Your answers stay on this machine."""
+    """Label the records that the model learns most from. Your answers stay on this machine."""
     project = open_project(project_file)
     review = project.review(size, label=label, ask=asker(project, ask, xlsx), xlsx=xlsx)
     click.echo(review)

@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from typing import Literal
 
 import click
 
@@ -24,6 +25,11 @@ from flows.cli.commands._shared import (
 @click.option(
     "--ask-again", is_flag=True, help="After cancel, publish the same texts again at no further ε."
 )
+@click.option(
+    "--answers",
+    type=click.Choice(["keep", "set-aside"]),
+    help="After a change of question: whether your own answers hold for the new one.",
+)
 @click.option("--wait", is_flag=True, help="Keep collecting votes until the job is done.")
 @click.option(
     "--poll",
@@ -41,6 +47,7 @@ def command(
     finish: bool,
     resume: bool,
     ask_again: bool,
+    answers: Literal["keep", "set-aside"] | None,
     wait: bool,
     poll: float,
     dry_run: bool,
@@ -48,7 +55,11 @@ def command(
     yes: bool,
 ) -> None:
     """Advance the job as far as it can go. Safe to repeat, and to kill."""
-    if finish + resume + ask_again + dry_run > 1 or (wait and (finish or dry_run)):
+    if (
+        finish + resume + ask_again + dry_run > 1
+        or (wait and finish)
+        or (dry_run and (wait or answers))
+    ):
         raise click.UsageError("These options do not go together. Choose one.")
     project = open_project(project_file, yes=yes)
     if dry_run:
@@ -60,6 +71,7 @@ def command(
         finish=finish,
         resume=resume,
         ask_again=ask_again,
+        answers=answers,
         wait=wait,
         poll=poll,
         confirm_production=confirm_production,

@@ -51,8 +51,10 @@ def test_a_confidence_is_assured_only_where_the_accuracy_is_reached(best, least,
 @pytest.mark.slow
 def test_the_intervals_hold_when_the_sample_also_trains_the_classifier():
     found = simulate(trials=20, size=100)
-    assert min(found[name] for name in ("macro-F1", "precision", "recall", "F1", "share")) >= 0.93
-    assert abs(found["bias of macro-F1"]) < 0.04
+    for prefix in ("", "file: "):
+        names = ("macro-F1", "precision", "recall", "F1", "share")
+        assert min(found[prefix + name] for name in names) >= 0.93
+        assert abs(found[f"{prefix}bias of macro-F1"]) < 0.04
 
 
 def test_a_class_f1_has_the_exact_binomial_interval():
@@ -66,3 +68,22 @@ def test_a_faultless_sample_does_not_prove_perfection(target):
     classes = np.array([0, 1] * 15)
     found = from_sample.headline_f1(classes, classes, target)
     assert found.low < 0.93 and found.value == found.high == 1
+
+
+@pytest.mark.parametrize("unseen", [0, 10, 300])
+def test_a_files_accuracy_is_covered_however_few_records_are_left_to_estimate(unseen):
+    rng, errors, covered = np.random.default_rng(3), [], []
+    for _ in range(100):
+        sampled, others = rng.random(50) < 0.8, rng.random(unseen) < 0.8
+        rows = np.concatenate([sampled, np.ones(50, dtype=bool)])  # the owner mends the sample
+        found = from_sample.rate(rows, remainder=from_sample.Remainder(50, unseen))
+        true = (50 + others.sum()) / (50 + unseen)
+        errors.append(found.value - true)
+        covered.append(found.low <= true <= found.high)
+    assert np.mean(covered) >= 0.94 and abs(np.mean(errors)) < 0.015
+
+
+def test_with_very_many_records_left_the_interval_is_the_exact_one():
+    hits = np.arange(40) < 31
+    found = from_sample.rate(hits, remainder=from_sample.Remainder(40, 10**7))
+    assert (found.low, found.high) == pytest.approx(binomtest(31, 40).proportion_ci(), abs=0.015)

@@ -91,7 +91,7 @@ def test_label_studio_names_the_label_after_its_control(tmp_path):
 
 def test_named_columns_and_a_total(tmp_path):
     rows = [{"Doc": i, "Who": w, "Says": label or "NaN"} for i, w, label in LONG]
-    path = save(tmp_path / "a.csv", [*rows, {"Doc": "Total", "Who": 3, "Says": 6}])
+    path = save(tmp_path / "a.csv", [*rows, {"Doc": "Total", "Who": "", "Says": 6}])
     assert triples(read_votes(path, item="doc", worker="who", label="says")) == LONG
 
 

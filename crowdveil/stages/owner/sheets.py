@@ -1,0 +1,132 @@
+"""The tables in which the owner answers. What the owner typed in one is never thrown away."""
+
+import logging
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from corpus import InputError, Row, Table, open_table, write_rows
+from corpus.files import atomic_path
+from corpus.tables.decoding import fallback
+from crowdveil import layout
+from crowdveil.store import Store, StoredRecord
+from crowdveil.store.rows import SampledRecord
+
+logger = logging.getLogger(__name__)
+
+Asked = SampledRecord | StoredRecord
+COLUMNS = ("key", "text", "label")
+_HANDLE = 13  # the length of a key's first part, which is all of the key in a sheet of format 1
+_CELL = 4000  # characters of a record that a workbook shows; Excel's cells are limited
+
+GONE = "no record has this key; it was forgotten or taken out of the data. Its label is not used."
+EDITED = "the record has been edited since the sheet was written. Its label is not used."
+MOVED = "the key is another row's. Undo the sorting, or sort whole rows."
+
+
+@dataclass(frozen=True, repr=False)
+class SheetRow:
+    path: Path
+    number: int
+    given: str
+    """What is in the column of labels."""
+    record: Asked | None
+    fault: str | None
+    """Why the row stands for no record."""
+    is_retyped: bool
+    """Whether its text is other than the record's."""
+    own: dict[str, Any]
+    """The cells in columns that the owner added."""
+
+
+def read_sheet(store: Store, path: Path, asked: Sequence[SampledRecord]) -> list[SheetRow]:
+    """A row is known by its key or, if that is spoilt, by the text of a record that was asked."""
+    by_key = {_key(record)[:_HANDLE]: record for record in store.records.all()}
+    by_text = {_plain(record.text): record for record in asked}
+    table = _open(store, path)
+    keys, labels, texts = table.column("key"), table.column("label"), table.find("text")
+    added = [column for column in table.columns if column not in (keys, labels, texts)]
+
+    def identify(row: Row) -> SheetRow:
+        key, text = row.text(keys).strip().lower(), _plain(row.text(texts or ""))
+        named = by_key.get(key[:_HANDLE])
+        record = named if named and _key(named).startswith(key) else by_text.get(text)
+        is_retyped = record is None or text != _plain(record.text)
+        fault = None if record else EDITED if named else GONE
+        if record and is_retyped and text in by_text:
+            record, fault = None, MOVED
+        own = {column: row.cells[column] for column in added}
+        return SheetRow(path, row.number, row.text(labels).strip(), record, fault, is_retyped, own)
+
+    return list(map(identify, table))
+
+
+def write_sheet(path: Path, records: Iterable[SampledRecord], old: Sequence[SheetRow] = ()) -> None:
+    """It leaves out our labels, which would sway the owner, and has the `old` rows' own cells."""
+    own = {row.record.handle: row.own for row in old if row.record}
+    added = dict.fromkeys(column for row in old for column in row.own)
+    longest = _CELL if path.suffix == ".xlsx" else None
+    rows = (
+        {"key": _key(r), "text": r.text[:longest], "label": r.label} | own.get(r.handle, {})
+        for r in records
+    )
+    write_rows(path, [*COLUMNS, *added], rows)
+
+
+def old_sheet_path(store: Store, name: str) -> Path:
+    """A free place for a sheet that is out of use, such as old-sheets/003-review.csv."""
+    folder = store.folder / layout.OLD_SHEETS
+    folder.mkdir(exist_ok=True)
+    number = next(n for n in count(1) if not any(folder.glob(f"{n:03}-*")))
+    return folder / f"{number:03}-{name}"
+
+
+def erase_rows(store: Store, handles: Collection[str], texts: Collection[str]) -> None:
+    """Take these records' rows out of every sheet, however it was filled in."""
+    keys, plain = tuple(f"k{handle}"[:_HANDLE] for handle in handles), set(map(_plain, texts))
+    plain.discard("")
+    paths = [store.folder / name for name in layout.SHEETS]
+    for path in filter(Path.is_file, [*paths, *store.folder.glob(f"{layout.OLD_SHEETS}/*")]):
+        try:
+            table = _open(store, path)
+            key, text, rows = table.column("key"), table.column("text"), list(table)
+        except InputError:
+            _erase_lines(path, keys)
+            continue
+        kept = [
+            row.cells
+            for row in rows
+            if not row.text(key).strip().lower().startswith(keys)
+            and _plain(row.text(text)) not in plain
+        ]
+        if len(kept) < len(rows):
+            write_rows(path, table.columns, kept)
+
+
+def _erase_lines(path: Path, keys: tuple[str, ...]) -> None:
+    """In a file that is no longer a table, a row is all from one line's key to the next."""
+    head, *rows = re.split(rb"(?mi)^(?=\W{0,4}k[0-9a-f]{12})", path.read_bytes())
+    if path.suffix != ".csv" or not rows:
+        path.unlink()
+        logger.warning("%s cannot be read, and may quote these records, so it is deleted.", path)
+        return
+    kept = (row for row in rows if not any(key.encode() in row.lower() for key in keys))
+    with atomic_path(path) as scratch:
+        scratch.write_bytes(head + b"".join(kept))
+
+
+def _open(store: Store, path: Path) -> Table:
+    return open_table(path, expect=("key", "label"), encoding=fallback(store.encoding))
+
+
+def _key(record: Asked) -> str:
+    # Not the id, which a spreadsheet would turn from 007 into 7. The digest shows an edit.
+    return f"k{record.handle[: _HANDLE - 1]}{record.digest[:6]}"
+
+
+def _plain(text: str) -> str:
+    """What is left of a text after a spreadsheet, which may add or drop a leading apostrophe."""
+    return " ".join(text[:_CELL].split()).lstrip("' ")
