@@ -18,10 +18,10 @@ from crowdveil.stages.rounds.exchange import collect
 
 def inputs_digest(job: Job) -> str:
     """Take this before the stages read anything, so that an edit made meanwhile is not missed."""
-    forgotten = ""
+    forgotten = []
     if job.account.exists():
         with job.account.open() as ledger:
-            forgotten = ledger.marks_digest()
+            forgotten = sorted(ledger.erasures.all())
     return job.store.hash(
         version("crowdveil"),
         repr(job.settings.model_dump()),

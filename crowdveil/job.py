@@ -56,6 +56,8 @@ class Job:
             Budget(privacy.budget or privacy.spend, privacy.delta_budget or privacy.delta),
             charged=settings.crowd.leaves_machine,
             neighbours=lambda: _other_ledgers(settings),
+            source=settings.data.dataset or settings.data.path,
+            person_column=settings.data.person,
         )
 
     @cached_property

@@ -37,6 +37,7 @@ from crowdveil.stages.labels.label import gather_opinions, probability_rows, wri
 from crowdveil.stages.owner.changes import OldAnswers
 from crowdveil.stages.owner.questions import Ask
 from crowdveil.stages.records.forget import forget_records
+from crowdveil.stages.records.ingest import read_into_store
 from crowdveil.stages.rounds import exchange
 from crowdveil.stages.rounds.veto import veto_texts
 from crowdveil.waiting import Waiter
@@ -314,13 +315,19 @@ class Project:
             raise InputError("This project has no data.person. Name the records by id.")
         with self._open() as job:
             store = job.store
-            if store.settings is None:  # not yet run, though a sweep may hold its texts
+            if store.source is None:  # no records have been read, though a sweep may hold some
                 pipeline.reconcile(job)
-                pipeline.ingest(job)
+                read_into_store(store, job.inputs, job.account, keep_unsure=True)
             pipeline.settle(job)
             cache = job.encoder if job.settings.labels.vector_cache else None
             count = forget_records(
-                store, job.account, lambda: job.backend, cache, named_ids, named_persons
+                store,
+                job.settings,
+                job.account,
+                lambda: job.backend,
+                cache,
+                named_ids,
+                named_persons,
             )
             if store.results:
                 write_labels(store)  # at once, in case what follows fails

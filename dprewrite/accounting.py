@@ -248,7 +248,8 @@ def _other_limits(guarantee: Guarantee) -> tuple[str, ...]:
         "Whatever the owner made by reading the records is not covered, such as a question, a "
         "list of words to hide, or a model that finds them.",
         "The labels, the run folder and the owner's report are as private as the records.",
-        "Releases made without this privacy ledger are not counted.",
+        "Releases made without this privacy ledger are not counted. Whether the ledger took the "
+        "records for those of an earlier job is not hidden.",
     )
 
 

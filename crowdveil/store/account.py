@@ -1,13 +1,17 @@
 """A run's dealings with the privacy ledger."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from corpus import InputError
-from crowdveil.store.ledger import Budget, Ledger, Mark, Spend, Subject
-from crowdveil.store.neighbours import refuse_known_texts, remember
+from crowdveil.store.ledger import Budget, Corpus, Ledger, Spend, Subject
+from crowdveil.store.ledger.corpora import Row
+from crowdveil.store.ledger.erasures import Erasure, Name
+from crowdveil.store.neighbours import refuse_known_records, remember
 from crowdveil.store.rows import Release, StoredRecord
 from crowdveil.store.run import Store
 from dprewrite import Guarantee
@@ -22,6 +26,9 @@ class Account:
     """Whether this run's texts leave the machine. If they do not, its draws cost nothing."""
     neighbours: Callable[[], Iterable[Path]] = tuple
     """Gives other ledgers through which the same records may have been released by default."""
+    source: Path | str | None = None
+    """The data's path, or the name of its data set. A DataFrame has neither."""
+    person_column: str | None = None
 
     def open(self) -> Ledger:
         """Open the ledger, which once the run has written to one must be that one."""
@@ -40,42 +47,47 @@ class Account:
         """Whether there is a ledger to read, or ought to be."""
         return bool(self.store.ledger) or self.path.exists()
 
+    def corpus(self, records: Sequence[Row], id_column: str | None) -> Corpus:
+        """A path is given from the ledger's folder, since the two may move together."""
+        source, column = self.source, self.person_column
+        if isinstance(source, Path):
+            source = source.resolve()
+            with suppress(ValueError):  # Windows has no relative path to another drive
+                source = Path(os.path.relpath(source, self.path.resolve().parent)).as_posix()
+        names = [f"job {self.store.hash('job')}", *([f"data {source}"] if source else [])]
+        return Corpus(records, names, id_column, column.strip().casefold() if column else None)
+
     def check(self, records: Sequence[StoredRecord], guarantee: Guarantee | None) -> None:
-        """Raise unless every record can afford the release."""
-        self._refuse_second_ledger(records)
-        subjects = self._subjects(records)
+        """Raise if the corpus cannot afford the release. Stray records are left to `affordable`."""
+        subjects, corpus = self._subjects(records)
         with self.open() as ledger:
-            ledger.check(subjects, guarantee, self.budget, id_column=self.store.id_column)
+            ledger.check(subjects, corpus, guarantee, self.budget)
 
     def affordable(
         self, records: Sequence[StoredRecord], guarantee: Guarantee | None
     ) -> list[bool]:
-        self._refuse_second_ledger(records)
-        subjects, id_column = self._subjects(records), self.store.id_column
+        """Whether each record can pay. It raises if another ledger knows the records."""
+        subjects, corpus = self._subjects(records)
         with self.open() as ledger:
-            return ledger.affordable(subjects, guarantee, self.budget, id_column=id_column)
+            refuse_known_records(corpus, ledger, self.neighbours())
+            return ledger.affordable(subjects, corpus, guarantee, self.budget)
 
     def charge(
         self, entry: str, records: Sequence[StoredRecord], guarantee: Guarantee | None
     ) -> None:
         store, budget = self.store, self.budget
-        with self.open() as ledger:
-            store.ledger = ledger.identity
-            remember(self.path)
+        with self._open_to_write() as ledger:
             loosest = store.budget or (0, 0)
             store.budget = [max(loosest[0], budget.epsilon), max(loosest[1], budget.delta)]
-            subjects = self._subjects(records)
-            ledger.charge(entry, subjects, guarantee, budget, id_column=store.id_column)
+            ledger.charge(entry, *self._subjects(records), guarantee, budget)
 
     def has_paid(self, release: Release) -> bool:
         with self.open() as ledger:
             return ledger.knows(release.id)
 
-    def forget(self, marks: Iterable[Mark]) -> None:
-        with self.open() as ledger:
-            self.store.ledger = ledger.identity
-            remember(self.path)
-            ledger.forget(marks)
+    def forget(self, corpus: Corpus, erasures: Iterable[Erasure], stayed: Iterable[Name]) -> None:
+        with self._open_to_write() as ledger:
+            ledger.forget(corpus, erasures, stayed)
 
     def lifetime(self, records: Sequence[StoredRecord]) -> Spend | None:
         """The most that any of the store's records has spent; None if this run charged nothing.
@@ -85,46 +97,51 @@ class Account:
         store = self.store
         if store.budget is None:
             return None
+        budget = Budget(*store.budget)
         with self.open() as ledger:
+            if len(releases := ledger.release_ids()) == 1:
+                return ledger.total(self.corpus(records, store.id_column), budget)
             names = [(r.handle, r.digest, r.position, r.person) for r in records]
-            key = store.hash(ledger.release_ids(), store.budget, store.source, names)
+            key = store.hash(releases, store.budget, store.source, names)
             if (kept := store.spent) and kept["key"] == key:
                 return Spend(**kept["spend"])
-            subjects, budget = self._subjects(records, records), Budget(*store.budget)
-            spend = ledger.spent(subjects, id_column=store.id_column, budget=budget)
+            spend = ledger.spent(*self._subjects(records), budget)
         store.spent = {"key": key, "spend": asdict(spend)}
         return spend
 
     def ledger_total(self) -> Spend | None:
-        """All the ledger's releases together; None if there is no ledger.
+        """All the releases from this corpus together; None if there is no ledger.
 
-        It may be shared, since it does not depend on which records are in the data. It overstates
-        where the releases were of different records.
+        It may be shared, since it does not say which records were in which. It overstates where
+        the releases were of different records.
         """
         if not self.exists():
             return None
+        store = self.store
+        corpus = self.corpus(store.records.all(), store.id_column)
         with self.open() as ledger:
-            return ledger.total(Budget(*budget) if (budget := self.store.budget) else None)
+            return ledger.total(corpus, Budget(*store.budget) if store.budget else None)
 
-    def _subjects(
-        self, records: Sequence[StoredRecord], every: Sequence[StoredRecord] | None = None
-    ) -> list[Subject]:
-        """`every` is all the store's records, for a caller who has them at hand."""
-        source, has_ids = self.store.source, self.store.id_column is not None
+    def _open_to_write(self) -> Ledger:
+        ledger = self.open()
+        self.store.ledger = ledger.identity
+        remember(self.path)
+        return ledger
+
+    def _subjects(self, records: Sequence[StoredRecord]) -> tuple[list[Subject], Corpus]:
+        """These records as the ledger knows them, and the corpus of all the store's."""
+        source, column, every = self.store.source, self.store.id_column, self.store.records.all()
         twins = defaultdict(list)
-        for record in (every or self.store.records.all()) if has_ids else ():
+        for record in every if column else ():
             twins[record.digest].append(record.id)
-        return [
+        subjects = [
             Subject(
                 r.text,
                 f"{source}:{r.position}",
-                r.id if has_ids else None,
+                r.id if column else None,
                 r.person,
                 twins.get(r.digest, ()),
             )
             for r in records
         ]
-
-    def _refuse_second_ledger(self, records: Sequence[StoredRecord]) -> None:
-        with self.open() as ledger:
-            refuse_known_texts({record.text for record in records}, ledger, self.neighbours())
+        return subjects, self.corpus(every, column)

@@ -8,20 +8,16 @@ import hashlib
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from platformdirs import user_data_path
 
 from corpus import InputError
 from corpus.records import find_files
-from crowdveil.store.ledger import Ledger
-
-SAME_CORPUS = 0.2
-"""The share of texts that another ledger must know for these to count as the same records."""
-BY_CHANCE = 2
-"""So many shared texts show nothing, however few the records are."""
-TELLING_LENGTH = 30
-"""In characters. Two corpora share shorter texts, such as "thank you very much", by chance."""
+from crowdveil.store.ledger import Corpus, Ledger
+from crowdveil.store.ledger.corpora import BY_CHANCE, EVERY_CORPUS, POSSIBLE_SHARE
+from crowdveil.store.ledger.identity import is_telling, wording
 
 
 def near_files(pattern: Path, name: str) -> set[Path]:
@@ -44,27 +40,34 @@ def remembered() -> Iterator[Path]:
     return (Path(os.fsdecode(entry.read_bytes())) for entry in _listing().glob("*"))
 
 
-def refuse_known_texts(texts: set[str], own: Ledger, others: Iterable[Path]) -> None:
+def refuse_known_records(corpus: Corpus, own: Ledger, others: Iterable[Path]) -> None:
     """Raise if another ledger has charged these records, or has been told to forget one."""
-    telling = [text for text in texts if len(text) >= TELLING_LENGTH]
     for path in sorted(filter(os.path.isfile, set(others))):
         if path.samefile(own.path):
             continue
         with Ledger(path) as other:
-            if other.is_part_of(own):  # the original, left behind when the data was copied
-                continue
-            known, marks = other.count_charged_texts(texts), other.marks()
-            is_same = known > max(SAME_CORPUS * len(texts), BY_CHANCE) or (
-                known > BY_CHANCE and other.count_charged_texts(telling) > BY_CHANCE
-            )
-        forgotten = sum(bool(marks("text", text)) for text in telling)
-        if is_same or forgotten:
-            count, done = (known, "charged") if is_same else (forgotten, "forgotten")
-            raise InputError(
-                f"Nothing was released: {count:,} of these {len(texts):,} texts have been {done} "
-                f"in another ledger. Set privacy.ledger to {path}, so that one ledger holds all "
-                "that is known of them."
-            )
+            # A part of our own is the original, left behind when the data was copied.
+            if not other.is_part_of(own) and (known := _what_is_known(corpus, other)):
+                raise InputError(
+                    f"Nothing was released: {known} in another ledger. Set privacy.ledger to "
+                    f"{path}, so that one ledger holds all that is known of them."
+                )
+
+
+def _what_is_known(corpus: Corpus, ledger: Ledger) -> str | None:
+    texts = {record.text for record in corpus.records}
+    telling, find = list(filter(is_telling, texts)), ledger.erasures.finder()
+    charged = ledger.charges.count_texts(texts)
+    if charged > BY_CHANCE and (
+        charged > POSSIBLE_SHARE * len(texts) or ledger.charges.count_texts(telling) > BY_CHANCE
+    ):
+        return f"{charged:,} of these {len(texts):,} texts have been charged"
+    if forgotten := sum(bool(find("text", t) or find("wording", wording(t))) for t in telling):
+        return f"{forgotten:,} of these {len(texts):,} texts have been forgotten"
+    # A file's name means nothing from another ledger's folder.
+    if ledger.corpora.match(replace(corpus, names=())).possible - {EVERY_CORPUS}:
+        return "these records, or edits of them, are"
+    return None
 
 
 def _listing() -> Path:

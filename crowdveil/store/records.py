@@ -1,5 +1,6 @@
 """The private records, and their texts after PII removal."""
 
+import json
 from collections.abc import Collection, Iterable
 from operator import attrgetter
 
@@ -55,16 +56,24 @@ class StoredRecords(Part):
                 "WHERE handle = predictions.handle AND digest = predictions.digest)"
             )
 
+    def rewrites_ever(self, handles: Collection[str]) -> dict[str, str]:
+        """By item. With those of the records' earlier texts, and from under their earlier ids."""
+        query = """
+            WITH gone AS (SELECT value FROM json_each(?))
+            SELECT id, text FROM items WHERE handle IN gone OR (
+                digest IN (SELECT digest FROM records WHERE handle IN gone)
+                AND (handle, digest) NOT IN (SELECT handle, digest FROM records)
+            )
+        """
+        return dict(self._db.execute(query, (json.dumps(list(handles)),)))
+
     def erase(self, handles: Collection[str]) -> None:
         """Erase the records, with their labels and rewrites. A rewrite's id stays valid."""
         with self._transaction():
+            rewrites = self.rewrites_ever(handles)
+            self._db.executemany("UPDATE items SET text = '' WHERE id = ?", zip(rewrites))
             for table in ("records", "labels", *_OF_A_TEXT):
                 self._db.executemany(f"DELETE FROM {table} WHERE handle = ?", zip(handles))
-            rewrites = self._db.execute("SELECT id, handle FROM items").fetchall()
-            self._db.executemany(
-                "UPDATE items SET text = '' WHERE id = ?",
-                ((item,) for item, handle in rewrites if handle in handles),
-            )
             self._db.execute("DELETE FROM redactions")
             self._db.execute("DELETE FROM model")  # it is fitted again when it is next needed
 

@@ -119,9 +119,6 @@ class Items(Part):
         """All but the rewrites of records that have changed or left the data."""
         return self._offered(f"release = ? AND (handle IS NULL OR {_CURRENT})", release.id)
 
-    def rewrites_of(self, handles: Collection[str]) -> list[StoredItem]:
-        return [item for item in self._select("handle IS NOT NULL") if item.handle in handles]
-
     def unasked_controls(self) -> list[StoredItem]:
         return self._offered(f"answer IS NOT NULL AND NOT {_ASKED}")
 

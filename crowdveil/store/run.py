@@ -59,7 +59,7 @@ class Store(Database):
     vetoed_items = Kept[list[str] | None]("vetoed_items")
     """Hashes by which vetoed items are known again if their rows are dropped and drawn afresh."""
     taught = Kept[dict[str, Any] | None]("taught")
-    """What the stored predictions were learnt from; see `stages.teach`."""
+    """What the stored predictions were learnt from; see `stages.labels.training`."""
     wanted_accuracy = Kept[float | None]("wanted_accuracy")
     """The accuracy for which `check` was last asked to name a confidence."""
     exports = Kept[list[str] | None]("exports")

@@ -2,19 +2,21 @@
 
 import math
 import shutil
-from itertools import permutations
 
 import pytest
 
-from corpus import InputError
-from crowdveil.store.ledger import Budget, Ledger, Spend, Subject
-from dprewrite import Guarantee
+from crowdveil.store.ledger import Ledger
 
 
 def refused(project, *words):
     result = project("run")
     assert result.status == 2
     assert all(word in result.err for word in words), result.err
+
+
+def drawn_texts(project):
+    with project.store() as store:
+        return [(item.id, item.text) for item in store.items.all()]
 
 
 def test_a_deleted_run_folder_refunds_nothing(project):
@@ -53,16 +55,16 @@ def test_a_copy_of_the_data_is_the_same_data(project, header):
 )
 def test_changed_settings_never_redraw(project, change):
     project.nearest()("preview")
-    drawn = project.query("SELECT * FROM items")
+    drawn = drawn_texts(project)
     refused(project.set(**change), "has changed", "run_dir")
-    assert (project.query("SELECT * FROM items"), project.charges()) == (drawn, 1)
+    assert (drawn_texts(project), project.charges()) == (drawn, 1)
 
 
 def test_the_question_may_change_until_it_has_been_asked(project):
     project.nearest()("preview")
-    drawn = project.query("SELECT * FROM items")
+    drawn = drawn_texts(project)
     assert project.set(task={"question": "Refund?"})("run").status == 3
-    assert project.query("SELECT * FROM items") == drawn
+    assert drawn_texts(project) == drawn
     refused(project.set(task={"question": "Angry?"}), "task.question")
 
 
@@ -70,14 +72,15 @@ def test_simulated_draws_cost_nothing_and_are_never_released(project):
     project.nearest(1, seed=7).simulate()("preview")
     project.complete()
     assert project("report", "--share").status == 2
-    simulated = project.query("SELECT id, text FROM items")
+    simulated = drawn_texts(project)
     assert project.charges() == 0
     project.set(crowd={"backend": "files", "reader": None})
     refused(project, "seed")
     assert project.set(privacy={"seed": None})("run").status == 3
     assert [row["text"] for row in project.outbox()] != [text for _, text in simulated]
-    assert not set(project.query("SELECT id, text FROM items")) & set(simulated)
-    assert (project.query("SELECT * FROM votes"), project.charges()) == ([], 1)
+    assert not set(drawn_texts(project)) & set(simulated)
+    with project.store() as store:
+        assert (store.votes.any(), project.charges()) == (False, 1)
     assert not any((project.run_dir / name).exists() for name in ("labels.csv", "preview.csv"))
 
 
@@ -110,7 +113,7 @@ def test_an_edited_record_is_held_back_unless_it_can_pay_again(project):
     project.write_records([("r0", "now i want a refund", "yes"), *project.records[1:]])
     result = project("run")
     assert (result.status, len(project.outbox())) == (0, 40)
-    assert "1 new or changed records are held back" in result.err
+    assert "1 records are held back" in result.err
     assert project.set(privacy={"budget": 16})("run").status == 3
     assert (len(project.outbox()), project.charges()) == (41, 2)
 
@@ -142,7 +145,7 @@ def test_ids_that_a_spreadsheet_changed_are_not_new_records(project):
     project.write_records((f"{n:04}", *record[1:]) for n, record in enumerate(project.records))
     project.nearest().complete()
     project.write_records((str(int(id)), *rest) for id, *rest in project.records)
-    assert "40 new or changed records are held back" in project("run").err
+    assert "40 records are held back" in project("run").err
     assert len(project.outbox()) == 40
 
 
@@ -152,7 +155,7 @@ def test_a_new_record_may_repeat_the_words_of_one_that_is_still_there(project):
     project.write_records([*project.records, ("triplet", *project.records[0][1:])])
     assert (project("run").status, len(project.outbox())) == (3, 42)
     project.write_records([*project.records[:-2], ("renamed", *project.records[0][1:])])
-    assert "1 new or changed records are held back" in project("run").err
+    assert "1 records are held back" in project("run").err
 
 
 def test_a_larger_budget_is_stated_wherever_the_guarantee_is(project):
@@ -201,39 +204,6 @@ def test_records_cannot_pass_for_controls_or_examples(project, place):
     assert (project.outbox(), project.charges()) == ([], 0)
 
 
-def test_a_forgotten_record_stays_out_of_every_later_run(project):
-    project.write_records(project.records, ("ticket", "text", "label"))
-    project("preview")
-    project("forget", "1")
-    project.set(run_dir="second", data={"id": "ticket"})("run")
-    assert sorted(row["text"] for row in project.outbox()) == sorted(
-        r[1] for r in project.records[1:]
-    )
-
-
-def test_a_forgotten_record_stays_out_when_ids_are_renumbered(project):
-    project("run")
-    project("forget", "r3")
-    forgotten = project.records[3][1]
-    project.write_records((f"n{n}", *record[1:]) for n, record in enumerate(project.records))
-    project("run")
-    assert (len(project.outbox()), forgotten in [r["text"] for r in project.outbox()]) == (
-        78,
-        False,
-    )
-
-
-@pytest.mark.parametrize("deleted", [False, True])
-def test_forgetting_a_record_spares_others_with_its_text(project, deleted):
-    rows = [("cancel my order", "no")] * 5 + [("refund", "yes")]
-    project.write_records(rows, ("text", "label"))
-    project.complete()
-    project("forget", "2")
-    project.write_records(rows[deleted:], ("text", "label"))
-    project.complete()
-    assert "".join(row["id"] for row in project.labels()) == ("12345" if deleted else "13456")
-
-
 def test_a_draw_that_the_ledger_does_not_know_is_never_published(project):
     project.nearest()("preview")
     with Ledger(project.folder / "crowdveil-ledger.sqlite") as ledger:
@@ -246,116 +216,3 @@ def test_a_public_file_that_holds_the_records_is_refused(project):
     project.nearest().set(data={"public": "private.csv"})
     refused(project, "40 of the 40")
     assert project.charges() == 0
-
-
-def test_forget_erases_a_record_and_keeps_its_charge(project):
-    project.write_records([*project.records, ("idzorvex", "quillane wants a refund", "yes")])
-    project.nearest().complete()
-    assert project("forget", "nobody").status == 2
-    assert [project("forget", "idzorvex").status for _ in range(2)] == [0, 0]
-    assert (project("run").status, len(project.labels())) == (0, 40)
-    with Ledger(project.folder / "crowdveil-ledger.sqlite") as ledger:
-        assert ledger.spent([Subject("", "", "idzorvex")], id_column="id") == Spend(8, 0)
-
-
-def test_forget_works_before_the_first_run(project):
-    (project.run_dir / "sweep" / "work").mkdir(parents=True)
-    assert project("forget", "r0").status == 0
-    assert not (project.run_dir / "sweep" / "work").exists()
-    assert (project("run").status, len(project.outbox())) == (3, 39)
-
-
-def test_forget_leaves_no_copy_in_the_run_folder(project):
-    project.write_records([*project.records, ("idzorvex", "quillane wants a refund", "yes")])
-    project("preview")
-    project.complete()
-    project("check", "--sheet")
-    project("report", "--quote")
-    assert project("forget", "idzorvex").status == 0
-    assert project("run").status == 0
-    for path in filter(lambda path: path.is_file(), project.run_dir.rglob("*")):
-        assert b"zorvex" not in path.read_bytes() and b"quillane" not in path.read_bytes(), path
-
-
-LOCAL = Guarantee(1, 0, model="local", relation="replace")
-CENTRAL = Guarantee(1, 1e-6, model="central", relation="add_remove")
-PERSON = Guarantee(1, 1e-6, model="central", relation="add_remove", unit="person")
-AMPLE = Budget(100, 0.1)
-
-
-@pytest.fixture
-def ledger(tmp_path):
-    with Ledger(tmp_path / "ledger.sqlite") as ledger:
-        yield ledger
-
-
-def test_relations_are_converted_before_they_are_added(ledger):
-    ana = [Subject("text", "f:1", "ana")]
-    ledger.charge("a", ana, CENTRAL, AMPLE, id_column="id")
-    ledger.charge("b", ana, LOCAL, AMPLE, id_column="id")
-    spent = ledger.spent(ana, id_column="id")
-    assert (spent.epsilon, spent.delta) == pytest.approx((3, (1 + math.e) * 1e-6))
-
-
-def test_delta_has_a_budget_too(ledger):
-    ana = [Subject("text", "f:1", "ana")]
-    ledger.charge("a", ana, CENTRAL, AMPLE, id_column="id")
-    with pytest.raises(InputError, match="δ = 2e-06"):
-        ledger.charge("b", ana, CENTRAL, Budget(100, 1e-6), id_column="id")
-
-
-def test_a_refused_charge_charges_nobody_and_a_repeated_one_counts_once(ledger):
-    ana, bo = (Subject("thanks", "f:1", id, twins=["ana", "bo"]) for id in ("ana", "bo"))
-    for _ in range(2):
-        ledger.charge("a", [ana], LOCAL, Budget(1, 0), id_column="id")
-    with pytest.raises(InputError, match="1 of 2"):
-        ledger.charge("b", [ana, bo], LOCAL, Budget(1, 0), id_column="id")
-    assert ledger.spent([ana], id_column="id") == Spend(1, 0)
-    assert ledger.spent([bo], id_column="id") == Spend(0, 0)
-
-
-def test_a_person_pays_for_all_their_records(ledger):
-    ledger.charge("a", [Subject("x", "f:1", "1", "ana")], PERSON, AMPLE, id_column="id")
-    later = [Subject("y", "f:2", "2", "ana"), Subject("z", "f:3", "3", "bo")]
-    assert ledger.affordable(later, PERSON, Budget(1, 0.1), id_column="id") == [False, True]
-
-
-@pytest.mark.parametrize(("before", "after"), list(permutations(["17", "17.0", "17.00"], 2)))
-def test_a_person_still_pays_when_their_number_is_saved_as_a_float(ledger, before, after):
-    ledger.charge("a", [Subject("x", "f:1", "1", before)], PERSON, AMPLE, id_column="id")
-    later = [Subject("y", "f:2", "2", after), Subject("z", "f:3", "3", "170")]
-    assert ledger.affordable(later, PERSON, Budget(1, 0.1), id_column="id") == [False, True]
-    assert ledger.affordable(later, PERSON, AMPLE, id_column="id") == [True, True]
-    again = [Subject("x", "f:1", "1", after)]
-    assert ledger.affordable(again, PERSON, AMPLE, id_column="id") == [True]
-
-
-@pytest.mark.parametrize("first", ["17", "17.00"])
-def test_a_release_that_took_a_person_for_two_gives_them_no_guarantee(ledger, monkeypatch, first):
-    both = [Subject("x", "f:1", "1", first), Subject("y", "f:2", "2", "17.0")]
-    with monkeypatch.context() as as_format_1:
-        as_format_1.setattr("crowdveil.store.ledger.plain", str)
-        ledger.charge("a", both, PERSON, AMPLE, id_column="id")
-    later = [Subject("y", "f:2", "2", "17")]
-    assert ledger.affordable(later, PERSON, AMPLE, id_column="id") == [False]
-
-
-def test_charges_for_records_do_not_add_up_to_one_for_a_person(ledger):
-    ledger.charge("a", [Subject("x", "f:1", "1")], CENTRAL, AMPLE, id_column="id")
-    with pytest.raises(InputError, match="another unit"):
-        ledger.charge("b", [Subject("x", "f:1", "1", "ana")], PERSON, AMPLE, id_column="id")
-
-
-@pytest.mark.parametrize("person", ["ana", "customer 7"])
-def test_persons_cannot_be_merged_between_releases(ledger, person):
-    before = [Subject("x", "f:1", "1", "ana"), Subject("y", "f:2", "2", "bo")]
-    ledger.charge("a", before, PERSON, AMPLE, id_column="id")
-    assert ledger.affordable(before, PERSON, AMPLE, id_column="id") == [True, True]
-    merged = [Subject("x", "f:1", "1", person), Subject("y", "f:2", "2", person)]
-    assert ledger.affordable(merged, PERSON, AMPLE, id_column="id") == [False, False]
-
-
-def test_seeded_noise_cannot_be_charged(ledger):
-    seeded = Guarantee(1, 0, model="local", relation="replace", releasable=False)
-    with pytest.raises(InputError, match="cannot be released"):
-        ledger.charge("a", [Subject("x", "f:1")], seeded, Budget(math.inf, 1), id_column=None)

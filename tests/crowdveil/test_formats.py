@@ -65,7 +65,7 @@ def test_a_run_of_format_2_opens_whole(project):
     assert (project.outbox(), project.charges()) == (before[1], 1)
     with project.store() as store:
         checks, reviews = (
-            " ".join(f"{record.id}={record.label}" for record in asked.sample())
+            " ".join(f"{record.id}={record.label}" for record in asked.all())
             for asked in (store.checks, store.reviews)
         )
         assert (checks, reviews) == ("r5=no r9=yes r2=yes r12=no", "r13=no r7=yes r15=no")

@@ -13,10 +13,11 @@ from corpus import InputError
 from crowdveil.report import summary
 from crowdveil.rewriters.adept import AdeptRewriter
 from crowdveil.rewriters.synthetic import SyntheticRewriter
-from crowdveil.store.ledger import Budget, Ledger, Subject
+from crowdveil.store.ledger import Budget, Corpus, Ledger, Subject
 from dprewrite.adept.mechanism import calibrate
 
 FORMAT_1 = Path(__file__).parent / "formats" / "format-1" / "crowdveil-ledger.sqlite"
+DATA = Corpus(names=["tickets"], id_column="id")
 ANA = [Subject("text", "f:1", "r1")]
 
 
@@ -35,31 +36,31 @@ def ledger(tmp_path):
 def test_gaussian_releases_fit_their_exact_total_and_no_more_do(ledger, count, epsilon, exact):
     budget = Budget(exact + 0.005, count * 1e-6)
     for number in range(count):
-        ledger.charge(str(number), ANA, histogram(epsilon), budget, id_column="id")
-    for spent in (ledger.spent(ANA, id_column="id", budget=b) for b in (budget, None)):
+        ledger.charge(str(number), ANA, DATA, histogram(epsilon), budget)
+    for spent in (ledger.spent(ANA, DATA, b) for b in (budget, None)):
         assert (round(spent.epsilon, 2), spent.delta) == (exact, pytest.approx(count * 1e-6))
         assert (spent.relation, spent.unit, spent.releases) == ("add_remove", "record", count)
-    assert ledger.affordable(ANA, histogram(epsilon), budget, id_column="id") == [False]
+    assert ledger.affordable(ANA, DATA, histogram(epsilon), budget) == [False]
 
 
 def test_the_budget_that_a_refusal_names_is_enough(ledger):
     for number, epsilon in enumerate([0.7, 1.3, 2.1, 0.9, 3]):
         try:
-            ledger.charge(str(number), ANA, histogram(epsilon), Budget(0.7, 1e-6), id_column="id")
+            ledger.charge(str(number), ANA, DATA, histogram(epsilon), Budget(0.7, 1e-6))
         except InputError as error:
             named = re.search(r"reach ε = (\S+) and δ = (\S+) ", str(error)).groups()
             budget = Budget(*map(float, named))
-            ledger.charge(str(number), ANA, histogram(epsilon), budget, id_column="id")
+            ledger.charge(str(number), ANA, DATA, histogram(epsilon), budget)
     assert ledger.count_releases() == 5
 
 
 def test_the_most_spent_is_found_behind_a_record_that_spent_less(ledger):
     both = [Subject("other", "f:2", "r2"), *ANA]
-    ledger.charge("a", both, histogram(4), Budget(9, 1e-5), id_column="id")
-    ledger.charge("b", ANA, histogram(4), Budget(9, 1e-5), id_column="id")
-    assert round(ledger.spent(both, id_column="id").epsilon, 2) == 5.76
-    assert ledger.spent(both[:1], id_column="id").epsilon == 4
-    assert round(ledger.total().epsilon, 2) == 5.76
+    ledger.charge("a", both, DATA, histogram(4), Budget(9, 1e-5))
+    ledger.charge("b", ANA, DATA, histogram(4), Budget(9, 1e-5))
+    assert round(ledger.spent(both, DATA).epsilon, 2) == 5.76
+    assert ledger.spent(both[:1], DATA).epsilon == 4
+    assert round(ledger.total(DATA).epsilon, 2) == 5.76
 
 
 @pytest.mark.parametrize(("person", "budget", "total"), [("ana", 9, 5.76), ("bo", math.inf, None)])
@@ -67,8 +68,8 @@ def test_the_total_for_a_person_needs_persons_that_stayed_the_same(ledger, perso
     guarantee = replace(histogram(4), unit="person")
     for release, name in enumerate(["ana", person]):
         subjects = [replace(ANA[0], person=name)]
-        ledger.charge(str(release), subjects, guarantee, Budget(budget, 1e-5), id_column="id")
-    assert round(ledger.total().epsilon, 2) == (total or math.inf)
+        ledger.charge(str(release), subjects, DATA, guarantee, Budget(budget, 1e-5))
+    assert round(ledger.total(DATA).epsilon, 2) == (total or math.inf)
 
 
 @pytest.mark.parametrize(("delta", "is_named"), [(1e-6, False), (2e-3, True)])
@@ -80,11 +81,11 @@ def test_a_budget_with_spare_delta_is_named_beside_the_guarantee(delta, is_named
 def test_a_charge_of_format_1_keeps_its_value(tmp_path):
     adept = calibrate("gaussian", 4, 1e-6).guarantee
     with Ledger(Path(shutil.copy(FORMAT_1, tmp_path))) as ledger:
-        assert ledger.column("PRAGMA user_version") == [2]
-        assert ledger.spent(ANA, id_column="id").epsilon == 30
+        assert ledger.column("PRAGMA user_version") == [Ledger.FORMAT]
+        assert ledger.spent(ANA, DATA).epsilon == 30
         for name in "ab":
-            ledger.charge(name, ANA, adept, Budget(36, 4e-6), id_column="id")
-        spent = ledger.spent(ANA, id_column="id", budget=Budget(36, 4e-6))
+            ledger.charge(name, ANA, DATA, adept, Budget(36, 4e-6))
+        spent = ledger.spent(ANA, DATA, Budget(36, 4e-6))
         assert round(spent.epsilon, 2) == 35.76
 
 

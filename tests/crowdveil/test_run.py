@@ -196,19 +196,24 @@ def test_later_rounds_do_not_depend_on_the_records(project, messages):
         privacy={"rewriter": "proxy", "seed": 1},
         crowd={"max_texts": 60},
     )
-    asked = "SELECT batch, text FROM asked JOIN items ON id = item ORDER BY asked.rowid"
+
+    def asked():
+        with project.store() as store:
+            return [(shown.first, shown.text) for shown in store.history.texts()]
+
     project.complete()
-    first = project.query(asked)
+    first = asked()
     project.write_records((f"x{i}", *pair) for i, pair in enumerate(messages(7, seed=5)))
     project.set(run_dir="other").complete()
-    assert (len(first), project.query(asked)) == (60, first)
+    assert (len(first), asked()) == (60, first)
 
 
 @pytest.mark.parametrize("method", ["auto", "mv_mv", "mace_t0"])
 def test_versions_give_one_label_a_record(project, method):
     project.nearest(60, versions=3).set(labels={"method": method, "transfer": False}).complete()
     assert len(project.outbox()) == 120
-    assert project.query("SELECT count(DISTINCT grp) FROM items") == [(40,)]
+    with project.store() as store:
+        assert store.items.count_drawn_groups() == 40
     assert project.accuracy() >= 0.8
 
 

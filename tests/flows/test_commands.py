@@ -51,13 +51,18 @@ def test_check_measures_the_labels_against_the_owners(project, rewriter):
     assert (project("run").status, project.outbox()) == (0, published)
 
 
+def checked(project):
+    with project.store() as store:
+        return [record.label for record in store.checks.sample()]
+
+
 def test_check_at_the_prompt_keeps_each_answer(project, monkeypatch):
     project.complete()
     answers = iter(["1", "what", "no", "q"])
     monkeypatch.setattr("click.prompt", lambda text: next(answers))
     result = project("check", "--ask", "--size", 5)
     assert (result.status, "on 2 records" in result.out) == (3, True)
-    assert project.query("SELECT label FROM checks LIMIT 3") == [("yes",), ("no",), (None,)]
+    assert checked(project)[:3] == ["yes", "no", None]
 
 
 def test_check_does_not_number_labels_that_are_numbers(project, monkeypatch):
@@ -68,7 +73,7 @@ def test_check_does_not_number_labels_that_are_numbers(project, monkeypatch):
     monkeypatch.setattr("click.prompt", lambda text: prompts.append(text) or "1")
     project("check", "--ask", "--size", 1)
     assert "[0]  [1]  [q]" in prompts[0]
-    assert project.query("SELECT label FROM checks") == [("1",)]
+    assert checked(project) == ["1"]
 
 
 def test_a_terminal_without_greek_gets_the_status_all_the_same(project):

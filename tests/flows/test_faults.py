@@ -6,7 +6,6 @@ import random
 import resource
 import shutil
 import signal
-import sqlite3
 import sys
 
 import pytest
@@ -65,10 +64,9 @@ def after_calls(count):
 
 
 def drawn(project):
-    try:
-        return project.query("SELECT id, text FROM items")
-    except sqlite3.OperationalError:
-        return []
+    """The ids of the stored draws, paid for or not."""
+    with project.store() as store:
+        return [release.id for release in store.releases.all()]
 
 
 def survives(project, fault):
@@ -82,7 +80,8 @@ def survives(project, fault):
     project.vote()
     struck |= in_child(project, fault) != 0
     assert project("run").status == 0
-    assert project.query("SELECT count(*) FROM votes") == [(3 * len(project.records),)]
+    with project.store() as store:
+        assert len(store.votes.all()) == 3 * len(project.records)
     assert (len(project.outbox()), len(project.labels())) == (len(project.records),) * 2
     assert project.charges() == 1
     shutil.rmtree(project.run_dir)

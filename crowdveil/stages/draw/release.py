@@ -54,7 +54,11 @@ def draw_what_is_due(
 def _within_budget(
     store: Store, settings: Settings, account: Account, records: list[StoredRecord]
 ) -> list[StoredRecord]:
-    """A first release is refused whole. A later one leaves out the records that cannot pay."""
+    """A first release that the corpus cannot afford is refused whole.
+
+    Otherwise only the records that cannot pay are left out: those that are new or changed, or that
+    share their text with another corpus.
+    """
     if not records or not account.charged or not settings.privacy.reads_records:
         return records
     cost = settings.privacy.exact_guarantee(
@@ -62,11 +66,10 @@ def _within_budget(
     )
     if not store.releases.all():
         account.check(records, cost)
-        return records
     affordable = account.affordable(records, cost)
     if not all(affordable):
         logger.warning(
-            "%d new or changed records are held back: another release would pass privacy.budget.",
+            "%d records are held back: another release would pass privacy.budget.",
             affordable.count(False),
         )
     return list(compress(records, affordable))

@@ -1,22 +1,29 @@
-"""Erase records from a run. The ledger keeps their charges, and a mark that keeps them out."""
+"""Erase records from a run. The ledger keeps their charges, and a note that keeps them out."""
 
-from collections.abc import Callable, Sequence
+import logging
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
 
 from corpus import Encoder, InputError
 from corpus.files import remove_scratch_files
+from corpus.tables.streams import find_files
 from crowd import Backend
 from crowdveil import layout
 from crowdveil.persons import plain
+from crowdveil.settings import Settings
 from crowdveil.stages.owner.questions import erase_from_sheets
-from crowdveil.stages.records.forgotten import make_marks, person_of, under_any_spelling
+from crowdveil.stages.records import forgotten, leftovers
+from crowdveil.stages.records.forgotten import person_of
 from crowdveil.stages.rounds.exchange import withdraw
 from crowdveil.store import Store, StoredRecord
 from crowdveil.store.account import Account
-from crowdveil.store.ledger import Mark
+
+logger = logging.getLogger(__name__)
 
 
 def forget_records(
     store: Store,
+    settings: Settings,
     account: Account,
     backend: Callable[[], Backend],
     shared_cache: Encoder | None,
@@ -27,32 +34,78 @@ def forget_records(
 
     `shared_cache` is the encoder, if it keeps its vectors outside the run folder.
     """
-    every, id_column = store.records.all(), store.id_column
+    every = store.records.all()
     records = _find(store, account, every, ids, persons)
-    named = [*ids, *(record.id for record in records)] if id_column else []
+    named = {*ids, *(record.id for record in records)} if store.id_column else set()
     handles = {record.handle for record in records} | {store.hash(name) for name in named}
-    rewrites = {item.id: item.text for item in store.items.rewrites_of(handles)}
+    rewrites = store.records.rewrites_ever(handles)
     if any(item.id in rewrites for batch in store.batches.unsent() for item in batch.items):
         raise InputError(
             "One of these records is in a batch whose sending was cut short. "
             "Finish it with `crowdveil run`, or withdraw it with `crowdveil cancel`."
         )
     staying = [record for record in every if record.handle not in handles]
-    account.forget(
-        [Mark(("id", id_column, name)) for name in named]
-        + [Mark(("person", plain(person))) for person in persons]
-        + list(make_marks(records, staying, id_column))
-    )
+    _note_in_ledger(account, records, staying, named, persons)
+    texts = [*(record.text for record in records), *rewrites.values()]
     if shared_cache is not None:
-        texts = [record.text for record in records]
-        shared_cache.forget([*texts, *store.redactions.all().values(), *rewrites.values()])
+        shared_cache.forget([*texts, *store.redactions.all().values()])
     erase_from_sheets(store, handles, [record.text for record in records])
     store.remove_files(*layout.WORK, *layout.SHOWN_LOCALLY, layout.PROBABILITIES)
     remove_scratch_files(store.folder)
     if store.batches.any():
         withdraw(store, backend(), list(rewrites))
+    others = [item.text for item in store.items.all() if item.id not in rewrites]
+    _erase_copies(store, settings, texts, [*others, *(record.text for record in staying)])
+    leftovers.drop_archived_rows(store.folder, {*named, *(record.id for record in records)})
+    _clear_exports(store, settings)
     store.records.erase(handles)  # last, so that a second try after a crash finds them
     return len(records)
+
+
+def _note_in_ledger(
+    account: Account,
+    gone: Sequence[StoredRecord],
+    staying: Sequence[StoredRecord],
+    ids: Collection[str],
+    persons: Sequence[str],
+) -> None:
+    column = account.store.id_column
+    # Another job may have forgotten some since this one read the data. Those do not stay.
+    with account.open() as ledger:
+        earlier = forgotten.screen(ledger, account.corpus(staying, column))
+    doubtful = earlier.forgotten | earlier.unsure
+    rest = [record for row, record in enumerate(staying) if row not in doubtful]
+    account.forget(
+        account.corpus([*staying, *gone], column),
+        forgotten.erasures(account.corpus(rest, column), gone, ids, persons),
+        forgotten.names_that_stay(account.corpus(rest, column)),
+    )
+
+
+def _erase_copies(
+    store: Store, settings: Settings, texts: Sequence[str], staying: Sequence[str]
+) -> None:
+    labels = (store.settings or {})["asking"]["task.labels"]
+    inputs = (settings.data.path, settings.data.public, settings.crowd.controls, settings.file)
+    leftovers.TextEraser(texts, [*staying, *labels], store.encoding).erase_in(
+        store.folder, spare=[file for path in inputs if path for file in _files_of(path)]
+    )
+
+
+def _files_of(pattern: Path) -> list[Path]:
+    """The owner may have deleted the data already."""
+    try:
+        return find_files(pattern)
+    except InputError:
+        return []
+
+
+def _clear_exports(store: Store, settings: Settings) -> None:
+    """A finished export is the owner's. A store of format 2 has not noted where any went."""
+    exports = [Path(path) for path in store.exports or ()]
+    leftovers.remove_killed_exports({settings.folder, store.folder, *(p.parent for p in exports)})
+    for path in filter(Path.exists, exports):
+        logger.warning("The model in %s is as it was. Unless it is shareable, export again.", path)
 
 
 def _find(
@@ -71,7 +124,7 @@ def _find(
             # A record that has left the data file is still known by its handle.
             if column == "id" and store.records.was_covered(store.hash(name)):
                 continue
-            if not _is_marked(store, account, column, name):
+            if not _was_forgotten(account, records, column, name):
                 raise InputError(
                     f"Nothing was erased: the run has no record for {column} number {number} of "
                     "those you gave. Check its spelling."
@@ -80,7 +133,12 @@ def _find(
     return [r for r in records if r.id in wanted_ids or person_of(r) in wanted_persons]
 
 
-def _is_marked(store: Store, account: Account, column: str, name: str) -> bool:
+def _was_forgotten(
+    account: Account, records: Sequence[StoredRecord], column: str, name: str
+) -> bool:
+    id_column = account.store.id_column
     with account.open() as ledger:
-        marks = under_any_spelling(ledger.marks())
-    return bool(marks("id", store.id_column, name) if column == "id" else marks("person", name))
+        if column == "person":
+            return bool(forgotten.under_any_spelling(ledger.erasures.finder())("person", name))
+        own = ledger.corpora.match(account.corpus(records, id_column)).possible
+        return bool(ledger.erasures.finder(own)("id", id_column, name))

@@ -1,125 +1,221 @@
-"""The marks that `forget` leaves in the ledger, and the records that they keep out of later runs.
+"""What `forget` notes in the ledger, and the records that this keeps out of later runs.
 
-Whether a record is kept out must not depend on the other records, or one record could move a
-release by more than its own share. So a record is judged by its own id, person and text. Only
-records that are alike in all three are counted together, and no release can tell those apart.
+One record must not decide whether others are read, or it could move a release by more than its own
+share. So a record is judged by its own id, person and text, with two exceptions:
+
+- Records with one text and one person are counted together. No release can tell those apart.
+- Which corpus the data is, and whether its ids have been renumbered, are found from all the
+  records. Where one person could turn either answer, the records that depend on it are `unsure`,
+  and the job stops.
 """
 
-import logging
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
 
-from corpus import Record
 from crowdveil.persons import plain, spellings
 from crowdveil.store import StoredRecord
-from crowdveil.store.ledger import Mark
+from crowdveil.store.ledger import Corpus, Ledger
+from crowdveil.store.ledger.corpora import Row
+from crowdveil.store.ledger.erasures import UNDATED, Erasure, Find, Name
+from crowdveil.store.ledger.identity import is_serial, is_telling, wording
 
-logger = logging.getLogger(__name__)
-
-TELLING_TEXT = 20
-"""With fewer letters and digits, as in "thanks", a text does not show whose record it is."""
-
-Find = Callable[..., list[Mark]]
+_NAMING_A_PERSON = ("person", "person in", "own text", "spared person")
 
 
-def make_marks(
-    gone: Sequence[StoredRecord], staying: Sequence[StoredRecord], id_column: str | None
-) -> Iterator[Mark]:
-    """The marks on the texts of these records, for when ids or persons have been renamed."""
-    texts = {record.text for record in gone}
-    twins = [record for record in staying if record.text in texts]
+class Screening(NamedTuple):
+    """Indices of records. Those in none of these may be read."""
+
+    forgotten: set[int]
+    unsure: set[int]
+    namesakes: set[int]
+    """Their person's name was forgotten in another corpus, where it may have been someone else."""
+
+
+def erasures(
+    corpus: Corpus, gone: Sequence[StoredRecord], ids: Collection[str], persons: Collection[str]
+) -> Iterator[Erasure]:
+    """`corpus` holds the records that stay. Texts are noted too, since names can change."""
+    column = corpus.id_column
+    yield from (Erasure(("id", column, id)) for id in ids)
+    for name in map(plain, persons):
+        yield from (Erasure(("person", name)), Erasure(("person in", corpus.person_column, name)))
+    texts, wordings = {r.text for r in gone}, {wording(r.text) for r in corpus.records}
+    twins = [record for record in corpus.records if record.text in texts]
     others = Counter(record.text for record in twins)
     others_of_person = Counter((record.text, person_of(record)) for record in twins)
     for record in gone:
-        text, person = record.text, person_of(record)
-        yield Mark(("text", text), record.position, others[text])
-        if id_column:
-            yield Mark(("had id", text, id_column))
+        text, person, position = record.text, person_of(record), record.position
+        yield Erasure(("text", text), position, others[text])
+        if is_telling(text) and wording(text) not in wordings:
+            yield Erasure(("wording", wording(text)))
+        elif column and not others[text]:
+            yield Erasure(("text and id", text, record.id))
         if person:
-            yield Mark(("had person", text))
-            yield Mark(("own text", text, person), record.position, others_of_person[text, person])
+            yield Erasure(("had person", text))
+            yield Erasure(("own text", text, person), position, others_of_person[text, person])
     for twin in twins:
-        if _is_telling(twin.text) and (name := _spared(twin, id_column)):
-            yield Mark(name if id_column else (*name[:-1], person_of(twin)))
+        if column:
+            yield Erasure(("spared id", twin.text, column, twin.id))
+        if twin.person:
+            yield Erasure(("spared person", twin.text, person_of(twin)))
 
 
-def unmarked(records: Sequence[Record], id_column: str | None, find: Find) -> list[bool]:
-    """For each record, whether it may be read."""
-    find = under_any_spelling(find)
-    keep = [not (find("id", id_column, r.id) or find("person", r.person)) for r in records]
-    alike: dict[tuple[str | None, ...], list[int]] = defaultdict(list)
-    marks: dict[tuple[str | None, ...], list[Mark]] = {}
-    doubtful = 0
-    for row, record in enumerate(records):
-        if not keep[row] or not (on_text := find("text", record.text)):
-            continue
-        if not id_column and not record.person:
-            alike[record.text, None].append(row)
-            marks[record.text, None] = on_text
-        elif not id_column and (own := find("own text", record.text, record.person)):
-            alike[record.text, person_of(record)].append(row)
-            marks[record.text, person_of(record)] = own
-        elif not find(*_spared(record, id_column)):
-            keep[row] = not _is_renamed(record, id_column, on_text, find)
-            doubtful += keep[row] and not any(mark.others for mark in on_text)
-    for name, rows in alike.items():
-        for row in _surplus(rows, marks[name]):
-            keep[row] = False
-    if not all(keep):
-        logger.warning(
-            "Skipping %d forgotten records that are still in the data.", keep.count(False)
+def names_that_stay(corpus: Corpus) -> Iterator[Name]:
+    """By these a later run can tell that a forgotten id has passed to another record."""
+    for record in corpus.records if corpus.id_column else ():
+        yield from _names(record, corpus.id_column)
+
+
+def screen(ledger: Ledger, corpus: Corpus) -> Screening:
+    if not ledger.erasures.all():
+        return Screening(set(), set(), set())
+    sure, possible = ledger.corpora.match(corpus)
+    forgotten, unsure = _Judge(ledger, corpus, sure).judge()
+    if possible != sure:
+        perhaps, also_unsure = _Judge(ledger, corpus, possible).judge()
+        unsure |= also_unsure | (perhaps ^ forgotten)
+    find = under_any_spelling(ledger.erasures.finder())
+    namesakes = {
+        row
+        for row, record in enumerate(corpus.records)
+        if (person := person_of(record))
+        and find("person", person)
+        and (not is_serial(person) or find("person in", corpus.person_column, person))
+    }
+    return Screening(forgotten, unsure, namesakes - forgotten)
+
+
+class _Judge:
+    """Applies the erasures of some corpora, and those that are telling enough to hold in any."""
+
+    def __init__(self, ledger: Ledger, corpus: Corpus, numbers: Collection[int]) -> None:
+        self._ledger, self._numbers = ledger, numbers
+        self._records, self._column = corpus.records, corpus.id_column
+        self._find = under_any_spelling(ledger.erasures.finder(numbers))
+        self._find_anywhere = under_any_spelling(ledger.erasures.finder())
+        self._count_moved = cache(self._units_with_new_ids)
+
+    def judge(self) -> tuple[set[int], set[int]]:
+        """The rows of the forgotten records, and of those that are unsure."""
+        forgotten, unsure = set(), set()
+        alike: dict[tuple[str, str | None], list[int]] = defaultdict(list)
+        for row, record in enumerate(self._records):
+            if self._has_forgotten_person(record) or self._has_forgotten_text(record):
+                forgotten.add(row)
+            elif (by_id := self._has_forgotten_id(record)) is None:
+                unsure.add(row)
+            elif by_id:
+                forgotten.add(row)
+            if self._of_own_text(record):
+                alike[record.text, person_of(record)].append(row)
+        for rows in alike.values():
+            forgotten |= self._surplus(rows, forgotten)
+        return forgotten, unsure
+
+    def _has_forgotten_person(self, record: Row) -> bool:
+        person = record.person
+        if person is None:
+            return False
+        find = self._find_anywhere if "@" in person or is_telling(person) else self._find
+        return bool(find("person", person))
+
+    def _has_forgotten_text(self, record: Row) -> bool:
+        """Whether the text alone shows it. If it does not, the record may yet be `_surplus`."""
+        text = record.text
+        if is_telling(text) and self._find_anywhere("wording", wording(text)):
+            return True
+        if self._column and self._find_anywhere("text and id", text, record.id):
+            return True
+        if not (on_text := self._find("text", text)) or self._was_spared(record):
+            return False
+        was_unique = not all(erasure.others for erasure in on_text)
+        if self._of_own_text(record):
+            return was_unique and is_telling(text)
+        # It is another person's now, or had no person then.
+        return is_telling(text) if self._find("had person", text) else was_unique
+
+    def _has_forgotten_id(self, record: Row) -> bool | None:
+        """Whether it is the record that had this id when that was forgotten; None if unsure.
+
+        A new text under that id is taken for an edit, unless the ids have been renumbered.
+        """
+        find = self._find_anywhere if is_telling(record.id) else self._find
+        if not (on_id := find("id", self._column, record.id)):
+            return False
+        serial = max(erasure.serial for erasure in on_id)
+        text, _, both = (self._stayed(name) >= serial for name in _names(record, self._column))
+        if serial == UNDATED:
+            text = text or self._ledger.charges.only_under_other_ids(record.text, record.id)
+        if both or (text and not self._find("text", record.text)):
+            return False
+        return {0: True, 1: None}.get(self._count_moved(serial), False)
+
+    def _units_with_new_ids(self, serial: int) -> int:
+        """How many persons or records have taken another's id since that `forget`, up to 2.
+
+        One more can raise this only by 1, so "none" never turns straight into "renumbered".
+        """
+        units: set[str] = set()
+        for record in self._records:
+            text, id, both = _names(record, self._column)
+            if (
+                is_telling(record.text)
+                and self._stayed(both) < serial <= min(self._stayed(text), self._stayed(id))
+                and len(units := units | {person_of(record) or record.id}) == 2
+            ):
+                break
+        return len(units)
+
+    def _surplus(self, rows: list[int], forgotten: set[int]) -> set[int]:
+        """Of records that are all alike, those beyond the number that stayed: one for each erasure.
+
+        Those that are already known to be `forgotten` count first.
+        """
+        on_text = self._of_own_text(self._records[rows[0]])
+        stayed = min(on_text, key=lambda erasure: (-erasure.serial, erasure.others)).others
+        left = set(rows) - forgotten
+        spared = {row for row in left if self._was_spared(self._records[row])}
+        for erasure in on_text[len(rows) - len(left) : max(len(rows) - stayed, 0)]:
+            left.remove(min((r in spared, abs(r + 1 - erasure.position), r) for r in left)[-1])
+        return set(rows) - left
+
+    def _of_own_text(self, record: Row) -> list[Erasure]:
+        """The erasures of records with this text, and with this person if it has one."""
+        if record.person:
+            return self._find("own text", record.text, record.person)
+        return self._find("text", record.text)
+
+    def _was_spared(self, record: Row) -> bool:
+        """Whether it shared a forgotten record's text, and was not forgotten itself."""
+        return bool(
+            self._find("spared id", record.text, self._column, record.id)
+            or self._find("spared person", record.text, record.person)
         )
-    if doubtful:
-        logger.warning(
-            "%d records have the short text of a forgotten record, under another id or person, "
-            "and are kept. If that record was renamed, forget it again.",
-            doubtful,
-        )
-    return keep
+
+    def _stayed(self, name: Name) -> int:
+        return self._ledger.erasures.last_stayed(self._numbers, *name)
 
 
 def under_any_spelling(find: Find) -> Find:
-    """As `find`, but a mark that names a person is found however their number was spelt."""
+    """As `find`, but an erasure that names a person is found however their number was spelt."""
 
-    def found(*name: str | None) -> list[Mark]:
-        if name and name[0] in ("person", "own text", "spared person") and name[-1]:
-            return [mark for one in sorted(spellings(name[-1])) for mark in find(*name[:-1], one)]
+    def found(*name: str | None) -> list[Erasure]:
+        if name[0] in _NAMING_A_PERSON and name[-1]:
+            return [one for form in sorted(spellings(name[-1])) for one in find(*name[:-1], form)]
         return find(*name)
 
     return found
 
 
-def person_of(record: Record | StoredRecord) -> str | None:
+def person_of(record: Row) -> str | None:
     return record.person and plain(record.person)
 
 
-def _spared(record: Record | StoredRecord, id_column: str | None) -> tuple[str | None, ...]:
-    """The mark of a record that shared a forgotten text, and was not forgotten itself."""
-    if id_column:
-        return ("spared id", record.text, id_column, record.id)
-    return ("spared person", record.text, record.person) if record.person else ()
-
-
-def _is_renamed(record: Record, id_column: str | None, on_text: list[Mark], find: Find) -> bool:
-    """Whether a record with a forgotten text, and no forgotten name, is the forgotten record."""
-    text = record.text
-    if find("had id", text, id_column) or (record.person and find("had person", text)):
-        return _is_telling(text)
-    # It was known by another column, or by none, so only a text that was its own can tell.
-    return not all(mark.others for mark in on_text)
-
-
-def _surplus(rows: list[int], marks: list[Mark]) -> list[int]:
-    """Of records that are all alike, those beyond the number that stayed: one for each mark."""
-    left, dropped = set(rows), []
-    for mark in marks[: max(len(rows) - min(mark.others for mark in marks), 0)]:
-        row = mark.position - 1
-        if row not in left:
-            row = min(left, key=lambda other: (abs(other + 1 - mark.position), other))
-        left.remove(row)
-        dropped.append(row)
-    return dropped
-
-
-def _is_telling(text: str) -> bool:
-    return sum(map(str.isalnum, text)) >= TELLING_TEXT
+def _names(record: Row, column: str | None) -> tuple[Name, Name, Name]:
+    return (
+        ("text", record.text),
+        ("id", column, record.id),
+        ("both", record.text, column, record.id),
+    )

@@ -1,18 +1,25 @@
 """Bring the store's records into line with the data."""
 
+import logging
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import compress
+from collections.abc import Collection, Iterator, Sequence
 
 from corpus import InputError, Record, Records, match_label
 from crowdveil.inputs import Inputs
 from crowdveil.stages.reconcile import is_committed
-from crowdveil.stages.records.forgotten import unmarked
+from crowdveil.stages.records.forgotten import screen
 from crowdveil.store import Store, StoredRecord
 from crowdveil.store.account import Account
 
+logger = logging.getLogger(__name__)
 
-def read_into_store(store: Store, inputs: Inputs, account: Account) -> None:
+_LISTED = 5
+
+
+def read_into_store(
+    store: Store, inputs: Inputs, account: Account, *, keep_unsure: bool = False
+) -> None:
+    """Leave out forgotten records. `keep_unsure` reads those that may be, for `forget` to find."""
     records, id_column = inputs.read_records()
     if store.releases.all() and id_column != store.id_column:
         if is_committed(store):
@@ -22,20 +29,47 @@ def read_into_store(store: Store, inputs: Inputs, account: Account) -> None:
             )
         store.start_over()
     rows = _rows(store, records, inputs.task.labels, has_ids=id_column is not None)
-    kept = list(compress(rows, _remembered(account, records, id_column)))
+    forgotten = _forgotten(account, records, id_column, keep_unsure)
+    kept = [record for row, record in enumerate(rows) if row not in forgotten]
     with store.transaction():
         store.records.replace(kept)
         store.id_column, store.source = id_column, inputs.source
         store.encoding = inputs.encoding
 
 
-def _remembered(account: Account, records: Records, id_column: str | None) -> list[bool]:
-    """For each record, whether it has not been forgotten, in this run or another on its data."""
+def _forgotten(
+    account: Account, records: Records, id_column: str | None, keep_unsure: bool
+) -> set[int]:
+    """The rows of the records that were forgotten, in this run or another on its data."""
     if not account.exists():
-        return [True] * len(records)
+        return set()
     with account.open() as ledger:
-        find = ledger.marks()
-    return unmarked(records, id_column, find)
+        forgotten, unsure, namesakes = screen(ledger, account.corpus(records, id_column))
+    # A job by person draws once. After that it is like any other run folder that holds them.
+    if namesakes and not (keep_unsure or account.store.releases.all()):
+        raise InputError(
+            f"{_places(records, namesakes)}: a person of this name was forgotten in other data "
+            f"that {account.path} serves. If it is the same person, run `crowdveil forget "
+            "--person` for this job too. If not, name a ledger for this data in privacy.ledger."
+        )
+    if unsure and not keep_unsure:
+        raise InputError(
+            f"{_places(records, unsure)}: this has the id, person or text of a record that was "
+            "forgotten, and too few other records show whether it is that one. If it is, delete "
+            "it from the data. If not, give it a new id, or name a ledger for this data in "
+            "privacy.ledger."
+        )
+    if forgotten:
+        logger.warning(
+            "Skipping %d forgotten records that are still in the data: %s.",
+            *(len(forgotten), _places(records, forgotten)),
+        )
+    return forgotten
+
+
+def _places(records: Records, rows: Collection[int]) -> str:
+    listed = "; ".join(map(records.where, sorted(rows)[:_LISTED]))
+    return listed + (f"; and {len(rows) - _LISTED:,} more" if len(rows) > _LISTED else "")
 
 
 def _rows(

@@ -1,0 +1,146 @@
+"""Which of a ledger's corpora some data belongs to.
+
+Nearly every table has a record 1, so an id or a position means something only within its corpus.
+Data belongs to a corpus that it shares a name with: the same job, or the same file. Under any other
+name it is recognised by its records, in any order or format, in part, merged with others or edited.
+
+A wrong "unrelated" could give records a fresh budget, and a wrong "same" only refuses a release, so
+the tests lean towards "same". Records that pass none of them are still followed one by one if their
+text or id is telling; see `charges`.
+
+The answer decides which forgotten ids are left out of a draw, so one record must not be able to
+turn it silently. It therefore has three values. The data is cut into two halves, in such a way that
+all of one person's records fall in the same half. A corpus is *sure* if both halves match it
+clearly, and *possible* if the whole or either half matches it at all. Adding or removing a person
+leaves one half as it was, and replacing a text can at worst add a record to the other, which the
+gap between the two shares absorbs. So what is sure for some data is possible for all its
+neighbours. Whoever needs the answer then either stops where the two differ, or takes the safe one.
+"""
+
+import hashlib
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from corpus import Record
+from crowdveil.persons import plain
+from crowdveil.store.ledger.identity import is_telling, sketch, wording
+from crowdveil.store.ledger.part import LedgerPart
+from crowdveil.store.rows import StoredRecord
+
+EVERY_CORPUS = 0
+"""The corpus of what was entered before format 3. That may be of any data, so it holds for all."""
+BY_CHANCE = 2
+"""So many shared texts show nothing, however few the records are."""
+POSSIBLE_SHARE, SURE_SHARE = 1 / 5, 1 / 3
+"""How many texts must be shared, as a share of those of the smaller side."""
+
+Row = Record | StoredRecord
+
+
+@dataclass(frozen=True, repr=False)
+class Corpus:
+    """A job's data, as the ledger is shown it."""
+
+    records: Sequence[Row] = ()
+    names: Sequence[str] = ()
+    """Data that has had one of these names before is the same corpus, whatever it holds."""
+    id_column: str | None = None
+    person_column: str | None = None
+
+
+class Matches(NamedTuple):
+    """The numbers of the corpora that some data belongs to."""
+
+    sure: frozenset[int]
+    possible: frozenset[int]
+    """With those that are sure."""
+
+
+class _Traces(NamedTuple):
+    """What the ledger keeps of a record to know its corpus again. Two are bound to its id."""
+
+    text: str
+    telling_text_and_id: str | None
+    sketch_and_id: str | None
+    sketch: int
+    """Not kept. Records with one sketch count once, so that a common phrase shows nothing."""
+
+
+class Corpora(LedgerPart):
+    def match(self, corpus: Corpus) -> Matches:
+        named = frozenset({EVERY_CORPUS}).union(
+            *self._numbers("traces", self._names(corpus)).values()
+        )
+        sizes = dict(self._db.execute("SELECT id, texts FROM corpora"))
+        if sizes.keys() <= named:
+            return Matches(named, named)
+        whole = [self._traces(record) for record in corpus.records]
+        holders = self._numbers("traces", (key for traces in whole for key in traces[:3]))
+
+        def matched(part: Sequence[_Traces], share: float, by_chance: int = BY_CHANCE) -> set[int]:
+            texts = {traces.text for traces in part}
+            sketches = {(c, t.sketch) for t in part for c in holders[t.sketch_and_id]}
+            shared = Counter(c for text in texts for c in holders[text])
+            shared |= Counter(c for c, _ in sketches)
+            return {c for t in part for c in holders[t.telling_text_and_id]} | {
+                c
+                for c, n in shared.items()
+                if n > max(by_chance, share * min(len(texts), sizes[c]))
+            }
+
+        first, second = _halves(corpus, whole)
+        sure = named | (matched(first, SURE_SHARE) & matched(second, SURE_SHARE))
+        # One or two texts are too few to judge, unless they are all that the data has.
+        by_chance = min(BY_CHANCE, len({traces.text for traces in whole}) - 1)
+        possible = matched(whole, POSSIBLE_SHARE, by_chance)
+        possible |= matched(first, POSSIBLE_SHARE) | matched(second, POSSIBLE_SHARE)
+        return Matches(sure, sure | possible)
+
+    def enter(self, corpus: Corpus, sure: Collection[int]) -> int:
+        """Keep this data's traces, and give its number. The corpora that it joins become one."""
+        known = sorted(set(sure) - {EVERY_CORPUS})
+        if not known:
+            known = self._column("INSERT INTO corpora (texts) VALUES (0) RETURNING id")
+        number, *others = known
+        for other in others:
+            for table in ("releases", "traces", "forgotten", "stayed"):
+                query = f"UPDATE OR REPLACE {table} SET corpus = ? WHERE corpus = ?"
+                self._db.execute(query, (number, other))
+            self._db.execute("DELETE FROM corpora WHERE id = ?", (other,))
+        every = [self._traces(record) for record in corpus.records]
+        copies = Counter(traces.text for traces in every)
+        keys = {*self._names(corpus), *copies, *(traces.sketch_and_id for traces in every)}
+        # A formula that many records repeat could have the same id in another corpus by chance.
+        keys |= {traces.telling_text_and_id for traces in every if copies[traces.text] == 1}
+        self._db.executemany(
+            "INSERT OR IGNORE INTO traces VALUES (?, ?)",
+            ((key, number) for key in sorted(filter(None, keys))),
+        )
+        query = "UPDATE corpora SET texts = max(texts, ?) WHERE id = ?"
+        self._db.execute(query, (len(copies), number))
+        return number
+
+    def _names(self, corpus: Corpus) -> Iterator[str]:
+        return (self._hash("name", name) for name in corpus.names)
+
+    def _traces(self, record: Row) -> _Traces:
+        text, number = wording(record.text), sketch(record.text)
+        return _Traces(
+            self._hash("wording", text),
+            self._hash("wording", text, record.id) if is_telling(text) else None,
+            self._hash("sketch", number, record.id),
+            number,
+        )
+
+
+def _halves(corpus: Corpus, whole: Sequence[_Traces]) -> tuple[list[_Traces], list[_Traces]]:
+    """Without an id column, an id is a position. One record can shift all those, so they go."""
+    halves: tuple[list[_Traces], list[_Traces]] = ([], [])
+    for record, traces in zip(corpus.records, whole, strict=True):
+        own = record.id if corpus.id_column else record.text
+        unit = plain(record.person) if record.person else own
+        half = halves[hashlib.sha256(unit.encode(errors="replace")).digest()[0] % 2]
+        half.append(traces if corpus.id_column else _Traces(traces.text, None, None, 0))
+    return halves

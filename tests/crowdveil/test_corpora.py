@@ -1,0 +1,203 @@
+"""Unrelated corpora may share a ledger. The same records never get a second budget from it."""
+
+import random
+
+import pandas as pd
+import pytest
+
+from corpus import InputError, Record
+from crowdveil import Project
+from crowdveil.store.ledger import Corpus, Ledger
+from tests.crowdveil.test_formats import restore
+from tests.workspace import make_messages
+
+TASK = {"question": "Is this a refund?", "labels": ["yes", "no"]}
+TICKETS = [*(text for text, _ in make_messages(30)), "thanks", "i have hiv"]
+"""FILMS has "thanks" too, under another id."""
+FILMS = [
+    f"{opinion} {film} at the cinema last night"
+    for opinion in ("we loved", "nobody enjoyed", "my aunt slept through", "everyone wept at")
+    for film in ("Alien", "Heat", "Up", "Jaws", "Fargo", "Rocky", "Vertigo")
+] + ["thanks", "wow", "meh"]
+
+
+def table(texts, **columns):
+    return pd.DataFrame({"id": range(1, len(texts) + 1), "text": texts, **columns})
+
+
+@pytest.fixture(params=["file", "frame"])
+def job(request, project, monkeypatch):
+    """Makes a job on a table. All the files share one default ledger, and so do all the frames."""
+    monkeypatch.chdir(project.folder)
+
+    def make(name, records, person="", **privacy):
+        if request.param == "file":
+            records.to_csv(f"{name}.csv", index=False)
+            records = f"{name}.csv"
+        privacy = {"pii": "off", **(privacy or {"rewriter": "nearest", "epsilon": 8})}
+        data = {"public": "public.csv", "person": person}
+        return Project(records, name, task=TASK, data=data, privacy=privacy)
+
+    return make
+
+
+def shown(job):
+    return sorted(job.preview().texts["text"])
+
+
+@pytest.mark.parametrize("columns", [["id", "text"], ["text"]])
+def test_unrelated_corpora_pay_nothing_for_each_other(job, columns):
+    job("tickets", table(TICKETS)[columns]).run()
+    films = job("films", table(FILMS)[columns])
+    assert len(shown(films)) == len(FILMS)
+    films.run()
+    assert "ε = 16" not in films.report(share=True).read_text() + films.report().read_text()
+    for name, texts in (("tickets-again", TICKETS), ("films-again", FILMS)):
+        with pytest.raises(InputError, match=f"{len(texts)} of {len(texts)} records would reach"):
+            job(name, table(texts)[columns]).preview()
+
+
+def test_a_corpus_may_be_shown_as_it_is_beside_one_under_a_guarantee(job):
+    job("tickets", table(TICKETS)).run()
+    assert shown(job("films", table(FILMS), rewriter="none")) == sorted(FILMS)
+
+
+def test_a_long_text_from_another_corpus_is_held_back_and_the_rest_are_released(job, caplog):
+    job("tickets", table(TICKETS)).run()
+    assert len(shown(job("films", table([*FILMS, TICKETS[0].upper()])))) == len(FILMS)
+    assert "1 records are held back" in caplog.text
+
+
+def test_a_short_record_that_moves_to_another_corpus_with_its_id_is_still_known(job):
+    job("tickets", table(TICKETS)).run()
+    assert len(shown(job("films", table([*FILMS, TICKETS[-1]])))) == len(FILMS)
+    job("tickets", table(TICKETS)).forget([len(TICKETS)])
+    assert count_records(job("films", table([*FILMS, TICKETS[-1]]))) == len(FILMS)
+
+
+@pytest.mark.parametrize("columns", [["id", "text"], ["text"]])
+def test_forgetting_in_one_corpus_drops_nothing_from_another(job, columns):
+    job("tickets", table(TICKETS)[columns], rewriter="none").forget(
+        [1, TICKETS.index("thanks") + 1]
+    )
+    assert shown(job("films", table(FILMS)[columns], rewriter="none")) == sorted(FILMS)
+
+
+DISGUISES = {
+    "shuffled and renumbered": lambda t: table(list(t["text"].sample(frac=1, random_state=0))),
+    "a few rows": lambda t: t[3:8],
+    "two short rows": lambda t: table(TICKETS[-2:]),
+    "merged with others": lambda t: table([*FILMS[:-1], *TICKETS]),
+    "tidied, without ids": lambda t: t["text"].str.title()[::-1].to_frame(),
+    "with a subject line": lambda t: t.assign(text="Subject: help needed. " + t["text"]),
+    "cut short": lambda t: t.assign(text=t["text"].str.rsplit(n=1).str[0]),
+    "all but one rewritten": lambda t: t.assign(text=[TICKETS[0], *FILMS]),
+}
+
+
+@pytest.mark.parametrize("disguise", DISGUISES)
+def test_the_same_records_get_no_fresh_budget_under_another_name(job, disguise):
+    job("tickets", table(TICKETS)).preview()
+    with pytest.raises(InputError, match="would reach ε = 16"):
+        job("other", DISGUISES[disguise](table(TICKETS))).preview()
+
+
+def test_a_job_keeps_its_corpus_when_every_text_is_rewritten(job):
+    job("tickets", table(TICKETS[:20])).run()
+    assert job("tickets", table(FILMS[:20])).run().missing_votes == 20 * 5
+
+
+def test_a_forgotten_record_stays_out_of_a_copy_even_if_it_is_short_or_edited(job):
+    job("tickets", table(TICKETS), rewriter="none").forget([1, len(TICKETS)])
+    copy = job("copy", table(["an edit", *TICKETS[1:]]), rewriter="none")
+    assert shown(copy) == sorted(TICKETS[1:-1])
+
+
+def test_one_shared_record_cannot_decide_whether_a_forgotten_id_is_read(job):
+    job("tickets", table(TICKETS), rewriter="none").forget([1])
+    with pytest.raises(InputError, match="too few other records show"):
+        job("films", table([*FILMS[:5], TICKETS[5], *FILMS[5:]]), rewriter="none").preview()
+
+
+def count_records(job):
+    job.preview()
+    with job._open() as opened:
+        return len(opened.store.records.all())
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "dropped"), [("7", "viewer", 0), ("ana@example.org", "viewer", 1)]
+)
+def test_a_forgotten_person_stays_out_of_other_corpora_if_their_name_shows_who_they_are(
+    job, name, column, dropped
+):
+    tickets = table(TICKETS[:3], customer=[name, "8", "9"])
+    job("tickets", tickets, "customer", rewriter="proxy").forget(persons=[name])
+    films = job("films", table(FILMS[:3], **{column: [name, "8", "9"]}), column, rewriter="proxy")
+    assert count_records(films) == 3 - dropped
+
+
+def test_a_job_asks_whether_a_namesake_is_the_forgotten_person(job):
+    january, february = (table(texts[:3], customer=[7, 8, 9]) for texts in (TICKETS, FILMS))
+    job("january", january, "customer", rewriter="proxy").forget(persons=[7])
+    later = job("february", february, "customer", rewriter="proxy")
+    with pytest.raises(InputError, match="forget --person"):
+        later.preview()
+    assert (later.forget(persons=[7]), count_records(later)) == (1, 2)
+
+
+def test_another_ledger_knows_short_and_edited_records(project, monkeypatch):
+    monkeypatch.chdir(project.folder)
+    table(TICKETS).to_csv("tickets.csv", index=False)
+    plain = {"task": TASK, "privacy": {"pii": "off", "rewriter": "none"}}
+    Project("tickets.csv", "first", **plain).forget([len(TICKETS)])
+    with pytest.raises(InputError, match="in another ledger"):
+        Project(table(TICKETS), "second", **plain).preview()
+
+
+@pytest.mark.parametrize("id_column", ["id", None])
+@pytest.mark.parametrize("persons", [0, 4])
+def test_a_corpus_that_is_sure_for_some_data_is_possible_for_its_neighbours(
+    tmp_path, id_column, persons
+):
+    draw, sure_cases = random.Random(0), 0
+
+    def match(rows):
+        records = [
+            Record(id if id_column else str(n), text, person=person)
+            for n, (id, text, person) in enumerate(rows, start=1)
+        ]
+        return ledger.corpora.match(Corpus(records, id_column=id_column))
+
+    def text():
+        return draw.choice("abcdefghijklmnopqrstuvwxyz")
+
+    with Ledger(tmp_path / "ledger.sqlite") as ledger:
+        ledger.forget(Corpus([Record(str(n), t) for n, t in enumerate("abcdefghijkl")]), [], [])
+        for _ in range(100):
+            rows = [(str(n), text(), str(n % persons) if persons else None) for n in range(16)]
+            sure, (id, _, person) = match(rows).sure, draw.choice(rows)
+            rest = [row for row in rows if row[0] != id and (not person or row[2] != person)]
+            replaced = [(i, text() if i == id else t, p) for i, t, p in rows]
+            assert sure <= match(rest).possible & match(replaced).possible
+            sure_cases += len(sure) > 1
+    assert 3 < sure_cases < 97
+
+
+def test_what_a_ledger_of_format_2_holds_counts_against_any_data(project):
+    """It noted no corpus, so nothing shows that other texts under its ids are not edits."""
+    restore(project, "format-2")
+    rows = "".join(f"r{n},{text},no\n" for n, text in enumerate(FILMS[:6]))
+    (project.folder / "films.csv").write_text(f"id,text,label\n{rows}")
+    settings = project.file.read_text().replace("private.csv", "films.csv")
+    project.file.write_text(f'run_dir = "second"\n{settings}')
+    assert "5 of 5 records would reach ε = 60" in project("run").err
+
+
+def test_an_id_forgotten_in_format_2_spares_the_record_that_takes_it(project):
+    restore(project, "format-2")
+    data = pd.read_csv(project.folder / "private.csv")
+    data[::-1].assign(id=list(data["id"])).to_csv(project.folder / "private.csv", index=False)
+    project("run")
+    with project.store() as store:
+        assert sorted(store.records.texts()) == sorted(data["text"].drop([0, 14, 16]))

@@ -1,0 +1,242 @@
+"""`forget` erases a record, keeps it out of later runs, and touches no other."""
+
+import csv
+import gzip
+import html
+import io
+import json
+import shutil
+import zipfile
+
+import pytest
+
+from corpus import write_rows
+from crowdveil.store.ledger import Corpus, Ledger, Spend, Subject
+from tests.workspace import read, read_csv, write_csv
+
+SECRET = 'Quillane said "zorvex, s\'il vous plaît" <b> & wants\na refund / now'
+
+
+def stored_texts(project):
+    with project.store() as store:
+        return sorted(store.records.texts())
+
+
+def renumber(project, texts):
+    project.write_records((n, text, read(text, 0)) for n, text in enumerate(texts, start=1))
+
+
+def assert_no_trace(folder):
+    for path in filter(lambda path: path.is_file(), folder.rglob("*")):
+        content = path.read_bytes()
+        if path.suffix == ".gz":
+            content = gzip.decompress(content)
+        elif zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                content = b"".join(map(archive.read, archive.namelist()))
+        assert b"zorvex" not in content.replace(b"\0", b"").lower(), path
+
+
+def test_a_forgotten_record_stays_out_of_every_later_run(project):
+    project.write_records(project.records, ("ticket", "text", "label"))
+    project("preview")
+    project("forget", "1")
+    project.set(run_dir="second", data={"id": "ticket"})("run")
+    assert sorted(row["text"] for row in project.outbox()) == sorted(
+        r[1] for r in project.records[1:]
+    )
+
+
+def test_a_forgotten_record_stays_out_when_ids_are_renumbered(project):
+    project("run")
+    project("forget", "r3")
+    forgotten = project.records[3][1]
+    project.write_records((f"n{n}", *record[1:]) for n, record in enumerate(project.records))
+    project("run")
+    assert (len(project.outbox()), forgotten in [r["text"] for r in project.outbox()]) == (
+        78,
+        False,
+    )
+
+
+@pytest.mark.parametrize("deleted", [False, True])
+def test_forgetting_a_record_spares_others_with_its_text(project, deleted):
+    rows = [("cancel my order", "no")] * 5 + [("refund", "yes")]
+    project.write_records(rows, ("text", "label"))
+    project.complete()
+    project("forget", "2")
+    project.write_records(rows[deleted:], ("text", "label"))
+    project.complete()
+    assert "".join(row["id"] for row in project.labels()) == ("12345" if deleted else "13456")
+
+
+def test_forget_erases_a_record_and_keeps_its_charge(project):
+    project.write_records([*project.records, ("idzorvex", "quillane wants a refund", "yes")])
+    project.nearest().complete()
+    assert project("forget", "nobody").status == 2
+    assert [project("forget", "idzorvex").status for _ in range(2)] == [0, 0]
+    assert (project("run").status, len(project.labels())) == (0, 40)
+    with Ledger(project.folder / "crowdveil-ledger.sqlite") as ledger:
+        data = Corpus(names=["data private.csv"], id_column="id")
+        assert ledger.spent([Subject("", "", "idzorvex")], data) == Spend(8, 0)
+
+
+def test_forget_works_before_the_first_run(project):
+    (project.run_dir / "sweep" / "work").mkdir(parents=True)
+    assert project("forget", "r0").status == 0
+    assert not (project.run_dir / "sweep" / "work").exists()
+    assert (project("run").status, len(project.outbox())) == (3, 39)
+
+
+def test_forget_leaves_no_copy_in_the_run_folder(project):
+    project.write_records([*project.records, ("idzorvex", "quillane wants a refund", "yes")])
+    project("preview")
+    project.complete()
+    project("check", "--sheet")
+    project("report", "--quote")
+    assert project("forget", "idzorvex").status == 0
+    assert project("run").status == 0
+    for path in filter(lambda path: path.is_file(), project.run_dir.rglob("*")):
+        assert b"zorvex" not in path.read_bytes() and b"quillane" not in path.read_bytes(), path
+
+
+@pytest.mark.parametrize("secret", [SECRET, "zorvex ok", "=zorvex"])
+def test_forget_takes_the_text_out_of_the_inbox_and_keeps_its_votes(project, secret):
+    project.write_records([*project.records[:5], ("gone", secret, "yes")])
+    project("run")
+    columns, inbox = ("item", "text", "worker", "label"), project.run_dir / "inbox"
+
+    def votes(worker):
+        return [r | {"worker": worker, "label": read(r["text"], 0)} for r in project.outbox()]
+
+    for name in ("a.csv", "b.xlsx", "c.jsonl", "d.csv.gz", "e.tsv"):
+        write_rows(inbox / name, columns, votes(name))
+    for encoding in ("utf-16", "cp1252"):
+        csv.writer(table := io.StringIO()).writerows(
+            [columns, *(row.values() for row in votes(encoding))]
+        )
+        (inbox / f"{encoding}.csv").write_bytes(table.getvalue().encode(encoding))
+    assert project("run").status == 0
+    (copies := project.run_dir / "earlier-2026-01-01-x" / "inbox").mkdir(parents=True)
+    (copies / "studio.json").write_text(json.dumps([{"data": {"text": secret}}]))
+    (copies / "page.html").write_text(f"<p>{html.escape(secret)}</p>")
+    shutil.copy(inbox / "a.csv", project.run_dir / "my copy.csv")
+    assert project("forget", "gone").status == 0
+    assert_no_trace(project.run_dir)
+    assert (project("run").status, len(project.labels())) == (0, 5)
+    with project.store() as store:
+        assert len(store.votes.all()) == 7 * 6
+    assert [row["text"] for row in read_csv(inbox / "a.csv")].count("[forgotten]") == 1
+
+
+def test_forget_leaves_other_texts_labels_and_the_data_file_as_they_are(project):
+    rows = [("a", "yes", "no"), ("b", "thanks", "no"), ("c", "thanks, a refund", "yes")]
+    write_csv(data := project.run_dir / "private.csv", ("id", "text", "label"), rows)
+    project.set(data={"path": "run/private.csv"}).complete()
+    before = data.read_bytes(), (project.run_dir / "inbox" / "batch-001.csv").read_bytes()
+    assert project("forget", "a", "b").status == 0
+    assert before == (data.read_bytes(), (project.run_dir / "inbox" / "batch-001.csv").read_bytes())
+    assert [row["text"] for row in project.outbox()] == ["thanks, a refund"]
+
+
+def test_forget_finds_what_was_published_under_an_earlier_id(project):
+    texts = [SECRET, *(text for _, text, _ in project.records[:5])]
+    renumber(project, texts)
+    project.complete()
+    renumber(project, texts[::-1])
+    project.complete()
+    assert project("forget", "6").status == 0
+    assert_no_trace(project.run_dir)
+
+
+def test_forget_drops_the_row_from_labels_that_were_put_aside(project):
+    project("preview")
+    archived = project.run_dir / "earlier-2026-01-01-x" / "labels.csv"
+    write_csv(archived, ["id", "label"], [["r1", "yes"], ["r2", "no"]])
+    project("forget", "r1")
+    assert read_csv(archived) == [{"id": "r2", "label": "no"}]
+
+
+def test_forget_removes_what_a_killed_export_left(project, monkeypatch):
+    project.write_records([*project.records, ("gone", SECRET, "yes")])
+    project.set(labels={"transfer": True}).complete()
+    models = project.folder / "models"
+
+    def die(*_):
+        raise SystemExit(137)
+
+    with monkeypatch.context() as killed:
+        killed.setattr("pathlib.Path.rename", die)
+        killed.setattr("tempfile.TemporaryDirectory._rmtree", lambda *_, **__: None)
+        assert project("export", "-o", models / "refunds").status == 137
+    (models / ".notes.d" / "new").mkdir(parents=True)
+    assert len(list(models.iterdir())) == 2
+    assert project("forget", "gone").status == 0
+    assert [path.name for path in models.iterdir()] == [".notes.d"]
+
+
+@pytest.mark.parametrize("sheet", [b"key,text,label\nk1,%b,perhaps\n", b'nonsense\n"%b'])
+def test_a_bad_sheet_does_not_block_forget(project, sheet):
+    secret = "quillane zorvex wants a refund for the lamp"
+    project.write_records([*project.records, ("gone", secret, "yes")])
+    project.set(labels={"transfer": True}).complete()
+    for name in ("review.csv", "check.csv"):
+        (project.run_dir / name).write_bytes(sheet % secret.encode())
+    assert project("forget", "gone").status == 0
+    assert_no_trace(project.run_dir)
+
+
+CHANGES = {
+    "deleted": lambda texts: texts[1:],
+    "reversed": lambda texts: texts[::-1],
+    "one new first": lambda texts: ["a new one", *texts],
+    "deleted, two new first": lambda texts: ["a new one", "and another", *texts[1:]],
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+@pytest.mark.parametrize("secret", [SECRET, "i have hiv"])
+def test_after_renumbering_the_forgotten_record_stays_out_and_no_other(project, secret, change):
+    texts = [secret, *(text for _, text, _ in project.records[:8])]
+    renumber(project, texts)
+    project("preview")
+    project("forget", "1")
+    renumber(project, later := CHANGES[change](texts))
+    for _ in range(2):
+        assert project("preview").status == 0
+        assert stored_texts(project) == sorted(set(later) - {secret})
+
+
+def test_after_renumbering_as_many_copies_of_a_short_text_are_read_as_stayed(project):
+    texts = ["thanks", "thanks", "thanks", *(text for _, text, _ in project.records[:4])]
+    renumber(project, texts)
+    project("preview")
+    project("forget", "1")
+    for later in (texts, texts[::-1], texts[1:]):
+        renumber(project, later)
+        project("preview")
+        assert stored_texts(project) == sorted(texts[1:])
+
+
+@pytest.mark.parametrize("later", ["wholly rewritten", "as it first was"])
+def test_a_forgotten_record_stays_out_whatever_its_text_becomes(project, later):
+    others = [text for _, text, _ in project.records[:5]]
+    renumber(project, ["as it first was", *others, "another"])
+    project("run")
+    project("forget", "7")
+    renumber(project, ["an edit", *others])
+    project("run")
+    project("forget", "1")
+    renumber(project, [later, *others])
+    assert "private.csv, row 2" in project("run").err
+    assert stored_texts(project) == sorted(others)
+
+
+def test_one_moved_record_cannot_decide_whether_a_forgotten_id_is_read(project):
+    first, second, third, fourth = (text for _, text, _ in project.records[:4])
+    renumber(project, [first, second, third, fourth])
+    project("preview")
+    project("forget", "1")
+    renumber(project, ["an edit, or a new record", second, fourth])
+    result = project("preview")
+    assert (result.status, "row 2" in result.err, "give it a new id" in result.err) == (2, 1, 1)
