@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, overload
+from typing import Any
 
 from corpus.columns.names import is_common
 from corpus.errors import InputError
@@ -32,7 +32,7 @@ class Record:
         return "Record(...)"
 
 
-class Records(Sequence[Record]):
+class Records(list[Record]):
     """Records in input order. `id_column` is None if their ids are only their positions.
 
     `encoding` and `separator` are settings that read all of their files as these were read.
@@ -47,7 +47,7 @@ class Records(Sequence[Record]):
         encoding: str | None = None,
         separator: str | None = None,
     ) -> None:
-        self._records = tuple(records)
+        super().__init__(records)
         self._places = places
         self.id_column, self.encoding, self.separator = id_column, encoding, separator
 
@@ -56,19 +56,6 @@ class Records(Sequence[Record]):
         if not self._places:
             return f"record {index + 1}"
         return _describe(self._places[index])
-
-    @overload
-    def __getitem__(self, index: int) -> Record: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[Record]: ...
-    def __getitem__(self, index: int | slice) -> Record | Sequence[Record]:
-        return self._records[index]
-
-    def __iter__(self) -> Iterator[Record]:
-        return iter(self._records)
-
-    def __len__(self) -> int:
-        return len(self._records)
 
     def __repr__(self) -> str:
         return f"<{len(self)} records>"

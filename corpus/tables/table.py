@@ -94,6 +94,8 @@ class Table:
 
     def cells(self, columns: Sequence[str]) -> tuple[Sequence[int], list[list[Any]]]:
         """The rows' numbers, and the cells of each of these columns. For a long table."""
+        if (found := self._source.at_once()) is not None:
+            return range(2, len(found[self.columns[0]]) + 2), [found[name] for name in columns]
         numbers: list[int] = []
         cells: list[list[Any]] = [[] for _ in columns]
         for number, row in self._source.rows():

@@ -104,6 +104,7 @@ def read(path, rows):
         return None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WRITERS)
 def test_adding_a_record_changes_no_other(tmp_path, name):
     draw, compared = random.Random(name), 0

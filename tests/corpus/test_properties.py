@@ -14,6 +14,7 @@ from corpus import InputError, guess_columns, open_table, read_records, read_tex
 from corpus.tables.cells import as_json, clean, guard_formula, unguard_formula
 
 FUZZ = int(os.environ.get("CROWDVEIL_FUZZ", 0))
+pytestmark = pytest.mark.slow
 seeded = settings(
     max_examples=FUZZ or 25,
     derandomize=not FUZZ,

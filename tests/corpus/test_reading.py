@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import random
 
 import openpyxl
 import pyarrow.parquet
@@ -249,3 +250,21 @@ def test_a_named_separator_is_the_only_one_tried(save):
     assert pairs(path, separator="~") == [("7", "well, no; thanks")]
     with pytest.raises(InputError, match="no column 'text'"):
         read_records(save("b.csv", "id;text\n7;hi\n"), separator=",")
+
+
+def test_cells_in_bulk_are_those_of_the_rows(save):
+    draw, in_bulk = random.Random(0), 0
+    odd = ["", " ", "Total", "'=1", '"a,b"', "item", "label", "a\0", "a,b", "\n", "```", "é"]
+    for _ in range(300):
+        cells = [draw.choice(odd) if draw.random() < 0.08 else draw.choice("a7") for _ in range(16)]
+        rows = ["item,label", *map(",".join, zip(cells[::2], cells[1::2], strict=True))]
+        end = draw.choice(["\n", "\r\n", "\r"])
+        try:
+            table = open_table(save("a.csv", end.join(rows) + draw.choice(["", end])))
+            expected = [(row.number, row.cells["label"], row.cells["item"]) for row in table]
+        except InputError:
+            continue
+        numbers, columns = table.cells(["label", "item"])
+        assert list(zip(numbers, *columns, strict=True)) == expected
+        in_bulk += isinstance(numbers, range)
+    assert 50 < in_bulk < 250

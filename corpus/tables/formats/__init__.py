@@ -30,3 +30,5 @@ class RowSource:
     header_row: int = 0  # 0 if the format names the columns; a headerless file has a record there
     encoding: str | None = None
     separator: str | None = None
+    # All the cells by column, from row 2 on; or None, if the file needs reading row by row.
+    at_once: Callable[[], dict[str, list[str]] | None] = lambda: None

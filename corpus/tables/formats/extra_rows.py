@@ -5,7 +5,7 @@ A row is left out only if its own cells show that it has no text. One in doubt s
 
 import logging
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -61,6 +61,12 @@ def only_records(
             )
 
     return records
+
+
+def may_have_extra_rows(columns: Sequence[str], first_cells: Iterable[str]) -> bool:
+    """False only if full rows that start with these cells, and have no quote, are all records."""
+    is_survey = not _QUALTRICS_TITLES.keys().isdisjoint(columns)
+    return is_survey or any(not cell.strip() or _TOTAL.fullmatch(cell) for cell in first_cells)
 
 
 def _total_column(cells: dict[str, Any]) -> str | None:

@@ -1,11 +1,9 @@
 """Parquet, through pyarrow."""
 
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from corpus.errors import InputError, require
 from corpus.tables.cells import as_text, clean, native
@@ -14,7 +12,7 @@ from corpus.tables.limits import check_columns, measure, too_packed, unpacked_li
 from corpus.tables.streams import open_binary
 
 _BATCH_ROWS = 4096
-# What pyarrow raises for a value that does not fit a type, or types that do not fit each other.
+# What pyarrow raises for a value that does not fit a type.
 _MISFIT = (ValueError, TypeError, OverflowError, NotImplementedError)
 
 
@@ -101,57 +99,12 @@ def _array(arrow: Any, values: list[Any]) -> Any:
     return _texts(arrow, values) if "struct<>" in str(array.type) else array
 
 
-def _spooled(arrow: Any, spool: BinaryIO, sizes: list[int]) -> Iterator[Any]:
-    spool.seek(0)
-    for size in sizes:
-        yield arrow.ipc.open_stream(spool.read(size)).read_all()
-
-
-def _shared_type(arrow: Any, types: set[Any], columns: Iterator[Any]) -> Any:
-    """One type that holds every batch of a column without loss; text if there is none."""
-    if len(types) == 1:
-        return next(iter(types))
-    try:
-        schemas = [arrow.schema([("column", kind)]) for kind in types]
-        shared = arrow.unify_schemas(schemas, promote_options="permissive").field(0).type
-        for column in columns:
-            arrow.array(column.to_pylist(), shared)
-    except _MISFIT:
-        return arrow.string()
-    return shared
-
-
-def _converted(arrow: Any, column: Any, kind: Any) -> Any:
-    if column.type == kind:
-        return column
-    values = column.to_pylist()
-    return _texts(arrow, values) if kind == arrow.string() else arrow.array(values, kind)
-
-
 def write(
     path: Path, scratch: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]
 ) -> None:
-    """The types are not known until the last row, so batches wait in a nameless file till then."""
+    """The types are not known until the last row, so all the rows are held in memory."""
     parquet = require("pyarrow.parquet", extra="parquet")
     arrow = require("pyarrow", extra="parquet")
-    names, rows = [clean(name) for name in columns], iter(rows)
-    types: list[set[Any]] = [set() for _ in columns]
-    sizes = []
-    with tempfile.TemporaryFile(dir=scratch.parent) as spool:
-        while batch := list(islice(rows, _BATCH_ROWS)):
-            arrays = [_array(arrow, [row.get(name) for row in batch]) for name in columns]
-            for seen, array in zip(types, arrays, strict=True):
-                seen.add(array.type)
-            table, stream = arrow.table(arrays, names), arrow.BufferOutputStream()
-            with arrow.ipc.new_stream(stream, table.schema) as writer:
-                writer.write_table(table)
-            sizes.append(spool.write(stream.getvalue()))
-        shared = [
-            _shared_type(arrow, seen, (table[i] for table in _spooled(arrow, spool, sizes)))
-            for i, seen in enumerate(types)
-        ]
-        schema = arrow.schema(zip(names, shared, strict=True))
-        with parquet.ParquetWriter(scratch, schema) as writer:
-            for table in _spooled(arrow, spool, sizes):
-                arrays = [_converted(arrow, table[i], kind) for i, kind in enumerate(shared)]
-                writer.write_table(arrow.table(arrays, schema=schema))
+    rows = list(rows)
+    arrays = [_array(arrow, [row.get(name) for row in rows]) for name in columns]
+    parquet.write_table(arrow.table(arrays, list(map(clean, columns))), scratch)
