@@ -64,10 +64,10 @@ def _within_budget(
     cost = settings.privacy.exact_guarantee(
         has_public=settings.has_public, by_person=settings.data.person is not None
     )
-    if not store.releases.all():
-        account.check(records, cost)
     affordable = account.affordable(records, cost)
     if not all(affordable):
+        if not store.releases.all():
+            account.check(records, cost)
         logger.warning(
             "%d records are held back: another release would pass privacy.budget.",
             affordable.count(False),

@@ -4,9 +4,7 @@ import re
 import unicodedata
 import zlib
 
-TELLING = 20
-"""In letters and digits. Strangers share shorter texts and ids, such as "thanks" or 17."""
-
+_TWENTY_LETTERS = re.compile(r"(?:[\W_]*+[^\W_]){20}")
 _SERIAL = re.compile(r"[^\d@]*\d{1,6}")
 _WORD = re.compile(r"[^\W\d_]+")
 _NOT_WORDING = re.compile(r"[\W_]+")
@@ -18,7 +16,8 @@ def wording(text: str) -> str:
 
 
 def is_telling(text: str) -> bool:
-    return len(_NOT_WORDING.sub("", text)) >= TELLING
+    """Whether it has 20 letters or digits. Strangers share shorter texts, such as "thanks"."""
+    return bool(_TWENTY_LETTERS.match(text))
 
 
 def is_serial(person: str) -> bool:
