@@ -29,10 +29,12 @@ def fake():
 
 @pytest.fixture
 def models(fake, task, tmp_path):
-    def make(*names, tariff=PAID, concurrency=1):
+    def make(*names, tariff=PAID, concurrency=1, **options):
         clients = [ChatClient(fake.url, n, attempts=2) for n in names or ["a"]]
         journal = tmp_path / "run.sqlite"
-        return LLMBackend(task, clients, journal=journal, tariff=tariff, concurrency=concurrency)
+        return LLMBackend(
+            task, clients, journal=journal, tariff=tariff, concurrency=concurrency, **options
+        )
 
     return make
 
@@ -109,6 +111,9 @@ def test_more_room_is_given_only_under_the_cap(models, fake, make_batch):
     with pytest.raises(InputError, match="max_spend"):
         models().publish(make_batch(1))
     assert fake.requests[-1]["max_tokens"] == 4096 and models().spent() < 1
+    with pytest.raises(InputError, match="max_spend"):
+        models(earlier_cost=Decimal("0.4")).publish(make_batch(1))
+    assert fake.requests[-1]["max_tokens"] == 256
 
 
 def test_a_limit_that_was_set_is_kept_and_what_it_cut_off_is_asked_again(models, fake, make_batch):

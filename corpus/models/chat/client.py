@@ -201,7 +201,8 @@ def checked_endpoint(endpoint: str) -> str:
         parts = urlsplit(base)
         valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
         valid = valid and parts.username is None and base.isprintable()
-        valid = valid and not re.search("[# ]", base) and (parts.hostname or "").encode("idna")
+        valid = valid and not re.search("[# ]", base)
+        (parts.hostname or "").encode("idna")  # which raises for a name that no host can have
     except ValueError:
         valid = False
     if not valid or (mark and not re.fullmatch(r"api-version=[\w.-]+", query)):

@@ -47,8 +47,8 @@ class Transport(httpx2.Client):
         )
         try:
             response, body = self._receive(request)
-        except httpx2.RequestError as error:
-            if not isinstance(error, _NOT_SENT):
+        except httpx2.RequestError as fault:
+            if not isinstance(fault, _NOT_SENT):
                 call.on_lost()
             raise
         status, error = _true_status(response.status_code, body)
