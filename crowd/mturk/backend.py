@@ -70,7 +70,7 @@ class MTurkBackend:
     def dry_run(self, batches: Iterable[Batch], folder: Path, notes: Sequence[str] = ()) -> Path:
         """Check every request and write the HITs' pages, with no credentials and no network.
 
-        `notes` are sentences for the top of the page that lists the HITs.
+        `notes` are sentences for the top of the page that lists the HITs, the headline first.
         """
         return write_dry_run(self._planner, batches, folder, notes)
 

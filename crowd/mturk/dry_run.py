@@ -27,11 +27,12 @@ def write_dry_run(
     requests = {name: planner.checked_requests(hit) for name, hit in hits.items()}
     total = sum((hit.cost for hit in hits.values()), Decimal("0.00"))
     planner.check_spend(total)
+    notes = notes or [f"Cost: at most ${total} for these HITs, with fees"]
 
     for stale in folder.glob("hit-*.*"):
         stale.unlink()
     for name, hit in hits.items():
         write_text(folder / f"hit-{name}.html", planner.page(hit.items))
         write_text(folder / f"hit-{name}.json", json.dumps(requests[name], indent=1))
-    write_text(folder / "index.html", render("dry_run.html", hits=hits, total=total, notes=notes))
+    write_text(folder / "index.html", render("dry_run.html", hits=hits, notes=notes))
     return folder / "index.html"

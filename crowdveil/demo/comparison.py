@@ -12,7 +12,7 @@ from corpus import InputError
 from corpus.files import write_text
 from crowdveil.demo.sample import sample_task, write_sample
 from crowdveil.job import view_job
-from crowdveil.report import summary
+from crowdveil.report import classes, summary
 from crowdveil.report.terminal import in_brief
 from crowdveil.rewriters import Rewriter
 from crowdveil.settings import load_settings
@@ -24,10 +24,13 @@ model-labelled, and every personal detail in them is invented. Those labels also
 owner's answers.
 """
 
+OWNERS_JOB = "proxy+owner"
+"""A job as a real owner has it: with no gold labels, so improved by review and measured by check."""
 SAMPLE_PIPELINES: dict[str, dict[str, Any]] = {
     "PII-only": {"pii": "default", "rewriter": "none"},
     "adept": {"pii": "off", "rewriter": "adept", "epsilon": 300, "delta": 1e-4},
     "proxy": {"rewriter": "proxy"},
+    OWNERS_JOB: {"rewriter": "proxy"},
 }
 _PAPER_NOISE = {"rewriter": "adept", "epsilon": 10_000, "delta": 1e-4}
 PAPER_PIPELINES: dict[str, dict[str, Any]] = {
@@ -44,34 +47,34 @@ class Outcome:
     guarantee: str
     texts: int
     unchanged: int
-    f1: float
-    interval: tuple[float, float]
+    f1: classes.Estimate
+    against: str
 
 
-def compare(
+def run_pipelines(
     folder: Path,
     *,
     dataset: str | None,
     source: Path | None,
     run: Callable[[Path], object],
     announce: Callable[[str], None],
-) -> list[Outcome]:
-    """Run the pipelines, each with its own project file in `folder`."""
+) -> dict[str, Path]:
+    """Run the pipelines, and return the project file that each has in `folder`."""
     _claim(folder)
     if dataset is None:
         write_sample(folder)
-    outcomes = []
+    projects = {}
     for name, privacy in (PAPER_PIPELINES if dataset else SAMPLE_PIPELINES).items():
         announce(name)
         stem = f"{dataset or 'sample'}-{name.lower().replace('+', '-')}"
-        tables = _dataset_tables(dataset, source) if dataset else _sample_tables(privacy)
+        tables = _dataset_tables(dataset, source) if dataset else _sample_tables(name)
         path = folder / f"{stem}.toml"
         write_text(path, tomli_w.dumps({"run_dir": f"runs/{stem}", "privacy": privacy, **tables}))
         if dataset is None:  # an earlier demo's answers would flatter the comparison
             shutil.rmtree(folder / "runs" / stem, ignore_errors=True)
         run(path)
-        outcomes.append(_outcome(name, path))
-    return outcomes
+        projects[name] = path
+    return projects
 
 
 def _claim(folder: Path) -> None:
@@ -81,10 +84,11 @@ def _claim(folder: Path) -> None:
     write_text(notice, NOTICE)
 
 
-def _sample_tables(privacy: dict[str, Any]) -> dict[str, Any]:
-    limit = {"max_texts": 200} if Rewriter.kind(privacy["rewriter"]).pooled else {}
+def _sample_tables(name: str) -> dict[str, Any]:
+    limit = {"max_texts": 200} if Rewriter.kind(SAMPLE_PIPELINES[name]["rewriter"]).pooled else {}
+    gold = {} if name == OWNERS_JOB else {"gold": "label"}
     return {
-        "data": {"path": "private.csv", "gold": "label", "public": "public.csv"},
+        "data": {"path": "private.csv", "public": "public.csv", **gold},
         "task": sample_task(),
         "crowd": {"backend": "simulated", "reader": "reader.csv", **limit},
         "labels": {"vector_cache": "runs/vectors"},
@@ -99,19 +103,12 @@ def _dataset_tables(dataset: str, source: Path | None) -> dict[str, Any]:
     }
 
 
-def _outcome(name: str, path: Path) -> Outcome:
-    with view_job(load_settings(path)) as job:
-        public, private = (
-            summary.published(job.store, job.settings),
-            summary.private(job.store, job.account),
-        )
-    assert private.scores is not None
-    return Outcome(
-        name,
-        path,
-        in_brief(public.guarantee),
-        public.texts,
-        private.unchanged,
-        private.scores["f1"],
-        tuple(private.scores["intervals"]["f1"]),
-    )
+def outcome(name: str, project: Path) -> Outcome:
+    """With the score that heads the job's report."""
+    with view_job(load_settings(project)) as job:
+        public = summary.published(job.store, job.settings)
+        private = summary.private(job.store, job.account)
+    measured = classes.measured(private)[0]
+    _, f1 = measured.headline
+    guarantee = in_brief(public.guarantee)
+    return Outcome(name, project, guarantee, public.texts, private.unchanged, f1, measured.against)

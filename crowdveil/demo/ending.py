@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+from corpus import read_records
 from corpus.files import atomic_path, write_text
 from crowdveil import layout, owner_answers
 from crowdveil.demo.comparison import Outcome
@@ -16,10 +17,10 @@ MODEL = "model"
 REVIEWED, CHECKED = 20, 80
 
 
-def mend_and_export(project: Path, folder: Path) -> tuple[Review, Check]:
+def review_check_and_export(project: Path, folder: Path) -> tuple[Review, Check]:
     """The gold labels answer in the owner's place."""
+    gold = {row.text: row.gold for row in read_records(folder / "private.csv", gold="label")}
     with open_job(load_settings(project)) as job:
-        gold = {record.text: record.gold for record in job.store.records.all()}
         review = owner_answers.review(job, REVIEWED, label=None, ask=gold.get, xlsx=False)
         check = owner_answers.check(job, CHECKED, ask=gold.get, accuracy=None, xlsx=False)
         export_model(job, folder / MODEL, shareable=False)

@@ -28,6 +28,8 @@ def steps(
         found += _to_improve(settings, private, rows)
     if public.publications and not public.simulated:
         reason = "Write the disclosure statement, for a privacy officer."
+        if public.has_unnamed_recipients:
+            reason += " First name who got the texts, in crowd.recipient."
         found.append(Step(reason, _command(settings, "report", "--share", python="share=True")))
     return found
 
@@ -65,13 +67,13 @@ def _to_improve(settings: Settings, private: Private, rows: Sequence[ClassRow]) 
         reason = "Measure the labels, by labelling about 100 random records yourself."
         yield Step(reason, _command(settings, "check"))
     if not any(source.startswith("transfer") for source in private.sources):
-        return  # there is no model to teach or to keep
+        return  # there is no model to improve or to keep
     weak = [row for row in rows if row.problem]
     for row in weak[:NAMED_CLASSES]:
-        reason = f"Teach the model “{row.label}”, which is {row.problem}."
+        reason = f"Label some records of “{row.label}” yourself, since that class is {row.problem}."
         yield Step(reason, review_command(settings, row.label))
     if not weak:
-        reason = "To improve the labels, answer the records that teach the model most."
+        reason = "To improve the labels, answer the records from which the model learns most."
         yield Step(reason, _command(settings, "review"))
     export = _command(settings, "export", "-o", "model", python="'model'")
     yield Step("Keep the model, to label new texts.", export)

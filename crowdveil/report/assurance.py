@@ -5,15 +5,24 @@ from dataclasses import dataclass, replace
 
 from crowdveil.store import Store
 from dprewrite import Guarantee, compose
+from dprewrite.accounting import as_replace
+
+SEVERAL = 5
+"""How many records a person is taken to have, to show what a record's guarantee means for them."""
 
 
 @dataclass(frozen=True)
 class Assurance:
+    """Each chance is of guessing right between two answers that were equally likely beforehand."""
+
     unit: str
     guess: str
     """What the attacker tries to find out. It follows "to guess"."""
     chance: float
-    """Of guessing right, when the two answers were equally likely beforehand."""
+    of_content: float | None
+    """The chance of telling what a unit says, if `guess` is only about its being there."""
+    of_several: float | None
+    """The chance against a person with `SEVERAL` records, if the unit is a record."""
 
 
 def best_chance(epsilon: float, delta: float) -> float:
@@ -30,11 +39,27 @@ def best_gaussian_chance(mu: float) -> float:
     return math.erfc(-mu / 2 / math.sqrt(2)) / 2
 
 
-def of(guarantee: Guarantee) -> Assurance:
-    chance = best_chance(guarantee.epsilon, guarantee.delta)
-    if guarantee.mu:
-        chance = min(chance, best_gaussian_chance(guarantee.mu) + guarantee.threshold_delta)
-    return Assurance(guarantee.unit, question(guarantee.relation, guarantee.unit), chance)
+def _chance(guarantee: Guarantee, units: int = 1) -> float:
+    """Against corpora that differ in this many units, by group privacy."""
+    epsilon, delta = guarantee.epsilon, guarantee.delta
+    factor = sum(math.exp(min(step * epsilon, 700)) for step in range(units))
+    chance = best_chance(units * epsilon, min(delta * factor, 1))
+    # Several units together can lift a key over a threshold that is set against one.
+    if guarantee.mu and (units == 1 or not guarantee.threshold_delta):
+        chance = min(chance, best_gaussian_chance(units * guarantee.mu) + guarantee.threshold_delta)
+    return chance
+
+
+def of(*holding: Guarantee) -> Assurance:
+    """The best that follows from guarantees of one unit and relation, all of which hold."""
+    unit, relation = holding[0].unit, holding[0].relation
+    return Assurance(
+        unit,
+        question(relation, unit),
+        min(map(_chance, holding)),
+        min(_chance(as_replace(one)) for one in holding) if relation == "add_remove" else None,
+        min(_chance(one, SEVERAL) for one in holding) if unit == "record" else None,
+    )
 
 
 def of_job(store: Store) -> Assurance | None:
@@ -45,10 +70,11 @@ def of_job(store: Store) -> Assurance | None:
     parts = [release.guarantee for release in store.releases.all() if release.guarantee]
     if len(parts) < 2:
         return of(parts[0]) if parts else None
-    whole = of(compose(parts))
-    if store.budget is None:
-        return whole
-    return replace(whole, chance=min(whole.chance, best_chance(*store.budget)))
+    whole = compose(parts)
+    if store.budget is None or math.isinf(store.budget[0]):
+        return of(whole)
+    epsilon, delta = store.budget
+    return of(whole, replace(whole, epsilon=epsilon, delta=min(delta, 1), mu=None, threshold_delta=0))
 
 
 def question(relation: str | None, unit: str) -> str:
@@ -56,6 +82,11 @@ def question(relation: str | None, unit: str) -> str:
         return f"whether a certain {unit} is in the data"
     texts = "person's texts are" if unit == "person" else "text is"
     return f"whether a certain {texts} in the data, or something else instead"
+
+
+def one_in(probability: float) -> str:
+    """Such as "1 in 1,000,000", rounded so that it never promises too much."""
+    return f"1 in {math.floor(round(min(1 / probability, 1e18), 3)):,}"
 
 
 def chance_in_words(chance: float) -> str:

@@ -37,6 +37,9 @@ class ClassRow:
     label: str
     records: int
     share: float
+    """Of all the records, those that were given this label."""
+    true_share: Estimate | None
+    """What the owner's random sample says of it, wrong labels apart."""
     texts: int | None
     """How many published texts the crowd gave this label."""
     agreement: float | None
@@ -75,6 +78,7 @@ def rows(store: Store, settings: Settings, private: Private) -> list[ClassRow]:
     order = settings.task.labels if settings.task else []
     labels = list(known) or (order if sorted(order) == asked else asked)
     scores = _gold_scores(private.scores) if private.scores else _sample_scores(private.check)
+    sampled = {row["label"]: row.get("share") for row in (private.check or {}).get("classes", ())}
     found = []
     for label in labels:
         records, row = private.labels.get(label, 0), known.get(label, {})
@@ -86,6 +90,7 @@ def rows(store: Store, settings: Settings, private: Private) -> list[ClassRow]:
                 label=label,
                 records=records,
                 share=records / max(private.records, 1),
+                true_share=_estimate(sampled.get(label)),
                 texts=row.get("texts"),
                 agreement=row.get("agreement"),
                 precision=precision,

@@ -19,13 +19,13 @@ def write_dry_run(store: Store, settings: Settings, place: Workplace, planned: P
     folder, own = store.folder / layout.DRY_RUN, settings.crowd
     table = settings.tables.get("crowd", {})
     shown = own if isinstance(own, LanguageModels) else as_hits(own, table)
-    notes = []
+    remarks = []
     if shown is not own:
         place = replace(place, journal=folder / "unused.sqlite")
-        notes.append(f"The {own.backend} backend has no HITs. This is how MTurk would run it.")
+        remarks.append(f"The {own.backend} backend has no HITs. This is how MTurk would run it.")
     every = bills(store, shown, shown.connect(place), planned, look_ahead(store, settings, planned))
     require_within_caps(every)
-    notes += cost_lines(shown, every)
+    notes = [*cost_lines(shown, every), *remarks]
     batches = store.batches.unsent() + [batch for _, batch in planned]
     page = shown.open(place).dry_run(batches, folder, notes)
     write_text(folder / layout.DRY_RUN_COST, "\n".join(notes))

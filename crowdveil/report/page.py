@@ -7,6 +7,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from corpus.files import write_text
+from crowd.markup import TEXT_FILTERS
 from crowdveil import layout
 from crowdveil.report import advice, assurance, classes, summary
 from crowdveil.report.statement import Statement, draw_up
@@ -34,7 +35,7 @@ def _environment() -> Environment:
     )
     environment.filters["count"] = "{:,}".format
     environment.filters["score"] = lambda value: "–" if value is None else f"{value:.3f}"
-    environment.filters["share"] = lambda value: "–" if value is None else f"{value:.0%}"
+    environment.filters["share"] = _share
     environment.filters["percent"] = lambda value: f"{100 * min(max(value, 0), 1):.1f}%"
     environment.filters["number"] = "{:,.6g}".format
     environment.filters["moment"] = lambda value: value[:16].replace("T", " ")
@@ -42,7 +43,19 @@ def _environment() -> Environment:
     environment.filters["chance"] = assurance.chance_in_words
     environment.filters["in_words"] = limit_in_words
     environment.filters["blocked"] = blocked_in_words
+    environment.filters["one_in"] = assurance.one_in
+    environment.filters |= TEXT_FILTERS
+    environment.globals["several"] = assurance.SEVERAL
     return environment
+
+
+def _share(value: float | None) -> str:
+    """A few are never shown as none, nor most as all."""
+    if value is None:
+        return "–"
+    if 0 < value < 0.001 or 0.999 < value < 1:
+        return "under 0.1%" if value < 0.5 else "over 99.9%"
+    return f"{value:.1%}" if 0 < value < 0.01 or 0.99 < value < 1 else f"{value:.0%}"
 
 
 def owner_page(

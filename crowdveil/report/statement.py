@@ -16,11 +16,15 @@ from dprewrite.accounting import Explanation
 
 @dataclass(frozen=True)
 class Lifetime:
-    """What the ledger holds, over every job that it knows."""
+    """What the ledger holds of this corpus, over every job that it knows."""
 
     total: Spend
     """Of a record that was in all of them. What each record was really in is private."""
-    assurance: assurance.Assurance
+    chance: float
+
+    @property
+    def guess(self) -> str:
+        return assurance.question(self.total.relation, self.total.unit)
 
 
 @dataclass(frozen=True, repr=False)
@@ -69,7 +73,5 @@ def _lifetime(store: Store, account: Account) -> Lifetime | None:
         return None
     own = [r.guarantee for r in store.releases.all() if r.guarantee and account.has_paid(r)]
     if total.releases == len(own) == 1:  # whose own bound may be tighter than its (ε, δ)
-        return Lifetime(total, assurance.of(own[0]))
-    chance = assurance.best_chance(total.epsilon, total.delta)
-    guess = assurance.question(total.relation, total.unit)
-    return Lifetime(total, assurance.Assurance(total.unit, guess, chance))
+        return Lifetime(total, assurance.of(own[0]).chance)
+    return Lifetime(total, assurance.best_chance(total.epsilon, total.delta))

@@ -2,11 +2,12 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import islice
 from typing import Any
 
+from crowdveil.backends import Backend
 from crowdveil.rewriters import Rewriter
 from crowdveil.settings import Settings
 from crowdveil.stages.draw.overlap import letters
@@ -49,6 +50,9 @@ class Published:
     """All that have ever left, also before `--ask-again`."""
     controls: int
     publications: list[Publication]
+    named_later: list[bool]
+    """For each publication, whether the owner named its workers only after it was sent."""
+    has_unnamed_recipients: bool
     unrecorded: list[str]
     """The dates of each `--ask-again` whose batches a store of format 1 did not keep."""
     writers: dict[str, str]
@@ -140,6 +144,8 @@ def published(store: Store, settings: Settings) -> Published:
     guarantee = releases[0].guarantee if releases else None
     presets = ", ".join(dict.fromkeys(release.pii for release in releases))
     pii = {"pii": presets} if presets and rewriter.reads_records else {}
+    recorded, unnamed = store.history.publications(), settings.crowd.unnamed_recipients()
+    named = [_with_names(sent, settings.crowd) for sent in recorded]
     return Published(
         settings=(store.shareable or {}) | pii,
         simulated=drawing.get("simulated", settings.crowd.simulated),
@@ -152,7 +158,9 @@ def published(store: Store, settings: Settings) -> Published:
         closed=bool(store.closed),
         texts=texts,
         controls=controls,
-        publications=store.history.publications(),
+        publications=named,
+        named_later=[now != then for now, then in zip(named, recorded, strict=True)],
+        has_unnamed_recipients=any(unnamed.intersection(sent.recipients) for sent in named),
         unrecorded=[name.removeprefix(ARCHIVE_PREFIX)[:10] for name in unrecorded],
         writers=store.history.writers(),
         batches=batches,
@@ -193,7 +201,7 @@ def private(store: Store, account: Account) -> Private:
         as_public=sum(matches[text] for text in public - controls),
         as_controls=sum(matches[text] for text in controls),
         sample=list(islice(filter(None, unlike), SAMPLE)),
-        lifetime=_lifetime(store, account),
+        lifetime=account.lifetime(store.records.all()),
         labels=store.labels.by_label(),
         sources=store.labels.by_source(),
         scores=results.get("scores"),
@@ -210,10 +218,11 @@ def may_share(store: Store) -> bool:
     return not drawing or left_machine(store) or bool(drawing["data.dataset"])
 
 
-def _lifetime(store: Store, account: Account) -> Spend | None:
-    """With one release in the ledger there is no need to look each record up, which is slow."""
-    total = account.ledger_total() if store.budget else None
-    return total if total is None or total.releases == 1 else account.lifetime(store.records.all())
+def _with_names(sent: Publication, backend: Backend) -> Publication:
+    """Files are often handed over after the run, so the owner may name the workers later."""
+    unnamed = backend.unnamed_recipients() if backend.recipient else ()
+    names = (backend.recipients()[0] if name in unnamed else name for name in sent.recipients)
+    return replace(sent, recipients=list(dict.fromkeys(names)))
 
 
 def _limit(store: Store, guarantee: Guarantee | None) -> Budget | None:

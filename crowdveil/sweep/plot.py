@@ -40,7 +40,7 @@ def draw(points: Sequence[Point], goal: float, *, measure: str, narrow: bool = F
     size = (3.8, legend + 3.4 * len(titles)) if narrow else (9, legend + 3.8 * len(titles))
     figure = Figure(figsize=size, layout="constrained")
     panels = figure.subplots(len(titles), sharey=True, squeeze=False)[:, 0]
-    scale, limits = _Scale(points, ticks=10 if narrow else 24), _f1_limits(points, goal)
+    scale, limits = _Scale(points, characters=32 if narrow else 90), _f1_limits(points, goal)
     for title, axes in zip(titles, panels, strict=True):
         lines = defaultdict(list)
         for point in points:
@@ -55,7 +55,6 @@ def draw(points: Sequence[Point], goal: float, *, measure: str, narrow: bool = F
             _draw_line(axes, line, scale, label, style, systems.index(system))
         axes.axhline(goal, color="#e0b040", linewidth=2.5, alpha=0.6, label=f"goal, {goal:g}")
         scale.label(axes)
-        axes.tick_params(axis="x", labelrotation=90 if narrow else 0)
         axes.set(ylabel=measure, ylim=limits)
         heading = title or "Label quality against privacy"
         axes.set_title(heading, loc="left", fontweight="bold", size=10 if narrow else 12)
@@ -93,14 +92,14 @@ def _f1_limits(points: Sequence[Point], goal: float) -> tuple[float, float]:
 class _Scale:
     """A logarithmic axis of ε, with a place on its left for 0 and on its right for no guarantee."""
 
-    def __init__(self, points: Sequence[Point], *, ticks: int) -> None:
-        """`ticks` is the most labels that fit side by side."""
-        self._ticks = ticks
+    def __init__(self, points: Sequence[Point], *, characters: int) -> None:
+        """`characters` is how many fit along the axis."""
+        self._characters = characters
         epsilons = {point.epsilon for point in points if not point.is_control}
         logs = {epsilon: math.log10(epsilon) for epsilon in epsilons if epsilon}
         left, right = min(logs.values(), default=0), max(logs.values(), default=0)
         self.width = max(right - left, 1)
-        gap = max(0.15, 2 / ticks) * self.width
+        gap = max(0.15, 17 / characters) * self.width
         self.places: dict[float | None, float] = dict(sorted(logs.items()))
         if 0 in epsilons:
             self.places = {0: left - gap} | self.places
@@ -108,13 +107,22 @@ class _Scale:
             self.places[None] = right + gap
 
     def label(self, axes: Any) -> None:
-        ticks: dict[float, str] = {}
-        for epsilon, place in self.places.items():
-            if not ticks or place - max(ticks) >= self.width / self._ticks:
-                ticks[place] = "no\nguarantee" if epsilon is None else f"{epsilon:,.7g}"
-        axes.set_xticks(list(ticks), list(ticks.values()))
+        """Upright, since an 8 on its side reads as infinity. Where they crowd, on two rows."""
         margin = 0.06 * self.width
-        axes.set_xlim(min(self.places.values()) - margin, max(self.places.values()) + margin)
+        left, right = min(self.places.values()) - margin, max(self.places.values()) + margin
+        ends, labels = [-math.inf, -math.inf], []
+        for epsilon, place in self.places.items():
+            if epsilon is None:
+                labels.append("no\nguarantee")
+                continue
+            text = f"{epsilon:,.7g}"
+            half = (len(text) + 0.7) / 2 * (right - left) / self._characters
+            row = next((row for row, end in enumerate(ends) if end <= place - half), None)
+            if row is not None:
+                ends[row] = place + half
+            labels.append("" if row is None else "\n" * row + text)
+        axes.set_xticks(list(self.places.values()), labels)
+        axes.set_xlim(left, right)
         axes.set_xlabel("ε (log scale; smaller is more private)")
 
 

@@ -325,7 +325,7 @@ def test_every_link_can_be_copied(browser, market, visit, has_clipboard):
     pasted.evaluate("box => box.removeAttribute('maxlength')")
     assert len(links) == 3
     for link, button in zip(links, tab.locator(".copy").all(), strict=True):
-        button.click()
+        button.click() if has_clipboard else link.press("Enter")
         button.get_by_text("Copied").wait_for()
         pasted.clear()
         pasted.press("Control+v")

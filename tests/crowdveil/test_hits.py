@@ -13,6 +13,8 @@ from tests.crowd.fake_mturk import ENDPOINT, installed
 from tests.crowd.market_kit import Visitor, running_market
 from tests.workspace import make_messages, write_csv
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def _no_waiting_for_the_disk(monkeypatch):
@@ -87,9 +89,9 @@ def test_the_stated_cost_bounds_what_a_whole_job_pays(project, mturk, extras, sl
         project.set(crowd={"max_votes": 5, "controls": "c.csv"})
     stated = Project.open(project.file).preview().total_cost
     assert f"at most ${stated} for the whole job" in project("run", "--dry-run").out
-    assert f"at most ${stated} for" in unescape(
-        (project.run_dir / "dry-run/index.html").read_text()
-    )
+    page = unescape((project.run_dir / "dry-run/index.html").read_text())
+    assert re.findall(r"at most \$([\d.]+)", page) == [str(stated)]
+    assert f"<h2>Cost: at most ${stated} for the whole job" in page
     project.set(crowd={"max_spend": float(stated)})
     while (result := project("run")).status == 3:
         fill(mturk)
@@ -122,8 +124,10 @@ def test_on_mturk_the_other_texts_of_a_withdrawn_hit_are_asked_again(project, mt
     project("run")
     mturk.submit("H0", "AEARLY")
     item = mturk.items("H0")[0]
-    query = f"SELECT records.id FROM items JOIN records USING (handle) WHERE items.id = '{item}'"
-    result = project(command, item if command == "veto" else project.query(query)[0][0])
+    with project.store() as store:
+        text = next(stored.text for stored in store.items.published() if stored.id == item)
+    record = next(name for name, own, _ in project.records if own == text)
+    result = project(command, item if command == "veto" else record)
     assert "9 other texts" in result.err
     assert "Waiting for 108 votes" in project("status").out
     assert project("run").status == project("run").status == 3
@@ -132,7 +136,8 @@ def test_on_mturk_the_other_texts_of_a_withdrawn_hit_are_asked_again(project, mt
     assert not mturk.may_take("H4", "AEARLY")
     fill(mturk)
     assert project("run").status == 0
-    assert project.query("SELECT count(*) FROM votes") == [(39 * 3 + 1,)]
+    with project.store() as store:
+        assert sum(store.votes.by_label().values()) == 39 * 3 + 1
 
 
 @pytest.mark.parametrize("finishes", [True, False])
@@ -169,6 +174,32 @@ def test_a_blocked_workers_votes_are_named_then_set_aside_and_replaced(project, 
     assert project.accuracy() == 0.5 and sum(not row["label"] for row in project.labels()) == 4
     work(bo)
     assert (project("run").status, project.accuracy()) == (0, 1)
+
+
+def test_undoing_a_set_aside_withdraws_the_work_that_was_to_replace_it(project, market, visit):
+    project.set(crowd={"votes": 1})("run")
+    work(visit("ana"), sets=1), work(bo := visit("bo"))
+    done, owner = project("run").out, visit("owner")
+    ana = re.search(r'value="(\w+)" aria-label="Block: ana', owner.get("/owner").text)[1]
+    for _ in range(2):
+        owner.act("/owner", **{"set-aside": ana})
+        assert "; 4 votes from 1 workers" in project("run").out
+        assert bo.get("/phase").text == "offer"
+        owner.act("/owner", count=ana)
+        result = project("run")
+        assert (result.status, bo.get("/phase").text) == (0, "end")
+        assert re.search("Cost: .*", result.out)[0] in done
+
+
+def test_a_correction_reaches_the_labels_of_a_finished_job(project, market, visit):
+    project.set(crowd={"votes": 1, "texts_per_hit": 8})("run")
+    page = (ana := visit("ana")).take()
+    for choice, label in (("0", "yes"), ("1", "no")):
+        ana.answer(page, choice).raise_for_status()
+        assert project("run").status == 0
+        assert {row["label"] for row in project.labels()} == {label}
+    ana.answer(page, "?")
+    assert "Every vote is an abstention" in project("run").err
 
 
 def test_workers_hear_of_later_rounds_and_of_the_end(project, market, visit):

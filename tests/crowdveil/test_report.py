@@ -59,7 +59,7 @@ def test_public_text_that_is_also_private_is_warned_of_before_and_after(project,
     page = report(project.complete() and project)
     assert "4 of your records left word for word, and no guarantee covers them" in page
     assert "by chance" not in page and "no worker saw" not in page
-    assert "4 " not in statement(project).split("What is not covered?")[1].split("Attachment")[0]
+    assert not re.search(r"\b4 (of|private|records)", statement(project))
 
 
 def test_forgotten_records_leave_the_scores(project):
@@ -102,7 +102,7 @@ def test_every_publication_stays_on_the_record(project):
     project.set(crowd={"max_texts": 6, "controls": None})
     assert "40 texts in 2 batches" in project("run", "--ask-again").out
     page = statement(project)
-    assert len(project.outbox()) == 6 and "40 texts were sent to whoever" in page
+    assert len(project.outbox()) == 6 and "What left? 40 texts" in page
     assert re.search(r"1 batch-001 \S+ \S+ 41 .* set aside\) 2 batch-001 \S+ \S+ 6 ", page)
     assert all(text in page for text in first)
     assert f"statement of {datetime.now(UTC):%Y-%m}" in page
@@ -115,7 +115,7 @@ def test_a_statement_in_the_run_folder_follows_the_job(project):
     project("veto", vetoed["item"])
     assert vetoed["text"] not in words(path) + report(project)
     project.complete()
-    assert "40 texts were sent" in words(path) and "1 more had been sent" in words(path)
+    assert "What left? 40 texts" in words(path) and "1 more had been sent" in words(path)
 
 
 def test_the_statement_gives_chances_and_the_lifetime_total_in_plain_words(project):
@@ -125,13 +125,13 @@ def test_the_statement_gives_chances_and_the_lifetime_total_in_plain_words(proje
     assert "Each record is protected on its own" in page
     assert "at most 73.2% of the time" in page  # e / (1 + e)
     assert "2 releases. The lifetime total is ε = 2" in page and "up to 88.1%" in page
-    assert not any(raw in page for raw in ("factor", "rewriter", "max_texts", "encoder", "F1"))
+    assert not any(raw in page for raw in ("rewriter", "max_texts", "encoder", "F1"))
 
 
 def test_records_shown_with_no_guarantee_are_not_attached(project):
     project.complete()
     page = statement(project)
-    assert "Nobody's is guaranteed" in page and "No lifetime guarantee" in page
+    assert "Nobody's privacy is guaranteed" in page and "No lifetime guarantee" in page
     assert not any(text in page + report(project) for _, text, _ in project.records)
 
 
@@ -139,8 +139,53 @@ def test_a_stored_job_has_its_statement(project):
     shutil.copytree(Path(__file__).parent / "formats/format-1", project.folder, dirs_exist_ok=True)
     (project.run_dir / "earlier-2026-01-02-x").mkdir()
     page = statement(project)
-    assert "8 texts were sent to the workers of the files backend" in page
+    assert "What left? 8 texts" in page and "To the workers of the files backend" in page
     assert "withdrawn on 2026-01-02 is missing" in page and "1 more had been sent" in page
+    assert "To Acme Ltd." in statement(project.set(crowd={"recipient": "Acme Ltd"}))
+
+
+def test_the_owner_names_who_got_the_files_before_or_after(project):
+    proxy(project).set(crowd={"max_texts": 40})("run")
+    assert "The owner has not named them" in statement(project)
+    assert "crowd.recipient" in report(project)
+    project.set(crowd={"recipient": "Acme Ltd"}).complete()
+    page = statement(project)
+    assert "To whom? To Acme Ltd. What" in page and "whoever" not in page
+    assert page.count("named by the owner afterwards") == 1
+    assert "crowd.recipient" not in report(project)
+    assert "Acme Ltd" in statement(project.set(crowd={"recipient": "Another firm"}))
+
+
+@pytest.mark.slow
+def test_an_officers_first_screen_says_what_left_to_whom_and_at_what_risk(project):
+    project.nearest(1).set(crowd={"recipient": "Acme Ltd"})("run")
+    assert "δ is an allowance" in statement(project)
+    with chromium() as browser:
+        for width, height in ((1280, 720), (390, 760)):
+            tab = browser.new_page(viewport={"width": width, "height": height})
+            tab.goto((project.run_dir / "report-share.html").as_uri())
+            for answer in ("40 texts", "Acme Ltd", "at most 73.2%", "at most 99.4%"):
+                box = tab.get_by_text(answer).first.bounding_box()
+                assert box["y"] + box["height"] < height, (answer, width)
+        assert tab.locator(".chief li").count() <= 5
+
+
+def test_the_shares_of_the_classes_add_up_to_all_the_records(project):
+    project.write_records([*project.records[:39], ("r39", "", "no")])
+    project.complete()
+    yes = sum(row["label"] == "yes" for row in project.labels())
+    shares = report(project).split("How common is each class?")[1].split("Which classes")[0]
+    assert f"yes {yes / 40:.0%} ({yes})" in shares and "No label 2% (1)" in shares
+
+
+def test_the_chances_against_several_records_and_against_content():
+    pure = assurance.of(Guarantee(0.3, 0, model="central", relation="add_remove"))
+    assert pure.of_several == pytest.approx(1 / (1 + math.exp(-1.5)))
+    assert pure.of_content == pytest.approx(1 / (1 + math.exp(-0.6)))
+    keyed = Guarantee(3, 1e-6, model="central", relation="add_remove", mu=0.1, threshold_delta=1e-7)
+    assert assurance.of(keyed).of_several > 0.999  # five records can pass the threshold together
+    assert assurance.of(Guarantee(1e4, 1e-4, model="local", relation="replace")).of_several == 1
+    assert assurance.one_in(1e-6) == "1 in 1,000,000"
 
 
 @pytest.mark.parametrize("epsilon", [0, 0.1, 3, 40, 1e6])
@@ -161,6 +206,7 @@ def test_a_gaussian_release_gets_its_own_tighter_chance():
     ]
 
 
+@pytest.mark.slow
 def test_twelve_classes_fit_a_phone_and_a_sheet_of_paper(project):
     labels = [f"a long name for team {name}" for name in (*THINGS, *"wxyz")]
     records = [(f"{n}", f"{labels[n % 12]} {FAULTS[n % 5]}", labels[n % 12]) for n in range(60)]
@@ -194,6 +240,7 @@ def test_without_gold_the_owners_answers_measure_each_class(project):
     page = report(project)
     assert "Against the 40 random records that you labelled" in page
     assert "yes weak" in page and "“no” labelled “yes”" in page and "crowdveil check" not in page
+    assert page.count("sample: ") == 2
 
 
 def test_the_chance_is_that_of_all_the_releases_that_a_record_can_be_in(project):

@@ -1,5 +1,6 @@
 """The grid, and the arithmetic from rows to the smallest ε."""
 
+from collections import defaultdict
 from itertools import pairwise
 
 import pytest
@@ -88,8 +89,17 @@ def test_the_plot_is_readable_and_not_flattened_by_the_constant_control(narrow):
     (axes,), (legend,) = figure.axes, figure.legends
     assert axes.get_ylim()[0] > 0.8
     assert "0.10" in legend.get_texts()[3].get_text()
-    ticks = [label.get_window_extent() for label in axes.get_xticklabels()]
-    assert not any(left.overlaps(right) for left, right in pairwise(ticks))
+    rows = defaultdict(list)
+    for label in axes.get_xticklabels():
+        assert label.get_rotation() == 0  # an 8 on its side reads as infinity
+        for row, line in enumerate(label.get_text().split("\n")):
+            if line:
+                centre = label.get_window_extent().intervalx.mean()
+                label.set_text(line)
+                half = label.get_window_extent().width / 2
+                rows[row].append((centre - half, centre + half))
+    assert sum(map(len, rows.values())) == 11
+    assert all(left[1] < right[0] for row in rows.values() for left, right in pairwise(row))
     assert legend.get_window_extent().width < figure.bbox.width
     if narrow:  # 358 px is what a 390 px screen leaves
         pixels = axes.get_xticklabels()[0].get_fontsize() / 72 * 358 / figure.get_figwidth()

@@ -8,6 +8,8 @@ import pytest
 
 from tests.crowd.market_kit import chromium, join
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def invitation(tmp_path, monkeypatch):
