@@ -10,7 +10,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from crowd.market import owner_site, requester, worker_site
+from crowd.market import owner_site, requester, sign_in, worker_site
 from crowd.market.signature import is_signed
 from crowd.market.web import Body, Market, State, page
 
@@ -36,6 +36,7 @@ def create_app(market: Market) -> FastAPI:
     )
     app.state.market = market
     app.post("/")(_requester_call)
+    app.include_router(sign_in.router)
     app.include_router(worker_site.router)
     app.include_router(owner_site.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

@@ -1,26 +1,22 @@
 """Who gets which HIT. Each function runs inside its caller's transaction."""
 
-import json
 import sqlite3
-from collections.abc import Mapping
-from dataclasses import dataclass
 
 from corpus.errors import InputError
 from crowd.market.database import new_id
-from crowd.model import ABSTENTION
 from crowd.mturk.question import Payload
 
 MAX_NAME = 64
 
 _NEW_WORKER = "INSERT OR IGNORE INTO workers (id, name, prolific) VALUES (?, ?, ?)"
 _IS_OPEN = "h.received < h.wanted AND NOT h.deleted AND h.expires > :now"
-_HAS_ROOM = f"""
+HAS_ROOM = f"""
     {_IS_OPEN} AND h.wanted > h.received + (
         SELECT count(*) FROM assignments
         WHERE hit = h.number AND submitted IS NULL AND deadline > :now
     )
 """
-_ON_OFFER = f"NOT h.paused AND (:room IS NULL OR h.texts <= :room) AND {_HAS_ROOM}"
+_ON_OFFER = f"NOT h.paused AND (:room IS NULL OR h.texts <= :room) AND {HAS_ROOM}"
 _WAS_LEFT = "h.number IN (SELECT hit FROM assignments WHERE worker = :worker AND submitted IS NULL)"
 _IS_UNSEEN = """
     NOT EXISTS (
@@ -35,24 +31,6 @@ _LOST_VOTES_SINCE_THE_RUN = """
         WHERE set_aside AND set_aside_at > p.last_run AND submitted IS NOT NULL
     ))
 """
-
-
-class Closed(Exception):
-    """The set takes no more answers from this worker. The message says why."""
-
-
-LAPSED = "Sorry: this set is no longer open, so these answers were not counted."
-FINAL = (
-    "The answers that you sent for this set are saved. It has closed, so they cannot be changed."
-)
-
-
-@dataclass
-class SentElsewhere(Exception):
-    """Another tab or device has sent different answers, which this one has not seen."""
-
-    send: str
-    answers: dict[str, str]
 
 
 def add_worker(db: sqlite3.Connection, name: str) -> str:
@@ -95,25 +73,6 @@ def in_hand(db: sqlite3.Connection, worker: str, now: float) -> str | None:
         (worker, now),
     ).fetchone()
     return row and row["id"]
-
-
-def _own(db: sqlite3.Connection, worker: str, assignment: str, now: float) -> sqlite3.Row:
-    """Late answers are welcome until someone takes the place, and corrections until deletion."""
-    row = db.execute(
-        f"SELECT a.*, h.received, h.deleted, ({_HAS_ROOM}) "
-        "OR (a.deadline > :now AND h.received < h.wanted AND NOT h.deleted) AS welcome "
-        "FROM assignments a JOIN hits h ON h.number = a.hit WHERE a.id = :id AND worker = :worker",
-        {"id": assignment, "worker": worker, "now": now},
-    ).fetchone()
-    if not row or (row["submitted"] is None and not row["welcome"]):
-        raise Closed(LAPSED)
-    if row["deleted"]:
-        raise Closed(FINAL)
-    return row
-
-
-def set_of(db: sqlite3.Connection, worker: str, assignment: str, now: float) -> Payload:
-    return payload_of(db, _own(db, worker, assignment, now)["hit"])
 
 
 def next_hit(
@@ -166,43 +125,3 @@ def free_unanswered(db: sqlite3.Connection, hit: int) -> None:
         "WHERE hit = ? AND submitted IS NULL",
         (hit,),
     )
-
-
-def submit(
-    db: sqlite3.Connection, worker: sqlite3.Row, form: Mapping[str, str], now: float
-) -> bool:
-    """Keep the answers `text-0`, `text-1`, …, each a label's index or `?`; True if the first.
-
-    `sends` lists the ids of the sends that the page knows of, its own last. Saved answers give way
-    only to a page that knows of them, so neither a second tab nor a delayed request undoes them.
-    """
-    row = _own(db, worker["id"], form["assignment"], now)
-    answers, sends = _answers(payload_of(db, row["hit"]), form), form.get("sends", "").split()
-    is_first = row["submitted"] is None
-    is_change = not is_first and answers != json.loads(row["answers"])
-    if worker["blocked"] and (is_first or is_change):
-        raise Closed(LAPSED if is_first else FINAL)
-    if is_first:
-        db.execute("UPDATE hits SET received = received + 1 WHERE number = ?", (row["hit"],))
-        db.execute(
-            "UPDATE assignments SET submitted = ?, position = ? WHERE id = ?",
-            (now, row["received"] + 1, row["id"]),
-        )
-    elif row["send"] and row["send"] not in sends:
-        if is_change:
-            raise SentElsewhere(row["send"], json.loads(row["answers"]))
-        return False
-    db.execute(
-        "UPDATE assignments SET answers = ?, send = ?, corrected = corrected OR ? WHERE id = ?",
-        (json.dumps(answers), sends[-1] if sends else "", is_change, row["id"]),
-    )
-    return is_first
-
-
-def _answers(payload: Payload, form: Mapping[str, str]) -> dict[str, str]:
-    choices = {str(index): label for index, label in enumerate(payload.task.labels)}
-    choices[ABSTENTION] = ABSTENTION
-    try:
-        return {item.id: choices[form[f"text-{n}"]] for n, item in enumerate(payload.items)}
-    except KeyError:
-        raise InputError("Every text needs an answer. Go back and finish the set.") from None

@@ -74,7 +74,9 @@ def of_job(store: Store) -> Assurance | None:
     if store.budget is None or math.isinf(store.budget[0]):
         return of(whole)
     epsilon, delta = store.budget
-    return of(whole, replace(whole, epsilon=epsilon, delta=min(delta, 1), mu=None, threshold_delta=0))
+    return of(
+        whole, replace(whole, epsilon=epsilon, delta=min(delta, 1), mu=None, threshold_delta=0)
+    )
 
 
 def question(relation: str | None, unit: str) -> str:

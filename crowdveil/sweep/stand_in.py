@@ -23,7 +23,7 @@ def with_stand_in(project: Settings) -> Settings:
 
 
 def write_stand_in(project: Settings) -> None:
-    """One half plays the records. The other teaches the workers, and is the default public text."""
+    """One half plays the records. The workers learn from the other, the default public text."""
     examples = _examples(project)
     random.Random(0).shuffle(examples)
     records, rest = examples[::2], examples[1::2]

@@ -41,7 +41,7 @@ def test_a_set_is_labelled_by_keyboard_despite_a_reload_and_an_outage(
     assert tab.get_by_role("button", pressed=True).locator("b").inner_text() == "yes"
     tab.keyboard.type("20")
 
-    with patch("crowd.market.work.submit", side_effect=sqlite3.OperationalError("disk is full")):
+    with patch("crowd.market.answers.submit", side_effect=sqlite3.OperationalError("disk is full")):
         tab.keyboard.press("Enter")
         tab.get_by_text("Your answers are still here").wait_for()
     tab.keyboard.press("Enter")

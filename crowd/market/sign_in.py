@@ -1,0 +1,111 @@
+"""How a worker comes in: by the shared link, by a personal one, or from Prolific."""
+
+import re
+import sqlite3
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import RedirectResponse
+
+from corpus.errors import InputError
+from crowd.market import work
+from crowd.market.keys import same
+from crowd.market.standing import has_completed
+from crowd.market.web import Form, Market, State, page
+
+router = APIRouter()
+ROLE = "worker"
+NOT_INVITED = "You need an invitation link to work here. Ask whoever runs this site for one."
+NOT_VALID = "This invitation link is not valid any more. Ask for a new one."
+
+
+def _worker(market: Market, db: sqlite3.Connection, token: str) -> sqlite3.Row | None:
+    query = "SELECT * FROM workers WHERE id = ?"
+    return db.execute(query, (market.keys.worker_of(token),)).fetchone()
+
+
+def _visitor(market: Market, db: sqlite3.Connection, request: Request) -> sqlite3.Row | None:
+    return _worker(market, db, market.cookie(request, ROLE))
+
+
+def signed_in(market: Market, db: sqlite3.Connection, request: Request) -> sqlite3.Row:
+    worker = _visitor(market, db, request)
+    market.admit_cookie(request, ROLE, worker is not None)
+    if worker is None:
+        raise HTTPException(403, NOT_INVITED)
+    return worker
+
+
+def _check_invitation(
+    market: Market, db: sqlite3.Connection, request: Request, kind: str, token: str
+) -> None:
+    if not market.admit(request, same(token, market.invitation(db, kind))):
+        raise HTTPException(403, NOT_VALID)
+
+
+def _count_join(market: Market, request: Request) -> None:
+    """Over the limit this raises, which undoes the join with its transaction."""
+    market.joins.check(request, market.clock())
+    market.joins.count(request, market.clock())
+
+
+def _enter(market: Market, worker: str) -> Response:
+    return market.sign_in(ROLE, market.keys.worker_token(worker), "/")
+
+
+@router.get("/join/{token}")
+def join_form(market: State, request: Request, token: str) -> Response:
+    """Whoever has joined may come back by the link that they have, even once it is replaced."""
+    with market.database.transaction() as db:
+        if _visitor(market, db, request):
+            return RedirectResponse("/", 303)
+        _check_invitation(market, db, request, "join", token)
+    return page("join", error="")
+
+
+@router.post("/join/{token}")
+def join(market: State, request: Request, token: str, form: Form) -> Response:
+    with market.database.transaction() as db:
+        if _visitor(market, db, request):
+            return RedirectResponse("/", 303)
+        _check_invitation(market, db, request, "join", token)
+        try:
+            worker = work.add_worker(db, form.get("name", ""))
+        except InputError as error:
+            return page("join", 400, error=error)
+        _count_join(market, request)
+    return _enter(market, worker)
+
+
+@router.get("/as/{token}")
+def personal_link(market: State, request: Request, token: str) -> Response:
+    with market.database.transaction() as db:
+        worker = _worker(market, db, token)
+    market.admit(request, worker is not None)
+    if worker is None:
+        raise HTTPException(403, NOT_INVITED)
+    return _enter(market, worker["id"])
+
+
+@router.get("/prolific/{token}")
+def from_prolific(market: State, request: Request, token: str) -> Response:
+    participant, study = (request.query_params.get(k, "") for k in ("PROLIFIC_PID", "STUDY_ID"))
+    study = study if re.fullmatch("[A-Za-z0-9_-]{1,64}", study) else ""  # an unfilled placeholder
+    with market.database.transaction() as db:
+        known = _visitor(market, db, request)
+        if known and known["prolific"] and (known["name"], known["study"]) == (participant, study):
+            return RedirectResponse("/", 303)
+        _check_invitation(market, db, request, "prolific", token)
+        if not re.fullmatch("[A-Za-z0-9]{1,64}", participant):
+            raise HTTPException(400, "Your Prolific id is missing. Open the study from Prolific.")
+        worker, is_new = work.prolific_worker(db, participant, study)
+        entered = db.execute("SELECT * FROM workers WHERE id = ?", (worker,)).fetchone()
+        if not has_completed(db, entered):
+            if not market.completion_url:
+                raise HTTPException(403, "This study is not open at the moment.")
+            # The market may be restarted for another study, which has another completion code.
+            db.execute(
+                "REPLACE INTO studies VALUES (?, ?)", (entered["study"], market.completion_url)
+            )
+        if is_new:
+            _count_join(market, request)
+    return _enter(market, worker)
