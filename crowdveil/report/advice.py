@@ -63,7 +63,10 @@ def _to_finish(
 
 
 def _to_improve(settings: Settings, private: Private, rows: Sequence[ClassRow]) -> Iterator[Step]:
-    if not (private.scores or private.check):
+    if private.unchecked:
+        reason = f"Finish the check: {private.unchecked:,} records of the sample await your answer."
+        yield Step(reason, _command(settings, "check"))
+    elif not (private.scores or private.check):
         reason = "Measure the labels, by labelling about 100 random records yourself."
         yield Step(reason, _command(settings, "check"))
     if not any(source.startswith("transfer") for source in private.sources):

@@ -62,9 +62,11 @@ def measured(private: Private) -> list[Measured]:
         found.append(Measured(f"{scores['items']:,} gold labels", estimates))
     if check := private.check:
         best, name = check["after"] or check["before"], check.get("measure", "F1")
-        estimates = {name[0].upper() + name[1:]: Estimate(best["f1"], best["low"], best["high"])}
-        if accuracy := _estimate(check.get("accuracy")):
-            estimates["Accuracy"] = accuracy
+        stored = {
+            name[0].upper() + name[1:]: best | {"value": best["f1"]},
+            "Accuracy": check.get("accuracy"),
+        }
+        estimates = {n: known for n, figure in stored.items() if (known := _estimate(figure))}
         found.append(Measured(f"the {check['size']:,} random records that you labelled", estimates))
     return found
 
@@ -78,13 +80,16 @@ def rows(store: Store, settings: Settings, private: Private) -> list[ClassRow]:
     order = settings.task.labels if settings.task else []
     labels = list(known) or (order if sorted(order) == asked else asked)
     scores = _gold_scores(private.scores) if private.scores else _sample_scores(private.check)
-    sampled = {row["label"]: row.get("share") for row in (private.check or {}).get("classes", ())}
+    check = private.check or {}
+    # The owner's answers mend labels.csv but not the model, so a class is judged without them.
+    unaided = scores if private.scores else _sample_scores(check.get("new_texts", check))
+    sampled = {row["label"]: row.get("share") for row in check.get("classes", ())}
     found = []
     for label in labels:
         records, row = private.labels.get(label, 0), known.get(label, {})
         precision, recall, f1 = scores.get(label, (None, None, None))
         if not row.get("problem"):
-            row = row | _problem(records, f1)
+            row = row | _problem(records, unaided.get(label, (None,))[-1], f1)
         found.append(
             ClassRow(
                 label=label,
@@ -107,11 +112,14 @@ def _strength(row: ClassRow) -> tuple[bool, bool, float, int]:
     return row.problem is None, row.records > 0, row.f1.value if row.f1 else 1, row.texts or 0
 
 
-def _problem(records: int, f1: Estimate | None) -> dict[str, str]:
+def _problem(records: int, unaided: Estimate | None, shown: Estimate | None) -> dict[str, str]:
     if not records:
         return {"problem": "empty", "warning": "No record was given this label."}
-    if f1 and f1.value < WEAK_F1:
-        return {"problem": "weak", "warning": "This class is often missed, or wrongly given."}
+    if unaided and unaided.value < WEAK_F1:
+        warning = "This class is often missed, or wrongly given."
+        if unaided != shown:
+            warning += f" Without your own answers, its F1 is {unaided.value:.3f}."
+        return {"problem": "weak", "warning": warning}
     return {}
 
 
@@ -148,6 +156,7 @@ def _sample_scores(check: dict[str, Any] | None) -> dict[str, tuple[Estimate | N
     return {
         row["label"]: tuple(_estimate(row[key]) for key in ("precision", "recall", "f1"))
         for row in (check or {}).get("classes", ())
+        if row["sampled"]
     }
 
 

@@ -11,7 +11,7 @@ from crowd.markup import TEXT_FILTERS
 from crowdveil import layout
 from crowdveil.report import advice, assurance, classes, summary
 from crowdveil.report.statement import Statement, draw_up
-from crowdveil.report.terminal import blocked_in_words, limit_in_words
+from crowdveil.report.terminal import blocked_in_words, limit_in_words, owners_state
 from crowdveil.settings import Settings
 from crowdveil.stages.rounds.cost_forecast import dollars
 from crowdveil.store import Store
@@ -72,6 +72,7 @@ def owner_page(
     return render(
         "run.html",
         written=datetime.now(UTC).isoformat(),
+        state=owners_state(public, private.unchecked),
         public=public,
         private=private,
         measured=classes.measured(private),

@@ -120,6 +120,10 @@ class Private:
     sources: dict[str, int]
     scores: dict[str, Any] | None
     check: dict[str, Any] | None
+    unchecked: int
+    """How many records of the owner's sample await an answer."""
+    waiting_answers: int
+    """The owner's answers that are unused until their texts are in the data again."""
     classes: list[dict[str, Any]] | None
     changed: int
     """How many earlier labels the last labelling changed."""
@@ -206,6 +210,8 @@ def private(store: Store, account: Account) -> Private:
         sources=store.labels.by_source(),
         scores=results.get("scores"),
         check=results.get("check"),
+        unchecked=len(store.checks.unanswered()),
+        waiting_answers=results.get("waiting_answers", 0),
         classes=results.get("classes"),
         changed=results.get("changed") or 0,
         workers=results.get("workers", []),

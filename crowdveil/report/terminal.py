@@ -40,9 +40,17 @@ def shareable_lines(public: Published) -> Iterator[str]:
         yield f"Cost:      at most {dollars(public.cost)} so far"
 
 
+def owners_state(public: Published, unchecked: int) -> str:
+    if unchecked and public.state == "Done":
+        return f"Labelled, but the check is not finished: {unchecked:,} records left"
+    return public.state
+
+
 def status_lines(store: Store, public: Published, backend: Backend) -> Iterator[str]:
     """The shareable lines, and after them those that are for the owner."""
-    yield from shareable_lines(public)
+    _, *rest = shareable_lines(public)
+    yield f"{owners_state(public, len(store.checks.unanswered()))}."
+    yield from rest
     for blocked in store.votes.blocked():
         yield f"Blocked:   {blocked_in_words(blocked)}"
     if step := next_step(store, public, backend):

@@ -1,6 +1,7 @@
 import json
 import time
 from decimal import Decimal
+from html import unescape
 from itertools import count
 
 import botocore.endpoint
@@ -306,7 +307,7 @@ def test_a_dry_run_needs_no_credentials_and_publishing_does(
     task = Task("Is it 🌧 " + "very " * 50 + "wet?", ("yes", "no"))
     backend = MTurkBackend(task, Service.mturk(ENDPOINT), journal=tmp_path / "run.sqlite")
     index = backend.dry_run([make_batch(AWKWARD)], tmp_path / "dry")
-    assert "at most $0.20" in index.read_text()
+    assert "at most $0.20" in unescape(index.read_text())
     assert Page((tmp_path / "dry/hit-round-1-0001.html").read_text()).texts == AWKWARD
     requests = json.loads((tmp_path / "dry/hit-round-1-0001.json").read_text())
     assert len(requests["CreateHITType"]["Title"]) == 128

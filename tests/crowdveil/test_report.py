@@ -243,6 +243,18 @@ def test_without_gold_the_owners_answers_measure_each_class(project):
     assert page.count("sample: ") == 2
 
 
+def test_an_unfinished_check_is_not_done_and_an_unsampled_class_is_not_weak(project):
+    project.write_records([record[:2] for record in project.records], ("id", "text"))
+    project.set(data={"gold": None}).complete()
+    answers = iter(["no", "?"])
+    Project.open(project.file).check(10, ask=lambda text: next(answers, None))
+    page = report(project)
+    for said in (page, project("status").out):
+        assert "check is not finished: 8 records left" in said and "Done" not in said
+    assert "What do I do next? Finish the check" in page and "give 1 of the sample no label" in page
+    assert "yes weak" not in page and "F1 is" not in page
+
+
 def test_the_chance_is_that_of_all_the_releases_that_a_record_can_be_in(project):
     project.nearest(1, budget=2).complete()
     for edit in ("once", "twice"):
