@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -55,7 +56,10 @@ def test_the_demo_runs(site, tmp_path):
     tables = [(tmp_path / "out" / name).read_text() for name in ("private.csv", "labels.csv")]
     gold, found = (list(csv.DictReader(table.splitlines())) for table in tables)
     assert sum(a["label"] == b["label"] for a, b in zip(gold, found, strict=True)) >= 170
-    assert "Pipelines compared" in (tmp_path / "out" / "report.html").read_text()
+    score = re.search(r"^proxy\+owner .* (\d\.\d{3}) \(", done.stdout, re.MULTILINE)[1]
+    page = (tmp_path / "out" / "report.html").read_text()
+    assert f"<b>{score}</b>Macro-F1" in page and f"(simulated): {score}" in done.stdout
+    assert re.search(r'proxy\+owner</th>.*?"whole">([\d.]+)', page, re.DOTALL)[1] == score
     assert "macro-F1 (simulated): " in (tmp_path / "out" / "model" / "README.md").read_text()
     model = load_model(tmp_path / "out" / "model")
     found = model.predict(["Where is my package?", "I forgot my password."])

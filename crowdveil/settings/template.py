@@ -44,6 +44,7 @@ rewriter = {rewriter}
 backend = "files"  # simulated | files | market | mturk | llm
 votes = {votes}  # for each text, so it takes this many different people
 max_texts = {max_texts}  # in all the rounds together
+# recipient = "our labelling agency"  # who gets the texts, for the disclosure statement
 
 [labels]
 method = "auto"  # auto | mv | mace | ds | t0, t1, ... | mv_mv | mace_mv | mace_t0
