@@ -248,7 +248,7 @@ def test_json_as_it_is_pasted_or_joined(save, name, content):
 def test_a_named_separator_is_the_only_one_tried(save):
     path = save("a.csv", "id~text\n7~well, no; thanks\n")
     assert pairs(path, separator="~") == [("7", "well, no; thanks")]
-    with pytest.raises(InputError, match="no column 'text'"):
+    with pytest.raises(InputError, match=r"divided by ';', but data\.separator is ','"):
         read_records(save("b.csv", "id;text\n7;hi\n"), separator=",")
 
 

@@ -32,6 +32,10 @@ _NO_SEPARATOR = "\ud800"
 _EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?\s*', re.IGNORECASE)
 _CODE = re.compile(r"\s*\S*\d\S*\s*")  # an id, a number or a date
 _MANY_LINES = 5
+_SEVERAL_LINES = (
+    "%s, row %d: a double quote opens a text of %d lines, and later ones may too. If each line is "
+    "a text, name the file .txt."
+)
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,7 @@ class Layout:
             options: Any = {"skipinitialspace": self.spaced, "strict": self.strict}
             return csv.reader(iter(next_line, None), delimiter=self.separator, **options)
 
-        parsed = reader()
+        parsed, has_warned = reader(), False
         for number in count(1):
             taken.clear()
             try:
@@ -72,6 +76,9 @@ class Layout:
             else:
                 if len(taken) > 1:
                     self._refuse_swallowing(number, taken)
+                    if self.width == 1 and not has_warned:  # nothing tells such lines from rows
+                        logger.warning(_SEVERAL_LINES, self.path, number, len(taken))
+                        has_warned = True
                 elif 0 < len(cells) < self.width and self._may_be_unquoted(taken[0]):
                     cells = self._split(taken[0])
             check_columns(self.path, len(cells))
@@ -106,14 +113,12 @@ class Layout:
             swallows = any(is_row[1:-1]) or (is_row[0] and is_row[-1])
         else:
             swallows = len(split[0]) >= self.width > 1 and _are_rows(split, self.width)
-        span = f"{self.path}, row {number}: a double quote opens a text of {len(lines):,} lines"
         if swallows:
             raise InputError(
-                f"{span}, which could also be rows of their own. If they are rows, remove that "
-                "quote. If they are one text, save the file as .xlsx or .jsonl."
+                f"{self.path}, row {number}: a double quote opens a text of {len(lines):,} lines, "
+                "which could also be rows of their own. If they are rows, remove that quote. If "
+                "they are one text, save the file as .xlsx or .jsonl."
             )
-        if self.width == 1:  # nothing tells such lines from rows, and the file is valid CSV
-            logger.warning("%s. If each is a text, remove the quote or name the file .txt.", span)
 
     def _refusal(self, row: int, error: csv.Error) -> InputError:
         if "field limit" in str(error):
@@ -164,6 +169,13 @@ def find_layout(path: Path, hints: Hints) -> tuple[Layout, Header | None]:
         return layouts[0], None
     layout = max(headers, key=lambda layout: _plausibility(headers[layout]))
     names = next(cells for number, cells in layout.glance() if number == headers[layout].number)
+    if hints.separator and not headers[layout].has_main:
+        found, header = find_layout(path, replace(hints, separator=None))
+        if header and header.has_main and len(header.names) > 1:
+            raise InputError(
+                f"{path} is divided by {found.separator!r}, but data.separator is "
+                f"{hints.separator!r}. Change that, or save the file as it was."
+            )
     if len(names) == 1:
         return replace(layout, separator=_NO_SEPARATOR), headers[layout]
     layout = replace(layout, spaced=all(name[:1] == " " for name in names[1:]))
