@@ -9,6 +9,7 @@ TYPES = (
     *("URL", "HANDLE", "IP", "MAC", "CARD", "IBAN", "CRYPTO", "NATIONAL_ID", "PLATE", "ID"),
     *("USERNAME", "PASSWORD", "PIN", "SECRET"),
 )
+UNREAD = "UNREAD"  # a passage in a language that no model reads
 MODEL_TYPES = frozenset({"NAME", "LOCATION", "ORGANIZATION"})  # those that need a model
 
 # The labels of CoNLL, OntoNotes, i2b2, Presidio, ai4privacy and like schemes, without their "_".

@@ -18,3 +18,4 @@ class Redaction:
     stand_ins: tuple[str, ...] = field(default=(), repr=False, compare=False)
     language: str = field(default="en", compare=False)
     unread: tuple[str, ...] = field(default=(), compare=False)
+    original_digest: str = field(default="", repr=False, compare=False)

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import accumulate, chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from corpus.tables.cells import clean
 from pii.detection.options import ByType, Detection, by_type, check_choice, listed, type_name
@@ -12,7 +13,9 @@ from pii.entities import TYPES
 from pii.languages.language import AUTO, language_of
 from pii.redaction import Redaction
 from pii.replacement.replacer import Replacer, splice
-from pii.replacement.values import decoded
+from pii.replacement.restoring import digest
+from pii.replacement.values import Value, decoded
+from pii.rules.fields import is_one_value, is_value
 from pii.spans import Span
 from pii.text import json_text
 from pii.unread import warning_of_unread
@@ -21,6 +24,13 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
 _BETWEEN_FIELDS = "\n\n"
+
+
+class Cell(NamedTuple):
+    """A field beside a record's text. One with a type, told by its header, is masked whole."""
+
+    text: str
+    type: str | None = None
 
 
 class Redactor:
@@ -36,7 +46,7 @@ class Redactor:
         deny: Phrases to mask, by type or as a list (type CUSTOM). They win over `allow`.
         model: A token-classification model, by Hugging Face name or folder.
         taggers: Folders written by `crowdveil tagger`.
-        replacement: "placeholder", "numbered", "surrogate" or "pseudonym".
+        replacement: "placeholder", "numbered", "restorable", "surrogate" or "pseudonym".
         key: The secret behind pseudonyms and shifted dates.
         replacements: Another replacement for some types. DATE also takes "shift" and "year".
         language: A two-letter code, or "auto" to detect each record's.
@@ -78,6 +88,11 @@ class Redactor:
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "nlp"}
 
+    @property
+    def lists(self) -> tuple[list[str], list[str]]:
+        """The phrases that are allowed, and those that are denied."""
+        return self._detection.allow, [*chain(*self._detection.deny.values())]
+
     @cached_property
     def nlp(self) -> "Language":
         """A blank English spaCy pipeline with this redactor's components."""
@@ -99,47 +114,85 @@ class Redactor:
             raise TypeError("redact takes several texts; for one, use redact([text])")
         return warning_of_unread(self.redact_record([text])[0] for text in texts)
 
-    def redact_record(self, fields: Sequence[str], *, person: str | None = None) -> list[Redaction]:
+    def redact_record(
+        self,
+        fields: Sequence[str],
+        *,
+        person: str | None = None,
+        cells: Sequence[Cell] = (),
+        salt: bytes | None = None,
+    ) -> list[Redaction]:
         """Redact the fields of one record together, so that they share mentions and numbers.
 
         A field that is a JSON object or list stays one. Records with the same `person` have their
-        dates shifted by the same number of days.
+        dates shifted by the same number of days. The results of `cells` follow those of `fields`.
+        A secret `salt` that no other record has makes the placeholders restorable.
         """
-        doc = self._read(_BETWEEN_FIELDS.join(fields))
-        found, language = doc._.pii, doc._.pii_language
-        parts, offset = [], 0
-        for text in fields:
-            spans = list(_within(found, offset, offset + len(text)))
-            scalars = json_text.scalars(text) if spans else None
-            parts.append(
-                (text, json_text.confine(text, spans, scalars) if scalars else spans, scalars)
-            )
-            offset += len(text) + len(_BETWEEN_FIELDS)
-        values = [
-            (span.type, decoded(span.type, text[span.start : span.end]))
-            for text, spans, _ in parts
-            for span in spans
+        # Read apart, since codes and capitals would hide the text's language and letter case.
+        whole = [(s.type, cell.text[s.start : s.end]) for cell in cells for s in _whole(cell)]
+        known = [value for value in whole if is_value(*value)]
+        beside = list(self._read(cells, known))
+        known += [
+            (span.type, part.text[span.start : span.end])
+            for part in beside
+            for span in part.spans
+            if "rule:field" in span.source
         ]
-        made = iter(self._replace(values, language_of(language), person))
+        parts = [*self._read([Cell(text) for text in fields], known), *beside]
+        values = [
+            (span.type, decoded(span.type, part.text[span.start : span.end]))
+            for part in parts
+            for span in part.spans
+        ]
+        language = parts[0].language if parts else "en"
+        made = iter(self._replace(values, language_of(language), person, salt))
         results = []
-        for text, spans, scalars in parts:
-            stand_ins = [next(made) for _ in spans]
-            if scalars:
-                stand_ins = json_text.escaped(spans, stand_ins, scalars)
-            redacted = splice(text, spans, stand_ins)
-            results.append(
-                Redaction(redacted, tuple(spans), tuple(stand_ins), language, doc._.pii_unread)
-            )
+        for part in parts:
+            stand_ins = [next(made) for _ in part.spans]
+            if part.spans and (scalars := json_text.scalars(part.text)):
+                stand_ins = json_text.escaped(part.spans, stand_ins, scalars)
+            redacted = splice(part.text, part.spans, stand_ins)
+            results.append(replace(part, text=redacted, stand_ins=tuple(stand_ins)))
         return results
 
-    def _read(self, text: str) -> Any:
+    def _read(self, cells: Sequence[Cell], known: list[Value]) -> Iterator[Redaction]:
+        """Read the cells as one text. Each result has its spans, and its text still unchanged."""
+        if not cells:
+            return
         from spacy.tokens import Doc
         from spacy.vocab import Vocab
 
         nlp = self.nlp
+        offsets = list(accumulate((len(c.text) + len(_BETWEEN_FIELDS) for c in cells), initial=0))
         # One token and a vocabulary of its own: the components need no tokens, spaCy's tokenizer
         # is quadratic on runs of punctuation, and a shared vocabulary would keep every word.
-        return nlp(Doc(Vocab(), [clean(text) or " "], [False]))
+        doc = Doc(Vocab(), [clean(_BETWEEN_FIELDS.join(c.text for c in cells)) or " "], [False])
+        doc._.pii_known = known
+        doc._.pii_cells = [
+            replace(span, start=offset + span.start, end=offset + span.end)
+            for cell, offset in zip(cells, offsets, strict=False)
+            for span in _whole(cell)
+        ]
+        doc = nlp(doc)
+        found, language, unread = doc._.pii, doc._.pii_language, doc._.pii_unread
+        for (text, _), offset in zip(cells, offsets, strict=False):
+            spans = list(_within(found, offset, offset + len(text)))
+            if spans and (scalars := json_text.scalars(text)):
+                spans = json_text.confine(text, spans, scalars)
+            yield Redaction(text, tuple(spans), (), language, unread, digest(text))
+
+
+def _whole(cell: Cell) -> list[Span]:
+    """The cell's value, or each value of a list. In an object, the keys tell what is what."""
+    text, kind = cell
+    if kind is None:
+        return []
+    scalars = json_text.scalars(text)
+    if scalars is None:
+        places = [(len(text) - len(text.lstrip()), len(text.rstrip()))]
+    else:
+        places = [] if "{" in text else [(scalar.start, scalar.end) for scalar in scalars]
+    return [Span(a, b, kind, 1.0, "header") for a, b in places if is_one_value(kind, text[a:b])]
 
 
 def _within(spans: Iterable[Span], start: int, end: int) -> Iterator[Span]:

@@ -1,41 +1,89 @@
-"""Say how many records had text in a language that no model reads."""
+"""Count the records with text in a language that no model reads, and stop if they are many."""
 
 import logging
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
+from corpus.errors import InputError
+from pii.entities import UNREAD
 from pii.languages.language import UNKNOWN, language_of
 from pii.redaction import Redaction
+from pii.text.folding import OTHER_SCRIPT
 
+# Real corpora hold strays: 3 of 2,500 GitHub issues in a sample were not in English.
+_MOST_STRAYS = 0.01
 _log = logging.getLogger(__name__)
+
+
+def _is_mostly_unread(field: Redaction) -> bool:
+    """A foreign line in a longer text, such as a pasted error, is not its language."""
+    masked = sum(span.end - span.start for span in field.spans if span.type == UNREAD)
+    return masked > len(field.text) - sum(map(len, field.stand_ins))
+
+
+def _has_other_script(field: Redaction) -> bool:
+    return bool(re.search(OTHER_SCRIPT, field.text))
+
+
+class UnreadTally:
+    def __init__(self) -> None:
+        self._records = self._unread = self._in_other_scripts = 0
+        self._languages: Counter[str] = Counter()
+        self._mostly_unread: list[int | None] = []  # their rows, where known
+
+    def add(self, fields: Sequence[Redaction], row: int | None = None) -> None:
+        """Count one record."""
+        codes = {code for field in fields for code in field.unread}
+        self._records += 1
+        self._unread += bool(codes)
+        self._languages.update(codes)
+        self._in_other_scripts += any(
+            f.language in f.unread and _has_other_script(f) for f in fields
+        )
+        if codes and any(map(_is_mostly_unread, fields)):
+            self._mostly_unread.append(row)
+
+    def stop_if_many(self, where: str = "", *, of: int | None = None) -> None:
+        """`of` is the number of all records, if only some of them were counted."""
+        count, total = len(self._mostly_unread), of or self._records
+        if 2 * self._in_other_scripts > total:  # too short to be masked whole, yet never English
+            count = max(count, self._in_other_scripts)
+        if count > _MOST_STRAYS * total:
+            raise InputError(
+                f"{where}{count:,} of {total:,} records{self._rows()} are in a language that no "
+                f"model reads ({self._listed()}), so their names cannot be found. "
+                f"{self._remedy()} Or take them out."
+            )
+
+    def warn(self) -> None:
+        if self._unread:
+            _log.warning(
+                "%s of %s records%s have text in a language that no model reads (%s). It was "
+                "replaced by <%s>, or, if only a few words, lost what may be a name. %s",
+                *(f"{self._unread:,}", f"{self._records:,}", self._rows(), self._listed()),
+                *(UNREAD, self._remedy()),
+            )
+
+    def _rows(self) -> str:
+        return "".join(f" (such as row {row})" for row in self._mostly_unread[:1] if row)
+
+    def _listed(self) -> str:
+        counts = self._languages.most_common()
+        return ", ".join(f"{'unknown' if c == UNKNOWN else c}: {n:,}" for c, n in counts)
+
+    def _remedy(self) -> str:
+        models = filter(None, (language_of(code).model for code in self._languages))
+        return "".join(f"To add a model, run `python -m spacy download {m}`. " for m in models) + (
+            "To have them read, name their language and a model that reads it: --language and "
+            "--model, or language and model under [pii]."
+        )
 
 
 def warning_of_unread(results: Iterable[Redaction]) -> Iterator[Redaction]:
     """Pass the results on, and warn after the last."""
-    records: Counter[tuple[str, ...]] = Counter()
+    tally = UnreadTally()
     for result in results:
-        records[result.unread] += 1
+        tally.add([result])
         yield result
-    warn_of_unread(records)
-
-
-def warn_of_unread(records: Counter[tuple[str, ...]]) -> None:
-    """`records` counts the records by their `Redaction.unread`."""
-    by_language: Counter[str] = Counter()
-    for codes, count in records.items():
-        by_language.update(dict.fromkeys(codes, count))
-    if not by_language:
-        return
-    from pii.ner.spacy_model import how_to_install
-
-    counts = (f"{'unknown' if c == UNKNOWN else c}: {n:,}" for c, n in by_language.most_common())
-    models = filter(None, (language_of(code).model for code in by_language))
-    _log.warning(
-        "NAMES MAY BE LEFT in %s of %s records, which have text in a language with no model (%s). "
-        "In that text crowdveil masked what has a fixed form or looks like a name. %sRead those "
-        "records before you share them, or name their language and a model that reads it.",
-        f"{records.total() - records[()]:,}",
-        f"{records.total():,}",
-        ", ".join(counts),
-        "".join(f"To add a model, run {how_to_install(model)}. " for model in models),
-    )
+    tally.warn()

@@ -46,6 +46,8 @@ UNITS = [
     ),
     *("um ", "a b ", "one a ", "Best,\n", "4242424242424242,", "Aa disease ", "de la "),
     *("one\nA: ok\nB: ", "one (pause) ", "(a) values ", "(1),", "\\xc3", "Aa, ", "Aa\n", "1月"),
+    *("curl -u ", "mysql ", "echo ", "a:a", "PID|", "PID|a^a|", "cable ", "passphrase is a "),
+    *('"given":["a",', '"name":', "a_a.pdf ", "BP 1/", "tenant ", "--a-", "a_key"),
 ]
 # Rules skip a text that lacks their key words, so every text ends with these.
 KEY_WORDS = " @ dot :// www. 1.234 a:1: pass user key may day age noon box road apt zip plate 1999"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
+from typing import NamedTuple
 
 from pii.languages.language import Language
 from pii.rules.address_extent import find_whole_addresses
@@ -60,8 +61,13 @@ def _not_a_name(titles: str) -> re.Pattern[str]:
     return re.compile(f"{any_word(titles)}|{PARTICLE}", _FLAGS)
 
 
-def complete(text: str, spans: Sequence[Span], language: Language) -> list[Span]:
-    """The spans, with names, places and addresses widened and their other mentions added."""
+def complete(
+    text: str, spans: Sequence[Span], language: Language, known: Sequence[tuple[str, str]] = ()
+) -> list[Span]:
+    """The spans, with names, places and addresses widened and their other mentions added.
+
+    `known` has the types and values that the record holds outside this text.
+    """
     others = [span for span in spans if span.type not in ("NAME", "LOCATION")]
     taken = coverage(len(text), (span for span in others if span.type != "ORGANIZATION"))
     named = [
@@ -70,7 +76,7 @@ def complete(text: str, spans: Sequence[Span], language: Language) -> list[Span]
         for span in unite(span for span in spans if span.type == kind)
     ]
     found = others + named
-    found += _mentions(text, found, language)
+    found += _mentions(text, found, language, known)
     return found + list(find_whole_addresses(text, found, language.lexicon))
 
 
@@ -127,15 +133,23 @@ def _is_particle(link: str | None) -> bool:
     return bool(link and re.match(rf"{PARTICLE}[ -]", link))
 
 
-def _mentions(text: str, spans: Sequence[Span], language: Language) -> list[Span]:
+class _Origin(NamedTuple):
+    type: str
+    value: str
+    score: float
+
+
+def _mentions(
+    text: str, spans: Sequence[Span], language: Language, known: Sequence[tuple[str, str]]
+) -> list[Span]:
     """Other places in the record where a value, or one word of a person's name, appears."""
-    origins: dict[str, Span] = {}
-    for span in spans:
-        if span.type in _REPEATABLE and span.end - span.start <= 80:
-            value = text[span.start : span.end]
-            for part in [value, *(WORD.findall(value) if span.type == "NAME" else ())]:
+    found = [_Origin(span.type, text[span.start : span.end], span.score) for span in spans]
+    origins: dict[str, _Origin] = {}
+    for origin in [*(_Origin(kind, value, 1.0) for kind, value in known), *found]:
+        if origin.type in _REPEATABLE and len(value := origin.value) <= 80:
+            for part in [value, *(WORD.findall(value) if origin.type == "NAME" else ())]:
                 if len(part) > 2 and not _not_a_name(language.cues.titles).fullmatch(part):
-                    origins.setdefault(phrase_key(part), span)
+                    origins.setdefault(phrase_key(part), origin)
     covered = {
         kind: coverage(len(text), (span for span in spans if span.type == kind))
         for kind in {origin.type for origin in origins.values()}
@@ -144,11 +158,11 @@ def _mentions(text: str, spans: Sequence[Span], language: Language) -> list[Span
         Span(start, end, origin.type, origin.score, "mention")
         for start, end, key in Phrases(origins).find(text)
         if not all(covered[(origin := origins[key]).type][start:end])
-        and _is_mention(text[start:end], text, origin, language.lexicon)
+        and _is_mention(text[start:end], origin, language.lexicon)
     ]
 
 
-def _is_mention(written: str, text: str, origin: Span, lexicon: Lexicon) -> bool:
+def _is_mention(written: str, origin: _Origin, lexicon: Lexicon) -> bool:
     """A later "Will" is Will Turner, and a later "will" is not."""
     is_jargon = written.islower() and lexicon.is_only_a_word(written)
     if not written.isalpha() or (lexicon.is_proper(written) and not is_jargon):
@@ -157,5 +171,5 @@ def _is_mention(written: str, text: str, origin: Span, lexicon: Lexicon) -> bool
         return False
     zipf = lexicon.usage(written).zipf
     if written.islower():
-        return written in text[origin.start : origin.end] and zipf < 5.5
+        return written in origin.value and zipf < 5.5
     return zipf < 5 or (origin.type == "NAME" and lexicon.is_listed_name(written))

@@ -73,7 +73,7 @@ class Detection:
             yield _named("pii_lists", patterns=self.patterns, deny=self.deny)
         for number, folder in enumerate(self.taggers, 1):
             yield "pii_tagger", f"pii_tagger_{number}", {"folder": str(folder)}
-        yield _named("pii_unite", types=types, allow=self.allow)
+        yield _named("pii_unite", types=types, allow=self.allow, headers=self.preset != "off")
 
     def _detectors(self) -> Iterator[tuple[str, str, dict[str, Any]]]:
         strict = self.preset == "strict"

@@ -3,7 +3,7 @@
 They read only `doc.text`, so they work in any pipeline, whatever its tokenizer.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, dataclass, field, replace
 from functools import partial
 from importlib import import_module
@@ -33,6 +33,9 @@ Doc.set_extension(
     "pii", getter=lambda doc: tuple(Span(*row) for row in doc.user_data[_RESULT]), force=True
 )
 Doc.set_extension("pii_language", default="en", force=True)
+# What a table's headers tell: the spans of whole cells, and their types and values.
+Doc.set_extension("pii_cells", default=(), force=True)
+Doc.set_extension("pii_known", default=(), force=True)
 Doc.set_extension("pii_unread", default=(), force=True)
 
 
@@ -43,8 +46,9 @@ class Findings:
     original: str
     view: View
     passages: list[Passage]
+    known: Sequence[tuple[str, str]]  # the types and values of the record's other cells
     built_in: list[Span] = field(default_factory=list)  # offsets in the view
-    own: list[Span] = field(default_factory=list)  # the user's detectors; offsets in the original
+    own: list[Span] = field(default_factory=list)  # kept whatever the types; in the original
     unread: set[str] = field(default_factory=set)  # its languages that have no model
 
     @property
@@ -65,7 +69,8 @@ class Findings:
 def _findings(doc: Doc) -> Findings:
     if _WORK not in doc.user_data:
         view = readable(text := doc.text)
-        doc.user_data[_WORK] = Findings(text, view, [Passage(0, len(view.text), english())])
+        passages = [Passage(0, len(view.text), english())]
+        doc.user_data[_WORK] = Findings(text, view, passages, doc._.pii_known)
     return doc.user_data[_WORK]
 
 
@@ -169,7 +174,9 @@ def _other_languages(
     def read(record: Findings) -> None:
         if not is_trusted:
             record.search_passages(find)
-            record.unread = {p.language.code for p in record.passages if not _has_model(p.language)}
+            unread = [passage for passage in record.passages if not _has_model(passage.language)]
+            record.unread = {passage.language.code for passage in unread}
+            record.own += record.restore(guesses.whole_passages(record.text, unread))
 
     return _step(read)
 
@@ -182,7 +189,7 @@ def _complete(nlp: Pipeline, name: str, allow: list[str]) -> Component:
         text, language = record.text, main_language(record.passages)
         seeds = outside(record.built_in, allowed.find(text))
         seeds = without_lookalikes(text, seeds, language)
-        record.built_in = seeds + completion.complete(text, seeds, language)
+        record.built_in = seeds + completion.complete(text, seeds, language, record.known)
 
     return _step(complete)
 
@@ -220,13 +227,16 @@ def _tagger(nlp: Pipeline, name: str, folder: str) -> Component:
 
 
 @Pipeline.factory("pii_unite")
-def _unite(nlp: Pipeline, name: str, types: list[str] | None, allow: list[str]) -> Component:
+def _unite(
+    nlp: Pipeline, name: str, types: list[str] | None, allow: list[str], headers: bool = True
+) -> Component:
     allowed = AllowList(allow)
 
     def publish(doc: Doc) -> Doc:
         record = _findings(doc)
         wanted = [span for span in record.built_in if is_wanted(span.type, types, strict=True)]
         found = record.restore(rules.without_needless_catch_alls(record.text, wanted))
+        found += (s for s in doc._.pii_cells if headers and is_wanted(s.type, types, strict=True))
         kept = outside(found + record.own, record.restore(allowed.find(record.text)))
         spans = unite(kept + [span for span in record.own if span.source == "deny"])
         del doc.user_data[_WORK]

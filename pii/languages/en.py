@@ -26,7 +26,9 @@ LANGUAGE = Language(
             "USERNAME": """
                 user_name user_id login logon screen_name gamer_tag nick_name handle skype
                 discord""",
-            "PASSWORD": "password passwd passphrase passcode pass_word pwd pw",
+            "PASSWORD": """
+                password passwd passphrase passcode pass_word pwd pw pswd psk pre_shared_key
+                wi_fi_key wi_fi_code wpa_key wpa2_key network_key""",
             "SECRET": """
                 api_key access_key secret_key client_secret secret token bearer cookie
                 session_id""",

@@ -174,6 +174,11 @@ def _scripts(text: str) -> Counter[str]:
     return scripts
 
 
+def count_letters(text: str) -> int:
+    """Those of words, and not of addresses or codes."""
+    return sum(map(len, _WORD.findall(text)))
+
+
 def is_latin(text: str) -> bool:
     """Whether most of the words are in Latin letters."""
     return text.isascii() or 2 * (scripts := _scripts(text))["LATIN"] >= scripts.total()

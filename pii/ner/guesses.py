@@ -1,4 +1,7 @@
-"""What may be a name where no model reads the language. It errs towards masking."""
+"""What may be a name where no model reads the language. It errs towards masking.
+
+No guess finds every name, so a passage of more than a few words is masked whole.
+"""
 
 import importlib
 import re
@@ -6,21 +9,31 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 
+from pii.entities import UNREAD
 from pii.languages.language import Language, described
-from pii.languages.passages import is_common, opens_sentence
+from pii.languages.passages import Passage, count_letters, is_common, opens_sentence
 from pii.spans import Span
 from pii.text.folding import OTHER_SCRIPT, UNSPACED_SCRIPTS
 
 _SCORE = 0.3
+_FEW_WORDS = 24  # letters. In fewer, English is too easily taken for another language.
 _RUN = re.compile(rf"{OTHER_SCRIPT}(?:[ ·・'\u0900-\u0dff-]{{0,3}}?{OTHER_SCRIPT})*+")
 _ONE_SCRIPT = re.compile(rf"{OTHER_SCRIPT}++|(?:(?!{OTHER_SCRIPT})[^\W\d_])++")
 _HONORIFICS = "先生|女士|小姐|老师|医生|さん|さま|様|くん|ちゃん|と申します| ?님| ?씨"
 _INTRODUCTIONS = "我叫|名字是|名字叫|姓名 ?: ?|名前は|氏名 ?: ?|이름은 |성명 ?: ?"
+_HAN = "[\u3400-\u9fff]"
+_BEFORE_NAMES = f"(?:(?<!{_HAN})|(?<=[是叫给給找和跟]))"  # a clause's start, "am", "to" or "with"
 _NAME_LETTER = "[\u30a0-\u30ff\u3400-\u9fff\uac00-\ud7a3]"
 
 
+def whole_passages(text: str, unread: Iterable[Passage]) -> Iterator[Span]:
+    for start, end, _ in unread:
+        if count_letters(passage := text[start:end]) >= _FEW_WORDS:
+            yield Span(start, start + len(passage.rstrip()), UNREAD, 1.0, "language")
+
+
 def guess_names(text: str, language: Language) -> Iterator[Span]:
-    """Words with a capital, listed names, and names in scripts that have no capitals."""
+    """Words with a capital, listed names, uncommon words, and East Asian names."""
     for word in _ONE_SCRIPT.finditer(text):
         if _may_be_name(word, language):
             yield Span(*word.span(), "NAME", _SCORE, "capitals")
@@ -31,12 +44,13 @@ def guess_names(text: str, language: Language) -> Iterator[Span]:
 
 def _may_be_name(word: re.Match[str], language: Language) -> bool:
     lexicon, written = language.lexicon, word[0]
-    if len(written) < 2 or re.match(f"[{UNSPACED_SCRIPTS}]", written):
+    if len(written) < 2 or re.match(f"[{UNSPACED_SCRIPTS}\uac00-\ud7a3]", written):
         return False
     if written.lower() == written.upper():  # a script with no capitals
-        return lexicon.is_listed_name(written)
+        return lexicon.is_listed_name(written) or not is_common(written, language)
     if written.islower():
-        return lexicon.is_listed_name(written) and not is_common(written, language)
+        is_plain = is_common(written, language) or lexicon.is_familiar(written)
+        return lexicon.is_name(written) or not is_plain
     if lexicon.is_listed(written) and lexicon.usage(written).capitalised > 0.1:
         return True
     if language.capitalises_nouns or opens_sentence(word):
@@ -72,7 +86,7 @@ def find_other_scripts(text: str) -> Iterator[Span]:
 
 @cache
 def _east_asian_names() -> re.Pattern[str]:
-    """A listed surname with a listed given name, or what an honorific or introduction marks."""
+    """A listed surname and what follows it, or a name with an honorific or an introduction."""
     listed = []
     for locale in ("zh_CN", "zh_TW", "ja_JP", "ko_KR"):
         provider = importlib.import_module(f"faker.providers.person.{locale}").Provider
@@ -81,6 +95,7 @@ def _east_asian_names() -> re.Pattern[str]:
             for names in (provider.last_names, provider.first_names)
         )
         listed.append(f"(?:{family}) ?(?:{given})")
+        listed.append(f"{_BEFORE_NAMES}(?!谢谢|謝謝)(?:{family}){_HAN}{{1,2}}")
     return re.compile(
         f"(?:{_INTRODUCTIONS})({_NAME_LETTER}{{2,4}})|({_NAME_LETTER}{{1,4}})(?={_HONORIFICS})|"
         + "|".join(listed)

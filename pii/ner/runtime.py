@@ -13,6 +13,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +50,9 @@ def load_model(name: str) -> TokenModel:
     digest = hashlib.sha256(repr(stamp).encode()).hexdigest()[:16]
     stem = cache_dir("pii") / f"model-{FORMAT}-{digest}"
     description, graph = stem.with_suffix(".json"), stem.with_suffix(".onnx")
+    # A conversion that failed is tried again only with other versions of the tools.
+    tools = "-".join(map(version, ("torch", "transformers", "onnxruntime")))
+    failed = stem.with_name(f"{stem.name}-{tools}.failed")
     with FileLock(stem.with_suffix(".lock")):
         if not description.exists():
             write_text(description, json.dumps(_describe(folder)))
@@ -60,9 +64,11 @@ def load_model(name: str) -> TokenModel:
         probe = tokenizer.encode(_PROBE).ids[: about["longest"]]
         if _has_gpu():
             logits = torch_forward(folder, "cuda")
-        elif graph.exists() or _export(folder, graph, probe):
+        elif graph.exists() or (not failed.exists() and _export(folder, graph, probe)):
             logits = onnx_forward(graph)
         else:
+            failed.touch()
+            _log.warning("The model in %s does not convert to int8, so it will be slower.", folder)
             logits = torch_forward(folder, "cpu")
     return TokenModel(tokenizer, about["labels"], about["longest"], logits)
 
@@ -162,7 +168,6 @@ def _export(folder: Path, graph: Path, probe: list[int]) -> bool:
         except Exception:  # the exporter, the quantiser and the runtime share no base class
             faithful = False
         if not faithful:
-            _log.warning("The model in %s does not convert to int8, so it will be slower.", folder)
             return False
         with atomic_path(graph) as target:
             converted.replace(target)

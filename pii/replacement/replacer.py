@@ -14,7 +14,7 @@ from pii.replacement.surrogates import invent
 from pii.replacement.values import Value, identity
 from pii.spans import Span
 
-REPLACEMENTS = ("placeholder", "numbered", "surrogate", "pseudonym")
+REPLACEMENTS = ("placeholder", "numbered", "restorable", "surrogate", "pseudonym")
 FOR_DATES = ("shift", "year")
 LONGEST_SHIFT = 365  # days
 SHORTEST_KEY = 16
@@ -46,20 +46,37 @@ class Replacer:
         self._key = key or secrets.token_bytes(32)
 
     def __call__(
-        self, values: Sequence[Value], language: Language | None = None, person: str | None = None
+        self,
+        values: Sequence[Value],
+        language: Language | None = None,
+        person: str | None = None,
+        salt: bytes | None = None,
     ) -> list[str]:
+        """With a `salt` every placeholder is restorable: it ends in a tag that no other record has.
+
+        The tag is a keyed digest of all the record's values, so one tag never has two meanings.
+        """
         ways = [self._by_type.get(kind, self._usual) for kind, _ in values]
         made = {}
         for way in set(ways):
             chosen = [value for value, its in zip(values, ways, strict=True) if its == way]
             made[way] = iter(self._make(way, chosen, language or english(), person))
-        return [next(made[way]) or f"<{kind}>" for (kind, _), way in zip(values, ways, strict=True)]
+        tag = ""
+        if salt or "restorable" in ways:
+            key = salt or secrets.token_bytes(32)
+            tag = "_" + hmac.digest(key, ascii([values, ways]).encode(), "sha256")[:6].hex()
+        stand_ins = []
+        for (kind, _), way in zip(values, ways, strict=True):
+            stand_in = next(made[way]) or f"<{kind}>"
+            takes_tag = stand_in.startswith("<") and way != "pseudonym"
+            stand_ins.append(f"{stand_in[:-1]}{tag}>" if takes_tag else stand_in)
+        return stand_ins
 
     def _make(
         self, way: str, values: list[Value], language: Language, person: str | None
     ) -> Sequence[str | None]:
         """None stands for the placeholder."""
-        if way == "numbered":
+        if way in ("numbered", "restorable"):
             return _numbered(values)
         if way == "surrogate":
             return invent(values, language)

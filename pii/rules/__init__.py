@@ -6,10 +6,12 @@ from dataclasses import replace
 from functools import cache
 
 from pii.languages.language import Language
-from pii.rules import addresses, contact, context, dates, identifiers
+from pii.rules import addresses, contact, context, credentials, dates, health_records, identifiers
 from pii.rules.answers import Answers
 from pii.rules.base import apply_rules
 from pii.rules.calendars import calendar_rules
+from pii.rules.fields import find_members
+from pii.rules.file_names import find_in_file_names
 from pii.rules.names import Names
 from pii.rules.rows import Rows, beside_cards
 from pii.rules.spoken import Speech
@@ -56,11 +58,17 @@ class _LanguageRules:
         self._for_numbers = list(context.number_rules(language))
         self._patterns = [
             *(*contact.RULES, *dates.RULES, *identifiers.RULES, *addresses.RULES),
+            *(*credentials.RULES, *health_records.RULES),
             *context.free_form_rules(language),
             *(calendar_rules(language) if language.code != "en" else ()),
         ]
         speech = Speech(language.cues, self._for_numbers)
-        self._finders = (Names(language), Rows(language), speech, Answers(language, speech.number))
+        self._finders = [
+            *(Names(language).find, Rows(language).find, credentials.Passwords(language).find),
+            *(speech.find, Answers(language, speech.number).find),
+            *(find_members, health_records.find_in_hl7),
+            lambda text: find_in_file_names(text, language.lexicon),
+        ]
 
     def find(self, text: str) -> list[Span]:
         spans = list(apply_rules(self._patterns, text))
@@ -69,8 +77,8 @@ class _LanguageRules:
             spans += contact.find_valid_phones(text, self._regions)
             spans += identifiers.find_ibans(text)
             spans += list(beside_cards(text, spans))
-        for finder in self._finders:
-            spans += finder.find(text)
+        for find in self._finders:
+            spans += find(text)
         return spans
 
 

@@ -68,7 +68,7 @@ def free_form_rules(language: Language) -> Iterator[Rule]:
         yield _after(labels, rf"(?:{assigned}|[ ]) {_QUOTE}", _QUOTED, kind)
         yield _after(labels, field + _QUOTE, CONTENT + _TOKEN, kind)
         yield _after(labels, assigned + _QUOTE, _TOKEN, kind, not_a_state)
-        yield _after(labels, r"[*:,(]{0,4} \s{1,4} [*-]{0,2}", _TOKEN, kind, unusual)
+        yield _after(labels, r"[*:,(]{0,4} \s{1,4}+ (?!--\w) [*-]{0,2}", _TOKEN, kind, unusual)
     yield _after("pass", assigned + _QUOTE, _TOKEN, "PASSWORD", unusual)
     yield _after("user", assigned + _QUOTE, _TOKEN, "USERNAME", unusual, score=0.6)
     link, bookings = _link(cues), "booking confirmation reservation reference locator pnr"

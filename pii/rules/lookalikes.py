@@ -1,10 +1,12 @@
-"""Products, diseases and code, which look like names, hosts and numbers but identify nobody."""
+"""Products, diseases, roles, amounts and code, which look like identifiers but identify nobody."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from pii.languages.language import Language
+from pii.rules.clinical import find_shorthand
+from pii.rules.health_records import SEGMENT
 from pii.spans import Span, outside
 from pii.text.patterns import CAPITALISED, PARTICLE, any_of, any_word, count_digits, word_set
 from pii.text.phrases import plain
@@ -16,7 +18,9 @@ from pii.words.product_names import (
     MEDICINES,
     NAMESAKES,
     PRODUCTS,
+    PROGRAMS,
     RELATIVES,
+    ROLES,
 )
 
 _FLAGS = re.VERBOSE | re.IGNORECASE
@@ -118,18 +122,50 @@ _OF_SOFTWARE = re.compile(r"version|upgrad|updat|build|releas|firmware|install|\
 _NAMESPACE = re.compile(
     r"""\b (?:xmlns(?::\w{1,30})?|schemaLocation) [ ]?=[ ]? ["'] [^"'<>@?]{1,400}+ ["']""", _FLAGS
 )
+_COUNTED = any_of(
+    """units items pieces pcs copies boxes parts rows records lines columns cells entries files
+    pages words characters chars tokens requests queries events errors iterations steps samples
+    users people visitors views clicks downloads subscribers followers votes points miles feet
+    metres meters litres liters gallons tons tonnes pounds lbs grams kg km mg mcg ml iu rpm kwh
+    watts dollars euros usd eur gbp bytes bits [kmgt]i?b [kmg]?hz [kmg]bps px pixels ms
+    milliseconds seconds secs lb oz sq seats licences licenses pallets cases bottles packs
+    sheets"""
+)
+_AMOUNT = r"(?: [1-9]\d{3,8} | [1-9]\d{0,2} (?:[ ]\d{3}){1,2} ) (?![\w/-]|[ .,]\d)"
+_QUANTITY = re.compile(
+    rf"""(?<![\w+#/.-]) (?<!\d[ ]) (?<!\b(?:my|in)[ ]) (?<!\b(?:the|our|his|her)[ ](?=19|20))
+         {_AMOUNT} (?=[ ]{_COUNTED}\b)
+       | \b {any_of("total limit maximum max count quantity qty size capacity costs? price weighs")}
+         (?:[ ](?:is|was|of)|[ ]?[:=])? [ ]? {_AMOUNT}""",
+    _FLAGS,
+)
+# Four digits may be a year, and seven a phone's.
+_BEFORE_PLURAL = re.compile(r"(?<![\w+#/.-])(?<!\d )[1-9]\d{4,5}(?= (?P<noun>[a-z]{3,20})s\b)")
+_ROLE = re.compile(rf"\b {any_of(ROLES)} s? (?:[ ]{any_of(ROLES)}s?){{0,2}} \b", _FLAGS)
+_HL7_STRUCTURE = re.compile(rf"{SEGMENT} | (?<=\|)[A-Z](?=[|\r\n]|\Z)", re.VERBOSE)
+_COMMAND = re.compile(
+    rf"""\b (?-i:{any_of(PROGRAMS)}) (?:[ ]--?[a-z][a-z-]{{0,20}})* \b
+       | \b (?:uid|dsn) (?==)""",
+    _FLAGS,
+)
 # Only these findings yield. What follows a title or a label, or passes a check, never does.
 _GUESSED_NAMES = ("transformer", "gazetteer", "spacy", "capitals")
 _GUESSED_CODES = ("rule:code", "rule:phone", "rule:host", "transformer", "spacy")
+_GUESSED_IN_NOTES = (*_GUESSED_NAMES, "rule:code", "rule:state", "rule:numeric_date", "rule:year")
 
 
 def without_lookalikes(text: str, spans: Sequence[Span], language: Language) -> list[Span]:
     """Drop the guesses that lie wholly in a product's or an illness's name, or in code."""
-    kept = list(spans)
+    kept = _without_runs_into_passwords(text, spans)
     for sources, find in (
         (_GUESSED_NAMES, _find_non_names),
         (_GUESSED_CODES, _find_code),
-        (("rule:url", *_GUESSED_CODES, "rule:random_string", "rule:year"), _find_namespaces),
+        (("rule:code", "rule:phone", "rule:year"), _find_quantities),
+        ((*_GUESSED_NAMES, "rule:name"), _matches(_ROLE)),
+        (_GUESSED_NAMES, _matches(_HL7_STRUCTURE)),
+        (_GUESSED_NAMES, _matches(_COMMAND)),
+        (_GUESSED_IN_NOTES, lambda text, language: find_shorthand(text)),
+        (("rule:url", *_GUESSED_CODES, "rule:random_string", "rule:year"), _matches(_NAMESPACE)),
     ):
         guesses = [s for s in kept if s.source in sources and s.type != "ORGANIZATION"]
         if guesses:
@@ -137,6 +173,18 @@ def without_lookalikes(text: str, spans: Sequence[Span], language: Language) -> 
             spared = set(guesses).difference(outside(guesses, found))
             kept = [span for span in kept if span not in spared]
     return kept
+
+
+def _without_runs_into_passwords(text: str, spans: Sequence[Span]) -> list[Span]:
+    """The model may take "-psunflower", or a command with its password, for one name."""
+    passwords = [span for span in spans if span.source == "rule:command"]
+    starts = {end: span.start for span in passwords for end in range(span.start, span.end + 1)}
+
+    def runs_in(span: Span) -> bool:
+        lead = text[span.start : starts.get(span.end, 0)].rstrip(" '\"")
+        return lead == "p" or bool(_COMMAND.fullmatch(lead))
+
+    return [span for span in spans if not runs_in(span)]
 
 
 @cache
@@ -191,8 +239,15 @@ def _is_identifier(word: str, lexicon: Lexicon) -> bool:
     )
 
 
-def _find_namespaces(text: str, language: Language) -> Iterator[tuple[int, int]]:
-    return (match.span() for match in _NAMESPACE.finditer(text))
+def _matches(pattern: re.Pattern[str]) -> Callable[[str, Language], Iterator[tuple[int, int]]]:
+    return lambda text, language: (match.span() for match in pattern.finditer(text))
+
+
+def _find_quantities(text: str, language: Language) -> Iterator[tuple[int, int]]:
+    yield from (match.span() for match in _QUANTITY.finditer(text))
+    for match in _BEFORE_PLURAL.finditer(text):
+        if language.lexicon.is_only_a_noun(match["noun"]) or match["noun"] in ROLES.split():
+            yield match.span()
 
 
 def _find_code(text: str, language: Language) -> Iterator[tuple[int, int]]:

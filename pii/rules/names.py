@@ -39,9 +39,6 @@ _CLOSED = re.compile(
          (?P<name> {CAPITALISED} (?:[ ]{CAPITALISED}){{0,2}} ) (?=[ ]*(?:["\r\n]|\Z))""",
     _FLAGS,
 )
-_NAME_KEY = re.compile(
-    rf"""["'](?:first|middle|last)["'] [ ]?:[ ]? ["'] (?P<name>{CAPITALISED}) ["']""", _FLAGS
-)
 _DISPLAY_NAME = re.compile(
     rf"""(?:\A|[;,]) [ "']{{0,3}} (?P<name>{_WORDS}(?:,[ ]{_WORDS})?) ["']?[ ]*(?=[;,<(\[\r]|\Z)""",
     _FLAGS,
@@ -120,7 +117,7 @@ class Names:
             is_signed = place == "signing" and (is_short or lexicon.is_given_name(written))
             if is_signed or written.lower() in self._word_names:
                 yield Span(*name.span(place), "NAME", 0.7, "gazetteer")
-        cues = (self._signed, self._greeted, _CLOSED, _NAME_KEY)
+        cues = (self._signed, self._greeted, _CLOSED)
         alone = [match.span("name") for cue in cues for match in cue.finditer(text)]
         for header in self._mail_header.finditer(text):
             shift = header.start("people")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from pii.languages.language import Language
+from pii.rules.fields import IN_WORDS, Headers, is_value
 from pii.spans import Span
-from pii.text.patterns import any_word
 
 Cell = tuple[int, int]
 
@@ -17,19 +17,13 @@ _CELL = {
 }
 _RULING = re.compile(r"[\s|:+=-]*")
 _PADDING = " \t\r\"'*"
-_NOTHING = re.compile(r"n/?a|none|null|nan|unknown|true|false|yes|no|\W*", re.IGNORECASE)
-_IN_WORDS = ("NAME", "LOCATION", "ADDRESS", "USERNAME", "PASSWORD", "SECRET", "EMAIL")
-_PEOPLE = """applicant assignee author buyer caller client cust customer doctor driver emp employee
-    guest holder manager member owner passenger patient payee person pt recipient requester sender
-    spouse student tenant"""
-_NUMBERED = "account acct badge licence license medicaid medicare policy routing"
 _INSERT = re.compile(
     r"""\( (?P<columns>[^()]{1,2000}+) \) \s{0,9} values
         (?P<rows> (?:[\s,]{0,9} \( [^()]{1,2000}+ \))++ )""",
     _FLAGS,
 )
 _SQL_CELL = re.compile(r"""(?:'(?:[^']|'')*+'|[^,'])++""")
-_LONGEST_HEADER, _LONGEST_VALUE = 32, 120
+_LONGEST_VALUE = 120
 _EXPIRY_OR_CODE = r"(?P<DATE> (?:0?[1-9]|1[0-2]) [/|-] (?:20)?\d\d ) | (?P<PIN> \d{3,4} )"
 _AFTER_CARD = re.compile(
     rf"""["']? (?:[ ]?[,;|/\t][ ]{{0,2}}|[ ]|\r?\n) (?:(?:exp\w{{0,7}}|cv\w{{1,2}})[ :.]{{1,3}})?
@@ -71,18 +65,7 @@ def _following(text: str, position: int) -> list[re.Match[str]]:
 
 class Rows:
     def __init__(self, language: Language) -> None:
-        self._language, cues = language, language.cues
-        number = any_word(cues.number_words)
-        labels = {kind: any_word(words) for kind, words in cues.labels.items()}
-        person = any_word(f"{cues.roles} first last middle full legal {_PEOPLE}")
-        # A "home phone" is a phone, but a "product name" is no name.
-        names = rf"(?:{person}[ ])?{labels.pop('NAME')} | first | last | {any_word(_PEOPLE)}"
-        labels["DATE"] += f"|(?:{labels['DATE']}|birth)[ ](?:day|month|year|mm|yy|yyyy)"
-        labels["ID"] += f"|{any_word(cues.holders)}[ ]?{number}|{any_word(_NUMBERED)}"
-        others = "|".join(f"(?P<{kind}>{label})" for kind, label in labels.items())
-        self._header = re.compile(
-            rf"(?P<NAME>{names}) | (?:\w+[ ]){{0,2}}? (?:{others}) (?:[ ]?{number})?", _FLAGS
-        )
+        self._language, self._headers = language, Headers(language.cues)
 
     def find(self, text: str) -> Iterator[Span]:
         lines = [line for line in re.finditer(".+", text) if not _RULING.fullmatch(line[0])]
@@ -92,7 +75,7 @@ class Rows:
                 rows = [_cells(line, delimiter) for line in lines]
                 cells += self._typed(text, rows, delimiter in (r"\t", r"\|"))
         for kind, (start, end) in cells:
-            if _is_value(kind, text[start:end]):
+            if end - start <= _LONGEST_VALUE and is_value(kind, text[start:end]):
                 yield Span(start, end, kind, 0.85, "rule:row")
 
     def _inserted(self, text: str) -> Iterator[tuple[str, Cell]]:
@@ -132,12 +115,7 @@ class Rows:
                 header = kinds
 
     def _type_of(self, cell: str) -> str | None:
-        cell = cell.rpartition(": ")[2]  # "Here it is: name,dob"
-        if len(cell) > _LONGEST_HEADER:
-            return None
-        words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\s_.:#-]+", " ", cell).strip()
-        label = self._header.fullmatch(words)
-        return label and label.lastgroup
+        return self._headers.type_of(cell.rpartition(": ")[2])  # "Here it is: name,dob"
 
 
 def _cells(line: re.Match[str], delimiter: str) -> list[Cell]:
@@ -158,7 +136,7 @@ def _under(header: list[str | None], row: Iterable[Cell]) -> Iterator[tuple[str,
 def _is_ragged_row(text: str, typed: list[tuple[str, Cell]]) -> bool:
     """A row with too few or too many cells has a number where one belongs. Prose has none."""
     return len(typed) > 1 and any(
-        kind not in _IN_WORDS and re.fullmatch(r"[\w+(/.-]{0,4}\d[\d ()/.-]*", text[start:end])
+        kind not in IN_WORDS and re.fullmatch(r"[\w+(/.-]{0,4}\d[\d ()/.-]*", text[start:end])
         for kind, (start, end) in typed
     )
 
@@ -166,9 +144,3 @@ def _is_ragged_row(text: str, typed: list[tuple[str, Cell]]) -> bool:
 def _is_header(cells: list[str]) -> bool:
     labels = [cells[0].rpartition(": ")[2], *cells[1:]]
     return all(len(cell.split()) <= 4 and not re.search(r"\d{3}|[?!@]", cell) for cell in labels)
-
-
-def _is_value(kind: str, cell: str) -> bool:
-    if len(cell) > _LONGEST_VALUE or _NOTHING.fullmatch(cell):
-        return False
-    return len(cell.split()) <= 8 if kind in _IN_WORDS else any(map(str.isdigit, cell))

@@ -1,4 +1,4 @@
-"""Products and medical terms that detectors take for people or places."""
+"""Products, medical terms and roles that detectors take for people or places."""
 
 # Hardly anyone is called by one of these.
 PRODUCTS = """
@@ -34,6 +34,10 @@ PRODUCTS = """
     wayfair webex webpack wechat whatsapp whirlpool wifi wii wikipedia wordpress workday wrangler
     wyze xbox xcode xero xerox xfinity xiaomi xps yeti youtube zalando zanussi zapier zelle
     zenbook zendesk zillow zoom"""
+PROGRAMS = """
+    aws az chmod chown cqlsh curl echo gcloud git grep helm htpasswd keytool ldapsearch mkdir
+    mongodump mongosh mysqladmin mysqldump openssl pg_dump psql redis-cli rsync scp sftp smbclient
+    sqlcmd sqlplus ssh sshpass sudo wget"""
 ACRONYMS = "API DNS IP PDF SIM SMS URL USB VPN"  # in capitals only: Ip and Sim are surnames
 # Widely prescribed medicines, and their brands.
 MEDICINES = """
@@ -60,6 +64,22 @@ GERMS = """
     toxoplasma yersinia"""
 # What a writer calls a relative. They take a capital, and name nobody.
 RELATIVES = "dad daddy granddad grandma grandpa granny mom mommy mum mummy"
+# What forms, contracts and notes call a person in place of a name. None is a common surname.
+ROLES = """
+    accountant admin administrator adviser advisor agent analyst appellant appellee applicant
+    assignee assistant attorney auditor aunt beneficiary billing borrower boyfriend buyer caller
+    candidate caregiver carer caseworker cashier claimant client clinician colleague complainant
+    consultant contractor coordinator counsel counsellor counselor courier coworker creditor
+    customer daughter debtor defendant dentist developer director dispatcher employee employer
+    engineer executor girlfriend grandfather grandmother grantee grantor guarantor guardian
+    helpdesk husband inspector instructor insurer interviewee interviewer landlady landlord
+    lender lessee lessor licensee licensor manager member midwife moderator mortgagee neighbor
+    neighbour operator paramedic participant passenger patient payee payer payroll petitioner
+    pharmacist physician physio plaintiff policyholder prosecutor provider purchaser
+    receptionist recipient recruiter reporter requester resident respondent reviewer sender
+    solicitor spouse student subcontractor subscriber subtenant supervisor supplier support
+    surgeon sysadmin teacher technician tenant therapist trustee uncle user vendor visitor
+    volunteer webmaster wife witness"""
 # People or places are called by these too, so the words around one must show that it is a product.
 NAMESAKES = """
     alexa amazon anker apache arlo audi belkin bing bosch brave brother buick canon casio

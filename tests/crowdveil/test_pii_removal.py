@@ -4,6 +4,8 @@ import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
+import pytest
+
 from crowdveil.settings.pii import PiiSettings
 from crowdveil.stages.records.redact import PiiRemoval
 
@@ -28,6 +30,7 @@ def test_a_draw_paid_for_under_other_detectors_is_kept_and_its_settings_stay_fix
     assert (len(project.labels()), project.charges()) == (8, 1)
 
 
+@pytest.mark.slow
 def test_shards_give_one_warning_of_the_records_that_no_model_read(monkeypatch):
     warnings = []
     monkeypatch.setattr("pii.unread._log.warning", lambda form, *a: warnings.append(form % a))
@@ -36,7 +39,18 @@ def test_shards_give_one_warning_of_the_records_that_no_model_read(monkeypatch):
     )
     redactions = SimpleNamespace(all=dict, add=lambda done: None)
     store = SimpleNamespace(redactions=redactions, hash=lambda *parts: repr(parts))
-    texts = ["het pakket is niet bij mij aangekomen", "it is late", "il mio pacco non è arrivato"]
-    assert PiiRemoval(store, "default", PiiSettings(), executor).remove(texts)[1] == "it is late"
+    texts = ["het pakket is niet bij mij aangekomen", "包裹没有送到", *["it is late"] * 200]
+    removed = PiiRemoval(store, "default", PiiSettings(), executor).remove(texts)
+    assert removed[:3] == ["<UNREAD>", "<UNREAD>", "it is late"]
     [warning] = warnings
     assert "2 of 3 records" in warning
+
+
+@pytest.mark.slow
+def test_a_record_that_no_model_reads_stops_every_run_before_anything_is_published(project):
+    text = "sono gennaro scognamiglio e il mio pacco non è arrivato"
+    project.write_records([*project.records, ("italian", text, project.records[0][2])])
+    project.set(privacy={"pii": "default"})
+    for stopped in (project("run"), project("run")):
+        assert (stopped.status, "no model reads (it: 1)" in stopped.err) == (2, True)
+    assert not list(project.folder.rglob("outbox/*"))

@@ -22,6 +22,8 @@ def test_the_default_needs_neither_pytorch_nor_a_download(tmp_path):
     (tmp_path / "in.csv").write_text("text\nYour agent Destiny hung up.\n")
     script = """
 import sys, flows.cli
+
+pytestmark = pytest.mark.slow
 try:
     flows.cli.main(["redact", sys.argv[1] + "/in.csv", "-o", sys.argv[1] + "/out.csv"])
 finally:

@@ -11,7 +11,8 @@ from crowdveil import shards
 from crowdveil.settings.pii import PiiSettings
 from crowdveil.store import Store
 from pii import Redaction, Redactor
-from pii.unread import warning_of_unread
+from pii.entities import UNREAD
+from pii.unread import UnreadTally, warning_of_unread
 
 CHECKPOINT = 500
 
@@ -31,18 +32,27 @@ class PiiRemoval:
         return f"{self.preset} {self.settings.fingerprint()}"
 
     def remove(self, texts: Sequence[str]) -> list[str]:
-        """The texts after PII removal. Each is redacted once, however often it is asked for."""
+        """The texts after PII removal. Each is redacted once, however often it is asked for.
+
+        A text in a language that no model reads is withheld whole, and many such stop the job.
+        """
         if self.preset == "off" or not texts:
             return list(texts)
         keys, known = self._keys(texts), self.store.redactions.all()
         missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in known}
+        unread = UnreadTally()
         if missing:
             results = zip(missing, self._redact(list(missing.values())), strict=True)
             progress = iter(tqdm(results, "Removing PII", len(missing), unit="text", disable=None))
             while done := list(islice(progress, CHECKPOINT)):
-                self.store.redactions.add(done)
-                known.update(done)
-        return [known[key] for key in keys]
+                for _, result in done:
+                    unread.add([result])
+                # A withheld text is not stored, so the next run counts it again.
+                read = [(key, r.text) for key, r in done if r.language not in r.unread]
+                self.store.redactions.add(read)
+                known.update(read)
+        unread.stop_if_many(of=len(texts))
+        return [known.get(key, f"<{UNREAD}>") for key in keys]
 
     def drop_stale(self, public: Sequence[str]) -> None:
         """Drop the redactions of texts that are neither among the records nor public."""
@@ -50,13 +60,11 @@ class PiiRemoval:
             current = self._keys([*self.store.records.texts(), *public])
             self.store.redactions.remove(stored - set(current))
 
-    def _redact(self, texts: list[str]) -> Iterator[str]:
+    def _redact(self, texts: list[str]) -> Iterator[Redaction]:
         redactor = self.settings.redactor(self.preset)
         if self.executor is None:
-            results = redactor.redact(texts)
-        else:
-            results = warning_of_unread(shards.apply(self.executor, _redact_shard, redactor, texts))
-        return (redaction.text for redaction in results)
+            return redactor.redact(texts)
+        return warning_of_unread(shards.apply(self.executor, _redact_shard, redactor, texts))
 
     def _keys(self, texts: Sequence[str]) -> list[str]:
         return [self.store.hash(self.fingerprint, text) for text in texts]

@@ -9,6 +9,7 @@ import click
 from corpus.errors import InputError
 from corpus.files import refuse_overwriting
 from corpus.tables.decoding import fallback
+from flows.cli.commands._once import option_once
 
 _PATH = click.Path(path_type=Path)
 _PATTERN_FORM = r"--pattern takes TYPE=REGEX, such as 'ORDER=ORD-\d+'."
@@ -21,31 +22,38 @@ _REPLACE_FORM = "--replace takes TYPE=HOW, such as DATE=year or NAME=surrogate."
 @click.option(
     "--text",
     multiple=True,
-    default=["text"],
     metavar="COLUMN",
-    help="A column to redact; repeat for more.  [default: text]",
+    help="A column of prose; repeatable.  [default: text, or those with names such as body]",
 )
-@click.option(
+@click.option("--keep", multiple=True, metavar="COLUMN", help="Copy this as it is; repeatable.")
+@option_once(
     "--preset",
     type=click.Choice(["paper", "default", "strict", "off"]),
     default="default",
-    show_default=True,
-    help="The detectors. With off, only your patterns, deny list and taggers run.",
+    help="The detectors. With off, only your patterns, deny list and taggers run.  "
+    "[default: default]",
 )
 @click.option("--encoding", help="Such as windows-1250, for files that are not Unicode.")
 @click.option("--spans", is_flag=True, help="Add a column that lists what was replaced.")
-@click.option("--html", type=_PATH, help="Also write a private page with the spans highlighted.")
-@click.option("--types", metavar="A,B", help="Mask only these types, such as NAME,EMAIL.")
+@option_once("--html", type=_PATH, help="Also write a private page with the spans highlighted.")
+@click.option("--types", multiple=True, metavar="A,B", help="Mask only these types; repeatable.")
 @click.option("--pattern", multiple=True, metavar="TYPE=REGEX", help="Also mask this; repeatable.")
-@click.option("--allow", type=_PATH, help="A file of phrases to leave standing, one a line.")
-@click.option("--deny", type=_PATH, help="A file of phrases to mask, one a line.")
-@click.option("--model", metavar="NAME", help="A token-classification model: hub name or folder.")
-@click.option("--tagger", multiple=True, type=_PATH, help="A trained tagger's folder; repeatable.")
 @click.option(
+    "--allow",
+    multiple=True,
+    type=_PATH,
+    help="A file of phrases to leave standing, one a line; repeatable.",
+)
+@click.option(
+    "--deny", multiple=True, type=_PATH, help="A file of phrases to mask, one a line; repeatable."
+)
+@option_once("--model", metavar="NAME", help="A token-classification model: hub name or folder.")
+@click.option("--tagger", multiple=True, type=_PATH, help="A trained tagger's folder; repeatable.")
+@option_once(
     "--replacement",
     type=click.Choice(["placeholder", "numbered", "surrogate", "pseudonym"]),
     help="<NAME>, <NAME_1>, an invented name, or <NAME_…> that is the same in every record.  "
-    "[default: placeholder; with --vault, numbered]",
+    "[default: placeholder; with --vault, numbered and tagged]",
 )
 @click.option(
     "--replace",
@@ -53,30 +61,31 @@ _REPLACE_FORM = "--replace takes TYPE=HOW, such as DATE=year or NAME=surrogate."
     metavar="TYPE=HOW",
     help="Another replacement for one type; repeatable. DATE also takes shift and year.",
 )
-@click.option("--person", metavar="COLUMN", help="Shift all of one person's dates alike.")
-@click.option("--key", type=_PATH, help="The file with the secret behind pseudonyms and shifts.")
-@click.option("--vault", type=_PATH, help="Also keep what was replaced, for `crowdveil restore`.")
-@click.option("--id", metavar="COLUMN", help="Names records in --vault and --html.  [default: id]")
-@click.option(
+@option_once("--person", metavar="COLUMN", help="Shift all of one person's dates alike.")
+@option_once("--key", type=_PATH, help="The file with the secret behind pseudonyms and shifts.")
+@option_once("--vault", type=_PATH, help="Also keep what was replaced, for `crowdveil restore`.")
+@option_once("--id", metavar="COLUMN", help="Names records in --vault and --html.  [default: id]")
+@option_once(
     "--language",
     default="auto",
-    show_default=True,
     metavar="CODE",
-    help="The language of every record, such as en, de, es or fr. With auto, each is detected.",
+    help="Every record's language, such as en, de, es or fr. With auto, each is detected.  "
+    "[default: auto]",
 )
 def command(
     *,
     file: Path,
     out: Path,
     text: tuple[str, ...],
+    keep: tuple[str, ...],
     preset: str,
     encoding: str | None,
     spans: bool,
     html: Path | None,
-    types: str | None,
+    types: tuple[str, ...],
     pattern: tuple[str, ...],
-    allow: Path | None,
-    deny: Path | None,
+    allow: tuple[Path, ...],
+    deny: tuple[Path, ...],
     model: str | None,
     tagger: tuple[Path, ...],
     replacement: str | None,
@@ -87,10 +96,10 @@ def command(
     id: str | None,
     language: str,
 ) -> None:
-    """Replace names, places, dates and other identifiers in a file's text columns.
+    """Replace names, places, dates and other identifiers in FILE, which may be a folder or a glob.
 
-    Other columns are copied as they are. Detectors miss things, so read the result before you
-    share it.
+    Every column is cleaned, but for the ids and those that you --keep. Detectors miss things, so
+    read the result before you share it.
     """
     from pii import Redactor
     from pii.detection.user_lists import read_phrases
@@ -99,16 +108,24 @@ def command(
 
     if preset == "off" and not (pattern or deny or tagger):
         raise InputError("--preset off removes nothing without --pattern, --deny or --tagger.")
-    refuse_overwriting([file, allow, deny, key], [out, html, vault])
-    ways = {kind.upper(): ways[-1] for kind, ways in _by_type(replace, _REPLACE_FORM).items()}
+    refuse_overwriting([file, *allow, *deny, key], [out, html, vault])
+    ways = {}
+    for kind, (way, *others) in _by_type(replace, _REPLACE_FORM).items():
+        if set(others) - {way}:
+            raise InputError(f"--replace gives {kind} several replacements. Drop all but one.")
+        ways[kind] = way
     if person and ways.get("DATE") != "shift":
         raise InputError("--person only says whose dates to shift. Add --replace DATE=shift.")
     redactor = Redactor(
         preset,
-        types=None if types is None else types.replace(",", " ").split(),
+        types=",".join(types).replace(",", " ").split() if types else None,
         patterns=_by_type(pattern, _PATTERN_FORM),
-        allow=read_phrases(allow, encoding=fallback(encoding)),
-        deny=read_phrases(deny, encoding=fallback(encoding)),
+        allow=[
+            phrase for path in allow for phrase in read_phrases(path, encoding=fallback(encoding))
+        ],
+        deny=[
+            phrase for path in deny for phrase in read_phrases(path, encoding=fallback(encoding))
+        ],
         model=model,
         taggers=tagger,
         replacement=replacement or ("numbered" if vault else "placeholder"),
@@ -122,6 +139,7 @@ def command(
         file,
         out,
         text=text,
+        keep=keep,
         spans=spans,
         html=html,
         vault=vault,
@@ -138,7 +156,7 @@ def _by_type(options: tuple[str, ...], form: str) -> dict[str, list[str]]:
         kind, equals, value = option.partition("=")
         if not equals:
             raise InputError(form)
-        values.setdefault(kind, []).append(value)
+        values.setdefault(kind.strip().upper(), []).append(value)
     return values
 
 

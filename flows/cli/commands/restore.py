@@ -4,20 +4,22 @@ from pathlib import Path
 
 import click
 
+from flows.cli.commands._once import option_once
+
 _PATH = click.Path(path_type=Path)
 
 
 @click.command("restore")
 @click.argument("file", type=_PATH)
-@click.option("--vault", required=True, type=_PATH, help="The file from `redact --vault`.")
+@option_once("--vault", required=True, type=_PATH, help="The file from `redact --vault`.")
 @click.option("-o", "--out", required=True, type=_PATH, help="The file to write, in any format.")
 @click.option(
     "--text",
     multiple=True,
     metavar="COLUMN",
-    help="A column to restore; repeat for more.  [default: all but the ids]",
+    help="A column to restore; repeat for more.  [default: all]",
 )
-@click.option("--id", metavar="COLUMN", help="The column with the redacted records' ids.")
+@option_once("--id", metavar="COLUMN", help="The column with the redacted records' ids.")
 @click.option("--encoding", help="Such as windows-1250, for files that are not Unicode.")
 def command(
     *,
@@ -30,10 +32,10 @@ def command(
 ) -> None:
     """Put back what `redact --vault` replaced, in its output or in replies to it.
 
-    Each row gets the values of the record with its id or, if the records had no ids, of the record
-    in its place. The result is as private as the original texts.
+    A placeholder's tag names its vault and its record. If a row does not match, nothing is written.
+    The result is as private as the original texts.
     """
-    from pii.files.redact import restore_file
+    from pii.files.restore import restore_file
 
     changed = restore_file(file, vault, out, text=text, id=id, encoding=encoding)
     click.echo(f"Wrote {out}. Rows with values put back: {changed:,}.")

@@ -10,6 +10,7 @@ import click
 from corpus.errors import InputError
 from corpus.files import refuse_overwriting
 from corpus.tables.decoding import fallback
+from flows.cli.commands._once import option_once
 
 if TYPE_CHECKING:
     from pii.taggers import Example
@@ -22,10 +23,10 @@ _tag_names = click.option(
     metavar="[FILE=]O,B-X,…",
     help="The tags that integers stand for, in every file or in the one named.",
 )
-_carrier = click.option("--carrier", type=_PATH, help="Ordinary text to put the disclosures in.")
-_patterns = click.option("--patterns", type=_PATH, help="Your own topics, in place of ours (TOML).")
+_carrier = option_once("--carrier", type=_PATH, help="Ordinary text to put the disclosures in.")
+_patterns = option_once("--patterns", type=_PATH, help="Your own topics, in place of ours (TOML).")
 _size = click.option("--size", type=_COUNT, help="How many examples to generate.  [default: 7000]")
-_text = click.option("--text", default="text", metavar="COLUMN", help="The column of plain text.")
+_text = option_once("--text", default="text", metavar="COLUMN", help="The column of plain text.")
 _encoding = click.option(
     "--encoding",
     callback=lambda context, option, name: fallback(name),
@@ -47,14 +48,16 @@ def command() -> None:
 @_patterns
 @_size
 @_text
-@click.option("--validation", type=_PATH, help="For early stopping; else a tenth is held out.")
-@click.option("--model", help="bilstm-crf (the default), transformer, cps-lstm, lstm or gru.")
+@option_once("--validation", type=_PATH, help="For early stopping; else a tenth is held out.")
+@option_once("--model", help="bilstm-crf (the default), transformer, cps-lstm, lstm or gru.")
 @click.option("--embeddings", help="random, static (with --vectors) or bert.")
-@click.option("--features", metavar="A,B", help="Any of shape, pos, chars and ic; or none.")
-@click.option("--encoder", metavar="NAME", help="A pretrained encoder: hub name or folder.")
-@click.option("--vectors", metavar="FILE", help="Word vectors in GloVe's or word2vec's text form.")
+@click.option(
+    "--features", multiple=True, metavar="A,B", help="Any of shape, pos, chars and ic; or none."
+)
+@option_once("--encoder", metavar="NAME", help="A pretrained encoder: hub name or folder.")
+@option_once("--vectors", metavar="FILE", help="Word vectors in GloVe's or word2vec's text form.")
 @click.option("--fusion", help="How cps-lstm uses its lexicon: attention, average or none.")
-@click.option("--lexicon", type=_PATH, help="More terms for cps-lstm: columns term and type.")
+@option_once("--lexicon", type=_PATH, help="More terms for cps-lstm: columns term and type.")
 @click.option("--freeze", type=int, help="Leave the transformer's lowest N layers as they are.")
 @click.option("--class-weights", help="sqrt, inverse or none, for the models without a CRF.")
 @click.option("--hidden", type=int, help="The width of each direction of a recurrent layer.")
@@ -78,7 +81,7 @@ def train(
     text: str,
     validation: Path | None,
     lexicon: Path | None,
-    features: str | None,
+    features: tuple[str, ...],
     tag_names: tuple[str, ...],
     **options: Any,
 ) -> None:
@@ -93,8 +96,8 @@ def train(
     if not p3p and (carrier or patterns or size):
         raise InputError("--carrier, --patterns and --size are for generated examples. Add --p3p.")
     given = {name: value for name, value in options.items() if value is not None}
-    if features is not None:
-        given["features"] = tuple(name for name in _listed(features) if name != "none")
+    if features:
+        given["features"] = tuple(name for name in _listed(",".join(features)) if name != "none")
     uses_p3p_settings = p3p and given.get("model", SETTINGS.model) == SETTINGS.model
     settings = replace(SETTINGS if uses_p3p_settings else Settings(), **given)
     check_free(out)
@@ -168,7 +171,7 @@ def evaluate(
 @command.command()
 @click.argument("files", nargs=-1, required=True, type=_PATH)
 @click.option("-o", "--out", required=True, type=_PATH, help="The folder for the three splits.")
-@click.option("--map", "label_map", type=_PATH, help="Your own mapping: columns label and type.")
+@option_once("--map", "label_map", type=_PATH, help="Your own mapping: columns label and type.")
 @click.option("--min-mentions", type=_COUNT, default=500, show_default=True, help="To keep a type.")
 @click.option("--cap", type=_COUNT, default=150_000, show_default=True, help="Records per file.")
 @_seed
@@ -235,7 +238,7 @@ def generate(
 
 @command.command()
 @click.argument("file", type=_PATH)
-@click.option("--lexicon", required=True, type=_PATH, help="The terms: columns term and type.")
+@option_once("--lexicon", required=True, type=_PATH, help="The terms: columns term and type.")
 @click.option("-o", "--out", required=True, type=_PATH, help="The file to write.")
 @_text
 @_encoding
@@ -264,6 +267,8 @@ def _read(
     from pii.taggers import read_examples
 
     names = {file: _listed(tags) for file, _, tags in (o.rpartition("=") for o in tag_names)}
+    if len(names) < len(set(tag_names)):
+        raise InputError("--tag-names is given twice for one file. List all its tags at once.")
     spellings = [(str(path), path.name, path.stem, "") for path in files]
     if stray := names.keys() - {name for known in spellings for name in known} - {""}:
         raise InputError(f"--tag-names is given for {min(stray)}, which is not among the files.")

@@ -28,13 +28,15 @@ class Review:
         self, row: int, record_id: str, texts: Mapping[str, str], results: Sequence[Redaction]
     ) -> None:
         name = f"{escape(record_id)} <small>row {row}</small>" if record_id else f"Row {row}"
-        unread = bool(results[0].unread)
+        unread = any(result.unread for result in results)
         if unread:
             name += ' <small class="unread">No model reads its language</small>'
         self._page.write(f"<article{' data-unread' * unread}><h2>{name}</h2>")
         for (column, text), result in zip(texts.items(), results, strict=True):
             self.counts.update(span.type for span in result.spans)
             misses = likely_misses(text, result.spans, language_of(result.language))
+            if not (result.spans or misses or result is results[0] or " " in text):
+                continue  # a label or a count
             self._page.write(
                 f'<section><h3>Original ({escape(column)})</h3><p class="original" dir="auto">'
                 f"{highlight(text, [*result.spans, *misses])}</p>"
@@ -55,6 +57,8 @@ def highlight(text: str, spans: Sequence[Span]) -> str:
                 f'data-score="{span.score:.2f}" data-type="{escape(span.type)}" '
                 f'title="{escape(span.source)}, score {span.score:.2f}"'
             )
+        if "deny" in span.source.split("+"):
+            about = f"data-denied {about}"
         if (phrase := decoded(span.type, written)) != written:
             about = f'data-phrase="{escape(phrase)}" {about}'
         pieces += [escape(text[position : span.start]), f"<mark {about}>{escape(written)}</mark>"]
@@ -67,8 +71,11 @@ def _asset(name: str) -> str:
 
 
 @contextmanager
-def open_review(path: Path) -> Iterator[Review]:
-    """Write the page as rows arrive. The totals come last, and the style sheet lifts them up."""
+def open_review(path: Path, allow: Sequence[str], deny: Sequence[str]) -> Iterator[Review]:
+    """Write the page as rows arrive. The totals come last, and the style sheet lifts them up.
+
+    Its lists start with this run's, so that the files that it saves can replace theirs.
+    """
     script = _asset("page.js")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     head, tail = map(Template, _asset("page.html").split("$records"))
@@ -76,7 +83,8 @@ def open_review(path: Path) -> Iterator[Review]:
         atomic_path(path) as scratch,
         scratch.open("w", encoding="utf-8", errors="replace") as page,
     ):
-        page.write(head.substitute(style=_asset("page.css"), script_digest=digest))
+        lists = {"allow": escape("\n".join(allow)), "deny": escape("\n".join(deny))}
+        page.write(head.substitute(lists, style=_asset("page.css"), script_digest=digest))
         yield (review := Review(page))
         totals = ", ".join(f"{escape(kind)} {n:,}" for kind, n in review.counts.most_common())
         page.write(tail.substitute(totals=totals or "nothing", script=script))

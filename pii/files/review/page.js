@@ -47,21 +47,25 @@ function show(most = limit) {
 
 const tidy = (phrase) => phrase.replace(/\s+/g, " ").trim();
 const phrases = (list) => byId(list).value.split("\n").map(tidy).filter(Boolean);
-const listOf = (mark) => (mark.dataset.type ? "allow" : "deny");
+const listOf = (mark) => (mark.dataset.type && !("denied" in mark.dataset) ? "allow" : "deny");
+const keyOf = (phrase) => phrase.toLowerCase();
 const phraseOf = (mark) => tidy(mark.dataset.phrase ?? mark.textContent);
 
 function markListed() {
-  const listed = { allow: new Set(phrases("allow")), deny: new Set(phrases("deny")) };
+  const listed = {
+    allow: new Set(phrases("allow").map(keyOf)),
+    deny: new Set(phrases("deny").map(keyOf)),
+  };
   for (const mark of main.querySelectorAll("mark")) {
     mark.tabIndex = 0;
     mark.setAttribute("role", "button");
-    mark.setAttribute("aria-pressed", listed[listOf(mark)].has(phraseOf(mark)));
+    mark.setAttribute("aria-pressed", listed[listOf(mark)].has(keyOf(phraseOf(mark))));
   }
   byId("listed").textContent = `(${listed.allow.size} allowed, ${listed.deny.size} denied)`;
 }
 
 function put(list, phrase, wanted) {
-  const others = phrases(list).filter((other) => other !== phrase);
+  const others = phrases(list).filter((other) => keyOf(other) !== keyOf(phrase));
   byId(list).value = [...others, ...(wanted && phrase ? [phrase] : [])].join("\n");
   markListed();
 }
@@ -73,7 +77,7 @@ function press(event) {
   put(listOf(mark), phraseOf(mark), mark.getAttribute("aria-pressed") !== "true");
 }
 
-const saved = { allow: "", deny: "" };
+const saved = { allow: phrases("allow").join("\n"), deny: phrases("deny").join("\n") };
 
 function save(list) {
   const link = document.createElement("a");

@@ -24,7 +24,7 @@ from pii.detection import user_lists
         ({"types": ["X"], "patterns": {"X": "wet"}}, "Ana Lopez is wet", "Ana Lopez is <X>"),
         ({"deny": ["blue café"]}, "BLUE  CAFE, blue cafeteria", "<CUSTOM>, blue cafeteria"),
         ({"deny": {"TEAM": ["$$ ${a.b}", "true"]}}, "a $$ ${a.b} true", "a <TEAM> <TEAM>"),
-        ({"deny": "蓝鸟"}, "the 蓝鸟计划", "the <CUSTOM>计划"),
+        ({"deny": "蓝鸟"}, "这个蓝鸟计划", "这个<CUSTOM>计划"),
         ({"allow": ["paris"]}, "I met Paris Hilton", "I met <NAME>"),
         ({"allow": ["paris"]}, "a flight to Paris or Rome", "a flight to Paris or <LOCATION>"),
         (
@@ -106,9 +106,27 @@ def test_it_is_a_spacy_pipeline(default, tmp_path):
     assert [span.label_ for span in doc.spans["pii"]] == ["NAME", "CUSTOM", "EMAIL"]
 
 
+@pytest.mark.slow
 def test_building_a_redactor_loads_nothing_heavy():
     code = (
         "import sys, pii, pii.files, crowdveil.settings.pii; pii.Redactor('strict');"
         "print({'spacy', 'torch', 'onnxruntime', 'faker', 'prefect'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(
+    ("phrase", "text", "expected"),
+    [
+        ("zorvex", "the zorvexian plan at myzorvex2", "the <CUSTOM> plan at <CUSTOM>"),
+        ("Blue Heron", "BlueHeron, blue_heron, blue-heron", "<CUSTOM>, <CUSTOM>, <CUSTOM>"),
+        ("Kranich", "das Kranichprojekt", "das <CUSTOM>"),
+        ("Ann", "AnnLog, planning", "<CUSTOM>, planning"),
+        ("Mark", "the market", "the market"),
+    ],
+)
+def test_a_denied_phrase_inside_a_word_is_masked_or_reported(
+    masked, caplog, phrase, text, expected
+):
+    assert masked(text, Redactor("off", deny=[phrase])) == expected
+    assert ("left standing" in caplog.text) == (phrase.lower() in expected)

@@ -12,6 +12,8 @@ from pii import Redactor
 from pii.spans import Span
 from pii.text.folding import fold
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("text", "expected"),

@@ -7,6 +7,8 @@ from pii import Redactor
 from pii.languages.language import english
 from pii.ner import spacy_model as spacy_ner
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def paper(spacy_model):

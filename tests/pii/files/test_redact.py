@@ -1,18 +1,15 @@
-"""`crowdveil redact`, and the `[pii]` table."""
+"""`crowdveil redact`."""
 
 import json
 import re
 from pathlib import Path
 
 import pytest
-from pydantic import ValidationError
 
-from corpus import InputError
-from crowdveil.settings.pii import PiiSettings
 from tests.pii.kit import rows
 
 
-def test_columns_are_redacted_or_copied_and_empty_rows_stay(redact):
+def test_columns_are_redacted_and_empty_rows_stay(redact):
     content = "ID;Subject;Body\n007;🌧 Ana Lopez;mail a@example.org\n008;;\n"
     options = ["-o", "out.jsonl", "--text", "subject", "--text", "body", "--spans"]
     status, said = redact(content, *options)
@@ -25,7 +22,6 @@ def test_columns_are_redacted_or_copied_and_empty_rows_stay(redact):
     ]
     assert second == {"ID": "008", "Subject": "", "Body": "", "spans": []}
     assert "first at row 3" in said
-    assert "seems to hold" not in said
 
 
 def test_spans_have_the_documented_keys_in_a_csv_too(redact):
@@ -34,13 +30,68 @@ def test_spans_have_the_documented_keys_in_a_csv_too(redact):
     assert span == {"start": 5, "end": 18, "type": "EMAIL", "score": 1.0, "source": "rule:email"}
 
 
-def test_pii_in_other_columns_earns_a_warning_that_does_not_quote_it(redact):
-    lines = ["ok,Zorvex,open,2024-05-01,"] * 250 + ["ok,Zorvex,open,2024-05-01,zq@example.org"]
-    content = "text,name,status,created,Quillane\n" + "\n".join(lines)
-    status, said = redact(content, "-o", "out.csv", "--types", "EMAIL")
-    assert status == 0
-    assert set(re.findall(r"column (\S+) seems", said)) == {"'name'", "5"}
-    assert not re.search("Zorvex|zq@|Quillane", said)
+PEOPLE = """id,name,Customer ID,created_by,homePhone,plan,amount,Quillane,text
+1,Long Sky,77,sunny,5550142,gold,12.50,write to zq@example.org,Sky is out until the plan ends
+"""
+
+
+def test_every_column_is_cleaned_and_a_telling_header_masks_its_whole_cell(redact):
+    assert redact(PEOPLE, "-o", "out.csv", "--spans")[0] == 0
+    *cells, spans = rows("out.csv")[0].values()
+    assert cells == [
+        *("1", "<NAME>", "<ID>", "<USERNAME>", "<PHONE>", "gold", "12.50", "write to <EMAIL>"),
+        "<NAME> is out until the plan ends",
+    ]
+    assert [(span["start"], span["end"]) for span in json.loads(spans)] == [(0, 3)]
+
+
+def test_columns_are_kept_by_name_and_types_limit_the_headers_too(redact):
+    redact(PEOPLE, "-o", "out.csv", "--keep", "customer_id", "--keep", "quillane")
+    [row] = rows("out.csv")
+    assert (row["Customer ID"], row["name"]) == ("77", "<NAME>")
+    assert row["Quillane"] == "write to zq@example.org"
+    redact(PEOPLE, "-o", "out.csv", "--types", "PHONE")
+    assert [rows("out.csv")[0][name] for name in ("name", "homePhone")] == ["Long Sky", "<PHONE>"]
+
+
+def test_a_column_that_is_named_for_a_person_may_hold_their_words(redact):
+    redact("customer,agent\nwhere is my parcel,Joy\n", "-o", "out.csv")
+    assert rows("out.csv") == [{"customer": "where is my parcel", "agent": "<NAME>"}]
+    options = ["--text", "customer", "--text", "surname", "--spans"]
+    redact(
+        "customer,surname,customer_id\nrefund please,Long,abc\nlate,,\n", "-o", "out.csv", *options
+    )
+    assert [*rows("out.csv")[0].values()][:3] == ["refund please", "<NAME>", "<ID>"]
+
+
+@pytest.mark.parametrize(
+    ("header", "value", "options", "written"),
+    [
+        ("id", "4242424242424242", "", None),
+        ("id", "3f2b8c1e-9d4a-4e6f-8a7b-1c2d3e4f5a6b", "", None),
+        ("Ticket No", "SUP-2025550143", "", None),
+        ("id", "zq@example.org", "", "<EMAIL>"),
+        ("id", "+1 202 555 0143", "", "<PHONE>"),
+        ("id", "cv_Marta_Lindqvist.txt", "", "<NAME>"),
+        ("phone", "2025550143", "--id phone", "<PHONE>"),
+    ],
+)
+def test_the_id_stays_unless_it_is_a_personal_detail(redact, header, value, options, written):
+    redact(f"{header},text\n{value},late\n", "-o", "out.csv", *options.split())
+    assert rows("out.csv")[0][header] == (written or value)
+
+
+def test_repeated_options_add_up(redact):
+    for name, phrase in zip(
+        "abcd", ["kettle", "lamp", "a@example.org", "b@example.org"], strict=True
+    ):
+        Path(name).write_text(phrase)
+    options = "--deny a --deny b --allow c --allow d --types EMAIL --types PHONE -o out.csv"
+    redact(
+        "text\nkettle lamp a@example.org b@example.org c@example.org 202-555-0143", *options.split()
+    )
+    [row] = rows("out.csv")
+    assert row["text"] == "<CUSTOM> <CUSTOM> a@example.org b@example.org <EMAIL> <PHONE>"
 
 
 def test_the_options_reach_the_redactor(redact):
@@ -60,6 +111,11 @@ def test_the_options_reach_the_redactor(redact):
         ("", "", "is empty"),
         ("text\n", "", "no rows"),
         ("Zorvex owes 4471\nso does he\n", "", "no column 'text'"),
+        ("text,Zorvex@example.org\na,b\n", "", "name of column 2"),
+        ("text\na\n", "--text text --keep text", "both name"),
+        ("text\na\n", "--model a --model b", "given several"),
+        ("text\na\n", "--language en --language de", "given several"),
+        ("text\na\n", "--replace DATE=year --replace date=shift", "several replacements"),
         ("text,spans\na,b\n", "--spans", "already"),
         ("text\na\n", "-o in.csv", "named twice"),
         ("text\na\n", "-o out.doc --html page.html", "extension"),
@@ -85,58 +141,3 @@ def test_bad_input_exits_2_and_writes_nothing(redact, content, options, message)
     assert "Zorvex" not in said
     assert [path.name for path in Path().iterdir()] == ["in.csv"]
     assert Path("in.csv").read_text() == content
-
-
-def table(folder, **values):
-    return PiiSettings.model_validate(values, context={"folder": folder})
-
-
-def test_the_table_builds_its_redactor(masked, tmp_path):
-    (tmp_path / "deny.txt").write_text("wet\n")
-    settings = table(
-        tmp_path,
-        types=["EMAIL"],
-        deny={"TEAM": ["blue"]},
-        deny_file="deny.txt",
-        replacement="numbered",
-    )
-    text = masked("blue wet a@example.org 3 May", settings.redactor("default"))
-    assert text == "<TEAM_1> <CUSTOM_1> <EMAIL_1> 3 May"
-    assert not settings.crosses_records
-    assert "blue" not in repr(settings)
-    assert table(tmp_path, replacement="pseudonym").crosses_records
-    with pytest.raises(InputError, match="key"):
-        table(tmp_path, replacement="pseudonym").redactor("default")
-    assert table(tmp_path, replacements={"NAME": "pseudonym"}).crosses_records
-    with pytest.raises(InputError, match="only the pseudonym"):
-        table(tmp_path, replacements={"DATE": "shift"}, key="deny.txt").redactor("default")
-    with pytest.raises(ValidationError):
-        table(tmp_path, denny=["a"])
-
-
-def test_the_fingerprint_follows_every_key_and_the_files_that_they_name(tmp_path):
-    (tmp_path / "folder").mkdir()
-    values = {
-        "types": ["NAME"],
-        "patterns": {"X": "x"},
-        "allow": ["a"],
-        "deny": ["a"],
-        "replacement": "numbered",
-        "replacements": {"DATE": "year"},
-        "language": "de",
-    }
-    named = {
-        "allow_file": "folder/file",
-        "deny_file": "folder/file",
-        "key": "folder/file",
-        "model": "folder",
-        "taggers": ["folder"],
-    }
-    assert {*values, *named} == set(PiiSettings.model_fields)
-    prints = [table(tmp_path, **{key: value}).fingerprint() for key, value in values.items()]
-    for content in ("one", "two"):
-        (tmp_path / "folder/file").write_text(content)
-        prints += [table(tmp_path, **{key: value}).fingerprint() for key, value in named.items()]
-    prints.append(PiiSettings().fingerprint())
-    assert len(set(prints)) == len(prints)
-    assert prints[-1] == table(tmp_path).fingerprint()

@@ -7,6 +7,8 @@ import pytest
 from tests.crowd.market_kit import chromium
 from tests.pii.kit import rows
 
+pytestmark = pytest.mark.slow
+
 RECORDS = f"""id,text
 t-1,mail help@example.org about it
 t-2,it took five years
@@ -24,8 +26,8 @@ def browser():
 
 @pytest.fixture
 def open_page(browser, redact):
-    def open_page(records=RECORDS, **options):
-        redact(records, *RULES, "--html", "page.html")
+    def open_page(records=RECORDS, *lists, **options):
+        redact(records, *RULES, *lists, "--html", "page.html")
         tab = browser.new_page(**options)
         tab.goto(Path("page.html").resolve().as_uri())
         return tab
@@ -37,6 +39,13 @@ def open_page(browser, redact):
 
 def shown(tab):
     return [heading.split()[0] for heading in tab.locator("article h2").all_inner_texts()]
+
+
+def save_lists(tab):
+    for name in ("allow.txt", "deny.txt"):
+        with tab.expect_download() as download:
+            tab.get_by_role("button", name=f"Save {name}").click()
+        download.value.save_as(name)
 
 
 def test_a_record_shows_its_id_scores_and_replaced_text_and_runs_nothing(open_page):
@@ -78,16 +87,25 @@ def test_the_lists_that_the_page_saves_change_the_next_run(open_page, redact):
     )
     tab.get_by_role("button", name="Deny the selected text").click()
     tab.get_by_text("(1 allowed, 2 denied)").click()
-    for name in ("allow.txt", "deny.txt"):
-        with tab.expect_download() as download:
-            tab.get_by_role("button", name=f"Save {name}").click()
-        download.value.save_as(name)
+    save_lists(tab)
     redact(RECORDS, *RULES, "--allow", "allow.txt", "--deny", "deny.txt")
     assert [row["text"] for row in rows("out.csv")[:3]] == [
         "mail help@example.org about it",
         "it <CUSTOM> <DURATION>",
         "ask <CUSTOM> about <PHONE>",
     ]
+
+
+def test_a_second_round_keeps_the_lists_of_the_first(open_page):
+    Path("allow.txt").write_text("help@example.org\n")
+    Path("deny.txt").write_text("TOOK\nabout\n</textarea> $style\n")
+    tab = open_page(RECORDS, "--allow", "allow.txt", "--deny", "deny.txt")
+    tab.get_by_role("button", name="Quillane").click()
+    tab.get_by_role("button", name="took").click()  # takes it off the deny list
+    tab.get_by_text("(1 allowed, 3 denied)").click()
+    save_lists(tab)
+    assert Path("allow.txt").read_text() == "help@example.org\n"
+    assert Path("deny.txt").read_text() == "about\n</textarea> $style\nQuillane\n"
 
 
 def test_a_long_file_comes_a_page_at_a_time_and_prints_whole(open_page):

@@ -1,9 +1,11 @@
 """`redact --vault` and `restore`."""
 
+import re
 from pathlib import Path
 
 import pytest
 
+from corpus import InputError
 from pii import Redactor, restore
 from tests.pii.kit import rows
 
@@ -31,24 +33,95 @@ def test_the_output_comes_back_to_the_character(redact, put_back, way):
     assert [Path(name).stat().st_mode & 0o077 for name in ("vault", "back.csv")] == [0, 0]
 
 
+def placeholders(name="out.csv"):
+    """The first name's placeholder in each row."""
+    return [re.search(r"<NAME_1_\w+>", row["text"])[0] for row in rows(name)]
+
+
 def test_a_reply_gets_the_values_of_its_own_record(redact, put_back):
     redact(TICKETS, "-o", "out.csv", "--vault", "vault")
-    replies = "ticket,reply\nb,Dear <NAME_1>\na,<NAME_2> and <NAME_1>; <NAME_7>\nb,no one\n"
+    a, b = placeholders()
+    second, seventh = a.replace("_1_", "_2_"), a.replace("_1_", "_7_")
+    replies = f"ticket,reply\nb,Dear {b}\na,{second} and {a}; {seventh}\nb,no one\n"
     status, said = put_back(replies, "--id", "ticket")
     assert [row["reply"] for row in rows("back.csv")] == [
         "Dear Renée Dubois",
-        "Ana Lopez and Tamsin Okoro; <NAME_7>",
+        f"Ana Lopez and Tamsin Okoro; {seventh}",
         "no one",
     ]
     assert (status, "(1, the first at row 3)" in said) == (0, True)
 
 
-@pytest.mark.parametrize(("column", "warns"), [("text", True), ("reply", False)])
-def test_another_files_vault_brings_a_warning_if_a_text_shows_it(redact, put_back, column, warns):
-    redact(TICKETS + "c,thanks,cards\n", "-o", "out.csv", "--vault", "vault")
-    assert "another file's vault" not in put_back(Path("out.csv").read_text())[1]
-    _, said = put_back(f"id,{column}\na,Hi <NAME_1>\nc,thanks\n")
-    assert ("another file's vault" in said) == warns
+@pytest.mark.parametrize("records", [TICKETS, "text\nask Tamsin Okoro\nask Renée Dubois\n"])
+def test_replies_with_no_ids_find_their_records_in_any_order(redact, put_back, records):
+    redact(records, "-o", "out.csv", "--vault", "vault")
+    a, b = placeholders()
+    assert put_back(f"reply\nDear {b}\nno one\nDear {a}\n")[0] == 0
+    replies = [row["reply"] for row in rows("back.csv")]
+    assert replies == ["Dear Renée Dubois", "no one", "Dear Tamsin Okoro"]
+
+
+@pytest.mark.parametrize(
+    "replies",
+    [
+        "id,reply\na,Dear {b}\nb,Dear {a}",
+        "id,reply\na,Dear {other}",
+        "id,reply\na,Dear <NAME_1>",
+        "reply\nDear {other}",
+        "reply\n{a} and {b}",
+    ],
+)
+def test_a_placeholder_of_another_record_or_vault_is_refused(redact, put_back, replies):
+    redact(TICKETS, "-o", "other.csv", "--vault", "other")
+    redact(TICKETS, "-o", "out.csv", "--vault", "vault")
+    (a, b), other = placeholders(), placeholders("other.csv")[0]
+    status, said = put_back(replies.format(a=a, b=b, other=other))
+    assert (status, "row 2 has a placeholder" in said) == (2, True)
+    assert not Path("back.csv").exists()
+
+
+def test_a_second_run_keeps_the_tags_only_of_records_whose_values_are_the_same(redact):
+    redact(TICKETS, "-o", "out.csv", "--vault", "vault")
+    Path("allow.txt").write_text("Ana Lopez")
+    redact(TICKETS, "-o", "again.csv", "--vault", "vault", "--allow", "allow.txt")
+    pairs = zip(placeholders(), placeholders("again.csv"), strict=True)
+    assert [first == second for first, second in pairs] == [False, True]
+
+
+def test_a_tag_does_not_show_that_two_records_hold_the_same_name(redact):
+    redact("text\nask Ana Lopez\nask Ana Lopez\n", "-o", "out.csv", "--vault", "vault")
+    assert len(set(placeholders())) == 2
+
+
+def test_invented_names_in_the_wrong_order_or_from_another_vault_are_refused(redact, put_back):
+    records = "text\nask Ana Lopez\nask Bo Okoro\n"
+    redact(records, "-o", "out.csv", "--vault", "vault", "--replacement", "surrogate")
+    first, second = (row["text"] for row in rows("out.csv"))
+    assert "invented for another record" in put_back(f"reply\n{second}!\n{first}!\n")[1]
+    assert "hardly any row" in put_back("reply\nHi Zorvex\nHi Quillane\n")[1]
+    assert not Path("back.csv").exists()
+
+
+def test_an_id_that_was_masked_still_finds_its_record(redact, put_back):
+    redact("id,text\na@example.org,late\nb@example.org,wet\n", "-o", "out.csv", "--vault", "vault")
+    assert "example" not in Path("out.csv").read_text()
+    assert put_back(Path("out.csv").read_text())[0] == 0
+    assert rows("back.csv") == rows("in.csv")
+
+
+def test_from_python_a_reply_or_an_original_of_another_record_is_refused():
+    texts = ["ask Ana Lopez", "ask Bob Okoro"]
+    ana, bob = Redactor(replacement="restorable").redact(texts)
+    reply = f"Dear {ana.stand_ins[0]}"
+    assert restore(reply, texts[0], ana) == "Dear Ana Lopez"
+    with pytest.raises(InputError, match="another record"):
+        restore(reply, texts[1], bob)
+    with pytest.raises(InputError, match="another text"):
+        restore(reply, texts[1], ana)
+    [numbered] = Redactor(replacement="numbered").redact(texts[:1])
+    assert restore("Dear <NAME_1>", texts[0], numbered) == "Dear Ana Lopez"
+    with pytest.raises(InputError, match="another record"):
+        restore("Dear <NAME_1> and <NAME_2>", texts[0], numbered)
 
 
 def test_from_python_a_surrogates_first_name_comes_back_and_a_shared_placeholder_does_not():
@@ -62,7 +135,7 @@ def test_from_python_a_surrogates_first_name_comes_back_and_a_shared_placeholder
 @pytest.mark.parametrize(
     ("records", "replies", "message"),
     [
-        (TICKETS, "reply\n<NAME_1>\n<NAME_1>\n", "no column 'id'"),
+        (TICKETS, "reply\nHi\nHi\n", "no column 'id'"),
         (TICKETS, "id,reply\nZorvex,<NAME_1>\n", "no record with the id of row 2"),
         ("text\nask Ana Lopez\nask Bo Okoro\n", "reply\n<NAME_1>\n", "only by their order"),
     ],
@@ -70,7 +143,7 @@ def test_from_python_a_surrogates_first_name_comes_back_and_a_shared_placeholder
 def test_a_row_that_cannot_be_matched_gets_no_strangers_name(
     redact, put_back, records, replies, message
 ):
-    redact(records, "-o", "out.csv", "--vault", "vault")
+    redact(records, "-o", "out.csv", "--vault", "vault", "--replacement", "surrogate")
     status, said = put_back(replies)
     assert (status, message in said, "Zorvex" in said) == (2, True, False)
     assert not Path("back.csv").exists()
@@ -85,14 +158,3 @@ def test_another_files_vault_is_not_overwritten_and_a_damaged_one_is_refused(red
         Path("vault").write_text(content)
         status, said = put_back("id,reply\na,<NAME_1>\n")
         assert (status, message in said) == (2, True)
-
-
-def test_a_column_or_a_phrase_that_every_file_shares_hides_no_wrong_vault(redact, put_back):
-    texts = ["Mail a@example.org", "Lost card of b@example.org", "Refund c@example.org"]
-    lines = "".join(f"{n},p{n}@example.org,{text}\n" for n, text in enumerate(texts))
-    columns = ("--text", "contact", "--text", "text")
-    redact("id,contact,text\n" + lines, *columns, "-o", "out.csv", "--vault", "vault")
-    redacted = Path("out.csv").read_text()
-    assert "another file's vault" not in put_back(redacted)[1]
-    other = redacted.replace("Lost", "New").replace("Refund", "Charge")
-    assert "another file's vault" in put_back(other)[1]

@@ -2,6 +2,7 @@
 
 import importlib.util
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +11,8 @@ from pii import Redactor, languages
 from pii.languages.language import described, language_of
 from pii.languages.passages import split_by_language
 from tests.pii.kit import check_masks, rows
+
+pytestmark = pytest.mark.slow
 
 CASES = {
     "de": [
@@ -88,27 +91,56 @@ def test_the_languages_of_a_records_lines(text, codes):
     assert [passage.language.code for passage in split_by_language(text)] == codes.split()
 
 
-def test_with_no_model_it_errs_towards_masking_and_counts_the_records(redact):
-    texts = [
-        "sono Zorvex Quillane e il mio pacco non è arrivato: zq@example.org",
-        "Посылка для Дмитрия Орлова не пришла",
-        "the parcel is late",
-    ]
-    status, said = redact("\n".join(["text", *texts]), "-o", "out.csv")
-    italian, russian, english = (row["text"] for row in rows("out.csv"))
-    assert italian == "sono <NAME> e il mio pacco non è arrivato: <EMAIL>"
-    assert russian.endswith(" для <NAME> не пришла")
-    assert (status, english) == (0, texts[2])
-    assert "NAMES MAY BE LEFT in 2 of 3 records" in said
-    assert "(it: 1, ru: 1)" in said
+ITALIAN = "sono gennaro scognamiglio e il mio pacco non è arrivato"
 
 
-def test_a_missing_model_is_a_warning_unless_its_language_was_named(redact, monkeypatch):
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        (ITALIAN, "it"),
+        ("Посылка для Дмитрия Орлова не пришла", "ru"),
+        ("nazywam się bożydar wrona i moja paczka nie dotarła", "pl"),
+        ("我给欧阳修远寄的包裹一直没有送到，请帮我查一下现在在哪里", "zh"),
+    ],
+)
+def test_a_record_that_no_model_reads_stops_the_command(redact, text, code):
+    status, said = redact(f"text\nthe parcel is late\n{text}\n", "-o", "out.csv")
+    assert (status, Path("out.csv").exists()) == (2, False)
+    assert f"1 of 2 records (such as row 3) are in a language that no model reads ({code}" in said
+    assert "--language and --model" in said
+
+
+def test_a_stray_record_or_line_is_masked_whole_and_stops_nothing(redact):
+    quoted = "Please see what they wrote to me about the order, which I have pasted here below."
+    quoted += " It has been a long wait, and I would like to have my money back.\n"
+    lines = ["text", ITALIAN, f'"{quoted}Посылка для Дмитрия Орлова не пришла"', *["late"] * 100]
+    status, said = redact("\n".join(lines), "-o", "out.csv")
+    assert [row["text"] for row in rows("out.csv")[:3]] == ["<UNREAD>", f"{quoted}<UNREAD>", "late"]
+    assert (status, "2 of 102 records (such as row 2)" in said) == (0, True)
+
+
+def test_short_or_mixed_english_stops_nothing(redact):
+    texts = ["ok", "ciao bella", "pasta al dente", "per se", "na na na", "lorem ipsum", "ETA?"]
+    texts += ["play la vita è bella for me", "add con te partirò to my playlist", "ty vm, np"]
+    status, _ = redact("\n".join(["text", *(f'"{text}"' for text in texts)]), "-o", "out.csv")
+    assert (status, "UNREAD" in Path("out.csv").read_text()) == (0, False)
+
+
+def test_a_file_of_short_texts_in_another_script_stops_too(redact):
+    status, said = redact("text\n包裹没有送到\n请退款\n", "-o", "out.csv")
+    assert (status, "2 of 2 records are in a language" in said) == (2, True)
+
+
+def test_a_few_words_that_no_model_reads_lose_all_but_the_commonest(masked):
+    assert masked("non sono scognamiglio") == "non sono <NAME>"
+    assert masked("我是陳大文，請退款。") == "我是<NAME>，請退款。"
+
+
+def test_a_missing_model_stops_with_the_command_that_installs_it(redact, monkeypatch):
     monkeypatch.setitem(vars(language_of("de")), "model", "de_absent")
     text = "Die Rechnung für Zorvex Quillane ist leider falsch"
     status, said = redact(f"text\n{text}\n", "-o", "out.csv")
-    assert rows("out.csv") == [{"text": "Die Rechnung für <NAME> ist leider falsch"}]
-    assert (status, "spacy download de_absent" in said) == (0, True)
+    assert (status, "spacy download de_absent" in said) == (2, True)
     with pytest.raises(InputError, match="spacy download de_absent"):
         next(Redactor(language="de").redact([text]))
 

@@ -11,6 +11,8 @@ from pii import Redactor
 from pii.entities import type_of_label
 from pii.ner import runtime
 
+pytestmark = pytest.mark.slow
+
 SENTENCE = "she takes zorvex with her tea"
 
 
@@ -112,6 +114,8 @@ def test_a_model_that_does_not_convert_runs_in_pytorch(masked, tmp_path, monkeyp
     redactor = Redactor(model=save_model(tmp_path, "Bert"), types=["DRUG"])
     assert masked(SENTENCE, redactor) == "she takes <DRUG> with her tea"
     assert "does not convert" in caplog.text
+    monkeypatch.delattr(runtime, "_export")  # a later load does not try again
+    assert runtime.load_model.__wrapped__(str(tmp_path)).labels == ["O", "B-drug"]
 
 
 def test_a_model_with_no_trained_head_is_refused(masked, tmp_path):

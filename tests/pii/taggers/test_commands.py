@@ -11,6 +11,8 @@ from pii.taggers import load_tagger, read_examples
 from pii.taggers.detectors import open_detector
 from pii.taggers.examples import write_examples
 
+pytestmark = pytest.mark.slow
+
 QUICK = "--hidden 32 --epochs 7 --learning-rate 0.02"
 FORMAT_1 = Path(__file__).with_name("format_1")
 

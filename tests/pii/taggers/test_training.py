@@ -17,6 +17,8 @@ from pii.taggers.networks.heads import class_weights
 from pii.taggers.networks.vectors import read_vectors
 from pii.taggers.networks.words import information_content, word_shape
 
+pytestmark = pytest.mark.slow
+
 FORMAT_1 = Path(__file__).with_name("format_1")
 QUICK = {"epochs": 7, "learning_rate": 0.02, "window": 32}
 SMALL = QUICK | {"hidden": 32}

@@ -1,0 +1,203 @@
+"""Passwords that no label stands beside: in commands, as phrases, or some words away."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import groupby, takewhile
+
+from mnemonic import Mnemonic
+
+from pii.languages.language import Language
+from pii.rules.base import Rule
+from pii.spans import Span
+from pii.text.patterns import FUNCTION_WORDS, any_of, any_word, word_set
+from pii.words.product_names import PRODUCTS
+
+_FLAGS = re.VERBOSE | re.IGNORECASE
+_ARGUMENT = r"""["']? (?P<value> (?<=") [^"\n]{1,200} (?=") | (?<=') [^'\n]{1,200} (?=')
+                               | [^\s"'`<-] [^\s`]{0,200} (?<![.,;)]) )"""
+
+
+def _after(name: str, before: str, needs: str) -> Rule:
+    return Rule(name, "PASSWORD", rf"(?<![\w-]) (?:{before}) {_ARGUMENT}", 0.95, needs=needs)
+
+
+def _flag(programs: str, flag: str) -> Rule:
+    """Elsewhere the same letter means a port or a path, so the program must be named."""
+    arguments = r"(?:[^\n|;]|\\\n){0,300}?"
+    return _after("command", rf"{any_of(programs)} \b {arguments} [ ] {flag}", any_of(programs))
+
+
+RULES = (
+    _flag("curl", r"(?:-[a-z]{0,3}u[ ]?|--(?:proxy-)?user[ =]) (?=\S{1,200}:)"),
+    _flag("http https httpie", r"(?:-a|--auth)[ =] (?=\S{1,200}:)"),
+    _flag(r"mysql\w{0,8} mariadb 7za? unrar rar", r"(?-i:-p)"),
+    _flag(r"sshpass login mongo\w{0,8} cqlsh cypher-shell useradd xfreerdp", r"(?-i:-p[ ]?|/p:)"),
+    _flag(r"sqlcmd bcp isql zip unzip ipmitool mosquitto_\w{3}", r"(?-i:-P)[ ]?"),
+    _flag(r"redis-cli valkey-cli", r"(?:(?-i:-a)|auth)[ ]"),
+    _flag(r"ldap[a-z]{3,6}", r"(?-i:-w)[ ]?"),
+    _flag("ssh-keygen", r"(?-i:-[NP])[ ]"),
+    _flag("smbclient rpcclient", r"-U[ ]? (?=\S{1,200}%)"),
+    _flag("lftp", r"-u[ ] (?=\S{1,200},)"),
+    _flag("openssl", r"(?:pass:|-k[ ])"),
+    _after("command", r"htpasswd[ ]-\w{0,3}b\w{0,3} (?:[ ]\S{1,200}){2} [ ]", "htpasswd"),
+    _after("command", r"(?:add_user|change_password)[ ]\S{1,100}[ ]", "add_user|change_pass"),
+    _after("command", r"pass[ ] (?=\S{0,60}[a-z]{3}\S{0,60}\d)", "pass "),
+    _after("command", r"net[ ]use [^\n]{1,200}? /user:\S{1,100}[ ] (?![/*])", "/user:"),
+    _after("command", r"(?:sqlplus|expdp|impdp|rman)[ ](?:-\w[ ])? (?=\w{1,60}/)", r"\w/"),
+    _after(
+        "command",
+        r"""--? (?:\w{1,20}[.-]){0,3} (?:pass(?:word|wd|phrase)?|pwd?|storepass|keypass|token|secret
+                                        |api-?key) [ =]
+          | (?:\w{1,40}_)? (?:[a-z]{0,20}pass(?:word|wd|phrase)|sshpass) =
+          | \w{1,40}_ (?:pass|pwd?|auth|token|secret|(?-i:KEY)) [ ]?=[ ]? (?!none|null|true|false)
+          | identified [ ] (?:with[ ]\w{1,40}[ ])? by [ ] (?=["'])
+          | requirepass [ ] | masterauth [ ]
+          | convertto-securestring [ ] (?:-string[ ])? | authorization"?:[ ]"?basic [ ]""",
+        "pass|pw|token|secret|key|auth|identified|securestring",
+    ),
+    _after(
+        "command",
+        r"echo [ ] (?=[^|\n]{1,200} \| [^|\n]{0,200}? (?:chpasswd|sudo[ ]-S|-stdin))",
+        "echo ",
+    ),
+    _after("command", r"""(?:\w{0,10}auth[ ]?=?[ ]?\( ["'][^"'\n]{1,100}["'] ,[ ]?)""", "auth"),
+    Rule(
+        "connection",
+        "PASSWORD",
+        r"""(?<![\w.+/-]) (?!mailto|sip|https?:) [a-z][\w.-]{0,60} (?: : | (?<=thin):\w{1,60}/ )
+            (?P<value> [^\s/:@]{3,100} ) @ (?=[\w(/-])""",
+        needs="@",
+    ),
+)
+
+_PHRASES = """pass_phrase recovery_phrase recovery_words recovery_seed seed_phrase seed_words
+    secret_phrase backup_phrase backup_words wallet_seed wallet_phrase mnemonic mnemonic_phrase
+    security_phrase secret_words memorable_phrase code_phrase"""
+# What opens a remark about a password, and so no password.
+_REMARK = re.compile(
+    rf"""(?: \w{{2,20}}(?:ed|ing|ly) | {
+        any_of(
+            '''not no too so very still always never also now just being wrong incorrect invalid
+            right fine ok okay good bad weak strong long short lost gone stolen forgotten written
+            known unknown safe secure empty blank due case in on at with for about over under more
+            less only all either both exactly what where that it a an the_same the_one different
+            somewhere something nothing one six eight ten twelve [0-9]+ somewhat quite rather'''
+        )
+    } ) \b | (?:correct|valid) (?=[ ](?:and|but|so|as|for|on|in|because|yet|now)\b|\W*\Z)""",
+    _FLAGS,
+)
+_CLAUSE = re.compile(
+    r"""[^\s"'] [^\n.,;!?()"]{2,300}?
+         (?= [ ]? (?:[\n.,;!?()"]|\Z) | [ ]-[ ]
+           | [ ] (?:but|so|which|because|if|when|and[ ](?:it|i|the|now|nothing)) \b )""",
+    _FLAGS,
+)
+_TOKEN = re.compile(
+    r"""(?<![^\s"'(`*]) [^\s"'(`*] [^\s"'(`]{4,62} [^\s"'`.,;:?)*] (?=["'`.,;:?)*]*+(?:\s|\Z))""",
+    _FLAGS,
+)
+_LOOKS_MADE_UP = re.compile(r"(?=.*[a-z]{2}) (?=.*[\d!#$%^&+]) .+", _FLAGS)
+_EVERYDAY = re.compile(
+    rf"""[^\W\d]+!+ | \d+-?[a-z]{{1,10}} | [a-z]+-\d+ | .*(?:[/<>=\[\]{{}}]|\(|\.[a-z]{{2}}).*
+       | {any_of(f"{PRODUCTS} windows office win sha base utf argon pbkdf oauth log")}
+         \d[\w.]{{0,4}}""",
+    _FLAGS,
+)
+_GIVING = "is was be been to it'?s used? using try tried typed? entered chose picked set reads says"
+_GIVES = re.compile(
+    rf"""\b {any_of(_GIVING)} :? [ ] (?:(?:now|still|just|probably|simply)[ ])? ["']? \Z""",
+    _FLAGS,
+)
+_IS_THE = re.compile(r"""["']? [ ] (?:is|was|as|for) [ ] (?:\w{1,12}[ ]){1,3} \Z""", _FLAGS)
+_GRAMMAR_ZIPF = 5.7  # a commoner word, such as "of" or "time", is part of a sentence
+_BEFORE, _AFTER = 60, 140  # characters from the label in which a password is looked for
+_PRODUCTS = word_set(PRODUCTS)
+_FUNCTION_WORDS = word_set(FUNCTION_WORDS)
+
+
+class Passwords:
+    def __init__(self, language: Language) -> None:
+        self._language, cues = language, language.cues
+        password = any_word(cues.labels["PASSWORD"])
+        verb = any_word(f"{cues.assigning} are were reads should_be set_to changed_to")
+        self._label = re.compile(
+            rf"\b (?: (?P<phrase>{any_word(_PHRASES)}|seed(?=:[ ]?[a-z])) | {password} ) s?\b",
+            _FLAGS,
+        )
+        self._link = re.compile(
+            rf"""[*"']{{0,3}} (?: (?:[ ](?:for|on|to|of|i|we)(?:[ ][\w.'-]{{1,40}}){{1,5}}?)?
+                     [ ] {verb}\b :?
+                   | [ ]?[:=] | (?P<weak> , | [ ](?:to|as) | (?=[ ]\() ) )
+                 \s{{1,4}}+ \(? (?P<quote>["'])?""",
+            _FLAGS,
+        )
+
+    def find(self, text: str) -> Iterator[Span]:
+        yield from _recovery_phrases(text)
+        for label in self._label.finditer(text):
+            yield from self._phrase(text, label)
+            yield from self._nearby(text, label)
+
+    def _phrase(self, text: str, label: re.Match[str]) -> Iterator[Span]:
+        """Several words. Unless a phrase is announced, they must make no sentence."""
+        if not (link := self._link.match(text, label.end())):
+            return
+        start = link.end()
+        if link["quote"]:
+            end = text.find(link["quote"], start, start + 300)
+        elif _REMARK.match(text[start : start + 40]) or not (clause := _CLAUSE.match(text, start)):
+            return
+        elif label["phrase"] and not link["weak"]:
+            end = clause.end()
+        else:
+            lexicon, words = self._language.lexicon, clause[0].split(" ")
+            run = list(
+                takewhile(lambda w: w.isalnum() and lexicon.usage(w).zipf < _GRAMMAR_ZIPF, words)
+            )
+            end = start + len(" ".join(run)) if len(run) >= 3 else start
+            if not link["weak"] and len(run) >= 2 and len(words) <= 4:
+                end = clause.end()
+        if end > start:
+            yield Span(start, end, "PASSWORD", 0.9, "rule:passphrase")
+
+    def _nearby(self, text: str, label: re.Match[str]) -> Iterator[Span]:
+        """A word with digits or symbols in it, or an unknown one after "was" or "tried"."""
+        lexicon = self._language.lexicon
+        for token in _TOKEN.finditer(text, max(0, label.start() - _BEFORE), label.end() + _AFTER):
+            word, start = token[0], token.start()
+            if start >= label.end():
+                is_given = _GIVES.search(text, max(0, start - 20), start)
+            else:
+                is_given = _IS_THE.fullmatch(text, token.end(), label.start())
+            is_unknown = lexicon.usage(word).zipf < 2 and not lexicon.is_only_a_word(word)
+            is_odd = word.isalpha() and (
+                is_unknown or (lexicon.usage(word).zipf < 3 and word.istitle())
+            )
+            is_made_up = _LOOKS_MADE_UP.fullmatch(word) and not _EVERYDAY.fullmatch(word)
+            if is_made_up or (is_given and is_odd and word.lower() not in _PRODUCTS):
+                yield Span(*token.span(), "PASSWORD", 0.6, "rule:near_password")
+
+
+_FEWEST_WALLET_WORDS = 9  # of 12 or more, so that a mistyped word hides nothing
+_WORD_LIST = re.compile(r"\b [a-z]{3,9} (?: [\s,;\d.):\"'-]{1,12}+ [a-z]{3,9} \b ){8,}+", _FLAGS)
+
+
+@cache
+def _wallet_words() -> frozenset[str]:
+    return frozenset(Mnemonic("english").wordlist)
+
+
+def _recovery_phrases(text: str) -> Iterator[Span]:
+    """A wallet's phrase needs no label: all its words are among the 2,048 of BIP 39."""
+    for candidate in _WORD_LIST.finditer(text):
+        words = list(re.compile("[A-Za-z]+").finditer(text, *candidate.span()))
+        # Capitalised words are a table's header: "Address, City, Region".
+        listed = [word[0].lower() in _wallet_words() and not word[0].istitle() for word in words]
+        listed[0] = words[0][0].lower() in _wallet_words()
+        for i, word in enumerate(words[2:-2], 2):
+            is_alone = all(listed[i - 2 : i] + listed[i + 1 : i + 3])
+            listed[i] |= is_alone and word[0].lower() not in _FUNCTION_WORDS
+        for is_listed, group in groupby(zip(listed, words, strict=True), lambda pair: pair[0]):
+            if is_listed and len(run := [word for _, word in group]) >= _FEWEST_WALLET_WORDS:
+                yield Span(run[0].start(), run[-1].end(), "SECRET", 0.5, "rule:recovery_phrase")

@@ -1,0 +1,39 @@
+"""Vaults as a released version left them. Never rewrite these fixtures: migrate instead."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.pii.kit import rows
+
+
+@pytest.mark.parametrize(
+    ("original", "redacted"), [("tickets", "redacted"), ("no-ids", "no-ids-redacted")]
+)
+def test_a_vault_of_format_1_restores_its_file(command, original, redacted):
+    shutil.copytree(Path(__file__).with_name("vault-1"), ".", dirs_exist_ok=True)
+    options = ("--vault", f"{original}.vault", "-o", "back.csv")
+    assert command("restore", f"{redacted}.csv", *options)[0] == 0
+    assert rows("back.csv") == rows(f"{original}.csv")
+
+
+@pytest.mark.parametrize(
+    ("vault", "replies", "restored"),
+    [
+        ("tickets", "id,reply\nb,Dear <NAME_1>\n", "Dear Renée Dubois"),
+        ("tickets", "id,text\na,Another file's <NAME_1>\nb,So is <NAME_1>\n", None),
+        ("no-ids", "text\nmail <EMAIL_1>\nask <NAME_1>\n", None),
+    ],
+)
+def test_format_1_restores_replies_and_refuses_texts_that_differ(command, vault, replies, restored):
+    shutil.copytree(Path(__file__).with_name("vault-1"), ".", dirs_exist_ok=True)
+    Path("replies.csv").write_text(replies)
+    status, _ = command("restore", "replies.csv", "--vault", f"{vault}.vault", "-o", "back.csv")
+    assert (rows("back.csv")[0]["reply"] if status == 0 else status) == (restored or 2)
+
+
+def test_a_vault_of_format_1_is_never_replaced(command):
+    shutil.copytree(Path(__file__).with_name("vault-1"), ".", dirs_exist_ok=True)
+    status, said = command("redact", "tickets.csv", "-o", "out.csv", "--vault", "tickets.vault")
+    assert (status, "would be lost" in said) == (2, True)
