@@ -8,6 +8,8 @@ import pytest
 from crowdveil import Project
 from tests.fake_chat import FakeChat, after_thinking, completion, failure
 
+pytestmark = pytest.mark.slow
+
 
 def text_of(request):
     return re.search("<text>(.*)</text>", request["messages"][-1]["content"])[1]
