@@ -102,7 +102,7 @@ class Account:
             if len(releases := ledger.release_ids()) == 1:
                 return ledger.total(self.corpus(records, store.id_column), budget)
             names = [(r.handle, r.digest, r.position, r.person) for r in records]
-            key = store.hash(releases, store.budget, store.source, names)
+            key = store.hash(Ledger.FORMAT, releases, store.budget, store.source, names)
             if (kept := store.spent) and kept["key"] == key:
                 return Spend(**kept["spend"])
             spend = ledger.spent(*self._subjects(records), budget)

@@ -14,7 +14,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from corpus import InputError
-from corpus.records import find_files
+from corpus.tables.streams import find_files
 from crowdveil.store.ledger import Corpus, Ledger
 from crowdveil.store.ledger.corpora import BY_CHANCE, EVERY_CORPUS, POSSIBLE_SHARE
 from crowdveil.store.ledger.identity import is_telling, wording

@@ -35,7 +35,7 @@ class Store(Database):
     source = Kept[str | None]("source")
     """The data's name, which with a record's position identifies it to the ledger."""
     encoding = Kept[str | None]("encoding")
-    """`data.encoding`, in which the owner may save a sheet too."""
+    """The data's encoding, as named or found. The owner may save a sheet in it too."""
     ledger = Kept[str | None]("ledger")
     """The identity of the ledger that this run has written to."""
     budget = Kept[list[float] | None]("budget")

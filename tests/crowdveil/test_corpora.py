@@ -102,6 +102,13 @@ def test_the_same_records_get_no_fresh_budget_under_another_name(job, disguise):
         job("other", DISGUISES[disguise](table(TICKETS))).preview()
 
 
+def test_long_ids_show_the_same_records_under_other_texts(job):
+    orders = [f"ORD-{7340021 + 13 * n}" for n in range(20)]
+    job("bodies", table(TICKETS[:20], id=orders)).preview()
+    with pytest.raises(InputError, match="20 of 20 records would reach"):
+        job("subjects", table(FILMS[:20], id=orders)).preview()
+
+
 def test_a_job_keeps_its_corpus_when_every_text_is_rewritten(job):
     job("tickets", table(TICKETS[:20])).run()
     assert job("tickets", table(FILMS[:20])).run().missing_votes == 20 * 5

@@ -149,12 +149,21 @@ def test_forget_finds_what_was_published_under_an_earlier_id(project):
     assert_no_trace(project.run_dir)
 
 
-def test_forget_drops_the_row_from_labels_that_were_put_aside(project):
-    project("preview")
-    archived = project.run_dir / "earlier-2026-01-01-x" / "labels.csv"
-    write_csv(archived, ["id", "label"], [["r1", "yes"], ["r2", "no"]])
-    project("forget", "r1")
-    assert read_csv(archived) == [{"id": "r2", "label": "no"}]
+def test_forget_needs_no_backend_for_records_that_it_never_had(project, monkeypatch):
+    project.set(data={"public": "public.csv"}, privacy={"rewriter": "proxy"}).complete()
+    monkeypatch.delattr("crowdveil.job.Job.backend")
+    assert (project("forget", "r0").status, len(project.labels())) == (0, 39)
+
+
+def test_forget_after_asking_again_reaches_the_archive(project):
+    project.write_records([*project.records, ("idzorvex", SECRET, "yes")])
+    project.nearest().complete()
+    project("check", "--sheet", "--size", 41)
+    project("cancel")
+    assert project("run", "--ask-again").status == 3
+    assert project("forget", "idzorvex").status == 0
+    assert len(read_csv(next(project.run_dir.glob("earlier-*/labels.csv")))) == 40
+    assert_no_trace(project.run_dir)
 
 
 def test_forget_removes_what_a_killed_export_left(project, monkeypatch):

@@ -83,11 +83,6 @@ def test_without_ids_a_row_is_forgotten_among_its_own_persons_rows(forgetting):
     assert kept(rows, None, forgetting(rows, [1], None)) == [rows[0], rows[2]]
 
 
-def stored_ids(project):
-    with project.store() as store:
-        return [record.id for record in store.records.all()]
-
-
 def test_a_new_person_with_a_forgotten_persons_texts_drops_nobody(project):
     header = ("id", "text", "label", "who")
     rows = [(f"r{n}", text, "no", f"p{n // 2}") for n, text in enumerate(["thanks", "hello"] * 4)]

@@ -113,7 +113,9 @@ def test_a_record_forgotten_in_a_file_is_not_published_from_a_frame(project, fra
 def test_a_folder_and_a_glob_of_its_files_share_one_budget(project, frame, folder, order):
     (project.folder / folder).mkdir(parents=True)
     for name, text in frame["text"].items():
-        (project.folder / folder / f"{name}.eml").write_text(f"From: a@example.org\n\n{text}\n")
+        (project.folder / folder / f"{name}.eml").write_text(
+            f"From: {name}@example.org\n\n{text}\n"
+        )
     first, second = ("mail", f"{folder}/*.eml")[::order]
     nearest(first, "first").preview()
     with pytest.raises(InputError, match="another ledger"):

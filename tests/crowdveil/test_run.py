@@ -136,7 +136,7 @@ def test_the_owners_labels_do_not_outlive_their_question(project, monkeypatch):
     monkeypatch.setattr("click.prompt", lambda text: "1")
     project("check", "--ask", "--size", 2)
     assert project.set(task={"question": "Angry?"})("run", "--finish").status == 2
-    project.complete()
+    assert project("run", "--answers", "set-aside").status == 0
     assert "owner" not in {row["source"] for row in project.labels()}
 
 
@@ -199,7 +199,7 @@ def test_later_rounds_do_not_depend_on_the_records(project, messages):
 
     def asked():
         with project.store() as store:
-            return [(shown.first, shown.text) for shown in store.history.texts()]
+            return sorted((shown.first, shown.text) for shown in store.history.texts())
 
     project.complete()
     first = asked()

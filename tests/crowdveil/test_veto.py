@@ -78,7 +78,8 @@ def test_a_bad_veto_withdraws_nothing_and_quotes_nothing(pooled, arguments):
     items = [pooled.outbox()[0]["item"]] if arguments else []
     result = pooled("veto", *items, *arguments)
     assert (result.status, "zorvex" in result.err) == (2, False)
-    assert pooled.query("SELECT sum(vetoed) FROM items") == [(0,)]
+    with pooled.store() as store:
+        assert {item.vetoed for item in store.items.all()} == {False}
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,9 @@ def test_a_killed_worker_neither_loses_a_record_nor_releases_one_twice(sharded, 
     sharded.set(data={"public": "public.csv"}, privacy={"rewriter": "adept", "epsilon": 300})
     result = sharded("run")
     assert (result.status, killed.exists()) == (3, True), result.err
-    assert sharded.query("SELECT count(*), count(DISTINCT handle) FROM items") == [(40, 40)]
+    with sharded.store() as store:
+        handles = [item.handle for item in store.items.all()]
+    assert len(handles) == len(set(handles)) == 40
     assert (len(sharded.outbox()), sharded.charges()) == (40, 1)
 
 

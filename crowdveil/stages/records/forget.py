@@ -52,8 +52,8 @@ def forget_records(
     erase_from_sheets(store, handles, [record.text for record in records])
     store.remove_files(*layout.WORK, *layout.SHOWN_LOCALLY, layout.PROBABILITIES)
     remove_scratch_files(store.folder)
-    if store.batches.any():
-        withdraw(store, backend(), list(rewrites))
+    if published := rewrites.keys() & store.batches.asked():
+        withdraw(store, backend(), sorted(published))
     others = [item.text for item in store.items.all() if item.id not in rewrites]
     _erase_copies(store, settings, texts, [*others, *(record.text for record in staying)])
     leftovers.drop_archived_rows(store.folder, {*named, *(record.id for record in records)})

@@ -25,7 +25,7 @@ from typing import NamedTuple
 
 from corpus import Record
 from crowdveil.persons import plain
-from crowdveil.store.ledger.identity import is_telling, sketch, wording
+from crowdveil.store.ledger.identity import is_long_number, is_telling, sketch, wording
 from crowdveil.store.ledger.part import LedgerPart
 from crowdveil.store.rows import StoredRecord
 
@@ -64,7 +64,7 @@ class _Traces(NamedTuple):
     text: str
     telling_text_and_id: str | None
     sketch_and_id: str | None
-    sketch: int
+    sketch: int | str
     """Not kept. Records with one sketch count once, so that a common phrase shows nothing."""
 
 
@@ -126,12 +126,14 @@ class Corpora(LedgerPart):
         return (self._hash("name", name) for name in corpus.names)
 
     def _traces(self, record: Row) -> _Traces:
-        text, number = wording(record.text), sketch(record.text)
+        text = wording(record.text)
+        # Many long ids in common show the corpus even when another column holds the texts.
+        summary = record.id if is_long_number(record.id) else sketch(record.text)
         return _Traces(
             self._hash("wording", text),
             self._hash("wording", text, record.id) if is_telling(text) else None,
-            self._hash("sketch", number, record.id),
-            number,
+            self._hash("sketch", summary, record.id),
+            summary,
         )
 
 

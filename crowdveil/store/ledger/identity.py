@@ -25,6 +25,11 @@ def is_serial(person: str) -> bool:
     return bool(_SERIAL.fullmatch(person))
 
 
+def is_long_number(id: str) -> bool:
+    """Whether this id has too many digits to be a row's number, as that of an order has."""
+    return sum(map(str.isdigit, id)) >= 7
+
+
 def sketch(text: str) -> int:
     """A number that an edit most likely leaves as it is, and is too short to give a word away.
 
