@@ -71,7 +71,7 @@ class DenyList:
             yield Span(start, end, self._types[key], 1.0, "deny")
         for word in _WORD.finditer(text) if self._parts else ():
             if kind := self._inside(word[0]):
-                yield Span(*word.span(), kind, 1.0, "deny")
+                yield Span(word.start(), word.end(), kind, 1.0, "deny")
 
     def _inside(self, word: str) -> str | None:
         key = plain(word)

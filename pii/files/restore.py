@@ -67,10 +67,10 @@ class _Matcher:
         self._table, self._vault = table, vault
         self._by_tag = {tag: entry for entry in vault.entries.values() for tag in entry.tags}
         swaps = (swap for entry in vault.entries.values() for swap in entry.swaps)
-        invented = [swap for swap in swaps if not swap.stand_in.strip('"').startswith("<")]
-        self._is_tagged = vault.has_tags and not invented
+        untagged = [swap for swap in swaps if not tags_in(swap.stand_in)]
+        self._is_tagged = vault.has_tags and not untagged
         self._full_names = Phrases(
-            phrase_key(s.stand_in) for s in invented if s.type == "NAME" and " " in s.stand_in
+            phrase_key(s.stand_in) for s in untagged if s.type == "NAME" and " " in s.stand_in
         )
         self._id_column = self._find_ids(id)
         self._rows, self._unedited = 0, Counter[tuple[str, bool]]()

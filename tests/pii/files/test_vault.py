@@ -102,6 +102,18 @@ def test_invented_names_in_the_wrong_order_or_from_another_vault_are_refused(red
     assert not Path("back.csv").exists()
 
 
+def test_pseudonyms_with_no_ids_are_restored_in_their_order_and_refused_in_another(
+    redact, put_back
+):
+    Path("key").write_text("k" * 32)
+    options = "-o out.csv --vault vault --replacement pseudonym --key key"
+    redact("text\nask Ana Lopez\nask Bo Okoro\n", *options.split())
+    first, second = (row["text"] for row in rows("out.csv"))
+    assert put_back(f"reply\n{second}!\n{first}!\n")[0] == 2
+    assert put_back(f"reply\n{first}!\n{second}!\n")[0] == 0
+    assert rows("back.csv") == [{"reply": "ask Ana Lopez!"}, {"reply": "ask Bo Okoro!"}]
+
+
 def test_an_id_that_was_masked_still_finds_its_record(redact, put_back):
     redact("id,text\na@example.org,late\nb@example.org,wet\n", "-o", "out.csv", "--vault", "vault")
     assert "example" not in Path("out.csv").read_text()
