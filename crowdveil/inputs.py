@@ -161,20 +161,21 @@ class Inputs:
 
     def digests(self) -> list[object]:
         """Values that change with the DataFrame, and with any file that the settings name."""
-        files = [file for path in _paths(self._settings) for file in find_files(path)]
+        files = [file for path in input_paths(self._settings) for file in find_files(path)]
         digests: list[object] = [(str(file), digest_files(file)) for file in files]
         if self._frame is not None:
             digests += [(r.id, r.text, r.gold, r.person) for r in self.read_records()[0]]
         return digests
 
 
-def _paths(value: object) -> Iterator[Path]:
+def input_paths(value: object) -> Iterator[Path]:
+    """Every file, folder or glob that these settings name as something to read."""
     if isinstance(value, Path):
         yield value
     elif isinstance(value, list):
         for element in value:
-            yield from _paths(element)
+            yield from input_paths(element)
     elif isinstance(value, BaseModel):
         for name, field in type(value).model_fields.items():
             if not field.exclude and name not in _NOT_INPUTS:
-                yield from _paths(getattr(value, name))
+                yield from input_paths(getattr(value, name))

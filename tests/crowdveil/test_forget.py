@@ -134,7 +134,11 @@ def test_forget_leaves_other_texts_labels_and_the_data_file_as_they_are(project)
     write_csv(data := project.run_dir / "private.csv", ("id", "text", "label"), rows)
     project.set(data={"path": "run/private.csv"}).complete()
     before = data.read_bytes(), (project.run_dir / "inbox" / "batch-001.csv").read_bytes()
+    (model := project.run_dir / "model").mkdir()
+    for name in ("classifier.safetensors", "vocab.txt"):
+        (model / name).write_text("hello\nthanks\n")
     assert project("forget", "a", "b").status == 0
+    assert (model / "vocab.txt").read_text() == "hello\nthanks\n"
     assert before == (data.read_bytes(), (project.run_dir / "inbox" / "batch-001.csv").read_bytes())
     assert [row["text"] for row in project.outbox()] == ["thanks, a refund"]
 

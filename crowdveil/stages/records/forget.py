@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from corpus import Encoder, InputError
@@ -9,6 +10,7 @@ from corpus.files import remove_scratch_files
 from corpus.tables.streams import find_files
 from crowd import Backend
 from crowdveil import layout
+from crowdveil.inputs import input_paths
 from crowdveil.persons import plain
 from crowdveil.settings import Settings
 from crowdveil.stages.owner.questions import erase_from_sheets
@@ -86,24 +88,18 @@ def _erase_copies(
     store: Store, settings: Settings, texts: Sequence[str], staying: Sequence[str]
 ) -> None:
     labels = (store.settings or {})["asking"]["task.labels"]
-    inputs = (settings.data.path, settings.data.public, settings.crowd.controls, settings.file)
-    leftovers.TextEraser(texts, [*staying, *labels], store.encoding).erase_in(
-        store.folder, spare=[file for path in inputs if path for file in _files_of(path)]
-    )
-
-
-def _files_of(pattern: Path) -> list[Path]:
-    """The owner may have deleted the data already."""
-    try:
-        return find_files(pattern)
-    except InputError:
-        return []
+    spare = leftovers.models_in(store.folder)
+    for pattern in input_paths(settings):
+        with suppress(InputError):  # the owner may have deleted the data already
+            spare += find_files(pattern)
+    leftovers.TextEraser(texts, [*staying, *labels], store.encoding).erase_in(store.folder, spare)
 
 
 def _clear_exports(store: Store, settings: Settings) -> None:
     """A finished export is the owner's. A store of format 2 has not noted where any went."""
     exports = [Path(path) for path in store.exports or ()]
-    leftovers.remove_killed_exports({settings.folder, store.folder, *(p.parent for p in exports)})
+    within = (model.parents[1] for model in leftovers.models_in(store.folder))
+    leftovers.remove_killed_exports({settings.folder, *within, *(p.parent for p in exports)})
     for path in filter(Path.exists, exports):
         logger.warning("The model in %s is as it was. Unless it is shareable, export again.", path)
 

@@ -24,6 +24,7 @@ from pathlib import Path
 
 from corpus.files import atomic_path
 from crowdveil import layout
+from crowdveil.model.folder import ARRAYS
 from crowdveil.store.ledger.identity import is_telling
 
 logger = logging.getLogger(__name__)
@@ -41,12 +42,12 @@ class TextEraser:
     """Texts that the files may keep, such as the labels and the other records."""
     encoding: str | None
 
-    def erase_in(self, folder: Path, *, spare: Collection[Path]) -> None:
-        """In every file, at any depth, but for the owner's inputs that `spare` names."""
-        inputs = {path.resolve() for path in spare}
+    def erase_in(self, folder: Path, spare: Collection[Path]) -> None:
+        """In every file, at any depth, but for the files and folders that `spare` names."""
+        spared = {path.resolve() for path in spare}
         linked_inbox = (folder / "inbox").glob("*")
         for path in {path.resolve() for path in (*_files(folder), *linked_inbox)}:
-            if not path.is_file() or path.suffix == ".sqlite" or inputs & {path, *path.parents}:
+            if not path.is_file() or path.suffix == ".sqlite" or spared & {path, *path.parents}:
                 continue
             try:
                 content = path.read_bytes()
@@ -124,10 +125,13 @@ def drop_archived_rows(folder: Path, ids: Collection[str]) -> None:
                 _rewrite(path, written.getvalue().encode(errors="surrogateescape"))
 
 
+def models_in(folder: Path) -> list[Path]:
+    """The folders of exported models. An encoder's vocabulary must not be edited."""
+    return [arrays.parent for arrays in folder.rglob(ARRAYS)]
+
+
 def remove_killed_exports(folders: Iterable[Path]) -> None:
     """An export is put together in a hidden folder beside its place, which a kill leaves behind."""
-    from crowdveil.model.folder import ARRAYS
-
     for folder in folders:
         for hidden in {path.parents[1] for path in folder.glob(f".*.*/*/{ARRAYS}")}:
             if {child.name for child in hidden.iterdir()} <= {"new", "old"}:
