@@ -11,6 +11,8 @@ import pytest
 from crowdveil.settings.load import load_settings
 from crowdveil.sweep import running, workbench
 
+pytestmark = pytest.mark.slow
+
 
 class KeywordReader:
     """In place of the zero-shot model. It misses one way of asking for a refund."""
