@@ -37,7 +37,7 @@ def choose_target(items: Rewritten, target: int) -> Flags:
     votes, chance = items.votes, items.posteriors[:, target]
     has_vote = votes.counts[:, target] > 0
     hits = np.append(0, np.sort(chance[votes.open_items])[::-1].cumsum())
-    # The added ones give full marks for finding nothing where there is nothing.
+    # The added ones give an F1 of 1 for finding nothing where there is nothing.
     best_f1 = ((2 * hits + 1) / (np.arange(len(hits)) + hits[-1] + 1)).max()
     chosen = (chance > best_f1 / 2) & has_vote
     versions = votes.open_items[items.parent]

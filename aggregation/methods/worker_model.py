@@ -40,7 +40,7 @@ _UNCHECKED: Final = (
 
 class CrowdModel:
     def __init__(self, votes: Votes, checked: Flags) -> None:
-        """Only `checked` votes teach: one with nothing to compare it to shows no skill."""
+        """Only `checked` votes count: one with nothing to compare it to shows no skill."""
         self.votes = votes
         classes, count = votes.n_classes, len(votes.label)
         self.precision: type[np.floating] = (

@@ -1,4 +1,4 @@
-"""MACE and Dawid-Skene beside crowd-kit's in one run, and growth with the number of votes.
+"""MACE and Dawid-Skene beside crowd-kit's in one run, and their time by number of votes.
 
     python benchmarks/aggregation/speed.py peer DATA     # needs crowd-kit
     python benchmarks/aggregation/speed.py scaling

@@ -1,7 +1,7 @@
 """The labels that the job gives the records, and those that the owner gives."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import ClassVar
 
 from corpus.sqlite.database import Database
@@ -100,12 +100,14 @@ class Questions(Part):
     def answers(self) -> dict[str, str]:
         return {r.handle: r.label for r in self.all() if r.label and r.label != NO_LABEL}
 
-    def count_waiting(self) -> int:
-        """The answers whose text is not in the data."""
-        return self._value(f"SELECT count(label) FROM {self.TABLE} WHERE {_TEXT_IS_GONE}")
-
-    def labels_given(self) -> list[str]:
-        return self._column(f"SELECT DISTINCT label FROM {self.TABLE} WHERE label NOT NULL")
+    def given(self) -> list[SampledRecord]:
+        """Every answer. One whose text is not in the data has an empty id and text."""
+        return self._rows(
+            SampledRecord,
+            f"SELECT handle, digest, ifnull(id, ''), ifnull(text, ''), label FROM {self.TABLE} "
+            "LEFT JOIN records USING (handle, digest) WHERE label NOT NULL "
+            f"ORDER BY {self.TABLE}.rowid",
+        )
 
     def add(self, records: Iterable[StoredRecord | SampledRecord]) -> None:
         with self._transaction():
@@ -122,10 +124,9 @@ class Questions(Part):
             (record.handle, record.digest, label),
         )
 
-    def relabel(self, new: Mapping[str, str | None]) -> None:
-        """Replace each of these labels. None opens the question again."""
-        rows = self._db.execute(f"SELECT label, handle FROM {self.TABLE} WHERE label NOT NULL")
-        changes = [(new[label], handle) for label, handle in rows]
+    def relabel(self, new: Callable[[str], str | None]) -> None:
+        """Replace each label. None opens the question again."""
+        changes = [(new(str(record.label)), record.handle) for record in self.given()]
         self._db.executemany(f"UPDATE {self.TABLE} SET label = ? WHERE handle = ?", changes)
 
     def follow_texts(self) -> None:

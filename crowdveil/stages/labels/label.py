@@ -42,7 +42,7 @@ def label_records(store: Store, settings: Settings, trainer: Trainer) -> None:
         "scores": _scores(records, found, tally.target),
         "check": measure(store, tally, found, opinions.earlier),
         "unchecked": len(store.checks.unanswered()),
-        "waiting_answers": store.checks.count_waiting() + store.reviews.count_waiting(),
+        "waiting_answers": sum(not r.text for r in (*store.checks.given(), *store.reviews.given())),
         "workers": _workers(store, tally),
     }
     found |= {handle: Label(answer, 1.0, "owner") for handle, answer in store.answers().items()}

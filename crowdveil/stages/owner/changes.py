@@ -1,7 +1,7 @@
 """What becomes of the owner's answers when the task or the data changes. None is discarded."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from corpus import InputError, match_label
@@ -11,6 +11,7 @@ from crowdveil.stages.owner.questions import read_usable_answers
 from crowdveil.stages.owner.sheets import old_sheet_path, write_sheet
 from crowdveil.store import Store
 from crowdveil.store.labels import NO_LABEL
+from crowdveil.store.rows import SampledRecord
 from dprewrite.task import topic
 
 logger = logging.getLogger(__name__)
@@ -44,7 +45,7 @@ def follow_task(
         return
     read_usable_answers(store, labels)
     parts = (store.reviews, store.checks)
-    given = {label for part in parts for label in part.labels_given()}
+    given = {record.handle: record for part in parts for record in part.given()}
     if is_asked_anew and given and choice is None:
         raise InputError(
             f"You gave answers in `review` or `check` when task.question was {question!r}. If they "
@@ -62,22 +63,19 @@ def follow_task(
         same = match_label(label, task.labels)
         return None if same and has_new_label and topic(task, same) is None else same
 
-    new = {label: carried(label) for label in given}
-    if None in new.values():
-        _save_answers(store, new)
+    if doubtful := [record for record in given.values() if carried(str(record.label)) is None]:
+        _save_answers(store, doubtful)
     with store.transaction():
         for part in parts:
-            part.relabel(new)
+            part.relabel(carried)
 
 
-def _save_answers(store: Store, new: Mapping[str, str | None]) -> None:
+def _save_answers(store: Store, answers: Sequence[SampledRecord]) -> None:
     for name in layout.SHEETS:  # they would bring the old answers back
         if (sheet := store.folder / name).is_file():
             sheet.rename(old_sheet_path(store, name))
-    asked = (*store.reviews.all(), *store.checks.all())
-    answers = {r.handle: r for r in asked if r.label and new[r.label] is None}
     path = old_sheet_path(store, "set-aside.csv")
-    write_sheet(path, answers.values())
+    write_sheet(path, answers)
     logger.warning(
         "%d of your answers may not hold for the new task, so `review` and `check` will ask again. "
         "They are saved in %s. To use them, mend their labels, save that as %s, and review.",

@@ -128,11 +128,11 @@ def ask_again(store: Store) -> None:
         for vote in store.votes.all()
     )
     write_rows(archive / "votes.csv", ("item", "text", "worker", "label"), votes)
-    for name in ("inbox", "removed-votes.csv", layout.LABELS, layout.PROBABILITIES):
+    for name in ("inbox", "outbox", "removed-votes.csv", layout.LABELS, layout.PROBABILITIES):
         if (store.folder / name).exists():
             (store.folder / name).rename(archive / name)
     logger.warning("The earlier votes, and any labels that they gave, are now in %s.", archive)
-    store.remove_files("outbox", *layout.SHOWN_LOCALLY, *layout.RESULTS)
+    store.remove_files(*layout.SHOWN_LOCALLY, *layout.RESULTS)
     with store.transaction():
         earlier = store.earlier_costs or {}
         store.earlier_costs = earlier | {

@@ -86,7 +86,7 @@ def test_when_most_rewrites_lose_the_target_it_is_chosen_for_f1(rewrite):
 
 
 @pytest.mark.parametrize("kept", [[0.03, 0.15], [0.1, 0.3]])
-def test_on_badly_damaged_versions_it_stays_near_mace_t0(rewrite, kept):
+def test_on_versions_that_lose_the_target_it_stays_near_mace_t0(rewrite, kept):
     votes, gold = rewrite(kept, items=600, share=0.3)
     found, rule = (aggregate(votes, method=m, target=1).labels for m in ("auto", "mace_t0"))
     assert score(found, gold, target=1).f1 > score(rule, gold, target=1).f1 - 0.05

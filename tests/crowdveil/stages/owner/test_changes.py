@@ -89,3 +89,12 @@ def test_answers_follow_their_texts_when_ids_are_renumbered(done):
     done.write_records((f"r{n}", *row[1:]) for n, row in enumerate(done.records, start=1))
     assert (job.check().left, job.review().left) == (0, 0)
     assert answers(done) == before | {row["text"]: row["label"] for row in waiting}
+
+
+def test_an_answer_whose_record_is_away_is_saved_with_the_others(answered):
+    records = answered.records
+    answered.write_records(records[:1])("run")
+    answered("cancel")
+    answered.set(task={"question": "Is it?"})("run", "--ask-again", "--answers", "set-aside")
+    (saved,) = answered.run_dir.glob("old-sheets/*-set-aside.csv")
+    assert len(read_csv(saved)) >= 20

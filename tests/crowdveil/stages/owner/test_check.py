@@ -71,7 +71,7 @@ def test_rows_that_were_passed_over_count_as_wrong_and_leave_the_check_unfinishe
     owner, job = with_strangers(bank), crowdveil.Project.open(bank.file)
     fill(job.check(150).sheet, lambda text: owner(text).strip("?"))
     check = job.check()
-    assert (check.left, check.estimates["accuracy"]["low"] <= 0.8) == (30, True)
+    assert (check.left, check.estimates["accuracy"]["value"] < 0.85) == (30, True)
     assert repr(check).startswith("Not finished") and "not finished; 30" in bank("status").out
 
 
