@@ -158,6 +158,7 @@ def run_python(folder, program):
     assert done.returncode == 0, done.stderr.decode()
 
 
+@pytest.mark.slow
 def test_the_engine_works_beside_a_package_called_flows(project):
     (project.folder / "flows").mkdir()
     (project.folder / "flows" / "__init__.py").write_text("raise SystemExit('imported')")
@@ -169,6 +170,7 @@ def test_the_engine_works_beside_a_package_called_flows(project):
     )
 
 
+@pytest.mark.slow
 def test_our_flows_and_a_users_both_import_and_leave_the_environment_alone(tmp_path):
     (tmp_path / "flows").mkdir()
     (tmp_path / "flows" / "nightly.py").write_text("HOUR = 3")

@@ -1,7 +1,5 @@
 """The tables in which the owner answers. What the owner typed in one is never thrown away."""
 
-import logging
-import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -9,13 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from corpus import InputError, Row, Table, open_table, write_rows
-from corpus.files import atomic_path
 from corpus.tables.decoding import fallback
 from crowdveil import layout
 from crowdveil.store import Store, StoredRecord
 from crowdveil.store.rows import SampledRecord
-
-logger = logging.getLogger(__name__)
 
 Asked = SampledRecord | StoredRecord
 COLUMNS = ("key", "text", "label")
@@ -85,7 +80,7 @@ def old_sheet_path(store: Store, name: str) -> Path:
 
 
 def erase_rows(store: Store, handles: Collection[str], texts: Collection[str]) -> None:
-    """Take these records' rows out of every sheet, however it was filled in."""
+    """Take these records' rows out of every sheet, with the owner's notes on them."""
     keys, plain = tuple(f"k{handle}"[:_HANDLE] for handle in handles), set(map(_plain, texts))
     plain.discard("")
     paths = [store.folder / name for name in layout.SHEETS]
@@ -94,8 +89,7 @@ def erase_rows(store: Store, handles: Collection[str], texts: Collection[str]) -
             table = _open(store, path)
             key, text, rows = table.column("key"), table.column("text"), list(table)
         except InputError:
-            _erase_lines(path, keys)
-            continue
+            continue  # `forget` goes on to erase the texts from files that are no tables
         kept = [
             row.cells
             for row in rows
@@ -104,18 +98,6 @@ def erase_rows(store: Store, handles: Collection[str], texts: Collection[str]) -
         ]
         if len(kept) < len(rows):
             write_rows(path, table.columns, kept)
-
-
-def _erase_lines(path: Path, keys: tuple[str, ...]) -> None:
-    """In a file that is no longer a table, a row is all from one line's key to the next."""
-    head, *rows = re.split(rb"(?mi)^(?=\W{0,4}k[0-9a-f]{12})", path.read_bytes())
-    if path.suffix != ".csv" or not rows:
-        path.unlink()
-        logger.warning("%s cannot be read, and may quote these records, so it is deleted.", path)
-        return
-    kept = (row for row in rows if not any(key.encode() in row.lower() for key in keys))
-    with atomic_path(path) as scratch:
-        scratch.write_bytes(head + b"".join(kept))
 
 
 def _open(store: Store, path: Path) -> Table:

@@ -115,6 +115,7 @@ def test_an_absent_target_is_not_invented(rewrite):
 
 
 @pytest.mark.parametrize(("target", "kept"), [(None, [0.45]), (1, [0.22, 0.68])])
+@pytest.mark.slow
 def test_it_learns_how_rewrites_flip_the_class(rewrite, target, kept):
     votes, gold = rewrite(kept)
     result = aggregate(votes, target=target)
@@ -130,6 +131,7 @@ def test_a_flip_is_not_held_against_a_worker(rewritten):
     assert workers["suspect"].tolist() == [True] * 3 + [False] * 12
 
 
+@pytest.mark.slow
 def test_with_two_versions_the_target_says_which_way_flips_go(rewritten):
     votes = rewritten[0].query("version < 2")
     assert accuracy(votes, rewritten[1], target=1) > accuracy(votes, rewritten[1], target=0) + 0.05

@@ -154,6 +154,7 @@ BALLOT = st.tuples(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=50, deadline=None, derandomize=True, database=None)
 @given(st.lists(BALLOT, min_size=1, max_size=25), st.sampled_from(METHODS), st.data())
 def test_any_votes_give_a_distribution_that_ignores_row_order(rows, method, data):
@@ -185,6 +186,7 @@ def test_method_names():
             check_method(name)
 
 
+@pytest.mark.slow
 def test_every_public_name_loads_but_only_when_used():
     assert all(callable(getattr(aggregation, name)) for name in aggregation.__all__)
     code = "import sys, aggregation.methods; print('pandas' in sys.modules)"

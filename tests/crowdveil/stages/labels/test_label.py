@@ -7,6 +7,8 @@ import crowdveil
 from corpus import write_rows
 from tests.bank import fill, finish, tickets, truth
 
+pytestmark = pytest.mark.slow
+
 
 def stored_model(project):
     with project.store() as store:

@@ -92,8 +92,8 @@ def test_answers_follow_their_texts_when_ids_are_renumbered(done):
 
 
 def test_an_answer_whose_record_is_away_is_saved_with_the_others(answered):
-    records = answered.records
-    answered.write_records(records[:1])("run")
+    answered.write_records(answered.records[:1])
+    answered("run")
     answered("cancel")
     answered.set(task={"question": "Is it?"})("run", "--ask-again", "--answers", "set-aside")
     (saved,) = answered.run_dir.glob("old-sheets/*-set-aside.csv")

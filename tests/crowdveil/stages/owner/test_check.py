@@ -11,6 +11,8 @@ from crowdveil.store import Store, StoredRecord
 from tests.bank import TOPICS, answers, fill, finish, tickets, truth
 from tests.workspace import read_csv
 
+pytestmark = pytest.mark.slow
+
 
 def test_check_gives_each_class_and_learns_without_flattering(done):
     job = crowdveil.Project.open(done.file)

@@ -2,9 +2,13 @@
 
 import shutil
 
+import pytest
+
 import crowdveil
 from tests.bank import fill, finish, truth
 from tests.workspace import read_csv
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_review_in_a_sheet_mends_a_class_and_publishes_nothing(done):

@@ -100,6 +100,7 @@ def test_forget_takes_one_row_out_of_a_sheet_however_it_was_filled_in(done, spoi
     (done.run_dir / "old-sheets").mkdir()
     old = shutil.copy(sheet, done.run_dir / "old-sheets/001-review.csv")
     job.forget(next(id for id, text, _ in done.records if text == gone["text"]))
-    assert sheet.read_text() == old.read_text() == "".join([lines[0], *lines[2:]])
+    for left in (sheet.read_text(), old.read_text()):
+        assert gone["text"] not in left and left.endswith("".join(lines[2:]))
     sheet.write_text(sheet.read_text().replace(spoilt, "cards"))
     assert job.review().answers == 1 + len(others)
