@@ -129,6 +129,20 @@ def test_forget_takes_the_text_out_of_the_inbox_and_keeps_its_votes(project, sec
     assert [row["text"] for row in read_csv(inbox / "a.csv")].count("[forgotten]") == 1
 
 
+@pytest.mark.parametrize("format", ["csv", "mturk-csv", "label-studio"])
+@pytest.mark.parametrize(
+    "secret", [f"{SECRET} for $5 😡\r\n\x07 возврат\nمرحبا ", "-zorvex’s €5"], ids=["long", "short"]
+)
+def test_forget_knows_the_text_as_each_of_our_formats_writes_it(project, format, secret):
+    project.write_records([*project.records[:3], ("gone", secret, "yes")])
+    project.set(crowd={"format": format})("run")
+    shutil.copytree(project.run_dir / "outbox", project.run_dir / "sent")
+    assert project("report", "--quote", "-o", project.run_dir / "kept.html").status == 0
+    assert project("forget", "gone").status == 0
+    assert_no_trace(project.run_dir)
+    assert project.records[0][1] in next(project.run_dir.glob("sent/batch-*")).read_text()
+
+
 def test_forget_leaves_other_texts_labels_and_the_data_file_as_they_are(project):
     rows = [("a", "yes", "no"), ("b", "thanks", "no"), ("c", "thanks, a refund", "yes")]
     write_csv(data := project.run_dir / "private.csv", ("id", "text", "label"), rows)

@@ -15,7 +15,7 @@ from crowdveil.job import open_job
 from crowdveil.settings.load import load_settings
 from crowdveil.store.ledger import Ledger
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")]
 
 
 def in_child(project, prepare):

@@ -1,5 +1,6 @@
 """Marker strings in private texts and ids must reach no outbox, terminal or Prefect file."""
 
+import html
 import os
 import sqlite3
 import subprocess
@@ -43,6 +44,7 @@ def marked(project):
     return project
 
 
+@pytest.mark.slow
 def test_markers_stay_in_and_only_loopback_is_reached(marked, tmp_path_factory):
     from corpus import fetch_model
 
@@ -128,6 +130,6 @@ def test_the_report_is_one_page_in_which_text_stays_text(project):
     project.set(task={"question": "<img src=x>?"}).complete()
     project("report", "--quote")
     page = (project.run_dir / "report.html").read_text()
-    assert "&lt;script&gt;" in page
+    assert "<script>alert(1)</script>" in html.unescape(page)
     assert not any(markup in page for markup in ("<script", "<img", "<link", "http://", "https://"))
     assert "1 of the 1 records match a shown text" in page

@@ -17,12 +17,12 @@ import shutil
 import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from corpus.files import atomic_path
+from crowd.markup import legal
 from crowdveil import layout
 from crowdveil.model.folder import ARRAYS
 from crowdveil.store.ledger.identity import is_telling
@@ -30,6 +30,7 @@ from crowdveil.store.ledger.identity import is_telling
 logger = logging.getLogger(__name__)
 
 PLACEHOLDER = b"[forgotten]"
+_PIECE = re.compile(r"[A-Za-z0-9]+|[\s\x00-\x1f\x7f-\x9f]+|\S")
 _HEADERS = {"item", "text", "worker", "label", "key", "id"}
 _WHOLE_CELL = rb"""(?<=")'*%b(?=")|(?<=>)'*%b(?=<)|(?<![^,;\t\n])'*%b(?![^,;\t\r\n])"""
 """Between quotes, tags or separators, after any apostrophe that keeps it from being a formula."""
@@ -67,11 +68,9 @@ class TextEraser:
             return content if cleaned == plain else cleaned.decode().encode("utf-16")
         if b"\0" in content:  # no text file, and a shorter string would break it
             return content
-        for spelling, is_whole_cell in self._spellings:
-            if not is_whole_cell:
-                content = content.replace(spelling, PLACEHOLDER)
-            elif spelling in content:
-                content = re.sub(_WHOLE_CELL % ((re.escape(spelling),) * 3), PLACEHOLDER, content)
+        for anywhere, to_replace in self._patterns:
+            if anywhere.search(content):  # which is far quicker than a search for whole cells
+                content = re.sub(to_replace, PLACEHOLDER, content)
         return content
 
     def _clean_archive(self, content: bytes) -> bytes:
@@ -87,30 +86,41 @@ class TextEraser:
         return written.getvalue()
 
     @cached_property
-    def _spellings(self) -> list[tuple[bytes, bool]]:
-        """The longest first, each with whether it must fill a cell, as a part of other texts."""
-        found = {}
-        for text in set(filter(str.strip, self.texts)) - set(self.staying) - _HEADERS:
+    def _patterns(self) -> list[tuple[re.Pattern[bytes], bytes]]:
+        """The longest first. A text that may be a part of others must fill a cell."""
+        texts = {text for text in self.texts if legal(text).strip()} - {*self.staying, *_HEADERS}
+        patterns = []
+        for text in sorted(texts, key=len, reverse=True):
             if len(text) < 5 and not any(map(str.isalpha, text)):  # as like a count as a text
                 continue
-            is_common = not is_telling(text) or any(text in other for other in self.staying)
-            for spelling in _escaped(text):
-                for encoding in {"utf-8", "cp1252", self.encoding or "utf-8"}:
-                    with suppress(UnicodeError):
-                        found[spelling.encode(encoding)] = is_common
-        return sorted(found.items(), key=lambda pair: -len(pair[0]))
+            pieces = _PIECE.findall(text.strip())
+            pattern = b"".join(_however_written(piece, self.encoding) for piece in pieces)
+            is_part = not is_telling(text) or any(text.strip() in other for other in self.staying)
+            cell = _WHOLE_CELL % ((b" *%b *" % pattern,) * 3)
+            patterns.append((re.compile(pattern), cell if is_part else pattern))
+        return patterns
 
 
-def _escaped(text: str) -> Iterator[str]:
-    """The text as CSV, JSON, XML and HTML write it, with any line ends."""
-    lines = re.split(r"\r\n?|\n", text)
-    for form in {text, text.strip(), "\n".join(lines), "\r\n".join(lines)}:
-        markup = html.escape(form)
-        for plain in (form, markup, markup.replace("&#x27;", "&#39;"), html.escape(form, False)):
-            yield from (plain, plain.replace('"', '""'), plain.replace("&quot;", "&#34;"))
-            yield plain.encode("ascii", "xmlcharrefreplace").decode()
-        for string in (json.dumps(form, ensure_ascii=only)[1:-1] for only in (True, False)):
-            yield from (string, string.replace("/", "\\/"), string.replace('"', '""'))
+def _however_written(piece: str, encoding: str | None) -> bytes:
+    """A pattern for a word, a run of spaces or one character, as CSV, JSON or HTML has it."""
+    if piece.isascii() and piece.isalnum():
+        return piece.encode()
+    is_blank = legal(piece).isspace()
+    # Our pages put a line that runs the other way in a span.
+    forms = {"</span>", '<span dir="ltr">', '<span dir="rtl">'} if is_blank else set()
+    for char in piece + " \r\n" * is_blank:
+        code = ord(char)
+        forms |= {char, legal(char), html.escape(char), f"&#{code};", f"&#x{code:x};"}
+        forms |= {
+            json.dumps(char)[1:-1],
+            char.replace("/", "\\/"),
+            f"\\u{code:04x}",
+            char.replace('"', '""'),
+        }
+    encodings = {"utf-8", "cp1252", encoding or "utf-8"}
+    written = {form.encode(name, "xmlcharrefreplace") for form in forms for name in encodings}
+    choice = b"|".join(map(re.escape, sorted(written, key=len, reverse=True)))
+    return b"(?:%b)%b" % (choice, b"++" * is_blank)
 
 
 def drop_archived_rows(folder: Path, ids: Collection[str]) -> None:
