@@ -10,6 +10,7 @@ import pytest
 
 from crowdveil.settings.load import load_settings
 from crowdveil.sweep import running, workbench
+from pii import Redaction
 
 pytestmark = pytest.mark.slow
 
@@ -128,7 +129,7 @@ def test_presets_are_swept_and_each_text_is_redacted_once(swept, monkeypatch):
 
     def remove_pii(self, texts):
         redacted.extend(texts)
-        return ("<NAME>" for _ in texts)
+        return (Redaction("<NAME>", ()) for _ in texts)
 
     monkeypatch.setattr("crowdveil.stages.records.redact.PiiRemoval._redact", remove_pii)
     grid = {"rewriter": ["none", "nearest"], "pii": ["off", "paper"], "seeds": 2}
