@@ -2,7 +2,7 @@ PYTHON ?= python3.11
 BIN := .venv/bin
 MODELS := intfloat/e5-small-v2
 
-.PHONY: demo test test-interop reproduce lint install spacy-model lock
+.PHONY: demo test test-quick test-interop reproduce lint install spacy-model lock
 
 demo: install
 	-$(BIN)/python scripts/spacy_model.py
@@ -10,6 +10,9 @@ demo: install
 
 test: lint spacy-model
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --durations=15
+
+test-quick: spacy-model
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile -m "not slow"
 
 test-interop: install
 	CROWDVEIL_INTEROP=build/interop $(BIN)/pytest tests/interop

@@ -14,7 +14,7 @@ from crowdveil.stages.labels.label import voters
 def export_model(job: Job, path: Path, *, shareable: bool) -> Path:
     """Nothing that goes into a shareable folder may be computed from a record or an answer."""
     store, settings, task = job.store, job.settings, job.inputs.task
-    public, encoder = summary.published(store, settings), settings.labels.encoder
+    public, encoder = summary.published(store, settings), job.encoder.name
     require_room(path)
     if shareable:
         _require_guarantee(job, public)

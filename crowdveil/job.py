@@ -14,6 +14,7 @@ import crowd
 from corpus import Encoder, InputError
 from crowdveil import layout
 from crowdveil.backends import Workplace
+from crowdveil.encoder_choice import encoder_name
 from crowdveil.inputs import Inputs
 from crowdveil.settings import Settings
 from crowdveil.settings.project import LEDGER_NAME, frames_ledger
@@ -46,6 +47,7 @@ class Job:
     ) -> None:
         self.settings, self.store, self.inputs = settings, store, inputs
         self.executor, self._confirmed = executor, confirmed
+        self._encoder: Encoder | None = None
 
     @cached_property
     def account(self) -> Account:
@@ -64,13 +66,17 @@ class Job:
     def pii(self) -> PiiRemoval:
         return PiiRemoval(self.store, self.settings.privacy.pii, self.settings.pii, self.executor)
 
-    @cached_property
+    @property
     def encoder(self) -> Encoder:
-        labels = self.settings.labels
-        cache = labels.vector_cache or self.store.folder / layout.VECTORS
-        if self.executor is not None:
-            return ShardedEncoder(labels.encoder, cache=cache, executor=self.executor)
-        return Encoder(labels.encoder, cache=cache)
+        """Chosen afresh each time, since a draw may find the records to be in another language."""
+        name = encoder_name(self.settings, self.inputs.task, self.store)
+        if self._encoder is None or self._encoder.name != name:
+            cache = self.settings.labels.vector_cache or self.store.folder / layout.VECTORS
+            if self.executor is None:
+                self._encoder = Encoder(name, cache=cache)
+            else:
+                self._encoder = ShardedEncoder(name, cache=cache, executor=self.executor)
+        return self._encoder
 
     @cached_property
     def tally(self) -> Tally:

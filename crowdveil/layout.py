@@ -5,6 +5,8 @@ REPORT = "report.html"
 SHARED_REPORT = "report-share.html"
 PREVIEW = "preview.csv"
 PREVIEW_POOL = "preview-pool.csv"
+PREVIEW_WORDS = "preview-words.csv"
+WRITER_SPEND = "writer-spend.txt"
 PROBABILITIES = "probabilities.csv"
 CHECK_SHEETS = ("check.csv", "check.xlsx")
 REVIEW_SHEETS = ("review.csv", "review.xlsx")
@@ -19,7 +21,7 @@ UP_TO_DATE = ".up-to-date"
 RESULTS = (LABELS, PROBABILITIES, REPORT, SHARED_REPORT)
 SHEETS = (*CHECK_SHEETS, *REVIEW_SHEETS)
 """For the owner to fill in. They quote records."""
-SHOWN_LOCALLY = (PREVIEW, PREVIEW_POOL, DRY_RUN)
+SHOWN_LOCALLY = (PREVIEW, PREVIEW_POOL, PREVIEW_WORDS, DRY_RUN)
 """Copies of drawn texts, which must not outlive the draw: someone might hand them out."""
 WORK = (VECTORS, DASK, SWEEP_WORK)
 """What derives from private texts, and can be made again."""

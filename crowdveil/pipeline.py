@@ -23,7 +23,6 @@ from crowdveil.stages.rounds.lost_votes import plan_replacements
 from crowdveil.stages.rounds.model_votes import complete_model_votes
 from crowdveil.stages.rounds.plan import Planner
 from crowdveil.stages.rounds.veto import apply_vetoes
-from crowdveil.stages.rounds.write import write_what_is_due
 from crowdveil.store import Release
 
 Stage = Callable[[Job], Any]
@@ -64,7 +63,7 @@ def release(job: Job) -> None:
 def write(job: Job) -> None:
     """Write the texts of a pool's next round, from a draw that has been charged."""
     public_texts.follow_public_texts(job.store, job.settings, job.inputs)
-    write_what_is_due(_planner(job))
+    _planner(job).write()
     apply_vetoes(job.store)
 
 

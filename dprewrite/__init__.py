@@ -5,14 +5,11 @@ from dprewrite.active_learning import next_batch
 from dprewrite.adept import Adept
 from dprewrite.nearest import Nearest
 from dprewrite.public_text import check_public_texts
-from dprewrite.synthetic import CorpusTooSmallError, Synthesizer
 
 __all__ = [
     "Adept",
-    "CorpusTooSmallError",
     "Guarantee",
     "Nearest",
-    "Synthesizer",
     "check_public_texts",
     "compose",
     "explain",

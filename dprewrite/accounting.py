@@ -166,13 +166,16 @@ class Explanation:
     """The part of `not_covered` that bears on what can be learnt about a person."""
 
 
-def explain(guarantee: Guarantee, *, records: int | None = None) -> Explanation:
+def explain(
+    guarantee: Guarantee, *, records: int | None = None, word_limit: str | None = None
+) -> Explanation:
     """Say what `guarantee` promises, what it does not, and whether it is too weak to rely on.
 
     `records` is the size of the corpus in the guarantee's unit. It is used to judge δ and never
-    appears in the result, though the presence of that warning does depend on it.
+    appears in the result, though the presence of that warning does depend on it. `word_limit`
+    says how few units can give a word away, if the mechanism has worked that out.
     """
-    chief = _chief_limits(guarantee)
+    chief = _chief_limits(guarantee, word_limit)
     limits = (*chief, *_other_limits(guarantee))
     return Explanation(_statement(guarantee), limits, _warnings(guarantee, records), chief)
 
@@ -196,22 +199,23 @@ def _statement(guarantee: Guarantee) -> str:
     return (
         f"{guarantee.model.capitalize()} differential privacy for each {unit}, with "
         f"ε = {epsilon:,.10g} and δ = {delta:.3g}. {source} If {change}, the chance of any outcome "
-        f"changes by a factor of at most {factor}{slack}.{_whole_person(guarantee)}"
-    )
+        f"changes by a factor of at most {factor}{slack}. {whole_person(guarantee)}"
+    ).rstrip()
 
 
-def _whole_person(guarantee: Guarantee) -> str:
+def whole_person(guarantee: Guarantee) -> str:
+    """What a guarantee by person means for one record; nothing for any other guarantee."""
     if (guarantee.unit, guarantee.relation) != ("person", "add_remove"):
         return ""
     record = for_one_record(guarantee)
     return (
-        " The unit is a whole person. One more record of someone who is already in the data, or an "
+        "The unit is a whole person. One more record of someone who is already in the data, or an "
         "edit to one, replaces that person, and can cost up to "
         f"ε = {record.epsilon:,.10g} and δ = {record.delta:.3g}."
     )
 
 
-def _chief_limits(guarantee: Guarantee) -> tuple[str, ...]:
+def _chief_limits(guarantee: Guarantee, word_limit: str | None) -> tuple[str, ...]:
     if _is_independent(guarantee):
         return ()
     limits = [
@@ -223,7 +227,8 @@ def _chief_limits(guarantee: Guarantee) -> tuple[str, ...]:
     ]
     if guarantee.model == "central":
         limits.append(
-            f"A word that only a handful of {guarantee.unit}s share can appear in the texts."
+            word_limit
+            or f"A word that only a handful of {guarantee.unit}s share can appear in the texts."
         )
     return tuple(limits)
 
@@ -239,8 +244,8 @@ def _other_limits(guarantee: Guarantee) -> tuple[str, ...]:
         )
     if not _is_independent(guarantee):
         limits.append(
-            "A job can refuse to start because of its records, as when they are too few or in "
-            "another language. That it did or did not start is not hidden."
+            "A job can refuse to start because of its records, as when they are too few or seem "
+            "to name persons. That it did or did not start is not hidden."
         )
     return (
         *limits,

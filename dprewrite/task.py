@@ -42,9 +42,9 @@ def topic(task: TaskWording, label: str) -> str | None:
     return describe(task, label)
 
 
-def is_yes_or_no(task: TaskWording) -> bool:
-    """Whether there are two labels, and one of them takes all the rest."""
-    return len(task.labels) == 2 and any(topic(task, label) is None for label in task.labels)
+def has_rest(task: TaskWording) -> bool:
+    """Whether one of the labels takes whatever the others do not."""
+    return any(topic(task, label) is None for label in task.labels)
 
 
 def prose(task: TaskWording) -> str:

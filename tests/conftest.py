@@ -36,6 +36,7 @@ def quick_writer(monkeypatch):
     from tests.fake_writer import WordWriter, small_lexicon
 
     writer = WordWriter()
-    monkeypatch.setattr("dprewrite.steered.writers._local", lambda name: writer)
-    monkeypatch.setattr("dprewrite.steered.open_lexicon", small_lexicon)
+    monkeypatch.setattr("dprewrite.synthetic.writers.local_writer", lambda name: writer)
+    for module in ("learning.learner", "writing.pool"):
+        monkeypatch.setattr(f"dprewrite.synthetic.{module}.open_lexicon", small_lexicon)
     return writer

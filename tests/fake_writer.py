@@ -9,8 +9,8 @@ from functools import cache
 
 import numpy as np
 
-from dprewrite.steered.language import frequencies
-from dprewrite.steered.lexicon import Lexicon
+from dprewrite.synthetic.words.language import frequencies
+from dprewrite.synthetic.words.lexicon import Lexicon
 
 FILLERS = ["today", "again", "now", "here", "soon", "too", "still", "first", "later", "anyway"]
 EXTRA_WORDS = ["refund", "repair", "manual", "kettle", "lamp", "desk", "tent", "chair"]
@@ -44,7 +44,7 @@ class WordWriter:
     def __init__(self):
         self.calls = []
 
-    def check(self):
+    def check(self, task, count):
         pass
 
     def write(self, task, briefs, vocabulary, generator):

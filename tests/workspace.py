@@ -3,9 +3,7 @@
 import csv
 import random
 import re
-import sqlite3
 import zlib
-from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
@@ -154,10 +152,6 @@ class Workspace:
     def store(self):
         """The job's store, to be opened in a `with` statement."""
         return Store(self.run_dir / STORE_NAME)
-
-    def query(self, sql):
-        with closing(sqlite3.connect(self.run_dir / "store.sqlite")) as db:
-            return db.execute(sql).fetchall()
 
     def charges(self):
         """How many releases the ledger holds."""

@@ -1,6 +1,6 @@
-"""What the classifier does differently for two classes and for more."""
+"""What the classifier does differently for two classes, for more, and with a catch-all class."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,8 @@ class Hyperparameters:
     """Guesses weigh as their class's share to this power. At 1 rare classes would starve."""
     prior_power: float
     """The final odds of a class are multiplied by its share of the records to this power."""
+    leaning: float = 0.4
+    """Logits for each standard deviation of a record's likeness to a class's description."""
 
 
 MANY_CLASSES = Hyperparameters(
@@ -26,7 +28,9 @@ MANY_CLASSES = Hyperparameters(
 TWO_CLASSES = Hyperparameters(
     word_weight=1, removes_style_gap=False, smoothing_power=3, balance_power=0.5, prior_power=0.25
 )
+# The same holds of a class such as "other" among many. Its description is like none of its records.
+WITH_REST = replace(TWO_CLASSES, leaning=0)
 
 
-def hyperparameters_for(classes: int) -> Hyperparameters:
-    return TWO_CLASSES if classes == 2 else MANY_CLASSES
+def hyperparameters_for(classes: int, *, has_rest: bool) -> Hyperparameters:
+    return TWO_CLASSES if classes == 2 else WITH_REST if has_rest else MANY_CLASSES

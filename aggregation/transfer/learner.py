@@ -29,7 +29,6 @@ from corpus.threads import one_blas_thread
 
 HINT_WEIGHT = 3.0  # of a description or an example, where a published text weighs 1
 SELF_TRAINING_RECORDS = 5000
-LEANING = 0.4  # logits for each standard deviation of a record's likeness to a class's hints
 ENOUGH_RECORDS = 50  # with so many records, their mean and spread are half believed
 FOLDS = 4
 CALIBRATION_RECORDS = 1000
@@ -48,6 +47,8 @@ class Evidence:
     hints: Texts | None = None
     """Texts whose class the task itself gives: the labels' descriptions, and examples."""
     hint_classes: tuple[int, ...] = ()
+    has_rest: bool = False
+    """Whether one class takes whatever the others do not."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,8 @@ class Learner:
         self._place = {row: place for place, row in enumerate(chosen)}
         self._answered = len(set(answered))
         records = records[np.array(chosen, dtype=int)]
-        hyperparameters = hyperparameters_for(self.classes)
+        hyperparameters = hyperparameters_for(self.classes, has_rest=evidence.has_rest)
+        self._hyperparameters = hyperparameters
         self._map = fit_feature_map(taught, records, self.classes, hyperparameters.word_weight)
         if not hyperparameters.removes_style_gap:
             centre = (taught + records).vectors.mean(axis=0, dtype=np.float64)
@@ -97,7 +99,7 @@ class Learner:
             gap = _style_gap(taught.vectors, self._taught, self._labels, records.vectors, features)
             self._map = replace(self._map, centre=self._map.centre + gap)
             features = replace(features, dense=directions(records.vectors, self._map.centre))
-        leaning = _leaning(records.vectors, evidence, self.classes)
+        leaning = hyperparameters.leaning * _leaning(records.vectors, evidence, self.classes)
         self._records = Unlabelled.of(features, records.vectors, leaning)
         self._vectors = records.vectors
 
@@ -106,7 +108,14 @@ class Learner:
 
         `near` is a fit to some of these answers. The search starts there, which saves time.
         """
-        return self_train(self._taught, self._labels, self._records, self._owned(answers), near)
+        return self_train(
+            self._taught,
+            self._labels,
+            self._records,
+            self._owned(answers),
+            self._hyperparameters,
+            near,
+        )
 
     def logits(self, coefficients: Floats, rows: list[int]) -> Floats:
         """For some of the `answered` rows."""
@@ -147,7 +156,11 @@ class Learner:
                 continue
             kept = np.flatnonzero(~voted)
             model = self_train(
-                self._taught[kept], self._labels[kept], records, owned * ~asked[:, None]
+                self._taught[kept],
+                self._labels[kept],
+                records,
+                owned * ~asked[:, None],
+                self._hyperparameters,
             )
             held = self._taught[np.flatnonzero(voted)].stack(records.features[few[asked]])
             logits.append(held.logits(model))
@@ -178,7 +191,7 @@ def _leaning(vectors: np.ndarray, evidence: Evidence, classes: int) -> Floats:
     meanings = (members / members.sum(axis=0)).T @ evidence.hints.vectors
     likeness = directions(vectors) @ directions(meanings).T
     belief = len(vectors) / (len(vectors) + ENOUGH_RECORDS)
-    return LEANING * belief * (likeness - likeness.mean(axis=0)) / (likeness.std(axis=0) + 1e-9)
+    return belief * (likeness - likeness.mean(axis=0)) / (likeness.std(axis=0) + 1e-9)
 
 
 def _style_gap(

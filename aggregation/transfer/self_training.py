@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.special import softmax
 
 from aggregation.transfer.features import directions
-from aggregation.transfer.hyperparameters import hyperparameters_for
+from aggregation.transfer.hyperparameters import Hyperparameters
 from aggregation.transfer.softmax import Features, Floats, fit_softmax
 from corpus.threads import one_blas_thread
 
@@ -47,13 +47,17 @@ class Unlabelled:
 
 @one_blas_thread()
 def self_train(
-    taught: Features, labels: Floats, records: Unlabelled, owned: Floats, near: Floats | None = None
+    taught: Features,
+    labels: Floats,
+    records: Unlabelled,
+    owned: Floats,
+    chosen: Hyperparameters,
+    near: Floats | None = None,
 ) -> Floats:
     """Learn from the labels, and then from the model's own guesses about the records too.
 
     The guesses carry the classes over to words and styles that only the records have.
     """
-    chosen = hyperparameters_for(labels.shape[1])
     seen = np.union1d(labels.argmax(axis=1), np.flatnonzero(owned.any(axis=0)))
     coefficients = np.zeros((taught.width + 1, labels.shape[1]))
     coefficients[-1] = UNSEEN

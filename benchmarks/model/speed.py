@@ -82,7 +82,7 @@ def refit(path: Path, rows: list[dict]) -> None:
 def predict(path: Path, rows: list[dict]) -> None:
     project, source, out = Project.open(path), path.with_name("new.csv"), path.with_name("out.csv")
     model = load_model(project.export(path.with_name("model")))
-    encoder, ratios = Encoder(project.settings.labels.encoder), []
+    encoder, ratios = Encoder(), []
     texts = [row["text"] for row in rows[-TIMED:]]
     write_rows(source, ["text"], rows[-TIMED:])
     encoder.encode(texts[:50])

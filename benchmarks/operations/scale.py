@@ -27,7 +27,7 @@ from crowdveil.settings.load import build_settings
 PIPELINES = {
     "raw": {"pii": "off", "rewriter": "none"},
     "pii-only": {"pii": "paper", "rewriter": "none"},
-    "synthetic": {"pii": "off", "rewriter": "synthetic", "epsilon": 8, "language_model": False},
+    "synthetic": {"pii": "off", "rewriter": "synthetic", "epsilon": 8},
 }
 PARTS = [
     ["Ana", "Idris", "Noor", "Pavel", "My son", "A friend"],

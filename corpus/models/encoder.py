@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from corpus.models.vector_cache import VectorCache
 
 DEFAULT_ENCODER = "intfloat/e5-small-v2"
+MULTILINGUAL_ENCODER = "ibm-granite/granite-embedding-97m-multilingual-r2"
 # In the last part of a name or a path, or in the path of a snapshot in the hub's cache.
 _E5 = re.compile(r"\be5[-_](small|base|large)[^/]*(/snapshots/\w+)?/?$", re.IGNORECASE)
 # Texts are compared with each other, so all get one prompt: the first of these that a model has.

@@ -79,7 +79,10 @@ def owner_page(
         classes=rows,
         confusions=classes.confusions(private),
         steps=advice.steps(store, settings, public, private, rows),
-        explained=public.guarantee and explain(public.guarantee, records=private.units),
+        explained=public.guarantee
+        and explain(
+            public.guarantee, records=private.units, word_limit=summary.word_limit(store, settings)
+        ),
         assurance=assurance.of_job(store),
         quotations=store.items.quotations(QUOTED) if quote else [],
         comparison=comparison,

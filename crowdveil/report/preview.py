@@ -13,10 +13,12 @@ from crowd import Item
 from crowdveil import layout
 from crowdveil.report import notebook, summary
 from crowdveil.report.terminal import cost_lines, limit_in_words, printable
+from crowdveil.rewriters.kinds import PoolRewriter
 from crowdveil.settings import Settings
 from crowdveil.stages.rounds.cost_forecast import Bill, Planned, bills, dollars, look_ahead
 from crowdveil.store import Store
 from crowdveil.store.ledger import Budget
+from crowdveil.words import word_finder
 from dprewrite import Guarantee, explain
 
 if TYPE_CHECKING:
@@ -34,6 +36,8 @@ class Preview:
     """The most that the next texts can cost in dollars, if the backend pays."""
     total_cost: Decimal | None
     """The same for the whole job, with later rounds and extra votes, if the backend can say."""
+    words: Sequence[str]
+    """Every word that was learnt from the records and not vetoed, the rarest first."""
     _bills: Sequence[Bill]
     _items: Sequence[Item]
     _pool: Sequence[Item]
@@ -83,6 +87,15 @@ class Preview:
                 f"Later rounds choose from {len(self._pool):,} texts by the votes, up to "
                 f"{settings.max_texts:,} in all: {settings.run_dir / layout.PREVIEW_POOL}"
             )
+        if self.words:
+            yield (
+                f"Words learnt from the records, the rarest first ({len(self.words):,}). No round "
+                "takes any other from them. Withdraw one with `crowdveil veto --word`: "
+                f"{settings.run_dir / layout.PREVIEW_WORDS}"
+            )
+            if show:
+                listed = printable(", ".join(self.words))
+                yield textwrap.indent(f"\n{textwrap.fill(listed, 96)}\n", "  ")
         yield f"Votes: {self.votes:,}"
         if self.cost is not None and not self._bills:
             yield f"Cost of these texts: at most {dollars(self.cost)} with fees"
@@ -111,18 +124,25 @@ def write_preview(
     _write(store.folder / layout.PREVIEW, items)
     if pool:
         _write(store.folder / layout.PREVIEW_POOL, pool)
+    rewriter, source, words = settings.privacy, store.releases.source(release), []
+    if source and isinstance(rewriter, PoolRewriter):
+        is_vetoed = word_finder(store.vetoed_words or ())
+        words = [word for word in rewriter.learnt_words(source.text) if not is_vetoed(word)]
+    if words:
+        write_rows(store.folder / layout.PREVIEW_WORDS, ["word"], ({"word": w} for w in words))
     costs = [cost for batch in batches if (cost := backend.cost(batch)) is not None]
     return Preview(
         release.guarantee,
         sum(len(batch.items) * batch.votes for batch in batches),
         sum(costs, Decimal()) if costs else None,
         sum((bill.total for bill in every), Decimal()) if every else None,
+        words,
         every,
         items,
         pool,
         summary.published(store, settings).limit,
         settings,
-        bool(pool) and store.releases.source(release) is not None,
+        bool(pool) and source is not None,
     )
 
 

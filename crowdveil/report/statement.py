@@ -59,7 +59,7 @@ def draw_up(store: Store, settings: Settings, account: Account) -> Statement:
         written=datetime.now(UTC).date(),
         public=public,
         recipients=list(dict.fromkeys(recipients)),
-        explained=explain(guarantee) if guarantee else None,
+        explained=guarantee and explain(guarantee, word_limit=summary.word_limit(store, settings)),
         assurance=assurance.of_job(store),
         lifetime=None if public.simulated else _lifetime(store, account),
         texts=dict(texts) if guarantee else None,

@@ -9,6 +9,7 @@ from typing import Any
 
 from crowdveil.backends import Backend
 from crowdveil.rewriters import Rewriter
+from crowdveil.rewriters.kinds import PoolRewriter
 from crowdveil.settings import Settings
 from crowdveil.stages.draw.overlap import letters
 from crowdveil.stages.reconcile import left_machine
@@ -129,6 +130,17 @@ class Private:
     """How many earlier labels the last labelling changed."""
     workers: list[dict[str, Any]]
     blocked: list[BlockedWorker]
+
+
+def word_limit(store: Store, settings: Settings) -> str | None:
+    """How few records or people could have given a word away, if the stored draw says."""
+    drawing = (store.settings or {}).get("drawing", {})
+    kind = Rewriter.KINDS.get(drawing.get("privacy.rewriter", settings.privacy.rewriter), Rewriter)
+    for release in store.releases.all():
+        if issubclass(kind, PoolRewriter) and (source := store.releases.source(release)):
+            by_person = release.guarantee and release.guarantee.unit == "person"
+            return kind.word_limit(source.text, "people" if by_person else "records")
+    return None
 
 
 def published(store: Store, settings: Settings) -> Published:

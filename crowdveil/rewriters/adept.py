@@ -3,21 +3,24 @@
 from dataclasses import replace
 from typing import Any, Literal
 
+from corpus import InputError
 from crowdveil import shards
-from crowdveil.rewriters.base import Draw, Material, Rewriter, Versions
+from crowdveil.rewriters.base import Draw, Material
+from crowdveil.rewriters.kinds import NoisyRecordRewriter
 from dprewrite import Adept, Guarantee
 from dprewrite.calibration import gaussian_mu
 from pii.entities import TYPES
 
+FEWEST_RECORDS = 100
 
-class AdeptRewriter(Rewriter):
+
+class AdeptRewriter(NoisyRecordRewriter):
     """Shows each record decoded from a noised vector. Without public text it trains by DP-SGD."""
 
     name = "adept"
     shows = "each decoded from a clipped and noised summary of one record"
     usual_epsilons = (30, 100, 300, 1000)
 
-    versions: Versions = 1
     noise: Literal["gaussian", "laplace", "textbook"] = "gaussian"
 
     def guarantee(self, *, has_public: bool, by_person: bool) -> Guarantee:
@@ -44,13 +47,12 @@ class AdeptRewriter(Rewriter):
 
     def fixed_by_a_draw(self, *, has_public: bool) -> dict[str, Any]:
         return super().fixed_by_a_draw(has_public=has_public) | {
-            "privacy.versions": self.versions,
             "privacy.noise": self.noise,
             "data.public": has_public,
         }
 
     def shareable(self) -> dict[str, Any]:
-        return {"noise": self.noise, "versions": self.versions}
+        return {"noise": self.noise} | super().shareable()
 
     def why_unreleasable(self) -> str | None:
         if self.noise == "textbook":
@@ -68,5 +70,10 @@ class AdeptRewriter(Rewriter):
         )
         if material.public:
             return adept.fit(material.remove_pii(material.public))
-        self._require_enough(material)
+        if len(material.texts) < FEWEST_RECORDS:
+            raise InputError(
+                'Rewriter "adept" has too little to train on: with no public text it learns from '
+                f"the records, and needs {FEWEST_RECORDS} at the very least (a few thousand for "
+                'good labels). Give it more, or choose "proxy", which reads no record.'
+            )
         return adept.fit_private(material.texts, placeholders=[f"<{kind}>" for kind in TYPES])

@@ -1,31 +1,22 @@
 """The `[privacy]` table, and what the engine asks of the rewriter that it names."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from corpus import Encoder, InputError
+from corpus import Encoder
 from crowd import Task
 from crowdveil.settings_table import Choice, ProjectPath
 from crowdveil.shards import Executor
-from dprewrite import Guarantee, next_batch
-from dprewrite.active_learning import ROUNDS, round_size
-from dprewrite.task import describe
-
-if TYPE_CHECKING:
-    import numpy as np
+from dprewrite import Guarantee
 
 Preset = Literal["off", "paper", "default", "strict"]
 Epsilon = Annotated[float, Field(gt=0)]
 Delta = Annotated[float, Field(gt=0, lt=1)]
-Versions = Annotated[int, Field(ge=1, le=20)]
-
-MIN_TRAINING_RECORDS = 100
-LONGEST_WRITTEN = 400
-"""In bytes: the most that a text from `Rewriter.write` has, so that a job's cost can be bounded."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -44,6 +35,8 @@ class Material:
     encoder: Encoder
     remove_pii: Callable[[Sequence[str]], list[str]]
     executor: Executor | None
+    folder: Path
+    """The run folder."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,37 +49,14 @@ class Draw:
     """The versions of each text that `Material.to_rewrite` names."""
     pool: Sequence[str] = field(default_factory=list)
     source: str | None = None
-    """What `Rewriter.write` adds texts to the pool from. The guarantee must cover all of it."""
-
-
-@dataclass(frozen=True, repr=False)
-class Round:
-    """All that may steer a pool's next round. Nothing in it has seen a record."""
-
-    task: Task
-    pool: Sequence[str]
-    public: Collection[str]
-    """The owner's public texts, which may be among the pool."""
-    asked: Sequence[int]
-    """The rows of the pool that earlier rounds published."""
-    posteriors: "np.ndarray"
-    """Class probabilities for each of `asked`; a row of NaN where nobody gave a label."""
-    done: int
-    """How many rounds there have been."""
-    total: int
-    """How many texts to publish in all the rounds together."""
-    encode: Callable[[Sequence[str]], "np.ndarray"]
-    has_vetoed_word: Callable[[str], bool]
-
-    @property
-    def unasked(self) -> list[int]:
-        return sorted(set(range(len(self.pool))) - set(self.asked))
+    """What `PoolRewriter.write` adds texts to the pool from. The guarantee must cover all of it."""
 
 
 class Rewriter(Choice):
     """A way to make texts that may be shown: its guarantee, its needs and its own settings.
 
-    A subclass adds its own keys as fields, and implements `guarantee` and `draw`.
+    A subclass adds its own keys as fields, and implements `guarantee` and `draw`. The built-in ones
+    start from a base in `kinds.py`.
     """
 
     KEY = "rewriter"
@@ -134,41 +104,13 @@ class Rewriter(Choice):
     def draw(self, material: Material) -> Draw:
         """Make the texts. The engine stores and charges them before anyone sees them."""
 
-    def next_round(self, votes: Round) -> list[int]:
-        """The rows of the pool to publish next; none when the job is done."""
-        return self._choose(votes, self.round_size(votes))
-
-    def write(self, source: str, votes: Round) -> list[str]:
-        """More texts for the pool, before a round. `source` is the draw's, and has been charged."""
-        return []
-
-    def writing(self) -> dict[str, Any]:
-        """The settings that shape `write`. If they change, unpublished texts are redone."""
-        return {}
-
     def recipient(self) -> str | None:
         """Whoever outside this machine is sent a draw's source, as the report names them."""
         return None
 
-    @property
-    def most_rounds(self) -> int:
-        return ROUNDS
-
-    def round_size(self, votes: Round) -> int:
-        return round_size(votes.total - len(votes.asked), self.most_rounds - votes.done)
-
-    def _choose(self, votes: Round, size: int) -> list[int]:
-        if votes.total >= len(votes.pool):
-            return votes.unasked
-        described = [describe(votes.task, label) for label in votes.task.labels]
-        return next_batch(
-            votes.encode(votes.pool),
-            votes.asked,
-            votes.posteriors,
-            total=votes.total,
-            size=size,
-            descriptions=votes.encode(described),
-        )
+    def expected_word_limit(self, units: str) -> str:
+        """For a central guarantee: how few `units`, such as "records", can give a word away."""
+        return f"A word that only a handful of {units} share can appear in the texts."
 
     def fixed_by_a_draw(self, *, has_public: bool) -> dict[str, Any]:
         """The settings, by dotted key, that cannot change once a draw has been paid for."""
@@ -197,15 +139,3 @@ class Rewriter(Choice):
         if not self.spends_epsilon and self.epsilon is not None:
             raise ValueError(f"{rewriter} adds no noise, so epsilon would mean nothing; remove it")
         return self
-
-    def _require_enough(self, material: Material) -> None:
-        if (
-            len(material.texts if material.persons is None else set(material.persons))
-            < MIN_TRAINING_RECORDS
-        ):
-            raise InputError(
-                f'Rewriter "{self.rewriter}" has too little to train on: it learns from the '
-                f"records, and needs {MIN_TRAINING_RECORDS} records or persons at the very least "
-                '(a few thousand for good labels). Give it more, or choose "proxy", which '
-                "reads no record."
-            )

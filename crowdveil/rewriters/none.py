@@ -1,9 +1,10 @@
 """`rewriter = "none"`."""
 
-from crowdveil.rewriters.base import Draw, Material, Rewriter
+from crowdveil.rewriters.base import Draw, Material
+from crowdveil.rewriters.kinds import RecordRewriter
 
 
-class NoRewriter(Rewriter):
+class NoRewriter(RecordRewriter):
     """Shows each record after PII removal, with no guarantee."""
 
     name = "none"

@@ -1,6 +1,5 @@
 """`rewriter = "proxy"`."""
 
-from corpus import InputError
 from crowdveil.rewriters.base import Draw, Material
 from crowdveil.rewriters.written import WrittenPool
 from dprewrite import Guarantee
@@ -23,14 +22,6 @@ class ProxyRewriter(WrittenPool):
         """Beside public texts, it writes only if a writer is named."""
         if material.public and self.writer is None:
             return Draw(_INDEPENDENT, pool=material.public)
-        from dprewrite.steered import Keywords
-
-        language = self._language(material.task)
-        if not self._can_write(language):
-            raise InputError(
-                f'The default writer knows only English, and this job\'s language is "{language}". '
-                "Name a model that knows it in privacy.writer, or set data.public to texts that "
-                'anyone may see. If it is English, set privacy.language = "en".'
-            )
-        source = Keywords(language=language).to_json()
-        return Draw(_INDEPENDENT, pool=material.public, source=source)
+        return Draw(
+            _INDEPENDENT, pool=material.public, source=self._unlearnt(material.task).to_json()
+        )

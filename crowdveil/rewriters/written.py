@@ -1,110 +1,76 @@
-"""What `synthetic` and `proxy` share: a pool that a language model writes, round by round."""
+"""What `synthetic` and `proxy` share: a writer, its settings, and a source that is `Keywords`."""
 
 import logging
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from corpus import InputError
 from crowd import Task
-from crowdveil.rewriters.base import Rewriter, Round
-from dprewrite.active_learning import ROUNDS
-from dprewrite.task import is_yes_or_no, prose
+from crowdveil import layout
+from crowdveil.rewriters.kinds import Order, PoolRewriter
+from dprewrite.task import prose
 
 if TYPE_CHECKING:
-    from dprewrite.steered import Writer
+    from dprewrite.synthetic.keywords import Keywords
+    from dprewrite.synthetic.writers import Writer
 
 logger = logging.getLogger(__name__)
 
-FEW_WORDS = 20
-# Where the votes choose among candidates: how many there are for each text, and briefs for each.
-CANDIDATES, CANDIDATE_SPARE = 3, 1.15
 Name = Annotated[str, Field(min_length=1)]
-WRITER_KEYS = ("writer", "writer_endpoint", "writer_key_variable", "language")
+Dollars = Annotated[float, Field(ge=0)]
+TARIFF_KEYS = ("writer_input_price", "writer_output_price", "writer_max_spend")
+HOSTED_KEYS = ("writer_key_variable", *TARIFF_KEYS)
 
 
-class WrittenPool(Rewriter):
-    """A draw's source is `Keywords`, as JSON. Public texts join the pool as they are."""
+class WrittenPool(PoolRewriter):
+    """Public texts join the pool as they are."""
 
-    pooled = pools_public = True
     protects_persons = True
-    harmless_keys = frozenset({*WRITER_KEYS, "rounds"})
+    harmless_keys = frozenset({"writer", "writer_endpoint", *HOSTED_KEYS, "language", "rounds"})
 
     writer: Name | None = None
     writer_endpoint: Name | None = None
     writer_key_variable: Annotated[str, Field(pattern="^[A-Z_][A-Z0-9_]*$")] | None = None
+    writer_input_price: Dollars | None = None
+    writer_output_price: Dollars | None = None
+    writer_max_spend: Dollars | None = None
     language: Name | None = None
-    rounds: Annotated[int, Field(ge=1, le=10)] = ROUNDS
 
-    @property
-    def most_rounds(self) -> int:
-        return self.rounds
+    def write(self, source: str, order: Order) -> list[str]:
+        from dprewrite.synthetic import write_pool
+        from dprewrite.synthetic.writing.briefs import Voted
 
-    def write(self, source: str, votes: Round) -> list[str]:
-        """Public texts may fill up to half of a round.
-
-        To a yes-or-no question most texts are plainly a "no", and teach little. So once there are
-        votes it writes more than it needs, and keeps the near misses that they leave in doubt.
-        """
-        from dprewrite import steered
-        from dprewrite.steered.pool import SPARE
-
-        size, written = self.round_size(votes), len(_written(votes))
-        size -= written + min(len(votes.unasked) - written, size // 2)
-        if size <= 0:
-            return []
-        keywords = steered.Keywords.from_json(source).without(votes.has_vetoed_word)
-        if self.spends_epsilon and not votes.done and len(keywords.words) < FEW_WORDS:
-            logger.warning(
-                "Only %d words stood out from the noise, so the texts come mostly from the task. "
-                'With so few records, the rewriter "proxy" does as well and spends no ε.',
-                len(keywords.words),
-            )
-        by_votes = bool(votes.asked) and is_yes_or_no(votes.task)
-        texts = steered.write_pool(
-            votes.task,
-            keywords,
-            size=CANDIDATES * size if by_votes else size,
-            spare=CANDIDATE_SPARE if by_votes else SPARE,
-            voted=steered.Voted([votes.pool[row] for row in votes.asked], votes.posteriors),
-            taken=votes.pool,
-            writer=self._writer(),
-            lexicon=steered.open_lexicon(self.language or keywords.language),
-            seed=None if self.seed is None else self.seed * 100 + votes.done,
+        texts = write_pool(
+            order.task,
+            self._keywords(source).without(order.has_vetoed_word),
+            size=order.size,
+            voted=Voted(order.voted, order.posteriors),
+            taken=order.taken,
+            is_unwanted=order.has_vetoed_word,
+            writer=self._named_writer(order.folder),
+            seed=None if self.seed is None else self.seed * 100 + order.round,
         )
-        if len(texts) < size / 2:
+        if len(texts) < order.size / 2:
             logger.warning(
                 "The writer gave only %d usable texts of the %d for this round. Describe the "
                 "labels more fully, or name another privacy.writer: neither spends any ε.",
                 len(texts),
-                size,
+                order.size,
             )
-        return self._most_telling(texts, votes, size) if by_votes else texts
-
-    def _most_telling(self, texts: list[str], votes: Round, size: int) -> list[str]:
-        """The other candidates are never stored, so a veto cannot bring one in unread."""
-        pool = [votes.pool[row] for row in votes.asked]
-        pool += [text for text in texts if not votes.has_vetoed_word(text)]
-        asked = range(len(votes.asked))
-        among = replace(votes, pool=pool, asked=asked, total=len(asked) + size)
-        return [pool[row] for row in self._choose(among, size)]
-
-    def next_round(self, votes: Round) -> list[int]:
-        """All that was written for this round, and a choice of the public texts."""
-        import numpy as np
-
-        size, written = self.round_size(votes), _written(votes)
-        if not 0 < len(written) <= size:
-            return self._choose(votes, size)
-        unknown = np.full((len(written), len(votes.task.labels)), np.nan)
-        posteriors = np.vstack([votes.posteriors, unknown]) if votes.asked else unknown
-        later = replace(votes, asked=[*votes.asked, *written], posteriors=posteriors)
-        return written + self._choose(later, size - len(written))
+        return texts
 
     def writing(self) -> dict[str, Any]:
         keys = {"writer", "writer_endpoint", "language", "rounds"}
         return self.model_dump(include=keys, exclude_defaults=True)
+
+    def learnt_words(self, source: str) -> list[str]:
+        return self._keywords(source).rarest_first()
+
+    def language_of(self, source: str | None) -> str | None:
+        return self.language if source is None else self._keywords(source).language
 
     def recipient(self) -> str | None:
         if self.writer is None or self.writer_endpoint is None:
@@ -113,30 +79,42 @@ class WrittenPool(Rewriter):
 
         return describe_model(self.writer_endpoint, self.writer)
 
-    def _language(self, task: Task) -> str:
-        """As the settings name it, or else that of the task."""
-        from dprewrite.steered.language import language_of
+    def _keywords(self, source: str) -> "Keywords":
+        from dprewrite.synthetic.keywords import Keywords
 
-        return self.language or language_of([prose(task)])
+        keywords = Keywords.from_json(source)
+        return replace(keywords, language=self.language or keywords.language)
 
-    def _can_write(self, language: str) -> bool:
-        """The default writer knows only English."""
-        return language == "en" or self.writer is not None
+    def _unlearnt(self, task: Task) -> "Keywords":
+        """What is known with no look at the records: the settings' language, or the task's."""
+        from dprewrite.synthetic.keywords import Keywords
+        from dprewrite.synthetic.words.language import language_of
 
-    def _writer(self) -> "Writer":
+        return Keywords(language=self.language or language_of([prose(task)]))
+
+    def _named_writer(self, folder: Path) -> "Writer | None":
         from corpus.models.chat import KEY_VARIABLE
-        from dprewrite import steered
+        from dprewrite.synthetic import writers
+        from dprewrite.synthetic.writers.hosted import ASSUMED_TARIFF, HostedWriter
 
-        return steered.open_writer(
-            self.writer or steered.DEFAULT_WRITER,
-            endpoint=self.writer_endpoint,
-            key_variable=self.writer_key_variable or KEY_VARIABLE,
+        if self.writer is None:
+            return None
+        if self.writer_endpoint is None:
+            return writers.local_writer(self.writer)
+        given = self.model_dump(include=set(TARIFF_KEYS), exclude_none=True)
+        prices = {key.removeprefix("writer_"): dollars for key, dollars in given.items()}
+        return HostedWriter(
+            self.writer_endpoint,
+            self.writer,
+            self.writer_key_variable or KEY_VARIABLE,
+            tariff=replace(ASSUMED_TARIFF, **prices),
+            spend_file=folder / layout.WRITER_SPEND,
         )
 
     @field_validator("language")
     @classmethod
     def _is_listed(cls, language: str | None) -> str | None:
-        from dprewrite.steered.language import languages
+        from dprewrite.synthetic.words.language import languages
 
         if language is not None and language not in languages():
             raise ValueError(f"should be one of {', '.join(languages())}")
@@ -146,14 +124,11 @@ class WrittenPool(Rewriter):
     def _names_a_hosted_writer_in_full(self) -> Self:
         if self.writer_endpoint and not self.writer:
             raise ValueError("writer_endpoint needs writer, the name of a model that it serves")
-        if self.writer_key_variable and not self.writer_endpoint:
-            raise ValueError("writer_key_variable needs writer_endpoint")
+        for key in HOSTED_KEYS:
+            if getattr(self, key) is not None and not self.writer_endpoint:
+                raise ValueError(f"{key} needs writer_endpoint")
         try:
             self.recipient()
         except InputError as error:
             raise ValueError(f"writer_{error}".rstrip(".")) from None
         return self
-
-
-def _written(votes: Round) -> list[int]:
-    return [row for row in votes.unasked if votes.pool[row] not in votes.public]

@@ -5,7 +5,6 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from aggregation.methods import check_method
-from corpus.models.encoder import DEFAULT_ENCODER
 from corpus.tables.decoding import check_encoding, fallback
 from crowdveil.settings_table import ProjectPath, SettingsTable
 
@@ -90,7 +89,8 @@ class LabelSettings(SettingsTable):
     method: str = "auto"
     transfer: bool | None = None
     new_records: Literal["publish", "transfer"] = "publish"
-    encoder: Name = DEFAULT_ENCODER
+    encoder: Name | None = None
+    """None leaves the choice to the job's language."""
     probabilities: bool = False
     vector_cache: ProjectPath | None = None
 

@@ -63,6 +63,7 @@ def project_text(
     question: str | None,
     labels: Sequence[str],
     descriptions: Mapping[str, str],
+    spends_epsilon: bool,
 ) -> str:
     """A value of None becomes a commented example. Only a choice of two labels has a target."""
     target = f"target = {_toml(labels[0])}  # the class that F1 is given for\n"
@@ -78,8 +79,8 @@ def project_text(
         labels=_toml(list(labels)),
         target=target if len(labels) == 2 else "",
         descriptions="\n".join(_setting(_toml(x), descriptions.get(x), "") for x in labels),
-        rewriter=_toml("proxy" if public else "synthetic"),
-        epsilon=_setting("epsilon", None if public else EPSILON, EPSILON),
+        rewriter=_toml("synthetic" if spends_epsilon else "proxy"),
+        epsilon=_setting("epsilon", EPSILON if spends_epsilon else None, EPSILON),
         votes=VOTES,
         max_texts=MAX_TEXTS,
     )

@@ -6,8 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from corpus import InputError
+from corpus.models.encoder import DEFAULT_ENCODER
 from crowdveil import layout
+from crowdveil.encoder_choice import encoder_name
 from crowdveil.inputs import Inputs
+from crowdveil.rewriters.kinds import PoolRewriter
 from crowdveil.settings import Settings
 from crowdveil.settings_table import SettingsTable
 from crowdveil.stages.owner.changes import OldAnswers, follow_task
@@ -59,7 +62,7 @@ def compare_settings(
         else:
             store.start_over()
         follow_task(store, before["asking"], inputs.task, answers)
-    store.settings, store.shareable = now, _shareable(settings, inputs)
+    store.settings, store.shareable = now, _shareable(store, settings, inputs)
 
 
 def _refuse_lost_store(store: Store) -> None:
@@ -97,7 +100,7 @@ def left_machine(store: Store) -> bool:
     return drawing.get("leaves_machine", not drawing["simulated"])
 
 
-def _shareable(settings: Settings, inputs: Inputs) -> dict[str, Any]:
+def _shareable(store: Store, settings: Settings, inputs: Inputs) -> dict[str, Any]:
     """The settings for the report: none that names a file, a column or a listed word."""
     shown = {
         "question": inputs.task.question,
@@ -109,7 +112,9 @@ def _shareable(settings: Settings, inputs: Inputs) -> dict[str, Any]:
         "votes": settings.crowd.votes,
         "max_texts": settings.max_texts,
         "method": settings.labels.method,
-        "encoder": Path(settings.labels.encoder).name if settings.transfer else None,
+        "encoder": Path(encoder_name(settings, inputs.task, store)).name
+        if settings.transfer
+        else None,
     }
     return {key: value for key, value in shown.items() if value is not None}
 
@@ -141,11 +146,16 @@ def _asking(settings: Settings, inputs: Inputs) -> dict[str, Any]:
 def _inputs(store: Store, settings: Settings, inputs: Inputs, pii: str) -> str:
     """What may change freely, though texts that are free to draw again should follow it."""
     parts = [pii, inputs.public]
-    if not settings.privacy.spends_epsilon and (writing := settings.privacy.writing()):
+    privacy = settings.privacy
+    if (
+        isinstance(privacy, PoolRewriter)
+        and not privacy.spends_epsilon
+        and (writing := privacy.writing())
+    ):
         parts.append(repr(writing))
     if settings.crowd.simulated and not settings.crowd.leaves_machine:
         parts += [_digest(store, settings, table) for table in (settings.crowd, settings.privacy)]
-        parts += [settings.labels.encoder, repr(inputs.task)]
+        parts += [settings.labels.encoder or DEFAULT_ENCODER, repr(inputs.task)]
     return store.hash(*parts)
 
 

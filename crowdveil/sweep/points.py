@@ -34,7 +34,6 @@ class Point:
     high: float
     texts: int
     unchanged: int
-    note: str
 
     @property
     def is_control(self) -> bool:
@@ -67,7 +66,6 @@ def _value(column: str, text: str) -> Any:
 
 
 def _point(cell: Cell, rows: list[dict[str, Any]]) -> Point:
-    notes = [row["note"] for row in rows if row["note"]]
     f1, low, high = over_seeds([(row["f1"], row["f1_low"], row["f1_high"]) for row in rows])
     return Point(
         cell,
@@ -79,7 +77,6 @@ def _point(cell: Cell, rows: list[dict[str, Any]]) -> Point:
         high=high,
         texts=round(fmean(row["texts"] for row in rows)),
         unchanged=round(fmean(row["unchanged"] for row in rows)),
-        note=f"{notes[0]} in {len(notes)} of {len(rows)} seeds" if notes else "",
     )
 
 

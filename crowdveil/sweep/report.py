@@ -21,7 +21,7 @@ PLOT_NAME = "sweep.png"
 COLUMNS = (
     *("system", "pii", "epsilon", "versions", "votes", "method", "seed"),
     *("guarantee", "true_epsilon", "delta", "texts", "unchanged", "records"),
-    *("f1", "f1_low", "f1_high", "precision", "recall", "accuracy", "note"),
+    *("f1", "f1_low", "f1_high", "precision", "recall", "accuracy"),
 )
 
 

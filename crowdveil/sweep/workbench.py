@@ -9,7 +9,7 @@ import random
 import threading
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import astuple
 from functools import cached_property
 from importlib.metadata import version
@@ -22,7 +22,6 @@ from crowdveil.job import Job
 from crowdveil.pipeline import collect, label, publish, release
 from crowdveil.report import summary
 from crowdveil.settings import Settings
-from crowdveil.stages.draw.release import EmptyPool
 from crowdveil.store import Store, StoredRecord
 from crowdveil.store.memory import Memory
 from crowdveil.sweep.grid import WITHOUT_CROWD, Cell
@@ -30,7 +29,6 @@ from crowdveil.sweep.reader import RememberingReader
 
 VOTES_NAME = "votes.sqlite"
 ZERO_SHOT_RECORDS = 500
-NO_SENTENCES = "no sentence survived the noise"
 MEASURES = ("f1", "precision", "recall", "accuracy")
 
 Result = dict[str, Any]
@@ -86,24 +84,20 @@ class Workbench:
         return self._memory.hash(self._inputs, cell.system, self._pii[preset], values)
 
     def _run(self, cell: Cell) -> Result:
-        drawn = self._job(cell, self.base.store)
-        if not self._draw(cell, drawn):
-            return self._scores({}, self.gold) | _shown(drawn) | {"note": NO_SENTENCES}
+        self._draw(cell, self._job(cell, self.base.store))
         with self._voted(cell) as job:
             label(job)
             labels = {handle: found.label for handle, found in job.store.labels.by_handle().items()}
             return self._scores(labels, self.gold) | _shown(job)
 
-    def _draw(self, cell: Cell, job: Job) -> bool:
-        """Leave the cell's draw in the work store, and say whether it has any text."""
+    def _draw(self, cell: Cell, job: Job) -> None:
+        """Leave the cell's draw in the work store."""
         store, key = job.store, self._key(cell, "votes", "max_votes", "method")
         if store.get("drawn") != key:
             store.put("drawn", None)
             store.start_over()
-            with suppress(EmptyPool):
-                release(job)
+            release(job)
             store.put("drawn", key)
-        return store.items.count_drawn_groups() > 0
 
     @contextmanager
     def _voted(self, cell: Cell) -> Iterator[Job]:

@@ -15,12 +15,10 @@ from numpy.typing import NDArray
 from dprewrite.accounting import Guarantee, Unit
 from dprewrite.adept.mechanism import NoiseKind, calibrate
 from dprewrite.audit.bound import Scores
-from dprewrite.audit.keyword_games import WatchedLearner
+from dprewrite.audit.synthetic_games import STEPS, Attack
 from dprewrite.nearest import Nearest, neighbour_count
 from dprewrite.noise import Noise
-from dprewrite.synthetic import Synthesizer
-from dprewrite.synthetic.histogram import FULL_EMPHASIS, Key, noisy_histogram
-from dprewrite.synthetic.phrases import plan
+from dprewrite.synthetic.learning.budget import Stages
 
 _POOL = 64
 
@@ -69,52 +67,27 @@ def _nearest(epsilon: float, delta: float, versions: int, seed: int | None) -> G
     return Game(nearest.guarantee, play)
 
 
-def _synthetic_counts(epsilon: float, delta: float, versions: int, seed: int | None) -> Game:
-    """A record, present or absent, that repeats two known phrases in every histogram.
-
-    Each trial has phrases of its own, so one histogram holds many independent trials.
-    """
-    stages, noise = plan(epsilon, delta), Noise(seed)
-
-    def play(present: bool, trials: int) -> Scores:
-        records = [[(str(trial), "a"), (str(trial), "b")] * 3 for trial in range(trials)]
-        listed: dict[Key, int] = {key: FULL_EMPHASIS for record in records for key in record}
-        scores = np.zeros(trials)
-        for stage in stages:
-            noisy = noisy_histogram(records if present else [], listed, stage, noise)
-            scores += np.array([noisy[a] + noisy[b] for a, b, *_ in records]) / stage.sigma**2
-        return scores
-
-    return Game(Synthesizer(epsilon=epsilon, delta=delta).guarantee, play)
-
-
-def _synthetic_words(epsilon: float, delta: float, versions: int, seed: int | None) -> Game:
-    """A record, present or absent, with a word of its own, which only the threshold hides."""
-    stages, noise = plan(epsilon, delta), Noise(seed)
-
-    def play(present: bool, trials: int) -> Scores:
-        words = [(str(trial),) for trial in range(trials)]
-        records = [[word] for word in words] if present else []
-        released = {key for stage in stages for key in noisy_histogram(records, {}, stage, noise)}
-        return np.array([word in released for word in words], dtype=float)
-
-    return Game(Synthesizer(epsilon=epsilon, delta=delta).guarantee, play)
-
-
-def _keywords(
-    unit: Unit, is_rare: bool, epsilon: float, delta: float, versions: int, seed: int | None
+def _synthetic(
+    unit: Unit, step: str | None, epsilon: float, delta: float, versions: int, seed: int | None
 ) -> Game:
-    learner = WatchedLearner(epsilon, delta, unit, seed)
-    return Game(learner.guarantee, learner.play_rare if is_rare else learner.play_counts)
+    """One step against its own share of the budget or, with no `step`, the whole draw."""
+    attack = Attack(epsilon, delta, unit, seed)
+    if step is None:
+        return Game(attack.guarantee, partial(attack.play, Stages._fields))
+    return Game(attack.claim(STEPS[step]), partial(attack.play, STEPS[step]))
+
+
+def _synthetic_rare(epsilon: float, delta: float, versions: int, seed: int | None) -> Game:
+    attack = Attack(epsilon, delta, "person", seed)
+    return Game(attack.guarantee, attack.play_rare)
 
 
 GAMES: dict[str, Callable[[float, float, int, int | None], Game]] = {
     "adept-gaussian": partial(_adept, "gaussian"),
     "adept-laplace": partial(_adept, "laplace"),
     "nearest": _nearest,
-    "synthetic-record": partial(_keywords, "record", False),
-    "synthetic-person": partial(_keywords, "person", False),
-    "synthetic-rare": partial(_keywords, "person", True),
-    "synthetic-counts": _synthetic_counts,
-    "synthetic-words": _synthetic_words,
+    "synthetic-record": partial(_synthetic, "record", None),
+    "synthetic-person": partial(_synthetic, "person", None),
+    "synthetic-rare": _synthetic_rare,
+    **{f"synthetic-{step}": partial(_synthetic, "person", step) for step in STEPS},
 }

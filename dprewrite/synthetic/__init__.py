@@ -1,5 +1,10 @@
-"""Synthetic sentences from differentially private statistics of a whole corpus."""
+"""The `synthetic` rewriter: learn a corpus's words privately, and write new texts from them.
 
-from dprewrite.synthetic.synthesizer import CorpusTooSmallError, Synthesizer
+`learning` is the only part that reads records. It gives `Keywords`, from which `writing` plans a
+brief for each text, and one of the `writers` words it. `words` holds what is public of a language.
+"""
 
-__all__ = ["CorpusTooSmallError", "Synthesizer"]
+from dprewrite.synthetic.learning.learner import KeywordLearner
+from dprewrite.synthetic.writing.pool import write_pool
+
+__all__ = ["KeywordLearner", "write_pool"]

@@ -196,7 +196,7 @@ def test_descriptions_reach_a_part_of_a_class_that_no_published_text_covers(monk
         return np.mean((found.argmax(axis=1) == parts % 2)[parts > 1])
 
     leaning = accuracy()
-    monkeypatch.setattr(learner, "LEANING", 0)
+    monkeypatch.setattr(learner, "_leaning", lambda vectors, _, n: np.zeros((len(vectors), n)))
     assert leaning > max(0.9, accuracy())
 
 

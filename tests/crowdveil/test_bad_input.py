@@ -29,10 +29,6 @@ PUBLIC = {"public": "public.csv"}
         ({"privacy": {"rewriter": "adept"}}, ["needs epsilon"]),
         ({"privacy": NEAREST}, ["data.public"]),
         ({"privacy": {"rewriter": "adept", "epsilon": 8}}, ["too little to train on"]),
-        (
-            {"privacy": {"rewriter": "synthetic", "epsilon": 8, "language_model": False}},
-            ["too little to train on"],
-        ),
         ({"data": PUBLIC, "privacy": NEAREST | {"epsilon": 0}}, ["epsilon", "greater than 0"]),
         ({"data": PUBLIC, "privacy": NEAREST | {"epsilon": float("inf")}}, ["finite"]),
         ({"data": PUBLIC, "privacy": NEAREST | {"epsilon": True}}, ["privacy.epsilon"]),

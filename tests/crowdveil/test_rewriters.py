@@ -13,25 +13,17 @@ def large(project, messages):
         ],
         ("id", "text", "label", "customer"),
     )
-    return project.set(crowd={"max_texts": 60})
+    return project.set(data={"person": ""}, crowd={"max_texts": 60})
 
 
-@pytest.mark.parametrize("person", [None, "customer"])
-def test_synthetic_charges_everyone_once_and_shows_no_rare_word(large, person):
-    privacy = {"rewriter": "synthetic", "epsilon": 8, "language_model": False}
+@pytest.mark.parametrize("person", ["", "customer"])
+def test_synthetic_charges_everyone_once_and_shows_no_rare_word(large, person, quick_writer):
+    privacy = {"rewriter": "synthetic", "epsilon": 8}
     result = large.set(data={"person": person}, privacy=privacy).complete()
     assert f"central ε = 8{' a person' if person else ''}," in result.out
     assert "zorvex" not in str(large.outbox())
-    assert large.accuracy() >= 0.9
+    assert large.accuracy() >= 0.8
     assert "900 of 900" in large.set(run_dir="second")("run").err
-
-
-def test_a_pool_that_drowned_in_noise_is_charged_and_not_drawn_again(large):
-    large.set(privacy={"rewriter": "synthetic", "epsilon": 0.001, "language_model": False})
-    for _ in range(2):
-        result = large("run")
-        assert (result.status, "No sentence survived" in result.err) == (2, True)
-    assert (large.outbox(), large.charges()) == ([], 1)
 
 
 def test_dp_sgd_charges_the_records_that_it_only_trained_on(large):

@@ -194,10 +194,9 @@ def test_the_goal_can_change_without_any_work(swept, work):
     assert not work
 
 
-def test_pools_get_their_labels_by_transfer_and_an_empty_one_scores_zero(swept, messages):
+def test_pools_get_their_labels_by_transfer(swept, messages, quick_writer):
     swept.write_records((f"r{n}", *pair) for n, pair in enumerate(messages(120)))
     swept.set(
-        privacy={"language_model": False},
         crowd={"max_texts": 40},
         sweep={"rewriter": ["proxy", "synthetic"], "epsilon": 0.01, "controls": ["random-public"]},
     )
@@ -206,12 +205,7 @@ def test_pools_get_their_labels_by_transfer_and_an_empty_one_scores_zero(swept, 
     for row in (control, proxy):
         assert (row["texts"], row["true_epsilon"]) == ("40", "0.0")
         assert float(row["f1"]) > 0.8
-    assert (synthetic["texts"], synthetic["note"]) == ("40", "")  # the public texts joined it
-
-    swept.set(data={"public": None}, privacy={"rewriter": "synthetic"}, labels={"transfer": None})
-    swept.set(sweep={"rewriter": ["synthetic"], "controls": []})
-    (synthetic,) = sweep(swept)
-    assert (synthetic["f1"], synthetic["note"]) == ("0.0", "no sentence survived the noise")
+    assert synthetic["texts"] == "40"
 
 
 def test_textbook_noise_is_reported_at_its_true_epsilon(swept, monkeypatch, tmp_path):

@@ -12,7 +12,7 @@ from crowdveil.sweep.points import Point, over_seeds, smallest_epsilon
 
 
 def point(system, epsilon, f1, low):
-    return Point(Cell(system), epsilon, 0, None, f1, low, 1, texts=0, unchanged=0, note="")
+    return Point(Cell(system), epsilon, 0, None, f1, low, 1, texts=0, unchanged=0)
 
 
 def test_the_interval_adds_the_spread_of_seeds_to_that_of_records():

@@ -130,5 +130,6 @@ def test_the_notice_warns_of_shared_wording_and_of_persons_spelt_twice(project, 
     rows = [(*record, f"zorvex{n}") for n, record in enumerate(project.records)]
     project.write_records([*rows, ("x", "hi", "no", "Zorvex0")], ("id", "text", "label", "who"))
     said = project.set(data={"person": "who"})("preview").err
-    assert "dozens of people share" in said and "zorvex" not in said.lower()
+    assert "if 6 people use it" in said and "One more record of someone" in said
+    assert "zorvex" not in said.lower()
     assert "row 2 and" in said and "row 42" in said

@@ -3,14 +3,13 @@
 import json
 import re
 
-import numpy as np
 import pytest
 
-from crowd import Task
-from crowdveil.rewriters import Round
-from crowdveil.rewriters.proxy import ProxyRewriter
-from dprewrite.steered import Keywords
+from dprewrite.synthetic.learning.budget import exposure
+from tests.crowdveil.test_formats import restore
 from tests.fake_chat import FakeChat, failure
+from tests.fake_writer import small_lexicon
+from tests.workspace import read_csv
 
 pytestmark = pytest.mark.usefixtures("quick_writer")
 
@@ -26,7 +25,7 @@ def job(project, messages):
         [(f"idmark{n}", f"{text} {marker(n)}", label, f"p{n // 2}") for n, (text, label) in rows],
         ("id", "text", "label", "customer"),
     )
-    return project.set(privacy=SYNTHETIC, crowd={"max_texts": 90})
+    return project.set(data={"person": ""}, privacy=SYNTHETIC, crowd={"max_texts": 90})
 
 
 def marker(number):
@@ -35,6 +34,19 @@ def marker(number):
 
 def texts(job):
     return [row["text"] for row in job.outbox()]
+
+
+def items(job):
+    with job.store() as store:
+        return [(item.id, item.text) for item in store.items.all()]
+
+
+def sources(job):
+    with job.store() as store:
+        return [
+            (own.id, getattr(store.releases.source(own), "text", None))
+            for own in store.releases.all()
+        ]
 
 
 def batches(job):
@@ -53,7 +65,7 @@ def host(job, fake):
     return job.set(privacy={"writer": "scribe", "writer_endpoint": fake.url})
 
 
-@pytest.mark.parametrize("person", [None, "customer"])
+@pytest.mark.parametrize("person", ["", "customer"])
 def test_three_rounds_label_the_records_from_one_charge(job, person):
     result = job.set(data={"person": person}).complete()
     assert f"central ε = 8{' a person' if person else ''}," in result.out
@@ -98,9 +110,9 @@ def test_a_writer_that_fails_later_causes_no_second_draw(job, fault):
     with FakeChat(lambda request: fault) as fake:
         fake.script = [write_as_asked]
         assert (host(job, fake)("run").status, job.charges(), job.outbox()) == (2, 1, [])
-    drawn = job.query("SELECT release, source FROM sources")
+    drawn = sources(job)
     job.set(privacy={"writer": None, "writer_endpoint": None}).complete()
-    assert (job.query("SELECT release, source FROM sources"), job.charges()) == (drawn, 1)
+    assert (sources(job), job.charges()) == (drawn, 1)
 
 
 def test_the_notice_names_a_hosted_writer_and_a_vetoed_word_is_sent_to_it_no_more(job):
@@ -131,7 +143,7 @@ def test_a_writer_that_only_repeats_itself_is_warned_of_and_the_job_ends(job):
 
 def test_what_was_previewed_is_sent_less_what_was_vetoed(job, quick_writer):
     assert "writes new texts" in job("preview").out
-    shown = job.query("SELECT id, text FROM items")
+    shown = items(job)
     job("veto", shown[0][0])
     job("run")
     assert sorted(texts(job)) == sorted(text for _, text in shown[1:])
@@ -147,9 +159,9 @@ def test_a_vetoed_word_holds_for_texts_that_are_written_later(job):
 
 def test_new_descriptions_redo_unpublished_texts_for_nothing(job):
     job("preview")
-    before = job.query("SELECT id FROM items")
+    before = items(job)
     job.set(task={"descriptions": {"yes": "Wants money back"}})("preview")
-    after = job.query("SELECT id FROM items")
+    after = items(job)
     assert (len(after), set(after) & set(before), job.charges()) == (30, set(), 1)
 
 
@@ -168,19 +180,49 @@ def test_asking_again_publishes_the_same_texts(job):
     assert (sorted(texts(job)), job.charges()) == (first, 1)
 
 
-def test_a_pool_that_was_drawn_whole_is_used_as_it_is(job, quick_writer):
-    job.set(privacy={"language_model": False})("preview")
-    drawn = {text for (text,) in job.query("SELECT text FROM items")}
-    job.set(privacy={"language_model": None}).complete()
-    assert drawn > set(texts(job)) and (quick_writer.calls, job.charges()) == ([], 1)
-    assert batches(job) == 3
+@pytest.mark.parametrize("method", ["keywords", "phrases"])
+def test_a_job_that_the_last_release_left_between_rounds_ends_with_no_new_draw(project, method):
+    restore(project, f"format-2-{method}-between-rounds")
+    project.file.write_text(project.file.read_text().replace("language_model = false", ""))
+    drawn = sources(project)
+    assert "central ε = 8," in project.complete().out
+    assert (sources(project), project.charges(), len(set(texts(project)))) == (drawn, 1, 45)
+    assert "only a handful of records" in (project.run_dir / "report.html").read_text()
+
+
+def test_a_preview_lists_every_learnt_word_and_no_round_takes_another(job, quick_writer):
+    shown = job("preview").out
+    words = [row["word"] for row in read_csv(job.run_dir / "preview-words.csv")]
+    weights = json.loads(sources(job)[0][1])["words"]
+    assert "heater" in words and words == sorted(weights, key=weights.get)
+    assert ", ".join(words) in " ".join(shown.split())
+    job("veto", "--word", "heater")
+    assert "heater" not in job("preview").out
+    job.complete()
+    briefed = {w for _, briefs, _ in quick_writer.calls for b in briefs for w in b.words}
+    assert briefed <= {*words, *small_lexicon().words}
+
+
+def test_the_notice_and_both_reports_give_the_same_counts(job):
+    counts = exposure(8, 1e-6).in_words("records")
+    assert counts in " ".join(job("run").err.split())
+    job("report", "--share")
+    for page in ("report.html", "report-share.html"):
+        assert counts in (job.run_dir / page).read_text()
+
+
+def test_a_hosted_writers_cost_is_capped_before_the_draw(job):
+    with FakeChat(write_as_asked) as fake:
+        result = host(job, fake).set(privacy={"writer_max_spend": 0.001})("run")
+        assert (result.status, "writer_max_spend" in result.err, job.charges()) == (2, True, 0)
+        free = {"writer_input_price": 0, "writer_output_price": 0}
+        assert job.set(privacy=free)("run").status == 3
 
 
 @pytest.mark.parametrize(
     "privacy",
     [
         SYNTHETIC,
-        SYNTHETIC | {"language_model": False},
         {"rewriter": "proxy", "epsilon": None, "writer": "named"},
     ],
 )
@@ -203,18 +245,26 @@ def test_proxy_needs_no_public_text_and_no_budget(job):
     assert ("ε = 0" in result.out, len(texts(job)), job.charges()) == (True, 90, 0)
 
 
-def test_records_in_another_language_than_the_tasks_stop_the_draw(job, quick_writer):
+@pytest.mark.parametrize("question", ["Is this a refund?", "Möchte der Kunde sein Geld zurück?"])
+def test_german_records_get_cards_and_a_multilingual_encoder(job, quick_writer, question):
     job.write_records((f"r{n}", f"{GERMAN} {n}", "yes") for n in range(150))
-    result = job("run")
-    assert (result.status, "privacy.language" in result.err, job.charges()) == (2, True, 0)
-    job.set(privacy={"language": "de", "writer": "knows-german"})("run")
-    assert "lampe" in quick_writer.calls[0][2] and "die" not in quick_writer.calls[0][2]
+    job.set(task={"question": question}).complete()
+    assert all(text.startswith("Stichwörter: ") for text in texts(job))
+    assert "geld" in str(texts(job)) and quick_writer.calls == []
+    assert "multilingual" in (job.run_dir / "report.html").read_text()
 
 
-def test_one_person_with_many_foreign_records_stops_nothing(job):
+def test_a_named_writer_is_used_for_any_language(job, quick_writer):
+    job.write_records((f"r{n}", f"{GERMAN} {n}", "yes") for n in range(150))
+    job.set(privacy={"writer": "knows-german"})("run")
+    assert "lampe" in quick_writer.calls[0][2]
+
+
+def test_one_person_with_many_foreign_records_does_not_set_the_language(job):
     foreign = [(f"g{n}", f"{GERMAN} " * 9, "yes", "hans") for n in range(400)]
     job.write_records([*job.records[:60], *foreign], ("id", "text", "label", "customer"))
     assert job.set(data={"person": "customer"})("run").status == 3
+    assert json.loads(sources(job)[0][1])["language"] == "en"
 
 
 @pytest.mark.parametrize(
@@ -243,28 +293,13 @@ def test_a_small_corpus_is_warned_of_and_not_refused(job):
     assert (result.status, "stood out from the noise" in result.err) == (3, True)
 
 
-def test_phrases_need_enough_persons_however_many_records_they_have(job):
-    job.write_records(((*r[:3], "one") for r in job.records), ("id", "text", "label", "customer"))
-    result = job.set(data={"person": "customer"}, privacy={"language_model": False})("run")
-    assert (result.status, "too little" in result.err, job.charges()) == (2, True, 0)
-
-
-def test_without_a_writer_for_its_language_a_job_uses_phrases(job, quick_writer):
-    job.write_records((f"r{n}", f"{GERMAN} {marker(n % 40)}", "yes") for n in range(4000))
-    result = job.set(task={"question": "Möchte der Kunde sein Geld zurück?"})("run")
-    assert ("knows only English" in result.err, quick_writer.calls) == (True, [])
-    assert result.status == 3 and "geld" in texts(job)[0].lower()
-    result = job.set(run_dir="second", privacy={"rewriter": "proxy", "epsilon": None})("run")
-    assert (result.status, "privacy.writer" in result.err) == (2, True)
-
-
 @pytest.mark.parametrize(
     ("privacy", "message"),
     [
         ({"writer_endpoint": "http://127.0.0.1:1/v1"}, "needs writer"),
         ({"writer": "m", "writer_endpoint": "ftp://x"}, "writer_endpoint must be"),
         ({"writer_key_variable": "KEY"}, "needs writer_endpoint"),
-        ({"writer": "m", "language_model": False}, "remove one"),
+        ({"writer_max_spend": 5}, "needs writer_endpoint"),
         ({"language": "klingon"}, "should be one of"),
         ({"rounds": 0}, "privacy.rounds"),
     ],
@@ -279,27 +314,10 @@ def test_a_veto_brings_no_other_candidate_into_a_later_round(job):
     first = set(texts(job))
     job.vote()
     job("preview")
-    shown = [row for row in job.query("SELECT id, text FROM items") if row[1] not in first]
+    shown = [row for row in items(job) if row[1] not in first]
     job("veto", shown[0][0])
     job("run")
     assert (len(shown), set(texts(job)) - first) == (30, {text for _, text in shown[1:]})
-
-
-@pytest.mark.parametrize(("labels", "chooses"), [(("yes", "no"), True), (("hot", "cold"), False)])
-def test_later_rounds_of_a_yes_or_no_job_ask_about_the_texts_in_doubt(monkeypatch, labels, chooses):
-    def encode(texts):
-        return np.array([[float(re.sub("[^-.0-9]", "", text) or 0), 1] for text in texts])
-
-    def write_pool(task, keywords, *, size, **_):
-        return [f"{x:.3f}" for x in np.linspace(-9, 9, size)]
-
-    monkeypatch.setattr("dprewrite.steered.write_pool", write_pool)
-    asked = [str(x) for x in (*range(-20, -10), *range(11, 21))]
-    posteriors = np.eye(2)[[0] * 10 + [1] * 10]
-    task, is_vetoed = Task("Which?", labels), lambda text: False
-    votes = Round(task, asked, (), range(20), posteriors, 1, 60, encode, is_vetoed)
-    written = ProxyRewriter(rewriter="proxy").write(Keywords().to_json(), votes)
-    assert (len(written), max(abs(float(text)) for text in written) < 6.5) == (20, chooses)
 
 
 def test_candidates_with_a_vetoed_word_take_no_place_in_a_later_round(job):
@@ -317,7 +335,7 @@ def test_a_round_that_was_vetoed_whole_is_warned_of_and_can_be_written_again(job
     first = set(texts(job))
     job.vote()
     assert "No text is left" not in job("preview").err
-    job("veto", *(i for i, text in job.query("SELECT id, text FROM items") if text not in first))
+    job("veto", *(i for i, text in items(job) if text not in first))
     result = job("run")
     assert (result.status, "only 30 of the 90 texts" in result.err) == (0, True)
     job.set(crowd={"max_texts": 91}).complete()

@@ -1,5 +1,4 @@
 import math
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,11 +8,11 @@ from scipy.stats import binomtest
 from corpus.errors import CrowdveilError, InputError
 from dprewrite import calibration, nearest
 from dprewrite.adept import mechanism
-from dprewrite.audit import GAMES, audit, games
+from dprewrite.audit import GAMES, audit
 from dprewrite.audit.bound import epsilon_from_counts, lower_bound
+from dprewrite.audit.synthetic_games import STEPS
 from dprewrite.noise import Noise
-from dprewrite.steered import learner
-from dprewrite.synthetic import histogram
+from dprewrite.synthetic.learning import histogram, learner
 from flows.cli.commands.audit import command
 
 
@@ -44,7 +43,7 @@ def test_a_leak_is_found_in_either_tail_of_either_input(sign):
 @pytest.mark.parametrize("name", GAMES)
 def test_the_real_samplers_stay_under_the_claim(name):
     finding = audit(name, epsilon=1, delta=1e-6, trials=500, confidence=1 - 1e-9)
-    assert finding.lower_bound <= finding.claim.epsilon == 1 < finding.reach
+    assert finding.lower_bound <= finding.claim.epsilon <= 1 < finding.reach
 
 
 @pytest.mark.parametrize(
@@ -53,7 +52,6 @@ def test_the_real_samplers_stay_under_the_claim(name):
         ("adept-gaussian", 200_000, 0.4),
         ("adept-laplace", 50_000, 0.8),
         ("nearest", 10_000, 0.7),
-        ("synthetic-counts", 5000, 0.1),
         ("synthetic-record", 6000, 0.1),
     ],
 )
@@ -64,13 +62,18 @@ def test_the_attack_has_power_and_still_stays_under_the_claim(name, trials, leas
 
 @pytest.mark.parametrize(
     ("name", "trials"),
-    [("adept-gaussian", 20_000), ("adept-laplace", 5000), ("synthetic-counts", 20_000)],
+    [
+        ("adept-gaussian", 20_000),
+        ("adept-laplace", 5000),
+        *((f"synthetic-{step}", 30_000) for step in STEPS),
+    ],
 )
 def test_half_the_noise_is_caught(name, trials, monkeypatch):
+    epsilon = 1 if name.startswith("adept") else 10  # of which a step has only its share
     kind = "laplace" if name == "adept-laplace" else "gaussian"
     add = getattr(Noise, kind)
     monkeypatch.setattr(Noise, kind, lambda self, values, scale: add(self, values, scale / 2))
-    assert audit(name, epsilon=1, delta=1e-3, trials=trials, seed=0).refuted
+    assert audit(name, epsilon=epsilon, delta=1e-3, trials=trials, seed=0).refuted
 
 
 def publish_sensitivity(monkeypatch):
@@ -101,13 +104,6 @@ def skip_the_weight_cap(monkeypatch):
 
 
 def lower_the_threshold(monkeypatch):
-    plan = games.plan
-    monkeypatch.setattr(
-        games, "plan", lambda *args: [replace(s, threshold=2 * s.sigma) for s in plan(*args)]
-    )
-
-
-def lower_the_keywords_threshold(monkeypatch):
     monkeypatch.setattr(histogram, "release_threshold", lambda sigma, delta: 2 * sigma)
 
 
@@ -126,11 +122,11 @@ def add_no_noise(monkeypatch):
         ("adept-laplace", charge_one_version),
         ("adept-gaussian", skip_clipping),
         ("nearest", favour_neighbours),
-        ("synthetic-counts", skip_the_weight_cap),
-        ("synthetic-words", lower_the_threshold),
+        ("synthetic-words", skip_the_weight_cap),
+        ("synthetic-pairs", skip_the_weight_cap),
         ("synthetic-record", add_no_noise),
         ("synthetic-person", count_every_record_of_a_person),
-        ("synthetic-rare", lower_the_keywords_threshold),
+        ("synthetic-rare", lower_the_threshold),
     ],
 )
 def test_other_faults_are_caught(name, fault, monkeypatch):

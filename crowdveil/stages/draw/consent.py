@@ -3,6 +3,7 @@
 from crowdveil.settings import Settings
 from crowdveil.stages.reconcile import has_paid_draw
 from crowdveil.store import Store
+from dprewrite.accounting import whole_person
 
 
 def is_first_paid_draw(store: Store | None, settings: Settings) -> bool:
@@ -26,14 +27,13 @@ def notice(settings: Settings) -> str:
         sentences.append("Workers will see a text for each record, and so how many there are.")
     else:
         sharers = "people" if guarantee.unit == "person" else "records"
-        sentences.append(
-            f"Wording that dozens of {sharers} share can appear in the published texts, word for "
-            "word, and so can a common word that only a handful of them use."
-        )
+        sentences.append(settings.privacy.expected_word_limit(sharers))
         if guarantee.unit == "record" and settings.privacy.protects_persons:
             sentences.append(
                 "That holds even if one person wrote them all, unless you set data.person."
             )
+        if guarantee.unit == "person":
+            sentences.append(whole_person(guarantee))
     if recipient := settings.privacy.recipient():
         sentences.append(f"The words that are learnt go at once to the writer: {recipient}.")
     return " ".join(sentences)

@@ -20,10 +20,6 @@ from dprewrite import Guarantee, check_public_texts, explain
 logger = logging.getLogger(__name__)
 
 
-class EmptyPool(InputError):
-    """A draw that was paid for, and has no text."""
-
-
 def draw_what_is_due(
     store: Store,
     settings: Settings,
@@ -44,10 +40,9 @@ def draw_what_is_due(
         raise InputError(f"{inputs.name}: no record has any text. Check data.text.")
     is_written = any(map(store.releases.source, store.releases.all()))
     if settings.privacy.pooled and not (is_written or store.items.count_drawn_groups()):
-        raise EmptyPool(
-            "No sentence survived the noise: the corpus is too small or too varied for this ε, "
-            'which has been charged all the same. Set run_dir to a new folder; use "proxy" with '
-            "public text, or more records and a privacy.budget that pays for a second try."
+        raise InputError(
+            f'The draw of rewriter "{settings.privacy.rewriter}" gave no text. Any ε that it cost '
+            "has been charged. Set run_dir to a new folder to draw again."
         )
 
 
@@ -100,6 +95,7 @@ def _draw(
         encoder=encoder,
         remove_pii=pii.remove,
         executor=pii.executor,
+        folder=store.folder,
     )
     draw = rewriter.draw(material)
     _check_kind(settings, draw)

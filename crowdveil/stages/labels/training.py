@@ -13,7 +13,7 @@ from crowd import Task
 from crowdveil.stages.labels.tally import Tally
 from crowdveil.store import Store, StoredItem, StoredRecord
 from crowdveil.store.rows import Prediction
-from dprewrite.task import describe, topic
+from dprewrite.task import describe, has_rest, topic
 
 if TYPE_CHECKING:
     import numpy as np
@@ -167,6 +167,7 @@ class Trainer:
             posteriors,
             Texts(encode(wording), wording) if hinted else None,
             tuple(self.task.labels.index(label) for _, label in hinted),
+            has_rest(self.task),
         )
 
 

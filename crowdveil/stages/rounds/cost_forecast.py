@@ -11,7 +11,7 @@ from corpus import InputError
 from crowd import Batch, Item, LLMBackend, PanelBackend
 from crowd.model import Paying, Prospect
 from crowdveil.backends import Backend
-from crowdveil.rewriters.base import LONGEST_WRITTEN
+from crowdveil.rewriters.kinds import LONGEST_WRITTEN
 from crowdveil.settings import Settings
 from crowdveil.stages.rounds.lost_votes import is_replacement
 from crowdveil.stages.rounds.plan import CONTROL_SHARE, MAX_ROUNDS

@@ -57,7 +57,7 @@ def command(
         else:
             verdict = "not refuted"
         click.echo(
-            f"{name:16}  claims ε = {finding.claim.epsilon:g}, δ = {finding.claim.delta:<5g}  "
+            f"{name:18}  claims ε = {finding.claim.epsilon:<5.3g}, δ = {finding.claim.delta:<5g}  "
             f"measured ε ≥ {math.floor(finding.lower_bound * 1000) / 1000:.3f} "
             f"with {confidence * 100:.10g}% confidence  {verdict}"
         )

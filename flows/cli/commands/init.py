@@ -13,7 +13,7 @@ from corpus.columns.text_and_id import has_header
 from corpus.files import write_text
 from corpus.tables.streams import find_files
 
-FEW_UNITS = 2000
+FEWEST_UNITS = 300  # under this, a draw at the usual ε learns little more than "the" and "my"
 
 
 @click.command("init")
@@ -73,6 +73,8 @@ def command(
         person = _choose_person(tables, person_columns(tables, besides=text, labels=names))
     if person:
         records = read_records(file, text=text, id=id, person=person, encoding=encoding)
+    units = len({record.person or record.id for record in records})
+    is_too_small = units < FEWEST_UNITS
     write_text(
         out,
         project_text(
@@ -86,16 +88,20 @@ def command(
             question=question,
             labels=names,
             descriptions=descriptions,
+            spends_epsilon=not (public or is_too_small),
         ),
     )
     click.echo(f"Wrote {out} for {len(records):,} records. Check the columns that it names.")
-    units = len({record.person or record.id for record in records})
     if person:
         click.echo(f"It protects each person as a whole: column {person!r} names {units:,}.")
     elif not public:
         click.echo("It protects each record alone. If a person can have several, set data.person.")
-    if not public and units < FEW_UNITS:
-        click.echo('That is few to learn from: rewriter = "proxy" may do as well, at ε = 0.')
+    if is_too_small and not public:
+        click.echo(
+            f"With fewer than {FEWEST_UNITS} {'people' if person else 'records'}, few words would "
+            'stand out from the noise, so ε would buy nothing. The file has rewriter = "proxy", '
+            "which writes from your task alone, at ε = 0."
+        )
     if len(descriptions) < len(names):
         click.echo("Describe each label under [task.descriptions]: the labels come out far better.")
     click.echo(

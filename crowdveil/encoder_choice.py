@@ -1,0 +1,26 @@
+"""Which sentence encoder a job uses."""
+
+from corpus.models.encoder import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
+from crowd import Task
+from crowdveil.rewriters.kinds import PoolRewriter
+from crowdveil.settings import Settings
+from crowdveil.store import Store
+from dprewrite.task import prose
+
+
+def encoder_name(settings: Settings, task: Task, store: Store) -> str:
+    """The one that the settings name, or else one that knows the job's language.
+
+    The encoder steers what is published, so the language is never taken from the records
+    themselves: only from the settings, a draw that has been charged, or the task.
+    """
+    if settings.labels.encoder:
+        return settings.labels.encoder
+    from dprewrite.synthetic.words.language import ENGLISH, language_of
+
+    language = None
+    if isinstance(settings.privacy, PoolRewriter):
+        source = next(filter(None, map(store.releases.source, store.releases.all())), None)
+        language = settings.privacy.language_of(source.text if source else None)
+    is_english = (language or language_of([prose(task)])) == ENGLISH
+    return DEFAULT_ENCODER if is_english else MULTILINGUAL_ENCODER

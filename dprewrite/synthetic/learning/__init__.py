@@ -1,0 +1,1 @@
+"""The private half of `synthetic`: noisy histograms of the records, and what they show."""

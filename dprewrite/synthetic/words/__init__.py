@@ -1,0 +1,1 @@
+"""What is public of a language and a task: tokens, common words, and their meanings."""

@@ -1,0 +1,44 @@
+"""Which language some texts are in, by public lists of word frequencies."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+
+from corpus.errors import InputError
+from dprewrite.synthetic.words.tokens import tokens
+
+ENGLISH = "en"
+PLAINLY = 0.8  # texts with this share of their words in a language's list are in that language
+UNLISTED = 1e-7  # the frequency taken for any other word
+
+
+@cache
+def languages() -> list[str]:
+    from wordfreq import available_languages
+
+    return sorted(available_languages("small"))
+
+
+@cache
+def frequencies(language: str) -> dict[str, float]:
+    """The words that a language uses once in a million or more, with their shares of its text."""
+    from wordfreq import get_frequency_dict
+
+    if language not in languages():
+        raise InputError(f"language must be one of {', '.join(languages())}; got {language!r}.")
+    return get_frequency_dict(language, wordlist="small")
+
+
+def language_of(texts: Iterable[str], *, assumed: str = ENGLISH) -> str:
+    """The language under which the words are likeliest; `assumed` unless another does better."""
+    words = Counter(word.casefold() for text in texts for word in tokens(text) if word.isalpha())
+
+    def likelihood(language: str) -> float:
+        shares = frequencies(language)
+        return sum(count * math.log(shares.get(word, UNLISTED)) for word, count in words.items())
+
+    known = sum(count for word, count in words.items() if word in frequencies(assumed))
+    if known >= PLAINLY * words.total():
+        return assumed
+    return max([assumed, *languages()], key=likelihood)

@@ -1,0 +1,142 @@
+"""A language's common words and their meanings, as vectors. Everything here is public."""
+
+import hashlib
+import logging
+import re
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cache, cached_property
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from corpus import Encoder, fetch_model
+from corpus.files import atomic_path, cache_dir
+from dprewrite.synthetic.words.language import ENGLISH, frequencies
+from dprewrite.synthetic.words.tokens import is_unspaced, tokens
+
+ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MOST_LISTED = 30_000
+LONGEST_WORD, LONGEST_UNSPACED = 30, 6  # in characters
+SAME_WORD = 0.7  # the cosine above which two words that start alike are forms of one
+COMMONPLACE = 6.0  # a Zipf frequency: once in a thousand words
+RARE = 3.0  # the Zipf frequency of any word that is not listed
+
+Vectors = NDArray[np.float32]
+
+
+class TextEncoder(Protocol):
+    def encode(self, texts: Iterable[str]) -> np.ndarray: ...
+
+
+class Lexicon:
+    """Words with their Zipf frequencies (3 is once in a million), commonest first.
+
+    `vectors` has a row for each of them, and is made by `encoder` if it is not given.
+    """
+
+    def __init__(
+        self,
+        zipf: Mapping[str, float],
+        encoder: TextEncoder,
+        vectors: np.ndarray | None = None,
+        language: str = ENGLISH,
+    ) -> None:
+        self.zipf, self.encoder, self.language = zipf, encoder, language
+        raw = np.asarray(encoder.encode(zipf) if vectors is None else vectors, dtype=np.float32)
+        self._centre = raw.mean(axis=0)
+        self._vectors = dict(zip(zipf, unit_rows(raw - self._centre), strict=True))
+
+    @cached_property
+    def words(self) -> list[str]:
+        """The listed words: one form of each."""
+        return [word for word in self.zipf if self.keyword(word) == word]
+
+    def keywords(self, text: str) -> list[str]:
+        """Each different word of a text, in the form under which it is counted."""
+        return list(dict.fromkeys(filter(None, map(self.keyword, self._joined(tokens(text))))))
+
+    def _joined(self, pieces: Sequence[str]) -> Iterator[str]:
+        """In scripts without spaces a token is a character. Join them into the longest words."""
+        start = 0
+        while start < len(pieces):
+            end = start + (LONGEST_UNSPACED if is_unspaced(pieces[start]) else 1)
+            while end > start + 1 and "".join(pieces[start:end]) not in self.zipf:
+                end -= 1
+            yield "".join(pieces[start:end])
+            start = end
+
+    def keyword(self, token: str) -> str | None:
+        """The form under which a token is counted; None for numbers, codes and the like."""
+        if "'" in token and token not in self.zipf:  # such as "Ana's" or "l'heure"
+            token = max(token.split("'"), key=len)
+        is_initial = len(token) == 1 and token.isascii() and self.zipf.get(token, 0) < COMMONPLACE
+        if is_initial or len(token) > LONGEST_WORD or re.search(r"[\d_]", token):
+            return None
+        return self._commonest_form.get(token, token)
+
+    def zipfs(self, words: Sequence[str]) -> np.ndarray:
+        return np.array([self.zipf.get(word, RARE) for word in words])
+
+    def rarity(self, words: Sequence[str]) -> np.ndarray:
+        """Near 0 for "the", and near 1 for a word with a topic, so no language needs a stop list.
+
+        This is the smooth inverse frequency of Arora, Liang and Ma (2017).
+        """
+        return 1 / (1 + 10 ** (self.zipfs(words) - COMMONPLACE))
+
+    def vectors(self, words: Sequence[str]) -> Vectors:
+        """A unit vector for each word. Never give it a word that is private."""
+        known = self._vectors
+        if new := [word for word in words if word not in known]:
+            fresh = unit_rows(self.encoder.encode(new) - self._centre)
+            known = known | dict(zip(new, fresh, strict=True))
+        return np.array([known[word] for word in words]).reshape(len(words), len(self._centre))
+
+    @cached_property
+    def _commonest_form(self) -> dict[str, str]:
+        """From "reasons" to "reason", so that the forms of a word add up their weights."""
+        heads: dict[str, list[str]] = defaultdict(list)
+        forms = {}
+        for word, vector in self._vectors.items():
+            if "'" in word:  # "can't" is near "can" in spelling and in meaning
+                continue
+            for head in heads[word[:3]]:
+                alike = word.startswith(head[:-1]) or head.startswith(word[:-1])
+                if alike and self._vectors[head] @ vector > SAME_WORD:
+                    forms[word] = head
+                    break
+            else:
+                heads[word[:3]].append(word)
+        return forms
+
+
+@cache
+def open_lexicon(language: str = ENGLISH) -> Lexicon:
+    """Up to 30,000 of a language's commonest words. Their vectors are cached."""
+    shares = frequencies(language)
+    ranked = sorted(shares, key=lambda word: (-shares[word], word))
+    listed = [w for w in ranked if w[0].isalpha() and not set(w) & set("0123456789.:_")]
+    listed = [word for word in listed if word.isascii() or language != ENGLISH][:MOST_LISTED]
+    zipf = {word: float(np.log10(shares[word])) + 9 for word in listed}
+    model = ENGLISH_ENCODER if language == ENGLISH else MULTILINGUAL_ENCODER
+    encoder = Encoder(model)
+    made_from = repr((fetch_model(model, with_pooling=True).name, listed))
+    name = f"{hashlib.sha256(made_from.encode()).hexdigest()[:24]}.npz"
+    damaged = (OSError, ValueError, EOFError, KeyError, zipfile.BadZipFile)
+    with suppress(*damaged), np.load(cache_dir("words") / name) as cached:
+        return Lexicon(zipf, encoder, cached["vectors"], language)
+    logging.getLogger(__name__).info("Encoding the language's common words, once for this machine.")
+    vectors = encoder.encode(zipf).astype(np.float16)
+    with suppress(OSError), atomic_path(cache_dir("words") / name) as path, path.open("wb") as file:
+        np.savez(file, vectors=vectors)
+    return Lexicon(zipf, encoder, vectors, language)
+
+
+def unit_rows(vectors: np.ndarray) -> Vectors:
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return (vectors / np.maximum(lengths, 1e-9)).astype(np.float32)

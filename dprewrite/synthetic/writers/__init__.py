@@ -1,0 +1,51 @@
+"""Writers turn briefs into texts. They see the task and the briefs, and no record."""
+
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+from typing import Protocol
+
+import numpy as np
+
+from dprewrite.synthetic.keywords import Keywords
+from dprewrite.synthetic.words.language import ENGLISH, frequencies
+from dprewrite.synthetic.writers.cards import CardWriter
+from dprewrite.synthetic.writing.briefs import Brief
+from dprewrite.task import TaskWording
+
+DEFAULT_WRITER = "HuggingFaceTB/SmolLM2-360M-Instruct"
+
+
+class Writer(Protocol):
+    def check(self, task: TaskWording, count: int) -> None:
+        """Raise an error if it cannot write `count` texts, so that this shows before ε is spent."""
+
+    def write(
+        self,
+        task: TaskWording,
+        briefs: Sequence[Brief],
+        vocabulary: Collection[str],
+        generator: np.random.Generator,
+    ) -> list[str]:
+        """A text for each brief, or "" where it failed.
+
+        `vocabulary` has the learnt words, the most telling first, for the writer to favour.
+        """
+
+
+def default_writer(keywords: Keywords) -> Writer:
+    """The default model knows only English, so any other language gets keyword cards.
+
+    A language that has no word list passes for one that has, but few of its words are listed.
+    """
+    listed = sum(word in frequencies(ENGLISH) for word in keywords.words)
+    if keywords.language == ENGLISH and 2 * listed >= len(keywords.words):
+        return local_writer(DEFAULT_WRITER)
+    return CardWriter(keywords.language)
+
+
+@lru_cache(maxsize=1)
+def local_writer(name: str) -> Writer:
+    """A causal language model, by its Hugging Face name or its folder."""
+    from dprewrite.synthetic.writers.local import LocalWriter
+
+    return LocalWriter(name)

@@ -1,0 +1,150 @@
+"""What each text is to be about: a topic of the corpus, or a label."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.special import softmax
+
+from dprewrite.active_learning import level_up, next_batch
+from dprewrite.synthetic.keywords import USUAL_LENGTH, Keywords
+from dprewrite.synthetic.words.topics import Topics
+from dprewrite.synthetic.writing.screen import Screen
+from dprewrite.synthetic.writing.word_graph import WordGraph
+from dprewrite.task import TaskWording, describe
+
+LABEL_SHARE = 0.35  # of the briefs, which start from a label; the others start from a learnt word
+CANDIDATES = 3  # walks for each that is written, among which the votes choose
+WORDS = (3, 5)  # the fewest and the most that a walk tries for
+A_SENTENCE = 14  # in words; a brief has a word for every three that a record has beyond it
+PUBLIC_WORDS = 20  # for each facet of a label, the nearest listed words stand in for learnt ones
+FAMILIAR = 0.1  # in cosine: what it counts for that such a word is ten times as common
+EVERYDAY = (4.5, 5.3)  # the Zipf frequencies of the public words for a label with no topic
+NEAR = 20  # log-odds of a word for a facet, for each unit of cosine
+OTHER_TOPIC = 0.15  # in cosine: a word that is this much nearer to another label stays out
+AGREED = 0.9  # the crowd's least certainty of a text that counts for its label
+
+
+@dataclass(frozen=True)
+class Brief:
+    """One text to write: with these `words`, starting with `opening`, and fitting `label`."""
+
+    label: str | None
+    words: tuple[str, ...]
+    opening: str = ""
+    like: tuple[str, ...] = ()
+    """Published texts to which the crowd gave that label."""
+    length: int = USUAL_LENGTH
+    """In words."""
+
+    @property
+    def start(self) -> str:
+        """The opening as it is written."""
+        words = self.opening.capitalize().split()
+        return " ".join("I" if word == "i" else word for word in words)
+
+
+@dataclass(frozen=True)
+class Voted:
+    """The texts of earlier rounds, and their class probabilities: NaN where nobody gave a label."""
+
+    texts: Sequence[str] = ()
+    posteriors: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))
+
+    def agreed(self, column: int) -> list[str]:
+        return [t for t, p in zip(self.texts, self.posteriors, strict=True) if p[column] >= AGREED]
+
+
+class Briefer:
+    """Plans a round. The votes so far turn it to the topics in doubt, and to the thin labels."""
+
+    def __init__(self, task: TaskWording, keywords: Keywords, topics: Topics, voted: Voted) -> None:
+        self._task, self._topics, self._voted, self._length = task, topics, voted, keywords.length
+        public = filter(Screen(task).allows, _public_words(topics, keywords))
+        self._graph = WordGraph(keywords, list(public), topics.lexicon)
+        self._vectors = topics.lexicon.vectors(self._graph.plain)
+        self._walked: set[frozenset[int]] = set()
+
+    def plan(self, count: int, generator: np.random.Generator) -> list[Brief]:
+        briefs = self._from_corpus(round((1 - LABEL_SHARE) * count), generator)
+        agreed = [self._voted.agreed(column) for column in range(len(self._task.labels))]
+        order = generator.permutation(len(agreed))  # so that no label loses every tie
+        shares = level_up([len(agreed[column]) for column in order], count - len(briefs))
+        for column, share in zip(order, shares, strict=True):
+            # One odd text would colour a whole round, so they stand in only for a missing topic.
+            shown = 0 if column in self._topics.columns else 2
+            like = tuple(generator.permutation(agreed[column])[:shown].tolist())
+            briefs += self._from_label(column, share, like, generator)
+        return briefs
+
+    def _from_corpus(self, count: int, generator: np.random.Generator) -> list[Brief]:
+        """Walks that cover the corpus evenly or, once there are votes, that they leave in doubt."""
+        graph, walks = self._graph, []
+        anywhere = np.ones(len(graph.names), dtype=bool)
+        for start in _spread(graph.appeal * graph.is_learnt, CANDIDATES * count, generator):
+            rows = self._walk(start, anywhere, generator)
+            if frozenset(rows) not in self._walked:
+                self._walked.add(frozenset(rows))
+                walks.append(rows)
+        if not walks:
+            return []
+        asked = len(self._voted.texts)
+        encode = self._topics.lexicon.encoder.encode
+        cards = [" ".join(graph.plain[row] for row in rows) for rows in walks]
+        chosen = next_batch(
+            encode([*self._voted.texts, *cards]),
+            range(asked),
+            self._voted.posteriors,
+            total=asked + count,
+            size=count,
+            descriptions=encode([describe(self._task, label) for label in self._task.labels]),
+        )
+        return [self._brief(None, walks[row - asked]) for row in chosen]
+
+    def _from_label(
+        self, column: int, count: int, like: tuple[str, ...], generator: np.random.Generator
+    ) -> list[Brief]:
+        """Each facet of the label gets as many. A label with none gets words far from them all."""
+        graph, topics = self._graph, self._topics
+        by_label = topics.by_label(self._vectors)
+        behind = by_label.max(axis=1) - by_label[:, column]
+        facets = topics.by_facet(self._vectors)[:, topics.columns == column]
+        nearness = facets - behind[:, None] / 2 if facets.size else -behind[:, None] / 4
+        odds = softmax(np.log(graph.appeal + 1e-12)[:, None] + NEAR * nearness, axis=0).sum(axis=1)
+        briefs = []
+        for start in _spread(odds, count, generator):
+            rows = self._walk(start, behind < OTHER_TOPIC, generator)
+            if len(rows) == 1 and facets.size:  # a second word varies the texts of one brief
+                rows.append(int(generator.choice(len(odds), p=odds / odds.sum())))
+            briefs.append(self._brief(self._task.labels[column], rows, like))
+        return briefs
+
+    def _walk(self, start: int, allowed: np.ndarray, generator: np.random.Generator) -> list[int]:
+        """A record of several sentences has more words than all go together, so its brief does."""
+        size = generator.integers(WORDS[0], WORDS[1] + 1)
+        rows = self._graph.walk(start, size, allowed, generator)
+        return self._graph.fill(rows, (self._length - A_SENTENCE) // 3, allowed, generator)
+
+    def _brief(self, label: str | None, rows: Sequence[int], like: tuple[str, ...] = ()) -> Brief:
+        graph = self._graph
+        opening = next((graph.plain[row] for row in rows if graph.is_opening[row]), "")
+        words = dict.fromkeys(graph.plain[row] for row in rows if graph.plain[row] != opening)
+        return Brief(label, tuple(words) or (opening,), opening, like, self._length)
+
+
+def _public_words(topics: Topics, keywords: Keywords) -> list[str]:
+    lexicon = topics.lexicon
+    familiar = FAMILIAR * np.minimum(lexicon.zipfs(lexicon.words), EVERYDAY[1])
+    nearness = topics.by_facet(lexicon.vectors(lexicon.words)) + familiar[:, None]
+    words = [lexicon.words[row] for row in np.argsort(-nearness, axis=0)[:PUBLIC_WORDS].ravel()]
+    if not (topics.is_exhaustive or keywords.pairs):
+        words += [word for word in lexicon.words if EVERYDAY[0] < lexicon.zipf[word] < EVERYDAY[1]]
+    return words
+
+
+def _spread(odds: np.ndarray, count: int, generator: np.random.Generator) -> list[int]:
+    """Systematic sampling: each row is drawn within one of its expected number of times."""
+    if count == 0 or not odds.any():
+        return []
+    points = (np.arange(count) + generator.random()) / count
+    return np.searchsorted(np.cumsum(odds / odds.sum())[:-1], points, side="right").tolist()

@@ -1,0 +1,97 @@
+"""`write_pool`: plan the briefs, have them written, and keep the sound and faithful texts."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+
+import numpy as np
+
+from dprewrite.calibration import check_count
+from dprewrite.noise import Noise
+from dprewrite.public_text import has_contact_details, letters
+from dprewrite.synthetic.keywords import Keywords
+from dprewrite.synthetic.words.language import language_of
+from dprewrite.synthetic.words.lexicon import Lexicon, TextEncoder, open_lexicon
+from dprewrite.synthetic.words.topics import Topics
+from dprewrite.synthetic.writers import Writer, default_writer
+from dprewrite.synthetic.writing.briefs import Brief, Briefer, Voted
+from dprewrite.synthetic.writing.screen import Screen
+from dprewrite.task import TaskWording, describe, prose
+
+SPARE = 1.4  # briefs for each text, since some fail and some stray from their words
+ATTEMPTS = 3
+SHORTEST, LONGEST = 8, 400  # in bytes
+_MARKUP = re.compile(r"[\[\]{}<>\ufffd]|_{2}|\b(\w+) \1\b|\bCategory\b|\b[Tt]his sample\b")
+
+
+def write_pool(
+    task: TaskWording,
+    keywords: Keywords | None = None,
+    *,
+    size: int = 500,
+    voted: Voted | None = None,
+    taken: Iterable[str] = (),
+    is_unwanted: Callable[[str], bool] = lambda text: False,
+    writer: Writer | None = None,
+    lexicon: Lexicon | None = None,
+    seed: int | None = None,
+) -> list[str]:
+    """Up to `size` different texts, in random order, with no trace of the label each was meant for.
+
+    Args:
+        keywords: without them the texts come from the task alone, and cost no privacy.
+        voted: the earlier rounds. The new texts then go after what those leave in doubt.
+        taken: texts that must not be written again.
+        is_unwanted: says which other texts to drop, such as those with a vetoed word.
+        seed: makes the texts repeatable. They are post-processing, so it weakens no guarantee.
+    """
+    check_count("size", size)
+    screen, voted, generator = Screen(task), voted or Voted(), Noise(seed).generator()
+    screen.warn_of_gaps()
+    keywords = keywords or Keywords(language=language_of([prose(task)]))
+    keywords = keywords.without(lambda word: not screen.allows(word))
+    writer, lexicon = writer or default_writer(keywords), lexicon or open_lexicon(keywords.language)
+    topics = Topics(task, lexicon)
+    briefer = Briefer(task, keywords, topics, voted)
+    words = list(keywords.words)
+    worth = topics.emphasis(words) * np.array(list(keywords.words.values()))
+    vocabulary = [words[row] for row in np.argsort(-worth, kind="stable")]
+
+    given = [task.question, *task.examples, *task.descriptions.values()]
+    given += [describe(task, label) for label in task.labels]
+    seen = set(map(letters, [*given, *taken, *voted.texts]))
+    pool: dict[str, Brief] = {}
+    for _ in range(ATTEMPTS):
+        briefs = briefer.plan(math.ceil(SPARE * size) - len(pool), generator)
+        written = writer.write(task, briefs, vocabulary, generator)
+        for brief, text in zip(briefs, (" ".join(raw.split()) for raw in written), strict=True):
+            text = text[:1].upper() + text[1:]
+            is_new = letters(text) not in seen
+            if is_new and _is_sound(text) and screen.allows(text) and not is_unwanted(text):
+                seen.add(letters(text))
+                pool[text] = brief
+        if len(pool) >= size:
+            break
+    kept = _most_faithful(task, pool, lexicon.encoder)[:size]
+    return [kept[row] for row in generator.permutation(len(kept))]
+
+
+def _is_sound(text: str) -> bool:
+    """A writer's made-up address or number may be someone's real one."""
+    fits = SHORTEST <= len(text.encode(errors="replace")) <= LONGEST
+    return fits and text.isprintable() and not (_MARKUP.search(text) or has_contact_details(text))
+
+
+def _most_faithful(task: TaskWording, pool: Mapping[str, Brief], encoder: TextEncoder) -> list[str]:
+    """The texts, those nearest to their briefs first. Each label's are ranked among themselves."""
+    meant = [
+        " ".join([describe(task, brief.label) if brief.label else "", *brief.words])
+        for brief in pool.values()
+    ]
+    cosines = np.sum(encoder.encode(pool) * encoder.encode(meant), axis=1)
+    groups: dict[str | None, list[str]] = defaultdict(list)
+    for _, text in sorted(zip(-cosines, pool, strict=True)):
+        groups[pool[text].label].append(text)
+    places = {text: n / len(own) for own in groups.values() for n, text in enumerate(own)}
+    return sorted(places, key=places.__getitem__)

@@ -1,0 +1,62 @@
+"""The learnt words as a graph, on which a short walk gives words that could share a record."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from dprewrite.synthetic.keywords import OPENS, Keywords
+from dprewrite.synthetic.words.lexicon import Lexicon
+
+MOST_WORDS = 2000  # the heaviest learnt words, and so the size of the matrix of links
+PUBLIC_WEIGHT = 0.01  # against a learnt word's, which is about its number of records
+
+
+class WordGraph:
+    """Its nodes are the openings, the learnt words, and `public` words, which have no links."""
+
+    def __init__(self, keywords: Keywords, public: Sequence[str], lexicon: Lexicon) -> None:
+        learnt = sorted(keywords.words, key=keywords.words.__getitem__, reverse=True)[:MOST_WORDS]
+        self.names = list(dict.fromkeys([*keywords.openings, *learnt, *public]))
+        self.plain = [name.removesuffix(OPENS) for name in self.names]
+        self.is_opening = np.array([name in keywords.openings for name in self.names], dtype=bool)
+        self.is_learnt = np.array([name in keywords.words for name in self.names], dtype=bool)
+        weights = np.array([keywords.words.get(name, PUBLIC_WEIGHT) for name in self.names])
+        self.appeal = np.sqrt(weights) * lexicon.rarity(self.plain) * ~self.is_opening
+        """The odds of starting from each. The root gives rare topics more than their share."""
+
+        self._usage = weights * lexicon.rarity(self.plain) * self.is_learnt
+
+        rows = {name: row for row, name in enumerate(self.names)}
+        self._links = np.zeros((len(rows), len(rows)))
+        for first, second, weight in keywords.pairs:
+            if first in rows and second in rows:
+                ends = [rows[first], rows[second]]
+                self._links[ends, ends[::-1]] = weight
+        self._degrees = self._links.sum(axis=1)
+
+    def walk(
+        self, start: int, size: int, allowed: np.ndarray, generator: np.random.Generator
+    ) -> list[int]:
+        """Up to `size` nodes, each linked to all the others, and likelier for strong links."""
+        rows, odds = [start], np.sqrt(self._links[start]) * allowed
+        while len(rows) < size and odds.any():
+            rows.append(int(generator.choice(len(odds), p=odds / odds.sum())))
+            # As a share of all its links, or a word that goes with everything would always win.
+            odds = odds * np.sqrt(self._links[rows[-1]] / np.maximum(self._degrees, 1e-9))
+        return rows
+
+    def fill(
+        self, rows: list[int], size: int, allowed: np.ndarray, generator: np.random.Generator
+    ) -> list[int]:
+        """Add learnt words up to `size`, each as often as the records use it.
+
+        Those that are linked to one of the words so far are twice as likely.
+        """
+        rows = list(rows)
+        while len(rows) < size:
+            odds = self._usage * allowed * (1 + self._links[rows].any(axis=0))
+            odds[rows] = 0
+            if not odds.any():
+                break
+            rows.append(int(generator.choice(len(odds), p=odds / odds.sum())))
+        return rows

@@ -1,0 +1,70 @@
+import re
+
+import numpy as np
+import pytest
+
+from crowd import Task
+from dprewrite.synthetic.writers import DEFAULT_WRITER, local_writer
+from dprewrite.synthetic.writing.briefs import Brief
+
+pytestmark = pytest.mark.slow
+
+
+def tiny_model(kind):
+    import torch
+    import transformers
+
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 64, "num_attention_heads": 4, "num_hidden_layers": 2, "vocab_size": 99}
+    if kind != "gpt2":
+        sizes |= {"intermediate_size": 128, "num_key_value_heads": 2}
+    config = transformers.AutoConfig.for_model(kind, initializer_range=0.2, **sizes)
+    return transformers.AutoModelForCausalLM.from_config(config).eval().requires_grad_(False)
+
+
+@pytest.mark.parametrize("kind", ["llama", "qwen2", "gpt2"])
+def test_branches_agree_with_the_model_reading_each_text_alone(kind):
+    import torch
+
+    from dprewrite.synthetic.writers.shared_prefix import Branches, adapt
+
+    model, stems = tiny_model(kind), [[1, 2, 3, 4], [1, 2, 9]]
+    expected = [model(torch.tensor([t])).logits[0, -1] for t in ([1, 2, 9, 7, 8], [1, 2, 9, 6])]
+    adapt(model, [5, 6, 7, 8, 9])
+    branches = Branches(model, stems, slots=3, length=4)
+    branches.step([(0, 0, 0, 5), (2, 1, 0, 7)], [])
+    found = branches.step([(2, 1, 1, 8), (0, 1, 0, 6)], [0, 1])  # slot 0 starts another text
+    assert torch.allclose(found, torch.stack(expected), atol=1e-4)
+
+
+def test_integers_keep_small_activations_beside_a_huge_one():
+    import torch
+
+    from dprewrite.synthetic.writers.int8 import Int8Linear, quantize
+
+    torch.manual_seed(0)
+    model = torch.nn.Sequential(torch.nn.Linear(128, 64)).requires_grad_(False)
+    inputs = torch.randn(1, 8, 128)
+    inputs[0, 0, 3] = 1e4
+    expected = model(inputs)
+    quantize(model)
+    if not isinstance(model[0], Int8Linear):
+        pytest.skip("this CPU has no fast 8-bit products")
+    errors = (model(inputs) - expected).norm(dim=2) / expected.norm(dim=2)
+    assert errors.max() < 0.03
+
+
+def test_the_default_writer_writes_sentences_on_their_briefs():
+    descriptions = {"cards": "A lost or stolen bank card", "food": "Recipes and cooking"}
+    task = Task("What is this request about?", tuple(descriptions), descriptions=descriptions)
+    asked = [
+        Brief("cards", ("stolen",)),
+        Brief("food", ("soup",)),
+        Brief(None, ("pasta",), "how do"),
+    ]
+    texts = local_writer(DEFAULT_WRITER).write(task, asked * 6, [], np.random.default_rng(0))
+    assert sum(bool(re.search("card|stole", text)) for text in texts[0::3]) >= 4
+    assert sum("soup" in text.lower() for text in texts[1::3]) >= 4
+    assert sum(text.startswith("How do ") for text in texts[2::3]) >= 4
+    assert not any('"' in text or "\n" in text for text in texts)
+    assert len(set(texts)) >= 12  # though each brief came six times

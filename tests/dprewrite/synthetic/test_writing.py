@@ -1,0 +1,134 @@
+import itertools
+import re
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from crowd import Task
+from dprewrite.synthetic import write_pool
+from dprewrite.synthetic.keywords import Keywords
+from dprewrite.synthetic.words.language import languages
+from dprewrite.synthetic.writers import cards, default_writer
+from dprewrite.synthetic.writing.briefs import Voted
+from tests.fake_writer import WordWriter, small_lexicon
+
+DESCRIPTIONS = {"refund": "Money back", "repair": "Fix a lamp, desk or chair", "manual": "A book"}
+TASK = Task("What is wanted?", tuple(DESCRIPTIONS), descriptions=DESCRIPTIONS)
+KEYWORDS = Keywords({"refund": 90.0, "money": 40.0, "kettle": 500.0, "shit": 99.0})
+
+
+def write(writer, task=TASK, keywords=KEYWORDS, **options):
+    return write_pool(task, keywords, writer=writer, lexicon=small_lexicon(), seed=0, **options)
+
+
+def briefs(**options):
+    write(writer := WordWriter(), **options)
+    return writer.calls[0][1]
+
+
+class Canned:
+    def __init__(self, *texts):
+        self.texts = texts
+
+    def write(self, task, briefs, vocabulary, generator):
+        return [*self.texts, *[""] * len(briefs)][: len(briefs)]
+
+
+def test_every_label_and_each_thing_that_it_lists_is_covered():
+    planned = briefs(size=90)
+    assert min(Counter(brief.label for brief in planned)[label] for label in TASK.labels) >= 30
+    assert {"lamp", "desk", "chair"} <= {b.words[0] for b in planned if b.label == "repair"}
+    assert "kettle" in {brief.words[0] for brief in planned}
+
+
+def test_later_rounds_go_after_the_thin_class():
+    texts = [f"text {number}" for number in range(122)]
+    posteriors = np.vstack([np.eye(3)[[0] * 60 + [1] * 60 + [2]], np.full(3, np.nan)])
+    planned = briefs(size=40, voted=Voted(texts, posteriors))
+    assert sum(brief.label == "manual" for brief in planned) > 0.7 * len(planned)
+
+
+def test_the_votes_show_what_a_label_without_a_topic_is_about():
+    texts = ["refund please"] * 40 + ["a tent", "my tent"]
+    keywords = Keywords(dict.fromkeys(["refund", "tent", "lamp", "desk", "chair"], 50.0))
+    task, voted = Task("A refund?", ("yes", "no")), Voted(texts, np.eye(2)[[0] * 40 + [1, 1]])
+    planned = [b for b in briefs(task=task, keywords=keywords, voted=voted, size=30) if b.label]
+    assert set(planned[0].like) == {"a tent", "my tent"}
+
+
+def test_the_order_of_the_texts_hides_their_labels():
+    class Telling(WordWriter):
+        def write(self, task, briefs, *_):
+            return [f"{brief.label} number {row}" for row, brief in enumerate(briefs)]
+
+    labels = [text.split()[0] for text in write(Telling(), size=150)]
+    assert np.mean([a == b for a, b in itertools.pairwise(labels)]) < 0.5
+
+
+def test_offensive_words_reach_no_writer_and_faulty_texts_no_worker():
+    write(writer := WordWriter(), size=40)
+    assert "shit" not in str(writer.calls)
+    faulty = ["I want to do my sister", "Mail ana@example.org now", "Send [item] back", "Hi"]
+    faulty += ["What is wanted?", "It is is broken", "x" * 401, "Bad \ud800 text", "Taken before"]
+    writer = Canned("my lamp  broke", "My lamp broke!", *faulty)
+    assert write(writer, size=40, taken=["taken before."]) == ["My lamp broke"]
+
+
+def test_texts_that_stray_from_their_briefs_are_dropped_first():
+    class Straying(WordWriter):
+        def write(self, task, briefs, *_):
+            return [
+                f"{'zebra' if row % 8 == 0 else DESCRIPTIONS[brief.label]} x{row}"
+                for row, brief in enumerate(briefs)
+            ]
+
+    pool = write(Straying(), keywords=None, size=60)
+    assert len(pool) == 60 and "Zebra" not in str(pool)
+
+
+@pytest.mark.parametrize("labels", [("yes", "no"), ("no", "other")])
+def test_a_label_without_a_topic_gets_texts_too(labels):
+    planned = briefs(task=Task("Is this a refund?", labels), keywords=None, size=40)
+    assert Counter(brief.label for brief in planned) == dict.fromkeys(labels, 28)
+
+
+def test_a_brief_from_the_corpus_holds_only_words_that_all_go_together():
+    groups = [("lamp", "desk", "chair", "how…"), ("tent", "kettle", "chair")]
+    pairs = [(*pair, 9.0) for group in groups for pair in itertools.combinations(group, 2)]
+    words = dict.fromkeys(["lamp", "desk", "chair", "tent", "kettle"], 50.0)
+    planned = briefs(keywords=Keywords(words, {"how…": 50.0}, pairs), size=40)
+    found = [{*b.words, *[b.opening + "…"] * bool(b.opening)} for b in planned if not b.label]
+    assert all(any(own <= set(group) for group in groups) for own in found)
+    assert all(set(group) in found for group in groups)
+
+
+def test_a_long_record_gets_briefs_of_several_topics():
+    keywords = Keywords(dict.fromkeys(small_lexicon().words[200:300], 20.0), length=40)
+    planned = briefs(keywords=keywords, size=20)
+    assert np.mean([len(brief.words) for brief in planned]) > 3.5
+    assert {brief.length for brief in planned} == {40}
+
+
+def test_later_rounds_ask_about_the_topics_that_the_votes_leave_in_doubt():
+    words = small_lexicon().words[200:290]
+    keywords = Keywords(dict.fromkeys(words, 20.0))
+    known = words[:30] * 3
+    voted = Voted([f"{word}!" for word in known], np.eye(3)[list(range(3)) * 30])
+    asked = [b.words[0] for b in briefs(keywords=keywords, voted=voted, size=20) if not b.label]
+    first = [b.words[0] for b in briefs(keywords=keywords, size=20) if not b.label]
+    assert sum(word in known for word in asked) < sum(word in known for word in first)
+
+
+def test_another_language_gets_cards_that_say_what_they_are_and_name_no_label():
+    task = Task("Worum geht es in dieser Nachricht?", ("x1", "x2"))
+    keywords = Keywords({"geld": 50.0, "zurück": 50.0}, {}, [("geld", "zurück", 9.0)], "de")
+    pool = write_pool(task, keywords, size=20, lexicon=small_lexicon("de"), seed=0)
+    assert {"Stichwörter: geld, zurück", "Stichwörter: zurück, geld"} & set(pool)
+    assert all(re.fullmatch(r"Stichwörter: \w+(, \w+)*", text) for text in pool)
+    assert "x1" not in str(pool) and sorted(cards._HEADINGS) == languages()
+
+
+def test_a_language_with_no_word_list_gets_cards_too():
+    keywords = Keywords(dict.fromkeys(["nataka", "pesa", "zangu", "money"], 50.0))
+    assert isinstance(default_writer(keywords), cards.CardWriter)
