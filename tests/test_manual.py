@@ -24,8 +24,11 @@ from crowdveil.settings.template import VOTES
 from flows.cli import cli as root_command
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-pages = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+README, TUTORIAL = ROOT / "README.md", ROOT / "docs" / "tutorial.md"
+REFERENCE = ROOT / "docs" / "reference"
+PAGES = [README, ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
+FLAG = r"(?<![\w-])--?[a-z][\w-]*"
+pages = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
 def blocks(text, language):
@@ -43,10 +46,9 @@ def fill_in(sheet, answers):
     write_rows(sheet, list(rows[0]), (row | {"label": answers[row["text"]]} for row in rows))
 
 
-def test_the_readmes_own_path_with_its_defaults(tmp_path, cli, monkeypatch):
-    """Only the people are replaced: Prefect, PII removal, the writer and the encoder all run."""
-    monkeypatch.chdir(tmp_path)
-    write_sample(tmp_path)
+def follow(page, cli):
+    """Type a page's commands in the working folder, and play the workers and the owner."""
+    write_sample(Path())
     records = read_records(Path("private.csv"), gold="label")
     rows = [{"id": r.id, "customer_id": n // 2, "text": r.text} for n, r in enumerate(records)]
     write_rows(Path("tickets.csv"), list(rows[0]), rows)
@@ -64,9 +66,8 @@ def test_the_readmes_own_path_with_its_defaults(tmp_path, cli, monkeypatch):
         ]
         write_rows(Path("run/inbox", batch.name), list(votes[0]), votes)
 
-    section = (ROOT / "README.md").read_text().split("## On your own data")[1].split("\n## ")[0]
     waits = Counter()
-    for command, *options in commands(section):
+    for command, *options in commands(page.read_text()):
         while (result := cli(command, *options)).status == 3:
             waits[command] += 1
             if command == "run":
@@ -78,9 +79,32 @@ def test_the_readmes_own_path_with_its_defaults(tmp_path, cli, monkeypatch):
     guarantee = Project.open("project.toml").status().guarantee
     assert (guarantee.epsilon, guarantee.unit) == (3, "person")
     found = [row.text("label") for row in open_table(Path("new-labels.csv"))]
-    assert mean(label == r.gold for label, r in zip(found, unseen, strict=True)) > 0.8
+    return mean(label == r.gold for label, r in zip(found, unseen, strict=True))
 
 
+@pytest.fixture
+def empty_folder(tmp_path, monkeypatch):
+    """The sample stands for the manual's few thousand rows, so `init` must not find it small."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("flows.cli.commands.init.FEW_UNITS", 0)
+
+
+@pytest.mark.slow
+def test_the_readme_with_its_defaults(empty_folder, cli):
+    """Only the people are replaced: Prefect, PII removal, the writer and the encoder all run."""
+    assert follow(README, cli) > 0.8
+
+
+@pytest.mark.slow
+def test_the_tutorial(empty_folder, cli, project, quick_writer):
+    assert follow(TUTORIAL, cli) > 0.8
+    (shown,) = blocks(TUTORIAL.read_text(), "toml")
+    written = tomllib.loads(Path("project.toml").read_text())
+    assert tomllib.loads(shown)["privacy"].items() <= written["privacy"].items()
+    assert Path("public-model/model.json").exists() and Path("statement.html").exists()
+
+
+@pytest.mark.slow
 def test_the_example_notebook(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
@@ -91,14 +115,18 @@ def test_the_example_notebook(tmp_path, monkeypatch):
     assert "<table" in notebook.cells[-2].outputs[0].data["text/html"]
 
 
+def flags(command):
+    options = [option for option in command.params if isinstance(option, click.Option)]
+    return {name for option in options for name in option.opts + option.secondary_opts}
+
+
 @pages
 def test_every_command_and_option_exists(page):
     for arguments in commands(page.read_text()):
         command = root_command
         while isinstance(command, click.Group):
             command = command.get_command(click.Context(command), arguments.pop(0))
-        known = {name for option in command.params for name in option.opts + option.secondary_opts}
-        assert {word.split("=")[0] for word in arguments if word.startswith("-")} <= known
+        assert {word.split("=")[0] for word in arguments if word.startswith("-")} <= flags(command)
 
 
 @pages
@@ -109,10 +137,41 @@ def test_every_key_exists(page):
             assert set(keys) <= set(known_keys(Settings))
 
 
-def test_every_key_is_in_the_manual():
-    manual = "".join(page.read_text() for page in PAGES)
-    names = {key.split(".")[-1] for key in known_keys(Settings)}
-    assert not {name for name in names if not re.search(rf"[`\[.\n]{name}\b", manual)}
+def sections(name):
+    """A reference page's opening, and its sections by the code in their headings."""
+    opening, *rest = re.split(r"^## `(.*)`$", (REFERENCE / name).read_text(), flags=re.MULTILINE)
+    return opening, dict(zip(rest[::2], rest[1::2], strict=True))
+
+
+def subcommands(group):
+    context = click.Context(group)
+    return {name: group.get_command(context, name) for name in group.list_commands(context)}
+
+
+def test_the_reference_has_each_command_with_exactly_its_options():
+    opening, described = sections("commands.md")
+    assert described.keys() == subcommands(root_command).keys()
+    shared = set(re.findall(FLAG, opening))
+    for name, command in subcommands(root_command).items():
+        parts = subcommands(command) if isinstance(command, click.Group) else {"": command}
+        assert all(f"crowdveil {name} {part}".strip() in described[name] for part in parts)
+        options = set().union(*map(flags, parts.values()))
+        assert set(re.findall(FLAG, described[name])) - shared == options - shared, name
+
+
+def test_the_reference_has_exactly_the_keys_of_the_project_file():
+    opening, described = sections("project-file.md")
+    documented = set(re.findall(r"`(\w+)`", opening))
+    for heading, text in described.items():
+        table = heading.strip("[]")
+        first_cells = "".join(re.findall(r"^\| (`.*?) \|", text, re.MULTILINE))
+        documented |= {table, *(f"{table}.{key}" for key in re.findall(r"\w+", first_cells))}
+    assert documented == set(known_keys(Settings))
+
+
+def test_the_map_of_the_tree_is_true():
+    paths = re.findall(r"`(\w+/[\w/.]*)`", (ROOT / "docs" / "architecture.md").read_text())
+    assert paths and not [path for path in paths if not (ROOT / path).exists()]
 
 
 def anchors(page):
@@ -126,3 +185,8 @@ def test_every_link_leads_somewhere(page):
     for name, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)", page.read_text()):
         target = page.parent / name if name else page
         assert target.exists() and (not anchor or anchor in anchors(target)), (name, anchor)
+
+
+def test_the_readme_links_to_every_page():
+    linked = {ROOT / name for name in re.findall(r"\]\(([^)#\s]+)", README.read_text())}
+    assert set(PAGES) - linked == {README}
