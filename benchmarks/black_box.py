@@ -12,9 +12,9 @@ DONE, WAITING = 0, 3
 
 
 def data_folder() -> Path:
-    """The public data sets, laid out as docs/data.md describes."""
+    """The public data sets, laid out as docs/figures.md describes."""
     if not (folder := os.environ.get("CROWDVEIL_DATA")):
-        sys.exit("Set CROWDVEIL_DATA to the folder of public data sets. See docs/data.md.")
+        sys.exit("Set CROWDVEIL_DATA to the folder of public data sets. See docs/figures.md.")
     return Path(folder)
 
 

@@ -83,9 +83,9 @@ def follow(page, cli):
 
 
 @pytest.fixture
-def empty_folder(tmp_path, monkeypatch):
+def empty_folder(tmp_path_factory, monkeypatch):
     """The sample stands for the manual's few thousand rows, so `init` must not find it small."""
-    monkeypatch.chdir(tmp_path)
+    monkeypatch.chdir(tmp_path_factory.mktemp("manual"))
     monkeypatch.setattr("flows.cli.commands.init.FEW_UNITS", 0)
 
 

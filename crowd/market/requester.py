@@ -27,7 +27,7 @@ class RequestError(Exception):
 
 def perform(db: sqlite3.Connection, operation: str, request: Any, now: float) -> Message:
     if operation not in _OPERATIONS:
-        raise _unsupported("offers only the operations that docs/market.md lists")
+        raise _unsupported("offers only the operations in docs/how-to/run-the-market.md")
     try:
         check_request(operation, request)
         return _OPERATIONS[operation](db, request, now)

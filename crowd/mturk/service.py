@@ -104,7 +104,10 @@ class Service:
         if self.is_market:
             hint = " Is `crowdveil market` running there?"
         elif self._host.endswith(_AWS_DOMAINS):
-            hint = " AWS announced that MTurk would close on 30 September 2026; see docs/market.md."
+            hint = (
+                " AWS announced that MTurk would close on 30 September 2026; "
+                "see docs/how-to/run-the-market.md."
+            )
         return Unreachable(f"{self.url} did not answer ({cause}). Run again to continue.{hint}")
 
     def _failure(self, operation: str, response: dict[str, Any]) -> CrowdveilError:

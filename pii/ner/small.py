@@ -1,4 +1,4 @@
-"""The small model that ships in the package. docs/pii-model.md is its card."""
+"""The small model that ships in the package. docs/reference/pii.md has its card."""
 
 from functools import cache
 from pathlib import Path

@@ -49,7 +49,7 @@ _LEAST = {"epochs": 1, "patience": 1, "batch_size": 1, "window": 16, "hidden": 1
 class Settings:
     """A setting left out takes the model's default; one that the model has no use for is refused.
 
-    docs/taggers.md lists them all.
+    docs/reference/commands.md lists them all.
     """
 
     model: str = "bilstm-crf"

@@ -1,4 +1,8 @@
-"""CPS-LSTM: a BiLSTM over characters, lexicon matches fused into each, and a second BiLSTM."""
+"""CPS-LSTM: a BiLSTM over characters, lexicon matches fused into each, and a second BiLSTM.
+
+It is smaller than the published model, and adds embeddings of character pairs, each term's type
+and a residual connection.
+"""
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
