@@ -22,6 +22,7 @@ from crowdveil.settings import Settings
 from crowdveil.settings.load import known_keys
 from crowdveil.settings.template import VOTES
 from flows.cli import cli as root_command
+from tests.workspace import WordEncoder
 
 ROOT = Path(__file__).parents[1]
 README, TUTORIAL = ROOT / "README.md", ROOT / "docs" / "tutorial.md"
@@ -96,7 +97,8 @@ def test_the_readme_with_its_defaults(empty_folder, cli):
 
 
 @pytest.mark.slow
-def test_the_tutorial(empty_folder, cli, project, quick_writer):
+def test_the_tutorial(empty_folder, cli, project, quick_writer, monkeypatch):
+    monkeypatch.setattr("crowdveil.model.predict.Encoder", WordEncoder)
     assert follow(TUTORIAL, cli) > 0.8
     (shown,) = blocks(TUTORIAL.read_text(), "toml")
     written = tomllib.loads(Path("project.toml").read_text())
