@@ -87,7 +87,7 @@ def follow(page, cli):
 def empty_folder(tmp_path_factory, monkeypatch):
     """The sample stands for the manual's few thousand rows, so `init` must not find it small."""
     monkeypatch.chdir(tmp_path_factory.mktemp("manual"))
-    monkeypatch.setattr("flows.cli.commands.init.FEW_UNITS", 0)
+    monkeypatch.setattr("flows.cli.commands.init.FEWEST_UNITS", 0)
 
 
 @pytest.mark.slow
