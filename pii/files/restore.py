@@ -103,8 +103,7 @@ class _Matcher:
             entry = entries[str(place)]
         if entry is None:
             raise self._refusal(f"the vault has no record with the id of row {row.number}")
-        numbered = not self._vault.has_tags
-        if any(entry.is_anothers(text, numbered=numbered) for text in texts.values()):
+        if any(map(entry.is_anothers, texts.values())):
             raise self._refusal(
                 f"row {row.number} has a placeholder that is not its record's. It is from another "
                 "row or another vault, or it was not copied whole"
@@ -113,7 +112,8 @@ class _Matcher:
         if names and names.isdisjoint(phrase_key(swap.stand_in) for swap in entry.swaps):
             raise self._refusal(f"row {row.number} has a name that was invented for another record")
         self._rows += bool(entry.swaps)
-        self._unedited.update(entry.is_unedited(texts).items())
+        every = {column: row.text(column) for column in self._table.columns}
+        self._unedited.update(entry.is_unedited(every).items())
         return entry
 
     def check_whole_file(self, changed: int) -> None:
@@ -132,12 +132,21 @@ class _Matcher:
                     f"the texts in the column {column!r} are not those that were redacted (if you "
                     "edited them, rename the column)"
                 )
-        if not any(self._unedited[column, True] for column in self._table.columns):
-            _log.warning(
-                "%s is from an earlier crowdveil, whose placeholders do not name their record. "
-                "Read the result to see that each row got its own details.",
-                self._vault.path,
+        entries = self._vault.entries.values()
+        is_checked = any(self._unedited[column, True] for column in self._table.columns)
+        if is_checked or not any(entry.has_shared_placeholders for entry in entries):
+            return
+        if not self._id_column and len(entries) > 1:
+            raise InputError(
+                f"{self._vault.path} is from an earlier crowdveil and has no ids, so nothing shows "
+                f"that the rows of {self._table.path} are still in order. Nothing was written. Put "
+                "each row's redacted text beside it, in a column named as in the redacted file."
             )
+        _log.warning(
+            "%s is from an earlier crowdveil, whose placeholders do not name their record. "
+            "Read the result to see that each row got its own details.",
+            self._vault.path,
+        )
 
     def _refusal(self, fault: str) -> InputError:
         return InputError(

@@ -63,15 +63,18 @@ class Entry:
     def tags(self) -> set[str]:
         return tags_in(" ".join(swap.stand_in for swap in self.swaps))
 
-    def is_anothers(self, text: str, *, numbered: bool) -> bool:
-        """Whether the text has a placeholder that cannot have come from this record.
+    @property
+    def has_shared_placeholders(self) -> bool:
+        """Whether any is one such as <NAME_1>, which other records have too."""
+        own = (swap.stand_in.strip('"') for swap in self.swaps)
+        return any(s[:1] == "<" and not (_TAG.match(s) or _PSEUDONYM.match(s)) for s in own)
 
-        `numbered` says that the record's own placeholders may have no tag.
-        """
+    def is_anothers(self, text: str) -> bool:
+        """Whether the text has a placeholder that cannot have come from this record."""
         if any(its_digest == digest(text) for _, its_digest, _ in self.fields):
             return False
         own = {swap.stand_in.strip('"') for swap in self.swaps}
-        strays = [*_PSEUDONYM.findall(text), *(() if numbered else _NUMBERED.findall(text))]
+        strays = [*_PSEUDONYM.findall(text), *_NUMBERED.findall(text)]
         return not (tags_in(text) <= self.tags and own.issuperset(strays))
 
     def restore(self, text: str, column: str = "") -> tuple[str, int]:
@@ -131,19 +134,15 @@ def restore(text: str, original: str, redaction: Redaction) -> str:
     if redaction.original_digest != digest(original):
         raise InputError("That redaction is of another text. Pass the text that it was made from.")
     entry = Entry.of({"": original}, [redaction])
-    if entry.is_anothers(text, numbered=False):
+    if entry.is_anothers(text):
         raise InputError(
             "The text has a placeholder that this redaction did not write, so it may be about "
             "another record. Pass the redaction of the record that it answers."
         )
     restored = entry.restore(text)[0]
-    if restored != text and any(_PLACEHOLDER.fullmatch(s) for s in _shared(redaction)):
+    if restored != text and entry.has_shared_placeholders:
         _warn_of_shared_placeholders()
     return restored
-
-
-def _shared(redaction: Redaction) -> list[str]:
-    return [s for s in redaction.stand_ins if not (_TAG.match(s) or _PSEUDONYM.match(s))]
 
 
 @cache
