@@ -36,6 +36,8 @@ class Records(list[Record]):
     """Records in input order. `id_column` is None if their ids are only their positions.
 
     `encoding` and `separator` are settings that read all of their files as these were read.
+    A record's text has no apostrophe before = + - or @, so that it is the same record whether or
+    not a program has guarded its formulas. `as_written` has, by id, each text that lost one.
     """
 
     def __init__(
@@ -46,9 +48,10 @@ class Records(list[Record]):
         places: Sequence[Place] = (),
         encoding: str | None = None,
         separator: str | None = None,
+        as_written: dict[str, str] | None = None,
     ) -> None:
         super().__init__(records)
-        self._places = places
+        self._places, self.as_written = places, as_written or {}
         self.id_column, self.encoding, self.separator = id_column, encoding, separator
 
     def where(self, index: int) -> str:
@@ -145,6 +148,7 @@ def _records(
     id_columns = _id_columns(tables, id)
     records: list[Record] = []
     places: dict[str, Place] = {}
+    as_written: dict[str, str] = {}
     for table, texts, id_column in zip(tables, text_columns, id_columns, strict=True):
         gold_column, person_column = (
             None if name is None else table.column(name) for name in (gold, person)
@@ -164,6 +168,8 @@ def _records(
                 )
             places[record.id] = (table.path, row.number)
             records.append(record)
+            if (whole := row.as_written()) is not row:
+                as_written[record.id] = _joined_text(table, whole, texts)
             if not record.text:
                 empty.append(row.number)
         if len(records) == before:
@@ -176,6 +182,7 @@ def _records(
         places=list(places.values()),
         encoding=_shared_encoding(tables),
         separator=separators.pop() if len(separators) == 1 else None,
+        as_written=as_written,
     )
 
 

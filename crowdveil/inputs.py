@@ -43,6 +43,8 @@ class Inputs:
         self._settings, self._frame = settings, frame
         self.encoding = settings.data.encoding
         """The data's encoding: as it is named, or else as it was found at the first reading."""
+        self.as_written: dict[str, str] = {}
+        """By id, the texts that lost an apostrophe at the last reading. See `Records`."""
 
     @property
     def name(self) -> str:
@@ -78,7 +80,7 @@ class Inputs:
             gold=data.gold,
             person=data.person,
         )
-        self.encoding = self.encoding or records.encoding
+        self.encoding, self.as_written = self.encoding or records.encoding, records.as_written
         warn_of_lookalikes(records)
         return records, records.id_column and records.id_column.strip().casefold()
 

@@ -22,9 +22,9 @@ def check(job: Job, size: int | None, ask: Ask | None, accuracy: float | None, x
     draw_sample(store, size)
     if ask is not None:
         # If the prompt is cut short, the sheet must already show the new sample.
-        questions.write(store.checks.sample(), xlsx=xlsx)
-        questions.ask(ask)
-    sheet = questions.write(store.checks.sample(), xlsx=xlsx)
+        questions.write(store.checks.sample(), job.inputs.as_written, xlsx=xlsx)
+        questions.ask(ask, job.inputs.as_written)
+    sheet = questions.write(store.checks.sample(), job.inputs.as_written, xlsx=xlsx)
     _relabel(job)
     estimates, left = (store.results or {})["check"], len(store.checks.unanswered())
     return Check(estimates, left, sheet, voters(store, job.settings))
@@ -43,12 +43,12 @@ def review(job: Job, size: int | None, label: str | None, ask: Ask | None, xlsx:
     if ask is not None or not had_sheet or store.reviews.unanswered():
         choose_questions(store, job.settings, job.trainer, size, label)
     if ask is not None:
-        questions.ask(ask)
+        questions.ask(ask, job.inputs.as_written)
         store.reviews.replace_open([])
     _relabel(job)
     sheet, left = None, store.reviews.unanswered()
     if left:
-        sheet = questions.write(left, xlsx=xlsx)
+        sheet = questions.write(left, job.inputs.as_written, xlsx=xlsx)
     else:
         questions.put_away()
     answers, new = store.answers(), store.labels.by_handle()

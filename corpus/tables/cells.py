@@ -20,6 +20,10 @@ class SpeltNumber(float):
         self.spelling = spelling
 
 
+class Unguarded(str):
+    """A text read without its apostrophe, which may have been a formula's guard or its author's."""
+
+
 def clean(text: str) -> str:
     """Replace what tokenizers and databases choke on, one for one, so that offsets hold."""
     text = text.replace("\0", " ")
@@ -99,7 +103,7 @@ def guard_formula(text: str) -> str:
 
 
 def unguard_formula(text: str) -> str:
-    return text[1:] if text[:1] == "'" and _could_be_formula(text[1:]) else text
+    return Unguarded(text[1:]) if text[:1] == "'" and _could_be_formula(text[1:]) else text
 
 
 def match_label(value: str, labels: Sequence[str]) -> str | None:

@@ -13,7 +13,7 @@ from typing import Any
 from corpus.columns.names import describe_columns, fold
 from corpus.errors import InputError
 from corpus.files import NO_ROOM, atomic_path
-from corpus.tables.cells import as_text
+from corpus.tables.cells import Unguarded, as_text
 from corpus.tables.formats import (
     Hints,
     NumberedCells,
@@ -60,6 +60,11 @@ class Row:
     def text(self, column: str) -> str:
         """A cell as text, empty if it is missing. `column` is spelt as in `Table.columns`."""
         return as_text(self.cells.get(column))
+
+    def as_written(self) -> "Row":
+        """With every apostrophe that was taken for a formula's guard. If none was, this row."""
+        whole = {name: f"'{cell}" for name, cell in self.cells.items() if type(cell) is Unguarded}
+        return Row(self.number, _Cells(self.cells | whole)) if whole else self
 
 
 class Table:
@@ -121,6 +126,11 @@ def _format(path: Path) -> ModuleType:
         f"{path}: the extension names no format that crowdveil knows. "
         "Use .csv, .tsv, .jsonl, .json, .parquet, .xlsx or .txt; .eml and .mbox can be read too."
     )
+
+
+def guards_formulas(path: Path) -> bool:
+    """Whether writing this file puts an apostrophe before each text that could be a formula."""
+    return _format(path) is delimited
 
 
 def open_table(

@@ -13,6 +13,7 @@ from corpus import InputError, Row, open_table, write_rows
 from corpus.files import refuse_overwriting
 from corpus.tables.cells import native
 from corpus.tables.streams import find_files
+from corpus.tables.table import guards_formulas
 from pii.files.columns import Columns
 from pii.files.review import Review, open_review
 from pii.files.vault import VaultWriter, write_vault
@@ -74,7 +75,9 @@ def redact_file(
     totals, unread, keys = Totals(), UnreadTally(), _Keys(source)
 
     def redacted(review: Review | None, kept: VaultWriter | None) -> Iterator[dict[str, Any]]:
-        for place, row in enumerate(tqdm(table, "Removing PII", unit="row", disable=None), 1):
+        # A CSV file gets its apostrophes back as it is written.
+        rows = table if guards_formulas(out) else map(Row.as_written, table)
+        for place, row in enumerate(tqdm(rows, "Removing PII", unit="row", disable=None), 1):
             texts, others = {c: row.text(c) for c in columns.prose}, columns.cells(row)
             found = redactor.redact_record(
                 list(texts.values()),

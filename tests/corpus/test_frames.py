@@ -39,3 +39,9 @@ def test_a_frame_gives_the_records_of_its_file(tmp_path, change):
 def test_a_bad_frame_gets_a_files_errors(frame, message):
     with pytest.raises(InputError, match=message):
         read_frame(frame)
+
+
+def test_a_text_that_lost_an_apostrophe_is_also_kept_as_written():
+    records = read_frame(pd.DataFrame({"text": ["'tis", "'-5 degrees", "-5 degrees"]}))
+    assert [record.text for record in records] == ["'tis", "-5 degrees", "-5 degrees"]
+    assert records.as_written == {"2": "'-5 degrees"}

@@ -119,3 +119,12 @@ def test_deleted_rows_stop_counting_and_can_be_put_back(backend, tmp_path):
     assert counted(backend, both, both[:1], folder=tmp_path) == {both[0]}
     (tmp_path / "removed-votes.csv").rename(tmp_path / "inbox/back.csv")
     assert counted(backend, both[:1], folder=tmp_path) == set(both)
+
+
+def test_a_file_copied_or_moved_between_readings_counts_once(backend, tmp_path):
+    rows = ["i0,ann,yes", "i1,ann,no"]
+    counted(backend, rows, folder=tmp_path)
+    put(tmp_path, "copy.csv", *rows)
+    copied = backend.collect()
+    (tmp_path / "inbox/votes.csv").unlink()
+    assert (len(copied), backend.collect(), backend.retracted()) == (2, copied, [])

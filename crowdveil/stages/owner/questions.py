@@ -2,9 +2,9 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from corpus import InputError, match_label
@@ -44,10 +44,10 @@ class Questionnaire:
         """Those that exist."""
         return [path for name in self.names if (path := self.store.folder / name).is_file()]
 
-    def ask(self, ask: Ask) -> None:
+    def ask(self, ask: Ask, as_written: Mapping[str, str]) -> None:
         """Keep each answer as it is given, until `ask` returns None."""
         for record in self.questions.unanswered():
-            if (given := ask(record.text)) is None:
+            if (given := ask(as_written.get(record.id, record.text))) is None:
                 return
             if (label := self._label(str(given))) is None:
                 raise InputError(
@@ -84,7 +84,9 @@ class Questionnaire:
         if mistakes:
             raise InputError(f"{' '.join(mistakes)} The other answers are kept.")
 
-    def write(self, records: Sequence[SampledRecord], *, xlsx: bool = False) -> Path:
+    def write(
+        self, records: Sequence[SampledRecord], as_written: Mapping[str, str], *, xlsx: bool
+    ) -> Path:
         """The sheet for these records. One that already asks the same is left as it is."""
         existing = self.sheets()
         path = self.store.folder / self.names[xlsx or any(p.suffix == ".xlsx" for p in existing)]
@@ -94,7 +96,8 @@ class Questionnaire:
         is_current = empty == {r.handle for r in records if r.label is None}
         if not (existing == [path] and is_current and listed >= {r.handle for r in records}):
             self.put_away()
-            sheets.write_sheet(path, records, rows)
+            shown = (replace(r, text=as_written.get(r.id, r.text)) for r in records)
+            sheets.write_sheet(path, shown, rows)
         return path
 
     def put_away(self) -> None:

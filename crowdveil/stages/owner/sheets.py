@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from corpus import InputError, Row, Table, open_table, write_rows
+from corpus.tables.cells import unguard_formula
 from corpus.tables.decoding import fallback
 from crowdveil import layout
 from crowdveil.store import Store, StoredRecord
@@ -63,9 +64,13 @@ def write_sheet(path: Path, records: Iterable[SampledRecord], old: Sequence[Shee
     """It leaves out our labels, which would sway the owner, and has the `old` rows' own cells."""
     own = {row.record.handle: row.own for row in old if row.record}
     added = dict.fromkeys(column for row in old for column in row.own)
-    longest = _CELL if path.suffix == ".xlsx" else None
+
+    def shown(text: str) -> str:
+        # Writing a CSV file puts this apostrophe back, and would otherwise add a second.
+        return text[:_CELL] if path.suffix == ".xlsx" else unguard_formula(text)
+
     rows = (
-        {"key": _key(r), "text": r.text[:longest], "label": r.label} | own.get(r.handle, {})
+        {"key": _key(r), "text": shown(r.text), "label": r.label} | own.get(r.handle, {})
         for r in records
     )
     write_rows(path, [*COLUMNS, *added], rows)
@@ -111,4 +116,4 @@ def _key(record: Asked) -> str:
 
 def _plain(text: str) -> str:
     """What is left of a text after a spreadsheet, which may add or drop a leading apostrophe."""
-    return " ".join(text[:_CELL].split()).lstrip("' ")
+    return " ".join(text[:_CELL].replace("\n'", "\n").split()).lstrip("' ")

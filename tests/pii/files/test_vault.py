@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from corpus import InputError
+from corpus import InputError, open_table
 from pii import Redactor, restore
 from tests.pii.kit import rows
 
@@ -170,3 +170,13 @@ def test_another_files_vault_is_not_overwritten_and_a_damaged_one_is_refused(red
         Path("vault").write_text(content)
         status, said = put_back("id,reply\na,<NAME_1>\n")
         assert (status, message in said) == (2, True)
+
+
+@pytest.mark.parametrize("out", ["out.csv", "out.jsonl", "out.xlsx"])
+def test_a_leading_apostrophe_comes_through_in_any_format(redact, command, out):
+    texts = ["'tis broken", "'=1+1", "'-5 degrees, says Zorvex"]
+    options = ("-o", out, "--vault", "vault", "--preset", "off", "--pattern", "CODE=Zorvex")
+    assert redact("text\n" + "\n".join(f'"{text}"' for text in texts), *options)[0] == 0
+    back = f"back{Path(out).suffix}"
+    assert command("restore", out, "--vault", "vault", "-o", back)[0] == 0
+    assert [row.as_written().text("text") for row in open_table(Path(back))] == texts

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import crowdveil
-from corpus import write_rows
+from corpus import open_table, write_rows
 from tests.bank import answers, fill, finish
 from tests.workspace import read_csv
 
@@ -104,3 +104,17 @@ def test_forget_takes_one_row_out_of_a_sheet_however_it_was_filled_in(done, spoi
         assert gone["text"] not in left and left.endswith("".join(lines[2:]))
     sheet.write_text(sheet.read_text().replace(spoilt, "cards"))
     assert job.review().answers == 1 + len(others)
+
+
+@pytest.mark.parametrize("start", ["'tis", "'=1+1", "'-5 degrees"])
+def test_the_owner_is_shown_each_text_with_its_apostrophe(bank, start):
+    bank.write_records((id, f"{start} {text}", label) for id, text, label in bank.records)
+    finish(bank)
+    job, asked = crowdveil.Project.open(bank.file), []
+    job.review(1, ask=asked.append)
+    shown = [*asked, read_csv(job.review(1).sheet)[0]["text"]]
+    shown += [row.text("text") for row in open_table(job.check(1, xlsx=True).sheet)]
+    assert len(shown) == 3
+    assert set(shown) <= {text for _, text, _ in bank.records}
+    fill(bank.run_dir / "review.csv")
+    assert (job.review().learnt, list(bank.run_dir.glob("old-sheets/*"))) == (1, [])
