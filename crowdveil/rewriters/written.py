@@ -23,13 +23,14 @@ Name = Annotated[str, Field(min_length=1)]
 Dollars = Annotated[float, Field(ge=0)]
 TARIFF_KEYS = ("writer_input_price", "writer_output_price", "writer_max_spend")
 HOSTED_KEYS = ("writer_key_variable", *TARIFF_KEYS)
+WRITER_KEYS = ("writer", "writer_endpoint", *HOSTED_KEYS, "language")
 
 
 class WrittenPool(PoolRewriter):
     """Public texts join the pool as they are."""
 
     protects_persons = True
-    harmless_keys = frozenset({"writer", "writer_endpoint", *HOSTED_KEYS, "language", "rounds"})
+    harmless_keys = frozenset({*WRITER_KEYS, "rounds"})
 
     writer: Name | None = None
     writer_endpoint: Name | None = None
