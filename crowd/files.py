@@ -8,9 +8,10 @@ from decimal import Decimal
 from itertools import compress
 from pathlib import Path
 
-from corpus import InputError, match_label
+from corpus import InputError
 from corpus.columns.names import fold
 from corpus.files import remove_scratch_files
+from corpus.tables.cells import match_label
 from corpus.tables.label_cells import chosen
 from corpus.tables.streams import extension
 from corpus.votes.withdrawn import STANDING, standing

@@ -7,20 +7,13 @@ from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
-from corpus import (
-    InputError,
-    Record,
-    Records,
-    load_dataset,
-    match_label,
-    open_table,
-    read_frame,
-    read_records,
-    read_texts,
-)
+from corpus import InputError, load_dataset, read_records
 from corpus.columns.persons import PersonColumn, person_columns
+from corpus.records import Record, Records, read_frame, read_texts
+from corpus.tables.cells import match_label
 from corpus.tables.frames import frame_table
 from corpus.tables.streams import find_files
+from corpus.tables.table import open_table
 from crowd import Task
 from crowdveil.digests import digest_files
 from crowdveil.persons import warn_of_lookalikes

@@ -1,6 +1,7 @@
 """What the owner does once there are labels: `check` them, and `review` the doubtful ones."""
 
-from corpus import InputError, match_label
+from corpus import InputError
+from corpus.tables.cells import match_label
 from crowdveil import pipeline
 from crowdveil.job import Job
 from crowdveil.report.owner import Check, Review

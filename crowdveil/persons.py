@@ -5,8 +5,9 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from corpus import InputError, Records
+from corpus import InputError
 from corpus.columns.persons import PersonColumn
+from corpus.records import Records
 
 logger = logging.getLogger(__name__)
 

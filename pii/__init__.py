@@ -1,8 +1,6 @@
 """Find and replace the spans of a text that identify someone."""
 
-from pii.redaction import Redaction
 from pii.redactor import Redactor
 from pii.replacement.restoring import restore
-from pii.spans import Span
 
-__all__ = ["Redaction", "Redactor", "Span", "restore"]
+__all__ = ["Redactor", "restore"]

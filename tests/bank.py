@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from corpus import open_table, write_rows
+from corpus import write_rows
+from corpus.tables.table import open_table
 from tests.workspace import WordEncoder, write_csv
 
 TOPICS = {

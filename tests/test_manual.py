@@ -15,7 +15,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from corpus import open_table, read_records, write_rows
+from corpus import read_records, write_rows
+from corpus.tables.table import open_table
 from crowdveil import Project
 from crowdveil.demo.sample import write_sample
 from crowdveil.settings import Settings

@@ -8,8 +8,9 @@ import pytest
 from benchmarks.paper import __main__ as program
 from benchmarks.paper import rewriting, words
 from benchmarks.paper.experiments import FIVE, run_crowd
-from corpus import InputError, Record, Records
+from corpus import InputError
 from corpus.datasets import Dataset
+from corpus.records import Record, Records
 
 
 def toy_dataset(name, *, source=None, seed=0):

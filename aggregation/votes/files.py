@@ -9,11 +9,12 @@ from pathlib import Path
 
 import pandas as pd
 
-import corpus
 from aggregation.votes.from_frame import warn_of_withdrawn
 from aggregation.votes.spelling import respell
 from corpus.errors import InputError
+from corpus.tables.cells import match_label
 from corpus.tables.streams import find_files, is_gzip
+from corpus.tables.table import open_table
 from corpus.votes.exports import VoteColumns, VoteRow, find_votes
 from corpus.votes.withdrawn import standing
 
@@ -45,7 +46,7 @@ def read_votes(
     names, found = VoteColumns(item, worker, label, version), list[VoteRow]()
     sources: list[Path] = []
     for file in vote_files(Path(path)):
-        table = corpus.open_table(file, expect=names.expected(), encoding=encoding)
+        table = open_table(file, expect=names.expected(), encoding=encoding)
         owner = (
             None if file == Path(path) else (file.with_suffix("") if is_gzip(file) else file).stem
         )
@@ -118,17 +119,17 @@ def read_labels(
     `item` and `label` are other names for those columns, used if the file lacks the usual ones.
     """
     items, names = [*filter(None, ("item", item, "task", "id"))], [*filter(None, ("label", label))]
-    table = corpus.open_table(Path(path), expect=[*items, *names], encoding=encoding)
+    table = open_table(Path(path), expect=[*items, *names], encoding=encoding)
     item = next(filter(None, map(table.find, items)), None) or table.column("item")
     label = next(filter(None, map(table.find, names)), None) or table.column("label")
     rows = [(row.number, row.text(item).strip(), row.text(label).strip()) for row in table]
-    values = [corpus.match_label(value, like) or value for _, _, value in rows]
+    values = [match_label(value, like) or value for _, _, value in rows]
     values_spelled = respell(values, labels, lambda index: f"{path}, row {rows[index][0]}")
     found: dict[str, str] = {}
     for (number, name, _), spelled in zip(rows, values_spelled, strict=True):
         if spelled is None:
             continue
-        spelled = corpus.match_label(spelled, like) or spelled
+        spelled = match_label(spelled, like) or spelled
         if not name:
             raise InputError(f"{path}, row {number}: the item is empty. Fill it in.")
         if found.setdefault(name, spelled) != spelled:

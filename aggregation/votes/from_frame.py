@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-import corpus
 from aggregation.votes.arrays import MAX_CELLS, UNKNOWN, Ints, Votes
 from corpus.errors import InputError
+from corpus.tables.cells import match_label
 from corpus.votes.withdrawn import standing, status_columns, statuses
 
 ABSTENTIONS = ("", "?")
@@ -54,7 +54,7 @@ def in_order(values: Iterable[Any]) -> list[Any]:
 def find_label(value: Any, labels: pd.Index) -> int:
     """The label's position, ignoring case and outer spaces if need be; else UNKNOWN."""
     if isinstance(value, str) and value not in labels:
-        value = corpus.match_label(value, [label for label in labels if isinstance(label, str)])
+        value = match_label(value, [label for label in labels if isinstance(label, str)])
     return labels.get_loc(value) if value is not None and value in labels else UNKNOWN
 
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from aggregation.votes.from_frame import ABSTENTIONS, list_labels
-from corpus import InputError, match_label
-from corpus.tables.cells import as_text
+from corpus import InputError
+from corpus.tables.cells import as_text, match_label
 from corpus.tables.label_cells import chosen
 
 # What programs write for a missing value. The second kind could also be the name of a class.

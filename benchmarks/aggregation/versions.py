@@ -14,7 +14,8 @@ from pathlib import Path
 import pandas as pd
 
 from aggregation import aggregate, score
-from corpus import Dataset, load_dataset
+from corpus import load_dataset
+from corpus.datasets import Dataset
 from crowd import Batch, Item, LearntReader, SimulatedBackend, Task
 
 METHODS = ("mv", "t0", "t1", "t2", "mv_mv", "mace_mv", "mace_t0", "auto")

@@ -26,7 +26,8 @@ from sklearn.metrics import f1_score
 from sklearn.pipeline import make_pipeline
 
 from benchmarks.black_box import advance, data_folder, with_settings
-from corpus import open_table, write_rows
+from corpus import write_rows
+from corpus.tables.table import open_table
 
 VOTES = 5
 MAX_RUNS = 12

@@ -21,7 +21,8 @@ from statistics import median
 import tomli_w
 
 from benchmarks.black_box import crowdveil, data_folder
-from corpus import Encoder, open_table, write_rows
+from corpus import Encoder, write_rows
+from corpus.tables.table import open_table
 from crowdveil import Project, load_model
 
 RECORDS, PUBLIC, TIMED, TURNS = 5000, 1000, 1000, 3

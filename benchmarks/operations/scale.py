@@ -19,7 +19,8 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from corpus import open_table, write_rows
+from corpus import write_rows
+from corpus.tables.table import open_table
 from crowdveil import pipeline
 from crowdveil.job import Job, open_job
 from crowdveil.settings.load import build_settings

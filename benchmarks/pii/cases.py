@@ -12,7 +12,8 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.pii.sets import parser
-from corpus import open_table, write_rows
+from corpus import write_rows
+from corpus.tables.table import open_table
 
 
 def redact(texts: list[str]) -> list[str]:

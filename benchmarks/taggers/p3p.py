@@ -12,7 +12,8 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from corpus import open_table, read_texts
+from corpus.records import read_texts
+from corpus.tables.table import open_table
 from pii.taggers import score, train_tagger
 from pii.taggers.p3p import SETTINGS, generate, read_topics
 from pii.taggers.p3p.injection import Injector, fill, sentences_of

@@ -11,7 +11,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from corpus import open_table
+from corpus.tables.table import open_table
 from pii import Redactor
 from pii.taggers import Settings, load_tagger, read_examples, score, train_tagger
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from corpus import Table, open_table
 from corpus.tables.cells import as_text
+from corpus.tables.table import Table, open_table
 from corpus.votes.exports import VoteColumns, find_votes
 
 

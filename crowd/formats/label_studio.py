@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
-from corpus import InputError, decode_text
+from corpus import InputError
 from corpus.files import write_text
+from corpus.tables.decoding import decode_text
 from crowd.formats.answer import Answer, parse_seconds
 from crowd.markup import legal, render
 from crowd.model import ABSTENTION, Batch, Task

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from corpus import open_table
 from corpus.files import write_text
+from corpus.tables.table import open_table
 from crowd.markup import escape, render
 from crowd.model import Batch, Task
 

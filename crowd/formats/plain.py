@@ -3,7 +3,8 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from corpus import open_table, write_rows
+from corpus import write_rows
+from corpus.tables.table import open_table
 from crowd.model import Batch, Task
 
 SUFFIX = ".csv"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from corpus import match_label
+from corpus.tables.cells import match_label
 from crowd.markup import legal
 from crowd.model import ABSTENTION, Task
 

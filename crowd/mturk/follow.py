@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from corpus import match_label
+from corpus.tables.cells import match_label
 from crowd.model import Vote
 from crowd.mturk.hit_records import HitRecords
 from crowd.mturk.question import read_answers

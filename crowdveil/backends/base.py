@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self
 from pydantic import Field, model_validator
 
 import crowd
-from corpus import Record
+from corpus.records import Record
 from crowdveil.backends.models import Models
 from crowdveil.settings_table import Choice, ProjectPath
 

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from corpus import InputError, Record, match_label, read_records
+from corpus import InputError, read_records
+from corpus.records import Record
+from corpus.tables.cells import match_label
 from crowd import LearntReader, SimulatedBackend, Task, ZeroShotReader
 from crowd.readers import Reader
 from crowdveil.backends.base import Backend, Workplace

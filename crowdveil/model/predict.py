@@ -6,11 +6,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from corpus import Encoder, InputError, Record, Table, open_table, write_rows
+from corpus import Encoder, InputError, write_rows
 from corpus.files import refuse_overwriting
-from corpus.records import stream_records
+from corpus.records import Record, stream_records
 from corpus.tables.frames import frame_table
 from corpus.tables.streams import find_files
+from corpus.tables.table import Table, open_table
 from crowdveil.model.folder import ENCODER, PROBE, read_folder
 
 if TYPE_CHECKING:

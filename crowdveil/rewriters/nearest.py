@@ -2,7 +2,8 @@
 
 from crowdveil.rewriters.base import Draw, Material
 from crowdveil.rewriters.kinds import NoisyRecordRewriter
-from dprewrite import Guarantee, Nearest
+from dprewrite import Guarantee
+from dprewrite.nearest import Nearest
 
 
 class NearestRewriter(NoisyRecordRewriter):

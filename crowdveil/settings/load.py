@@ -10,7 +10,8 @@ from typing import Any, get_args
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from corpus import InputError, decode_text
+from corpus import InputError
+from corpus.tables.decoding import decode_text
 from crowdveil.settings.project import Settings, origin_of
 from crowdveil.settings_table import Choice, SettingsTable
 

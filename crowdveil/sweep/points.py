@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
-from corpus import open_table
+from corpus.tables.table import open_table
 from crowdveil.sweep.grid import CONTROLS, Cell
 
 _NORMAL_95 = 1.96

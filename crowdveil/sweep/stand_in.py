@@ -2,7 +2,9 @@
 
 import random
 
-from corpus import InputError, match_label, read_records, read_texts, write_rows
+from corpus import InputError, read_records, write_rows
+from corpus.records import read_texts
+from corpus.tables.cells import match_label
 from crowdveil.settings import Settings, build_settings
 from crowdveil.sweep.grid import work_dir
 

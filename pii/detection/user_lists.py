@@ -6,7 +6,8 @@ from pathlib import Path
 
 import regex
 
-from corpus import InputError, decode_text
+from corpus import InputError
+from corpus.tables.decoding import decode_text
 from pii.languages.language import english
 from pii.spans import Span
 from pii.text.folding import UNSPACED_SCRIPTS

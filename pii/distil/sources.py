@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
-from corpus import open_table
 from corpus.files import write_text
+from corpus.tables.table import open_table
 from pii.languages.language import english
 from pii.ner.runtime import load_model
 from pii.ner.transformer import Reader, Reading

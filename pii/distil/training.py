@@ -12,8 +12,8 @@ import torch
 from tokenizers import Tokenizer
 from tqdm import tqdm
 
-from corpus import fetch_model
 from corpus.files import atomic_path
+from corpus.models.hub import fetch_model
 from corpus.models.pretrained import load_pretrained
 from pii.distil.generated import Generator
 from pii.distil.sources import TYPES, Piece, Sample

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from corpus import InputError, Row, Table, guess_columns
+from corpus import InputError
 from corpus.columns.names import RECORD_WORDS, is_common, names_text, words
+from corpus.columns.text_and_id import guess_columns
+from corpus.tables.table import Row, Table
 from pii.languages.language import english
 from pii.redactor import Cell
 from pii.rules import find_patterns

@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 
 from tqdm import tqdm
 
-from corpus import InputError, Row, open_table, write_rows
+from corpus import InputError, write_rows
 from corpus.files import refuse_overwriting
 from corpus.tables.cells import native
 from corpus.tables.streams import find_files
-from corpus.tables.table import guards_formulas
+from corpus.tables.table import Row, guards_formulas, open_table
 from pii.files.columns import Columns
 from pii.files.review import Review, open_review
 from pii.files.vault import VaultWriter, write_vault

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from corpus import InputError, Row, Table, open_table, write_rows
+from corpus import InputError, write_rows
 from corpus.files import refuse_overwriting
 from corpus.tables.streams import find_files
+from corpus.tables.table import Row, Table, open_table
 from pii.files.redact import with_texts
 from pii.files.vault import Vault, read_vault
 from pii.replacement.restoring import Entry, tags_in

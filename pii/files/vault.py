@@ -13,9 +13,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TextIO
 
-from corpus import InputError, Table
+from corpus import InputError
 from corpus.files import atomic_path
 from corpus.tables.cells import as_json
+from corpus.tables.table import Table
 from pii.replacement.restoring import Entry, Swap
 
 FORMAT = 2

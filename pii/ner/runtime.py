@@ -20,9 +20,9 @@ from typing import Any
 import numpy as np
 from tokenizers import Encoding, Tokenizer
 
-from corpus import fetch_model
 from corpus.errors import InputError
 from corpus.files import atomic_path, cache_dir, write_text
+from corpus.models.hub import fetch_model
 from corpus.models.pretrained import load_description, load_pretrained, loading
 
 FORMAT = 1

@@ -9,9 +9,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from corpus import InputError, Row, decode_text, open_table
+from corpus import InputError
 from corpus.columns.names import fold
 from corpus.tables.cells import as_text
+from corpus.tables.decoding import decode_text
+from corpus.tables.table import Row, open_table
 from pii.spans import Span
 from pii.taggers.examples import Example, type_name
 from pii.taggers.tags import OUTSIDE, runs

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from corpus import InputError, open_table
+from corpus import InputError
+from corpus.tables.table import open_table
 from pii.spans import Span
 from pii.taggers.examples import TYPE_NAME, Example, type_name
 from pii.taggers.units import is_inside_word, plain_characters, split_passages

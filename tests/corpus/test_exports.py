@@ -6,8 +6,10 @@ import json
 import pandas as pd
 import pytest
 
-from corpus import InputError, guess_columns, open_table, read_frame, read_records, write_rows
-from corpus.columns.text_and_id import has_header
+from corpus import InputError, read_records, write_rows
+from corpus.columns.text_and_id import guess_columns, has_header
+from corpus.records import read_frame
+from corpus.tables.table import open_table
 
 
 def texts(path, **options):

@@ -1,7 +1,8 @@
 import pandas as pd
 import pytest
 
-from corpus import InputError, read_frame, read_records
+from corpus import InputError, read_records
+from corpus.records import read_frame
 
 CSV = """Ticket_ID,Subject,Body,Stars,User
 7,Hello,"two\r\nlines",5,1

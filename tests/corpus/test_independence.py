@@ -10,7 +10,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from corpus import InputError, read_frame, read_records, write_rows
+from corpus import InputError, read_records, write_rows
+from corpus.records import read_frame
 
 PIECES = [
     *('"', '"', '""', '31"', '"Great"', ",", ", ", ";", "\t", "|", " ", "\n", "\r\n", "'=", "\\"),

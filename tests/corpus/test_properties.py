@@ -10,8 +10,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from corpus import InputError, guess_columns, open_table, read_records, read_texts, write_rows
+from corpus import InputError, read_records, write_rows
+from corpus.columns.text_and_id import guess_columns
+from corpus.records import read_texts
 from corpus.tables.cells import as_json, clean, guard_formula, unguard_formula
+from corpus.tables.table import open_table
 
 FUZZ = int(os.environ.get("CROWDVEIL_FUZZ", 0))
 pytestmark = pytest.mark.slow

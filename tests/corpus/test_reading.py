@@ -8,7 +8,11 @@ import openpyxl
 import pyarrow.parquet
 import pytest
 
-from corpus import InputError, decode_text, guess_columns, match_label, open_table, read_records
+from corpus import InputError, read_records
+from corpus.columns.text_and_id import guess_columns
+from corpus.tables.cells import match_label
+from corpus.tables.decoding import decode_text
+from corpus.tables.table import open_table
 
 ROWS = [
     ("007", "Refund please, it broke"),

@@ -3,8 +3,9 @@ import sys
 
 import pytest
 
-from corpus import InputError, Record, open_table, read_records, read_texts
-from corpus.records import stream_records
+from corpus import InputError, read_records
+from corpus.records import Record, read_texts, stream_records
+from corpus.tables.table import open_table
 
 
 def test_named_columns(save):

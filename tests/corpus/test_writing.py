@@ -9,7 +9,8 @@ import openpyxl
 import pyarrow.parquet
 import pytest
 
-from corpus import InputError, open_table, write_rows
+from corpus import InputError, write_rows
+from corpus.tables.table import open_table
 
 TABLES = ["csv", "tsv", "jsonl", "json", "parquet", "xlsx"]
 FORMULAS = ["=1+1", "+cmd|' /C calc'!A0", "-2+3", "@SUM(A1)", "\t=1", " =1", "\n=1", "＝1"]

@@ -1,6 +1,7 @@
 import pytest
 
-from corpus import InputError, Record
+from corpus import InputError
+from corpus.records import Record
 from crowd import Batch, Item, Task
 
 

@@ -2,7 +2,8 @@ from dataclasses import asdict
 
 import pytest
 
-from corpus import InputError, Record
+from corpus import InputError
+from corpus.records import Record
 from crowd import Terms
 from crowdveil.backends import Workplace
 from crowdveil.settings import build_settings

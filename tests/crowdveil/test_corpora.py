@@ -5,7 +5,8 @@ import random
 import pandas as pd
 import pytest
 
-from corpus import InputError, Record
+from corpus import InputError
+from corpus.records import Record
 from crowdveil import Project
 from crowdveil.store.ledger import Corpus, Ledger
 from tests.crowdveil.test_formats import restore

@@ -7,7 +7,7 @@ from uuid import uuid4
 
 import pytest
 
-from corpus import Record
+from corpus.records import Record
 from crowdveil.stages.records.forgotten import erasures, names_that_stay, screen
 from crowdveil.store import StoredRecord
 from crowdveil.store.ledger import Corpus, Ledger

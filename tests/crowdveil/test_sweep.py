@@ -10,7 +10,7 @@ import pytest
 
 from crowdveil.settings.load import load_settings
 from crowdveil.sweep import running, workbench
-from pii import Redaction
+from pii.redaction import Redaction
 
 pytestmark = pytest.mark.slow
 

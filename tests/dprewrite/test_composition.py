@@ -6,7 +6,8 @@ import pytest
 from scipy.optimize import brentq
 from scipy.stats import norm
 
-from dprewrite import Guarantee, compose
+from dprewrite import Guarantee
+from dprewrite.accounting import compose
 from dprewrite.adept.mechanism import calibrate
 from dprewrite.calibration import gaussian_mu
 from dprewrite.composition import is_within, lifetime

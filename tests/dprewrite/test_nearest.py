@@ -7,8 +7,8 @@ import pytest
 from scipy.stats import chisquare
 
 from corpus import InputError
-from dprewrite import Guarantee, Nearest
-from dprewrite.nearest import draw, near_probability, neighbour_count
+from dprewrite import Guarantee
+from dprewrite.nearest import Nearest, draw, near_probability, neighbour_count
 from dprewrite.noise import Noise
 
 PUBLIC = [str(degrees) for degrees in range(360)]

@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from corpus import open_table
+from corpus.tables.table import open_table
 
 
 def rows(name):

@@ -9,7 +9,7 @@ from crowdveil.inputs import Inputs
 from crowdveil.settings import Settings
 from crowdveil.stages.draw.overlap import count_among
 from crowdveil.store import Store
-from dprewrite import check_public_texts
+from dprewrite.public_text import check_public_texts
 
 
 def follow_public_texts(store: Store, settings: Settings, inputs: Inputs) -> None:

@@ -15,7 +15,8 @@ from crowdveil.stages.draw.charge import store_and_charge
 from crowdveil.stages.records.redact import PiiRemoval
 from crowdveil.store import NewRelease, Store, StoredRecord
 from crowdveil.store.account import Account
-from dprewrite import Guarantee, check_public_texts, explain
+from dprewrite import Guarantee, explain
+from dprewrite.public_text import check_public_texts
 
 logger = logging.getLogger(__name__)
 

@@ -4,7 +4,8 @@ import logging
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from corpus import InputError, match_label
+from corpus import InputError
+from corpus.tables.cells import match_label
 from crowd import Task
 from crowdveil import layout
 from crowdveil.stages.owner.questions import read_usable_answers

@@ -7,7 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from corpus import InputError, match_label
+from corpus import InputError
+from corpus.tables.cells import match_label
 from crowdveil import layout
 from crowdveil.stages.owner import sheets
 from crowdveil.stages.owner.sheets import Asked, SheetRow

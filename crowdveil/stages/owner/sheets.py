@@ -6,9 +6,10 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from corpus import InputError, Row, Table, open_table, write_rows
+from corpus import InputError, write_rows
 from corpus.tables.cells import unguard_formula
 from corpus.tables.decoding import fallback
+from corpus.tables.table import Row, Table, open_table
 from crowdveil import layout
 from crowdveil.store import Store, StoredRecord
 from crowdveil.store.rows import SampledRecord

@@ -4,7 +4,9 @@ import logging
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
-from corpus import InputError, Record, Records, match_label
+from corpus import InputError
+from corpus.records import Record, Records
+from corpus.tables.cells import match_label
 from crowdveil.inputs import Inputs
 from crowdveil.stages.reconcile import is_committed
 from crowdveil.stages.records.forgotten import screen

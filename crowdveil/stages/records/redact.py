@@ -10,8 +10,9 @@ from tqdm import tqdm
 from crowdveil import shards
 from crowdveil.settings.pii import PiiSettings
 from crowdveil.store import Store
-from pii import Redaction, Redactor
+from pii import Redactor
 from pii.entities import UNREAD
+from pii.redaction import Redaction
 from pii.unread import UnreadTally, warning_of_unread
 
 CHECKPOINT = 500

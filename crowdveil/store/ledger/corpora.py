@@ -23,7 +23,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from corpus import Record
+from corpus.records import Record
 from crowdveil.persons import plain
 from crowdveil.store.ledger.identity import is_long_number, is_telling, sketch, wording
 from crowdveil.store.ledger.part import LedgerPart

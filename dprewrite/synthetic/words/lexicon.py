@@ -13,8 +13,9 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from corpus import Encoder, fetch_model
+from corpus import Encoder
 from corpus.files import atomic_path, cache_dir
+from corpus.models.hub import fetch_model
 from dprewrite.synthetic.words.language import ENGLISH, frequencies
 from dprewrite.synthetic.words.tokens import is_unspaced, tokens
 

@@ -29,7 +29,7 @@ def asker(project: "Project", ask: bool | None, xlsx: bool) -> Callable[[str], s
 
 
 def _prompt(task: "Task", text: str) -> str | None:
-    from corpus import match_label
+    from corpus.tables.cells import match_label
     from crowdveil.report.terminal import printable
 
     keys = {str(number): label for number, label in enumerate(task.labels, start=1)}

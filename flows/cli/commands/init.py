@@ -7,11 +7,13 @@ from pathlib import Path
 
 import click
 
-from corpus import InputError, Table, guess_columns, match_label, open_table, read_records
+from corpus import InputError, read_records
 from corpus.columns.persons import PersonColumn, person_columns
-from corpus.columns.text_and_id import has_header
+from corpus.columns.text_and_id import guess_columns, has_header
 from corpus.files import write_text
+from corpus.tables.cells import match_label
 from corpus.tables.streams import find_files
+from corpus.tables.table import Table, open_table
 
 FEWEST_UNITS = 300  # under this, a draw at the usual ε learns little more than "the" and "my"
 

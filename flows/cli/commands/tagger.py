@@ -13,7 +13,7 @@ from corpus.tables.decoding import fallback
 from flows.cli.commands._once import option_once
 
 if TYPE_CHECKING:
-    from pii.taggers import Example
+    from pii.taggers.examples import Example
 
 _PATH = click.Path(path_type=Path)
 _COUNT = click.IntRange(min=1)
@@ -244,7 +244,7 @@ def generate(
 @_encoding
 def label(*, file: Path, lexicon: Path, out: Path, text: str, encoding: str | None) -> None:
     """Split plain text into passages of about 100 characters, and mark a lexicon's terms."""
-    from corpus import read_texts
+    from corpus.records import read_texts
     from pii.taggers.lexicon import Lexicon, label_texts, read_lexicon
 
     refuse_overwriting([file, lexicon], [out])
@@ -290,7 +290,7 @@ def _generate(
     seed: int,
     encoding: str | None,
 ) -> list["Example"]:
-    from corpus import read_texts
+    from corpus.records import read_texts
     from pii.taggers.p3p import injection, read_topics
 
     texts = read_texts(carrier, text=[text], encoding=encoding) if carrier else []

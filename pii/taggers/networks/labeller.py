@@ -9,8 +9,8 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from corpus import fetch_model
 from corpus.files import atomic_path
+from corpus.models.hub import fetch_model
 from pii.spans import Span
 from pii.taggers.examples import Example
 from pii.taggers.networks import characters, words

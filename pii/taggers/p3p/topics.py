@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from corpus import InputError, decode_text
+from corpus import InputError
+from corpus.tables.decoding import decode_text
 from pii.taggers.examples import TYPE_NAME, type_name
 
 if TYPE_CHECKING:

@@ -8,8 +8,9 @@ import pytest
 import spacy
 
 from corpus import CrowdveilError, InputError
-from pii import Redactor, Span
+from pii import Redactor
 from pii.detection import user_lists
+from pii.spans import Span
 
 
 @pytest.mark.parametrize(

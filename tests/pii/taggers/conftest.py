@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import pytest
 
 from flows.cli import main
-from pii import Span
-from pii.taggers import Example
+from pii.spans import Span
+from pii.taggers.examples import Example
 
 ANIMALS = ["ant", "bee", "cat", "dog", "eel", "fox", "gnu", "hen", "jay", "owl", "pig", "ram"]
 VALUES = [f"{a} {b}" for a, b in itertools.permutations(ANIMALS, 2)]

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from corpus import open_table, write_rows
+from corpus import write_rows
+from corpus.tables.table import open_table
 from pii.taggers import load_tagger, read_examples
 from pii.taggers.detectors import open_detector
 from pii.taggers.examples import write_examples

@@ -4,8 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from corpus import InputError
-from pii import Span
-from pii.taggers import Example, Settings
+from pii.spans import Span
+from pii.taggers import Settings
+from pii.taggers.examples import Example
 from pii.taggers.lexicon import Lexicon, label_texts, read_lexicon
 from pii.taggers.networks.characters import fuse, roles
 from pii.taggers.networks.labeller import Labeller

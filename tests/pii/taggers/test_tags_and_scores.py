@@ -3,9 +3,10 @@ import random
 import pytest
 from seqeval.metrics.sequence_labeling import precision_recall_fscore_support
 
-from pii import Span
-from pii.taggers import Example, score
+from pii.spans import Span
+from pii.taggers import score
 from pii.taggers.annotations import from_tags
+from pii.taggers.examples import Example
 from pii.taggers.tags import encode, runs, tag_set
 from pii.taggers.units import split_words
 

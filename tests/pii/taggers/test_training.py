@@ -10,8 +10,10 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from corpus import InputError
-from pii import Redactor, Span
-from pii.taggers import Example, Settings, load_tagger, score, train_tagger, training
+from pii import Redactor
+from pii.spans import Span
+from pii.taggers import Settings, load_tagger, score, train_tagger, training
+from pii.taggers.examples import Example
 from pii.taggers.networks.base import BothWays
 from pii.taggers.networks.heads import class_weights
 from pii.taggers.networks.vectors import read_vectors

@@ -3,9 +3,10 @@ from collections import Counter
 import pytest
 
 from corpus import InputError
-from pii import Span, entities
-from pii.taggers import Example
+from pii import entities
+from pii.spans import Span
 from pii.taggers.canonical import TYPES, canonical, family, read_label_map
+from pii.taggers.examples import Example
 from pii.taggers.unify import unify
 
 

@@ -5,7 +5,8 @@ import shutil
 import pytest
 
 import crowdveil
-from corpus import open_table, write_rows
+from corpus import write_rows
+from corpus.tables.table import open_table
 from tests.bank import answers, fill, finish
 from tests.workspace import read_csv
 
