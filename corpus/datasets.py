@@ -32,7 +32,7 @@ _CROWD_LENGTH = 200  # the crowd's texts are shorter than this
 _VALIDATION_SHARE = 0.1
 
 
-class _Task(NamedTuple):
+class _DatasetTask(NamedTuple):
     question: str
     target: str
     crowd_size: dict[str, int]
@@ -40,16 +40,16 @@ class _Task(NamedTuple):
 
 
 _TASKS = {
-    "atis": _Task(
+    "atis": _DatasetTask(
         "Does this ask for the price of a flight?", "atis_airfare", {"yes": 200, "no": 480}, "atis"
     ),
-    "snips": _Task(
+    "snips": _DatasetTask(
         "Does this ask to add something to a playlist?",
         "AddToPlaylist",
         {"yes": 500, "no": 500},
         "snips_2017",
     ),
-    "tripadvisor": _Task(
+    "tripadvisor": _DatasetTask(
         "Is this hotel review title positive?", "positive", {"yes": 500, "no": 500}, None
     ),
 }

@@ -14,7 +14,7 @@ from crowdveil.store import STORE_NAME, Store
 from crowdveil.store.ledger import Ledger
 from flows.cli import main
 
-THINGS = ["kettle", "lamp", "desk", "tent", "chair", "camera", "heater", "blender"]
+PRODUCTS = ["kettle", "lamp", "desk", "tent", "chair", "camera", "heater", "blender"]
 FAULTS = ["broke", "never came", "is too small", "is the wrong colour", "makes a noise"]
 REQUESTS = {
     "yes": ["please refund me", "i want a refund", "refund my money now"],
@@ -25,9 +25,9 @@ REQUESTS = {
 def make_messages(count, seed=0, ending=""):
     """Distinct (text, label) pairs; a text is "yes" exactly if it holds the word "refund"."""
     every = [
-        (f"{greeting}the {thing} {fault} so {request}{ending}", label)
+        (f"{greeting}the {product} {fault} so {request}{ending}", label)
         for greeting in ("", "hello ", "sorry but ", "hi ")
-        for thing in THINGS
+        for product in PRODUCTS
         for fault in FAULTS
         for label, requests in REQUESTS.items()
         for request in requests

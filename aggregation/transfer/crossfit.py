@@ -18,7 +18,7 @@ class CrossFit:
     classifier: Classifier
     held_out: Floats = field(repr=False)
     """For each sampled record, the probabilities from a fit that never saw its answer."""
-    untaught: np.ndarray | None = field(repr=False)
+    before_sample: np.ndarray | None = field(repr=False)
     """Each one's class before any of the sample was learnt from; None if none of it is."""
 
 
@@ -34,21 +34,25 @@ def cross_fit(
     rows, truth = list(sampled), np.array(list(sampled.values()), dtype=int)
     plain = learner.fit(reviewed)
     held_out = learner.logits(plain, rows)
-    answers, coefficients, untaught = reviewed, plain, None
+    answers, coefficients, before_sample = reviewed, plain, None
     if len(rows) >= FOLDS:
-        taught = np.empty_like(held_out)
+        with_sample = np.empty_like(held_out)
         # The folds ignore the answers: balanced folds would tell each fit what it was missing.
         for fold in range(FOLDS):
             others = {row: sampled[row] for i, row in enumerate(rows) if i % FOLDS != fold}
             fitted = learner.fit(reviewed | others, near=plain)
-            taught[fold::FOLDS] = learner.logits(fitted, rows[fold::FOLDS])
+            with_sample[fold::FOLDS] = learner.logits(fitted, rows[fold::FOLDS])
         before, after = (
-            headline_f1(logits.argmax(axis=1), truth, target).value for logits in (held_out, taught)
+            headline_f1(logits.argmax(axis=1), truth, target).value
+            for logits in (held_out, with_sample)
         )
         if after >= before:
-            answers, untaught, held_out = reviewed | dict(sampled), held_out.argmax(axis=1), taught
+            before_sample, held_out = held_out.argmax(axis=1), with_sample
+            answers = reviewed | dict(sampled)
             coefficients = learner.fit(answers, near=plain)
     is_enough = len(rows) >= CALIBRATING_SAMPLE
     factor = sharpness(held_out, np.eye(learner.classes)[truth]) if is_enough else None
     scale = learner.calibration(answers, factor)
-    return CrossFit(learner.scaled(coefficients, scale), scale.probabilities(held_out), untaught)
+    return CrossFit(
+        learner.scaled(coefficients, scale), scale.probabilities(held_out), before_sample
+    )

@@ -89,13 +89,15 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text) + ([] if text.isascii() else _PAIR.findall(text, overlapped=True))
 
 
-def fit_feature_map(taught: Texts, records: Texts, classes: int, word_weight: float) -> FeatureMap:
+def fit_feature_map(
+    training: Texts, records: Texts, classes: int, word_weight: float
+) -> FeatureMap:
     """The centre and scale of the texts that have labels, and the words that any texts share."""
-    texts = [*(taught.texts or ()), *(records.texts or ())]
+    texts = [*(training.texts or ()), *(records.texts or ())]
     vocabulary, counts = _shared_words(texts, max(MAX_WORD_COEFFICIENTS // classes, 2000))
     idf = (1 + np.log((1 + len(texts)) / (1 + counts))).astype(np.float32)
-    centre = taught.vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
-    weights = FeatureMap(centre, vocabulary, idf, 1)._tf_idf(taught.texts or [""])
+    centre = training.vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
+    weights = FeatureMap(centre, vocabulary, idf, 1)._tf_idf(training.texts or [""])
     scale = word_weight / np.sqrt(np.median(_lengths(weights)))
     return FeatureMap(centre, vocabulary, idf, float(scale))
 

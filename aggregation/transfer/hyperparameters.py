@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 @dataclass(frozen=True)
 class Hyperparameters:
     word_weight: float
-    """The length of a typical taught text's word features, where its vector has length 1."""
+    """The length of a typical training text's word features, where its vector has length 1."""
     removes_style_gap: bool
     """Otherwise published texts and records share one centre, the mean of them all."""
     smoothing_power: int

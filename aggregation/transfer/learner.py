@@ -73,15 +73,15 @@ class Learner:
         self, evidence: Evidence, records: Texts | None = None, answered: tuple[int, ...] = ()
     ) -> None:
         rows, votes = _pool_repeats(evidence.published.vectors, evidence.posteriors)
-        taught, self.classes = evidence.published[rows], votes.shape[1]
+        training, self.classes = evidence.published[rows], votes.shape[1]
         if evidence.hints is not None:
-            taught += evidence.hints
-        if len(taught) == 0:
+            training += evidence.hints
+        if len(training) == 0:
             raise InputError("No published text has a label yet. Collect some votes first.")
         hinted = HINT_WEIGHT * np.eye(self.classes)[list(evidence.hint_classes)]
         self._voted, self._labels = len(rows), np.vstack([votes, hinted])
 
-        records = taught[np.arange(0)] if records is None else records
+        records = training[np.arange(0)] if records is None else records
         shuffled = np.random.default_rng(0).permutation(len(records))
         chosen = list(dict.fromkeys([*answered, *shuffled[:SELF_TRAINING_RECORDS].tolist()]))
         self._place = {row: place for place, row in enumerate(chosen)}
@@ -89,14 +89,16 @@ class Learner:
         records = records[np.array(chosen, dtype=int)]
         hyperparameters = hyperparameters_for(self.classes, has_rest=evidence.has_rest)
         self._hyperparameters = hyperparameters
-        self._map = fit_feature_map(taught, records, self.classes, hyperparameters.word_weight)
+        self._map = fit_feature_map(training, records, self.classes, hyperparameters.word_weight)
         if not hyperparameters.removes_style_gap:
-            centre = (taught + records).vectors.mean(axis=0, dtype=np.float64)
+            centre = (training + records).vectors.mean(axis=0, dtype=np.float64)
             self._map = replace(self._map, centre=centre.astype(np.float32))
-        self._taught = self._map.apply(taught)
+        self._training = self._map.apply(training)
         features = self._map.apply(records)
         if hyperparameters.removes_style_gap and len(records):
-            gap = _style_gap(taught.vectors, self._taught, self._labels, records.vectors, features)
+            gap = _style_gap(
+                training.vectors, self._training, self._labels, records.vectors, features
+            )
             self._map = replace(self._map, centre=self._map.centre + gap)
             features = replace(features, dense=directions(records.vectors, self._map.centre))
         leaning = hyperparameters.leaning * _leaning(records.vectors, evidence, self.classes)
@@ -109,7 +111,7 @@ class Learner:
         `near` is a fit to some of these answers. The search starts there, which saves time.
         """
         return self_train(
-            self._taught,
+            self._training,
             self._labels,
             self._records,
             self._owned(answers),
@@ -156,13 +158,13 @@ class Learner:
                 continue
             kept = np.flatnonzero(~voted)
             model = self_train(
-                self._taught[kept],
+                self._training[kept],
                 self._labels[kept],
                 records,
                 owned * ~asked[:, None],
                 self._hyperparameters,
             )
-            held = self._taught[np.flatnonzero(voted)].stack(records.features[few[asked]])
+            held = self._training[np.flatnonzero(voted)].stack(records.features[few[asked]])
             logits.append(held.logits(model))
             targets += [balanced(self._labels)[voted], ANSWER_WEIGHT * owned[asked]]
         return sharpness(np.vstack(logits), np.vstack(targets)) if logits else 1.0
@@ -195,16 +197,16 @@ def _leaning(vectors: np.ndarray, evidence: Evidence, classes: int) -> Floats:
 
 
 def _style_gap(
-    vectors: np.ndarray, taught: Features, labels: Floats, own: np.ndarray, records: Features
+    vectors: np.ndarray, training: Features, labels: Floats, own: np.ndarray, records: Features
 ) -> np.ndarray:
-    """How far the records' mean vector lies from that of taught texts in the same class balance.
+    """How far the records' mean vector lies from that of training texts in the same class balance.
 
     Published texts differ from the records in length, tone and wording, whatever their class.
     Part of the plain gap between the two means is only a difference in class balance, and must
-    stay, so the records' balance is first estimated from a fit to the taught texts.
+    stay, so the records' balance is first estimated from a fit to the training texts.
     """
     labels = balanced(labels[:, np.unique(labels.argmax(axis=1))])
-    guessed = records.logits(fit_softmax(taught, labels, penalty=PENALTY)).argmax(axis=1)
+    guessed = records.logits(fit_softmax(training, labels, penalty=PENALTY)).argmax(axis=1)
     balance = np.bincount(guessed, minlength=labels.shape[1]) / len(guessed)
     expected = balance @ (labels / labels.sum(axis=0)).T @ vectors
     belief = len(own) / (len(own) + ENOUGH_RECORDS)

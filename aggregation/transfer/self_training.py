@@ -47,7 +47,7 @@ class Unlabelled:
 
 @one_blas_thread()
 def self_train(
-    taught: Features,
+    training: Features,
     labels: Floats,
     records: Unlabelled,
     owned: Floats,
@@ -59,14 +59,14 @@ def self_train(
     The guesses carry the classes over to words and styles that only the records have.
     """
     seen = np.union1d(labels.argmax(axis=1), np.flatnonzero(owned.any(axis=0)))
-    coefficients = np.zeros((taught.width + 1, labels.shape[1]))
+    coefficients = np.zeros((training.width + 1, labels.shape[1]))
     coefficients[-1] = UNSEEN
     # The published texts' class balance says little of the records', so it is not learnt.
     labels, owned = balanced(labels[:, seen]), ANSWER_WEIGHT * balanced(owned[:, seen], 0.5)
     asked = np.flatnonzero(owned.any(axis=1))
     known = np.vstack([labels, owned[asked]])
-    model = fit_softmax(taught.stack(records.features[asked]), known, penalty=PENALTY)
-    both = taught.stack(records.features)
+    model = fit_softmax(training.stack(records.features[asked]), known, penalty=PENALTY)
+    both = training.stack(records.features)
     first = records.features.logits(model) + records.leaning[:, seen]
     start = near[:, seen] if near is not None and np.all(near[-1, seen] > UNSEEN / 2) else model
     for _ in range(SELF_TRAINING_ROUNDS if len(owned) else 0):

@@ -4,8 +4,8 @@
     python -m benchmarks.model.quality runs/*
 
 Each folder is a finished job, named TASK-SEED, and is left as it is. A simulated owner gives the
-data set's own labels, in four sittings of 50. The control is the same classifier and the same
-sittings with no crowd: it starts from the descriptions alone. All figures are macro-F1. "Records"
+data set's own labels, in four reviews of 50. The control is the same classifier and the same
+reviews with no crowd: it starts from the descriptions alone. All figures are macro-F1. "Records"
 are the half that `triage` scores, and "unseen" are the data set's texts that are not in the job.
 """
 
@@ -28,7 +28,7 @@ from corpus import Encoder, read_records
 from crowdveil import Project, layout, load_model
 from crowdveil.stages.labels.training import hints
 
-SITTINGS, SIZE, LEAST_UNSEEN = 4, 50, 200
+REVIEWS, SIZE, LEAST_UNSEEN = 4, 50, 200
 Owner = Callable[[Project, dict[str, str]], None]
 
 
@@ -42,7 +42,7 @@ def gold_labels(task: str) -> dict[str, str]:
 
 
 def review(project: Project, gold: dict[str, str]) -> None:
-    for _ in range(SITTINGS):
+    for _ in range(REVIEWS):
         project.review(SIZE, ask=lambda text: gold[text.strip()])
 
 
@@ -53,7 +53,7 @@ def without_a_crowd(project: Project, encoder: Encoder, texts: list[str], truth:
     records = Texts(encoder.encode(texts, scope="private"), texts)
     learner = Learner(Evidence(*nothing, hinted, tuple(map(labels.index, named))), records)
     answers: dict[int, int] = {}
-    for _ in range(SITTINGS):
+    for _ in range(REVIEWS):
         rest = np.setdiff1d(np.arange(len(texts)), [*answers])
         rows = rest[shortlist(learner.classifier(answers).probabilities(records)[rest], SIZE)]
         chosen = rows[spread(records.vectors[rows], SIZE)].tolist()

@@ -1,8 +1,8 @@
-"""CPU time of a sitting at 5,000 records, and the speed and memory of `predict`.
+"""CPU time of a review at 5,000 records, and the speed and memory of `predict`.
 
     python -m benchmarks.model.speed [refit] [predict] [--cache FOLDER]
 
-The job is `proxy` on triage/assistant, with ten classes and simulated workers. A sitting is timed
+The job is `proxy` on triage/assistant, with ten classes and simulated workers. A review is timed
 as a whole command, start-up and report included. `predict` is set against the encoder alone on the
 same texts. The two take turns in one process, so that both meet the same load.
 """
@@ -62,7 +62,7 @@ def make_job(folder: Path, cache: Path | None) -> tuple[Path, list[dict]]:
     return path, rows
 
 
-def sitting(path: Path, gold: dict[str, str]) -> float:
+def review(path: Path, gold: dict[str, str]) -> float:
     sheet = Project.open(path).review().sheet
     rows = [row.cells | {"label": gold[row.text("text")]} for row in open_table(sheet)]
     write_rows(sheet, ["key", "text", "label"], rows)
@@ -73,10 +73,10 @@ def sitting(path: Path, gold: dict[str, str]) -> float:
 
 def refit(path: Path, rows: list[dict]) -> None:
     gold = {row["text"]: row["label"] for row in rows}
-    for name in ("A sitting", "A sitting after a check of 100"):
+    for name in ("A review", "A review after a check of 100"):
         if "check" in name:
             Project.open(path).check(ask=gold.get)
-        times = [sitting(path, gold) for _ in range(TURNS)]
+        times = [review(path, gold) for _ in range(TURNS)]
         print(f"{name}: median {median(times):.1f} s of CPU, most {max(times):.1f} s", flush=True)
 
 

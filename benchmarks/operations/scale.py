@@ -116,7 +116,7 @@ def main() -> None:
     parser.add_argument("--encoder")
     parser.add_argument("--sizes", type=int, nargs=2, default=[10_000, 100_000])
     args = parser.parse_args()
-    growth, too_fast = args.sizes[1] / args.sizes[0], False
+    size_ratio, too_fast = args.sizes[1] / args.sizes[0], False
     with tempfile.TemporaryDirectory() as tiny:
         if not args.encoder:
             in_new_process(write_tiny_encoder, Path(tiny))
@@ -134,7 +134,8 @@ def main() -> None:
                     f"{megabytes_before:7.0f} MB {megabytes:6.0f} MB  x{larger:.1f}"
                 )
                 # Sorted indexes add a logarithm, which is a quarter more at these sizes.
-                too_fast |= (seconds > NOISE_SECONDS and slower > 1.25 * growth) or larger > growth
+                too_fast |= seconds > NOISE_SECONDS and slower > 1.25 * size_ratio
+                too_fast |= larger > size_ratio
     sys.exit(too_fast)
 
 

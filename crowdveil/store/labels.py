@@ -66,7 +66,7 @@ class StoredModel(Part):
         with self._transaction():
             self._db.executemany(
                 "REPLACE INTO predictions VALUES (?, ?, ?, ?)",
-                ((p.handle, p.digest, p.probabilities, p.untaught) for p in predictions),
+                ((p.handle, p.digest, p.probabilities, p.before_sample) for p in predictions),
             )
 
     def clear(self) -> None:

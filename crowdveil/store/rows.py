@@ -135,7 +135,7 @@ class Prediction:
     digest: str
     probabilities: bytes
     """A little-endian float32 for each label."""
-    untaught: int | None
+    before_sample: int | None
 
 
 @dataclass(slots=True, repr=False)

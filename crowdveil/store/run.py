@@ -58,7 +58,7 @@ class Store(Database):
     """No text with one of these may be shown. They are as private as the records."""
     vetoed_items = Kept[list[str] | None]("vetoed_items")
     """Hashes by which vetoed items are known again if their rows are dropped and drawn afresh."""
-    taught = Kept[dict[str, Any] | None]("taught")
+    trained_on = Kept[dict[str, Any] | None]("taught")
     """What the stored predictions were learnt from; see `stages.labels.training`."""
     wanted_accuracy = Kept[float | None]("wanted_accuracy")
     """The accuracy for which `check` was last asked to name a confidence."""
@@ -102,7 +102,7 @@ class Store(Database):
             self.costs = self.votes_used = None
             self.labels.replace({})
             self.model.clear()
-            self.taught = None
+            self.trained_on = None
             self.results, self.closed, self.withdrawn = None, False, False
 
     def copy_to(self, other: "Store") -> None:

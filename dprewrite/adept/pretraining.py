@@ -76,8 +76,8 @@ def pretrain(
     # An encoder is known by its output, since the model behind a name can change. Two decimals
     # of one vector tell encoders apart, and are seldom moved by rounding.
     fingerprint = (vectors[0] * 100).round().int().tolist()
-    recipe = [FORMAT, _WIDTH, _HIDDEN, _LEARNING_RATE, _PROJECTION_LEARNING_RATE, _TOKEN_BUDGET]
-    settings = [recipe, mechanism.kind, mechanism.size, mechanism.scale, epochs, fingerprint]
+    constants = [FORMAT, _WIDTH, _HIDDEN, _LEARNING_RATE, _PROJECTION_LEARNING_RATE, _TOKEN_BUDGET]
+    settings = [constants, mechanism.kind, mechanism.size, mechanism.scale, epochs, fingerprint]
     key = hashlib.sha256(json.dumps([settings, texts, held_out]).encode()).hexdigest()
     path = cache_dir("adept") / f"{key}.safetensors"
     if path.exists():

@@ -14,8 +14,8 @@ _PLACEHOLDER = r"<[a-z][a-z0-9_]*>"
 # Thai, Chinese and Japanese are written without spaces, so each of their characters is a word.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 # Python's \w leaves out the vowel signs of the Indic scripts, Arabic and Hebrew.
-_MARKS = "".join(chr(c) for c in range(0x300, 0x2000) if unicodedata.category(chr(c))[0] == "M")
-_LETTERS = rf"(?:[^\W{_UNSPACED}]|[{_MARKS}])+"
+_SIGNS = "".join(chr(c) for c in range(0x300, 0x2000) if unicodedata.category(chr(c))[0] == "M")
+_LETTERS = rf"(?:[^\W{_UNSPACED}]|[{_SIGNS}])+"
 _WORD = re.compile(rf"{_PLACEHOLDER}|{_LETTERS}(?:'{_LETTERS})?|\S")
 
 

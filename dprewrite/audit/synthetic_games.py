@@ -29,7 +29,7 @@ STEPS = {
 
 
 @dataclass(frozen=True)
-class _Task:
+class _GameTask:
     question: str = "Is it?"
     labels: Sequence[str] = ("yes", "no")
     instructions: str = ""
@@ -61,7 +61,7 @@ class Attack(KeywordLearner):
 
     def __init__(self, epsilon: float, delta: float, unit: Unit, seed: int | None) -> None:
         super().__init__(
-            _Task(), epsilon=epsilon, delta=delta, unit=unit, lexicon=_lexicon(), seed=seed
+            _GameTask(), epsilon=epsilon, delta=delta, unit=unit, lexicon=_lexicon(), seed=seed
         )
         self._offers: list[_Offer] | None = None
 

@@ -63,8 +63,10 @@ def public_samples(data: Path, work: Path) -> dict[str, list[Sample]]:
         if not kept.exists():
             texts = sorted({fold(row.text("text")).text for row in open_table(data / name)})
             random.Random(0).shuffle(texts)
-            taught = [_taught(text) for text in tqdm(texts[:most], name, disable=None)]
-            write_text(kept, json.dumps(taught))
+            labelled = [
+                _labelled_by_teachers(text) for text in tqdm(texts[:most], name, disable=None)
+            ]
+            write_text(kept, json.dumps(labelled))
         samples[name] = [[Piece(*p) for p in sample] for sample in json.loads(kept.read_bytes())]
     return samples
 
@@ -102,7 +104,7 @@ def _teacher(name: str) -> Reader:
     return Reader(load_model(name), TYPES)
 
 
-def _taught(text: str) -> Sample:
+def _labelled_by_teachers(text: str) -> Sample:
     """The cased teacher labels the text, and the uncased one adds names in lower case."""
     lexicon = english().lexicon
     words = WORD.findall(text)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 _MANIFEST = "tagger.json"
-_DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, RuntimeError)
+_READING_ERRORS = (OSError, ValueError, LookupError, TypeError, AttributeError, RuntimeError)
 
 
 class Tagger:
@@ -123,7 +123,7 @@ def _load(folder: Path, version: tuple[int, int]) -> Tagger:
         return Tagger(labeller, manifest["history"])
     except InputError:
         raise
-    except (*_DAMAGE, SafetensorError):
+    except (*_READING_ERRORS, SafetensorError):
         raise InputError(
             f"The tagger in {folder} is damaged or incomplete. Copy the whole folder again, "
             "or train it anew."

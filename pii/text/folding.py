@@ -17,7 +17,7 @@ _PLAIN = str.maketrans(
     dict.fromkeys("‐‑‒–−", "-") | dict.fromkeys("‘’ʼ´", "'") | dict.fromkeys("“”„", '"')
 )
 # Unicode's stream-safe limit. Sorting a longer run of marks takes quadratic time.
-_MOST_MARKS = 30
+_MOST_COMBINING = 30
 
 
 def fold(text: str) -> View:
@@ -50,7 +50,7 @@ def _changes(text: str) -> Iterator[Edit]:
         end = start + 1
         while end < len(text) and unicodedata.category(text[end]).startswith("M"):
             end += 1
-        piece = _fold_cluster(text[start : min(end, start + _MOST_MARKS)])
+        piece = _fold_cluster(text[start : min(end, start + _MOST_COMBINING)])
         if piece != text[start:end] or end > start + 1:
             yield Edit(start, end, piece)
         start = end

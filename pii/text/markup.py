@@ -71,8 +71,8 @@ def decode(text: str) -> View:
     )
     for _ in range(_MOST_LAYERS):
         before = view
-        for marks, find_edits in layers:
-            if any(mark in view.text for mark in marks):
+        for triggers, find_edits in layers:
+            if any(trigger in view.text for trigger in triggers):
                 view = view.edited(find_edits(view.text))
         if view is before:
             break

@@ -205,7 +205,7 @@ def test_neighbours_that_mostly_agree_overrule_a_guess_unless_there_are_two_clas
     groups = np.repeat(np.arange(classes), 20)
     neighbours = sparse.csr_array((groups[:, None] == groups) / 20)
     guesses = np.where(np.arange(len(groups)) % 20, groups, (groups + 1) % classes)
-    power = hyperparameters.recipe_for(classes).smoothing_power
+    power = hyperparameters.hyperparameters_for(classes, has_rest=False).smoothing_power
     smoothed = self_training._smoothed(np.eye(classes)[guesses], neighbours, power)
     assert (smoothed[0].argmax() == 1) == kept
 

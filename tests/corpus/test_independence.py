@@ -25,8 +25,8 @@ def encoded(text):
     return text.encode("utf-8", "surrogateescape")
 
 
-def without(marks, text):
-    return text.translate(dict.fromkeys(map(ord, marks)))
+def without(characters, text):
+    return text.translate(dict.fromkeys(map(ord, characters)))
 
 
 def by_csv_module(delimiter, header=("key", "text")):

@@ -14,7 +14,7 @@ from crowdveil import Project
 from crowdveil.report import assurance
 from dprewrite import Guarantee
 from tests.crowd.market_kit import chromium
-from tests.workspace import FAULTS, THINGS, write_csv
+from tests.workspace import FAULTS, PRODUCTS, write_csv
 
 
 def words(path):
@@ -208,7 +208,7 @@ def test_a_gaussian_release_gets_its_own_tighter_chance():
 
 @pytest.mark.slow
 def test_twelve_classes_fit_a_phone_and_a_sheet_of_paper(project):
-    labels = [f"a long name for team {name}" for name in (*THINGS, *"wxyz")]
+    labels = [f"a long name for team {name}" for name in (*PRODUCTS, *"wxyz")]
     records = [(f"{n}", f"{labels[n % 12]} {FAULTS[n % 5]}", labels[n % 12]) for n in range(60)]
     project.write_records(records)
     write_csv(project.folder / "public.csv", ["text"], [[f"{x} {'y' * 90}"] for x in labels])

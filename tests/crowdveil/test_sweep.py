@@ -242,8 +242,8 @@ def test_without_gold_labelled_public_text_stands_in(swept):
 
     assert (row["records"], row["unchanged"]) == ("75", "0")
     work = swept.run_dir / "sweep" / "work"
-    taught, held_out = ((work / f"{name}.jsonl").read_text() for name in ("reader", "records"))
-    assert len({*taught.splitlines(), *held_out.splitlines()}) == 150
+    for_reader, held_out = ((work / f"{name}.jsonl").read_text() for name in ("reader", "records"))
+    assert len({*for_reader.splitlines(), *held_out.splitlines()}) == 150
     assert "stood in for your records" in (work.parent / "report.html").read_text()
 
 

@@ -18,10 +18,10 @@ from dprewrite.adept.network import MAX_TOKENS
 from dprewrite.adept.vocabulary import SPECIAL_TOKENS, Vocabulary, split_words
 from dprewrite.calibration import gaussian_epsilon
 
-THINGS = ["parcel", "lamp", "kettle", "chair", "phone", "jacket", "printer", "desk", "clock", "rug"]
+GOODS = ["parcel", "lamp", "kettle", "chair", "phone", "jacket", "printer", "desk", "clock", "rug"]
 DAYS = ["today", "now", "soon", "tomorrow", "please", "again", "tonight", "quickly"]
-REFUNDS = [f"refund my {thing} {day}, <NAME>" for thing, day in itertools.product(THINGS, DAYS)]
-DELIVERIES = [f"will the {thing} arrive {day}?" for thing, day in itertools.product(THINGS, DAYS)]
+REFUNDS = [f"refund my {thing} {day}, <NAME>" for thing, day in itertools.product(GOODS, DAYS)]
+DELIVERIES = [f"will the {thing} arrive {day}?" for thing, day in itertools.product(GOODS, DAYS)]
 PUBLIC = REFUNDS + DELIVERIES
 SECRET = "zorvex quillane owes 4471"
 

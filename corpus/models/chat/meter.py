@@ -11,7 +11,7 @@ from corpus.models.chat.replies import Reply, Usage
 
 MOST_TOKENS = 16_384
 """The most room that a reply is given, unless `max_tokens` is set."""
-_GROWTH = 4
+_ROOM_FACTOR = 4
 _TOKENS_FOR_A_TURN = 16
 
 
@@ -89,7 +89,7 @@ class Meter:
         room = self._room.get(client.model, self._first_room)
         reply = self._ask_once(client, messages, room, temperature, record)
         while reply.cut_short and self._tariff.max_tokens is None and room < MOST_TOKENS:
-            room = min(room * _GROWTH, MOST_TOKENS)
+            room = min(room * _ROOM_FACTOR, MOST_TOKENS)
             try:
                 reply = self._ask_once(client, messages, room, temperature, record)
             except TooLong:

@@ -89,8 +89,8 @@ def gather_opinions(store: Store, settings: Settings, trainer: Trainer) -> Opini
                 row = found.probabilities[handle] = np.frombuffer(prediction.probabilities, "<f4")
                 likeliest = names[int(row.argmax())]
                 found.labels[handle] = Label(likeliest, float(row.max()), "transfer")
-                if prediction.untaught is not None:
-                    found.earlier[handle] = names[prediction.untaught]
+                if prediction.before_sample is not None:
+                    found.earlier[handle] = names[prediction.before_sample]
     return found
 
 

@@ -78,7 +78,7 @@ class Trainer:
 
     def has_news(self) -> bool:
         """Whether there is anything to learn. An answer that leaves with its record is not news."""
-        now, before = self._lessons(), self.store.taught
+        now, before = self._training_data(), self.store.trained_on
         if before is None or before["evidence"] != now["evidence"]:
             return True
         return not set(now["answers"]) <= set(before["answers"])
@@ -99,7 +99,7 @@ class Trainer:
     def _readable(self) -> list[StoredRecord]:
         return [record for record in self.store.records.all() if record.text.strip()]
 
-    def _lessons(self) -> dict[str, Any]:
+    def _training_data(self) -> dict[str, Any]:
         """Hashes of all that a fit learns from, but for the unlabelled records."""
         store, tally = self.store, self.tally
         votes = [(vote.item, vote.worker, vote.label) for vote in store.votes.all()]
@@ -115,20 +115,20 @@ class Trainer:
     def _refit_if_due(self) -> "Classifier | None":
         if not self.has_news():
             return None
-        store, lessons = self.store, self._lessons()
+        store, training_data = self.store, self._training_data()
         records, predictions = self._readable(), []
         texts = self.texts(records)
         if fitted := self._fit(records, texts):
             predictions = _predictions(records, fitted.classifier.probabilities(texts))
             by_handle = {record.handle: record for record in records}
             sample = [by_handle[handle] for handle in store.checks.answers()]
-            predictions += _predictions(sample, fitted.held_out, fitted.untaught)
+            predictions += _predictions(sample, fitted.held_out, fitted.before_sample)
         with store.transaction():
             store.model.clear()
             if fitted:
                 store.model.keep(fitted.classifier.to_bytes())
             store.model.add(predictions)
-            store.taught = lessons
+            store.trained_on = training_data
         return fitted.classifier if fitted else None
 
     def _fit(self, records: Sequence[StoredRecord], texts: "Texts") -> "CrossFit | None":
@@ -189,9 +189,9 @@ def hints(task: Task, thin: Collection[str] = ()) -> list[tuple[str, str]]:
 def _predictions(
     records: Sequence[StoredRecord],
     probabilities: "np.ndarray",
-    untaught: "np.ndarray | None" = None,
+    before_sample: "np.ndarray | None" = None,
 ) -> list[Prediction]:
-    before = [None] * len(records) if untaught is None else untaught.tolist()
+    before = [None] * len(records) if before_sample is None else before_sample.tolist()
     return [
         Prediction(record.handle, record.digest, row.tobytes(), earlier)
         for record, row, earlier in zip(records, probabilities.astype("<f4"), before, strict=True)

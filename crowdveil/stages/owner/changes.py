@@ -30,7 +30,7 @@ def follow_records(store: Store) -> None:
         if (
             sampled := store.checks.answers().keys()
         ) and sampled - store.model.predictions().keys():
-            store.taught = None
+            store.trained_on = None
 
 
 def follow_task(

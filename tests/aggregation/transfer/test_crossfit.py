@@ -20,6 +20,6 @@ def test_a_sample_that_makes_the_labels_worse_is_not_learnt_from():
         scores = [f1_score(answers, x, average="macro") for x in (before, fit.held_out.argmax(1))]
         assert scores[1] >= scores[0] - 1e-9
         is_plain = np.corrcoef(plain.ravel(), fit.classifier.coefficients.ravel())[0, 1] > 1 - 1e-9
-        assert is_plain == (fit.untaught is None)
+        assert is_plain == (fit.before_sample is None)
         refused += is_plain
     assert refused
