@@ -97,9 +97,19 @@ def test_the_readme_with_its_defaults(empty_folder, cli):
     assert follow(README, cli) > 0.8
 
 
-@pytest.mark.slow
-def test_the_tutorial(empty_folder, cli, project, quick_writer, monkeypatch):
+@pytest.fixture
+def stand_ins(project, quick_writer, monkeypatch):
+    """No Prefect, and a writer and an encoder that load no model."""
     monkeypatch.setattr("crowdveil.model.predict.Encoder", WordEncoder)
+
+
+@pytest.mark.slow
+def test_the_readme(empty_folder, cli, stand_ins):
+    assert follow(README, cli) > 0.8
+
+
+@pytest.mark.slow
+def test_the_tutorial(empty_folder, cli, stand_ins):
     assert follow(TUTORIAL, cli) > 0.8
     (shown,) = blocks(TUTORIAL.read_text(), "toml")
     written = tomllib.loads(Path("project.toml").read_text())
