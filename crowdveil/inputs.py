@@ -1,6 +1,7 @@
 """What a job reads from its owner's files: the records, the task, public texts and controls."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,17 +9,19 @@ from typing import TYPE_CHECKING
 from pydantic import BaseModel
 
 from corpus import InputError, load_dataset, read_records
+from corpus.columns.names import fold
 from corpus.columns.persons import PersonColumn, person_columns
 from corpus.records import Record, Records, read_frame, read_texts
 from corpus.tables.cells import match_label
 from corpus.tables.frames import frame_table
 from corpus.tables.streams import find_files
-from corpus.tables.table import open_table
+from corpus.tables.table import Table, open_table
 from crowd import Task
 from crowdveil.digests import digest_files
 from crowdveil.persons import warn_of_lookalikes
 from crowdveil.settings import Settings
 from crowdveil.store import Store
+from crowdveil.store.ledger.identity import is_telling
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -82,14 +85,29 @@ class Inputs:
         data = self._settings.data
         if data.dataset or "person" in self._settings.tables["data"]:
             return None
+        besides = [*data.text_columns, data.id, data.gold]
+        found = person_columns(self._tables(), besides=besides, labels=self.task.labels)
+        return next((column for column in found if column.most_records > 1), None)
+
+    @cached_property
+    def other_texts(self) -> set[str]:
+        """The telling cells outside the text's columns, such as the text before it was cleaned."""
+        data, texts = self._settings.data, set[str]()
+        own = set(map(fold, data.text_columns))
+        with suppress(InputError):  # `forget` and the reports also work once the data is gone
+            for table in () if data.dataset else self._tables():
+                names = [n for n in table.columns if fold(n) not in own and n not in table.repeated]
+                cells = (row.text(name) for row in (table if names else ()) for name in names)
+                texts.update(filter(is_telling, cells))
+        return texts
+
+    def _tables(self) -> list[Table]:
+        data = self._settings.data
         expect = [*data.text_columns, "from"]  # an email has only the columns asked for
-        tables = [
+        return [
             open_table(file, expect=expect, encoding=self.encoding, separator=data.separator)
             for file in (find_files(data.path) if data.path else ())
         ] or [frame_table(self._frame, expect=data.text_columns)]
-        besides = [*data.text_columns, data.id, data.gold]
-        found = person_columns(tables, besides=besides, labels=self.task.labels)
-        return next((column for column in found if column.most_records > 1), None)
 
     @cached_property
     def dataset(self) -> "Dataset | None":

@@ -60,6 +60,7 @@ class Job:
             neighbours=lambda: _other_ledgers(settings),
             source=settings.data.dataset or settings.data.path,
             person_column=settings.data.person,
+            other_texts=lambda: self.inputs.other_texts,
         )
 
     @cached_property
@@ -178,13 +179,14 @@ def require_begun(settings: Settings) -> None:
 
 
 def _other_ledgers(settings: Settings) -> set[Path]:
-    """Where the same records would have been charged, had they been named in another way."""
+    """Where the same records would have been charged, under another name or in another place."""
     if settings.privacy.ledger is not None or settings.data.dataset is not None:
         return set()
     if settings.data.path is not None:
-        return {frames_ledger(), *neighbours.near_files(settings.data.path, LEDGER_NAME)}
-    nearby = (folder / LEDGER_NAME for folder in (settings.folder, *settings.run_dir.parents))
-    return {*nearby, *neighbours.remembered()}
+        nearby = neighbours.near_files(settings.data.path, LEDGER_NAME)
+    else:
+        nearby = {folder / LEDGER_NAME for folder in (settings.folder, *settings.run_dir.parents)}
+    return {frames_ledger(), *nearby, *neighbours.remembered()}
 
 
 def _owner(settings: Settings) -> str | None:

@@ -30,12 +30,18 @@ def spellings(person: str) -> set[str]:
     return {person}
 
 
+def folded(person: str) -> str:
+    """The name without what an export may change: case, spacing and leading zeros."""
+    name = plain(" ".join(unicodedata.normalize("NFKC", person).casefold().split()))
+    return name.lstrip("0") or "0" if name.isdigit() else name
+
+
 def warn_of_lookalikes(records: Records) -> None:
     first: dict[str, tuple[str, int]] = {}
     pairs = {}
     for row, record in enumerate(records):
         if record.person is not None:
-            spelling, earlier = first.setdefault(_folded(record.person), (record.person, row))
+            spelling, earlier = first.setdefault(folded(record.person), (record.person, row))
             if spelling != record.person:
                 pairs[record.person] = (earlier, row)
     if pairs:
@@ -69,8 +75,3 @@ def refuse_unnamed_persons(column: PersonColumn | None, *, can_protect: bool) ->
             f'times could be published. Under [data], set person = "{column.name}"{rewriter} to '
             'protect each person as a whole, or person = "" to protect each record alone.'
         )
-
-
-def _folded(person: str) -> str:
-    name = plain(" ".join(unicodedata.normalize("NFKC", person).casefold().split()))
-    return name.lstrip("0") if name.isdigit() else name

@@ -11,7 +11,9 @@ from corpus import InputError
 from crowdveil.store.ledger import Budget, Corpus, Ledger, Spend, Subject
 from crowdveil.store.ledger.corpora import Row
 from crowdveil.store.ledger.erasures import Erasure, Name
-from crowdveil.store.neighbours import refuse_known_records, remember
+from crowdveil.store.ledger.identity import kind_of_person, wording
+from crowdveil.store.ledger.spending import fits
+from crowdveil.store.neighbours import charged_elsewhere, remember
 from crowdveil.store.rows import Release, StoredRecord
 from crowdveil.store.run import Store
 from dprewrite import Guarantee
@@ -29,6 +31,8 @@ class Account:
     source: Path | str | None = None
     """The data's path, or the name of its data set. A DataFrame has neither."""
     person_column: str | None = None
+    other_texts: Callable[[], Iterable[str]] = tuple
+    """Gives the texts in the data's other columns. The ledger sees them until the first draw."""
 
     def open(self) -> Ledger:
         """Open the ledger, which once the run has written to one must be that one."""
@@ -55,7 +59,9 @@ class Account:
             with suppress(ValueError):  # Windows has no relative path to another drive
                 source = Path(os.path.relpath(source, self.path.resolve().parent)).as_posix()
         names = [f"job {self.store.hash('job')}", *([f"data {source}"] if source else [])]
-        return Corpus(records, names, id_column, column.strip().casefold() if column else None)
+        is_new = all(release.unpaid for release in self.store.releases.all())
+        other_texts = self.other_texts if is_new else tuple
+        return Corpus(records, names, id_column, column and kind_of_person(column), other_texts)
 
     def check(self, records: Sequence[StoredRecord], guarantee: Guarantee | None) -> None:
         """Raise if the corpus cannot afford the release. Stray records are left to `affordable`."""
@@ -69,8 +75,12 @@ class Account:
         """Whether each record can pay. It raises if another ledger knows the records."""
         subjects, corpus = self._subjects(records)
         with self.open() as ledger:
-            refuse_known_records(corpus, ledger, self.neighbours())
-            return ledger.affordable(subjects, corpus, guarantee, self.budget)
+            strays = charged_elsewhere(subjects, corpus, ledger, self.neighbours())
+            affordable = ledger.affordable(subjects, corpus, guarantee, self.budget)
+        return [
+            can_pay and (row not in strays or fits(strays[row], guarantee, self.budget))
+            for row, can_pay in enumerate(affordable)
+        ]
 
     def charge(
         self, entry: str, records: Sequence[StoredRecord], guarantee: Guarantee | None
@@ -133,14 +143,14 @@ class Account:
         source, column, every = self.store.source, self.store.id_column, self.store.records.all()
         twins = defaultdict(list)
         for record in every if column else ():
-            twins[record.digest].append(record.id)
+            twins[wording(record.text)].append(record.id)
         subjects = [
             Subject(
                 r.text,
                 f"{source}:{r.position}",
                 r.id if column else None,
                 r.person,
-                twins.get(r.digest, ()),
+                twins.get(wording(r.text), ()),
             )
             for r in records
         ]

@@ -1,12 +1,12 @@
 """Other ledgers that may know the same records.
 
 Each way of naming the data has its default ledger: beside a file, above a glob or a folder, and in
-the user's data folder for a DataFrame. No change of spelling may give a corpus a second budget.
+the user's data folder for a DataFrame. No move or new name may give a corpus a second budget.
 """
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -15,9 +15,11 @@ from platformdirs import user_data_path
 
 from corpus import InputError
 from corpus.tables.streams import find_files
-from crowdveil.store.ledger import Corpus, Ledger
+from crowdveil.store.ledger import Corpus, Ledger, Subject
 from crowdveil.store.ledger.corpora import BY_CHANCE, EVERY_CORPUS, POSSIBLE_SHARE
+from crowdveil.store.ledger.erasures import has_namesake
 from crowdveil.store.ledger.identity import is_telling, wording
+from crowdveil.store.ledger.spending import History
 
 
 def near_files(pattern: Path, name: str) -> set[Path]:
@@ -29,7 +31,7 @@ def near_files(pattern: Path, name: str) -> set[Path]:
 
 
 def remember(ledger: Path) -> None:
-    """List a ledger for this user, since a DataFrame does not say what file it was read from."""
+    """List a ledger for this user, since data does not say where it was read or moved from."""
     place = os.fsencode(ledger.resolve())
     with suppress(OSError):  # a user with no home folder can have no ledger of DataFrames either
         _listing().mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -40,18 +42,34 @@ def remembered() -> Iterator[Path]:
     return (Path(os.fsdecode(entry.read_bytes())) for entry in _listing().glob("*"))
 
 
-def refuse_known_records(corpus: Corpus, own: Ledger, others: Iterable[Path]) -> None:
-    """Raise if another ledger has charged these records, or has been told to forget one."""
-    for path in sorted(filter(os.path.isfile, set(others))):
+def charged_elsewhere(
+    subjects: Sequence[Subject], corpus: Corpus, own: Ledger, others: Iterable[Path]
+) -> dict[int, History]:
+    """What other ledgers hold against a stray few of the subjects, by their rows.
+
+    It raises if another ledger knows the corpus or its persons, or was told to forget any of it.
+    """
+    strays: dict[int, History] = {}
+    corpus = replace(corpus, names=())  # a file's name means nothing from another ledger's folder
+    for path in sorted(set(map(Path.resolve, filter(os.path.isfile, others)))):
         if path.samefile(own.path):
             continue
         with Ledger(path) as other:
-            # A part of our own is the original, left behind when the data was copied.
-            if not other.is_part_of(own) and (known := _what_is_known(corpus, other)):
-                raise InputError(
-                    f"Nothing was released: {known} in another ledger. Set privacy.ledger to "
-                    f"{path}, so that one ledger holds all that is known of them."
-                )
+            if other.is_part_of(own):  # the original, left behind when the data was copied
+                continue
+            if not (known := _what_is_known(corpus, other)):
+                histories = other.charges.histories(subjects, corpus, ())
+                found = {row: history for row, history in enumerate(histories) if history}
+                strays |= {row: strays.get(row, ()) + found[row] for row in found}
+                if len(found) > BY_CHANCE or (found and corpus.person_column):
+                    known = f"{len(found):,} of these records, or their persons, have been charged"
+        if known:
+            raise InputError(
+                f"Nothing was released: {known} in another ledger. Set privacy.ledger to {path}, "
+                "so that one ledger holds all that is known of them. If that is of other records "
+                f"and other people, set it to {own.path}."
+            )
+    return strays
 
 
 def _what_is_known(corpus: Corpus, ledger: Ledger) -> str | None:
@@ -64,8 +82,10 @@ def _what_is_known(corpus: Corpus, ledger: Ledger) -> str | None:
         return f"{charged:,} of these {len(texts):,} texts have been charged"
     if forgotten := sum(bool(find("text", t) or find("wording", wording(t))) for t in telling):
         return f"{forgotten:,} of these {len(texts):,} texts have been forgotten"
-    # A file's name means nothing from another ledger's folder.
-    if ledger.corpora.match(replace(corpus, names=())).possible - {EVERY_CORPUS}:
+    persons = {record.person for record in corpus.records if record.person}
+    if forgotten := sum(has_namesake(find, name, corpus.person_column) for name in persons):
+        return f"{forgotten:,} of these persons have been forgotten"
+    if (ledger.corpora.match(corpus).possible - {EVERY_CORPUS}) or ledger.corpora.edited(corpus):
         return "these records, or edits of them, are"
     return None
 

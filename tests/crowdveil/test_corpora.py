@@ -7,7 +7,7 @@ import pytest
 
 from corpus import InputError
 from corpus.records import Record
-from crowdveil import Project
+from crowdveil import Project, pipeline
 from crowdveil.store.ledger import Corpus, Ledger
 from tests.crowdveil.test_formats import restore
 from tests.workspace import make_messages
@@ -92,6 +92,9 @@ DISGUISES = {
     "tidied, without ids": lambda t: t["text"].str.title()[::-1].to_frame(),
     "with a subject line": lambda t: t.assign(text="Subject: help needed. " + t["text"]),
     "cut short": lambda t: t.assign(text=t["text"].str.rsplit(n=1).str[0]),
+    "another column, with the first beside it": lambda t: t.assign(
+        body=t["text"], text=[*FILMS, "new"]
+    ),
     "all but one rewritten": lambda t: t.assign(text=[TICKETS[0], *FILMS]),
 }
 
@@ -101,6 +104,46 @@ def test_the_same_records_get_no_fresh_budget_under_another_name(job, disguise):
     job("tickets", table(TICKETS)).preview()
     with pytest.raises(InputError, match="would reach ε = 16"):
         job("other", DISGUISES[disguise](table(TICKETS))).preview()
+
+
+def prose(count, seed=0):
+    words, draw = sorted({*" ".join(TICKETS).split()}), random.Random(seed)
+    return [" ".join(draw.choices(words, k=20)) for _ in range(count)]
+
+
+@pytest.mark.parametrize("columns", [["id", "text"], ["text"]])
+@pytest.mark.parametrize("order", [1, -1])
+def test_nor_when_every_text_is_edited_and_every_id_is_new(job, columns, order):
+    job("tickets", table(prose(20))[columns]).preview()
+    edited = table([f"Subject: {text}" for text in prose(20)[::order]], id=range(101, 121))
+    with pytest.raises(InputError, match="20 of 20 records would reach"):
+        job("other", edited[columns]).preview()
+
+
+def test_nor_when_short_texts_without_ids_are_edited_under_another_name(job):
+    job("tickets", table(TICKETS)[["text"]]).preview()
+    with pytest.raises(InputError, match="32 of 32 records would reach"):
+        job("other", table([f"{text} today" for text in TICKETS])[["text"]]).preview()
+
+
+def test_new_records_from_the_same_template_are_not_taken_for_edits(job):
+    texts = [text for text, _ in make_messages(120)]
+    job("tickets", table(texts[:60])).preview()
+    assert len(shown(job("more", table(texts[60:], id=range(61, 121))))) == 60
+
+
+def test_a_short_text_that_is_tidied_under_a_new_id_is_not_released_again(job, caplog):
+    job("tickets", table(["I have HIV!", "Thanks"])).run()
+    job("tickets", table(["i have hiv", "Thanks", "thanks!"], id=[3, 2, 4])).run()
+    assert "1 records are held back" in caplog.text
+
+
+@pytest.mark.parametrize("disguise", ["a few rows", "another column, with the first beside it"])
+def test_the_statement_adds_up_all_that_the_budget_was_checked_against(job, disguise):
+    job("tickets", table(TICKETS)).preview()
+    again = DISGUISES[disguise](table(TICKETS))[: 3 if disguise == "a few rows" else None]
+    (again := job("other", again, rewriter="nearest", epsilon=8, budget=16)).run()
+    assert "<b>ε = 16</b>" in again.report(share=True).read_text()
 
 
 def test_long_ids_show_the_same_records_under_other_texts(job):
@@ -134,14 +177,15 @@ def count_records(job):
 
 
 @pytest.mark.parametrize(
-    ("name", "column", "dropped"), [("7", "viewer", 0), ("ana@example.org", "viewer", 1)]
+    ("name", "later", "dropped"),
+    [("7", "7", 0), ("ana@example.org", "ana@example.org", 1), ("Ana@x.org", "ana@x.org", 1)],
 )
 def test_a_forgotten_person_stays_out_of_other_corpora_if_their_name_shows_who_they_are(
-    job, name, column, dropped
+    job, name, later, dropped
 ):
     tickets = table(TICKETS[:3], customer=[name, "8", "9"])
     job("tickets", tickets, "customer", rewriter="proxy").forget(persons=[name])
-    films = job("films", table(FILMS[:3], **{column: [name, "8", "9"]}), column, rewriter="proxy")
+    films = job("films", table(FILMS[:3], viewer=[later, "8", "9"]), "viewer", rewriter="proxy")
     assert count_records(films) == 3 - dropped
 
 
@@ -152,6 +196,37 @@ def test_a_job_asks_whether_a_namesake_is_the_forgotten_person(job):
     with pytest.raises(InputError, match="forget --person"):
         later.preview()
     assert (later.forget(persons=[7]), count_records(later)) == (1, 2)
+
+
+def in_folder(project, name, records, person=""):
+    """A job on a file that has a default ledger to itself."""
+    (path := project.folder / name / "data.csv").parent.mkdir()
+    records.to_csv(path, index=False)
+    data = {"public": project.folder / "public.csv", "person": person}
+    privacy = {"pii": "off", "rewriter": "synthetic" if person else "nearest", "epsilon": 8}
+    return Project(path, path.with_name("run"), task=TASK, data=data, privacy=privacy)
+
+
+def test_a_file_that_is_moved_away_from_its_ledger_gets_no_fresh_budget(project):
+    in_folder(project, "downloads", table(TICKETS)).preview()
+    assert len(shown(in_folder(project, "films", table([*FILMS, TICKETS[0]])))) == len(FILMS)
+    with pytest.raises(InputError, match=r"another ledger.*downloads"):
+        in_folder(project, "work", table(TICKETS)).preview()
+
+
+@pytest.mark.parametrize("forgotten", [False, True])
+def test_nor_do_the_same_persons_in_another_folder(project, forgotten):
+    january = in_folder(project, "january", table(TICKETS[:3], customer=[7, 8, 9]), "customer")
+    with january._open() as job:
+        pipeline.reconcile(job)
+        pipeline.ingest(job)
+        if not forgotten:
+            job.account.charge("a", job.store.records.all(), job.settings.guarantee)
+    if forgotten:
+        january.forget(persons=[7])
+    february = in_folder(project, "february", table(FILMS[:3], client_no=[5, 6, 7]), "client_no")
+    with pytest.raises(InputError, match=r"persons,? have been \w+ in another ledger.*january"):
+        february.preview()
 
 
 def test_another_ledger_knows_short_and_edited_records(project, monkeypatch):

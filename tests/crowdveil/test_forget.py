@@ -8,6 +8,7 @@ import json
 import shutil
 import zipfile
 
+import pandas as pd
 import pytest
 
 from corpus import write_rows
@@ -119,10 +120,14 @@ def test_forget_takes_the_text_out_of_the_inbox_and_keeps_its_votes(project, sec
     assert project("run").status == 0
     (copies := project.run_dir / "earlier-2026-01-01-x" / "inbox").mkdir(parents=True)
     (copies / "studio.json").write_text(json.dumps([{"data": {"text": secret}}]))
+    write_rows(copies / "votes.parquet", columns, parquet := votes("parquet"))
     (copies / "page.html").write_text(f"<p>{html.escape(secret)}</p>")
     shutil.copy(inbox / "a.csv", project.run_dir / "my copy.csv")
     assert project("forget", "gone").status == 0
     assert_no_trace(project.run_dir)
+    assert pd.read_parquet(copies / "votes.parquet").to_dict("records") == [
+        row | {"text": "[forgotten]"} if "zorvex" in row["text"] else row for row in parquet
+    ]
     assert (project("run").status, len(project.labels())) == (0, 5)
     with project.store() as store:
         assert len(store.votes.all()) == 7 * 6
@@ -232,6 +237,15 @@ def test_after_renumbering_the_forgotten_record_stays_out_and_no_other(project, 
     for _ in range(2):
         assert project("preview").status == 0
         assert stored_texts(project) == sorted(set(later) - {secret})
+
+
+def test_a_short_forgotten_text_stays_out_when_it_is_tidied_and_renumbered(project):
+    texts = ["I have HIV!", *(text for _, text, _ in project.records[:4])]
+    renumber(project, texts)
+    project("forget", "1")
+    renumber(project, [*texts[1:], "i have hiv"])
+    project("preview")
+    assert stored_texts(project) == sorted(texts[1:])
 
 
 def test_after_renumbering_as_many_copies_of_a_short_text_are_read_as_stayed(project):

@@ -4,7 +4,9 @@ import pandas as pd
 import pytest
 
 from corpus import InputError
-from crowdveil import Project
+from crowdveil import Project, pipeline
+from crowdveil.job import open_job
+from crowdveil.settings import load_settings
 
 
 def add_column(project, name, values):
@@ -13,13 +15,20 @@ def add_column(project, name, values):
     return project
 
 
-@pytest.mark.parametrize("command", ["run", "preview"])
+@pytest.mark.parametrize("command", ["run", "preview", "run --dry-run", "schedule --cron @daily"])
 def test_a_column_of_persons_stops_the_first_draw_until_person_is_written(project, command):
-    result = add_column(project.nearest(), "Kunde", ["K1001", "K1002"])(command)
+    result = add_column(project.nearest(), "Kunde", ["K1001", "K1002"])(*command.split())
     assert (result.status, project.charges(), project.outbox()) == (2, 0, [])
     assert 'person = "Kunde"' in result.err and 'person = ""' in result.err
     assert "K100" not in result.err
     assert project.set(data={"person": ""})("run").status == 3
+
+
+def test_it_stops_the_stages_themselves_since_the_data_may_change_under_a_schedule(project):
+    settings = load_settings(add_column(project.nearest(), "uid", [7, 8]).file)
+    with open_job(settings) as job, pytest.raises(InputError, match='person = "uid"'):
+        pipeline.advance(job)
+    assert project.charges() == 0
 
 
 @pytest.mark.parametrize("data", [{}, {"person": None}])

@@ -1,13 +1,16 @@
 """What the ledger charges to each record and person."""
 
 import math
+import random
 from dataclasses import replace
 from itertools import permutations
 
 import pytest
 
 from corpus import InputError
+from corpus.records import Record
 from crowdveil.store.ledger import Budget, Corpus, Ledger, Spend, Subject
+from crowdveil.store.ledger.identity import kind_of_person
 from dprewrite import Guarantee
 
 LOCAL = Guarantee(1, 0, model="local", relation="replace")
@@ -111,17 +114,47 @@ def test_the_most_spent_by_persons_and_records_is_converted_for_a_record(ledger)
     assert (spent.epsilon, spent.unit) == (2, "record")
 
 
+def export(name, column, persons):
+    """One record for each person. No two exports share a text or an id."""
+    records = [Record(f"{name}{n}", f"{name} {n}", person=str(p)) for n, p in enumerate(persons)]
+    subjects = [Subject(r.text, f"{name}:1", r.id, r.person) for r in records]
+    return subjects, Corpus(records, [name], "id", kind_of_person(column))
+
+
+def scattered(seed, below=100_000):
+    return random.Random(seed).sample(range(below), 30)
+
+
 @pytest.mark.parametrize(
-    ("person", "column", "pays"),
-    [("17", "customer", True), ("17", "patient", False), ("ana@example.org", "patient", True)],
+    ("before", "column", "after", "paying"),
+    [
+        ([17], "Cust No", [17, 18], 1),
+        ([17], "user_id", [17, 18], 1),
+        (["0017"], "customer", [17, 18], 1),
+        (["Ana@Example.org"], "patient", ["ana@example.org", 18], 1),
+        (["C-0042"], "Kunde", ["C-0042", "C-0043"], 1),
+        (scattered(0), "Kunde", [*scattered(0)[:15], *scattered(1)], 15),
+        (range(50), "patient", range(30), 0),
+        (range(0, 500, 10), "patient", range(0, 300, 10), 0),
+        (scattered(0, below=90), "patient", scattered(1, below=90), 0),
+    ],
 )
-def test_a_person_pays_in_another_corpus_unless_only_a_number_links_them(
-    ledger, person, column, pays
+def test_a_person_pays_in_another_corpus_unless_chance_explains_their_number(
+    ledger, before, column, after, paying
 ):
-    january, other = Corpus([], ["january"], "id", "customer"), Corpus([], ["other"], "id", column)
-    ledger.charge("a", [Subject("x", "f:1", "1", person)], january, PERSON, AMPLE)
-    later = [Subject("y", "g:1", "2", person), Subject("z", "g:2", "1", "18")]
-    assert ledger.affordable(later, other, PERSON, Budget(1, 0.1)) == [not pays, True]
+    ledger.charge("a", *export("january", "customer", before), PERSON, AMPLE)
+    can_pay = ledger.affordable(*export("later", column, after), PERSON, Budget(1, 0.1))
+    assert can_pay.count(False) == paying
+
+
+@pytest.mark.parametrize(("ids", "spent"), [(scattered(0), 1), (range(30), 0)])
+def test_scattered_ids_show_the_same_records_under_other_texts(ledger, ids, spent):
+    def data(name):
+        records = [Record(str(id), name) for id in ids]
+        return [Subject(name, "f:1", r.id) for r in records], Corpus(records, [name], "id")
+
+    ledger.charge("a", *data("subject"), LOCAL, AMPLE)
+    assert ledger.spent(*data("body")).epsilon == spent
 
 
 def test_a_telling_id_is_followed_into_another_corpus(ledger):

@@ -7,10 +7,10 @@ from itertools import compress
 
 from corpus import CrowdveilError, Encoder, InputError
 from crowdveil.inputs import Inputs
-from crowdveil.persons import refuse_split_numbers
+from crowdveil.persons import refuse_split_numbers, refuse_unnamed_persons
 from crowdveil.rewriters import Draw, Material
 from crowdveil.settings import Settings
-from crowdveil.stages.draw import selection
+from crowdveil.stages.draw import consent, selection
 from crowdveil.stages.draw.charge import store_and_charge
 from crowdveil.stages.records.redact import PiiRemoval
 from crowdveil.store import NewRelease, Store, StoredRecord
@@ -29,6 +29,9 @@ def draw_what_is_due(
     pii: PiiRemoval,
     encoder: Encoder,
 ) -> None:
+    if consent.is_first_paid_draw(store, settings):  # a schedule comes here without `Project`
+        can_protect = settings.privacy.protects_persons
+        refuse_unnamed_persons(inputs.unnamed_persons(), can_protect=can_protect)
     _keep_controls(store, settings, inputs)
     if records := _within_budget(store, settings, account, selection.due(store, settings)):
         if settings.data.public and settings.guarantee is not None:

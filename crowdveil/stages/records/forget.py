@@ -19,6 +19,7 @@ from crowdveil.stages.records.forgotten import person_of
 from crowdveil.stages.rounds.exchange import withdraw
 from crowdveil.store import Store, StoredRecord
 from crowdveil.store.account import Account
+from crowdveil.store.ledger.erasures import is_forgotten
 
 logger = logging.getLogger(__name__)
 
@@ -135,6 +136,6 @@ def _was_forgotten(
     id_column = account.store.id_column
     with account.open() as ledger:
         if column == "person":
-            return bool(forgotten.under_any_spelling(ledger.erasures.finder())("person", name))
+            return is_forgotten(ledger.erasures.finder(), name)
         own = ledger.corpora.match(account.corpus(records, id_column)).possible
         return bool(ledger.erasures.finder(own)("id", id_column, name))

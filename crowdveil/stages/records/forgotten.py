@@ -14,14 +14,14 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from crowdveil.persons import plain, spellings
+from crowdveil.persons import folded, plain, spellings
 from crowdveil.store import StoredRecord
 from crowdveil.store.ledger import Corpus, Ledger
 from crowdveil.store.ledger.corpora import Row
-from crowdveil.store.ledger.erasures import UNDATED, Erasure, Find, Name
-from crowdveil.store.ledger.identity import is_serial, is_telling, wording
+from crowdveil.store.ledger.erasures import UNDATED, Erasure, Find, Name, has_namesake, is_forgotten
+from crowdveil.store.ledger.identity import is_telling, wording
 
-_NAMING_A_PERSON = ("person", "person in", "own text", "spared person")
+_NAMING_A_PERSON = ("own text", "spared person")
 
 
 class Screening(NamedTuple):
@@ -39,8 +39,12 @@ def erasures(
     """`corpus` holds the records that stay. Texts are noted too, since names can change."""
     column = corpus.id_column
     yield from (Erasure(("id", column, id)) for id in ids)
-    for name in map(plain, persons):
-        yield from (Erasure(("person", name)), Erasure(("person in", corpus.person_column, name)))
+    lookalikes = {folded(record.person) for record in corpus.records if record.person}
+    for name in persons:
+        yield Erasure(("person", plain(name)))
+        yield Erasure(("person in", corpus.person_column, folded(name)))
+        if folded(name) not in lookalikes:
+            yield Erasure(("folded person", folded(name)))
     texts, wordings = {r.text for r in gone}, {wording(r.text) for r in corpus.records}
     twins = [record for record in corpus.records if record.text in texts]
     others = Counter(record.text for record in twins)
@@ -52,6 +56,8 @@ def erasures(
             yield Erasure(("wording", wording(text)))
         elif column and not others[text]:
             yield Erasure(("text and id", text, record.id))
+        if wording(text) not in wordings:
+            yield from (Erasure(("tidied", wording(text), by), position) for by in {person, None})
         if person:
             yield Erasure(("had person", text))
             yield Erasure(("own text", text, person), position, others_of_person[text, person])
@@ -76,13 +82,11 @@ def screen(ledger: Ledger, corpus: Corpus) -> Screening:
     if possible != sure:
         perhaps, also_unsure = _Judge(ledger, corpus, possible).judge()
         unsure |= also_unsure | (perhaps ^ forgotten)
-    find = under_any_spelling(ledger.erasures.finder())
+    find = ledger.erasures.finder()
     namesakes = {
         row
         for row, record in enumerate(corpus.records)
-        if (person := person_of(record))
-        and find("person", person)
-        and (not is_serial(person) or find("person in", corpus.person_column, person))
+        if record.person and has_namesake(find, record.person, corpus.person_column)
     }
     return Screening(forgotten, unsure, namesakes - forgotten)
 
@@ -93,8 +97,8 @@ class _Judge:
     def __init__(self, ledger: Ledger, corpus: Corpus, numbers: Collection[int]) -> None:
         self._ledger, self._numbers = ledger, numbers
         self._records, self._column = corpus.records, corpus.id_column
-        self._find = under_any_spelling(ledger.erasures.finder(numbers))
-        self._find_anywhere = under_any_spelling(ledger.erasures.finder())
+        self._find = _under_any_spelling(ledger.erasures.finder(numbers))
+        self._find_anywhere = ledger.erasures.finder()
         self._count_moved = cache(self._units_with_new_ids)
 
     def judge(self) -> tuple[set[int], set[int]]:
@@ -119,7 +123,7 @@ class _Judge:
         if person is None:
             return False
         find = self._find_anywhere if "@" in person or is_telling(person) else self._find
-        return bool(find("person", person))
+        return is_forgotten(find, person)
 
     def _has_forgotten_text(self, record: Row) -> bool:
         """Whether the text alone shows it. If it does not, the record may yet be `_surplus`."""
@@ -182,10 +186,9 @@ class _Judge:
         return set(rows) - left
 
     def _of_own_text(self, record: Row) -> list[Erasure]:
-        """The erasures of records with this text, and with this person if it has one."""
-        if record.person:
-            return self._find("own text", record.text, record.person)
-        return self._find("text", record.text)
+        """The erasures of records with this text or wording, and with this person if it has one."""
+        name = ("own text", record.text, record.person) if record.person else ("text", record.text)
+        return self._find(*name) or self._find("tidied", wording(record.text), person_of(record))
 
     def _was_spared(self, record: Row) -> bool:
         """Whether it shared a forgotten record's text, and was not forgotten itself."""
@@ -198,7 +201,7 @@ class _Judge:
         return self._ledger.erasures.last_stayed(self._numbers, *name)
 
 
-def under_any_spelling(find: Find) -> Find:
+def _under_any_spelling(find: Find) -> Find:
     """As `find`, but an erasure that names a person is found however their number was spelt."""
 
     def found(*name: str | None) -> list[Erasure]:

@@ -32,6 +32,10 @@ logger = logging.getLogger(__name__)
 PLACEHOLDER = b"[forgotten]"
 _PIECE = re.compile(r"[A-Za-z0-9]+|[\s\x00-\x1f\x7f-\x9f]+|\S")
 _HEADERS = {"item", "text", "worker", "label", "key", "id"}
+_UNREADABLE = (
+    *(OSError, EOFError, RuntimeError, ValueError, ImportError),
+    *(zipfile.BadZipFile, zlib.error),
+)
 _WHOLE_CELL = rb"""(?<=")'*%b(?=")|(?<=>)'*%b(?=<)|(?<![^,;\t\n])'*%b(?![^,;\t\r\n])"""
 """Between quotes, tags or separators, after any apostrophe that keeps it from being a formula."""
 
@@ -54,12 +58,14 @@ class TextEraser:
                 content = path.read_bytes()
                 if (cleaned := self._clean(content)) != content:
                     _rewrite(path, cleaned)
-            except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
+            except _UNREADABLE:
                 logger.warning("%s cannot be opened. If it quotes these records, delete it.", path)
 
     def _clean(self, content: bytes) -> bytes:
         if content.startswith(b"PK\3\4"):
             return self._clean_archive(content)
+        if content.startswith(b"PAR1") and content.endswith(b"PAR1"):
+            return self._clean_parquet(content)
         if content.startswith(b"\x1f\x8b"):
             cleaned = self._clean(plain := gzip.decompress(content))
             return content if cleaned == plain else gzip.compress(cleaned)
@@ -83,6 +89,22 @@ class TextEraser:
         with zipfile.ZipFile(written := io.BytesIO(), "w") as archive:
             for member, inner in cleaned:
                 archive.writestr(member, inner)
+        return written.getvalue()
+
+    def _clean_parquet(self, content: bytes) -> bytes:
+        from pyarrow import Table, parquet
+
+        def clean(value: object) -> object:
+            if isinstance(value, dict):
+                return {key: clean(inner) for key, inner in value.items()}
+            if isinstance(value, list | tuple):
+                return type(value)(map(clean, value))
+            return self._clean(value.encode()).decode() if isinstance(value, str) else value
+
+        table = parquet.ParquetFile(io.BytesIO(content)).read()
+        if (cleaned := clean(columns := table.to_pydict())) == columns:
+            return content
+        parquet.write_table(Table.from_pydict(cleaned, table.schema), written := io.BytesIO())
         return written.getvalue()
 
     @cached_property

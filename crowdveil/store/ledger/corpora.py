@@ -19,13 +19,14 @@ neighbours. Whoever needs the answer then either stops where the two differ, or 
 
 import hashlib
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain, product
 from typing import NamedTuple
 
 from corpus.records import Record
 from crowdveil.persons import plain
-from crowdveil.store.ledger.identity import is_long_number, is_telling, sketch, wording
+from crowdveil.store.ledger.identity import is_long_number, is_telling, passage, sketch, wording
 from crowdveil.store.ledger.part import LedgerPart
 from crowdveil.store.rows import StoredRecord
 
@@ -35,6 +36,8 @@ BY_CHANCE = 2
 """So many shared texts show nothing, however few the records are."""
 POSSIBLE_SHARE, SURE_SHARE = 1 / 5, 1 / 3
 """How many texts must be shared, as a share of those of the smaller side."""
+EDITED_SHARE = 2 / 5
+"""The same for passages. By chance, texts from one template share at most 1/e of those."""
 
 Row = Record | StoredRecord
 
@@ -48,6 +51,9 @@ class Corpus:
     """Data that has had one of these names before is the same corpus, whatever it holds."""
     id_column: str | None = None
     person_column: str | None = None
+    """As `kind_of_person` gives it."""
+    other_texts: Callable[[], Iterable[str]] = tuple
+    """Gives the cells of the table's other columns, one of which an earlier job may have read."""
 
 
 class Matches(NamedTuple):
@@ -84,11 +90,8 @@ class Corpora(LedgerPart):
             sketches = {(c, t.sketch) for t in part for c in holders[t.sketch_and_id]}
             shared = Counter(c for text in texts for c in holders[text])
             shared |= Counter(c for c, _ in sketches)
-            return {c for t in part for c in holders[t.telling_text_and_id]} | {
-                c
-                for c, n in shared.items()
-                if n > max(by_chance, share * min(len(texts), sizes[c]))
-            }
+            by_one = {c for t in part for c in holders[t.telling_text_and_id]}
+            return by_one | _with_share(shared, share, len(texts), sizes, by_chance)
 
         first, second = _halves(corpus, whole)
         sure = named | (matched(first, SURE_SHARE) & matched(second, SURE_SHARE))
@@ -96,11 +99,35 @@ class Corpora(LedgerPart):
         by_chance = min(BY_CHANCE, len({traces.text for traces in whole}) - 1)
         possible = matched(whole, POSSIBLE_SHARE, by_chance)
         possible |= matched(first, POSSIBLE_SHARE) | matched(second, POSSIBLE_SHARE)
+        beside = {self._hash("wording", wording(text)) for text in corpus.other_texts()}
+        shared = Counter(chain(*self._numbers("traces", beside).values()))
+        possible |= _with_share(shared, POSSIBLE_SHARE, len(whole), sizes)
+        possible.update(*self._numbers("traces", self._names(corpus, "possibly")).values())
         return Matches(sure, sure | possible)
 
-    def enter(self, corpus: Corpus, sure: Collection[int]) -> int:
+    def edited(self, corpus: Corpus) -> set[int]:
+        """The corpora whose records are here with new texts and new ids both.
+
+        Their passages show that of the data as a whole, but not which record is which.
+        """
+        sizes = dict(self._db.execute("SELECT id, texts FROM corpora"))
+        if not sizes:
+            return set()
+        passages = self._passages(corpus)
+        by_passage = self._numbers("traces", passages)
+        met = {key: self._traces(passages[key]) for key in by_passage}
+        holders = self._numbers("traces", (key for traces in met.values() for key in traces[:3]))
+        shared = Counter(
+            number
+            for key, traces in met.items()
+            for number in by_passage[key] - holders[traces.text]
+            if not (corpus.id_column and number in holders[traces.sketch_and_id])
+        )
+        return _with_share(shared, EDITED_SHARE, len(corpus.records), sizes)
+
+    def enter(self, corpus: Corpus, matches: Matches) -> int:
         """Keep this data's traces, and give its number. The corpora that it joins become one."""
-        known = sorted(set(sure) - {EVERY_CORPUS})
+        known = sorted(matches.sure - {EVERY_CORPUS})
         if not known:
             known = self._column("INSERT INTO corpora (texts) VALUES (0) RETURNING id")
         number, *others = known
@@ -112,18 +139,29 @@ class Corpora(LedgerPart):
         every = [self._traces(record) for record in corpus.records]
         copies = Counter(traces.text for traces in every)
         keys = {*self._names(corpus), *copies, *(traces.sketch_and_id for traces in every)}
+        keys.update(self._passages(corpus))
         # A formula that many records repeat could have the same id in another corpus by chance.
         keys |= {traces.telling_text_and_id for traces in every if copies[traces.text] == 1}
-        self._db.executemany(
-            "INSERT OR IGNORE INTO traces VALUES (?, ?)",
-            ((key, number) for key in sorted(filter(None, keys))),
-        )
+        rows = [(key, number) for key in sorted(filter(None, keys))]
+        # What made a corpus possible may be out of sight later, as the other columns are.
+        rows += product(self._names(corpus, "possibly"), matches.possible - matches.sure)
+        self._db.executemany("INSERT OR IGNORE INTO traces VALUES (?, ?)", rows)
         query = "UPDATE corpora SET texts = max(texts, ?) WHERE id = ?"
         self._db.execute(query, (len(copies), number))
         return number
 
-    def _names(self, corpus: Corpus) -> Iterator[str]:
-        return (self._hash("name", name) for name in corpus.names)
+    def _names(self, corpus: Corpus, kind: str = "name") -> list[str]:
+        return [self._hash(kind, name) for name in corpus.names]
+
+    def _passages(self, corpus: Corpus) -> dict[str, Row]:
+        """Records by the hash of their passage of five words, if no other has it."""
+        found = [(passage(record.text, 5), record) for record in corpus.records]
+        copies = Counter(run for run, _ in found)
+        return {
+            self._hash("passage", run.decode()): record
+            for run, record in found
+            if copies[run] == 1 and run.count(b" ") == 4
+        }
 
     def _traces(self, record: Row) -> _Traces:
         text = wording(record.text)
@@ -135,6 +173,13 @@ class Corpora(LedgerPart):
             self._hash("sketch", summary, record.id),
             summary,
         )
+
+
+def _with_share(
+    shared: Counter[int], share: float, size: int, sizes: dict[int, int], by_chance: int = BY_CHANCE
+) -> set[int]:
+    """The corpora that have more than this share of the smaller side in common with the data."""
+    return {c for c, n in shared.items() if n > max(by_chance, share * min(size, sizes[c]))}
 
 
 def _halves(corpus: Corpus, whole: Sequence[_Traces]) -> tuple[list[_Traces], list[_Traces]]:

@@ -109,7 +109,8 @@ class Ledger(Database):
     def total(self, corpus: Corpus, budget: Budget | None = None) -> Spend:
         """All the corpus's releases together, as if one record had been in each."""
         with self.transaction():
-            history = self.charges.of_corpus(corpus, self.corpora.match(corpus).sure)
+            own = self.corpora.match(corpus).possible | self.corpora.edited(corpus)
+            history = self.charges.of_corpus(corpus, own)
         return most_spent([history], budget)
 
     def affordable(
@@ -152,22 +153,25 @@ class Ledger(Database):
         with self.transaction():
             if self.knows(release):
                 return
-            sure, possible = self.corpora.match(corpus)
-            self._require(self.charges.histories(subjects, corpus, possible), guarantee, budget)
-            number, is_limited = self.corpora.enter(corpus, sure), math.isfinite(budget.epsilon)
+            matches, edited = self.corpora.match(corpus), self.corpora.edited(corpus)
+            histories = self.charges.histories(subjects, corpus, matches.possible, edited)
+            self._require(histories, guarantee, budget)
+            number, is_limited = self.corpora.enter(corpus, matches), math.isfinite(budget.epsilon)
             self.charges.add(release, subjects, guarantee, corpus, number, within_budget=is_limited)
 
     def forget(self, corpus: Corpus, erasures: Iterable[Erasure], stayed: Iterable[Name]) -> None:
         with self.transaction():
-            number = self.corpora.enter(corpus, self.corpora.match(corpus).sure)
+            number = self.corpora.enter(corpus, self.corpora.match(corpus))
             self.erasures.add(erasures, stayed, number)
 
     def _histories(
         self, subjects: Sequence[Subject], corpus: Corpus, *, texts_elsewhere: bool = True
     ) -> list[History]:
         with self.transaction():
-            own = self.corpora.match(corpus).possible
-            return self.charges.histories(subjects, corpus, own, texts_elsewhere=texts_elsewhere)
+            own, edited = self.corpora.match(corpus).possible, self.corpora.edited(corpus)
+            return self.charges.histories(
+                subjects, corpus, own, edited, texts_elsewhere=texts_elsewhere
+            )
 
     def _require(
         self, histories: Sequence[History], guarantee: Guarantee | None, budget: Budget

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
+from crowdveil.persons import folded, spellings
+from crowdveil.store.ledger.identity import is_serial
 from crowdveil.store.ledger.part import LedgerPart
 
 Name = tuple[str | None, ...]
@@ -28,6 +30,18 @@ UNDATED = 1
 
 Find = Callable[..., list[Erasure]]
 """From a name, such as ("person", "ana"), to its erasures."""
+
+
+def is_forgotten(find: Find, person: str) -> bool:
+    """Under this name, or under one that an export may have turned into it."""
+    spelt = any(find("person", name) for name in spellings(person))
+    return spelt or bool(find("folded person", folded(person)))
+
+
+def has_namesake(find: Find, person: str, kind: str | None) -> bool:
+    """Whether someone was forgotten who may be this person, in whichever corpus."""
+    name = folded(person)
+    return is_forgotten(find, person) and bool(not is_serial(name) or find("person in", kind, name))
 
 
 class Erasures(LedgerPart):

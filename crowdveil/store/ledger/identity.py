@@ -4,10 +4,12 @@ import re
 import unicodedata
 import zlib
 
+from corpus.columns.names import ID_WORDS, words
+
 _TWENTY_LETTERS = re.compile(r"(?:[\W_]*+[^\W_]){20}")
-_SERIAL = re.compile(r"[^\d@]*\d{1,6}")
 _WORD = re.compile(r"[^\W\d_]+")
 _NOT_WORDING = re.compile(r"[\W_]+")
+_ANYONE = re.compile(r"cust|client|user|account|member|person|contact|requester|uid|pid")
 
 
 def wording(text: str) -> str:
@@ -21,8 +23,17 @@ def is_telling(text: str) -> bool:
 
 
 def is_serial(person: str) -> bool:
-    """Whether this is a number such as 17 or C-0042, which every system hands out afresh."""
-    return bool(_SERIAL.fullmatch(person))
+    """Whether this is a number such as 17, which every system hands out afresh."""
+    return person.isdecimal() and not is_long_number(person)
+
+
+def kind_of_person(column: str) -> str:
+    """What a column's name says of its persons, such that renaming it seldom changes that.
+
+    `Patient No` and `patient_id` are of one kind, and so are `customer`, `client` and `user_id`.
+    """
+    name = "".join(word for word in words(column) if word not in ID_WORDS)
+    return "anyone" if not name or _ANYONE.search(name) else name[:4]
 
 
 def is_long_number(id: str) -> bool:
@@ -33,9 +44,13 @@ def is_long_number(id: str) -> bool:
 def sketch(text: str) -> int:
     """A number that an edit most likely leaves as it is, and is too short to give a word away.
 
-    It comes from the least hash of any three words in a row. Two texts agree on that with a chance
-    equal to the share of such runs that they have in common.
+    Two texts agree on it with a chance equal to the share of three-word runs that they both have.
     """
-    words = " ".join(_WORD.findall(text.casefold())).encode().split()
-    runs = map(b" ".join, zip(words, words[1:], words[2:], strict=False))
-    return min(map(zlib.crc32, runs), default=zlib.crc32(b" ".join(words))) % 2**16
+    return zlib.crc32(passage(text, 3)) % 2**16
+
+
+def passage(text: str, length: int) -> bytes:
+    """Of its runs of so many words, the one with the least hash. A shorter text is one run."""
+    found = " ".join(_WORD.findall(text.casefold())).encode().split()
+    runs = map(b" ".join, zip(*(found[start:] for start in range(length)), strict=False))
+    return min(runs, key=zlib.crc32, default=b" ".join(found))

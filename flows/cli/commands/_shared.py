@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from crowdveil import Project
+    from flows.cli.terminal_project import TerminalProject
 
 WAITING = 3
 
@@ -19,7 +19,7 @@ project_argument = click.argument(
 )
 
 
-def open_project(path: Path, *, yes: bool = False) -> "Project":
+def open_project(path: Path, *, yes: bool = False) -> "TerminalProject":
     from flows.cli.terminal_project import TerminalProject
 
     project = TerminalProject.open(path)

@@ -7,7 +7,7 @@ from zoneinfo import available_timezones
 
 import click
 
-from flows.cli.commands._shared import confirm_option, project_argument
+from flows.cli.commands._shared import confirm_option, open_project, project_argument
 
 
 @click.command("schedule")
@@ -32,6 +32,7 @@ def command(project_file: Path, cron: str, timezone: str, confirm_production: bo
             f"{project.file}: a schedule tells new records from old by their ids. "
             "Give the data file an id column, and name it in data.id."
         )
+    open_project(project_file, yes=True).announce_first_draw()
     if os.environ.get("PREFECT_API_URL"):
         logging.getLogger(__name__).warning(
             "The server in PREFECT_API_URL can run code on this machine while the schedule is "
