@@ -115,7 +115,7 @@ class Corpora(LedgerPart):
             return set()
         passages = self._passages(corpus)
         by_passage = self._numbers("traces", passages)
-        met = {key: self._traces(passages[key]) for key in by_passage}
+        met = {key: self._traces(row) for key, row in passages.items() if key in by_passage}
         holders = self._numbers("traces", (key for traces in met.values() for key in traces[:3]))
         shared = Counter(
             number
