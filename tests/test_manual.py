@@ -4,6 +4,7 @@ import re
 import shlex
 import tomllib
 from collections import Counter
+from importlib import import_module
 from pathlib import Path
 from statistics import mean
 
@@ -148,6 +149,14 @@ def test_every_key_exists(page):
         for name, value in tomllib.loads(block).items():
             keys = [f"{name}.{key}" for key in value] if isinstance(value, dict) else [name]
             assert set(keys) <= set(known_keys(Settings))
+
+
+@pytest.mark.slow
+def test_every_import_of_the_python_reference_works():
+    code = "".join(blocks((REFERENCE / "python.md").read_text(), "python"))
+    imports = re.findall(r"^from (\S+) import (.*)", code, re.MULTILINE)
+    names = [(module, name) for module, listed in imports for name in listed.split(", ")]
+    assert names and [pair for pair in names if not hasattr(import_module(pair[0]), pair[1])] == []
 
 
 def sections(name):
