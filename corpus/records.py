@@ -212,11 +212,10 @@ def stream_records(
     text: Sequence[str] | None,
     id: str | None,
     usual_text: Sequence[str] = ("text",),
-    usual_id: str | None = None,
 ) -> Iterator[tuple[int, Record]]:
     """Each record with its row's number, in constant memory, so repeated ids pass unnoticed.
 
-    The usual columns serve where none is named and the table has them, and else "text" and "id".
+    Where no column is named, `usual_text` serves if the table has it, and else "text" and "id".
     A table's only column does not serve: it may hold ids, or its heading may be the first record.
     """
     count = 0
@@ -225,7 +224,7 @@ def stream_records(
             texts = [table.column(name) for name in _names(text)]
         else:
             texts = _text_columns(table, list(usual_text))
-        ids = table.column(id) if id else table.find(usual_id or "id") or table.find("id")
+        ids = table.column(id) if id else table.find("id")
         for row in table:
             count += 1
             name = row.text(ids).strip() if ids else str(count)

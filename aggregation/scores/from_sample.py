@@ -71,18 +71,15 @@ class Threshold:
     """Whether the sample proves the accuracy that was wanted. If not, it only suggests it."""
 
 
-def proportion(hits: int, trials: int, level: float = LEVEL) -> Interval:
+def proportion(hits: int, trials: int) -> Interval:
     """Clopper and Pearson's exact interval. With no trials, the value is 0 and nothing is known."""
-    low = betaincinv(hits, trials - hits + 1, (1 - level) / 2) if hits else 0.0
-    high = betaincinv(hits + 1, trials - hits, (1 + level) / 2) if hits < trials else 1.0
+    low = betaincinv(hits, trials - hits + 1, (1 - LEVEL) / 2) if hits else 0.0
+    high = betaincinv(hits + 1, trials - hits, (1 + LEVEL) / 2) if hits < trials else 1.0
     return Interval(hits / max(trials, 1), float(low), float(high))
 
 
 def rate(
-    hits: np.ndarray,
-    trials: np.ndarray | None = None,
-    level: float = LEVEL,
-    remainder: Remainder | None = None,
+    hits: np.ndarray, trials: np.ndarray | None = None, remainder: Remainder | None = None
 ) -> Interval:
     """The share of `hits` among the rows that are `trials`, which by default are all.
 
@@ -91,7 +88,7 @@ def rate(
     """
     trials = np.ones_like(hits) if trials is None else trials
     if remainder is None:
-        return proportion(int(hits.sum()), int(trials.sum()), level)
+        return proportion(int(hits.sum()), int(trials.sum()))
     kinds = np.stack([hits, trials & ~hits, ~trials], axis=1)
     sampled, known = (part.sum(axis=0) for part in np.split(kinds, [remainder.sampled]))
     generator = np.random.default_rng(0)
@@ -105,24 +102,21 @@ def rate(
         return float(np.quantile(share(known + unseen, round(quantile)), quantile))
 
     value = float(share(known + remainder.weight * sampled, 0))
-    low, high = bound((0, 1, 0), (1 - level) / 2), bound((1, 0, 0), (1 + level) / 2)
+    low, high = bound((0, 1, 0), (1 - LEVEL) / 2), bound((1, 0, 0), (1 + LEVEL) / 2)
     return Interval(value, min(low, value), max(high, value))
 
 
-def class_f1(
-    said: np.ndarray, were: np.ndarray, level: float, remainder: Remainder | None = None
-) -> Interval:
+def class_f1(said: np.ndarray, were: np.ndarray, remainder: Remainder | None = None) -> Interval:
     """F1 is 2J / (1 + J), where J is the share of hits among records said or known to be of the
     class. Hits are binomial among those, so the exact interval carries over.
     """
-    share = rate(said & were, said | were, level, remainder)
+    share = rate(said & were, said | were, remainder)
     return Interval(*(2 * j / (1 + j) for j in (share.value, share.low, share.high)))
 
 
 def macro_f1(
     predicted: np.ndarray,
     truth: np.ndarray,
-    level: float,
     classes: int | None = None,
     remainder: Remainder | None = None,
 ) -> Interval:
@@ -155,7 +149,7 @@ def macro_f1(
     denominator = np.maximum(mentions + 2 * extra, 1e-9)
     lows = np.sum(numerator / denominator, axis=1) / count
     highs = (np.sum((numerator + 2 * extra) / denominator, axis=1) + count - len(seen)) / count
-    low, high = np.quantile(lows, (1 - level) / 2), np.quantile(highs, (1 + level) / 2)
+    low, high = np.quantile(lows, (1 - LEVEL) / 2), np.quantile(highs, (1 + LEVEL) / 2)
     return Interval(value, min(float(low), value), max(float(high), value))
 
 
@@ -163,18 +157,17 @@ def headline_f1(
     predicted: np.ndarray,
     truth: np.ndarray,
     target: int | None,
-    level: float = LEVEL,
     classes: int | None = None,
     remainder: Remainder | None = None,
 ) -> Interval:
     """The target's F1 or, without one, the macro-F1."""
     if target is None:
-        return macro_f1(predicted, truth, level, classes, remainder)
-    return class_f1(predicted == target, truth == target, level, remainder)
+        return macro_f1(predicted, truth, classes, remainder)
+    return class_f1(predicted == target, truth == target, remainder)
 
 
 def class_quality(
-    said: np.ndarray, were: np.ndarray, level: float = LEVEL, remainder: Remainder | None = None
+    said: np.ndarray, were: np.ndarray, remainder: Remainder | None = None
 ) -> ClassQuality:
     """From whether each record was given the class, and whether it is of the class."""
     both = np.stack([were, said], axis=1)
@@ -182,10 +175,10 @@ def class_quality(
     return ClassQuality(
         sampled,
         given,
-        precision=rate(said & were, said, level, remainder),
-        recall=rate(said & were, were, level, remainder),
-        f1=class_f1(said, were, level, remainder),
-        share=rate(were, None, level, remainder),
+        precision=rate(said & were, said, remainder),
+        recall=rate(said & were, were, remainder),
+        f1=class_f1(said, were, remainder),
+        share=rate(were, None, remainder),
     )
 
 
@@ -197,23 +190,23 @@ def confusions(predicted: np.ndarray, truth: np.ndarray) -> list[tuple[int, int,
 
 
 def threshold(
-    sampled: Floats, right: np.ndarray, everyone: Floats, accuracy: float, level: float = LEVEL
+    sampled: Floats, right: np.ndarray, everyone: Floats, accuracy: float
 ) -> Threshold | None:
     """The lowest confidence from which labels reach `accuracy`; None if there is no sign of one.
 
     `sampled` holds the confidence of each sampled label, and `everyone` that of every label. The
     candidates are the deciles of `everyone`. They are tested from the top, each with an equal part
     of the risk and all that the passed tests just above it left (Wiens's fallback procedure), so
-    the chance of any false assurance is at most 1 - `level`.
+    the chance of any false assurance is at most 1 - `LEVEL`.
     """
     # Rounded down as they are shown, so that filtering on the printed value gives `covered`.
     cuts = np.unique(np.floor(np.quantile(everyone, np.arange(CUTS) / CUTS) * 1000) / 1000)[::-1]
     trials = np.array([np.sum(sampled >= cut) for cut in cuts])
     hits = np.array([np.sum(right[sampled >= cut]) for cut in cuts])
-    testable = np.flatnonzero(accuracy**trials <= 1 - level)
+    testable = np.flatnonzero(accuracy**trials <= 1 - LEVEL)
     assured, risk = [], 0.0
     for index in testable:
-        risk += (1 - level) / len(testable)
+        risk += (1 - LEVEL) / len(testable)
         if bdtrc(hits[index] - 1, trials[index], accuracy) <= risk:
             assured.append(index)
         else:
@@ -222,7 +215,7 @@ def threshold(
     if not found:
         return None
     last = found[-1]
-    measured = proportion(int(hits[last]), int(trials[last]), level)
+    measured = proportion(int(hits[last]), int(trials[last]))
     return Threshold(
         float(cuts[last]), int(np.sum(everyone >= cuts[last])), measured, bool(assured)
     )

@@ -62,7 +62,7 @@ def _compare(
     """Note whether each interval holds. `seen` and `whole` have labels, and true classes."""
     (given, were), (labels, truth) = seen, whole
     rates = precision_recall_fscore_support(truth, labels, zero_division=0)
-    macro = from_sample.macro_f1(given, were, from_sample.LEVEL, len(SHARES), remainder)
+    macro = from_sample.macro_f1(given, were, len(SHARES), remainder)
     accuracy = from_sample.rate(given == were, remainder=remainder)
     pairs = [("macro-F1", macro, rates[2].mean()), ("accuracy", accuracy, np.mean(labels == truth))]
     for k in range(len(SHARES)):

@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, ValidationInfo
 
 from corpus import InputError
+from crowdveil.digests import digest_files
 from crowdveil.settings_table import ProjectPath, SettingsTable
 from pii import Redactor
 from pii.detection.user_lists import read_phrases
@@ -60,10 +61,10 @@ class PiiSettings(SettingsTable):
     def fingerprint(self) -> str:
         """Changes with the settings, the files that they name, and the detectors themselves."""
         options = self._options()
-        options["taggers"] = [_folder_digest(folder) for folder in self.taggers]
+        options["taggers"] = [digest_files(folder) for folder in self.taggers]
         if self.model and Path(self.model).is_dir():
-            options["model"] = _folder_digest(Path(self.model))
-        code = [_folder_digest(Path(str(files("pii"))), kind) for kind in ("*.py", "*.onnx")]
+            options["model"] = digest_files(Path(self.model))
+        code = [digest_files(Path(str(files("pii"))), kind) for kind in ("*.py", "*.onnx")]
         models = [language.model for language in described().values() if language.model]
         installed = [*_LIBRARIES, *filter(find_spec, models)]
         parts = [options, code, {library: version(library) for library in installed}]
@@ -84,12 +85,3 @@ class PiiSettings(SettingsTable):
             "language": self.language,
             "key": self.key and read_key(self.key),
         }
-
-
-def _folder_digest(folder: Path, pattern: str = "*") -> str:
-    digest = hashlib.sha256()
-    for path in sorted(path for path in folder.rglob(pattern) if path.is_file()):
-        with path.open("rb") as file:
-            digest.update(path.relative_to(folder).as_posix().encode())
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()

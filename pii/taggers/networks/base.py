@@ -77,9 +77,9 @@ def by_length(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
         yield batch
 
 
-def frequent(items: Iterable[str], least: int = 2) -> list[str]:
+def frequent(items: Iterable[str]) -> list[str]:
     """Leaving the rarest out shows a model what to do with words that it has never seen."""
-    return sorted(item for item, count in Counter(items).items() if count >= least)
+    return sorted(item for item, count in Counter(items).items() if count > 1)
 
 
 class EmbeddingTable(nn.Module):

@@ -30,7 +30,7 @@ def test_the_macro_f1_interval_holds_though_the_sample_may_miss_a_class(accuracy
     given, truth = population(rng, accuracy)
     true = f1_score(truth, given, average="macro")
     samples = (rng.choice(len(truth), 60, replace=False) for _ in range(200))
-    found = [from_sample.macro_f1(given[rows], truth[rows], 0.95, 5) for rows in samples]
+    found = [from_sample.macro_f1(given[rows], truth[rows], 5) for rows in samples]
     assert np.mean([i.low <= true <= i.high for i in found]) >= 0.95
     assert np.mean([i.high - i.low for i in found]) < 0.45
 
