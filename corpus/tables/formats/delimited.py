@@ -32,10 +32,7 @@ _NO_SEPARATOR = "\ud800"
 _EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?\s*', re.IGNORECASE)
 _CODE = re.compile(r"\s*\S*\d\S*\s*")  # an id, a number or a date
 _MANY_LINES = 5
-_SEVERAL_LINES = (
-    "%s, row %d: a double quote opens a text of %d lines, and later ones may too. If each line is "
-    "a text, name the file .txt."
-)
+_SEVERAL_LINES = "%s, row %d: a double quote opens a text of %d lines, and later ones may too. %s"
 
 
 @dataclass(frozen=True)
@@ -75,9 +72,8 @@ class Layout:
                 cells, parsed = self._split(taken[0]), reader()
             else:
                 if len(taken) > 1:
-                    self._refuse_swallowing(number, taken)
-                    if self.width == 1 and not has_warned:  # nothing tells such lines from rows
-                        logger.warning(_SEVERAL_LINES, self.path, number, len(taken))
+                    if (remedy := self._check_quoted_lines(number, taken)) and not has_warned:
+                        logger.warning(_SEVERAL_LINES, self.path, number, len(taken), remedy)
                         has_warned = True
                 elif 0 < len(cells) < self.width and self._may_be_unquoted(taken[0]):
                     cells = self._split(taken[0])
@@ -105,20 +101,27 @@ class Layout:
         """Decided for each line, since a choice for the whole file would be one record's."""
         return self._is_tabbed and len(self._split(line)) == self.width
 
-    def _refuse_swallowing(self, number: int, lines: list[str]) -> None:
-        """One text that begins with a quote and a later one that ends with one look like one."""
+    def _check_quoted_lines(self, number: int, lines: list[str]) -> str | None:
+        """One text that begins with a quote and a later one that ends with one look like one.
+
+        Refuse lines that look like rows. Of those that are merely in doubt, give the remedy.
+        """
         split = [self._split(line) for line in lines if line.strip()]
         is_row = [len(cells) == self.width for cells in split]
         if self._is_tabbed:
             swallows = any(is_row[1:-1]) or (is_row[0] and is_row[-1])
         else:
             swallows = len(split[0]) >= self.width > 1 and _are_rows(split, self.width)
+            # The first line is as prose has it, such as "Hi," or "Yes, it broke".
+            if swallows and len(split) == 2 and not (self.spaced or split[0][-1][:1].strip()):
+                return "If each line is a row, remove that quote."
         if swallows:
             raise InputError(
                 f"{self.path}, row {number}: a double quote opens a text of {len(lines):,} lines, "
                 "which could also be rows of their own. If they are rows, remove that quote. If "
                 "they are one text, save the file as .xlsx or .jsonl."
             )
+        return "If each line is a text, name the file .txt." if self.width == 1 else None
 
     def _refusal(self, row: int, error: csv.Error) -> InputError:
         if "field limit" in str(error):

@@ -203,6 +203,13 @@ def test_prose_with_commas_and_line_breaks_is_one_text(save, text):
     assert record.text == text
 
 
+@pytest.mark.parametrize("text", ["Hi,\nit broke", "Hi,\n\nit broke", "Yes, it broke\nagain"])
+def test_two_lines_of_prose_in_the_first_column_are_one_text(save, caplog, text):
+    records = read_records(save("a.csv", f'text,label\n"{text}",a\nfine,b\n'))
+    assert [record.text for record in records] == [text, "fine"]
+    assert "If each line is a row, remove that quote" in caplog.text
+
+
 def test_quotes_over_many_lines_of_one_column_bring_a_warning(save, caplog):
     assert len(read_records(save("a.csv", 'text\n"a\nb\nc\nd\ne 31"\nf\n'))) == 2
     assert "row 2: a double quote opens a text of 5 lines" in caplog.text
