@@ -30,7 +30,7 @@ class HashEncoder:
 
 
 @cache
-def small_lexicon(language="en"):
+def small_lexicon(language="en", encoded_as=None):
     shares = frequencies(language)
     words = [word for word in shares if word.isalpha()][:600]
     words += [word for word in EXTRA_WORDS if word in shares]

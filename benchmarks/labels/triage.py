@@ -27,7 +27,9 @@ from corpus.files import cache_dir
 from corpus.tables.table import open_table
 from crowdveil.settings.template import VOTES
 
-TASKS = ("flights", "assistant", "emotion", "medical")
+BASIC = ("flights", "assistant", "emotion", "medical")
+HARDER = ("complaints", "commands", "issues", "strays", "german")
+TASKS = (*BASIC, *HARDER)
 BUDGET = 2500
 MAX_RUNS = 12
 

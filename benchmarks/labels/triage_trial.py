@@ -24,7 +24,8 @@ class Trial:
     """The first half of the private records is scored. No reader is fitted on that half.
 
     `path` is a JSON Lines file with `text` and `label`. The `.json` file beside it has the task's
-    `question`, its labels' `descriptions`, and how many `records` are private.
+    `question`, its labels' `descriptions`, and how many `records` are private. It may name the
+    `reader`'s encoder.
     """
 
     def __init__(self, path: Path, seed: int, records: int | None, cache: Path) -> None:
@@ -32,7 +33,7 @@ class Trial:
         self.question, self.descriptions = task["question"], task["descriptions"]
         self.labels = list(self.descriptions)
         self._random = np.random.default_rng(seed)
-        self._encode = Encoder(READER_ENCODER, cache=cache).encode
+        self._encode = Encoder(task.get("reader", READER_ENCODER), cache=cache).encode
         rows = list(read_records(path, gold="label"))
         rows = [rows[row] for row in self._random.permutation(len(rows))]
         self._texts = [row.text for row in rows]

@@ -18,7 +18,7 @@ class SyntheticRewriter(WrittenPool):
     """Shows texts that are written from the task and from noised counts of the corpus's words."""
 
     name = "synthetic"
-    shows = "texts made from the task and noised counts of the corpus's words, and any public texts"
+    shows = "texts made from the task and noised statistics of the corpus, and any public texts"
 
     def guarantee(self, *, has_public: bool, by_person: bool) -> Guarantee:
         unit = _unit(by_person)

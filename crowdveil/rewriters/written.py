@@ -46,7 +46,7 @@ class WrittenPool(PoolRewriter):
 
         texts = write_pool(
             order.task,
-            self._keywords(source).without(order.has_vetoed_word),
+            self._keywords(source),
             size=order.size,
             voted=Voted(order.voted, order.posteriors),
             taken=order.taken,

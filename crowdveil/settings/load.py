@@ -78,6 +78,8 @@ def as_written(value: Any) -> Any:
 def _explain(error: ErrorDetails) -> str:
     keys = known_keys(Settings)
     location = [str(part) for part in error["loc"]]
+    if location == ["privacy", "language_model"]:
+        return "privacy.language_model has gone. Delete that line: a job that has begun goes on."
     if error["type"] == "extra_forbidden":
         return f"{'.'.join(location)}: unknown key.{_suggestion(location, keys)}"
     while location and ".".join(location) not in keys:

@@ -17,8 +17,7 @@ from dprewrite.synthetic.learning.learner import KeywordLearner
 from dprewrite.synthetic.words.lexicon import Lexicon
 
 TRIALS_A_CORPUS = 2000
-RECORDS_A_PERSON = 4
-TARGET = "amber basil " * 3
+WORDS = ("amber", "basil", "cedar")
 STEPS = {
     "style": ("style",),
     "words": ("common_words", "rarer_words"),
@@ -44,7 +43,7 @@ class _BlankEncoder:
 
 @cache
 def _lexicon() -> Lexicon:
-    return Lexicon(dict.fromkeys(TARGET.split(), 4.0), _BlankEncoder())
+    return Lexicon(dict.fromkeys(WORDS, 4.0), _BlankEncoder())
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,7 @@ class Attack(KeywordLearner):
         return replace(self.guarantee, epsilon=epsilon, mu=None, threshold_delta=0)
 
     def play(self, histograms: Sequence[str], present: bool, trials: int) -> Scores:
-        """A unit that repeats two listed words, in the worst case: every step reads it.
+        """A unit that repeats three listed words, in the worst case: every step reads it.
 
         Each trial has its own copy of the unit's keys, so one histogram holds many trials.
         """
@@ -94,20 +93,20 @@ class Attack(KeywordLearner):
         for done in range(0, trials, TRIALS_A_CORPUS):
             names = islice(product(ascii_lowercase, repeat=3), min(TRIALS_A_CORPUS, trials - done))
             words = ["".join(name) + "own" for name in names]
-            found = self._learn_from(words if present else [])
+            found = self.learn(words * present, persons=words * present).words
             scores += [word in found for word in words]
         return np.array(scores, dtype=float)
 
     def _targets_offers(self) -> list[_Offer]:
         offers = self._offers = []
-        self._learn_from([TARGET])
+        # A person's records differ, so that they offer several openings and pairs.
+        turns = [" ".join((WORDS[n:] + WORDS[:n]) * 3) for n in range(len(WORDS))]
+        if self.guarantee.unit == "record":
+            self.learn(turns[:1])
+        else:
+            self.learn(turns, persons=["target"] * len(turns))
         self._offers = None
         return offers
-
-    def _learn_from(self, texts: list[str]) -> Mapping[str, float]:
-        if self.guarantee.unit == "record":
-            return self.learn(texts).words
-        return self.learn(texts * RECORDS_A_PERSON, persons=texts * RECORDS_A_PERSON).words
 
     def _histogram(
         self, units: Iterable[Iterable[Key]], listed: Mapping[Key, float], stage: Stage

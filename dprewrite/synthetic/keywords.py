@@ -25,10 +25,11 @@ class Exposure:
     def in_words(self, units: str) -> str:
         """`units` is the plural, such as "records"."""
         return (
-            f"A common word of the language, such as a name or a diagnosis, can have an even "
-            f"chance of being learnt and published if {self.listed:,} {units} use it, and any "
-            f"other word if {self.unlisted:,} do. For a common word that only one uses, the chance "
-            f"is at most {math.ceil(100 * self.lone_chance)}%."
+            f"How many {units} must use a word before it can have an even chance of being learnt "
+            f"and published: {self.listed:,} for a common word of the language, such as a name or "
+            f"a diagnosis, and {self.unlisted:,} for any other word. If just one of the {units} "
+            f"uses a common word, that chance is at most {math.ceil(100 * self.lone_chance)}%. "
+            "The texts also show which of the learnt words tend to occur together."
         )
 
 
@@ -47,7 +48,7 @@ class Keywords:
     exposure: Exposure | None = None
 
     def rarest_first(self) -> list[str]:
-        """Every word that was learnt, for the owner to read before any is published."""
+        """Every word that was learnt, the lightest first, for the owner to read."""
         opening_words = (word for start in self.openings for word in start.rstrip(OPENS).split())
         return list(
             dict.fromkeys([*sorted(self.words, key=self.words.__getitem__), *opening_words])

@@ -241,3 +241,18 @@ def test_a_rare_yes_is_not_given_to_its_near_misses(monkeypatch):
     ours = mean_f1()
     monkeypatch.setattr(hyperparameters, "TWO_CLASSES", hyperparameters.MANY_CLASSES)
     assert ours > mean_f1() + 0.03
+
+
+def test_a_large_catch_all_class_keeps_its_records():
+    def mean_f1(has_rest):
+        scores = []
+        for seed in range(0, 6, 2):
+            vectors, labels = blobs([50, 50, 50, 300], gap=2.5, seed=seed)
+            private, truth = blobs([40, 40, 40, 900], gap=2.5, seed=seed + 1)
+            evidence = Evidence(Texts(vectors), np.eye(4)[labels], has_rest=has_rest)
+            model = Learner(evidence, Texts(private)).classifier({})
+            found = model.probabilities(Texts(private)).argmax(axis=1)
+            scores.append(f1_score(truth, found, average="macro"))
+        return np.mean(scores)
+
+    assert mean_f1(True) > mean_f1(False) + 0.02

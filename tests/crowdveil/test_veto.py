@@ -125,11 +125,15 @@ def test_nobody_is_asked_with_yes_or_where_nothing_is_spent(project, at_terminal
 
 def test_the_notice_warns_of_shared_wording_and_of_persons_spelt_twice(project, at_terminal):
     project.set(privacy={"rewriter": "synthetic", "epsilon": 3})
-    assert "even if one person wrote them all" in project("preview").err
+    assert "one person alone can give a word away" in project("preview").err
     at_terminal.clear()
     rows = [(*record, f"zorvex{n}") for n, record in enumerate(project.records)]
     project.write_records([*rows, ("x", "hi", "no", "Zorvex0")], ("id", "text", "label", "who"))
     said = project.set(data={"person": "who"})("preview").err
-    assert "if 6 people use it" in said and "One more record of someone" in said
+    assert (
+        "How many people must" in said
+        and ": 6 for" in said
+        and "One more record of someone" in said
+    )
     assert "zorvex" not in said.lower()
     assert "row 2 and" in said and "row 42" in said

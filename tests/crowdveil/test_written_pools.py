@@ -183,6 +183,8 @@ def test_asking_again_publishes_the_same_texts(job):
 @pytest.mark.parametrize("method", ["keywords", "phrases"])
 def test_a_job_that_the_last_release_left_between_rounds_ends_with_no_new_draw(project, method):
     restore(project, f"format-2-{method}-between-rounds")
+    if method == "phrases":
+        assert "Delete that line" in project("run").err
     project.file.write_text(project.file.read_text().replace("language_model = false", ""))
     drawn = sources(project)
     assert "central ε = 8," in project.complete().out

@@ -96,11 +96,18 @@ def favour_neighbours(monkeypatch):
     monkeypatch.setattr(nearest, "near_probability", lambda *args: 2 * probability(*args))
 
 
-def skip_the_weight_cap(monkeypatch):
-    def uncapped(keys, listed, unlisted):
-        return {key: keys.count(key) * histogram.ONE for key in keys}
+def give_each_key_a_whole_weight(monkeypatch):
+    monkeypatch.setattr(
+        histogram, "unit_weights", lambda keys, *_, **__: dict.fromkeys(keys, histogram.ONE)
+    )
 
-    monkeypatch.setattr(histogram, "unit_weights", uncapped)
+
+@pytest.mark.parametrize("step", ["words", "openings", "pairs"])
+def test_each_step_is_caught_if_a_units_weights_are_not_scaled_down(step, monkeypatch):
+    settings = {"epsilon": 6, "delta": 0.01, "trials": 10_000, "seed": 0}
+    assert not audit(f"synthetic-{step}", **settings).refuted
+    give_each_key_a_whole_weight(monkeypatch)
+    assert audit(f"synthetic-{step}", **settings).refuted
 
 
 def lower_the_threshold(monkeypatch):
@@ -122,8 +129,7 @@ def add_no_noise(monkeypatch):
         ("adept-laplace", charge_one_version),
         ("adept-gaussian", skip_clipping),
         ("nearest", favour_neighbours),
-        ("synthetic-words", skip_the_weight_cap),
-        ("synthetic-pairs", skip_the_weight_cap),
+        ("synthetic-style", add_no_noise),
         ("synthetic-record", add_no_noise),
         ("synthetic-person", count_every_record_of_a_person),
         ("synthetic-rare", lower_the_threshold),

@@ -30,7 +30,8 @@ def notice(settings: Settings) -> str:
         sentences.append(settings.privacy.expected_word_limit(sharers))
         if guarantee.unit == "record" and settings.privacy.protects_persons:
             sentences.append(
-                "That holds even if one person wrote them all, unless you set data.person."
+                "Each of one person's records counts, so one person alone can give a word away, "
+                "unless you set data.person."
             )
         if guarantee.unit == "person":
             sentences.append(whole_person(guarantee))

@@ -57,16 +57,19 @@ class KeywordLearner:
         stages, histogram = self._stages, self._histogram
 
         assumed = self._language or language_of([prose(self._task)])
+        lexicon = self._lexicon or open_lexicon(assumed)
         language, length = steps.learn_style(
             units, assumed, stages.style, histogram, may_differ=self._language is None
         )
-        lexicon = self._lexicon or open_lexicon(language)
+        if language != assumed:
+            # With the encoder in hand: a download would show noisy output before it is charged.
+            lexicon = open_lexicon(language, encoded_as=assumed)
         topics = Topics(self._task, lexicon)
         # By table look-ups alone: no model reads a record, so no batch or cache can link two.
-        spelt = [[lexicon.keywords(text) for text in unit] for unit in units]
-        words = steps.learn_words(spelt, topics, stages, histogram)
-        openings = steps.learn_openings(spelt, words, lexicon, stages.openings, histogram)
-        pairs = steps.learn_pairs(spelt, words | openings, topics, stages.pairs, histogram)
+        worded = [[lexicon.keywords(text) for text in unit] for unit in units]
+        words = steps.learn_words(worded, topics, stages, histogram)
+        openings = steps.learn_openings(worded, words, stages.openings, histogram)
+        pairs = steps.learn_pairs(worded, words | openings, topics, stages.pairs, histogram)
         return Keywords(words, openings, pairs, language, length, self._exposure)
 
     def _histogram(

@@ -16,13 +16,12 @@ from dprewrite.synthetic.learning.budget import LEAST_SCORE, Stages, combined_si
 from dprewrite.synthetic.learning.detection import chances_of_being_real
 from dprewrite.synthetic.learning.histogram import Key, Stage
 from dprewrite.synthetic.words.language import language_of, languages
-from dprewrite.synthetic.words.lexicon import Lexicon
 from dprewrite.synthetic.words.tokens import tokens
 from dprewrite.synthetic.words.topics import Topics
 
 Histogram = Callable[[Iterable[Iterable[Key]], Mapping[Key, float], Stage], dict[Key, float]]
 """`noisy_histogram`, with its source of noise."""
-Spelt = Sequence[Sequence[Sequence[str]]]
+Worded = Sequence[Sequence[Sequence[str]]]
 """For each unit, for each of its records, the record's different words in order."""
 
 LENGTHS = (5, 10, 20, 40)  # in words
@@ -57,7 +56,7 @@ def learn_style(
 
 
 def learn_words(
-    units: Spelt, topics: Topics, stages: Stages, histogram: Histogram
+    units: Worded, topics: Topics, stages: Stages, histogram: Histogram
 ) -> dict[str, float]:
     """In two passes. The second leaves out what the first found, so weight moves to rarer words.
 
@@ -75,24 +74,25 @@ def learn_words(
         unlisted = {key[0]: weight for key, weight in noisy.items() if key not in listed}
         return np.array([noisy.get((word,), 0) for word in names]), unlisted
 
-    def real(
+    def accepted(
         rows: np.ndarray, weights: np.ndarray, sigma: float, chance: float
     ) -> dict[str, float]:
+        """Those of these listed words that are real with at least this chance."""
         scores = weights[rows] / sigma
         is_real = (chances_of_being_real(scores, clues[rows]) > chance) & (scores > LEAST_SCORE)
         return {names[row]: float(weights[row]) for row in rows[is_real]}
 
     first, second, sigma = stages.common_words, stages.rarer_words, combined_sigma(stages)
     early, words = one_pass((), first)
-    words |= real(np.arange(len(names)), early, first.sigma, 0.9)
+    words |= accepted(np.arange(len(names)), early, first.sigma, 0.9)
     late, unlisted = one_pass(words, second)
     both = sigma**2 * (early / first.sigma**2 + late / second.sigma**2)
     left = np.flatnonzero([word not in words for word in names])
-    return words | unlisted | real(left, both, sigma, 0.5)
+    return words | unlisted | accepted(left, both, sigma, 0.5)
 
 
 def learn_openings(
-    units: Spelt, words: Mapping[str, float], lexicon: Lexicon, stage: Stage, histogram: Histogram
+    units: Worded, words: Mapping[str, float], stage: Stage, histogram: Histogram
 ) -> dict[str, float]:
     """Which of the learnt words start many records."""
     keys = ([(record[0],) for record in unit if record] for unit in units)
@@ -101,7 +101,7 @@ def learn_openings(
 
 
 def learn_pairs(
-    units: Spelt, weights: Mapping[str, float], topics: Topics, stage: Stage, histogram: Histogram
+    units: Worded, weights: Mapping[str, float], topics: Topics, stage: Stage, histogram: Histogram
 ) -> list[tuple[str, str, float]]:
     """Which of these words and openings occur together, with the expected weight of each pair."""
     names = sorted(weights, key=weights.__getitem__, reverse=True)[:MOST_PAIRED]

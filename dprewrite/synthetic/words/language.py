@@ -32,7 +32,7 @@ def frequencies(language: str) -> dict[str, float]:
 
 def language_of(texts: Iterable[str], *, assumed: str = ENGLISH) -> str:
     """The language under which the words are likeliest; `assumed` unless another does better."""
-    words = Counter(word.casefold() for text in texts for word in tokens(text) if word.isalpha())
+    words = Counter(word for text in texts for word in tokens(text) if word.isalpha())
 
     def likelihood(language: str) -> float:
         shares = frequencies(language)

@@ -117,14 +117,17 @@ class Lexicon:
 
 
 @cache
-def open_lexicon(language: str = ENGLISH) -> Lexicon:
-    """Up to 30,000 of a language's commonest words. Their vectors are cached."""
+def open_lexicon(language: str = ENGLISH, encoded_as: str | None = None) -> Lexicon:
+    """Up to 30,000 of a language's commonest words. Their vectors are cached.
+
+    `encoded_as` names another language whose encoder is to be used.
+    """
     shares = frequencies(language)
     ranked = sorted(shares, key=lambda word: (-shares[word], word))
     listed = [w for w in ranked if w[0].isalpha() and not set(w) & set("0123456789.:_")]
     listed = [word for word in listed if word.isascii() or language != ENGLISH][:MOST_LISTED]
     zipf = {word: float(np.log10(shares[word])) + 9 for word in listed}
-    model = ENGLISH_ENCODER if language == ENGLISH else MULTILINGUAL_ENCODER
+    model = ENGLISH_ENCODER if (encoded_as or language) == ENGLISH else MULTILINGUAL_ENCODER
     encoder = Encoder(model)
     made_from = repr((fetch_model(model, with_pooling=True).name, listed))
     name = f"{hashlib.sha256(made_from.encode()).hexdigest()[:24]}.npz"

@@ -12,9 +12,9 @@ _TOKEN = re.compile(rf"{_NO_WORD}|([{_UNSPACED}]|{_LETTER}+(?:'{_LETTER}+)*)")
 
 
 def tokens(text: str) -> list[str]:
-    """In lower case."""
+    """Case-folded, as the word lists are."""
     found = _TOKEN.findall(unicodedata.normalize("NFKC", text).replace("’", "'"))
-    return [token.lower() for token in found if token]
+    return [token.casefold() for token in found if token]
 
 
 def is_unspaced(token: str) -> bool:

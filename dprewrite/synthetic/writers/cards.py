@@ -1,5 +1,6 @@
 """Keyword cards, for a language that no writer knows: "Stichwörter: wecker, morgen, stellen"."""
 
+import re
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -40,4 +41,5 @@ class CardWriter:
         generator: np.random.Generator,
     ) -> list[str]:
         cards = (filter(None, (brief.opening, *brief.words)) for brief in briefs)
-        return [f"{self._heading}: {', '.join(words)}" for words in cards]
+        texts = (f"{self._heading}: {', '.join(words)}" for words in cards)
+        return [re.sub(r"σ\b", "ς", text) for text in texts]  # which case-folding had changed

@@ -1,6 +1,6 @@
 """What each text is to be about: a topic of the corpus, or a label."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,7 +9,6 @@ from scipy.special import softmax
 from dprewrite.active_learning import level_up, next_batch
 from dprewrite.synthetic.keywords import USUAL_LENGTH, Keywords
 from dprewrite.synthetic.words.topics import Topics
-from dprewrite.synthetic.writing.screen import Screen
 from dprewrite.synthetic.writing.word_graph import WordGraph
 from dprewrite.task import TaskWording, describe
 
@@ -58,9 +57,16 @@ class Voted:
 class Briefer:
     """Plans a round. The votes so far turn it to the topics in doubt, and to the thin labels."""
 
-    def __init__(self, task: TaskWording, keywords: Keywords, topics: Topics, voted: Voted) -> None:
+    def __init__(
+        self,
+        task: TaskWording,
+        keywords: Keywords,
+        topics: Topics,
+        voted: Voted,
+        may_show: Callable[[str], bool],
+    ) -> None:
         self._task, self._topics, self._voted, self._length = task, topics, voted, keywords.length
-        public = filter(Screen(task).allows, _public_words(topics, keywords))
+        public = filter(may_show, _public_words(topics, keywords))
         self._graph = WordGraph(keywords, list(public), topics.lexicon)
         self._vectors = topics.lexicon.vectors(self._graph.plain)
         self._walked: set[frozenset[int]] = set()

@@ -43,17 +43,21 @@ def write_pool(
         keywords: without them the texts come from the task alone, and cost no privacy.
         voted: the earlier rounds. The new texts then go after what those leave in doubt.
         taken: texts that must not be written again.
-        is_unwanted: says which other texts to drop, such as those with a vetoed word.
+        is_unwanted: says which words and texts to leave out, such as those that are vetoed.
         seed: makes the texts repeatable. They are post-processing, so it weakens no guarantee.
     """
     check_count("size", size)
     screen, voted, generator = Screen(task), voted or Voted(), Noise(seed).generator()
     screen.warn_of_gaps()
     keywords = keywords or Keywords(language=language_of([prose(task)]))
-    keywords = keywords.without(lambda word: not screen.allows(word))
+
+    def may_show(text: str) -> bool:
+        return screen.allows(text) and not is_unwanted(text)
+
+    keywords = keywords.without(lambda word: not may_show(word))
     writer, lexicon = writer or default_writer(keywords), lexicon or open_lexicon(keywords.language)
     topics = Topics(task, lexicon)
-    briefer = Briefer(task, keywords, topics, voted)
+    briefer = Briefer(task, keywords, topics, voted, may_show)
     words = list(keywords.words)
     worth = topics.emphasis(words) * np.array(list(keywords.words.values()))
     vocabulary = [words[row] for row in np.argsort(-worth, kind="stable")]
@@ -68,7 +72,7 @@ def write_pool(
         for brief, text in zip(briefs, (" ".join(raw.split()) for raw in written), strict=True):
             text = text[:1].upper() + text[1:]
             is_new = letters(text) not in seen
-            if is_new and _is_sound(text) and screen.allows(text) and not is_unwanted(text):
+            if is_new and _is_sound(text) and may_show(text):
                 seen.add(letters(text))
                 pool[text] = brief
         if len(pool) >= size:

@@ -80,6 +80,20 @@ def test_the_records_overrule_the_tasks_language_only_beyond_the_noise(
     assert KeywordLearner(TASK, epsilon=3, delta=1e-6, seed=0).learn(texts).language == language
 
 
+def test_no_encoder_is_fetched_once_noise_has_been_drawn(monkeypatch):
+    events, add = [], Noise.gaussian
+    monkeypatch.setattr(Noise, "gaussian", lambda *given: events.append("noise") or add(*given))
+    monkeypatch.setattr(
+        "dprewrite.synthetic.learning.learner.open_lexicon",
+        lambda language, encoded_as=None: (
+            events.append(encoded_as or language) or small_lexicon(language)
+        ),
+    )
+    texts = ["ich möchte mein geld zurück weil sie nicht mehr funktioniert"] * 200
+    assert KeywordLearner(TASK, epsilon=3, delta=1e-6, seed=0).learn(texts).language == "de"
+    assert events[0] == "en" and set(events) == {"en", "noise"}
+
+
 def test_a_clue_that_goes_with_real_keys_lowers_the_score_that_they_need():
     random = np.random.default_rng(0)
     clue = np.arange(20_000) < 400
