@@ -1,4 +1,8 @@
-"""Find the header in rows of cells, as CSV files and spreadsheets have them."""
+"""Find the header in rows of cells, as CSV files and spreadsheets have them.
+
+pandas must be told which row that is. Left to itself, it failed on 6 of 23 ways of saving one
+table, among them a title above the header, a header of two rows, and Excel's `sep=` line.
+"""
 
 import logging
 from collections import Counter
