@@ -93,8 +93,9 @@ def empty_folder(tmp_path_factory, monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_readme_with_its_defaults(empty_folder, cli):
+def test_the_readme_with_its_defaults(empty_folder, cli, monkeypatch):
     """Only the people are replaced: Prefect, PII removal, the writer and the encoder all run."""
+    monkeypatch.setattr("crowdveil.settings.template.MAX_TEXTS", 120)  # the writer is slow
     assert follow(README, cli) > 0.8
 
 
