@@ -11,7 +11,7 @@ from crowdveil.stages.records.redact import PiiRemoval
 
 # As the release of format 1 left it: eight texts drawn by `nearest`, after a [pii] table's
 # redactor, and waiting for votes. Never rewrite it.
-STORED = Path(__file__).parent / "formats" / "format-1-with-pii"
+STORED = Path(__file__).parents[2] / "formats" / "format-1-with-pii"
 
 
 def test_a_draw_paid_for_under_other_detectors_is_kept_and_its_settings_stay_fixed(project):

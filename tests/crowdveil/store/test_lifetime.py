@@ -16,7 +16,7 @@ from crowdveil.rewriters.synthetic import SyntheticRewriter
 from crowdveil.store.ledger import Budget, Corpus, Ledger, Subject
 from dprewrite.adept.mechanism import calibrate
 
-FORMAT_1 = Path(__file__).parent / "formats" / "format-1" / "crowdveil-ledger.sqlite"
+FORMAT_1 = Path(__file__).parents[1] / "formats" / "format-1" / "crowdveil-ledger.sqlite"
 DATA = Corpus(names=["tickets"], id_column="id")
 ANA = [Subject("text", "f:1", "r1")]
 

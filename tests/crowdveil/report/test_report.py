@@ -136,7 +136,9 @@ def test_records_shown_with_no_guarantee_are_not_attached(project):
 
 
 def test_a_stored_job_has_its_statement(project):
-    shutil.copytree(Path(__file__).parent / "formats/format-1", project.folder, dirs_exist_ok=True)
+    shutil.copytree(
+        Path(__file__).parents[1] / "formats/format-1", project.folder, dirs_exist_ok=True
+    )
     (project.run_dir / "earlier-2026-01-02-x").mkdir()
     page = statement(project)
     assert "What left? 8 texts" in page and "To the workers of the files backend" in page
