@@ -184,9 +184,9 @@ def _other_ledgers(settings: Settings) -> set[Path]:
         return set()
     if settings.data.path is not None:
         nearby = neighbours.near_files(settings.data.path, LEDGER_NAME)
-    else:
-        nearby = {folder / LEDGER_NAME for folder in (settings.folder, *settings.run_dir.parents)}
-    return {frames_ledger(), *nearby, *neighbours.remembered()}
+        return {frames_ledger(), *nearby, *filter(neighbours.is_lasting, neighbours.remembered())}
+    nearby = {folder / LEDGER_NAME for folder in (settings.folder, *settings.run_dir.parents)}
+    return {*nearby, *neighbours.remembered()}
 
 
 def _owner(settings: Settings) -> str | None:

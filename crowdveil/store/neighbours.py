@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from tempfile import gettempdir
 
 from platformdirs import user_data_path
 
@@ -40,6 +41,11 @@ def remember(ledger: Path) -> None:
 
 def remembered() -> Iterator[Path]:
     return (Path(os.fsdecode(entry.read_bytes())) for entry in _listing().glob("*"))
+
+
+def is_lasting(ledger: Path) -> bool:
+    """One in the system's temporary folder will be deleted, so no other file is sent to use it."""
+    return not ledger.is_relative_to(Path(gettempdir()).resolve())
 
 
 def charged_elsewhere(

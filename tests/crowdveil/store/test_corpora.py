@@ -207,7 +207,19 @@ def in_folder(project, name, records, person=""):
     return Project(path, path.with_name("run"), task=TASK, data=data, privacy=privacy)
 
 
-def test_a_file_that_is_moved_away_from_its_ledger_gets_no_fresh_budget(project):
+@pytest.fixture
+def lasting(monkeypatch, tmp_path):
+    """The test's folders count as outside the system's temporary one."""
+    monkeypatch.setattr("crowdveil.store.neighbours.gettempdir", lambda: tmp_path / "scratch")
+
+
+def test_a_file_is_not_sent_to_a_ledger_in_the_temporary_folder(project, lasting):
+    (project.folder / "scratch").mkdir()
+    in_folder(project, "scratch/trial", table(TICKETS)).preview()
+    assert len(shown(in_folder(project, "work", table(TICKETS)))) == len(TICKETS)
+
+
+def test_a_file_that_is_moved_away_from_its_ledger_gets_no_fresh_budget(project, lasting):
     in_folder(project, "downloads", table(TICKETS)).preview()
     assert len(shown(in_folder(project, "films", table([*FILMS, TICKETS[0]])))) == len(FILMS)
     with pytest.raises(InputError, match=r"another ledger.*downloads"):
@@ -215,7 +227,7 @@ def test_a_file_that_is_moved_away_from_its_ledger_gets_no_fresh_budget(project)
 
 
 @pytest.mark.parametrize("forgotten", [False, True])
-def test_nor_do_the_same_persons_in_another_folder(project, forgotten):
+def test_nor_do_the_same_persons_in_another_folder(project, lasting, forgotten):
     january = in_folder(project, "january", table(TICKETS[:3], customer=[7, 8, 9]), "customer")
     with january._open() as job:
         pipeline.reconcile(job)
