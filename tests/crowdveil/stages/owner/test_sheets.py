@@ -107,6 +107,7 @@ def test_forget_takes_one_row_out_of_a_sheet_however_it_was_filled_in(done, spoi
     assert job.review().answers == 1 + len(others)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", ["'tis", "'=1+1", "'-5 degrees"])
 def test_the_owner_is_shown_each_text_with_its_apostrophe(bank, start):
     bank.write_records((id, f"{start} {text}", label) for id, text, label in bank.records)
