@@ -44,10 +44,12 @@ class Job:
         *,
         executor: Executor | None = None,
         confirmed: bool = False,
+        encoder: Encoder | None = None,
     ) -> None:
+        """`encoder` is one that is loaded already. It is used if it is the one to choose."""
         self.settings, self.store, self.inputs = settings, store, inputs
         self.executor, self._confirmed = executor, confirmed
-        self._encoder: Encoder | None = None
+        self._encoder = encoder
 
     @cached_property
     def account(self) -> Account:
