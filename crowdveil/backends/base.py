@@ -12,7 +12,7 @@ from pydantic import Field, model_validator
 import crowd
 from corpus.records import Record
 from crowdveil.backends.models import Models
-from crowdveil.settings_table import Choice, ProjectPath
+from crowdveil.settings_base import Choice, ProjectPath
 
 
 @dataclass(frozen=True)

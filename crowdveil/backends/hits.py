@@ -12,7 +12,7 @@ from pydantic import Field
 from crowd import MTurkBackend, Service, Terms
 from crowd.mturk.terms import fee, fee_rate
 from crowdveil.backends.base import Backend, Workplace
-from crowdveil.settings_table import ProjectPath
+from crowdveil.settings_base import ProjectPath
 
 
 class Hits(Backend):

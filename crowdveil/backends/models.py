@@ -11,7 +11,7 @@ from corpus.loopback import is_loopback
 from corpus.models.chat import KEY_VARIABLE, ChatClient, checked_endpoint, describe_model
 from crowd import LLMBackend, Tariff, Task
 from crowd.model import MODEL_PREFIX
-from crowdveil.settings_table import SettingsTable
+from crowdveil.settings_base import SettingsTable
 
 
 class Models(SettingsTable):

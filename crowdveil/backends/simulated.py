@@ -9,7 +9,7 @@ from corpus.tables.cells import match_label
 from crowd import LearntReader, SimulatedBackend, Task, ZeroShotReader
 from crowd.readers import Reader
 from crowdveil.backends.base import Backend, Workplace
-from crowdveil.settings_table import ProjectPath
+from crowdveil.settings_base import ProjectPath
 
 
 class Simulated(Backend):

@@ -55,11 +55,12 @@ def draw_up(store: Store, settings: Settings, account: Account) -> Statement:
         else:
             texts[shown.first].append(shown.text)
     recipients = (name for sent in public.publications for name in sent.recipients)
+    word_limit = summary.word_limit(store, settings)
     return Statement(
         written=datetime.now(UTC).date(),
         public=public,
         recipients=list(dict.fromkeys(recipients)),
-        explained=guarantee and explain(guarantee, word_limit=summary.word_limit(store, settings)),
+        explained=explain(guarantee, word_limit=word_limit) if guarantee else None,
         assurance=assurance.of_job(store),
         lifetime=None if public.simulated else _lifetime(store, account),
         texts=dict(texts) if guarantee else None,

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 
 from corpus import Encoder
 from crowd import Task
-from crowdveil.settings_table import Choice, ProjectPath
+from crowdveil.settings_base import Choice, ProjectPath
 from crowdveil.shards import Executor
 from dprewrite import Guarantee
 

@@ -39,7 +39,7 @@ class SyntheticRewriter(WrittenPool):
         from dprewrite.synthetic.keywords import Keywords
 
         exposure = Keywords.from_json(source).exposure
-        return exposure and exposure.in_words(units)
+        return exposure.in_words(units) if exposure else None
 
     def draw(self, material: Material) -> Draw:
         from dprewrite.synthetic import KeywordLearner

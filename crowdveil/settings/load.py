@@ -13,7 +13,7 @@ from pydantic_core import ErrorDetails
 from corpus import InputError
 from corpus.tables.decoding import decode_text
 from crowdveil.settings.project import Settings, origin_of
-from crowdveil.settings_table import Choice, SettingsTable
+from crowdveil.settings_base import Choice, SettingsTable
 
 MAX_BYTES = 1_000_000
 

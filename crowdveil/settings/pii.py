@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo
 
 from corpus import InputError
 from crowdveil.digests import digest_files
-from crowdveil.settings_table import ProjectPath, SettingsTable
+from crowdveil.settings_base import ProjectPath, SettingsTable
 from pii import Redactor
 from pii.detection.user_lists import read_phrases
 from pii.languages.language import described

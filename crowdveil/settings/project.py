@@ -13,7 +13,7 @@ from crowdveil.rewriters import Rewriter
 from crowdveil.settings.pii import PiiSettings
 from crowdveil.settings.sweep import SweepSettings
 from crowdveil.settings.tables import ComputeSettings, DataSettings, LabelSettings, TaskSettings
-from crowdveil.settings_table import ProjectPath, SettingsTable, one_of
+from crowdveil.settings_base import ProjectPath, SettingsTable, one_of
 from dprewrite import Guarantee
 
 POOL_TEXTS = 500

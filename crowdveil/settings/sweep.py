@@ -6,7 +6,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from aggregation.methods import check_method
 from crowdveil.rewriters.base import Epsilon, Preset, Rewriter
-from crowdveil.settings_table import ProjectPath, SettingsTable, one_of
+from crowdveil.settings_base import ProjectPath, SettingsTable, one_of
 
 T = TypeVar("T")
 Control = Literal["constant", "zero-shot", "random-public"]

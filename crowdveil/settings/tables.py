@@ -6,7 +6,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from aggregation.methods import check_method
 from corpus.tables.decoding import check_encoding, fallback
-from crowdveil.settings_table import ProjectPath, SettingsTable
+from crowdveil.settings_base import ProjectPath, SettingsTable
 
 Name = Annotated[str, Field(min_length=1)]
 

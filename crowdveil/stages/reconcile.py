@@ -12,7 +12,7 @@ from crowdveil.encoder_choice import encoder_name
 from crowdveil.inputs import Inputs
 from crowdveil.rewriters.kinds import PoolRewriter
 from crowdveil.settings import Settings
-from crowdveil.settings_table import SettingsTable
+from crowdveil.settings_base import SettingsTable
 from crowdveil.stages.owner.changes import OldAnswers, follow_task
 from crowdveil.store import Store
 

@@ -121,13 +121,13 @@ class Briefer:
         for start in _spread(odds, count, generator):
             rows = self._walk(start, behind < OTHER_TOPIC, generator)
             if len(rows) == 1 and facets.size:  # a second word varies the texts of one brief
-                rows.append(int(generator.choice(len(odds), p=odds / odds.sum())))
+                rows += _spread(odds, 1, generator)
             briefs.append(self._brief(self._task.labels[column], rows, like))
         return briefs
 
     def _walk(self, start: int, allowed: np.ndarray, generator: np.random.Generator) -> list[int]:
         """A record of several sentences has more words than all go together, so its brief does."""
-        size = generator.integers(WORDS[0], WORDS[1] + 1)
+        size = int(generator.integers(WORDS[0], WORDS[1] + 1))
         rows = self._graph.walk(start, size, allowed, generator)
         return self._graph.fill(rows, (self._length - A_SENTENCE) // 3, allowed, generator)
 

@@ -79,7 +79,7 @@ def test_a_cell_keeps_the_noise_for_adept_alone_and_knows_no_real_backend(projec
 def test_the_plot_is_readable_and_not_flattened_by_the_constant_control(narrow):
     def scored(system, epsilon, f1):
         cell = Cell(system, epsilon=epsilon, votes=None if system == "constant" else 5)
-        return Point(cell, epsilon, 0, None, f1, f1 - 0.02, f1 + 0.02, 0, 0, "")
+        return Point(cell, epsilon, 0, None, f1, f1 - 0.02, f1 + 0.02, 0, 0)
 
     points = [scored("adept", epsilon, 0.85) for epsilon in (1, 2, 4, 8, 30, 100, 1000, 10_000)]
     points += [scored("proxy", 0, 0.9), scored("none", None, 0.92), scored("constant", 0, 0.1)]
