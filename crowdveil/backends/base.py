@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 
 import crowd
 from corpus.records import Record
-from crowdveil.backends.models import Models
+from crowdveil.backends.llm_settings import Models
 from crowdveil.settings_base import Choice, ProjectPath
 
 

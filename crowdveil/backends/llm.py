@@ -7,7 +7,7 @@ from pydantic import ValidationInfo, model_validator
 
 from crowd import LLMBackend
 from crowdveil.backends.base import Backend, Workplace
-from crowdveil.backends.models import Models
+from crowdveil.backends.llm_settings import Models
 
 
 class LanguageModels(Backend):

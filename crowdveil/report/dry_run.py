@@ -6,8 +6,8 @@ from pathlib import Path
 from corpus.files import write_text
 from crowdveil import layout
 from crowdveil.backends import Workplace
-from crowdveil.backends.hits import as_hits
 from crowdveil.backends.llm import LanguageModels
+from crowdveil.backends.market_and_mturk import as_hits
 from crowdveil.report.terminal import cost_lines
 from crowdveil.settings import Settings
 from crowdveil.stages.rounds.cost_forecast import Planned, bills, look_ahead, require_within_caps

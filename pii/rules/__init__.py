@@ -6,7 +6,15 @@ from dataclasses import replace
 from functools import cache
 
 from pii.languages.language import Language
-from pii.rules import addresses, contact, context, credentials, dates, health_records, identifiers
+from pii.rules import (
+    addresses,
+    contact,
+    context,
+    dates,
+    health_records,
+    numbers_and_keys,
+    passwords,
+)
 from pii.rules.answers import Answers
 from pii.rules.base import apply_rules
 from pii.rules.calendars import calendar_rules
@@ -57,14 +65,14 @@ class _LanguageRules:
         self._regions = language.phone_regions
         self._for_numbers = list(context.number_rules(language))
         self._patterns = [
-            *(*contact.RULES, *dates.RULES, *identifiers.RULES, *addresses.RULES),
-            *(*credentials.RULES, *health_records.RULES),
+            *(*contact.RULES, *dates.RULES, *numbers_and_keys.RULES, *addresses.RULES),
+            *(*passwords.RULES, *health_records.RULES),
             *context.free_form_rules(language),
             *(calendar_rules(language) if language.code != "en" else ()),
         ]
         speech = Speech(language.cues, self._for_numbers)
         self._finders = [
-            *(Names(language).find, Rows(language).find, credentials.Passwords(language).find),
+            *(Names(language).find, Rows(language).find, passwords.Passwords(language).find),
             *(speech.find, Answers(language, speech.number).find),
             *(find_members, health_records.find_in_hl7),
             lambda text: find_in_file_names(text, language.lexicon),
@@ -75,7 +83,7 @@ class _LanguageRules:
         if re.search(r"\d", text):
             spans += apply_rules(self._for_numbers, text)
             spans += contact.find_valid_phones(text, self._regions)
-            spans += identifiers.find_ibans(text)
+            spans += numbers_and_keys.find_ibans(text)
             spans += list(beside_cards(text, spans))
         for find in self._finders:
             spans += find(text)

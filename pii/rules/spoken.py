@@ -9,7 +9,7 @@ from pii.languages.language import Cues
 from pii.rules.addresses import NAMED_STREET
 from pii.rules.base import Rule, apply_rules
 from pii.rules.contact import PLAIN_ENDING, PROVIDER
-from pii.rules.identifiers import is_card
+from pii.rules.numbers_and_keys import is_card
 from pii.spans import Span
 from pii.text.patterns import CONTENT, any_of, any_word
 from pii.text.phrases import plain

@@ -53,7 +53,7 @@ def test_a_signature_in_every_record_is_not_learnt():
 
 
 def test_words_near_the_task_weigh_most_and_the_commonest_least():
-    words = small_lexicon().keywords("The <PERSON> kettle 42 needs refund: https://a.example/b")
+    words = small_lexicon().keywords("@ana The <PERSON> kettle 42 needs refund http://a.example")
     assert words == ["the", "kettle", "needs", "refund"]
     the, kettle, _, refund = Topics(TASK, small_lexicon()).emphasis(words)
     assert 10 * the < kettle < refund / 3

@@ -31,7 +31,16 @@ def tickets(*columns):
     return [("text", *columns), *((t, *(f"v{i}" for _ in columns)) for i, t in enumerate(TEXTS))]
 
 
-def test_the_defaults_protect_persons_at_epsilon_three(init):
+@pytest.mark.parametrize(("persons", "epsilon"), [(299, 0), (300, 3)])
+def test_a_corpus_that_is_too_small_for_epsilon_to_pay_spends_none(init, persons, epsilon):
+    rows = [("customer_id", "text"), *((n % persons, TEXTS[n % 3]) for n in range(600))]
+    result = init(rows, "--question", "Stolen?", "--person", "customer_id")
+    assert Project.open("project.toml").settings.guarantee.epsilon == epsilon
+    assert ("fewer than 300 people" in result.out) == (epsilon == 0)
+
+
+def test_the_defaults_protect_persons_at_epsilon_three(init, monkeypatch):
+    monkeypatch.setattr("flows.cli.commands.init.FEWEST_UNITS", 0)
     options = ["--question", "Which team?", "--labels", "cards,fraud,other"]
     result = init(tickets("ticket_id", "customer_id"), *options, "--describe", "Fraud=Theft, a=b")
     settings = Project.open("project.toml").settings

@@ -21,11 +21,11 @@ class Hits(Backend):
     harmless_keys = frozenset({"wage", "seconds_per_text", "texts_per_hit", "lifetime_days"})
 
     endpoint: str | None = None
-    wage: float = Field(default=15.0, ge=0)
-    seconds_per_text: float = Field(default=10.0, gt=0, le=3600)
-    texts_per_hit: int = Field(default=10, ge=1, le=100)
+    wage: float = Field(default=Terms.wage, ge=0)
+    seconds_per_text: float = Field(default=Terms.seconds_per_text, gt=0, le=3600)
+    texts_per_hit: int = Field(default=Terms.texts_per_hit, ge=1, le=100)
     max_spend: float | None = Field(default=None, ge=0)
-    lifetime_days: float = Field(default=7.0, ge=0.001, le=100)
+    lifetime_days: float = Field(default=Terms.lifetime_days, ge=0.001, le=100)
 
     @abstractmethod
     def service(self, run_dir: Path) -> Service: ...
@@ -92,8 +92,8 @@ class MTurk(Hits):
     name = "mturk"
 
     countries: list[Annotated[str, Field(pattern="^[A-Z]{2}$")]] = Field(default=[], max_length=30)
-    min_approval_rate: int = Field(default=95, ge=0, le=100)
-    min_approved_hits: int = Field(default=100, ge=0)
+    min_approval_rate: int = Field(default=Terms.min_approval_rate, ge=0, le=100)
+    min_approved_hits: int = Field(default=Terms.min_approved_hits, ge=0)
 
     def service(self, run_dir: Path) -> Service:
         return Service.mturk(self.endpoint or "sandbox")
