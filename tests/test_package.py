@@ -11,6 +11,8 @@ import pytest
 
 from crowdveil import load_model
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parent.parent
 PACKAGES = ("aggregation", "corpus", "crowd", "crowdveil", "dprewrite", "flows", "pii")
 # The demo must do without spaCy's model and every extra, so importing one is made to fail.

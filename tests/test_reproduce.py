@@ -70,6 +70,7 @@ def test_the_true_epsilon_of_textbook_noise_and_of_its_versions():
     assert rewriting.REWRITINGS["DP-only, calibrated"].true_epsilon() == pytest.approx(50)
 
 
+@pytest.mark.slow
 def test_a_rewriter_that_loses_the_target_shows_in_every_measure(toys):
     dataset = toy_dataset("atis")
     texts = rewriting.rewrite(dataset, 0)
@@ -86,6 +87,7 @@ def test_a_rewriter_that_loses_the_target_shows_in_every_measure(toys):
     assert found.changed("PII-only")["1"] == 100
 
 
+@pytest.mark.slow
 def test_the_page_is_candid_and_a_rerun_can_resume(toys, tmp_path, capsys):
     arguments = ["--out", str(tmp_path), "--only", "atis", "tripadvisor"]
     program.main(arguments)

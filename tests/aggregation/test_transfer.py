@@ -40,6 +40,7 @@ def test_any_number_of_classes(classes):
     assert found.sum(axis=1) == pytest.approx(1)
 
 
+@pytest.mark.slow
 def test_a_class_that_is_rare_among_published_texts_is_still_found():
     ours, plain = [], []
     for seed in range(0, 20, 2):
@@ -228,6 +229,7 @@ def test_every_fit_runs_on_one_thread_and_leaves_the_callers_setting(monkeypatch
         assert (seen, threads()) == ({1}, before)
 
 
+@pytest.mark.slow
 def test_a_rare_yes_is_not_given_to_its_near_misses(monkeypatch):
     def mean_f1():
         scores = []
@@ -243,6 +245,7 @@ def test_a_rare_yes_is_not_given_to_its_near_misses(monkeypatch):
     assert ours > mean_f1() + 0.03
 
 
+@pytest.mark.slow
 def test_a_large_catch_all_class_keeps_its_records():
     def mean_f1(has_rest):
         scores = []

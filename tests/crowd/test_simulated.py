@@ -46,6 +46,7 @@ def test_votes_follow_the_seed_and_not_the_ids(votes_on, make_batch):
     assert answers("a", 1) == answers("b", 1) != answers("a", 2)
 
 
+@pytest.mark.slow
 def test_votes_are_the_same_in_another_process(tmp_path):
     script = """
 import pathlib, sys

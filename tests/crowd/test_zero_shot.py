@@ -1,6 +1,9 @@
+import pytest
 from transformers.utils import logging
 
 from crowd import Task, ZeroShotReader
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_zero_shot_reader_follows_questions_and_names_of_classes(task):

@@ -56,6 +56,7 @@ def test_bad_settings_exit_2_and_publish_nothing(project, change, words):
         ("id,text,label\n7,a,yes\n7,b,no\n", "row 3"),
     ],
 )
+@pytest.mark.slow
 def test_a_bad_data_file_loses_nothing(project, content, words):
     project.complete()
     labels = project.labels()
@@ -82,6 +83,7 @@ def test_a_bad_vote_names_its_row_and_loses_no_other(project, row, words):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.slow
 def test_a_project_file_as_windows_saves_it(project, encoding):
     text = project.set(task={"question": "Réclamation ?"}).file.read_text(encoding="utf-8")
     project.file.write_bytes(text.replace("\n", "\r\n").encode(encoding))

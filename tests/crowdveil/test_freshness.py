@@ -46,6 +46,7 @@ CHANGES = {
 
 
 @pytest.mark.parametrize("change", CHANGES)
+@pytest.mark.slow
 def test_a_change_is_noticed(project, runs_stages, change):
     project.set(data={"public": "public.csv"}).complete()
     CHANGES[change](project)

@@ -51,6 +51,7 @@ def kept(rows, id_column, ledger):
 
 @pytest.mark.parametrize("columns", [("id", "id"), (None, None), (None, "id"), ("id", None)])
 @pytest.mark.parametrize("has_persons", [False, True])
+@pytest.mark.slow
 def test_a_newcomer_changes_nobody_else_after_a_forget(forgetting, columns, has_persons):
     (before, after), draw = columns, random.Random(0)
 

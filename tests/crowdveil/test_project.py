@@ -72,6 +72,7 @@ def test_a_path_and_a_project_file_make_the_same_job(project, frame):
     ],
     ids=["same", "shuffled", "without ids", "renumbered"],
 )
+@pytest.mark.slow
 def test_a_new_folder_gives_a_frame_no_fresh_budget(project, frame, monkeypatch, again):
     assert nearest(frame, "first").preview().guarantee.epsilon == 8
     elsewhere = project.folder / "elsewhere"
@@ -110,6 +111,7 @@ def test_a_record_forgotten_in_a_file_is_not_published_from_a_frame(project, fra
 
 @pytest.mark.parametrize("order", [1, -1])
 @pytest.mark.parametrize("folder", ["mail", "mail/2024"])
+@pytest.mark.slow
 def test_a_folder_and_a_glob_of_its_files_share_one_budget(project, frame, folder, order):
     (project.folder / folder).mkdir(parents=True)
     for name, text in frame["text"].items():

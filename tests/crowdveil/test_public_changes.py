@@ -21,6 +21,7 @@ def mistaken(project, messages):
 
 
 @pytest.mark.parametrize("replaced", [True, False])
+@pytest.mark.slow
 def test_a_pool_loses_the_old_texts_and_gains_the_new(mistaken, replaced):
     assert (
         "10 private records"
@@ -34,6 +35,7 @@ def test_a_pool_loses_the_old_texts_and_gains_the_new(mistaken, replaced):
     assert ("new public" in str(sent)) == replaced
 
 
+@pytest.mark.slow
 def test_later_rounds_of_proxy_follow_the_file(mistaken):
     mistaken.set(privacy={"rewriter": "proxy"}, crowd={"max_texts": 45})("run")
     first = len(mistaken.outbox())

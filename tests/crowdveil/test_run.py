@@ -3,6 +3,7 @@ import stat
 import pytest
 
 
+@pytest.mark.slow
 def test_a_job_waits_for_votes_and_then_labels_in_input_order(prefect_project):
     project = prefect_project
     waiting = project("run")
@@ -82,6 +83,7 @@ def test_cancel_stops_new_records_too(project):
     assert (project("run").status, len(project.outbox())) == (0, 40)
 
 
+@pytest.mark.slow
 def test_resume_goes_on_without_the_missing_votes(project):
     project.set(
         data={"public": "public.csv"}, privacy={"rewriter": "proxy"}, crowd={"max_texts": 40}
@@ -102,6 +104,7 @@ def test_votes_that_were_given_up_are_not_waited_for_again(project):
 
 
 @pytest.mark.parametrize("rewriter", ["proxy", "nearest"])
+@pytest.mark.slow
 def test_records_never_enter_the_vectors_that_steer_a_release(project, monkeypatch, rewriter):
     from crowdveil.job import Encoder
 
@@ -131,6 +134,7 @@ def test_the_report_names_the_pii_removal_that_the_texts_had(project):
     assert ("no PII removal" in page, "strict" in page) == (True, False)
 
 
+@pytest.mark.slow
 def test_the_owners_labels_do_not_outlive_their_question(project, monkeypatch):
     project.simulate().complete()
     monkeypatch.setattr("click.prompt", lambda text: "1")
@@ -177,6 +181,7 @@ def test_max_texts_publishes_a_sample_and_transfers_to_the_rest(project):
     assert project.accuracy() >= 0.95
 
 
+@pytest.mark.slow
 def test_proxy_shows_only_public_text_whatever_the_records_say(project):
     project.set(
         data={"public": "public.csv"},
@@ -190,6 +195,7 @@ def test_proxy_shows_only_public_text_whatever_the_records_say(project):
     assert (project.accuracy() >= 0.95, project.charges()) == (True, 0)
 
 
+@pytest.mark.slow
 def test_later_rounds_do_not_depend_on_the_records(project, messages):
     project.simulate().set(
         data={"public": "public.csv"},
@@ -209,6 +215,7 @@ def test_later_rounds_do_not_depend_on_the_records(project, messages):
 
 
 @pytest.mark.parametrize("method", ["auto", "mv_mv", "mace_t0"])
+@pytest.mark.slow
 def test_versions_give_one_label_a_record(project, method):
     project.nearest(60, versions=3).set(labels={"method": method, "transfer": False}).complete()
     assert len(project.outbox()) == 120
@@ -217,6 +224,7 @@ def test_versions_give_one_label_a_record(project, method):
     assert project.accuracy() >= 0.8
 
 
+@pytest.mark.slow
 def test_new_records_are_published_and_old_ones_are_not(project):
     project.nearest().complete()
     project.write_records([("new", "a refund for the lamp", "yes"), *project.records])
@@ -277,6 +285,7 @@ def test_the_paper_preset_runs_ahead_of_publishing(project):
     assert [row["text"] for row in project.outbox()] == ["Write to <EMAIL> for my refund"]
 
 
+@pytest.mark.slow
 def test_a_named_dataset_needs_no_task(project, shared_data):
     project.tables = {}
     project.set(

@@ -13,6 +13,7 @@ def pooled(project):
     )
 
 
+@pytest.mark.slow
 def test_a_vetoed_word_is_in_no_round_and_no_preview(pooled):
     pooled("preview")
     kettles = sum("kettle" in text for text, _ in pooled.public)
@@ -24,6 +25,7 @@ def test_a_vetoed_word_is_in_no_round_and_no_preview(pooled):
     assert (len(pooled.outbox()), "kettle" in str(pooled.outbox())) == (60, False)
 
 
+@pytest.mark.slow
 def test_a_veto_in_open_work_leaves_no_job_waiting_and_buys_no_extra_votes(pooled):
     pooled("run")
     first = pooled.outbox()[0]
@@ -34,6 +36,7 @@ def test_a_veto_in_open_work_leaves_no_job_waiting_and_buys_no_extra_votes(poole
     assert "60 texts" in pooled("status").out  # it had left, and stays on the record
 
 
+@pytest.mark.slow
 def test_a_veto_costs_nothing_and_holds_for_later_records(project):
     project.nearest(60)("preview")
     project("veto", "--word", "refund")
@@ -46,6 +49,7 @@ def test_a_veto_costs_nothing_and_holds_for_later_records(project):
 
 
 @pytest.mark.parametrize("rewriter", ["none", "proxy"])
+@pytest.mark.slow
 def test_a_veto_outlasts_a_change_of_settings_that_draws_afresh(project, rewriter):
     project.set(data={"public": "public.csv"}, privacy={"rewriter": rewriter})
     job = Project.open(project.file)
@@ -107,6 +111,7 @@ def at_terminal(monkeypatch):
 
 
 @pytest.mark.parametrize("command", [("preview",), ("run",), ("run", "--dry-run")])
+@pytest.mark.slow
 def test_at_a_terminal_the_first_draw_waits_for_a_yes(project, at_terminal, command):
     refused = project.nearest()(*command)
     assert (refused.status, "This spends ε = 8" in refused.err) == (2, True)

@@ -41,6 +41,7 @@ def test_a_leak_is_found_in_either_tail_of_either_input(sign):
 
 
 @pytest.mark.parametrize("name", GAMES)
+@pytest.mark.slow
 def test_the_real_samplers_stay_under_the_claim(name):
     finding = audit(name, epsilon=1, delta=1e-6, trials=500, confidence=1 - 1e-9)
     assert finding.lower_bound <= finding.claim.epsilon <= 1 < finding.reach
@@ -55,6 +56,7 @@ def test_the_real_samplers_stay_under_the_claim(name):
         ("synthetic-record", 6000, 0.1),
     ],
 )
+@pytest.mark.slow
 def test_the_attack_has_power_and_still_stays_under_the_claim(name, trials, least):
     finding = audit(name, epsilon=1, delta=1e-3, versions=2, trials=trials, seed=0)
     assert least < finding.lower_bound <= 1
@@ -68,6 +70,7 @@ def test_the_attack_has_power_and_still_stays_under_the_claim(name, trials, leas
         *((f"synthetic-{step}", 30_000) for step in STEPS),
     ],
 )
+@pytest.mark.slow
 def test_half_the_noise_is_caught(name, trials, monkeypatch):
     epsilon = 1 if name.startswith("adept") else 10  # of which a step has only its share
     kind = "laplace" if name == "adept-laplace" else "gaussian"
@@ -103,6 +106,7 @@ def give_each_key_a_whole_weight(monkeypatch):
 
 
 @pytest.mark.parametrize("step", ["words", "openings", "pairs"])
+@pytest.mark.slow
 def test_each_step_is_caught_if_a_units_weights_are_not_scaled_down(step, monkeypatch):
     settings = {"epsilon": 6, "delta": 0.01, "trials": 10_000, "seed": 0}
     assert not audit(f"synthetic-{step}", **settings).refuted
@@ -135,6 +139,7 @@ def add_no_noise(monkeypatch):
         ("synthetic-rare", lower_the_threshold),
     ],
 )
+@pytest.mark.slow
 def test_other_faults_are_caught(name, fault, monkeypatch):
     settings = {"epsilon": 1, "delta": 1e-6, "versions": 2, "seed": 0}
     settings["trials"] = 2000 if name.startswith("synthetic") else 10_000
@@ -157,6 +162,7 @@ def run(*args):
     return CliRunner().invoke(command, ["--trials", "1000", "--seed", "0", *args])
 
 
+@pytest.mark.slow
 def test_the_command_prints_a_bound_for_each_attack():
     result = run("--confidence", "0.999")
     assert result.exit_code == 0

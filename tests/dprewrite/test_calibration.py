@@ -73,6 +73,7 @@ def test_sgd_under_replacement_with_every_record_in_each_step_is_the_plain_gauss
     assert exact <= sgd_replace_sigma(epsilon, 1e-6, rate=1, steps=20) <= 1.01 * exact
 
 
+@pytest.mark.slow
 def test_sgd_under_replacement_spends_what_it_states():
     from dp_accounting import NeighboringRelation
     from dp_accounting.pld.privacy_loss_distribution import from_gaussian_mechanism

@@ -74,6 +74,7 @@ def test_a_pure_release_after_a_gaussian_one_is_added():
     assert lifetime(mixed, epsilon=8, delta=1e-6) == compose(mixed)
 
 
+@pytest.mark.slow
 def test_the_budget_that_a_refusal_names_admits_the_history_and_all_its_beginnings():
     draw = random.Random(0)
     for _ in range(60):
@@ -99,6 +100,7 @@ def most(admits, top):
 
 @pytest.mark.parametrize("relation", ["add_remove", "replace"])
 @pytest.mark.parametrize(("first_epsilon", "budget"), [(1, 1.5), (2, 3), (4, 6), (1, 6)])
+@pytest.mark.slow
 def test_choosing_the_second_release_by_the_first_outcome_stays_within_delta(
     relation, first_epsilon, budget
 ):

@@ -16,6 +16,7 @@ UNLUCKY = 1e-9
 
 @pytest.mark.parametrize("seed", [None, 0])
 @pytest.mark.parametrize(("kind", "law"), [("gaussian", stats.norm), ("laplace", stats.laplace)])
+@pytest.mark.slow
 def test_noise_has_the_stated_law(seed, kind, law):
     values = np.arange(8000.0).reshape(2000, 4)
     added = (getattr(Noise(seed), kind)(values, 3.0) - values).ravel()

@@ -13,6 +13,8 @@ from crowdveil.job import open_job
 from crowdveil.settings.load import load_settings
 from flows.cluster import open_executor
 
+pytestmark = pytest.mark.slow
+
 distributed = pytest.importorskip("distributed")
 
 

@@ -15,6 +15,8 @@ import pytest
 from corpus.errors import Unreachable
 from crowd import FilesBackend
 
+pytestmark = pytest.mark.slow
+
 PASSWORD = "owner:sesame"
 PREFECT = [sys.executable, "-m", "prefect"]
 CROWDVEIL = [sys.executable, "-c", "from flows.cli import main; main()"]

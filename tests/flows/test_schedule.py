@@ -7,6 +7,8 @@ import time
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 
 def wait_for(condition, process, seconds=400):
     deadline = time.monotonic() + seconds

@@ -13,6 +13,8 @@ from pii.distil.sources import Piece
 from pii.ner.small import FOLDER, LABELS, SHAPES, load_small_model
 from pii.ner.transformer import Reader
 
+pytestmark = pytest.mark.slow
+
 
 def test_it_weighs_under_25_megabytes():
     assert sum(path.stat().st_size for path in FOLDER.iterdir()) < 25e6
@@ -22,8 +24,6 @@ def test_the_default_needs_neither_pytorch_nor_a_download(tmp_path):
     (tmp_path / "in.csv").write_text("text\nYour agent Destiny hung up.\n")
     script = """
 import sys, flows.cli
-
-pytestmark = pytest.mark.slow
 try:
     flows.cli.main(["redact", sys.argv[1] + "/in.csv", "-o", sys.argv[1] + "/out.csv"])
 finally:

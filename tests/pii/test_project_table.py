@@ -34,6 +34,7 @@ def test_the_table_builds_its_redactor(masked, tmp_path):
         table(tmp_path, denny=["a"])
 
 
+@pytest.mark.slow
 def test_the_fingerprint_follows_every_key_and_the_files_that_they_name(tmp_path):
     (tmp_path / "folder").mkdir()
     values = {

@@ -33,6 +33,7 @@ def test_near_misses_are_not_taken_for_the_rare_class(simulate_votes):
     assert accuracy(votes, kind % 2) > accuracy(votes, kind % 2, "ds") + 0.02
 
 
+@pytest.mark.slow
 def test_a_small_batch_with_guessers_keeps_its_rare_class(simulate_votes, one_coin):
     gold = (np.arange(100) < 5).astype(int)
     batches = [simulate_votes(one_coin([0] * 4 + [0.8] * 16), gold, seed=n) for n in range(8)]
@@ -48,6 +49,7 @@ def test_a_small_batch_with_guessers_keeps_its_rare_class(simulate_votes, one_co
     assert f1["auto"] > max(0.85, f1["mv"] + 0.05)
 
 
+@pytest.mark.slow
 def test_confidence_is_calibrated_and_competence_recovered(simulate_votes, one_coin):
     gold = np.random.default_rng(0).choice(3, 3000, p=[0.6, 0.25, 0.15])
     competence = np.linspace(0, 0.8, 12)
@@ -78,6 +80,7 @@ def rewritten(rewrite):
     return rewrite([0.45])
 
 
+@pytest.mark.slow
 def test_when_most_rewrites_lose_the_target_it_is_chosen_for_f1(rewrite):
     votes, gold = rewrite([0.05, 0.2], items=600)
     result = aggregate(votes, target=1)
@@ -86,17 +89,20 @@ def test_when_most_rewrites_lose_the_target_it_is_chosen_for_f1(rewrite):
 
 
 @pytest.mark.parametrize("kept", [[0.03, 0.15], [0.1, 0.3]])
+@pytest.mark.slow
 def test_on_versions_that_lose_the_target_it_stays_near_mace_t0(rewrite, kept):
     votes, gold = rewrite(kept, items=600, share=0.3)
     found, rule = (aggregate(votes, method=m, target=1).labels for m in ("auto", "mace_t0"))
     assert score(found, gold, target=1).f1 > score(rule, gold, target=1).f1 - 0.05
 
 
+@pytest.mark.slow
 def test_versions_that_do_not_agree_bring_a_warning(rewrite, caplog):
     aggregate(rewrite([0.06], items=600)[0], target=1)
     assert "hardly agree on the target" in caplog.text
 
 
+@pytest.mark.slow
 def test_a_rare_target_that_survives_is_not_spread(rewrite):
     votes, gold = rewrite([0.4, 0.7], share=0.04)
     assert score(aggregate(votes, target=1).labels, gold, target=1).f1 > 0.5
@@ -125,6 +131,7 @@ def test_it_learns_how_rewrites_flip_the_class(rewrite, target, kept):
         assert f1 > score(aggregate(votes, method=method, target=1).labels, gold, target=1).f1
 
 
+@pytest.mark.slow
 def test_a_flip_is_not_held_against_a_worker(rewritten):
     workers = aggregate(rewritten[0]).workers
     assert workers["competence"][3:].min() > 0.75

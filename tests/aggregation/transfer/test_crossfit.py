@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from sklearn.metrics import f1_score
 
 from aggregation.transfer.crossfit import cross_fit
@@ -6,6 +7,7 @@ from aggregation.transfer.features import Texts
 from aggregation.transfer.learner import Evidence, Learner
 
 
+@pytest.mark.slow
 def test_a_sample_that_makes_the_labels_worse_is_not_learnt_from():
     rng = np.random.default_rng(0)
     truth = np.arange(200) % 2

@@ -35,6 +35,7 @@ def ask(url, *, timeout=5, **options):
         return client.complete(HELLO, max_tokens=9, **options)
 
 
+@pytest.mark.slow
 def test_a_request_carries_the_key_and_a_reply_its_usage(fake):
     assert ask(f"{fake.url}/chat/completions", temperature=0) == Reply("ok", Usage(100, 2))
     assert fake.requests == [

@@ -256,6 +256,7 @@ def test_a_named_separator_is_the_only_one_tried(save):
         read_records(save("b.csv", "id;text\n7;hi\n"), separator=",")
 
 
+@pytest.mark.slow
 def test_cells_in_bulk_are_those_of_the_rows(save):
     draw, in_bulk = random.Random(0), 0
     odd = ["", " ", "Total", "'=1", '"a,b"', "item", "label", "a\0", "a,b", "\n", "```", "é"]

@@ -46,6 +46,7 @@ def test_emoji_markup_and_cdata_ends_arrive_as_text(mturk, backend, make_batch):
 
 
 @pytest.mark.parametrize("throttled", [range(41, 47), range(41, 51)])
+@pytest.mark.slow
 def test_a_throttled_batch_ends_with_each_hit_once(mturk, backend, make_batch, throttled):
     mturk.fault = lambda number, _: "throttle" if number in throttled else None
     if len(throttled) == 10:
@@ -90,6 +91,7 @@ def test_an_expiry_refused_as_already_processed_is_no_failure(mturk, backend, ma
 
 
 @pytest.mark.parametrize("fault", ["kill before", "kill after", "lose"])
+@pytest.mark.slow
 def test_a_fault_at_any_call_publishes_once_and_pays_once(mturk, backend, make_batch, fault):
     first = make_batch(3, votes=2)
     extra = Batch("extra", first.items[:1], 2)
@@ -330,6 +332,7 @@ def test_limits_are_checked_before_anything_is_sent(mturk, backend, make_batch, 
 
 @pytest.mark.parametrize("wage", [15, 7.3, 25.2])
 @pytest.mark.parametrize("length", [20, 15_000])
+@pytest.mark.slow
 def test_no_split_into_batches_costs_more_than_was_foreseen(
     task, make_batch, tmp_path, wage, length
 ):

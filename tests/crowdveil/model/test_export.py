@@ -16,6 +16,7 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
+@pytest.mark.slow
 def test_a_shareable_model_owes_nothing_to_records_answers_or_vetoed_texts(bank, tmp_path):
     bank.write_records((id, f"{text} zorblax", label) for id, text, label in bank.records)
     public = [[row["text"]] for row in read_csv(bank.folder / "public.csv")]
@@ -43,6 +44,7 @@ def test_a_shareable_model_owes_nothing_to_records_answers_or_vetoed_texts(bank,
 
 
 @pytest.mark.parametrize("kind", ["no guarantee", "simulation"])
+@pytest.mark.slow
 def test_without_a_true_guarantee_there_is_no_shareable_model(project, tmp_path, kind):
     (project if kind == "no guarantee" else project.nearest().simulate()).complete()
     result = project("export", "-o", tmp_path / "model", "--shareable")

@@ -13,6 +13,7 @@ from tests.bank import truth
 from tests.workspace import read_csv, write_csv
 
 
+@pytest.mark.slow
 def test_an_exported_model_gives_the_jobs_labels_with_the_project_gone(done, cli, tmp_path):
     job = crowdveil.Project.open(done.file)
     job.check(30, ask=truth)

@@ -2,6 +2,7 @@
 
 import html
 import math
+import random
 import re
 import shutil
 from datetime import UTC, datetime
@@ -84,6 +85,7 @@ def test_votes_that_are_not_labels_yet_are_not_called_done(project):
 
 
 @pytest.mark.parametrize("pooled", [False, True])
+@pytest.mark.slow
 def test_a_run_of_abstentions_alone_is_no_success(project, pooled):
     (proxy(project) if pooled else project)("run")
     project.vote(lambda text, worker: "?")
@@ -108,6 +110,7 @@ def test_every_publication_stays_on_the_record(project):
     assert f"statement of {datetime.now(UTC):%Y-%m}" in page
 
 
+@pytest.mark.slow
 def test_a_statement_in_the_run_folder_follows_the_job(project):
     proxy(project).set(crowd={"max_texts": 40})("run")
     path, vetoed = project.run_dir / "report-share.html", project.outbox()[0]
@@ -118,6 +121,7 @@ def test_a_statement_in_the_run_folder_follows_the_job(project):
     assert "What left? 40 texts" in words(path) and "1 more had been sent" in words(path)
 
 
+@pytest.mark.slow
 def test_the_statement_gives_chances_and_the_lifetime_total_in_plain_words(project):
     project.nearest(1, budget=2).complete()
     project.set(run_dir="second").complete()
@@ -146,6 +150,7 @@ def test_a_stored_job_has_its_statement(project):
     assert "To Acme Ltd." in statement(project.set(crowd={"recipient": "Acme Ltd"}))
 
 
+@pytest.mark.slow
 def test_the_owner_names_who_got_the_files_before_or_after(project):
     proxy(project).set(crowd={"max_texts": 40})("run")
     assert "The owner has not named them" in statement(project)
@@ -245,7 +250,9 @@ def test_without_gold_the_owners_answers_measure_each_class(project):
     assert page.count("sample: ") == 2
 
 
-def test_an_unfinished_check_is_not_done_and_an_unsampled_class_is_not_weak(project):
+def test_an_unfinished_check_is_not_done_and_an_unsampled_class_is_not_weak(project, monkeypatch):
+    monkeypatch.setattr(random.SystemRandom, "shuffle", lambda self, records: None)
+    project.records.sort(key=lambda record: record[2])  # so the sample starts with "no"
     project.write_records([record[:2] for record in project.records], ("id", "text"))
     project.set(data={"gold": None}).complete()
     answers = iter(["no", "?"])
@@ -257,6 +264,7 @@ def test_an_unfinished_check_is_not_done_and_an_unsampled_class_is_not_weak(proj
     assert "yes weak" not in page and "F1 is" not in page
 
 
+@pytest.mark.slow
 def test_the_chance_is_that_of_all_the_releases_that_a_record_can_be_in(project):
     project.nearest(1, budget=2).complete()
     for edit in ("once", "twice"):

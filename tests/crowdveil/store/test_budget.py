@@ -108,6 +108,7 @@ def test_a_preview_with_no_guarantee_commits_to_nothing(project):
     assert all(row["text"].endswith("thanks") for row in project.outbox())
 
 
+@pytest.mark.slow
 def test_an_edited_record_is_held_back_unless_it_can_pay_again(project):
     project.nearest().complete()
     project.write_records([("r0", "now i want a refund", "yes"), *project.records[1:]])
@@ -149,6 +150,7 @@ def test_ids_that_a_spreadsheet_changed_are_not_new_records(project):
     assert len(project.outbox()) == 40
 
 
+@pytest.mark.slow
 def test_a_new_record_may_repeat_the_words_of_one_that_is_still_there(project):
     project.write_records([*project.records, ("twin", *project.records[0][1:])])
     project.nearest().complete()

@@ -47,6 +47,7 @@ def shown(job):
 
 
 @pytest.mark.parametrize("columns", [["id", "text"], ["text"]])
+@pytest.mark.slow
 def test_unrelated_corpora_pay_nothing_for_each_other(job, columns):
     job("tickets", table(TICKETS)[columns]).run()
     films = job("films", table(FILMS)[columns])
@@ -69,6 +70,7 @@ def test_a_long_text_from_another_corpus_is_held_back_and_the_rest_are_released(
     assert "1 records are held back" in caplog.text
 
 
+@pytest.mark.slow
 def test_a_short_record_that_moves_to_another_corpus_with_its_id_is_still_known(job):
     job("tickets", table(TICKETS)).run()
     assert len(shown(job("films", table([*FILMS, TICKETS[-1]])))) == len(FILMS)
@@ -252,6 +254,7 @@ def test_another_ledger_knows_short_and_edited_records(project, monkeypatch):
 
 @pytest.mark.parametrize("id_column", ["id", None])
 @pytest.mark.parametrize("persons", [0, 4])
+@pytest.mark.slow
 def test_a_corpus_that_is_sure_for_some_data_is_possible_for_its_neighbours(
     tmp_path, id_column, persons
 ):

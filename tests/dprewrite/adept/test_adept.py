@@ -18,6 +18,8 @@ from dprewrite.adept.network import MAX_TOKENS
 from dprewrite.adept.vocabulary import SPECIAL_TOKENS, Vocabulary, split_words
 from dprewrite.calibration import gaussian_epsilon
 
+pytestmark = pytest.mark.slow
+
 GOODS = ["parcel", "lamp", "kettle", "chair", "phone", "jacket", "printer", "desk", "clock", "rug"]
 DAYS = ["today", "now", "soon", "tomorrow", "please", "again", "tonight", "quickly"]
 REFUNDS = [f"refund my {thing} {day}, <NAME>" for thing, day in itertools.product(GOODS, DAYS)]

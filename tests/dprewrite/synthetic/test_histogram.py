@@ -51,6 +51,7 @@ def test_the_stages_together_spend_the_budget_and_no_more(epsilon, delta):
 
 
 @pytest.mark.parametrize(("sigma", "size"), [(0.05, 1), (3, MAX_UNLISTED), (3, 3 * MAX_UNLISTED)])
+@pytest.mark.slow
 def test_a_lone_unit_gets_a_key_out_about_as_often_as_delta_allows(sigma, size):
     stage, noise = Stage(sigma, release_threshold(sigma, 0.1)), Noise(0)
     unit = [(str(number),) for number in range(size)]

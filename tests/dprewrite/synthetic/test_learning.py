@@ -106,6 +106,7 @@ def test_a_clue_that_goes_with_real_keys_lowers_the_score_that_they_need():
 
 
 @pytest.mark.parametrize("is_listed", [True, False])
+@pytest.mark.slow
 def test_the_stated_counts_bound_what_is_learnt_and_are_nearly_reached(is_listed):
     """In the worst case: each record is that one word, and most words of the list are real."""
     words = ["".join(letters) for letters in product("bcdfghjklm", repeat=3)]
@@ -167,6 +168,7 @@ WORDS = st.sampled_from(["can you", "repair", "lamp", "refund", "desk", "zorvex"
 
 @settings(max_examples=15, deadline=None)
 @given(st.lists(st.lists(WORDS | st.text(max_size=8), max_size=30).map(" ".join), max_size=5))
+@pytest.mark.slow
 def test_given_the_earlier_outputs_a_person_moves_each_histogram_by_at_most_one(texts):
     persons = list(map(str, range(len(CORPUS))))
     without = learner(Replaying, unit="person").run(CORPUS, persons)

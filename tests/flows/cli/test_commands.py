@@ -37,6 +37,7 @@ def fill_in(sheet, answer):
 
 
 @pytest.mark.parametrize("rewriter", ["none", "proxy"])
+@pytest.mark.slow
 def test_check_measures_the_labels_against_the_owners(project, rewriter):
     project.set(data={"public": "public.csv", "gold": None}, privacy={"rewriter": rewriter})
     project.complete()
@@ -76,6 +77,7 @@ def test_check_does_not_number_labels_that_are_numbers(project, monkeypatch):
     assert checked(project) == ["1"]
 
 
+@pytest.mark.slow
 def test_a_terminal_without_greek_gets_the_status_all_the_same(project):
     project.nearest()("run")
     command = [sys.executable, "-c", "from flows.cli import main; main()", "status", project.file]
@@ -100,6 +102,7 @@ def test_help_imports_nothing_slow():
     assert not imported_by("--help") & HEAVY
 
 
+@pytest.mark.slow
 def test_redact_and_aggregate_do_not_import_prefect(project):
     votes, out = project.folder / "votes.csv", project.folder / "out.csv"
     votes.write_text("item,worker,label\na,w,yes\n")

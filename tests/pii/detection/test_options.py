@@ -36,6 +36,7 @@ from pii.spans import Span
         ({"allow": ["wet box"], "deny": ["box"]}, "a wet box", "a wet <CUSTOM>"),
     ],
 )
+@pytest.mark.slow
 def test_option(masked, options, text, expected):
     assert masked(text, Redactor(**options)) == expected
 
@@ -91,6 +92,7 @@ def test_a_detector_that_fails_is_never_skipped(masked, monkeypatch, tmp_path):
         masked("a", Redactor("off", taggers=[tmp_path]))
 
 
+@pytest.mark.slow
 def test_it_is_a_spacy_pipeline(default, tmp_path):
     text = "Ask Tamsin Okoro about it. Mail a@example.org"
     [doc] = default.nlp.pipe([text])

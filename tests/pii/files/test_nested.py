@@ -22,6 +22,7 @@ REDACTED = [
 ]
 
 
+@pytest.mark.slow
 def test_a_nested_column_keeps_its_structure_and_comes_back_from_the_vault(redact, command):
     line = json.dumps({"id": 1, "messages": CHAT})
     assert redact(line, "-o", "out.jsonl", name="in.jsonl")[0] == 0

@@ -39,6 +39,7 @@ def placeholders(name="out.csv"):
     return [re.search(r"<NAME_1_\w+>", row["text"])[0] for row in rows(name)]
 
 
+@pytest.mark.slow
 def test_a_reply_gets_the_values_of_its_own_record(redact, put_back):
     redact(TICKETS, "-o", "out.csv", "--vault", "vault")
     a, b = placeholders()
@@ -72,6 +73,7 @@ def test_replies_with_no_ids_find_their_records_in_any_order(redact, put_back, r
         "reply\n{a} and {b}",
     ],
 )
+@pytest.mark.slow
 def test_a_placeholder_of_another_record_or_vault_is_refused(redact, put_back, replies):
     redact(TICKETS, "-o", "other.csv", "--vault", "other")
     redact(TICKETS, "-o", "out.csv", "--vault", "vault")

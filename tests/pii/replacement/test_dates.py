@@ -42,6 +42,7 @@ def test_each_type_has_its_own_replacement(masked):
     assert masked(text, redactor) == "born 1984, seen on <DATE>; <EMAIL_1>, <PHONE>"
 
 
+@pytest.mark.slow
 def test_a_persons_dates_move_together_and_a_key_repeats_the_shift(redact):
     people = [*"aa", *"bcdefg"]
     content = "who,text\n" + "".join(f"{who},2020-03-01 to 2020-03-11\n" for who in people)

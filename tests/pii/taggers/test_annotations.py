@@ -144,6 +144,7 @@ COLUMNS = st.sampled_from(["text", "spans", "tokens", "tags", "trailing_whitespa
 
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(row=st.dictionaries(COLUMNS, CELLS, min_size=1))
+@pytest.mark.slow
 def test_any_row_is_read_or_refused(tmp_path_factory, row):
     path = tmp_path_factory.getbasetemp() / "fuzzed.jsonl"
     path.write_text(json.dumps(row))

@@ -58,6 +58,7 @@ def test_marking_runs_to_the_next_noun_or_verb(text, expected):
     assert [text[s.start : s.end] for s in Marker([ILLNESS, TASTE]).mark(text)] == expected
 
 
+@pytest.mark.slow
 def test_the_introduction_decides_whether_a_string_is_a_password_or_a_user_name():
     topics = [topic for topic in read_topics() if topic.name in ("password", "username")]
     settings = Settings(hidden=48, features=("shape",), epochs=8, learning_rate=0.02)

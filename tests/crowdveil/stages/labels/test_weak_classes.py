@@ -1,6 +1,7 @@
 """Classes that few votes stand behind."""
 
 import numpy as np
+import pytest
 
 from tests.bank import TOPICS, finish
 
@@ -29,6 +30,7 @@ def test_the_question_finds_a_yes_that_no_published_text_has(bank):
     assert "yes is thin. Workers gave it to only 0" in out
 
 
+@pytest.mark.slow
 def test_a_description_finds_a_class_that_no_published_text_has(done):
     def found():
         pairs = zip(done.labels(), done.records, strict=True)

@@ -11,6 +11,7 @@ from tests.bank import answers, fill, finish
 from tests.workspace import read_csv
 
 
+@pytest.mark.slow
 def test_a_workbook_may_be_filled_in_over_several_calls(done):
     sheet = done.run_dir / "review.xlsx"
     assert done("review", "--xlsx", "--size", 6).status == 3
@@ -55,6 +56,7 @@ def annotate(sheet, rows):
     return rows
 
 
+@pytest.mark.slow
 def test_a_column_that_the_owner_adds_is_never_erased(done):
     job = crowdveil.Project.open(done.file)
     sheet = job.review(4).sheet
@@ -70,6 +72,7 @@ def test_a_column_that_the_owner_adds_is_never_erased(done):
 
 
 @pytest.mark.parametrize("command", ["review", "check"])
+@pytest.mark.slow
 def test_two_rows_with_one_key_must_agree(done, command):
     sheet = done.run_dir / f"{command}.csv"
     done(command, "--sheet", "--size", 3)
@@ -80,6 +83,7 @@ def test_two_rows_with_one_key_must_agree(done, command):
     assert answers(done) == {row["text"]: "cards" for row in rows[1:]}
 
 
+@pytest.mark.slow
 def test_a_text_is_known_though_a_spreadsheet_drops_its_apostrophe(bank):
     bank.write_records((id, f"'tis {text}", label) for id, text, label in bank.records)
     finish(bank)
@@ -91,6 +95,7 @@ def test_a_text_is_known_though_a_spreadsheet_drops_its_apostrophe(bank):
 
 
 @pytest.mark.parametrize("spoilt", ["theft", '"cards'])
+@pytest.mark.slow
 def test_forget_takes_one_row_out_of_a_sheet_however_it_was_filled_in(done, spoilt):
     job = crowdveil.Project.open(done.file)
     sheet = job.review(4).sheet

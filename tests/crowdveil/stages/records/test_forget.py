@@ -71,6 +71,7 @@ def test_forgetting_a_record_spares_others_with_its_text(project, deleted):
     assert "".join(row["id"] for row in project.labels()) == ("12345" if deleted else "13456")
 
 
+@pytest.mark.slow
 def test_forget_erases_a_record_and_keeps_its_charge(project):
     project.write_records([*project.records, ("idzorvex", "quillane wants a refund", "yes")])
     project.nearest().complete()
@@ -102,6 +103,7 @@ def test_forget_leaves_no_copy_in_the_run_folder(project):
 
 
 @pytest.mark.parametrize("secret", [SECRET, "zorvex ok", "=zorvex"])
+@pytest.mark.slow
 def test_forget_takes_the_text_out_of_the_inbox_and_keeps_its_votes(project, secret):
     project.write_records([*project.records[:5], ("gone", secret, "yes")])
     project("run")
@@ -178,6 +180,7 @@ def test_forget_needs_no_backend_for_records_that_it_never_had(project, monkeypa
     assert (project("forget", "r0").status, len(project.labels())) == (0, 39)
 
 
+@pytest.mark.slow
 def test_forget_after_asking_again_reaches_the_archive(project):
     project.write_records([*project.records, ("idzorvex", SECRET, "yes")])
     project.nearest().complete()

@@ -11,7 +11,7 @@ from tests.fake_chat import FakeChat, failure
 from tests.fake_writer import small_lexicon
 from tests.workspace import read_csv
 
-pytestmark = pytest.mark.usefixtures("quick_writer")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("quick_writer")]
 
 SYNTHETIC = {"rewriter": "synthetic", "epsilon": 8}
 GERMAN = "ich möchte mein geld für die lampe zurück weil sie nicht mehr funktioniert"
