@@ -15,7 +15,7 @@ from corpus.tables.cells import match_label
 from corpus.tables.streams import find_files
 from corpus.tables.table import Table, open_table
 
-FEWEST_UNITS = 300  # under this, a draw at the usual ε learns little more than "the" and "my"
+FEWEST_UNITS = 300  # under this, a draw at the usual ε learns fewer than about 20 words
 
 
 @click.command("init")
