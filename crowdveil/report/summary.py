@@ -132,10 +132,18 @@ class Private:
     blocked: list[BlockedWorker]
 
 
+def _drawing(store: Store) -> dict[str, Any]:
+    """The store's own account, which is true even if the project file has been edited since."""
+    return (store.settings or {}).get("drawing", {})
+
+
+def _drawn_by(store: Store, settings: Settings) -> str:
+    return _drawing(store).get("privacy.rewriter", settings.privacy.rewriter)
+
+
 def word_limit(store: Store, settings: Settings) -> str | None:
     """How few records or people could have given a word away, if the stored draw says."""
-    drawing = (store.settings or {}).get("drawing", {})
-    kind = Rewriter.KINDS.get(drawing.get("privacy.rewriter", settings.privacy.rewriter), Rewriter)
+    kind = Rewriter.KINDS.get(_drawn_by(store, settings), Rewriter)
     for release in store.releases.all():
         if issubclass(kind, PoolRewriter) and (source := store.releases.source(release)):
             by_person = release.guarantee and release.guarantee.unit == "person"
@@ -153,9 +161,7 @@ def published(store: Store, settings: Settings) -> Published:
     for payee, cost in (store.earlier_costs or {}).items():
         costs[payee] = costs.get(payee, 0) + Decimal(cost)
     votes = store.votes.by_label()
-    # The store's own account, which is true even if the project file has been edited since.
-    drawing = (store.settings or {}).get("drawing", {})
-    name = drawing.get("privacy.rewriter", settings.privacy.rewriter)
+    drawing, name = _drawing(store), _drawn_by(store, settings)
     rewriter = Rewriter.KINDS.get(name, Rewriter)
     guarantee = releases[0].guarantee if releases else None
     presets = ", ".join(dict.fromkeys(release.pii for release in releases))
