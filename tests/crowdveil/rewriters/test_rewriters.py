@@ -24,7 +24,7 @@ def test_synthetic_charges_everyone_once_and_shows_no_rare_word(large, person, q
     result = large.set(data={"person": person}, privacy=privacy).complete()
     assert f"central ε = 8{' a person' if person else ''}," in result.out
     assert "zorvex" not in str(large.outbox())
-    assert large.accuracy() >= 0.8
+    assert large.accuracy() >= 0.9
     assert "900 of 900" in large.set(run_dir="second")("run").err
 
 
