@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dprewrite.accounting import Guarantee, comparable, compose
-from dprewrite.calibration import gaussian_epsilon
+from dprewrite.noise_scale import gaussian_epsilon
 
 # The least part of the spare δ that is kept for thresholds, in case a later release has one.
 _THRESHOLD_SHARE = 0.01

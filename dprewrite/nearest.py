@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from corpus.errors import InputError
 from dprewrite.accounting import Guarantee
-from dprewrite.calibration import check_count, check_epsilon
 from dprewrite.noise import Noise
+from dprewrite.noise_scale import check_count, check_epsilon
 
 # By here a far text is never drawn in practice, and spending less than was asked is always safe.
 LARGEST_EPSILON = 100

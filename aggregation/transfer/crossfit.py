@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from aggregation.scores.check_intervals import headline_f1
+from aggregation.scores.confidence_intervals import headline_f1
 from aggregation.transfer.classifier import Classifier
 from aggregation.transfer.learner import Answers, Learner, sharpness
 from aggregation.transfer.softmax import Floats

@@ -6,7 +6,7 @@ from functools import cache
 from corpus.datasets import Dataset
 from dprewrite import Adept
 from dprewrite.adept.mechanism import DIAMETER, NoiseKind, calibrate
-from dprewrite.calibration import gaussian_epsilon
+from dprewrite.noise_scale import gaussian_epsilon
 from pii import Redactor
 
 DELTA = 1e-4

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from corpus.errors import InputError
-from crowd.market.work import HAS_ROOM, payload_of
+from crowd.market.assignments import HAS_ROOM, payload_of
 from crowd.model import ABSTENTION
 from crowd.mturk.question import Payload
 

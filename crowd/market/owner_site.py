@@ -6,7 +6,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 
 from corpus.errors import InputError
-from crowd.market import progress, work
+from crowd.market import assignments, progress
 from crowd.market.keys import same
 from crowd.market.web import Form, Market, State, page
 
@@ -67,7 +67,7 @@ def act(market: State, request: Request, form: Form) -> Response:
             db.execute("UPDATE invitation SET generation = generation + 1")
         else:
             try:
-                work.add_worker(db, form.get("invite", ""))
+                assignments.add_worker(db, form.get("invite", ""))
             except InputError as error:
                 raise HTTPException(400, str(error)) from None
     return RedirectResponse("/owner", 303)
@@ -91,4 +91,4 @@ def _moderate(db: sqlite3.Connection, action: str, worker_id: str, now: float) -
         is_blocked = not action.endswith("unblock")
         db.execute("UPDATE workers SET blocked = ? WHERE id = ?", (is_blocked, worker_id))
         if is_blocked:
-            work.give_back(db, worker_id)
+            assignments.give_back(db, worker_id)

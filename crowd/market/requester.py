@@ -9,8 +9,8 @@ from typing import Any
 
 from corpus.errors import InputError
 from corpus.sqlite.connection import StorageError
+from crowd.market.assignments import free_unanswered
 from crowd.market.database import new_id
-from crowd.market.work import free_unanswered
 from crowd.mturk.limits import RANGES, check_request
 from crowd.mturk.question import Payload, write_answers
 from crowd.mturk.service import SET_ASIDE

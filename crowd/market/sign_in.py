@@ -7,7 +7,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 
 from corpus.errors import InputError
-from crowd.market import work
+from crowd.market import assignments
 from crowd.market.keys import same
 from crowd.market.standing import has_completed
 from crowd.market.web import Form, Market, State, page
@@ -69,7 +69,7 @@ def join(market: State, request: Request, token: str, form: Form) -> Response:
             return RedirectResponse("/", 303)
         _check_invitation(market, db, request, "join", token)
         try:
-            worker = work.add_worker(db, form.get("name", ""))
+            worker = assignments.add_worker(db, form.get("name", ""))
         except InputError as error:
             return page("join", 400, error=error)
         _count_join(market, request)
@@ -97,7 +97,7 @@ def from_prolific(market: State, request: Request, token: str) -> Response:
         _check_invitation(market, db, request, "prolific", token)
         if not re.fullmatch("[A-Za-z0-9]{1,64}", participant):
             raise HTTPException(400, "Your Prolific id is missing. Open the study from Prolific.")
-        worker, is_new = work.prolific_worker(db, participant, study)
+        worker, is_new = assignments.prolific_worker(db, participant, study)
         entered = db.execute("SELECT * FROM workers WHERE id = ?", (worker,)).fetchone()
         if not has_completed(db, entered):
             if not market.completion_url:

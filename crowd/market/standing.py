@@ -5,7 +5,7 @@ import sqlite3
 from dataclasses import dataclass
 from typing import Literal
 
-from crowd.market import work
+from crowd.market import assignments
 
 HOLD_SECONDS = 600
 """How long a Prolific participant who has done some work is kept waiting for more."""
@@ -36,15 +36,15 @@ def standing(db: sqlite3.Connection, worker: sqlite3.Row, *, quota: int, now: fl
     if has_completed(db, worker):
         return Standing("end", done)
     if not worker["blocked"]:
-        if work.in_hand(db, worker["id"], now):
+        if assignments.in_hand(db, worker["id"], now):
             return Standing("work", done)
         room = quota - done if worker["prolific"] else None
         held_until = latest + HOLD_SECONDS if worker["prolific"] and done else math.inf
-        hit = work.next_hit(db, worker["id"], now, room=room)
+        hit = assignments.next_hit(db, worker["id"], now, room=room)
         if hit and hit["created"] < held_until:
             return Standing("offer", done, hit)
         can_take_more = room is None or (
-            room >= largest and not work.next_hit(db, worker["id"], now)
+            room >= largest and not assignments.next_hit(db, worker["id"], now)
         )
         if can_take_more and now < held_until and _more_may_come(db, worker, done, now):
             return Standing("wait", done)
@@ -59,4 +59,4 @@ def _more_may_come(db: sqlite3.Connection, worker: sqlite3.Row, done: int, now: 
     if worker["prolific"] and done:
         return False  # their time is paid for, so only a round is worth their wait
     is_early = not db.execute("SELECT 1 FROM hits").fetchone()
-    return is_early or work.may_be_needed(db, worker["id"], now)
+    return is_early or assignments.may_be_needed(db, worker["id"], now)

@@ -10,7 +10,7 @@ from fastapi.responses import PlainTextResponse, RedirectResponse
 
 from corpus.errors import InputError
 from corpus.sqlite.connection import StorageError
-from crowd.market import answers, work
+from crowd.market import answers, assignments
 from crowd.market.shortcuts import MOST_KEYS, shortcuts
 from crowd.market.sign_in import ROLE, signed_in
 from crowd.market.standing import HOLD_SECONDS, Standing, has_completed, standing
@@ -75,13 +75,13 @@ def home(market: State, request: Request) -> Response:
         state = _standing(market, db, worker, now)
         show = _page(market, request, worker, state)
         if state.hit:
-            return show("welcome", task=work.payload_of(db, state.hit["number"]).task)
+            return show("welcome", task=assignments.payload_of(db, state.hit["number"]).task)
         if state.phase == "wait":
             return show("wait", minutes=HOLD_SECONDS // 60)
         if state.phase == "end":
             urls = _completion_urls(market, db, worker) if has_completed(db, worker) else []
             return show("done", completion_urls=urls)
-        assignment = work.in_hand(db, worker["id"], now)
+        assignment = assignments.in_hand(db, worker["id"], now)
     return _set_page(market, request, assignment or "")
 
 
@@ -118,13 +118,13 @@ def act(market: State, request: Request, form: Form) -> Response:
             show = _page(market, request, worker, _standing(market, db, worker, now))
             is_first = "assignment" in form and answers.submit(db, worker, form, now)
             if "stop" in form:
-                work.give_back(db, worker["id"])
+                assignments.give_back(db, worker["id"])
             state = _standing(market, db, worker, now)
             # A set that was left in another tab can come in on top of a full quota.
             if is_first and worker["prolific"] and state.done > market.quota:
                 raise answers.Closed(answers.LAPSED)
             if state.hit and not form.keys() & {"stop", "stay"}:
-                work.claim(db, worker, state.hit, now)
+                assignments.claim(db, worker, state.hit, now)
     except StorageError:
         raise  # the market's fault, so the page keeps the answers and tries again
     except InputError as error:

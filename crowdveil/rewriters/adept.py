@@ -8,7 +8,7 @@ from crowdveil import shards
 from crowdveil.rewriters.base import Draw, Material
 from crowdveil.rewriters.kinds import NoisyRecordRewriter
 from dprewrite import Adept, Guarantee
-from dprewrite.calibration import gaussian_mu
+from dprewrite.noise_scale import gaussian_mu
 from pii.entities import TYPES
 
 FEWEST_RECORDS = 100

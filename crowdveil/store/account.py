@@ -9,10 +9,10 @@ from pathlib import Path
 
 from corpus import InputError
 from crowdveil.store.ledger import Budget, Corpus, Ledger, Spend, Subject
+from crowdveil.store.ledger.budget import fits
 from crowdveil.store.ledger.corpora import Row
 from crowdveil.store.ledger.erasures import Erasure, Name
 from crowdveil.store.ledger.identity import kind_of_person, wording
-from crowdveil.store.ledger.spending import fits
 from crowdveil.store.neighbours import charged_elsewhere, remember
 from crowdveil.store.rows import Release, StoredRecord
 from crowdveil.store.run import Store

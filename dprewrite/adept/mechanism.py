@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from corpus.errors import CrowdveilError
-from dprewrite import calibration
+from dprewrite import noise_scale
 from dprewrite.accounting import Guarantee
 from dprewrite.noise import Noise
 
@@ -83,13 +83,13 @@ def calibrate(
         return readable[-1] if readable else options[0]
     if kind == "laplace":
         sensitivity = l1_sensitivity(size)
-        scale = calibration.laplace_scale(epsilon, sensitivity=sensitivity, releases=versions)
+        scale = noise_scale.laplace_scale(epsilon, sensitivity=sensitivity, releases=versions)
         delta = 0
     elif kind == "gaussian":
-        scale = calibration.gaussian_sigma(epsilon, delta, sensitivity=DIAMETER, releases=versions)
+        scale = noise_scale.gaussian_sigma(epsilon, delta, sensitivity=DIAMETER, releases=versions)
     else:
-        scale = calibration.textbook_sigma(epsilon, delta, sensitivity=DIAMETER, releases=versions)
-        epsilon = calibration.gaussian_epsilon(
+        scale = noise_scale.textbook_sigma(epsilon, delta, sensitivity=DIAMETER, releases=versions)
+        epsilon = noise_scale.gaussian_epsilon(
             scale, delta, sensitivity=DIAMETER, releases=versions
         )
     guarantee = Guarantee(

@@ -25,8 +25,8 @@ from dprewrite.adept.mechanism import LatentMechanism
 from dprewrite.adept.model import Features, TrainedRewriter, private_vectors, public_vectors
 from dprewrite.adept.network import PADDING, Autoencoder, learning_schedule, pad_targets
 from dprewrite.adept.vocabulary import SPECIAL_TOKENS, UNKNOWN, Vocabulary, split_words
-from dprewrite.calibration import sgd_replace_sigma
 from dprewrite.noise import Noise
+from dprewrite.noise_scale import sgd_replace_sigma
 
 logger = logging.getLogger(__name__)
 

@@ -12,8 +12,8 @@ from corpus.tables.cells import clean
 from dprewrite.accounting import Guarantee, check_choice, compose
 from dprewrite.adept.mechanism import MAX_LATENT_SIZE, NoiseKind, calibrate
 from dprewrite.adept.vocabulary import split_words
-from dprewrite.calibration import check_count, check_delta
 from dprewrite.noise import Noise
+from dprewrite.noise_scale import check_count, check_delta
 
 if TYPE_CHECKING:
     from dprewrite.adept.model import TrainedRewriter

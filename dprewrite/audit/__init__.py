@@ -9,7 +9,7 @@ from corpus.errors import InputError
 from dprewrite.accounting import Guarantee, check_choice, is_number
 from dprewrite.audit.bound import lower_bound
 from dprewrite.audit.games import GAMES
-from dprewrite.calibration import check_count
+from dprewrite.noise_scale import check_count
 
 __all__ = ["GAMES", "Finding", "audit"]
 

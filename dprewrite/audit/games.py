@@ -18,7 +18,7 @@ from dprewrite.audit.bound import Scores
 from dprewrite.audit.synthetic_games import STEPS, Attack
 from dprewrite.nearest import Nearest, neighbour_count
 from dprewrite.noise import Noise
-from dprewrite.synthetic.learning.budget import Stages
+from dprewrite.synthetic.learning.shares import Stages
 
 _POOL = 64
 

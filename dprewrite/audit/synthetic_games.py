@@ -10,10 +10,10 @@ import numpy as np
 
 from dprewrite.accounting import Guarantee, Unit
 from dprewrite.audit.bound import Scores
-from dprewrite.calibration import gaussian_epsilon
-from dprewrite.synthetic.learning.budget import Stages
+from dprewrite.noise_scale import gaussian_epsilon
 from dprewrite.synthetic.learning.histogram import Key, Stage
 from dprewrite.synthetic.learning.learner import KeywordLearner
+from dprewrite.synthetic.learning.shares import Stages
 from dprewrite.synthetic.words.lexicon import Lexicon
 
 TRIALS_A_CORPUS = 2000

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from scipy.stats import binomtest
 
 from corpus.errors import CrowdveilError, InputError
-from dprewrite import calibration, nearest
+from dprewrite import nearest, noise_scale
 from dprewrite.adept import mechanism
 from dprewrite.audit import GAMES, audit
 from dprewrite.audit.bound import epsilon_from_counts, lower_bound
@@ -88,9 +88,9 @@ def skip_clipping(monkeypatch):
 
 
 def charge_one_version(monkeypatch):
-    scale = calibration.laplace_scale
+    scale = noise_scale.laplace_scale
     monkeypatch.setattr(
-        calibration, "laplace_scale", lambda *args, **options: scale(*args, **options) / 2
+        noise_scale, "laplace_scale", lambda *args, **options: scale(*args, **options) / 2
     )
 
 

@@ -9,8 +9,8 @@ from scipy.stats import norm
 from dprewrite import Guarantee
 from dprewrite.accounting import compose
 from dprewrite.adept.mechanism import calibrate
-from dprewrite.calibration import gaussian_mu
 from dprewrite.composition import is_within, lifetime
+from dprewrite.noise_scale import gaussian_mu
 
 
 def gaussian(epsilon, delta=1e-6, *, threshold=0.0, relation="add_remove"):

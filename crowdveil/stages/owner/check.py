@@ -10,7 +10,7 @@ from crowdveil.store import Label, Store
 from crowdveil.store.labels import NO_LABEL
 
 if TYPE_CHECKING:
-    from aggregation.scores.check_intervals import Remainder
+    from aggregation.scores.confidence_intervals import Remainder
 
 SIZE = 100
 WANTED_ACCURACY = 0.9
@@ -58,7 +58,7 @@ def measure(
         return None
     import numpy as np
 
-    from aggregation.scores import check_intervals
+    from aggregation.scores import confidence_intervals
 
     owned, eligible = store.answers(), store.checks.eligible()
     reviewed = {record.handle: record.label for record in store.reviews.all() if record.label}
@@ -66,7 +66,7 @@ def measure(
     # Reviewed records were chosen for being hard, so only the others stand for the remainder.
     fair = [handle for handle in answers if handle not in reviewed]
     readable = {record.handle for record in store.records.all() if record.text.strip()}
-    remainder = check_intervals.Remainder(len(fair), len((readable & eligible) - known.keys()))
+    remainder = confidence_intervals.Remainder(len(fair), len((readable & eligible) - known.keys()))
 
     def of_the_file(model: Mapping[str, str], mended: Mapping[str, str]) -> dict[str, Any]:
         outcomes = [(model[handle], answers[handle]) for handle in fair]
@@ -81,7 +81,9 @@ def measure(
     others = np.array([confidence[handle] for handle in confidence.keys() - owned.keys()])
     wanted = store.wanted_accuracy or WANTED_ACCURACY
     cut = (
-        check_intervals.threshold(sampled, given == truth, others, wanted) if len(others) else None
+        confidence_intervals.threshold(sampled, given == truth, others, wanted)
+        if len(others)
+        else None
     )
     return of_the_file(now, owned) | {
         "size": len(answers),
@@ -96,7 +98,7 @@ def measure(
         "new_texts": _figures(unaided, tally, None),
         "confusions": [
             {"truth": tally.labels[true], "given": tally.labels[said], "count": count}
-            for true, said, count in check_intervals.confusions(given, truth)[:MOST_CONFUSIONS]
+            for true, said, count in confidence_intervals.confusions(given, truth)[:MOST_CONFUSIONS]
         ],
         "wanted": wanted,
         "threshold": cut and asdict(cut),
@@ -105,20 +107,20 @@ def measure(
 
 def _figures(outcomes: list[Outcome], tally: Tally, rest: "Remainder | None") -> dict[str, Any]:
     """A value is None where the sample has no case to measure it on."""
-    from aggregation.scores import check_intervals
+    from aggregation.scores import confidence_intervals
 
     given, truth = _as_numbers(outcomes, tally)
     classes = []
     for k, name in enumerate(tally.labels):
-        row = asdict(check_intervals.class_quality(given == k, truth == k, remainder=rest))
+        row = asdict(confidence_intervals.class_quality(given == k, truth == k, remainder=rest))
         unmeasured = ["recall", "f1"] * (not row["sampled"]) + ["precision"] * (not row["given"])
         classes.append({"label": name, **row} | {m: row[m] | {"value": None} for m in unmeasured})
     column, count = tally.target_column, len(tally.labels)
-    f1 = check_intervals.headline_f1(given, truth, column, classes=count, remainder=rest)
+    f1 = confidence_intervals.headline_f1(given, truth, column, classes=count, remainder=rest)
     value = f1.value if column is None else classes[column]["f1"]["value"]
     return {
         "after": {"f1": value, "low": f1.low, "high": f1.high},
-        "accuracy": asdict(check_intervals.rate(given == truth, remainder=rest)),
+        "accuracy": asdict(confidence_intervals.rate(given == truth, remainder=rest)),
         "classes": classes,
     }
 

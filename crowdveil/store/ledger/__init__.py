@@ -4,9 +4,9 @@ One ledger may serve several corpora. `corpora` tells them apart, `charges` find
 a record was in, `spending` prices those, and `erasures` keeps what `forget` leaves behind.
 """
 
+from crowdveil.store.ledger.budget import Budget, Spend
 from crowdveil.store.ledger.charges import Subject
 from crowdveil.store.ledger.corpora import Corpus
 from crowdveil.store.ledger.database import Ledger, OverBudget
-from crowdveil.store.ledger.spending import Budget, Spend
 
 __all__ = ["Budget", "Corpus", "Ledger", "OverBudget", "Spend", "Subject"]

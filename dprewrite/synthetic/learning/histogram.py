@@ -14,8 +14,8 @@ from itertools import islice
 import numpy as np
 
 from dprewrite.accounting import Guarantee, Unit
-from dprewrite.calibration import check_delta, check_epsilon, gaussian_mu
 from dprewrite.noise import Noise
+from dprewrite.noise_scale import check_delta, check_epsilon, gaussian_mu
 
 Key = tuple[str, ...]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dprewrite.accounting import Unit
 from dprewrite.noise import Noise
 from dprewrite.synthetic.keywords import Keywords
-from dprewrite.synthetic.learning import budget, steps
+from dprewrite.synthetic.learning import shares, steps
 from dprewrite.synthetic.learning.histogram import (
     Key,
     Stage,
@@ -41,8 +41,8 @@ class KeywordLearner:
     ) -> None:
         self._task, self._lexicon, self._noise = task, lexicon, Noise(seed)
         self._language = lexicon.language if lexicon else language
-        self._stages = budget.plan(epsilon, delta)
-        self._exposure = budget.exposure(epsilon, delta)
+        self._stages = shares.plan(epsilon, delta)
+        self._exposure = shares.exposure(epsilon, delta)
         self.guarantee = histogram_guarantee(
             epsilon, delta, unit=unit, releasable=self._noise.releasable
         )

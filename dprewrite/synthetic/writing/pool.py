@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 
-from dprewrite.calibration import check_count
 from dprewrite.noise import Noise
+from dprewrite.noise_scale import check_count
 from dprewrite.public_text import has_contact_details, letters
 from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.words.language import language_of

@@ -16,7 +16,7 @@ from dprewrite.adept import pretraining, private_training
 from dprewrite.adept.mechanism import LatentMechanism
 from dprewrite.adept.network import MAX_TOKENS
 from dprewrite.adept.vocabulary import SPECIAL_TOKENS, Vocabulary, split_words
-from dprewrite.calibration import gaussian_epsilon
+from dprewrite.noise_scale import gaussian_epsilon
 
 pytestmark = pytest.mark.slow
 

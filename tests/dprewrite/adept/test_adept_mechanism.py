@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from corpus.errors import CrowdveilError
 from dprewrite.adept.mechanism import calibrate, clip
-from dprewrite.calibration import gaussian_epsilon
 from dprewrite.noise import Noise
+from dprewrite.noise_scale import gaussian_epsilon
 
 
 def exact_square_norm(row):

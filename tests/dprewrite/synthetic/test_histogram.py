@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from scipy.stats import norm
 
 from dprewrite.noise import Noise
-from dprewrite.synthetic.learning.budget import plan
 from dprewrite.synthetic.learning.histogram import (
     MAX_UNLISTED,
     ONE,
@@ -18,6 +17,7 @@ from dprewrite.synthetic.learning.histogram import (
     release_threshold,
     unit_weights,
 )
+from dprewrite.synthetic.learning.shares import plan
 
 KEYS = st.integers(0, 300).map(lambda number: (str(number),))
 

@@ -4,7 +4,7 @@ import mpmath
 import pytest
 
 from corpus.errors import InputError
-from dprewrite.calibration import (
+from dprewrite.noise_scale import (
     gaussian_epsilon,
     gaussian_sigma,
     laplace_scale,
