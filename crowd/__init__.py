@@ -5,10 +5,10 @@ from corpus.models.chat import Tariff
 from crowd.files import FilesBackend
 from crowd.llm.backend import LLMBackend
 from crowd.llm.panel import PanelBackend
+from crowd.market_and_mturk.backend import MTurkBackend
+from crowd.market_and_mturk.service import Service
+from crowd.market_and_mturk.terms import Terms
 from crowd.model import Backend, Batch, Item, Task, Vote
-from crowd.mturk.backend import MTurkBackend
-from crowd.mturk.service import Service
-from crowd.mturk.terms import Terms
 from crowd.readers import LearntReader, ZeroShotReader
 from crowd.simulated import SimulatedBackend
 

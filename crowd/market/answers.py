@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from corpus.errors import InputError
 from crowd.market.assignments import HAS_ROOM, payload_of
+from crowd.market_and_mturk.question import Payload
 from crowd.model import ABSTENTION
-from crowd.mturk.question import Payload
 
 LAPSED = "Sorry: this set is no longer open, so these answers were not counted."
 FINAL = (

@@ -11,9 +11,9 @@ from corpus.errors import InputError
 from corpus.sqlite.connection import StorageError
 from crowd.market.assignments import free_unanswered
 from crowd.market.database import new_id
-from crowd.mturk.limits import RANGES, check_request
-from crowd.mturk.question import Payload, write_answers
-from crowd.mturk.service import SET_ASIDE
+from crowd.market_and_mturk.limits import RANGES, check_request
+from crowd.market_and_mturk.question import Payload, write_answers
+from crowd.market_and_mturk.service import SET_ASIDE
 
 Message = dict[str, Any]
 _LAST_MOMENT = 253_402_214_400  # in the year 9999, past which a client cannot read a date

@@ -16,7 +16,7 @@ from crowd.market.app import create_app
 from crowd.market.database import Database
 from crowd.market.keys import Keys
 from crowd.market.web import Market
-from crowd.mturk.limits import service_model
+from crowd.market_and_mturk.limits import service_model
 
 logger = logging.getLogger(__name__)
 

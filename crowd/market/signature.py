@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from crowd.market.keys import same
-from crowd.mturk.service import MARKET_KEY_ID
+from crowd.market_and_mturk.service import MARKET_KEY_ID
 
 MAX_SKEW = 15 * 60
 _MUST_BE_SIGNED = {"host", "x-amz-date", "x-amz-target"}

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from pydantic import Field
 
 from crowd import MTurkBackend, Service, Terms
-from crowd.mturk.terms import fee, fee_rate
+from crowd.market_and_mturk.terms import fee, fee_rate
 from crowdveil.backends.base import Backend, Workplace
 from crowdveil.settings_base import ProjectPath
 

@@ -5,8 +5,8 @@ from urllib.parse import parse_qs
 import pytest
 
 from crowd import MTurkBackend, Task
+from crowd.market_and_mturk import question
 from crowd.markup import render
-from crowd.mturk import question
 from tests.crowd.market_kit import chromium, join
 from tests.crowd.pages import AWKWARD
 

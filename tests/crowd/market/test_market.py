@@ -9,7 +9,7 @@ from corpus import InputError
 from crowd import Batch, MTurkBackend
 from crowd.market import progress
 from crowd.market.database import Database
-from crowd.mturk.service import Refused
+from crowd.market_and_mturk.service import Refused
 from tests.crowd.pages import AWKWARD, Page
 
 pytestmark = pytest.mark.slow

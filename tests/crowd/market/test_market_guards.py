@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from corpus import InputError
 from crowd import Item, MTurkBackend, Service, Task
 from crowd.market.signature import is_signed
+from crowd.market_and_mturk import question
+from crowd.market_and_mturk.limits import check_request
 from crowd.markup import legal
-from crowd.mturk import question
-from crowd.mturk.limits import check_request
 from tests.crowd.pages import Page
 
 pytestmark = pytest.mark.slow

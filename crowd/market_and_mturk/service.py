@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from corpus.errors import CrowdveilError, InputError, Unreachable
 from corpus.loopback import is_loopback
-from crowd.mturk.limits import EXTRAS, check_request, service_model
+from crowd.market_and_mturk.limits import EXTRAS, check_request, service_model
 
 SANDBOX = "https://mturk-requester-sandbox.us-east-1.amazonaws.com"
 PRODUCTION = "https://mturk-requester.us-east-1.amazonaws.com"

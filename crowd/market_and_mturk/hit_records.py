@@ -10,8 +10,8 @@ from pathlib import Path
 
 from corpus.errors import InputError
 from crowd.journal import open_journal
+from crowd.market_and_mturk.plan import History, Hit
 from crowd.model import Vote
-from crowd.mturk.plan import History, Hit
 
 FOR_AN_ITEM = 2
 """Marks a HIT that was withdrawn for one of its texts, while the others still need votes."""

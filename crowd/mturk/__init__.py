@@ -1,1 +1,0 @@
-"""Mechanical Turk's requester protocol, as spoken to AWS or to a crowdveil market."""
