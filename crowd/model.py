@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Protocol, runtime_checkable
 
+from corpus.choices import ABSTENTION as ABSTENTION
+from corpus.choices import Choices
 from corpus.errors import InputError
 
-ABSTENTION = "?"
 MODEL_PREFIX = "model:"
 """Starts the name of each worker that is a language model."""
 _NAME = re.compile(r"[A-Za-z0-9_-][A-Za-z0-9_.-]{0,63}")
@@ -37,13 +38,15 @@ class Item:
 
 @dataclass(frozen=True)
 class Task:
-    """What workers are asked. `descriptions` is keyed by label; `examples` maps text to label."""
+    """What workers are asked. `descriptions` is keyed by label; `examples` maps text to answer."""
 
     question: str
     labels: tuple[str, ...]
     instructions: str = ""
     descriptions: Mapping[str, str] = field(default_factory=dict)
     examples: Mapping[str, str] = field(default_factory=dict)
+    multiple: bool = field(default=False, repr=False)  # stored jobs hold a hash of the repr
+    """Whether a text may have any number of the labels."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "labels", tuple(self.labels))
@@ -57,8 +60,13 @@ class Task:
             )
         if not set(self.descriptions) <= set(self.labels):
             raise InputError(f"Each description must be keyed by one of {list(self.labels)}.")
-        if not set(self.examples.values()) <= set(self.labels):
-            raise InputError(f"Each example must map a text to one of {list(self.labels)}.")
+        choices = self.choices
+        if not all(answer in choices for answer in self.examples.values()):
+            raise InputError(f"Each example must map a text to {choices.expected}.")
+
+    @property
+    def choices(self) -> Choices:
+        return Choices(self.labels, self.multiple)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import fields
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +13,6 @@ from corpus import InputError, load_dataset, read_records
 from corpus.columns.names import fold
 from corpus.columns.persons import PersonColumn, person_columns
 from corpus.records import Record, Records, read_frame, read_texts
-from corpus.tables.cells import match_label
 from corpus.tables.frames import frame_table
 from corpus.tables.streams import find_files
 from corpus.tables.table import Table, open_table
@@ -117,8 +117,7 @@ class Inputs:
     @cached_property
     def task(self) -> Task:
         if (task := self._settings.task) is not None:
-            labels = tuple(task.labels)
-            return Task(task.question, labels, task.instructions, task.descriptions, task.examples)
+            return Task(**task.model_dump(include={field.name for field in fields(Task)}))
         assert self.dataset is not None
         return Task(self.dataset.question, tuple(self.dataset.labels))
 
@@ -150,11 +149,11 @@ class Inputs:
         rows = read_records(path, gold="label", encoding=encoding) if path else ()
         answers = {}
         for number, row in enumerate(rows, start=1):
-            answer = match_label(row.gold or "", self.task.labels)
+            answer = self.task.choices.read(row.gold)
             if answer is None or not row.text.strip():
                 raise InputError(
-                    f"{path}, record {number}: a control question needs a text and one of the "
-                    f"labels {', '.join(self.task.labels)}."
+                    f"{path}, record {number}: a control question needs a text, and as its label "
+                    f"{self.task.choices.expected}."
                 )
             answers[row.text] = answer
         return answers

@@ -1,10 +1,11 @@
 """The tables of the project file that describe the data, the task, the labels and the computing."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from aggregation.methods import check_method
+from corpus.choices import Choices
 from corpus.tables.decoding import check_encoding, fallback
 from crowdveil.settings_base import ProjectPath, SettingsTable
 
@@ -57,6 +58,7 @@ class DataSettings(SettingsTable):
 class TaskSettings(SettingsTable):
     question: Name
     labels: list[str]
+    multiple: bool = False
     target: str | None = None
     instructions: str = ""
     descriptions: dict[str, str] = Field(default_factory=dict)
@@ -72,12 +74,25 @@ class TaskSettings(SettingsTable):
             raise ValueError('an empty label and "?" mean that a worker abstains; rename it')
         return labels
 
+    @field_validator("examples", mode="before")
+    @classmethod
+    def _spelt_one_way(cls, examples: Any, info: ValidationInfo) -> Any:
+        if not (info.data.get("multiple") and isinstance(examples, dict)):
+            return examples
+        choices = Choices(info.data.get("labels", ()), multiple=True)
+        return {text: choices.read(answer) or str(answer) for text, answer in examples.items()}
+
+    @property
+    def choices(self) -> Choices:
+        return Choices(tuple(self.labels), self.multiple)
+
     @model_validator(mode="after")
     def _refers_to_its_labels(self) -> Self:
+        choices = self.choices
         named = {
             "target": [] if self.target is None else [self.target],
             "descriptions": self.descriptions.keys(),
-            "examples": self.examples.values(),
+            "examples": [answer for answer in self.examples.values() if answer not in choices],
         }
         for key, labels in named.items():
             if not set(labels) <= set(self.labels):

@@ -34,6 +34,7 @@ class _GameTask:
     instructions: str = ""
     descriptions: Mapping[str, str] = field(default_factory=dict)
     examples: Mapping[str, str] = field(default_factory=dict)
+    multiple: bool = False
 
 
 class _BlankEncoder:
