@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import safetensors
 import safetensors.numpy
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from aggregation.transfer.features import FeatureMap, Texts
 from aggregation.transfer.softmax import Floats
@@ -13,9 +13,23 @@ from aggregation.transfer.softmax import Floats
 _CHUNK = 4096
 
 
-def with_doubt(logits: Floats, doubt: float) -> Floats:
-    """Probabilities, of which the share `doubt` is spread evenly over the classes."""
+def with_doubt(logits: Floats, doubt: float, *, multiple: bool = False) -> Floats:
+    """Probabilities, of which the share `doubt` is spread evenly over the outcomes."""
+    if multiple:
+        return (1 - doubt) * expit(logits) + doubt / 2
     return (1 - doubt) * softmax(logits, axis=1) + doubt / logits.shape[1]
+
+
+def decide(probabilities: Floats, thresholds: Floats | None) -> tuple[np.ndarray, Floats]:
+    """Which labels each row gets, and the chance that exactly those are right.
+
+    Without thresholds it gets the likeliest, and with them each one that reaches its own.
+    """
+    if thresholds is None:
+        likeliest = probabilities.argmax(axis=1)[:, None] == np.arange(probabilities.shape[1])
+        return likeliest, probabilities.max(axis=1)
+    ticks = probabilities >= thresholds
+    return ticks, np.where(ticks, probabilities, 1 - probabilities).prod(axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +39,8 @@ class Classifier:
     """A row for each feature, then one of intercepts; a column for each class."""
     doubt: float
     """The share of probability that is spread evenly over the classes."""
+    thresholds: Floats | None = field(default=None, repr=False)
+    """If a text may have several labels: for each, the least probability at which it is given."""
 
     @property
     def classes(self) -> int:
@@ -36,7 +52,7 @@ class Classifier:
         for start in range(0, len(given), _CHUNK):
             rows = np.arange(start, min(start + _CHUNK, len(given)))
             logits = self.features.apply(given[rows]).logits(self.coefficients)
-            found[rows] = with_doubt(logits, self.doubt)
+            found[rows] = with_doubt(logits, self.doubt, multiple=self.thresholds is not None)
         return found
 
     def to_bytes(self) -> bytes:
@@ -50,6 +66,8 @@ class Classifier:
             "coefficients": np.ascontiguousarray(self.coefficients),
             "doubt": np.array([self.doubt]),
         }
+        if self.thresholds is not None:
+            arrays["thresholds"] = self.thresholds
         return safetensors.numpy.save(arrays)
 
     @classmethod
@@ -62,11 +80,13 @@ class Classifier:
             scale, doubt = float(arrays["word_scale"].item()), float(arrays["doubt"].item())
         except (safetensors.SafetensorError, KeyError, ValueError):
             raise ValueError("its arrays cannot be read") from None
+        thresholds = arrays.get("thresholds")
         if not (
             (centre.ndim, idf.shape, coefficients.ndim) == (1, (len(set(vocabulary)),), 2)
             and len(coefficients) == len(centre) + len(vocabulary) + 1
             and all(np.isfinite(array).all() for array in arrays.values())
             and 0 <= doubt <= 1
+            and (thresholds is None or thresholds.shape == coefficients.shape[1:])
         ):
             raise ValueError("its arrays do not fit together")
-        return cls(FeatureMap(centre, vocabulary, idf, scale), coefficients, doubt)
+        return cls(FeatureMap(centre, vocabulary, idf, scale), coefficients, doubt, thresholds)
