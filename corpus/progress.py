@@ -1,0 +1,95 @@
+"""Show how far a slow step has got: a bar at a terminal or in a notebook, and lines in a log.
+
+All of it goes to standard error, and none to a logger, which a Prefect server may read. Give it
+fixed words, and never a text. `TQDM_DISABLE=1` in the environment turns it off.
+"""
+
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sized
+from contextlib import contextmanager
+from typing import Any, TextIO, TypeVar
+
+from tqdm import tqdm
+
+QUIET_SECONDS = 2.0  # a quicker step shows no bar
+LOG_SECONDS = 30.0  # before the first line of a log, and between two
+_NOTEBOOK_WIDTH = 90
+
+T = TypeVar("T")
+
+
+class _NotebookBar(tqdm):
+    def moveto(self, n: int) -> None:
+        """There is no cursor to move, so a step within a step shares its line."""
+
+
+class _LogLines(_NotebookBar):
+    @staticmethod
+    def status_printer(file: TextIO) -> Callable[[str], None]:
+        return lambda line: print(f"crowdveil: {line}", file=file, flush=True) if line else None
+
+    def close(self) -> None:
+        self.last_print_t = float("-inf")  # as if never shown, so that nothing is wiped or drawn
+        super().close()
+
+
+@contextmanager
+def progress(
+    doing: str, total: int | None = None, unit: str = "", *, done: int = 0
+) -> Iterator[tqdm]:
+    """A bar to `update` as the work goes. Its clock runs between updates too.
+
+    `unit` is a plural, such as "texts". Without one, the bar shows only the share that is done.
+    Without a `total` it shows the time so far. `done` is how much was done earlier.
+    """
+    is_notebook = type(sys.stderr).__module__.startswith("ipykernel")
+    is_log = not is_notebook and not sys.stderr.isatty()
+    options: dict[str, Any] = {"delay": QUIET_SECONDS, "dynamic_ncols": True, "leave": None}
+    if is_notebook:
+        options = {"delay": QUIET_SECONDS, "ncols": _NOTEBOOK_WIDTH, "mininterval": 1}
+    elif is_log:
+        options = {"delay": LOG_SECONDS, "mininterval": LOG_SECONDS}
+    bar = (_NotebookBar if is_notebook else _LogLines if is_log else tqdm)(
+        desc=doing,
+        total=total,
+        initial=done,
+        bar_format=_layout(total is not None, unit, has_bar=not is_log),
+        miniters=0,
+        smoothing=0,
+        **options,
+    )
+    ended = threading.Event()
+
+    def tick() -> None:
+        while not ended.wait(min(1.0, LOG_SECONDS)):
+            bar.update(0)
+
+    clock = threading.Thread(target=tick, daemon=True)
+    with bar:
+        clock.start()
+        try:
+            yield bar
+        finally:
+            ended.set()
+            clock.join()
+
+
+def tracked(
+    steps: Iterable[T], doing: str, unit: str, total: int | None = None, *, done: int = 0
+) -> Iterator[T]:
+    """The same steps, under a bar that counts them."""
+    if total is None and isinstance(steps, Sized):
+        total = len(steps)
+    with progress(doing, total, unit, done=done) as bar:
+        for step in steps:
+            yield step
+            bar.update()
+
+
+def _layout(has_total: bool, unit: str, *, has_bar: bool) -> str:
+    if not has_total:
+        return "{desc}: " + (f"{{n}} {unit} in " if unit else "") + "{elapsed}{postfix}"
+    share = "{percentage:3.0f}%|{bar}|" if has_bar else "{percentage:.0f}%,"
+    count = f" {{n}} of {{total_fmt}} {unit}," if unit else ""
+    return f"{{desc}}: {share}{count} {{elapsed}} so far, {{remaining}} left{{postfix}}"
