@@ -186,7 +186,8 @@ def _other_ledgers(settings: Settings) -> set[Path]:
         return set()
     if settings.data.path is not None:
         nearby = neighbours.near_files(settings.data.path, LEDGER_NAME)
-        return {frames_ledger(), *nearby, *filter(neighbours.is_lasting, neighbours.remembered())}
+        listed = neighbours.seen_from(settings.ledger_path, neighbours.remembered())
+        return {frames_ledger(), *nearby, *listed}
     nearby = {folder / LEDGER_NAME for folder in (settings.folder, *settings.run_dir.parents)}
     return {*nearby, *neighbours.remembered()}
 

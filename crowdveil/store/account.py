@@ -2,18 +2,18 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from corpus import InputError
-from crowdveil.store.ledger import Budget, Corpus, Ledger, Spend, Subject
+from crowdveil.store.ledger import Budget, Corpus, Ledger, OverBudget, Spend, Subject
 from crowdveil.store.ledger.budget import fits
 from crowdveil.store.ledger.corpora import Row
 from crowdveil.store.ledger.erasures import Erasure, Name
 from crowdveil.store.ledger.identity import kind_of_person, wording
-from crowdveil.store.neighbours import charged_elsewhere, remember
+from crowdveil.store.neighbours import charged_elsewhere, writing_to
 from crowdveil.store.rows import Release, StoredRecord
 from crowdveil.store.run import Store
 from dprewrite import Guarantee
@@ -75,21 +75,28 @@ class Account:
         """Whether each record can pay. It raises if another ledger knows the records."""
         subjects, corpus = self._subjects(records)
         with self.open() as ledger:
-            strays = charged_elsewhere(subjects, corpus, ledger, self.neighbours())
+            spent = self._spent_elsewhere(subjects, corpus, ledger, guarantee)
             affordable = ledger.affordable(subjects, corpus, guarantee, self.budget)
-        return [
-            can_pay and (row not in strays or fits(strays[row], guarantee, self.budget))
-            for row, can_pay in enumerate(affordable)
-        ]
+        return [can_pay and row not in spent for row, can_pay in enumerate(affordable)]
 
     def charge(
         self, entry: str, records: Sequence[StoredRecord], guarantee: Guarantee | None
     ) -> None:
+        """Other ledgers are asked again, since a copy may have been charged during the draw."""
         store, budget = self.store, self.budget
+        subjects, corpus = self._subjects(records)
         with self._open_to_write() as ledger:
+            if ledger.knows(entry):
+                return
+            if self._spent_elsewhere(subjects, corpus, ledger, guarantee):
+                raise OverBudget(
+                    "Nothing was released: another job has just released some of these records. "
+                    "Run again, to draw without them."
+                )
+            store.ledger = ledger.identity
             loosest = store.budget or (0, 0)
             store.budget = [max(loosest[0], budget.epsilon), max(loosest[1], budget.delta)]
-            ledger.charge(entry, *self._subjects(records), guarantee, budget)
+            ledger.charge(entry, subjects, corpus, guarantee, budget)
 
     def has_paid(self, release: Release) -> bool:
         with self.open() as ledger:
@@ -97,6 +104,7 @@ class Account:
 
     def forget(self, corpus: Corpus, erasures: Iterable[Erasure], stayed: Iterable[Name]) -> None:
         with self._open_to_write() as ledger:
+            self.store.ledger = ledger.identity
             ledger.forget(corpus, erasures, stayed)
 
     def lifetime(self, records: Sequence[StoredRecord]) -> Spend | None:
@@ -132,11 +140,19 @@ class Account:
         with self.open() as ledger:
             return ledger.total(corpus, Budget(*store.budget) if store.budget else None)
 
-    def _open_to_write(self) -> Ledger:
-        ledger = self.open()
-        self.store.ledger = ledger.identity
-        remember(self.path)
-        return ledger
+    @contextmanager
+    def _open_to_write(self) -> Iterator[Ledger]:
+        with self.open() as ledger, writing_to(self.path):
+            yield ledger
+
+    def _spent_elsewhere(
+        self, subjects: list[Subject], corpus: Corpus, ledger: Ledger, guarantee: Guarantee | None
+    ) -> set[int]:
+        """No ledger could add up a record's releases in two, so those have no lifetime bound."""
+        strays = charged_elsewhere(subjects, corpus, ledger, self.neighbours())
+        return {
+            row for row, past in strays.items() if not fits((None, *past), guarantee, self.budget)
+        }
 
     def _subjects(self, records: Sequence[StoredRecord]) -> tuple[list[Subject], Corpus]:
         """These records as the ledger knows them, and the corpus of all the store's."""

@@ -7,16 +7,16 @@ the user's data folder for a DataFrame. No move or new name may give a corpus a 
 import hashlib
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import gettempdir
 
+from filelock import FileLock
 from platformdirs import user_data_path
 
-from corpus import InputError
 from corpus.tables.streams import find_files
-from crowdveil.store.ledger import Corpus, Ledger, Subject
+from crowdveil.store.ledger import Corpus, Ledger, OverBudget, Subject
 from crowdveil.store.ledger.budget import History
 from crowdveil.store.ledger.corpora import BY_CHANCE, EVERY_CORPUS, POSSIBLE_SHARE
 from crowdveil.store.ledger.erasures import has_namesake
@@ -31,21 +31,36 @@ def near_files(pattern: Path, name: str) -> set[Path]:
     return {folder / name for folder in above | below}
 
 
-def remember(ledger: Path) -> None:
-    """List a ledger for this user, since data does not say where it was read or moved from."""
+@contextmanager
+def writing_to(ledger: Path) -> Iterator[None]:
+    """List a ledger for this user, since data does not say where it was read or moved from.
+
+    The user's jobs write one at a time, so that of two copies the second sees the first's charge.
+    """
     place = os.fsencode(ledger.resolve())
-    with suppress(OSError):  # a user with no home folder can have no ledger of DataFrames either
-        _listing().mkdir(mode=0o700, parents=True, exist_ok=True)
-        (_listing() / hashlib.sha256(place).hexdigest()).write_bytes(place)
+    with ExitStack() as stack:
+        with suppress(OSError):  # a user with no home folder can have no ledger of DataFrames
+            _listing().mkdir(mode=0o700, parents=True, exist_ok=True)
+            stack.enter_context(FileLock(_listing().with_suffix(".lock")))
+            (_listing() / hashlib.sha256(place).hexdigest()).write_bytes(place)
+        yield
 
 
-def remembered() -> Iterator[Path]:
-    return (Path(os.fsdecode(entry.read_bytes())) for entry in _listing().glob("*"))
+def remembered() -> set[Path]:
+    return {Path(os.fsdecode(entry.read_bytes())) for entry in _listing().glob("*")}
 
 
-def is_lasting(ledger: Path) -> bool:
-    """One in the system's temporary folder will be deleted, so no other file is sent to use it."""
-    return not ledger.is_relative_to(Path(gettempdir()).resolve())
+def seen_from(own: Path, ledgers: set[Path]) -> set[Path]:
+    """Those that count against a file whose own ledger is this one.
+
+    A test or a benchmark runs the same texts many times, in scratch folders of the kind that
+    `mkdtemp` makes. A file in one is not checked against the rest of the temporary folder.
+    """
+    temporary = Path(gettempdir()).resolve()
+    for folder in own.resolve().parents:
+        if temporary in folder.parents and folder.stat().st_mode & 0o777 == 0o700:
+            return {p for p in ledgers if folder in p.parents or temporary not in p.parents}
+    return ledgers
 
 
 def charged_elsewhere(
@@ -53,9 +68,10 @@ def charged_elsewhere(
 ) -> dict[int, History]:
     """What other ledgers hold against a stray few of the subjects, by their rows.
 
-    It raises if another ledger knows the corpus or its persons, or was told to forget any of it.
+    It raises if another ledger knows the corpus or many of its persons, or was told to forget any.
     """
     strays: dict[int, History] = {}
+    few = POSSIBLE_SHARE * len(subjects) if corpus.person_column else BY_CHANCE
     corpus = replace(corpus, names=())  # a file's name means nothing from another ledger's folder
     for path in sorted(set(map(Path.resolve, filter(os.path.isfile, others)))):
         if path.samefile(own.path):
@@ -67,13 +83,14 @@ def charged_elsewhere(
                 histories = other.charges.histories(subjects, corpus, ())
                 found = {row: history for row, history in enumerate(histories) if history}
                 strays |= {row: strays.get(row, ()) + found[row] for row in found}
-                if len(found) > BY_CHANCE or (found and corpus.person_column):
+                if len(found) > few:
                     known = f"{len(found):,} of these records, or their persons, have been charged"
         if known:
-            raise InputError(
-                f"Nothing was released: {known} in another ledger. Set privacy.ledger to {path}, "
-                "so that one ledger holds all that is known of them. If that is of other records "
-                f"and other people, set it to {own.path}."
+            raise OverBudget(
+                f"Nothing was released: {known} in another ledger, {path}. If that is of the same "
+                "records or people, keep it in a lasting place and name it in privacy.ledger. If "
+                "it is of others, who only have the same numbers or wording, set privacy.ledger "
+                f"to {own.path}."
             )
     return strays
 

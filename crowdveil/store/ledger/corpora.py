@@ -19,9 +19,9 @@ neighbours. Whoever needs the answer then either stops where the two differ, or 
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass
-from itertools import chain, product
+from itertools import chain
 from typing import NamedTuple
 
 from corpus.records import Record
@@ -102,8 +102,7 @@ class Corpora(LedgerPart):
         beside = {self._hash("wording", wording(text)) for text in corpus.other_texts()}
         shared = Counter(chain(*self._numbers("traces", beside).values()))
         possible |= _with_share(shared, POSSIBLE_SHARE, len(whole), sizes)
-        possible.update(*self._numbers("traces", self._names(corpus, "possibly")).values())
-        return Matches(sure, sure | possible)
+        return Matches(sure, self._with_kin(sure | possible))
 
     def edited(self, corpus: Corpus) -> set[int]:
         """The corpora whose records are here with new texts and new ids both.
@@ -123,7 +122,7 @@ class Corpora(LedgerPart):
             for number in by_passage[key] - holders[traces.text]
             if not (corpus.id_column and number in holders[traces.sketch_and_id])
         )
-        return _with_share(shared, EDITED_SHARE, len(corpus.records), sizes)
+        return set(self._with_kin(_with_share(shared, EDITED_SHARE, len(corpus.records), sizes)))
 
     def enter(self, corpus: Corpus, matches: Matches) -> int:
         """Keep this data's traces, and give its number. The corpora that it joins become one."""
@@ -132,6 +131,8 @@ class Corpora(LedgerPart):
             known = self._column("INSERT INTO corpora (texts) VALUES (0) RETURNING id")
         number, *others = known
         for other in others:
+            query = "UPDATE OR REPLACE traces SET subject = ? WHERE subject = ?"
+            self._db.execute(query, (_kin_of(number), _kin_of(other)))
             for table in ("releases", "traces", "forgotten", "stayed"):
                 query = f"UPDATE OR REPLACE {table} SET corpus = ? WHERE corpus = ?"
                 self._db.execute(query, (number, other))
@@ -144,14 +145,18 @@ class Corpora(LedgerPart):
         keys |= {traces.telling_text_and_id for traces in every if copies[traces.text] == 1}
         rows = [(key, number) for key in sorted(filter(None, keys))]
         # What made a corpus possible may be out of sight later, as the other columns are.
-        rows += product(self._names(corpus, "possibly"), matches.possible - matches.sure)
+        rows += ((_kin_of(number), other) for other in matches.possible - matches.sure)
         self._db.executemany("INSERT OR IGNORE INTO traces VALUES (?, ?)", rows)
         query = "UPDATE corpora SET texts = max(texts, ?) WHERE id = ?"
         self._db.execute(query, (len(copies), number))
         return number
 
-    def _names(self, corpus: Corpus, kind: str = "name") -> list[str]:
-        return [self._hash(kind, name) for name in corpus.names]
+    def _names(self, corpus: Corpus) -> list[str]:
+        return [self._hash("name", name) for name in corpus.names]
+
+    def _with_kin(self, numbers: Set[int]) -> frozenset[int]:
+        """With the corpora that any of these possibly belonged to, when it was entered."""
+        return frozenset(numbers).union(*self._numbers("traces", map(_kin_of, numbers)).values())
 
     def _passages(self, corpus: Corpus) -> dict[str, Row]:
         """Records by the hash of their passage of five words, if no other has it."""
@@ -173,6 +178,10 @@ class Corpora(LedgerPart):
             self._hash("sketch", summary, record.id),
             summary,
         )
+
+
+def _kin_of(number: int) -> str:
+    return f"kin of {number}"
 
 
 def _with_share(

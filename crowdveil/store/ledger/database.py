@@ -10,7 +10,7 @@ from corpus import InputError
 from corpus.sqlite.database import Database
 from crowdveil.store.ledger.budget import Budget, History, Spend, fits, most_spent, objection
 from crowdveil.store.ledger.charges import Charges, Subject
-from crowdveil.store.ledger.corpora import EVERY_CORPUS, Corpora, Corpus
+from crowdveil.store.ledger.corpora import EVERY_CORPUS, POSSIBLE_SHARE, Corpora, Corpus
 from crowdveil.store.ledger.erasures import UNDATED, Erasure, Erasures, Name
 from dprewrite import Guarantee
 
@@ -134,10 +134,13 @@ class Ledger(Database):
     ) -> None:
         """Raise if the corpus cannot afford the release.
 
-        A text that it happens to share with another corpus is no reason to refuse all its records.
-        `affordable` says which those are, and `charge` does not accept them.
+        A text that it happens to share with another corpus is no reason to refuse all its records,
+        and nor are a few persons' numbers. `affordable` says which those are, and `charge` does
+        not accept them.
         """
-        self._require(self._histories(subjects, corpus, texts_elsewhere=False), guarantee, budget)
+        histories = self._histories(subjects, corpus, texts_elsewhere=False)
+        few = POSSIBLE_SHARE * len(subjects) if corpus.person_column else 0
+        self._require(histories, guarantee, budget, few)
 
     def charge(
         self,
@@ -174,10 +177,15 @@ class Ledger(Database):
             )
 
     def _require(
-        self, histories: Sequence[History], guarantee: Guarantee | None, budget: Budget
+        self,
+        histories: Sequence[History],
+        guarantee: Guarantee | None,
+        budget: Budget,
+        but: float = 0,
     ) -> None:
+        """Raise unless all `but` so many of these histories leave room for the release."""
         refused = {h: n for h, n in Counter(histories).items() if not fits(h, guarantee, budget)}
-        if refused:
+        if sum(refused.values()) > but:
             raise OverBudget(
                 f"Nothing was released: {sum(refused.values()):,} of {len(histories):,} records "
                 f"{objection(refused, guarantee, budget)} If these are other records that only "

@@ -1,6 +1,7 @@
 """Unrelated corpora may share a ledger. The same records never get a second budget from it."""
 
 import random
+from contextlib import nullcontext
 
 import pandas as pd
 import pytest
@@ -8,6 +9,8 @@ import pytest
 from corpus import InputError
 from corpus.records import Record
 from crowdveil import Project, pipeline
+from crowdveil.stages.draw import release
+from crowdveil.stages.draw.charge import store_and_charge
 from crowdveil.store.ledger import Corpus, Ledger
 from tests.crowdveil.test_formats import restore
 from tests.workspace import make_messages
@@ -200,12 +203,12 @@ def test_a_job_asks_whether_a_namesake_is_the_forgotten_person(job):
     assert (later.forget(persons=[7]), count_records(later)) == (1, 2)
 
 
-def in_folder(project, name, records, person=""):
+def in_folder(project, name, records, person="", **privacy):
     """A job on a file that has a default ledger to itself."""
     (path := project.folder / name / "data.csv").parent.mkdir()
     records.to_csv(path, index=False)
     data = {"public": project.folder / "public.csv", "person": person}
-    privacy = {"pii": "off", "rewriter": "synthetic" if person else "nearest", "epsilon": 8}
+    privacy |= {"pii": "off", "rewriter": "synthetic" if person else "nearest", "epsilon": 8}
     return Project(path, path.with_name("run"), task=TASK, data=data, privacy=privacy)
 
 
@@ -215,10 +218,67 @@ def lasting(monkeypatch, tmp_path):
     monkeypatch.setattr("crowdveil.store.neighbours.gettempdir", lambda: tmp_path / "scratch")
 
 
-def test_a_file_is_not_sent_to_a_ledger_in_the_temporary_folder(project, lasting):
-    (project.folder / "scratch").mkdir()
-    in_folder(project, "scratch/trial", table(TICKETS)).preview()
-    assert len(shown(in_folder(project, "work", table(TICKETS)))) == len(TICKETS)
+@pytest.mark.parametrize(
+    ("first", "second", "is_refused"),
+    [
+        ("scratch/trial", "work", True),
+        ("scratch/trial", "scratch/copy", True),
+        ("scratch/tmp1/trial", "scratch/copy", True),
+        ("scratch/tmp1/trial", "scratch/tmp1/copy", True),
+        ("work", "scratch/tmp1/copy", True),
+        ("scratch/tmp1/trial", "scratch/tmp2/copy", False),
+    ],
+)
+def test_in_the_temporary_folder_only_a_programs_scratch_folder_has_its_own_budget(
+    project, lasting, first, second, is_refused
+):
+    for name in ("tmp1", "tmp2"):
+        (project.folder / "scratch" / name).mkdir(mode=0o700, parents=True)
+    in_folder(project, first, table(TICKETS)).preview()
+    with pytest.raises(InputError, match="another ledger") if is_refused else nullcontext():
+        assert len(shown(in_folder(project, second, table(TICKETS)))) == len(TICKETS)
+
+
+def test_a_copy_that_is_charged_during_a_draw_stops_that_draw(project, monkeypatch):
+    slow, quick = (in_folder(project, name, table(TICKETS)) for name in ("slow", "quick"))
+
+    def overtaken(*arguments):
+        monkeypatch.setattr(release, "store_and_charge", store_and_charge)
+        quick.preview()
+        store_and_charge(*arguments)
+
+    monkeypatch.setattr(release, "store_and_charge", overtaken)
+    with pytest.raises(InputError, match=r"another ledger.*quick"):
+        slow.preview()
+    with slow._open() as job:
+        assert not job.store.releases.all()
+
+
+def test_a_record_cannot_spend_its_budget_once_in_each_of_two_ledgers(project):
+    in_folder(project, "tickets", table(TICKETS)).preview()
+    films = in_folder(project, "films", table([*FILMS, TICKETS[0]]), budget=16)
+    assert len(shown(films)) == len(FILMS)
+
+
+def test_a_copy_of_a_copy_pays_for_the_original(job):
+    job("tickets", table(TICKETS)).preview()
+    summaries, raised = table([*FILMS, "new"]), {"rewriter": "nearest", "epsilon": 8, "budget": 16}
+    job("summaries", summaries.assign(body=TICKETS), **raised).preview()
+    with pytest.raises(InputError, match="would reach ε = 24"):
+        job("third", summaries, **raised).preview()
+
+
+@pytest.mark.parametrize("folders", [1, 2])
+def test_a_few_customer_numbers_in_common_hold_back_only_those_customers(
+    project, quick_writer, caplog, folders
+):
+    in_folder(project, "shop", table(TICKETS[:30], customer=range(30)), "customer").preview()
+    films = table(FILMS[:30], customer=[29, 29, *range(101, 129)])
+    ledger = {"ledger": project.folder / "shop"} if folders == 1 else {}
+    (films := in_folder(project, "films", films, "customer", **ledger)).preview()
+    with films._open() as job:
+        assert [record.person for record in job.store.records.uncovered()] == ["29", "29"]
+    assert "2 records are held back" in caplog.text
 
 
 def test_a_file_that_is_moved_away_from_its_ledger_gets_no_fresh_budget(project, lasting):
