@@ -22,6 +22,7 @@ from crowdveil.settings.tables import ComputeSettings
 from crowdveil.shards import Executor, ShardedEncoder
 from crowdveil.stages.labels.tally import Tally
 from crowdveil.stages.labels.training import Trainer
+from crowdveil.stages.records.forget import Forgetter
 from crowdveil.stages.records.redact import PiiRemoval
 from crowdveil.store import STORE_NAME, Store, neighbours
 from crowdveil.store.account import Account
@@ -89,6 +90,11 @@ class Job:
     @cached_property
     def trainer(self) -> Trainer:
         return Trainer(self.store, self.inputs.task, self.tally, self.encoder)
+
+    @property
+    def forgetter(self) -> Forgetter:
+        parts = (self.store, self.settings, self.account)
+        return Forgetter(*parts, backend=lambda: self.backend, encoder=lambda: self.encoder)
 
     @property
     def workplace(self) -> Workplace:

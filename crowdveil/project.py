@@ -33,10 +33,9 @@ from crowdveil.report.statement import draw_up
 from crowdveil.settings import Settings, build_settings, load_settings
 from crowdveil.settings.load import as_written
 from crowdveil.stages.draw import consent, overlap
-from crowdveil.stages.labels.label import gather_opinions, probability_rows, write_labels
+from crowdveil.stages.labels.label import gather_opinions, probability_rows
 from crowdveil.stages.owner.changes import OldAnswers
 from crowdveil.stages.owner.questions import Ask
-from crowdveil.stages.records.forget import forget_records
 from crowdveil.stages.records.ingest import read_into_store
 from crowdveil.stages.rounds import exchange
 from crowdveil.stages.rounds.veto import veto_texts
@@ -319,18 +318,8 @@ class Project:
                 pipeline.reconcile(job)
                 read_into_store(store, job.inputs, job.account, keep_unsure=True)
             pipeline.settle(job)
-            cache = job.encoder if job.settings.labels.vector_cache else None
-            count = forget_records(
-                store,
-                job.settings,
-                job.account,
-                lambda: job.backend,
-                cache,
-                named_ids,
-                named_persons,
-            )
+            count = job.forgetter.forget(named_ids, named_persons)
             if store.results:
-                write_labels(store)  # at once, in case what follows fails
                 pipeline.label(job)
             pipeline.write_report(job)
         return count

@@ -1,12 +1,13 @@
 """The tables in which the owner answers. What the owner typed in one is never thrown away."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from corpus import InputError, write_rows
+from corpus.files import atomic_path
 from corpus.tables.cells import unguard_formula
 from corpus.tables.decoding import fallback
 from corpus.tables.table import Row, Table, open_table
@@ -89,6 +90,10 @@ def erase_rows(store: Store, handles: Collection[str], texts: Collection[str]) -
     """Take these records' rows out of every sheet, with the owner's notes on them."""
     keys, plain = tuple(f"k{handle}"[:_HANDLE] for handle in handles), set(map(_plain, texts))
     plain.discard("")
+
+    def is_gone(key: str, text: str) -> bool:
+        return key.strip().lower().startswith(keys) or _plain(text) in plain
+
     paths = [store.folder / name for name in layout.SHEETS]
     for path in filter(Path.is_file, [*paths, *store.folder.glob(f"{layout.OLD_SHEETS}/*")]):
         try:
@@ -96,14 +101,30 @@ def erase_rows(store: Store, handles: Collection[str], texts: Collection[str]) -
             key, text, rows = table.column("key"), table.column("text"), list(table)
         except InputError:
             continue  # `forget` goes on to erase the texts from files that are no tables
-        kept = [
-            row.cells
-            for row in rows
-            if not row.text(key).strip().lower().startswith(keys)
-            and _plain(row.text(text)) not in plain
-        ]
-        if len(kept) < len(rows):
+        kept = [row.cells for row in rows if not is_gone(row.text(key), row.text(text))]
+        if path.suffix == ".xlsx":
+            _empty_rows(path, is_gone)
+        elif len(kept) < len(rows):
             write_rows(path, table.columns, kept)
+
+
+def _empty_rows(path: Path, is_gone: Callable[[str, str], bool]) -> None:
+    """In each worksheet. The other rows stay where they are, so formulas and formats still fit."""
+    from openpyxl import load_workbook
+
+    workbook, gone = load_workbook(path, rich_text=True), []
+    for worksheet in workbook.worksheets:
+        of_texts: set[int] = set()
+        for row in worksheet.iter_rows():
+            values = {cell.column: str(cell.value) for cell in row if cell.value is not None}
+            if any(is_gone(value, value if n in of_texts else "") for n, value in values.items()):
+                gone += [cell for cell in row if cell.column in values or cell.comment]
+            of_texts |= {n for n, value in values.items() if value.strip().lower() == "text"}
+    for cell in gone:
+        cell.value = cell.comment = None
+    if gone:
+        with atomic_path(path) as scratch:
+            workbook.save(scratch)
 
 
 def _open(store: Store, path: Path) -> Table:

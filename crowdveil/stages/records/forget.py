@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from corpus import Encoder, InputError
@@ -13,6 +14,7 @@ from crowdveil import layout
 from crowdveil.inputs import input_paths
 from crowdveil.persons import plain
 from crowdveil.settings import Settings
+from crowdveil.stages.labels.label import write_labels
 from crowdveil.stages.owner.questions import erase_from_sheets
 from crowdveil.stages.records import forgotten, leftovers
 from crowdveil.stages.records.forgotten import person_of
@@ -24,45 +26,69 @@ from crowdveil.store.ledger.erasures import is_forgotten
 logger = logging.getLogger(__name__)
 
 
-def forget_records(
-    store: Store,
-    settings: Settings,
-    account: Account,
-    backend: Callable[[], Backend],
-    shared_cache: Encoder | None,
-    ids: Sequence[str],
-    persons: Sequence[str],
-) -> int:
-    """Erase the records with these ids or persons, and never read them again. Returns how many.
+@dataclass(frozen=True)
+class Forgetter:
+    store: Store
+    settings: Settings
+    account: Account
+    backend: Callable[[], Backend]
+    encoder: Callable[[], Encoder]
 
-    `shared_cache` is the encoder, if it keeps its vectors outside the run folder.
-    """
-    every = store.records.all()
-    records = _find(store, account, every, ids, persons)
-    named = {*ids, *(record.id for record in records)} if store.id_column else set()
-    handles = {record.handle for record in records} | {store.hash(name) for name in named}
+    def forget(self, ids: Sequence[str], persons: Sequence[str]) -> int:
+        """Erase the records with these ids or persons, and never read them again. Counts them."""
+        store = self.store
+        records = _find(store, self.account, store.records.all(), ids, persons)
+        named = {*ids, *(record.id for record in records)} if store.id_column else set()
+        handles = {record.handle for record in records} | set(map(store.hash, named))
+        _refuse_half_sent(store, handles)
+        staying = [record for record in store.records.all() if record.handle not in handles]
+        _note_in_ledger(self.account, records, staying, named, persons)
+        self._erase(records, handles, named)
+        return len(records)
+
+    def follow_ledger(self) -> None:
+        """Erase the records of this run that were forgotten through another job."""
+        store, account = self.store, self.account
+        if not account.exists():
+            return
+        with account.open() as ledger:
+            every = store.records.all() if ledger.erasures.all() else []
+            rows = forgotten.screen(ledger, account.corpus(every, store.id_column)).forgotten
+        if records := [every[row] for row in rows]:
+            _refuse_half_sent(store, handles := {record.handle for record in records})
+            self._erase(records, handles)
+
+    def _erase(
+        self, records: Sequence[StoredRecord], handles: set[str], ids: Collection[str] = ()
+    ) -> None:
+        """`handles` and `ids` also name records that have left the data."""
+        store, settings = self.store, self.settings
+        rewrites = store.records.rewrites_ever(handles)
+        texts = [*(record.text for record in records), *rewrites.values()]
+        if settings.labels.vector_cache:
+            self.encoder().forget([*texts, *store.redactions.all().values()])
+        erase_from_sheets(store, handles, [record.text for record in records])
+        store.remove_files(*layout.WORK, *layout.SHOWN_LOCALLY, layout.PROBABILITIES)
+        remove_scratch_files(store.folder)
+        if published := rewrites.keys() & store.batches.asked():
+            withdraw(store, self.backend(), sorted(published))
+        staying = [item.text for item in store.items.all() if item.id not in rewrites]
+        staying += [record.text for record in store.records.all() if record.handle not in handles]
+        _erase_copies(store, settings, texts, staying)
+        leftovers.drop_archived_rows(store.folder, {*ids, *(record.id for record in records)})
+        _clear_exports(store, settings)
+        store.records.erase(handles)  # last, so that a second try after a crash finds them
+        if store.results:
+            write_labels(store)
+
+
+def _refuse_half_sent(store: Store, handles: Collection[str]) -> None:
     rewrites = store.records.rewrites_ever(handles)
     if any(item.id in rewrites for batch in store.batches.unsent() for item in batch.items):
         raise InputError(
-            "One of these records is in a batch whose sending was cut short. "
-            "Finish it with `crowdveil run`, or withdraw it with `crowdveil cancel`."
+            "A record that is to be forgotten is in a batch whose sending was cut short. Withdraw "
+            "that with `crowdveil cancel`, and try again. `run --resume` then opens the job again."
         )
-    staying = [record for record in every if record.handle not in handles]
-    _note_in_ledger(account, records, staying, named, persons)
-    texts = [*(record.text for record in records), *rewrites.values()]
-    if shared_cache is not None:
-        shared_cache.forget([*texts, *store.redactions.all().values()])
-    erase_from_sheets(store, handles, [record.text for record in records])
-    store.remove_files(*layout.WORK, *layout.SHOWN_LOCALLY, layout.PROBABILITIES)
-    remove_scratch_files(store.folder)
-    if published := rewrites.keys() & store.batches.asked():
-        withdraw(store, backend(), sorted(published))
-    others = [item.text for item in store.items.all() if item.id not in rewrites]
-    _erase_copies(store, settings, texts, [*others, *(record.text for record in staying)])
-    leftovers.drop_archived_rows(store.folder, {*named, *(record.id for record in records)})
-    _clear_exports(store, settings)
-    store.records.erase(handles)  # last, so that a second try after a crash finds them
-    return len(records)
 
 
 def _note_in_ledger(
@@ -89,7 +115,9 @@ def _erase_copies(
     store: Store, settings: Settings, texts: Sequence[str], staying: Sequence[str]
 ) -> None:
     labels = (store.settings or {})["asking"]["task.labels"]
-    spare = leftovers.models_in(store.folder)
+    databases = (store.path, settings.ledger_path)
+    spare = [Path(f"{path}{end}") for path in databases for end in ("", "-wal", "-shm", "-journal")]
+    spare += [*leftovers.models_in(store.folder), *store.folder.glob("sweep/sweep.png")]
     for pattern in input_paths(settings):
         with suppress(InputError):  # the owner may have deleted the data already
             spare += find_files(pattern)

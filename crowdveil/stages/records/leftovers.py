@@ -4,6 +4,7 @@ Those come from people and other tools, in any format and perhaps broken. So the
 the bytes of each text are replaced where they stand, and every vote and note around them is kept.
 """
 
+import bz2
 import codecs
 import csv
 import gzip
@@ -11,14 +12,15 @@ import html
 import io
 import json
 import logging
+import lzma
 import os
 import re
 import shutil
 import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from pathlib import Path
 
 from corpus.files import atomic_path
@@ -34,8 +36,12 @@ _PIECE = re.compile(r"[A-Za-z0-9]+|[\s\x00-\x1f\x7f-\x9f]+|\S")
 _HEADERS = {"item", "text", "worker", "label", "key", "id"}
 _UNREADABLE = (
     *(OSError, EOFError, RuntimeError, ValueError, ImportError),
-    *(zipfile.BadZipFile, zlib.error),
+    *(zipfile.BadZipFile, zlib.error, lzma.LZMAError),
 )
+_PACKERS = {b"\x1f\x8b": gzip, b"BZh9": bz2, b"\xfd7zXZ": lzma}
+_TAG = re.compile(rb"</?[A-Za-z][^<>]*>")
+_ANY_TAGS = b"(?:%b)*?" % _TAG.pattern
+"""A page or a document may have these between any two words, where their look changes."""
 _WHOLE_CELL = rb"""(?<=")'*%b(?=")|(?<=>)'*%b(?=<)|(?<![^,;\t\n])'*%b(?![^,;\t\r\n])"""
 """Between quotes, tags or separators, after any apostrophe that keeps it from being a formula."""
 
@@ -46,37 +52,60 @@ class TextEraser:
     staying: Collection[str]
     """Texts that the files may keep, such as the labels and the other records."""
     encoding: str | None
+    _has_met_binary: bool = field(default=False, init=False)
 
     def erase_in(self, folder: Path, spare: Collection[Path]) -> None:
         """In every file, at any depth, but for the files and folders that `spare` names."""
         spared = {path.resolve() for path in spare}
         linked_inbox = (folder / "inbox").glob("*")
         for path in {path.resolve() for path in (*_files(folder), *linked_inbox)}:
-            if not path.is_file() or path.suffix == ".sqlite" or spared & {path, *path.parents}:
-                continue
-            try:
-                content = path.read_bytes()
-                if (cleaned := self._clean(content)) != content:
-                    _rewrite(path, cleaned)
-            except _UNREADABLE:
-                logger.warning("%s cannot be opened. If it quotes these records, delete it.", path)
+            if path.is_file() and not spared & {path, *path.parents} and not self._erase(path):
+                logger.warning(
+                    "%s cannot be searched in full. If it shows these records, delete it.", path
+                )
+
+    def _erase(self, path: Path) -> bool:
+        """Says whether all of the file could be read as text."""
+        if path.name.endswith("-wal") or path.with_name(f"{path.name}-wal").exists():
+            return False  # a database that another program has open
+        self._has_met_binary = False
+        try:
+            content = path.read_bytes()
+            if (cleaned := self._clean(content)) != content:
+                _rewrite(path, cleaned)
+        except _UNREADABLE:
+            return False
+        return not self._has_met_binary
 
     def _clean(self, content: bytes) -> bytes:
         if content.startswith(b"PK\3\4"):
             return self._clean_archive(content)
         if content.startswith(b"PAR1") and content.endswith(b"PAR1"):
             return self._clean_parquet(content)
-        if content.startswith(b"\x1f\x8b"):
-            cleaned = self._clean(plain := gzip.decompress(content))
-            return content if cleaned == plain else gzip.compress(cleaned)
+        for start, packer in _PACKERS.items():
+            if content.startswith(start):
+                cleaned = self._clean(plain := packer.decompress(content))
+                return content if cleaned == plain else packer.compress(cleaned)
         if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             cleaned = self._clean(plain := content.decode("utf-16", "replace").encode())
             return content if cleaned == plain else cleaned.decode().encode("utf-16")
-        if b"\0" in content:  # no text file, and a shorter string would break it
-            return content
-        for anywhere, to_replace in self._patterns:
+        if b"\0" in content or content.startswith((b"%PDF", b"\x80")):  # the last is a pickle
+            return self._clean_binary(content)
+        for text, anywhere, as_cell in self._patterns:
             if anywhere.search(content):  # which is far quicker than a search for whole cells
-                content = re.sub(to_replace, PLACEHOLDER, content)
+                content = re.sub(as_cell or anywhere, partial(_placeholder, text), content)
+        return content
+
+    def _clean_binary(self, content: bytes) -> bytes:
+        """It keeps its length, so that the file still opens. A short text could be chance here."""
+        self._has_met_binary = True
+        for text, anywhere, as_cell in self._patterns:
+            if not as_cell:
+                content = anywhere.sub(lambda found: PLACEHOLDER.ljust(len(found[0])), content)
+                for encoding in ("utf-16-le", "utf-32-le"):
+                    wide = text.strip().encode(encoding, "replace")
+                    filler = PLACEHOLDER.decode().ljust(len(wide)).encode(encoding)
+                    content = content.replace(wide, filler[: len(wide)])
         return content
 
     def _clean_archive(self, content: bytes) -> bytes:
@@ -108,7 +137,7 @@ class TextEraser:
         return written.getvalue()
 
     @cached_property
-    def _patterns(self) -> list[tuple[re.Pattern[bytes], bytes]]:
+    def _patterns(self) -> list[tuple[str, re.Pattern[bytes], bytes | None]]:
         """The longest first. A text that may be a part of others must fill a cell."""
         texts = {text for text in self.texts if legal(text).strip()} - {*self.staying, *_HEADERS}
         patterns = []
@@ -116,11 +145,17 @@ class TextEraser:
             if len(text) < 5 and not any(map(str.isalpha, text)):  # as like a count as a text
                 continue
             pieces = _PIECE.findall(text.strip())
-            pattern = b"".join(_however_written(piece, self.encoding) for piece in pieces)
+            pattern = _ANY_TAGS.join(_however_written(piece, self.encoding) for piece in pieces)
             is_part = not is_telling(text) or any(text.strip() in other for other in self.staying)
             cell = _WHOLE_CELL % ((b" *%b *" % pattern,) * 3)
-            patterns.append((re.compile(pattern), cell if is_part else pattern))
+            patterns.append((text, re.compile(pattern), cell if is_part else None))
         return patterns
+
+
+def _placeholder(text: str, found: re.Match[bytes]) -> bytes:
+    """With the tags that the file had put within the text, which must still pair up."""
+    own = text.encode(errors="replace")
+    return PLACEHOLDER + b"".join(tag for tag in _TAG.findall(found[0]) if tag not in own)
 
 
 def _however_written(piece: str, encoding: str | None) -> bytes:
@@ -128,8 +163,7 @@ def _however_written(piece: str, encoding: str | None) -> bytes:
     if piece.isascii() and piece.isalnum():
         return piece.encode()
     is_blank = legal(piece).isspace()
-    # Our pages put a line that runs the other way in a span.
-    forms = {"</span>", '<span dir="ltr">', '<span dir="rtl">'} if is_blank else set()
+    forms: set[str] = set()
     for char in piece + " \r\n" * is_blank:
         code = ord(char)
         forms |= {char, legal(char), html.escape(char), f"&#{code};", f"&#x{code:x};"}
@@ -142,7 +176,11 @@ def _however_written(piece: str, encoding: str | None) -> bytes:
     encodings = {"utf-8", "cp1252", encoding or "utf-8"}
     written = {form.encode(name, "xmlcharrefreplace") for form in forms for name in encodings}
     choice = b"|".join(map(re.escape, sorted(written, key=len, reverse=True)))
-    return b"(?:%b)%b" % (choice, b"++" * is_blank)
+    return (
+        b"(?:%b)++(?:(?:%b)+?(?:%b)++)*" % (choice, _TAG.pattern, choice)
+        if is_blank
+        else b"(?:%b)" % choice
+    )
 
 
 def drop_archived_rows(folder: Path, ids: Collection[str]) -> None:

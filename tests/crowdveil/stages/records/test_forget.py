@@ -5,9 +5,16 @@ import gzip
 import html
 import io
 import json
+import lzma
+import pickle
 import shutil
+import sqlite3
 import zipfile
+from contextlib import closing
+from xml.etree import ElementTree
 
+import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -219,6 +226,56 @@ def test_a_bad_sheet_does_not_block_forget(project, sheet):
         (project.run_dir / name).write_bytes(sheet % secret.encode())
     assert project("forget", "gone").status == 0
     assert_no_trace(project.run_dir)
+
+
+def test_a_workbook_loses_the_records_rows_and_keeps_all_else(project):
+    project.write_records([*project.records[:5], ("gone", SECRET, "yes")])
+    project.set(labels={"transfer": True}).complete()
+    project("check", "--xlsx")
+    workbook = openpyxl.load_workbook(path := project.run_dir / "check.xlsx")
+    notes, workbook.active["D1"] = workbook.create_sheet("notes"), "note"
+    notes.append(["count", "=COUNTA(C:C)"])
+    for key, text, _, note in workbook.active.iter_rows(min_row=2):
+        note.value = "about zorvex" if "zorvex" in text.value else "fine"
+        note.comment = openpyxl.comments.Comment(note.value, "me")
+        notes.append([key.value, note.value])
+    workbook.save(path)
+    assert project("forget", "gone").status == 0
+    assert_no_trace(project.run_dir)
+    sheet, notes = openpyxl.load_workbook(path).worksheets
+    assert [cell.comment.text for cell in sheet["D"] if cell.comment] == ["fine"] * 5
+    assert [cell.value for cell in notes["B"] if cell.value] == ["=COUNTA(C:C)", *["fine"] * 5]
+    assert project("check", "--xlsx").status == 3
+
+
+def test_binary_files_lose_the_text_and_still_open(project):
+    project.write_records([*project.records[:3], ("gone", SECRET, "yes")])
+    project("run")
+    folder, both = project.run_dir, [SECRET, project.records[0][1]]
+    (folder / "texts.pickle").write_bytes(pickle.dumps(both))
+    (folder / "texts.json.xz").write_bytes(lzma.compress(json.dumps(both).encode()))
+    (folder / "scan.png").write_bytes(b"\x89PNG\0")
+    np.save(folder / "texts.npy", both)
+    with closing(sqlite3.connect(folder / "tool.sqlite")) as tool, tool:
+        tool.execute("CREATE TABLE tasks AS SELECT ? UNION ALL SELECT ?", both)
+    runs = "".join(f"<r><t>{html.escape(word)} </t></r>" for word in SECRET.split())
+    with zipfile.ZipFile(folder / "notes.docx", "w") as document:
+        document.writestr("document.xml", f"<p>{runs}<r><t>{both[1]}</t></r></p>")
+    said = project("forget", "gone").err
+    assert_no_trace(folder)
+    assert "scan.png cannot be searched" in said and "store.sqlite" not in said
+    with closing(sqlite3.connect(folder / "tool.sqlite")) as tool:
+        in_database = [text for (text,) in tool.execute("SELECT * FROM tasks")]
+    with zipfile.ZipFile(folder / "notes.docx") as document:
+        in_document = ElementTree.fromstring(document.read("document.xml")).itertext()
+    for texts in (
+        pickle.loads((folder / "texts.pickle").read_bytes()),
+        json.loads(lzma.decompress((folder / "texts.json.xz").read_bytes())),
+        np.load(folder / "texts.npy"),
+        in_database,
+        in_document,
+    ):
+        assert [text.strip() for text in texts if text.strip()] == ["[forgotten]", both[1]]
 
 
 CHANGES = {
