@@ -124,12 +124,13 @@ def macro_f1(
 
     Given the number of `classes`, the interval is for the mean over all of them, and so allows
     any F1 for a class that the sample missed. A negative class is none, and is never right.
+    Each record has a class, or a row of ticks.
     """
-    pairs = np.stack([predicted, truth], axis=1)
-    seen = np.unique(remainder.measured(pairs) if remainder else pairs)
-    if not len(seen := seen[seen >= 0]):
+    said, were = _as_ticks(predicted, truth)
+    mentioned = remainder.measured(said | were) if remainder else said | were
+    if not len(seen := np.flatnonzero(mentioned.any(axis=0))):
         return Interval(0.0, 0.0, 1.0)
-    said, were = predicted[:, None] == seen, truth[:, None] == seen
+    said, were = said[:, seen], were[:, seen]
     # F1 is twice the hits over the mentions. Both are summed over the rows, for each class.
     terms = np.stack([2.0 * (said & were), said.astype(float) + were])
     sample, rest = np.split(terms, [remainder.sampled if remainder else len(truth)], axis=1)
@@ -163,7 +164,15 @@ def headline_f1(
     """The target's F1 or, without one, the macro-F1."""
     if target is None:
         return macro_f1(predicted, truth, classes, remainder)
-    return class_f1(predicted == target, truth == target, remainder)
+    said, were = _as_ticks(predicted, truth, target + 1)
+    return class_f1(said[:, target], were[:, target], remainder)
+
+
+def _as_ticks(predicted: np.ndarray, truth: np.ndarray, least: int = 0) -> list[np.ndarray]:
+    if predicted.ndim == 2:
+        return [predicted, truth]
+    classes = np.arange(np.max([predicted + 1, truth + 1], initial=least))
+    return [predicted[:, None] == classes, truth[:, None] == classes]
 
 
 def class_quality(
