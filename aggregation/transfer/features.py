@@ -89,16 +89,17 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text) + ([] if text.isascii() else _PAIR.findall(text, overlapped=True))
 
 
-def fit_feature_map(
-    training: Texts, records: Texts, classes: int, word_weight: float
-) -> FeatureMap:
-    """The centre and scale of the texts that have labels, and the words that any texts share."""
+def fit_feature_map(training: Texts, records: Texts, classes: int) -> FeatureMap:
+    """The centre of all the texts, and the words that any of them share.
+
+    The words of a typical training text get the same length as its vector, which is 1.
+    """
     texts = [*(training.texts or ()), *(records.texts or ())]
     vocabulary, counts = _shared_words(texts, max(MAX_WORD_COEFFICIENTS // classes, 2000))
     idf = (1 + np.log((1 + len(texts)) / (1 + counts))).astype(np.float32)
-    centre = training.vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
+    centre = (training + records).vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
     weights = FeatureMap(centre, vocabulary, idf, 1)._tf_idf(training.texts or [""])
-    scale = word_weight / np.sqrt(np.median(_lengths(weights)))
+    scale = 1 / np.sqrt(np.median(_lengths(weights)))
     return FeatureMap(centre, vocabulary, idf, float(scale))
 
 

@@ -6,7 +6,7 @@ of the published texts, their votes and the task alone.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.optimize import minimize_scalar
@@ -14,20 +14,20 @@ from scipy.special import log_softmax
 
 from aggregation.transfer.classifier import Classifier, with_doubt
 from aggregation.transfer.features import Texts, directions, fit_feature_map
-from aggregation.transfer.hyperparameters import hyperparameters_for
 from aggregation.transfer.self_training import (
     ANSWER_WEIGHT,
-    PENALTY,
     UNSEEN,
     Unlabelled,
     balanced,
+    moved_to_records,
     self_train,
 )
-from aggregation.transfer.softmax import Features, Floats, fit_softmax
+from aggregation.transfer.softmax import Floats
 from corpus.errors import InputError
 from corpus.threads import one_blas_thread
 
 HINT_WEIGHT = 3.0  # of a description or an example, where a published text weighs 1
+LEANING = 0.4  # logits for each standard deviation of a record's likeness to a description
 SELF_TRAINING_RECORDS = 5000
 ENOUGH_RECORDS = 50  # with so many records, their mean and spread are half believed
 FOLDS = 4
@@ -47,8 +47,8 @@ class Evidence:
     hints: Texts | None = None
     """Texts whose class the task itself gives: the labels' descriptions, and examples."""
     hint_classes: tuple[int, ...] = ()
-    has_rest: bool = False
-    """Whether one class takes whatever the others do not."""
+    rest: int | None = None
+    """The class that takes whatever the others do not."""
 
 
 @dataclass(frozen=True)
@@ -87,21 +87,11 @@ class Learner:
         self._place = {row: place for place, row in enumerate(chosen)}
         self._answered = len(set(answered))
         records = records[np.array(chosen, dtype=int)]
-        hyperparameters = hyperparameters_for(self.classes, has_rest=evidence.has_rest)
-        self._hyperparameters = hyperparameters
-        self._map = fit_feature_map(training, records, self.classes, hyperparameters.word_weight)
-        if not hyperparameters.removes_style_gap:
-            centre = (training + records).vectors.mean(axis=0, dtype=np.float64)
-            self._map = replace(self._map, centre=centre.astype(np.float32))
-        self._training = self._map.apply(training)
-        features = self._map.apply(records)
-        if hyperparameters.removes_style_gap and len(records):
-            gap = _style_gap(
-                training.vectors, self._training, self._labels, records.vectors, features
-            )
-            self._map = replace(self._map, centre=self._map.centre + gap)
-            features = replace(features, dense=directions(records.vectors, self._map.centre))
-        leaning = hyperparameters.leaning * _leaning(records.vectors, evidence, self.classes)
+        self._map, self._rest = fit_feature_map(training, records, self.classes), evidence.rest
+        self._training, features = self._map.apply(training), self._map.apply(records)
+        if self.classes > 2:  # of two, the common one's texts would move onto the other's records
+            self._training = moved_to_records(self._training, features)
+        leaning = LEANING * _leaning(records.vectors, evidence, self.classes)
         self._records = Unlabelled.of(features, records.vectors, leaning)
         self._vectors = records.vectors
 
@@ -110,14 +100,8 @@ class Learner:
 
         `near` is a fit to some of these answers. The search starts there, which saves time.
         """
-        return self_train(
-            self._training,
-            self._labels,
-            self._records,
-            self._owned(answers),
-            self._hyperparameters,
-            near,
-        )
+        owned = self._owned(answers)
+        return self_train(self._training, self._labels, self._records, owned, self._rest, near)
 
     def logits(self, coefficients: Floats, rows: list[int]) -> Floats:
         """For some of the `answered` rows."""
@@ -162,7 +146,7 @@ class Learner:
                 self._labels[kept],
                 records,
                 owned * ~asked[:, None],
-                self._hyperparameters,
+                self._rest,
             )
             held = self._training[np.flatnonzero(voted)].stack(records.features[few[asked]])
             logits.append(held.logits(model))
@@ -185,32 +169,17 @@ def _leaning(vectors: np.ndarray, evidence: Evidence, classes: int) -> Floats:
     """How much more like each class's hints a record is than the other records are.
 
     A description covers the whole of its class, where the published texts may cover only a part.
-    Unless every class has a hint, those that do would gain unfairly, so there is no leaning.
+    Unless every class has a hint, those that do would gain unfairly, so there is no leaning. The
+    description of a class that takes all the rest is like none of its records, and does not count.
     """
-    if evidence.hints is None or len(set(evidence.hint_classes)) < classes or not len(vectors):
+    described = set(evidence.hint_classes) - {evidence.rest}
+    if evidence.hints is None or len(described) < classes or not len(vectors):
         return np.zeros((len(vectors), classes))
     members = np.eye(classes)[list(evidence.hint_classes)]
     meanings = (members / members.sum(axis=0)).T @ evidence.hints.vectors
     likeness = directions(vectors) @ directions(meanings).T
     belief = len(vectors) / (len(vectors) + ENOUGH_RECORDS)
     return belief * (likeness - likeness.mean(axis=0)) / (likeness.std(axis=0) + 1e-9)
-
-
-def _style_gap(
-    vectors: np.ndarray, training: Features, labels: Floats, own: np.ndarray, records: Features
-) -> np.ndarray:
-    """How far the records' mean vector lies from that of training texts in the same class balance.
-
-    Published texts differ from the records in length, tone and wording, whatever their class.
-    Part of the plain gap between the two means is only a difference in class balance, and must
-    stay, so the records' balance is first estimated from a fit to the training texts.
-    """
-    labels = balanced(labels[:, np.unique(labels.argmax(axis=1))])
-    guessed = records.logits(fit_softmax(training, labels, penalty=PENALTY)).argmax(axis=1)
-    balance = np.bincount(guessed, minlength=labels.shape[1]) / len(guessed)
-    expected = balance @ (labels / labels.sum(axis=0)).T @ vectors
-    belief = len(own) / (len(own) + ENOUGH_RECORDS)
-    return (belief * (own.mean(axis=0, dtype=np.float64) - expected)).astype(np.float32)
 
 
 def _stratified(labels: Floats) -> np.ndarray:

@@ -1,22 +1,19 @@
 """Fit coefficients to the labels, and then to the fit's own guesses about the records."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
-from scipy.special import softmax
 
 from aggregation.transfer.features import directions
-from aggregation.transfer.hyperparameters import Hyperparameters
+from aggregation.transfer.neighbours import mean_of_nearest, settle
 from aggregation.transfer.softmax import Features, Floats, fit_softmax
 from corpus.threads import one_blas_thread
 
 PENALTY = 0.3
 ANSWER_WEIGHT = 2.5  # of the owner's answer
-SELF_TRAINING_ROUNDS = 3
 SELF_TRAINING_WEIGHT = 3.0  # of all the guessed labels together, against all the others
-SELF_TRAINING_SHARE = 0.9  # of each class's guesses, the surest share that is learnt from
-ANCHOR = 0.5  # the say that the labels alone keep in each round's guesses, so that none drifts
+SHARPENING = 2.0  # a penalised fit to a few hundred texts is less sure than it could be
 NEIGHBOURS = 15
 UNSEEN = -1e4  # the logit of a class of which there is no example
 
@@ -31,18 +28,24 @@ class Unlabelled:
 
     @classmethod
     def of(cls, features: Features, vectors: np.ndarray, leaning: Floats) -> "Unlabelled":
-        size = len(vectors)
-        count = min(NEIGHBOURS, size // 20)
+        count = min(NEIGHBOURS, len(vectors) // 20)
         if count == 0:
-            return cls(features, sparse.eye_array(size, format="csr"), leaning)
-        vectors = directions(vectors)
-        nearest = np.empty((size, count), dtype=int)
-        for rows in np.array_split(np.arange(size), -(-size // 512)):
-            distances = -vectors[rows] @ vectors.T
-            distances[np.arange(len(rows)), rows] = np.inf
-            nearest[rows] = np.argpartition(distances, count, axis=1)[:, :count]
-        parts = (np.full(nearest.size, 1 / count), nearest.ravel(), np.arange(size + 1) * count)
-        return cls(features, sparse.csr_array(parts, shape=(size, size)), leaning)
+            return cls(features, sparse.csr_array((len(vectors), len(vectors))), leaning)
+        return cls(features, mean_of_nearest(directions(vectors), None, count), leaning)
+
+
+def moved_to_records(training: Features, records: Features) -> Features:
+    """Move each text up to halfway to the records nearest to it, the further the more there are.
+
+    Published texts differ from the records in length, tone and wording, whatever their class.
+    """
+    size = len(records.dense)
+    if size <= NEIGHBOURS:
+        return training
+    nearest = mean_of_nearest(training.dense, records.dense, NEIGHBOURS) @ records.dense
+    origin, belief = np.zeros(1, dtype=np.float32), size / (size + len(training.dense))
+    moved = training.dense + belief * directions(nearest, origin)
+    return replace(training, dense=directions(moved, origin))
 
 
 @one_blas_thread()
@@ -51,12 +54,13 @@ def self_train(
     labels: Floats,
     records: Unlabelled,
     owned: Floats,
-    chosen: Hyperparameters,
+    rest: int | None = None,
     near: Floats | None = None,
 ) -> Floats:
-    """Learn from the labels, and then from the model's own guesses about the records too.
+    """Learn from the labels, guess the records' classes, and learn from those guesses too.
 
-    The guesses carry the classes over to words and styles that only the records have.
+    The guesses carry the classes over to words and styles that only the records have. `rest` is
+    the class that takes whatever the others do not.
     """
     seen = np.union1d(labels.argmax(axis=1), np.flatnonzero(owned.any(axis=0)))
     coefficients = np.zeros((training.width + 1, labels.shape[1]))
@@ -66,51 +70,17 @@ def self_train(
     asked = np.flatnonzero(owned.any(axis=1))
     known = np.vstack([labels, owned[asked]])
     model = fit_softmax(training.stack(records.features[asked]), known, penalty=PENALTY)
-    both = training.stack(records.features)
-    first = records.features.logits(model) + records.leaning[:, seen]
-    start = near[:, seen] if near is not None and np.all(near[-1, seen] > UNSEEN / 2) else model
-    for _ in range(SELF_TRAINING_ROUNDS if len(owned) else 0):
-        chances = softmax(ANCHOR * first + (1 - ANCHOR) * records.features.logits(model), axis=1)
-        chances[asked] = owned[asked] > 0
-        chances = _smoothed(chances, records.neighbours, chosen.smoothing_power)
-        guesses = balanced(_surest(chances), chosen.balance_power)
+    if len(asked) < len(owned):
+        first = SHARPENING * (records.features.logits(model) + records.leaning[:, seen])
+        first[asked] = np.where(owned[asked] > 0, 0, UNSEEN)
+        guesses = settle(first, records.neighbours, seen != rest)
         guesses *= min(1, SELF_TRAINING_WEIGHT * known.sum() / guesses.sum())
         guesses[asked] = owned[asked]
-        targets = np.vstack([labels, guesses])
-        start = model = fit_softmax(both, targets, penalty=PENALTY, start=start)
+        start = near[:, seen] if near is not None and all(near[-1, seen] > UNSEEN / 2) else model
+        both, targets = training.stack(records.features), np.vstack([labels, guesses])
+        model = fit_softmax(both, targets, penalty=PENALTY, start=start)
     coefficients[:, seen] = model
-    coefficients[-1, seen] += chosen.prior_power * _log_shares(records.features.logits(model))
     return coefficients
-
-
-def _log_shares(logits: Floats) -> Floats:
-    """The log of how many rows each class wins, and one more, less the mean of those logs."""
-    logs = np.log1p(np.bincount(logits.argmax(axis=1), minlength=logits.shape[1]))
-    return logs - logs.mean()
-
-
-def _smoothed(chances: Floats, neighbours: sparse.csr_array, power: int) -> Floats:
-    """Mix each record's chances with its neighbours', as far as neighbours share their classes.
-
-    They mostly do where the classes are topics. Where records are alike in ways that the question
-    ignores, the neighbours of a rare class are of a common one, and would swallow it.
-    """
-    own = np.eye(chances.shape[1])[chances.argmax(axis=1)]
-    by_chance = own.mean(axis=0)
-    alike = np.sum(own * (neighbours @ own), axis=0) / (own.sum(axis=0) + 1)
-    trust = np.clip(np.mean((alike - by_chance) / np.maximum(1 - by_chance, 1e-9)), 0, 0.9)
-    trust **= power
-    return (1 - trust) * chances + trust * (neighbours @ chances)
-
-
-def _surest(chances: Floats) -> Floats:
-    """One-hot guesses, and rows of zeros for the least sure of each class."""
-    guessed, confidence = chances.argmax(axis=1), chances.max(axis=1)
-    guesses = np.zeros_like(chances)
-    for label in np.unique(guessed):
-        least = np.quantile(confidence[guessed == label], 1 - SELF_TRAINING_SHARE)
-        guesses[(guessed == label) & (confidence >= least), label] = 1
-    return guesses
 
 
 def balanced(labels: Floats, power: float = 0) -> Floats:

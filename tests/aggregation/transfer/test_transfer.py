@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score, recall_score
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from aggregation.transfer import hyperparameters, learner, self_training, transfer
+from aggregation.transfer import learner, neighbours, self_training, transfer
 from aggregation.transfer.features import Texts
 from aggregation.transfer.learner import Evidence, Learner
 from aggregation.transfer.softmax import Features, fit_softmax
@@ -95,7 +95,7 @@ def test_self_training_reaches_words_that_were_never_published(monkeypatch):
         return min(found[-2, 0], found[-1, 1])
 
     assert confidence_in_the_last_two() > 0.7
-    monkeypatch.setattr(self_training, "SELF_TRAINING_ROUNDS", 0)
+    monkeypatch.setattr(self_training, "SELF_TRAINING_WEIGHT", 0)
     assert confidence_in_the_last_two() == pytest.approx(0.5, abs=0.05)
 
 
@@ -175,16 +175,37 @@ def test_bad_input(change, message):
         transfer(**arguments | change)
 
 
-def test_a_gap_in_style_is_removed_and_a_gap_in_balance_is_not():
+@pytest.mark.parametrize("style", [0, 3])
+def test_records_may_differ_from_the_published_texts_in_style_and_in_balance(style):
     vectors, labels = blobs([100, 100, 100], gap=3.5)
     private, truth = blobs([800, 100, 100], gap=3.5, seed=1)
-    published = Evidence(Texts(vectors), np.eye(3)[labels])
-    style = 3 * np.eye(16)[5]
-    for shift in (0 * style, style):
-        fitted = Learner(published, Texts(private + shift)).classifier({})
-        gap = fitted.features.centre - vectors.mean(axis=0)
-        assert np.linalg.norm(gap - shift) < 0.6  # the two means are 2 apart without any shift
-        assert np.mean(fitted.probabilities(Texts(private + shift)).argmax(axis=1) == truth) > 0.9
+    found = transfer(vectors, np.eye(3)[labels], private + style * np.eye(16)[5])
+    assert np.mean(found.argmax(axis=1) == truth) > 0.9
+
+
+def test_a_text_moves_towards_the_records_nearest_to_it():
+    def features(vectors):
+        return Features(np.float32(vectors), sparse.csr_array((len(vectors), 0)))
+
+    records = features([[1, 0, 0]] * 500 + [[0, 1, 0]] * 500)
+    moved = self_training.moved_to_records(features([[0.6, 0, 0.8], [0, 0.6, 0.8]]), records).dense
+    assert moved == pytest.approx(np.array([[2, 0, 1], [0, 2, 1]]) / 5**0.5, abs=0.01)
+
+
+def test_a_class_that_starts_with_no_record_gets_back_its_own():
+    groups = np.repeat(np.arange(5), 50)
+    logits = 6.0 * np.eye(5)[groups]
+    logits[groups == 0, :2] = 5.8, 6
+    near = sparse.csr_array((groups[:, None] == groups) / 50)
+    for is_topic, label in ((True, 0), (False, 1)):
+        settled = neighbours.settle(logits, near, np.full(5, is_topic)).argmax(axis=1)
+        assert list(settled) == list(np.where(groups, groups, label))
+
+
+def test_a_class_that_no_record_has_is_given_to_almost_none():
+    vectors, labels = blobs([40] * 5)
+    private, _ = blobs([0, 300, 300, 300, 300], seed=1)
+    assert np.mean(transfer(vectors, np.eye(5)[labels], private).argmax(axis=1) == 0) < 0.02
 
 
 def test_descriptions_reach_a_part_of_a_class_that_no_published_text_covers(monkeypatch):
@@ -204,11 +225,10 @@ def test_descriptions_reach_a_part_of_a_class_that_no_published_text_covers(monk
 @pytest.mark.parametrize(("classes", "kept"), [(2, True), (3, False)])
 def test_neighbours_that_mostly_agree_overrule_a_guess_unless_there_are_two_classes(classes, kept):
     groups = np.repeat(np.arange(classes), 20)
-    neighbours = sparse.csr_array((groups[:, None] == groups) / 20)
+    near = sparse.csr_array((groups[:, None] == groups) / 20)
     guesses = np.where(np.arange(len(groups)) % 20, groups, (groups + 1) % classes)
-    power = hyperparameters.hyperparameters_for(classes, has_rest=False).smoothing_power
-    smoothed = self_training._smoothed(np.eye(classes)[guesses], neighbours, power)
-    assert (smoothed[0].argmax() == 1) == kept
+    settled = neighbours.settle(6.0 * np.eye(classes)[guesses], near, np.ones(classes, dtype=bool))
+    assert (settled[0].argmax() == 1) == kept
 
 
 def test_every_fit_runs_on_one_thread_and_leaves_the_callers_setting(monkeypatch):
@@ -220,8 +240,7 @@ def test_every_fit_runs_on_one_thread_and_leaves_the_callers_setting(monkeypatch
         return fit_softmax(*arguments, **keywords)
 
     seen = set()
-    for module in (learner, self_training):
-        monkeypatch.setattr(module, "fit_softmax", watched)
+    monkeypatch.setattr(self_training, "fit_softmax", watched)
     vectors, labels = blobs([20, 20, 20])
     with threadpool_limits(2, user_api="blas"):
         before = threads()
@@ -230,32 +249,27 @@ def test_every_fit_runs_on_one_thread_and_leaves_the_callers_setting(monkeypatch
 
 
 @pytest.mark.slow
-def test_a_rare_yes_is_not_given_to_its_near_misses(monkeypatch):
-    def mean_f1():
-        scores = []
-        for seed in range(0, 10, 2):
-            vectors, labels = blobs([120, 380], gap=2.5, seed=seed)
-            private, truth = blobs([80, 920], gap=2.5, seed=seed + 1)
-            found = transfer(vectors, np.eye(2)[labels], private).argmax(axis=1)
-            scores.append(f1_score(truth, found, pos_label=0))
-        return np.mean(scores)
-
-    ours = mean_f1()
-    monkeypatch.setattr(hyperparameters, "TWO_CLASSES", hyperparameters.MANY_CLASSES)
-    assert ours > mean_f1() + 0.03
+def test_a_rare_yes_is_not_given_to_its_near_misses():
+    scores = []
+    for seed in range(0, 10, 2):
+        vectors, labels = blobs([120, 380], gap=2.5, seed=seed)
+        private, truth = blobs([80, 920], gap=2.5, seed=seed + 1)
+        found = transfer(vectors, np.eye(2)[labels], private).argmax(axis=1)
+        scores.append(f1_score(truth, found, pos_label=0))
+    assert np.mean(scores) > 0.77  # a boundary halfway between the true means gives 0.80
 
 
 @pytest.mark.slow
 def test_a_large_catch_all_class_keeps_its_records():
-    def mean_f1(has_rest):
+    def mean_f1(rest):
         scores = []
         for seed in range(0, 6, 2):
             vectors, labels = blobs([50, 50, 50, 300], gap=2.5, seed=seed)
             private, truth = blobs([40, 40, 40, 900], gap=2.5, seed=seed + 1)
-            evidence = Evidence(Texts(vectors), np.eye(4)[labels], has_rest=has_rest)
+            evidence = Evidence(Texts(vectors), np.eye(4)[labels], rest=rest)
             model = Learner(evidence, Texts(private)).classifier({})
             found = model.probabilities(Texts(private)).argmax(axis=1)
             scores.append(f1_score(truth, found, average="macro"))
         return np.mean(scores)
 
-    assert mean_f1(True) > mean_f1(False) + 0.02
+    assert mean_f1(3) > max(mean_f1(None), 0.7)

@@ -1,0 +1,76 @@
+"""Let records that are alike settle their classes together."""
+
+import numpy as np
+from scipy import sparse
+from scipy.special import softmax
+
+from aggregation.transfer.softmax import Floats
+
+PULL = 10.0  # the logits that a record's neighbours add to a class, if all have it and are trusted
+SWEEPS = 12
+LIFT = 2.0  # the logits that a class gains for each factor of e by which it is under the median
+MOST_LOWERED = 0.5  # in logits: it is usual for a few classes to hold most of the records
+_ROWS_AT_ONCE = 512
+
+
+def mean_of_nearest(points: np.ndarray, among: np.ndarray | None, count: int) -> sparse.csr_array:
+    """Times a matrix with a row for each of `among`, it gives the mean of each point's nearest.
+
+    All are unit vectors. Without `among`, each point's nearest are among the other points.
+    """
+    others = points if among is None else among
+    nearest = np.empty((len(points), count), dtype=int)
+    for start in range(0, len(points), _ROWS_AT_ONCE):
+        rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(points)))
+        distances = -points[rows] @ others.T
+        if among is None:
+            distances[np.arange(len(rows)), rows] = np.inf
+        nearest[rows] = np.argpartition(distances, count, axis=1)[:, :count]
+    weights = np.full(nearest.size, 1 / max(count, 1), dtype=np.float32)
+    parts = (weights, nearest.ravel(), np.arange(len(points) + 1) * count)
+    return sparse.csr_array(parts, shape=(len(points), len(others)))
+
+
+def settle(logits: Floats, neighbours: sparse.csr_array, is_topic: np.ndarray) -> Floats:
+    """Each record's chances, given its own logits and its neighbours' chances (mean field).
+
+    `is_topic` is false for a class that takes all the rest, whose size says nothing.
+    """
+    chances, shifts = softmax(logits, axis=1), np.zeros(logits.shape[1])
+    trust = agreement(chances, neighbours)
+    if logits.shape[1] == 2:
+        # One of two classes is often rare, and its neighbours in the other would swallow it.
+        trust, is_topic = trust**3, np.zeros(2, dtype=bool)
+    for _ in range(SWEEPS):
+        pulled = logits + PULL * trust * (neighbours @ chances)
+        shifts = evening_shifts(pulled, is_topic, shifts)
+        chances = softmax(pulled + shifts, axis=1)
+    return chances
+
+
+def agreement(chances: Floats, neighbours: sparse.csr_array) -> float:
+    """How far neighbours share their likeliest class, in the mean over classes; 0 is by chance.
+
+    It is high where the classes are topics, and low where records are alike in ways that the
+    question ignores.
+    """
+    own = np.eye(chances.shape[1])[chances.argmax(axis=1)]
+    by_chance = own.mean(axis=0)
+    alike = np.sum(own * (neighbours @ own), axis=0) / (own.sum(axis=0) + 1)
+    return float(np.clip(np.mean((alike - by_chance) / np.maximum(1 - by_chance, 1e-9)), 0, 1))
+
+
+def evening_shifts(logits: Floats, is_topic: np.ndarray, start: Floats, steps: int = 8) -> Floats:
+    """A logit for each class, which moves its number of records towards the median class's.
+
+    Left alone, a class that starts with too few records loses the others to its neighbours.
+    """
+    if not is_topic.any():
+        return start
+    odds, shifts = softmax(logits, axis=1), start
+    for _ in range(steps):
+        factors = np.exp(shifts)
+        sizes = np.log1p(factors * (odds.T @ (1 / (odds @ factors))))
+        wanted = np.maximum(LIFT * (np.median(sizes[is_topic]) - sizes), -MOST_LOWERED)
+        shifts = shifts + (wanted * is_topic - shifts) / (1 + LIFT)
+    return shifts
