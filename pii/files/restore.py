@@ -11,7 +11,7 @@ from corpus.files import refuse_overwriting
 from corpus.tables.streams import find_files
 from corpus.tables.table import Row, Table, open_table
 from pii.files.redact import with_texts
-from pii.files.vault import Vault, read_vault
+from pii.files.vault import Vault, old_vaults_beside, read_vault
 from pii.replacement.restoring import Entry, tags_in
 from pii.text.phrases import Phrases, phrase_key
 
@@ -138,15 +138,22 @@ class _Matcher:
         if is_checked or not any(entry.has_shared_placeholders for entry in entries):
             return
         if not self._id_column and len(entries) > 1:
-            raise InputError(
-                f"{self._vault.path} is from an earlier crowdveil and has no ids, so nothing shows "
-                f"that the rows of {self._table.path} are still in order. Nothing was written. Put "
-                "each row's redacted text beside it, in a column named as in the redacted file."
-            )
+            raise self._doubt(f"it has no ids, and the rows of {self._table.path} may have moved")
+        ids = {row.text(self._id_column).strip() if self._id_column else "1" for row in self._table}
+        for other in old_vaults_beside(self._vault):
+            if ids <= other.entries.keys():
+                raise self._doubt(f"{other.path} has records with the same ids")
         _log.warning(
             "%s is from an earlier crowdveil, whose placeholders do not name their record. "
             "Read the result to see that each row got its own details.",
             self._vault.path,
+        )
+
+    def _doubt(self, cause: str) -> InputError:
+        return InputError(
+            f"{self._vault.path} is from an earlier crowdveil, whose placeholders do not name "
+            f"their record, and {cause}. Nothing was written. Put each row's redacted text beside "
+            "it, in a column named as in the redacted file."
         )
 
     def _refusal(self, fault: str) -> InputError:

@@ -94,3 +94,13 @@ def read_vault(path: Path) -> Vault:
                     f"{path} is damaged at line {number}. Put back a copy, or redact again."
                 ) from None
     return Vault(path, header.get("id_column"), header[_FORMAT_KEY] > 1, entries)
+
+
+def old_vaults_beside(vault: Vault) -> Iterator[Vault]:
+    """The others of format 1 in its folder, which a reply might as well belong to."""
+    for path in filter(Path.is_file, sorted(vault.path.parent.iterdir())):
+        if (
+            _header(path).get(_FORMAT_KEY) == 1
+            and (other := read_vault(path)).entries != vault.entries
+        ):
+            yield other

@@ -2,11 +2,9 @@
 
 import hashlib
 import json
-import logging
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from typing import NamedTuple
 
 from corpus.errors import InputError
@@ -18,7 +16,6 @@ _PLACEHOLDER = re.compile(r"<[A-Z][A-Z0-9_]{0,60}?(?:_[0-9a-f]{12}|_[0-9a-f]{16}
 _TAG = re.compile(r"<[A-Z][A-Z0-9_]{0,60}?_([0-9a-f]{12})>")
 _NUMBERED = re.compile(r"<[A-Z][A-Z0-9_]{0,60}_\d{1,6}>")
 _PSEUDONYM = re.compile(r"<[A-Z][A-Z0-9_]{0,60}_[0-9a-f]{16}>")
-_log = logging.getLogger(__name__)
 
 
 def tags_in(text: str) -> set[str]:
@@ -128,8 +125,8 @@ class Entry:
 def restore(text: str, original: str, redaction: Redaction) -> str:
     """Put into `text`, such as a reply, the values that `redaction` took out of `original`.
 
-    Raises InputError if the three are not of one record. That can always be told of the
-    "restorable" replacement. Every record has a <NAME_1>, so "numbered" rests on your pairing.
+    Raises InputError if the three are not of one record, or if a placeholder such as <NAME_1>,
+    which every record has, leaves that in doubt. Those of the "restorable" replacement never do.
     """
     if redaction.original_digest != digest(original):
         raise InputError("That redaction is of another text. Pass the text that it was made from.")
@@ -140,14 +137,9 @@ def restore(text: str, original: str, redaction: Redaction) -> str:
             "another record. Pass the redaction of the record that it answers."
         )
     restored = entry.restore(text)[0]
-    if restored != text and entry.has_shared_placeholders:
-        _warn_of_shared_placeholders()
+    if text not in (restored, redaction.text) and entry.has_shared_placeholders:
+        raise InputError(
+            "Every record has placeholders such as <NAME_1>, so nothing shows that the text is "
+            'about this one. Redact with Redactor(replacement="restorable").'
+        )
     return restored
-
-
-@cache
-def _warn_of_shared_placeholders() -> None:
-    _log.warning(
-        "Every record has placeholders such as <NAME_1>, so restore cannot tell a reply to another "
-        'record. Use Redactor(replacement="restorable"), whose placeholders it checks.'
-    )

@@ -50,3 +50,12 @@ def test_replies_with_no_ids_are_restored_beside_their_redacted_texts(command):
     assert command("restore", "replies.csv", *options)[0] == 0
     expected = [f"Re: {row['text']}" for row in rows("no-ids.csv")]
     assert [row["reply"] for row in rows("back.csv")] == expected
+
+
+@pytest.mark.parametrize(("name", "status"), [("Dubois", 0), ("Martin", 2)])
+def test_replies_are_refused_where_another_old_vault_fits_them_too(command, name, status):
+    shutil.copytree(Path(__file__).with_name("vault-1"), ".", dirs_exist_ok=True)
+    Path("other.vault").write_text(Path("tickets.vault").read_text().replace("Dubois", name))
+    Path("replies.csv").write_text("id,reply\nb,Dear <NAME_1>\n")
+    result = command("restore", "replies.csv", "--vault", "other.vault", "-o", "back.csv")
+    assert (result[0], Path("back.csv").exists()) == (status, not status)

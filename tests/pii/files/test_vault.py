@@ -134,7 +134,9 @@ def test_from_python_a_reply_or_an_original_of_another_record_is_refused():
     with pytest.raises(InputError, match="another text"):
         restore(reply, texts[1], ana)
     [numbered] = Redactor(replacement="numbered").redact(texts[:1])
-    assert restore("Dear <NAME_1>", texts[0], numbered) == "Dear Ana Lopez"
+    assert restore(numbered.text, texts[0], numbered) == texts[0]
+    with pytest.raises(InputError, match="restorable"):
+        restore("Dear <NAME_1>", texts[0], numbered)
     with pytest.raises(InputError, match="another record"):
         restore("Dear <NAME_1> and <NAME_2>", texts[0], numbered)
 
