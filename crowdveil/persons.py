@@ -54,15 +54,22 @@ def warn_of_lookalikes(records: Records) -> None:
         )
 
 
-def refuse_split_numbers(persons: Iterable[str]) -> None:
-    given = set(persons)
-    if split := len(given) - len(set(map(plain, given))):
-        raise InputError(
-            f"Nothing was drawn: data.person spells {split:,} of its numbers in two ways, such "
-            "as with and without '.0', so those people would count twice. One empty cell makes "
-            "pandas add '.0' to a column. Save the column as whole numbers in every file, and "
-            "run again."
-        )
+def refuse_lookalikes(persons: Iterable[tuple[int, str]]) -> None:
+    """Takes each record's position and person.
+
+    Two spellings would give one person twice the weight, and taking them for one would give two
+    people a single guarantee. Only the owner knows which they are.
+    """
+    first: dict[str, tuple[int, str]] = {}
+    for position, person in persons:
+        earlier, spelling = first.setdefault(folded(person), (position, person))
+        if spelling != person:
+            raise InputError(
+                f"Nothing was drawn: the persons of records {earlier:,} and {position:,} differ "
+                "only in case, spacing or zeros, such as a '.0' that pandas has added. One person "
+                "would count twice. Give each person one spelling in data.person, and different "
+                "people names that differ by more."
+            )
 
 
 def refuse_unnamed_persons(column: PersonColumn | None, *, can_protect: bool) -> None:

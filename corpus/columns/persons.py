@@ -36,7 +36,8 @@ _NOT_PEOPLE = frozenset(
     "quantity duration version product item sku asin model brand plan tier store shop hotel "
     "business app project component department group city country region zip postcode airline "
     "movie book course subject title summary reason code error file batch question subreddit "
-    "segment method level genre subcategory domain".split()
+    "segment method level genre subcategory domain urgency resolution outcome stage currency sex "
+    "gender browser os area form flag dataset variant mode timezone sector industry".split()
 )
 _EMAIL = re.compile(r"[^@]*\w@\w[\w.-]*\.\w+>?")
 _MEASURE = re.compile(  # a small or decimal number, a year, a date, or a time
@@ -45,6 +46,8 @@ _MEASURE = re.compile(  # a small or decimal number, a year, a date, or a time
     r"[A-Za-z]{3,9} \d\d?,? \d{4})([T ,].*)?|\d\d?:\d\d.*"
 )
 _IDENTIFIER = re.compile(r"@\w+|\+?[\d ().-]{7,}|(?=(\D*\d){3})\S+")
+_YES_OR_NO = {"true", "false", "yes", "no", "y", "n", "0", "1"}
+_LOCALES = ("en", "es_ES", "de_DE", "fr_FR", "it_IT", "pt_BR", "nl_NL", "pl_PL", "en_IN")
 _MANY = 20  # distinct values; a column of categories seldom has more
 _MISSING = {"", "-", "n/a", "na", "nan", "none", "null", "unknown", "[]", "{}"}
 
@@ -93,7 +96,7 @@ def _rank(name: str) -> tuple[int, ...] | None:
 
 
 def _may_name_persons(name: str, values: Counter[str]) -> bool:
-    """Persons are many, with a few records each, or are known by an address, a code or a name."""
+    """Persons are many, with a few records each, or have an address, a code or a name."""
 
     def share(fits: Callable[[str], object]) -> float:
         return sum(bool(fits(value)) for value in values) / len(values)
@@ -104,8 +107,11 @@ def _may_name_persons(name: str, values: Counter[str]) -> bool:
         return True
     if len(values) == 1 or not STAFF_WORDS.isdisjoint(stems):
         return False
-    if share(_EMAIL.fullmatch) > 0.5:
-        return True
+    if _YES_OR_NO.issuperset(map(str.casefold, values)):
+        return False
+    endings = (" ".join(parts[start:]) for start in range(len(parts)))
+    if share(_EMAIL.fullmatch) > 0.5 or any(_rank(end) for end in endings if end != "from"):
+        return True  # as `app_user_id` does, whatever an app is
     if not _NOT_PEOPLE.isdisjoint(stems):
         return False
     if parts[-1] in (*ID_WORDS, "by") or _is_numbering(values):
@@ -115,8 +121,27 @@ def _may_name_persons(name: str, values: Counter[str]) -> bool:
     return (
         len(values) >= max(_MANY, values.total() / 20)
         or share(_IDENTIFIER.fullmatch) > 0.5
-        or share(lambda value: _given_names() & {*words(value)}) >= max(0.4, 2 / len(values))
+        or share(lambda value: _names("first") & {*words(value)}) >= max(0.4, 2 / len(values))
+        or share(_may_be_a_handle) >= 0.5
     )
+
+
+def _may_be_a_handle(value: str) -> bool:
+    """A category is mostly called by everyday words, with spaces between them."""
+    if value.isascii() and len(value) <= 3:  # a code, such as P1
+        return False
+    pieces = re.findall(r"[^\W\d_]+|\d+", " ".join(words(value)))
+    return (
+        (len(pieces) > 1 and " " not in value)
+        or _names("last").issuperset(pieces)
+        or not all(piece.isdecimal() or _is_everyday(piece) for piece in pieces)
+    )
+
+
+def _is_everyday(word: str) -> bool:
+    from wordfreq import get_frequency_dict
+
+    return any(word in get_frequency_dict(locale[:2], "small") for locale in _LOCALES)
 
 
 def _is_numbering(values: Collection[str]) -> bool:
@@ -126,7 +151,7 @@ def _is_numbering(values: Collection[str]) -> bool:
 
 
 @cache
-def _given_names() -> frozenset[str]:
-    locales = ("en", "es_ES", "de_DE", "fr_FR", "it_IT", "pt_BR", "nl_NL", "pl_PL", "en_IN")
-    lists = (import_module(f"faker.providers.person.{x}").Provider.first_names for x in locales)
-    return frozenset(name.casefold() for names in lists for name in names)
+def _names(part: str) -> frozenset[str]:
+    """The "first" names or the "last" ones."""
+    providers = (import_module(f"faker.providers.person.{x}").Provider for x in _LOCALES)
+    return frozenset(name.casefold() for p in providers for name in getattr(p, f"{part}_names"))

@@ -1,5 +1,7 @@
 """What the owner is told before the first draw, which cannot be undone."""
 
+import math
+
 from crowdveil.settings import Settings
 from crowdveil.stages.reconcile import has_paid_draw
 from crowdveil.store import Store
@@ -11,6 +13,11 @@ def is_first_paid_draw(store: Store | None, settings: Settings) -> bool:
     if not (settings.privacy.spends_epsilon and settings.crowd.leaves_machine):
         return False
     return store is None or not has_paid_draw(store)
+
+
+def largest_delta(units: int) -> float:
+    """The largest power of ten at which the δ of all the records or persons add up to a tenth."""
+    return float(f"1e-{math.ceil(math.log10(10 * max(units, 1)))}")
 
 
 def notice(settings: Settings) -> str:

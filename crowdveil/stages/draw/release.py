@@ -7,7 +7,7 @@ from itertools import compress
 
 from corpus import CrowdveilError, Encoder, InputError
 from crowdveil.inputs import Inputs
-from crowdveil.persons import refuse_split_numbers, refuse_unnamed_persons
+from crowdveil.persons import refuse_lookalikes, refuse_unnamed_persons
 from crowdveil.rewriters import Draw, Material
 from crowdveil.settings import Settings
 from crowdveil.stages.draw import consent, selection
@@ -32,6 +32,7 @@ def draw_what_is_due(
     if consent.is_first_paid_draw(store, settings):  # a schedule comes here without `Project`
         can_protect = settings.privacy.protects_persons
         refuse_unnamed_persons(inputs.unnamed_persons(), can_protect=can_protect)
+        _refuse_loose_default_delta(settings, store.records.units())
     _keep_controls(store, settings, inputs)
     if records := _within_budget(store, settings, account, selection.due(store, settings)):
         if settings.data.public and settings.guarantee is not None:
@@ -47,6 +48,16 @@ def draw_what_is_due(
         raise InputError(
             f'The draw of rewriter "{settings.privacy.rewriter}" gave no text. Any ε that it cost '
             "has been charged. Set run_dir to a new folder to draw again."
+        )
+
+
+def _refuse_loose_default_delta(settings: Settings, units: int) -> None:
+    """A δ that the owner has written is their choice, and brings a warning."""
+    guarantee, delta = settings.guarantee, consent.largest_delta(units)
+    if guarantee and guarantee.delta > delta and "delta" not in settings.tables["privacy"]:
+        raise InputError(
+            f"Nothing was drawn: with {units:,} {guarantee.unit}s, the default δ leaves too great "
+            f"a chance that one of them is exposed. Under [privacy], set delta = {delta:g}."
         )
 
 
@@ -88,7 +99,7 @@ def _draw(
     if settings.is_central:
         rows = selection.sample(store, settings, rows)
     persons = [str(record.person) for record in read] if settings.data.person else None
-    refuse_split_numbers(persons or ())
+    refuse_lookalikes((record.position, record.person) for record in read if record.person)
     material = Material(
         texts=pii.remove([record.text for record in read]),
         persons=persons,

@@ -62,6 +62,7 @@ def command(
     Columns that you do not name are guessed. At a terminal, it asks for the rest of the task.
     """
     from crowdveil.settings.template import project_text
+    from crowdveil.stages.draw.consent import largest_delta
 
     if out.exists():
         raise InputError(f"{out} exists, and is left as it is. Name another file with --out.")
@@ -91,6 +92,7 @@ def command(
             labels=names,
             descriptions=descriptions,
             spends_epsilon=not (public or is_too_small),
+            delta=largest_delta(units),
         ),
     )
     click.echo(f"Wrote {out} for {len(records):,} records. Check the columns that it names.")

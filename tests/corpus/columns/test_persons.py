@@ -42,10 +42,22 @@ def test_a_usual_name_is_enough(name):
         [a + b for a in ("mossy", "tin", "blue", "old", "late") for b in ("fern", "x", "y", "oak")],
         list("王李张刘陈杨黄赵周吴徐孙马朱胡郭何林高罗"),
         range(1, 300),
+        HANDLES,
+        ["darkwolf", "zorblax"],
+        ["falcon42", "NightOwl", "anonymous"],
+        ["Xiadani Oyelaran", "Thandeka Mbeki"],
+        ["Smith", "Müller", "Patel"],
+        ["王小梅", "陳大文"],
+        ["Иванов", "Петрова"],
     ],
 )
 def test_so_are_the_values_under_any_name(values):
     assert found("wer", values) == ["wer"]
+
+
+@pytest.mark.parametrize("name", ["app_user_id", "Hotel guest", "course.student", "ticket_author"])
+def test_so_is_a_name_that_ends_as_a_persons_does(name):
+    assert found(name, [3, 14, 15]) == [name]
 
 
 @pytest.mark.parametrize(
@@ -58,6 +70,11 @@ def test_so_are_the_values_under_any_name(values):
         ("customer_type", ["new", "returning"]),
         ("x", ["billing", "card_lost", "Late delivery", "other"]),
         ("x", ["email", "phone", "chat"]),
+        ("new_customer", ["yes", "no"]),
+        ("valid_from", ["2025-01-01", "2025-02-01"]),
+        ("Stage", ["in_progress", "on_hold"]),
+        ("x", ["Rechnung", "Lieferung", "Sonstiges"]),
+        ("x", ["low", "medium", "high"]),
         ("x", ["P1", "P2", "P3"]),
         ("x", [True, False]),
         ("x", range(1, 6)),

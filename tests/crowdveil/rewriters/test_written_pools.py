@@ -270,22 +270,21 @@ def test_one_person_with_many_foreign_records_does_not_set_the_language(job):
 
 
 @pytest.mark.parametrize(
-    ("one", "other", "warns", "status"),
+    ("one", "other", "status"),
     [
-        ("Ana", "ana", True, 3),
-        ("731", "0731", True, 3),
-        ("731", "731.0", True, 2),
-        ("731.0", "732.0", False, 3),
+        ("Ana", "ana", 2),
+        ("Ana Li", "Ana  Li", 2),
+        ("731", "0731", 2),
+        ("731", "731.0", 2),
+        ("731.0", "732.0", 3),
     ],
 )
-def test_two_spellings_of_a_person_are_named_and_those_of_a_number_refused(
-    job, one, other, warns, status
-):
+def test_two_spellings_of_a_person_are_refused(job, one, other, status):
     rows = [(*row[:3], (one, other)[n] if n < 2 else row[3]) for n, row in enumerate(job.records)]
     job.write_records(rows, ("id", "text", "label", "customer"))
     result = job.set(data={"person": "customer"})("run")
     assert (result.status, job.charges()) == (status, int(status == 3))
-    assert ("separate person" in result.err) == warns
+    assert ("records 1 and 2" in result.err) == (status == 2)
     assert one not in result.err.replace(str(job.folder), "")
 
 
