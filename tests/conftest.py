@@ -13,6 +13,32 @@ pytest_plugins = ["tests.workspace", "tests.bank"]
 absl.logging.get_absl_handler().python_handler.stream = sys.__stderr__
 
 
+# The workers take whole files in turn. These go first, so that none is left with a long one at the
+# end, and the one that forks goes before its worker has loaded any large model.
+LONGEST_FILES = (
+    "test_manual.py",
+    "flows/test_faults.py",
+    "test_package.py",
+    "flows/test_prefect.py",
+    "flows/test_schedule.py",
+    "flows/test_secrecy.py",
+    "flows/test_cluster.py",
+)
+
+
+def pytest_collection_modifyitems(items):
+    places = {Path(__file__).parent / name: place for place, name in enumerate(LONGEST_FILES)}
+    items.sort(key=lambda item: places.get(item.path, len(places)))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_waiting_for_the_disk():
+    """The tests end processes, never the machine, and SQLite's fsyncs would take minutes."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("corpus.sqlite.database._SYNCHRONOUS", "OFF")
+        yield
+
+
 @pytest.fixture(autouse=True)
 def user_data(tmp_path_factory, monkeypatch):
     """Keep the ledger of DataFrames out of the user's own folders."""

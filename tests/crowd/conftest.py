@@ -5,12 +5,6 @@ import pytest
 from crowd import Batch, Item, MTurkBackend, Service, Task, Terms
 
 
-@pytest.fixture(autouse=True)
-def _no_waiting_for_the_disk(monkeypatch):
-    """These tests end calls, not the machine, and thousands of fsyncs would take minutes."""
-    monkeypatch.setattr("corpus.sqlite.database._SYNCHRONOUS", "OFF")
-
-
 @pytest.fixture
 def task():
     return Task("Does this ask for a refund?", ("yes", "no"))

@@ -17,8 +17,7 @@ TEXTS = ["thanks", "hello", LONG, LONG + " too"]
 
 
 @pytest.fixture
-def forgetting(tmp_path, monkeypatch):
-    monkeypatch.setattr("corpus.sqlite.database._SYNCHRONOUS", "OFF")
+def forgetting(tmp_path):
     with ExitStack() as stack:
 
         def forget(*arguments):

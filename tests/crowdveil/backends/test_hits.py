@@ -16,11 +16,6 @@ from tests.workspace import make_messages, write_csv
 pytestmark = pytest.mark.slow
 
 
-@pytest.fixture(autouse=True)
-def _no_waiting_for_the_disk(monkeypatch):
-    monkeypatch.setattr("corpus.sqlite.database._SYNCHRONOUS", "OFF")
-
-
 @pytest.fixture
 def mturk(project, monkeypatch, tmp_path):
     project.set(crowd={"backend": "mturk", "endpoint": ENDPOINT})
