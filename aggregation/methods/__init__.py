@@ -9,9 +9,15 @@ _NAMED = ("auto", "mv", "mace", "ds", "mv_mv", "mace_mv", "mace_t0")
 _THRESHOLD = re.compile(r"t([0-9]{1,9})")
 
 
-def check_method(name: str) -> str:
+def check_method(name: str, *, multiple: bool = False) -> str:
     """Return the method's name as `aggregate` spells it, or raise `InputError`."""
     method = name.strip().lower()
+    if multiple and threshold_of(method) is not None:
+        able = ", ".join(other for other in _NAMED if threshold_of(other) is None)
+        raise InputError(
+            f"The method {method} chooses between a target and the other labels, so it cannot "
+            f"give an item several. Use one of {able}."
+        )
     if method in _NAMED or _THRESHOLD.fullmatch(method):
         return method
     nearest = difflib.get_close_matches(method, _NAMED, n=1)

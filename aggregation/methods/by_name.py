@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 
+import numpy as np
 import pandas as pd
 
 from aggregation.methods import check_method, threshold_of
@@ -9,9 +10,11 @@ from aggregation.methods.auto import fit_auto
 from aggregation.methods.counting import count_versions, target_rule
 from aggregation.methods.dawid_skene import fit_dawid_skene
 from aggregation.methods.mace import fit_mace
-from aggregation.result import Aggregate, conclude
-from aggregation.votes.arrays import UNKNOWN, shares
+from aggregation.methods.several_labels import label_chances
+from aggregation.result import Aggregate, conclude, conclude_several
+from aggregation.votes.arrays import UNKNOWN, Floats, Votes, shares
 from aggregation.votes.from_frame import Labelled, encode, find_label, list_labels
+from aggregation.votes.ticks import Ticks
 from corpus.errors import InputError
 
 
@@ -24,8 +27,9 @@ def aggregate(
     items: Iterable[Hashable] | None = None,
     controls: Labelled | None = None,
     keep: float = 1.0,
+    multiple: bool = False,
 ) -> Aggregate:
-    """Give each item one label.
+    """Give each item one label or, with `multiple`, all that apply.
 
     Args:
         votes: columns item (or task), worker, label and, optionally, version. A label that is
@@ -37,12 +41,16 @@ def aggregate(
         items: the items to report, in order, with or without votes; by default, those that occur.
         controls: items whose true label is known. They need not be among `items`.
         keep: the fraction of items, the most certain, that keep their label.
+        multiple: a vote or a control has any number of labels: a list, or a text that joins them
+            with ";". An empty list or "none" says that none applies. `target` then has no effect.
     """
-    method = check_method(method)
+    method = check_method(method, multiple=multiple)
     more_than = threshold_of(method)
     if more_than is not None and target is None:
         raise InputError(f"The method {method} needs a target label. Name one, or use auto.")
-    coded = encode(votes, labels=labels, items=items, controls=controls)
+    coded = encode(votes, labels=labels, items=items, controls=controls, multiple=multiple)
+    if coded.ticks is not None:
+        return conclude_several(coded, method, _each_label(coded.ticks, method), keep=keep)
     ballots = coded.votes
     if not len(ballots.item):
         return conclude(coded, method, ballots.counts, keep=keep)
@@ -64,12 +72,33 @@ def aggregate(
     if method == "ds":
         return conclude(coded, method, fit_dawid_skene(ballots).posteriors, keep=keep)
 
-    counts = ballots.counts
-    if "_" in method:
-        texts, parent = ballots.by_version()
-        first = fit_mace(texts).posteriors if method.startswith("mace") else shares(texts.counts)
-        counts = count_versions(first, parent, ballots.n_items)
+    counts = _counts(ballots, method)
     if more_than is None:
         return conclude(coded, method, shares(counts), keep=keep)
     decisions = target_rule(counts, target=favoured, more_than=more_than)
     return conclude(coded, method, decisions, confidence=shares(counts), keep=keep)
+
+
+def _counts(votes: Votes, method: str) -> Floats:
+    """[item, label]: its votes or, for a method of two steps, its versions."""
+    if "_" not in method:
+        return votes.counts
+    texts, parent = votes.by_version()
+    first = fit_mace(texts).posteriors if method.startswith("mace") else shares(texts.counts)
+    return count_versions(first, parent, votes.n_items)
+
+
+def _each_label(ticks: Ticks, method: str) -> Floats:
+    """[item, label]: the chance that it applies. All but auto take each label as a task apart."""
+    if not ticks.counts.any():
+        return ticks.counts
+    if method == "auto":
+        return label_chances(ticks)
+
+    def posteriors(votes: Votes) -> Floats:
+        if method in ("mace", "ds"):
+            return (fit_mace(votes) if method == "mace" else fit_dawid_skene(votes)).posteriors
+        return shares(_counts(votes, method))
+
+    labels = range(ticks.sets.shape[1])
+    return np.column_stack([posteriors(ticks.yes_or_no(label))[:, 1] for label in labels])

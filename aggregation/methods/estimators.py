@@ -50,6 +50,7 @@ class Aggregator(_Estimator):
 
     method: str = "auto"
     target: Hashable | None = None
+    multiple: bool = False
 
     def _fit(self, votes: pd.DataFrame, controls: Labelled | None) -> Aggregate:
         return aggregate(votes, controls=controls, **self.get_params())

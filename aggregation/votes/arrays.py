@@ -43,6 +43,11 @@ class Votes:
         return tally(self.item, self.label, self.weight, (self.n_items, self.n_classes))
 
     @cached_property
+    def received(self) -> Floats:
+        """The number of votes on each item."""
+        return np.bincount(self.item, self.weight, self.n_items).astype(float)
+
+    @cached_property
     def answers(self) -> Floats:
         """[worker, label]: votes given."""
         return tally(self.worker, self.label, self.weight, (self.n_workers, self.n_classes))
@@ -65,7 +70,7 @@ class Votes:
     @cached_property
     def open_items(self) -> Flags:
         """Items that have votes and are not controls: the sample that class shares describe."""
-        return (self.known == UNKNOWN) & self.counts.any(axis=1)
+        return (self.known == UNKNOWN) & (self.received > 0)
 
     @cached_property
     def has_versions(self) -> bool:

@@ -8,12 +8,14 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from aggregation.votes.arrays import MAX_CELLS, UNKNOWN, Ints, Votes
+from aggregation.votes.arrays import MAX_CELLS, UNKNOWN, Floats, Ints, Votes
+from aggregation.votes.spelling import ABSTENTIONS, is_joined, list_labels, respell_sets
+from aggregation.votes.ticks import Ticks
 from corpus.errors import InputError
-from corpus.tables.cells import match_label
+from corpus.tables.cells import as_text, match_label
 from corpus.votes.withdrawn import standing, status_columns, statuses
 
-ABSTENTIONS = ("", "?")
+_ONE_LABEL = "Give one label a vote or, if an item may have several, use multiple=True."
 
 Labelled: TypeAlias = Mapping[Any, Any] | pd.Series
 
@@ -28,6 +30,7 @@ class Coded:
     labels: pd.Index
     shown: Ints  # the items to report, in the order to report them
     abstentions: Ints  # by worker
+    ticks: Ticks | None = None  # if a vote may have several labels; its classes are then sets
 
 
 def is_blank(value: Any) -> bool:
@@ -58,24 +61,24 @@ def find_label(value: Any, labels: pd.Index) -> int:
     return labels.get_loc(value) if value is not None and value in labels else UNKNOWN
 
 
-def list_labels(labels: Iterable[Any]) -> str:
-    names = [str(label) for label in labels]
-    return ", ".join(names[:20]) + (", ..." if len(names) > 20 else "")
-
-
 def encode(
     frame: pd.DataFrame,
     *,
     labels: Iterable[Hashable] | None = None,
     items: Iterable[Hashable] | None = None,
     controls: Labelled | None = None,
+    multiple: bool = False,
 ) -> Coded:
     """Number the items, workers and labels of a frame in an order that ignores its rows'."""
     item_column = _item_column(frame)
     truths = {} if controls is None else dict(controls.items())
     counts = _standing(frame, item_column)
     given = frame["label"] if counts.all() else frame["label"].astype(object).where(counts)
-    label, label_names = _encode_labels(given, labels, truths.values())
+    if multiple:
+        label, classes, sets, label_names = _encode_sets(given, labels, list(truths.values()))
+    else:
+        label, label_names = _encode_labels(given, labels, truths.values())
+        classes = [find_label(truth, label_names) for truth in truths.values()]
     worker, worker_names = _encode_ids(frame["worker"], "worker")
 
     shown = pd.unique(frame[item_column]).tolist() if items is None else list(items)
@@ -85,7 +88,6 @@ def encode(
     _check_size(len(item_names), len(worker_names), len(label_names))
 
     known = np.full(len(item_names), UNKNOWN)
-    classes = [find_label(truth, label_names) for truth in truths.values()]
     if UNKNOWN in classes:
         raise InputError(
             f"Control {classes.index(UNKNOWN) + 1} has a label that is not one of: "
@@ -98,7 +100,7 @@ def encode(
         version, _ = _encode_ids(frame["version"], "version")
     cast = label != UNKNOWN
     ballots = _merge_repeats(np.stack([item, version, worker, label])[:, cast])
-    votes = Votes(*ballots, known, len(worker_names), len(label_names))
+    votes = Votes(*ballots, known, len(worker_names), len(sets if multiple else label_names))
     return Coded(
         votes,
         item_names,
@@ -106,6 +108,7 @@ def encode(
         label_names,
         shown=item_names.get_indexer(index_of(shown)),
         abstentions=np.bincount(worker[counts & ~cast], minlength=len(worker_names)),
+        ticks=Ticks(votes, sets) if multiple else None,
     )
 
 
@@ -169,6 +172,12 @@ def _encode_labels(
     seen = uniques.tolist()
     if labels is None:
         labels = in_order(value for value in [*seen, *truths] if not is_blank(value))
+        for code, value in enumerate(seen):
+            if isinstance(value, str) and is_joined(value, labels):
+                raise InputError(
+                    f"Vote {np.argmax(codes == code) + 1} looks like several labels. {_ONE_LABEL} "
+                    "If it is one label, list them all in `labels`."
+                )
     names = index_of(labels)
     if isinstance(labels, str) or names.has_duplicates:
         raise InputError("`labels` must be a list that names each label once.")
@@ -183,11 +192,29 @@ def _encode_labels(
     return np.array([*positions, UNKNOWN])[codes], names
 
 
+def _encode_sets(
+    column: pd.Series, labels: Iterable[Hashable] | None, truths: list[Any]
+) -> tuple[Ints, list[int], Floats, pd.Index]:
+    """The number of each vote's set and of each control's, the sets, and the labels as text."""
+    names = None if labels is None else list(map(as_text, labels))
+    if isinstance(labels, str) or index_of(names or ()).has_duplicates:
+        raise InputError("`labels` must be a list that names each label once.")
+
+    def where(index: int) -> str:
+        return f"Vote {index + 1}" if index < len(column) else f"Control {index - len(column) + 1}"
+
+    answers, choices = respell_sets([*column, *truths], names, where)
+    codes, distinct = pd.factorize(pd.Series(answers, dtype=object), sort=True)
+    _check_size(len(distinct), 0, len(choices.labels))
+    sets = choices.ticks(distinct).astype(float)
+    return codes[: len(column)], list(codes[len(column) :]), sets, index_of(choices.labels)
+
+
 def _only_labels(column: pd.Series) -> pd.Series:
     cells = [list(cell) if isinstance(cell, list | set | np.ndarray) else [cell] for cell in column]
     for number, cell in enumerate(cells, 1):
         if len(cell) > 1 or not all(isinstance(label, Hashable) for label in cell):
-            raise InputError(f"Vote {number} holds several labels. Give each vote one label.")
+            raise InputError(f"Vote {number} holds several labels. {_ONE_LABEL}")
     return pd.Series([cell[0] if cell else None for cell in cells], dtype=object)
 
 

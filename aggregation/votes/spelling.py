@@ -1,27 +1,39 @@
-"""From the cells of a file to labels, with one spelling each."""
+"""From cells to labels, or to sets of labels, with one spelling each."""
 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
-from aggregation.votes.from_frame import ABSTENTIONS, list_labels
 from corpus import InputError
+from corpus.choices import NONE, SEPARATOR, Choices
 from corpus.tables.cells import as_text, match_label
-from corpus.tables.label_cells import chosen
+from corpus.tables.label_cells import as_list, chosen
 
+ABSTENTIONS = ("", "?")
 # What programs write for a missing value. The second kind could also be the name of a class.
 _MISSING = ("nan", "<na>", "#n/a")
 MAYBE_MISSING = ("na", "n/a", "null")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d*)?")
-_ONE_LABEL = "crowdveil takes one label a vote: keep one, or ask a yes/no question for each label."
+_ONE_LABEL = "Give one label a vote or, if an item may have several, use --multiple."
+
+
+def list_labels(labels: Iterable[Any]) -> str:
+    names = [str(label) for label in labels]
+    return ", ".join(names[:20]) + (", ..." if len(names) > 20 else "")
 
 
 def respell(
-    cells: Sequence[Any], labels: Sequence[str] | None, where: Callable[[int], str]
+    cells: Sequence[Any],
+    labels: Sequence[str] | None,
+    where: Callable[[int], str],
+    *,
+    multiple: bool = False,
 ) -> list[str | None]:
-    """Each cell's label, or None for an abstention. `where` gives a cell's file and row."""
+    """Each cell's answer, or None for an abstention. `where` gives a cell's file and row."""
+    if multiple:
+        return respell_sets(cells, labels, where)[0]
     values = [cell if isinstance(cell, str) else as_text(cell) for cell in cells]
 
     def refusal(value: str, cause: str) -> InputError:
@@ -39,7 +51,7 @@ def respell(
     for value, given in single.items():
         if (label := spelling[given]) is None or label in (labels or ()):
             continue
-        if _is_joined(label, known):
+        if is_joined(label, known):
             raise refusal(
                 value,
                 f"this looks like several labels. {_ONE_LABEL} "
@@ -51,12 +63,63 @@ def respell(
     return [spelling[single[value]] for value in values]
 
 
-def _is_joined(label: str, known: set[str]) -> bool:
-    """doccano's CSV joins labels with #, and forms join them with commas or semicolons."""
-    parts = [part.strip() for part in re.split(r"[#,;|]", label)]
-    if len(parts) < 2 or not all(parts) or re.fullmatch(r"\d+,\d+", label):
-        return False
-    return (any if "#" in label else all)(part in known for part in parts)
+def is_joined(label: str, known: Collection[Any]) -> bool:
+    """Whether this would be a class of its own only because several labels fill one cell."""
+    if len(list(filter(str.strip, label.split(SEPARATOR)))) > 1:
+        return True
+    parts = [] if re.fullmatch(r"\d+,\d+", label) else _parts(label)
+    found = [part in known for part in parts] or [False]
+    return all(found) or (any(found) and "," not in label)
+
+
+def _parts(text: str) -> list[str]:
+    """doccano's CSV joins labels with #, MTurk with a bar, and forms with commas."""
+    parts = [part.strip() for part in re.split("[#|,，]", text)]
+    return parts if len(parts) > 1 and all(parts) else []
+
+
+def respell_sets(
+    cells: Sequence[Any], labels: Sequence[str] | None, where: Callable[[int], str]
+) -> tuple[list[str | None], Choices]:
+    """As `respell`, where a cell may hold any number of labels. Also gives all the labels."""
+    values = [as_text(sorted(c, key=str) if isinstance(c, set | frozenset) else c) for c in cells]
+    counts = Counter(values)
+    labels = labels or _labels_in(counts, lambda value: where(values.index(value)))
+    choices = Choices(tuple(labels), multiple=True)
+    answers = {value: choices.read(value) for value in counts}
+    blank = {*ABSTENTIONS, *_MISSING, *MAYBE_MISSING}
+    for value, answer in answers.items():
+        if answer is None and not {text.casefold() for text in chosen(value)} <= blank:
+            raise InputError(
+                f'{where(values.index(value))}: this must be "{NONE}" or "?" alone, or else any '
+                f"of: {list_labels(labels)}. Correct it, or leave it empty."
+            )
+    return [answers[value] for value in values], choices
+
+
+def _labels_in(values: Counter[str], where: Callable[[str], str]) -> list[str]:
+    """The labels that these cells name. Other marks than ";" may join labels, or be in one."""
+    counts, listed, source = Counter[str](), set[str](), dict[str, str]()
+    for value, count in values.items():
+        pieces = [p.strip() for text in chosen(value) for p in re.split("[;；\n]", text)]
+        for piece in pieces:
+            counts[piece] += count
+            source.setdefault(piece, value)
+        if len(pieces) > 1 or as_list(value) is not None:
+            listed.update(pieces)
+    alone = {piece.casefold() for piece in counts}
+    uses = Counter(part for piece in alone for part in {piece, *_parts(piece)})
+    for piece in [piece for piece in counts if _parts(piece) and piece not in listed]:
+        parts = _parts(piece.casefold())
+        if alone.issuperset(parts) or (not listed and any(uses[part] > 1 for part in parts)):
+            counts.update(dict.fromkeys(_parts(piece), counts.pop(piece)))
+        elif not alone.isdisjoint(parts):
+            raise InputError(
+                f"{where(source[piece])}: this may be one label, or several. Join labels with "
+                f'"{SEPARATOR}", or list them all with --label.'
+            )
+    found = set(filter(None, _spellings(counts, ()).values()))
+    return sorted(label for label in found if label.casefold() != NONE)
 
 
 def _spellings(counts: Counter[str], preferred: Sequence[str]) -> dict[str, str | None]:

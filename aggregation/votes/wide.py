@@ -22,7 +22,11 @@ _FEW_ROWS = 10
 
 
 def read_wide(
-    path: Path | str, *, labels: Sequence[str] | None = None, encoding: str | None = None
+    path: Path | str,
+    *,
+    labels: Sequence[str] | None = None,
+    encoding: str | None = None,
+    multiple: bool = False,
 ) -> tuple[pd.DataFrame, list[str]]:
     """Return the votes and all the items, with rows and columns named "1", "2", ...
 
@@ -54,8 +58,8 @@ def read_wide(
 
     given = [rows[row][column] for row, column in cast]
     has_gaps = len(cast) < width * len(rows) - has_names * len(rows)
-    spelled = respell(_as_integers(given, labels or ()), labels, where)
-    if not labels and not has_gaps:
+    spelled = respell(_as_integers(given, labels or ()), labels, where, multiple=multiple)
+    if not (labels or has_gaps or multiple):
         _refuse_gap_words(spelled, where)
     frame = pd.DataFrame(
         {
@@ -72,10 +76,14 @@ def read_wide(
 
 
 def write_wide(
-    votes: pd.DataFrame, path: Path | str, *, items: Iterable[Hashable] | None = None
+    votes: pd.DataFrame,
+    path: Path | str,
+    *,
+    items: Iterable[Hashable] | None = None,
+    labels: Iterable[Hashable] | None = None,
 ) -> tuple[pd.Index, pd.Index]:
     """Write votes, and return the items and workers that the rows and columns stand for."""
-    coded = encode(votes, items=items)
+    coded = encode(votes, items=items, labels=labels)
     ballots = coded.votes
     if ballots.has_versions or (ballots.weight < 1).any():
         raise InputError(
