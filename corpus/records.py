@@ -27,6 +27,7 @@ class Record:
     text: str
     gold: str | None = None
     person: str | None = None
+    known: str | None = None
 
     def __repr__(self) -> str:
         return "Record(...)"
@@ -110,23 +111,24 @@ def read_records(
     id: str | None = None,
     gold: str | None = None,
     person: str | None = None,
+    known: str | None = None,
     encoding: str | None = None,
     separator: str | None = None,
 ) -> Records:
     """Read a file, every file that a glob matches, or a folder of .txt and .eml files.
 
-    `text`, `id`, `gold` and `person` name columns.
+    `text`, `id`, `gold`, `person` and `known` name columns.
 
     Several text columns are joined by line breaks. Without `id`, a column called "id" is used if
     there is one, and otherwise the ids are "1", "2", ... A row with an empty text is kept.
     """
     text = _names(text)
-    expect = [*text, id or "id", *filter(None, (gold, person))]
+    expect = [*text, id or "id", *filter(None, (gold, person, known))]
     tables = [
         open_table(path, expect=expect, encoding=encoding, separator=separator)
         for path in find_files(pattern)
     ]
-    return _records(tables, text, id, gold, person)
+    return _records(tables, text, id, gold, person, known)
 
 
 def read_frame(
@@ -136,30 +138,31 @@ def read_frame(
     id: str | None = None,
     gold: str | None = None,
     person: str | None = None,
+    known: str | None = None,
 ) -> Records:
     """As `read_records`, for a pandas DataFrame. A named index counts as a column."""
-    return _records([frame_table(frame, expect=_names(text))], _names(text), id, gold, person)
+    return _records(
+        [frame_table(frame, expect=_names(text))], _names(text), id, gold, person, known
+    )
 
 
-def _records(
-    tables: list[Table], text: list[str], id: str | None, gold: str | None, person: str | None
-) -> Records:
+def _records(tables: list[Table], text: list[str], id: str | None, *named: str | None) -> Records:
+    """`named` are the columns of gold labels, persons and known labels."""
     text_columns = [[table.column(name) for name in text] for table in tables]
     id_columns = _id_columns(tables, id)
     records: list[Record] = []
     places: dict[str, Place] = {}
     as_written: dict[str, str] = {}
     for table, texts, id_column in zip(tables, text_columns, id_columns, strict=True):
-        gold_column, person_column = (
-            None if name is None else table.column(name) for name in (gold, person)
-        )
+        gold, person, known = (None if name is None else table.column(name) for name in named)
         before, empty = len(records), []
         for row in table:
             record = Record(
                 _required(table, row, id_column, "id") if id_column else str(len(records) + 1),
                 _joined_text(table, row, texts),
-                (row.text(gold_column).strip() or None) if gold_column else None,
-                _required(table, row, person_column, "person") if person_column else None,
+                (row.text(gold).strip() or None) if gold else None,
+                _required(table, row, person, "person") if person else None,
+                (row.text(known).strip() or None) if known else None,
             )
             if record.id in places:
                 raise InputError(

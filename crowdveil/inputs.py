@@ -18,10 +18,13 @@ from corpus.tables.streams import find_files
 from corpus.tables.table import Table, open_table
 from crowd import Task
 from crowdveil.digests import digest_files
+from crowdveil.label_columns import read_labels
 from crowdveil.persons import warn_of_lookalikes
 from crowdveil.settings import Settings
 from crowdveil.store import Store
+from crowdveil.store.label_history import Edition, LabelHistory
 from crowdveil.store.ledger.identity import is_telling
+from dprewrite.task import topic
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,6 +44,8 @@ class Inputs:
         """The data's encoding: as it is named, or else as it was found at the first reading."""
         self.as_written: dict[str, str] = {}
         """By id, the texts that lost an apostrophe at the last reading. See `Records`."""
+        self.editions: Sequence[Edition] | None = None
+        """The sets of labels that the job has had, once they have been reconciled."""
 
     @property
     def name(self) -> str:
@@ -75,6 +80,7 @@ class Inputs:
             id=None if data.id == "id" else data.id,
             gold=data.gold,
             person=data.person,
+            known=data.known,
         )
         self.encoding, self.as_written = self.encoding or records.encoding, records.as_written
         warn_of_lookalikes(records)
@@ -85,7 +91,7 @@ class Inputs:
         data = self._settings.data
         if data.dataset or "person" in self._settings.tables["data"]:
             return None
-        besides = [*data.text_columns, data.id, data.gold]
+        besides = [*data.text_columns, data.id, data.gold, data.known]
         found = person_columns(self._tables(), besides=besides, labels=self.task.labels)
         return next((column for column in found if column.most_records > 1), None)
 
@@ -93,7 +99,7 @@ class Inputs:
     def other_texts(self) -> set[str]:
         """The telling cells outside the text's columns, such as the text before it was cleaned."""
         data, texts = self._settings.data, set[str]()
-        own = set(map(fold, data.text_columns))
+        own = set(map(fold, filter(None, (*data.text_columns, data.known))))
         with suppress(InputError):  # `forget` and the reports also work once the data is gone
             for table in () if data.dataset else self._tables():
                 names = [n for n in table.columns if fold(n) not in own and n not in table.repeated]
@@ -122,6 +128,15 @@ class Inputs:
         return Task(self.dataset.question, tuple(self.dataset.labels))
 
     @property
+    def label_history(self) -> LabelHistory:
+        return self.history_of(self.editions or [Edition(self.task.labels)])
+
+    def history_of(self, editions: Sequence[Edition]) -> LabelHistory:
+        task, table = self.task, self._settings.task
+        catch_alls = [label for label in task.labels if topic(task, label) is None]
+        return LabelHistory(editions, task.multiple, catch_alls, table.successors if table else {})
+
+    @property
     def target(self) -> str | None:
         source = self._settings.task or self.dataset
         return source.target if source else None
@@ -147,16 +162,19 @@ class Inputs:
         """The owner's control questions: public texts, and their right answers."""
         path, encoding = self._settings.crowd.controls, self._settings.data.other_encoding
         rows = read_records(path, gold="label", encoding=encoding) if path else ()
-        answers = {}
         for number, row in enumerate(rows, start=1):
-            answer = self.task.choices.read(row.gold)
-            if answer is None or not row.text.strip():
+            if not (row.text.strip() and row.gold):
                 raise InputError(
                     f"{path}, record {number}: a control question needs a text, and as its label "
                     f"{self.task.choices.expected}."
                 )
-            answers[row.text] = answer
-        return answers
+        answers = read_labels(
+            [row.gold for row in rows],
+            self.label_history,
+            "control",
+            lambda row: f"{path}, record {row + 1}",
+        )
+        return {row.text: answer for row, answer in zip(rows, answers, strict=True) if answer}
 
     def frame_rows(self, store: Store) -> "pd.DataFrame | None":
         """The DataFrame's index, and its ids in their own type, if the store has its records."""
@@ -176,7 +194,7 @@ class Inputs:
         files = [file for path in input_paths(self._settings) for file in find_files(path)]
         digests: list[object] = [(str(file), digest_files(file)) for file in files]
         if self._frame is not None:
-            digests += [(r.id, r.text, r.gold, r.person) for r in self.read_records()[0]]
+            digests += [(r.id, r.text, r.gold, r.person, r.known) for r in self.read_records()[0]]
         return digests
 
 

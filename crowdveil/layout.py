@@ -8,6 +8,7 @@ PREVIEW_POOL = "preview-pool.csv"
 PREVIEW_WORDS = "preview-words.csv"
 WRITER_SPEND = "writer-spend.txt"
 PROBABILITIES = "probabilities.csv"
+DOUBTED = "doubted.csv"
 CHECK_SHEETS = ("check.csv", "check.xlsx")
 REVIEW_SHEETS = ("review.csv", "review.xlsx")
 OLD_SHEETS = "old-sheets"
@@ -18,7 +19,7 @@ DRY_RUN_COST = "cost.txt"
 SWEEP_WORK = "sweep/work"
 UP_TO_DATE = ".up-to-date"
 
-RESULTS = (LABELS, PROBABILITIES, REPORT, SHARED_REPORT)
+RESULTS = (LABELS, PROBABILITIES, DOUBTED, REPORT, SHARED_REPORT)
 SHEETS = (*CHECK_SHEETS, *REVIEW_SHEETS)
 """For the owner to fill in. They quote records."""
 SHOWN_LOCALLY = (PREVIEW, PREVIEW_POOL, PREVIEW_WORDS, DRY_RUN)

@@ -5,10 +5,12 @@ from corpus.tables.cells import match_label
 from crowdveil import pipeline
 from crowdveil.job import Job
 from crowdveil.report.owner import Check, Review
+from crowdveil.stages.label_change import OUTDATED
 from crowdveil.stages.labels.label import voters
 from crowdveil.stages.owner.check import draw_sample
 from crowdveil.stages.owner.questions import Ask, Questionnaire
 from crowdveil.stages.owner.review import choose_questions
+from crowdveil.store.rows import SampledRecord
 
 
 def check(job: Job, size: int | None, ask: Ask | None, accuracy: float | None, xlsx: bool) -> Check:
@@ -23,10 +25,10 @@ def check(job: Job, size: int | None, ask: Ask | None, accuracy: float | None, x
     draw_sample(store, size)
     if ask is not None:
         # If the prompt is cut short, the sheet must already show the new sample.
-        questions.write(store.checks.sample(), job.inputs.as_written, xlsx=xlsx)
+        questions.write(_to_check(job), job.inputs.as_written, xlsx=xlsx)
         questions.ask(ask, job.inputs.as_written)
-    sheet = questions.write(store.checks.sample(), job.inputs.as_written, xlsx=xlsx)
-    _relabel(job)
+    sheet = questions.write(_to_check(job), job.inputs.as_written, xlsx=xlsx)
+    relabel(job)
     estimates, left = (store.results or {})["check"], len(store.checks.unanswered())
     return Check(estimates, left, sheet, voters(store, job.settings))
 
@@ -46,7 +48,7 @@ def review(job: Job, size: int | None, label: str | None, ask: Ask | None, xlsx:
     if ask is not None:
         questions.ask(ask, job.inputs.as_written)
         store.reviews.replace_open([])
-    _relabel(job)
+    relabel(job)
     sheet, left = None, store.reviews.unanswered()
     if left:
         sheet = questions.write(left, job.inputs.as_written, xlsx=xlsx)
@@ -63,6 +65,15 @@ def require_labels(job: Job, verb: str) -> None:
     pipeline.reconcile(job)
     if not job.store.results:
         raise InputError(f"There are no labels to {verb} yet. Finish `crowdveil run` first.")
+    if job.store.votes_used == OUTDATED:
+        pipeline.settle(job)
+        pipeline.ingest(job)
+        relabel(job)
+
+
+def _to_check(job: Job) -> list[SampledRecord]:
+    known = job.store.known.answers()
+    return [record for record in job.store.checks.sample() if record.handle not in known]
 
 
 def _catch_up(job: Job, verb: str) -> None:
@@ -72,7 +83,7 @@ def _catch_up(job: Job, verb: str) -> None:
     pipeline.ingest(job)
 
 
-def _relabel(job: Job) -> None:
+def relabel(job: Job) -> None:
     pipeline.label(job)
     pipeline.write_report(job)
 

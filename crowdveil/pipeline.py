@@ -43,8 +43,9 @@ def settle(job: Job) -> None:
 def ingest(job: Job) -> None:
     """Read the records."""
     job.inputs.keep_encoding(job.store)
+    had_labels = set(job.store.known.answers())
     read_into_store(job.store, job.inputs, job.account)
-    follow_records(job.store)
+    follow_records(job.store, had_labels)
 
 
 def redact(job: Job) -> None:

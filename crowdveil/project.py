@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, get_args
 from corpus import InputError
 from corpus.files import write_text
 from crowd import Task
-from crowdveil import freshness, layout, owner_answers, pipeline
+from crowdveil import freshness, in_hand, layout, owner_answers, pipeline
 from crowdveil.export import export_model
 from crowdveil.inputs import Inputs
 from crowdveil.job import (
@@ -32,6 +32,7 @@ from crowdveil.report.result import NOT_STARTED, Result, as_in_source, read_resu
 from crowdveil.report.statement import draw_up
 from crowdveil.settings import Settings, build_settings, load_settings
 from crowdveil.settings.load import as_written
+from crowdveil.stages import label_change
 from crowdveil.stages.draw import consent, overlap
 from crowdveil.stages.labels.label import gather_opinions, probability_rows
 from crowdveil.stages.owner.changes import OldAnswers
@@ -214,6 +215,25 @@ class Project:
             pipeline.write_report(job)
             return True
 
+    def add_labels(self, labels: "pd.DataFrame") -> int:
+        """Take labels that you have for some records, as with `data.known`, and return how many.
+
+        The columns are `id` and `label`. Where the records are a DataFrame, its index may stand
+        for `id`. An empty label is skipped, and "?" takes back one that was added before. They
+        may be added before the first run, and never steer what is published.
+        """
+        with self._open() as job:
+            return in_hand.add_labels(job, labels)
+
+    def add_votes(self, votes: "pd.DataFrame") -> int:
+        """Take votes on published texts, as from the inbox, and return how many. Then `run`.
+
+        The columns are `item`, `worker` and `label`. A worker's vote replaces their earlier one.
+        """
+        require_begun(self._settings)
+        with self._open() as job:
+            return in_hand.add_votes(job, votes)
+
     def check(
         self,
         size: int | None = None,
@@ -319,7 +339,7 @@ class Project:
                 read_into_store(store, job.inputs, job.account, keep_unsure=True)
             pipeline.settle(job)
             count = job.forgetter.forget(named_ids, named_persons)
-            if store.results:
+            if store.results and not label_change.is_pending(store, job.inputs):
                 pipeline.label(job)
             pipeline.write_report(job)
         return count

@@ -1,5 +1,6 @@
 """Learn from the owner's uniform sample, and still be able to measure the labels on it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -20,15 +21,22 @@ class CrossFit:
     """For each sampled record, the probabilities from a fit that never saw its answer."""
     before_sample: np.ndarray | None = field(repr=False)
     """Each one's class before any of the sample was learnt from; None if none of it is."""
+    known_held_out: Floats = field(repr=False)
+    """As `held_out`, for each of the `known` rows."""
 
 
 def cross_fit(
-    learner: Learner, reviewed: Answers, sampled: Answers, target: int | None = None
+    learner: Learner,
+    reviewed: Answers,
+    sampled: Answers,
+    target: int | None = None,
+    known: Sequence[int] = (),
 ) -> CrossFit:
     """Fit on both kinds of answer, unless the sample's make the held-out F1 worse.
 
     A sampled record that was also reviewed counts as sampled only, so that no fit that is
-    measured on a record has been told its class.
+    measured on a record has been told its class. `known` are rows among the reviewed whose answers
+    are to be compared with what the others teach.
     """
     reviewed = {row: label for row, label in reviewed.items() if row not in sampled}
     rows, truth = list(sampled), np.array(list(sampled.values()), dtype=int)
@@ -36,12 +44,7 @@ def cross_fit(
     held_out = learner.logits(plain, rows)
     answers, coefficients, before_sample = reviewed, plain, None
     if len(rows) >= FOLDS:
-        with_sample = np.empty_like(held_out)
-        # The folds ignore the answers: balanced folds would tell each fit what it was missing.
-        for fold in range(FOLDS):
-            others = {row: sampled[row] for i, row in enumerate(rows) if i % FOLDS != fold}
-            fitted = learner.fit(reviewed | others, near=plain)
-            with_sample[fold::FOLDS] = learner.logits(fitted, rows[fold::FOLDS])
+        with_sample = _out_of_fold(learner, reviewed | dict(sampled), rows, plain)
         before, after = (
             headline_f1(logits.argmax(axis=1), truth, target).value
             for logits in (held_out, with_sample)
@@ -53,6 +56,21 @@ def cross_fit(
     is_enough = len(rows) >= CALIBRATING_SAMPLE
     factor = sharpness(held_out, np.eye(learner.classes)[truth]) if is_enough else None
     scale = learner.calibration(answers, factor)
+    doubting = _out_of_fold(learner, answers, list(known), coefficients)
     return CrossFit(
-        learner.scaled(coefficients, scale), scale.probabilities(held_out), before_sample
+        learner.scaled(coefficients, scale),
+        scale.probabilities(held_out),
+        before_sample,
+        scale.probabilities(doubting),
     )
+
+
+def _out_of_fold(learner: Learner, answers: Answers, rows: list[int], near: Floats) -> Floats:
+    """The logits of each of these rows, from a fit to all the answers but those of its fold."""
+    logits = np.empty((len(rows), learner.classes))
+    # The folds ignore the answers: balanced folds would tell each fit what it was missing.
+    for fold in range(min(FOLDS, len(rows))):
+        held = set(rows[fold::FOLDS])
+        others = {row: answer for row, answer in answers.items() if row not in held}
+        logits[fold::FOLDS] = learner.logits(learner.fit(others, near=near), rows[fold::FOLDS])
+    return logits

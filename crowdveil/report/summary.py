@@ -12,6 +12,7 @@ from crowdveil.rewriters import Rewriter
 from crowdveil.rewriters.kinds import PoolRewriter
 from crowdveil.settings import Settings
 from crowdveil.stages.draw.overlap import letters
+from crowdveil.stages.labels.doubted import doubted
 from crowdveil.stages.reconcile import left_machine
 from crowdveil.stages.rounds.exchange import ARCHIVE_PREFIX, present_costs
 from crowdveil.store import Store
@@ -125,6 +126,8 @@ class Private:
     """How many records of the owner's sample await an answer."""
     waiting_answers: int
     """The owner's answers that are unused until their texts are in the data again."""
+    doubted: list[dict[str, Any]]
+    """The known labels that the model doubts, the most doubted first."""
     classes: list[dict[str, Any]] | None
     changed: int
     """How many earlier labels the last labelling changed."""
@@ -230,6 +233,7 @@ def private(store: Store, account: Account) -> Private:
         check=results.get("check"),
         unchecked=len(store.checks.unanswered()),
         waiting_answers=results.get("waiting_answers", 0),
+        doubted=doubted(store),
         classes=results.get("classes"),
         changed=results.get("changed") or 0,
         workers=results.get("workers", []),

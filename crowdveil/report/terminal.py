@@ -8,7 +8,8 @@ from decimal import Decimal
 from crowdveil import layout
 from crowdveil.backends import Backend
 from crowdveil.report.summary import Published
-from crowdveil.stages.labels.weak_classes import class_lines
+from crowdveil.stages.labels.doubted import doubted
+from crowdveil.stages.labels.weak_classes import MOST_SHOWN, class_lines
 from crowdveil.stages.rounds.cost_forecast import Bill, dollars
 from crowdveil.store import Store
 from crowdveil.store.ledger import Budget
@@ -64,9 +65,19 @@ def status_lines(store: Store, public: Published, backend: Backend) -> Iterator[
                 + (f", {public.provenance}" if public.provenance else "")
             )
         yield from class_lines(results)
+        yield from _doubted_lines(store)
         yield f"Labels:    {store.folder / layout.LABELS}"
     if (store.folder / layout.REPORT).exists():
         yield f"Report:    {store.folder / layout.REPORT}"
+
+
+def _doubted_lines(store: Store) -> Iterator[str]:
+    if rows := doubted(store):
+        path = store.folder / layout.DOUBTED
+        yield f"Doubted:   {len(rows):,} of your known labels, which are listed in {path}"
+    for row in rows[:MOST_SHOWN]:
+        line = f"{row['id']} is known as {row['known']}, and looks like {row['likeliest']}"
+        yield _INDENT + printable(line)
 
 
 def next_step(store: Store, public: Published, backend: Backend) -> str | None:

@@ -1,11 +1,14 @@
 """The tables of the project file that describe the data, the task, the labels and the computing."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from aggregation.methods import check_method
 from corpus.choices import Choices
+from corpus.columns.names import fold
+from corpus.tables.cells import match_label
 from corpus.tables.decoding import check_encoding, fallback
 from crowdveil.settings_base import ProjectPath, SettingsTable
 
@@ -18,6 +21,7 @@ class DataSettings(SettingsTable):
     text: Name | Annotated[list[Name], Field(min_length=1)] = "text"
     id: Name | None = None
     gold: Name | None = None
+    known: Name | None = None
     person: str | None = None
     """Written as "", it is None here: see `Inputs.unnamed_persons`."""
     public: ProjectPath | None = None
@@ -54,6 +58,15 @@ class DataSettings(SettingsTable):
             raise ValueError(f"a named dataset brings its own {min(extra)}; remove that key")
         return self
 
+    @model_validator(mode="after")
+    def _keeps_known_labels_apart(self) -> Self:
+        """In any of these roles, the owner's labels would shape what is published."""
+        roles = {"text": self.text_columns, "id": [self.id or "id"], "person": [self.person or ""]}
+        for role, columns in roles.items():
+            if self.known and fold(self.known) in map(fold, columns):
+                raise ValueError(f"known names the column of the {role}; name a column of labels")
+        return self
+
 
 class TaskSettings(SettingsTable):
     question: Name
@@ -63,6 +76,7 @@ class TaskSettings(SettingsTable):
     instructions: str = ""
     descriptions: dict[str, str] = Field(default_factory=dict)
     examples: dict[str, str] = Field(default_factory=dict)
+    old_labels: dict[str, str | list[str]] = Field(default_factory=dict)
 
     @field_validator("labels")
     @classmethod
@@ -85,6 +99,38 @@ class TaskSettings(SettingsTable):
     @property
     def choices(self) -> Choices:
         return Choices(tuple(self.labels), self.multiple)
+
+    @property
+    def successors(self) -> dict[str, list[str]]:
+        """Today's labels for each key of `old_labels`, through any that have changed in turn."""
+
+        def follow(key: str, path: tuple[str, ...]) -> Iterator[str]:
+            written = self.old_labels[key]
+            for name in [written] if isinstance(written, str) else written:
+                if label := match_label(name, self.labels):
+                    yield label
+                elif (later := match_label(name, list(self.old_labels))) and later not in path:
+                    yield from follow(later, (*path, later))
+                else:
+                    raise ValueError(
+                        f'old_labels turns "{key}" into "{name}", which is not one of '
+                        f"{self.labels}. To drop a label, write []"
+                    )
+
+        return {key: list(dict.fromkeys(follow(key, (key,)))) for key in self.old_labels}
+
+    @model_validator(mode="after")
+    def _old_labels_lead_to_todays(self) -> Self:
+        if len({key.strip().casefold() for key in self.old_labels}) < len(self.old_labels):
+            raise ValueError("old_labels names a label twice")
+        for key, successors in self.successors.items():
+            if (label := match_label(key, self.labels)) and label not in successors:
+                raise ValueError(
+                    f'old_labels takes every answer away from "{key}", which is still one of the '
+                    "labels. Remove it from labels, list it among its own successors, or delete "
+                    "that line if the job has followed it already"
+                )
+        return self
 
     @model_validator(mode="after")
     def _refers_to_its_labels(self) -> Self:

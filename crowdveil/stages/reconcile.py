@@ -13,7 +13,8 @@ from crowdveil.inputs import Inputs
 from crowdveil.rewriters.kinds import PoolRewriter
 from crowdveil.settings import Settings
 from crowdveil.settings_base import SettingsTable
-from crowdveil.stages.owner.changes import OldAnswers, follow_task
+from crowdveil.stages import label_change
+from crowdveil.stages.owner.changes import OldAnswers, carry_answers
 from crowdveil.store import Store
 
 logger = logging.getLogger(__name__)
@@ -35,6 +36,11 @@ def compare_settings(
     A drawn rewrite is never redrawn, and votes on one question never count for another. `pii` is
     the fingerprint of the PII removal.
     """
+    history = label_change.history_with_change(store, settings, inputs)
+    is_relabelled = store.settings is not None and history.today > store.editions.history().today
+    inputs.editions = history.editions
+    if is_relabelled:
+        label_change.check_columns(inputs)
     now: dict[str, Any] = {
         "drawing": _drawing(store, settings),
         "asking": _asking(settings, inputs),
@@ -45,8 +51,10 @@ def compare_settings(
     if store.settings is None:
         store.start_over()  # whatever it holds was not drawn by a run
     before = store.settings or now
-    drawing, asking = (_changed(before[part], now[part]) for part in ("drawing", "asking"))
-    if drawing or asking or before["inputs"] != now["inputs"]:
+    drawing = _changed(before["drawing"], now["drawing"])
+    asking = _changed({"task.multiple": False} | before["asking"], now["asking"])
+    asking.pop("task.labels", None)
+    if drawing or asking or is_relabelled or before["inputs"] != now["inputs"]:
         if is_committed(store):
             paid = has_paid_draw(store)
             _refuse(settings, drawing, "drawn", _NEW_JOB)
@@ -61,8 +69,17 @@ def compare_settings(
                 )
         else:
             store.start_over()
-        follow_task(store, before["asking"], inputs.task, answers)
-    store.settings, store.shareable = now, _shareable(store, settings, inputs)
+    carried = carry_answers(store, before["asking"], inputs.task, history, answers)
+    with store.transaction():  # a change of labels is stored whole, or not at all
+        if carried:
+            for part in (store.reviews, store.checks, store.known):
+                part.relabel(carried)
+        if is_relabelled:
+            label_change.follow(store, history)
+        store.editions.keep(history.editions)
+        store.settings, store.shareable = now, _shareable(store, settings, inputs)
+    if is_relabelled and store.batches.any():
+        label_change.announce(store)
 
 
 def _refuse_lost_store(store: Store) -> None:
@@ -139,6 +156,7 @@ def _asking(settings: Settings, inputs: Inputs) -> dict[str, Any]:
     return {
         "task.question": inputs.task.question,
         "task.labels": sorted(inputs.task.labels),
+        "task.multiple": inputs.task.multiple,
         **settings.crowd.fixed_by_publishing(),
     }
 

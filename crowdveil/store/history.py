@@ -69,7 +69,7 @@ class History(Part):
         places = {(row[0], row[1]): n for n, row in enumerate(self._db.execute(_BATCHES, now))}
         query = (
             "SELECT attempt, batch, item, coalesce(text, kept_text), vetoed IS TRUE "
-            f"FROM ({_ASKED}) LEFT JOIN items ON id = item"
+            f"FROM ({_ASKED}) LEFT JOIN items ON id = item WHERE original IS NULL"
         )
         shown: dict[str, ShownText] = {}
         for attempt, batch, item, text, vetoed in self._db.execute(query, now):
@@ -82,7 +82,8 @@ class History(Part):
         """Each text that has left, and whether it is a control question, public, and vetoed."""
         return self._db.execute(
             "SELECT text, answer NOT NULL, is_public, vetoed FROM items "
-            "WHERE +id IN (SELECT item FROM asked) OR +id IN (SELECT item FROM earlier_asked) "
+            "WHERE (+id IN (SELECT item FROM asked) OR +id IN (SELECT item FROM earlier_asked)) "
+            "AND original IS NULL "
             "UNION ALL SELECT kept_text, is_control, FALSE, FALSE FROM earlier_asked "
             "WHERE kept_text NOT NULL"
         ).fetchall()
@@ -98,7 +99,11 @@ class History(Part):
             "SELECT count(*) FROM (SELECT item FROM earlier_asked WHERE is_control UNION "
             "SELECT id FROM items WHERE answer NOT NULL AND +id IN (SELECT item FROM asked))"
         )
-        return now + earlier - controls, controls
+        copies = self._value(
+            "SELECT count(*) FROM items WHERE original NOT NULL "
+            "AND id IN (SELECT item FROM asked UNION SELECT item FROM earlier_asked)"
+        )
+        return now + earlier - controls - copies, controls
 
     def archive(self) -> None:
         """Keep the present batches on the record, before they are cleared."""

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import ClassVar
 
-from corpus.sqlite.database import Database
 from crowdveil.store.part import Part
 from crowdveil.store.rows import Label, LabelledRecord, Prediction, SampledRecord, StoredRecord
 
@@ -78,20 +77,18 @@ class StoredModel(Part):
 class Questions(Part):
     """Records that the owner is asked about, in the order of asking.
 
-    An answer is about a text. While no record has that text, it is kept but not used.
+    An answer is about a text. While no record has that text, it is kept but not used. A record's
+    known label, if it has one, answers for it.
     """
 
     TABLE: ClassVar[str]
 
-    def __init__(self, database: Database) -> None:
-        super().__init__(database)
-        self._database = database
-
     def all(self) -> list[SampledRecord]:
         return self._rows(
             SampledRecord,
-            f"SELECT handle, digest, id, text, label FROM {self.TABLE} "
-            f"JOIN records USING (handle, digest) ORDER BY {self.TABLE}.rowid",
+            f"SELECT handle, digest, id, text, coalesce(known_label, label) FROM {self.TABLE} "
+            "JOIN records USING (handle, digest) LEFT JOIN known_labels USING (handle) "
+            f"ORDER BY {self.TABLE}.rowid",
         )
 
     def unanswered(self) -> list[SampledRecord]:
@@ -174,7 +171,7 @@ class Checks(Questions):
 
         An answer whose text is away has no place in it, and waits among the reviews.
         """
-        given = {record.handle: record.label for record in self.all()}
+        given = {record.handle: record.label for record in self.given() if record.id}
         with self._transaction():
             self._db.execute(
                 "INSERT OR IGNORE INTO reviews "
@@ -192,6 +189,19 @@ class Checks(Questions):
     def follow_texts(self) -> None:
         super().follow_texts()
         self._follow_texts("eligible")
+
+
+class Known(Questions):
+    """The labels that the owner had in hand. The rows here are those of `add_labels`."""
+
+    TABLE = "added_labels"
+
+    def answers(self) -> dict[str, str]:
+        """With those in the data's own column, which come first."""
+        return dict(self._db.execute("SELECT * FROM known_labels"))
+
+    def remove(self, record: StoredRecord) -> None:
+        self._db.execute("DELETE FROM added_labels WHERE handle = ?", (record.handle,))
 
 
 class Reviews(Questions):

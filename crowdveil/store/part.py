@@ -13,7 +13,7 @@ class Part:
     """The queries about one group of tables."""
 
     def __init__(self, database: Database) -> None:
-        self._db, self._column = database.db, database.column
+        self._database, self._db, self._column = database, database.db, database.column
         self._transaction = database.transaction
 
     def _rows(self, kind: Callable[..., T], query: str, *parameters: object) -> list[T]:

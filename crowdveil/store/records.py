@@ -9,7 +9,7 @@ from crowdveil.store.part import Part
 from crowdveil.store.rows import Release, StoredRecord
 
 _VALUES = attrgetter(*StoredRecord.__slots__)
-_OF_A_TEXT = ("checks", "reviews", "eligible", "predictions")
+_OF_A_TEXT = ("checks", "reviews", "added_labels", "eligible", "predictions")
 """The tables whose rows hold only for as long as their record has the same text."""
 
 
@@ -49,7 +49,7 @@ class StoredRecords(Part):
         with self._transaction():
             self._db.execute("DELETE FROM records")
             self._db.executemany(
-                "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?)", map(_VALUES, records)
+                "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?)", map(_VALUES, records)
             )
             self._db.execute(
                 "DELETE FROM predictions WHERE NOT EXISTS (SELECT 1 FROM records "

@@ -3,7 +3,7 @@
 import random
 import secrets
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from crowdveil.store.part import Part
 from crowdveil.store.rows import (
@@ -113,7 +113,9 @@ class Items(Part):
 
     def unasked_rewrites(self, release: Release) -> list[StoredItem]:
         """Those not yet published, whose records are still in the data, unchanged."""
-        return self._offered(f"release = ? AND NOT {_ASKED} AND {_CURRENT}", release.id)
+        return self._offered(
+            f"release = ? AND NOT {_ASKED} AND {_CURRENT} AND original IS NULL", release.id
+        )
 
     def current(self, release: Release) -> list[StoredItem]:
         """All but the rewrites of records that have changed or left the data."""
@@ -135,11 +137,10 @@ class Items(Part):
 
     def count_drawn_groups(self) -> int:
         """How many texts the releases made, counting the versions of a record as one."""
-        return self._value("SELECT count(DISTINCT grp) FROM items WHERE release IS NOT NULL")
+        return self._count_groups("release NOT NULL")
 
     def count_published_records(self) -> int:
-        query = f"SELECT count(DISTINCT grp) FROM items WHERE handle IS NOT NULL AND {_ASKED}"
-        return self._value(query)
+        return self._count_groups(f"handle NOT NULL AND {_ASKED}")
 
     def quotations(self, count: int) -> list[Quotation]:
         """A few published texts, each beside the private record that it stands for, if any."""
@@ -163,6 +164,21 @@ class Items(Part):
                 "INSERT INTO items (id, grp, text, answer) VALUES (?1, ?2, ?3, ?4) "
                 "ON CONFLICT DO UPDATE SET answer = ?4",
                 ((stored.get(text) or new_id(), new_id(), text, answers[text]) for text in answers),
+            )
+
+    def relabel_controls(self, new: Callable[[str], str]) -> None:
+        changes = [(new(str(item.answer)), item.id) for item in self.controls()]
+        self._db.executemany("UPDATE items SET answer = ? WHERE id = ?", changes)
+
+    def add_copies(self, copies: Iterable[StoredItem]) -> None:
+        """Keep those that are not kept yet. All else about each is as its original has it."""
+        with self._transaction():
+            self._db.executemany(
+                "INSERT OR IGNORE INTO items "
+                "(id, grp, text, release, handle, digest, version, is_public, original) "
+                "SELECT ?, ?, text, release, handle, digest, version, is_public, id "
+                "FROM items WHERE id = ?",
+                ((copy.id, copy.group, copy.original) for copy in copies),
             )
 
     def rename(self) -> None:
@@ -204,8 +220,11 @@ class Items(Part):
             self._db.executemany("UPDATE items SET vetoed = 1 WHERE id = ?", zip(items))
 
     def count_vetoed_after_asking(self, release: Release) -> int:
-        query = f"SELECT count(*) FROM items WHERE release = ? AND vetoed AND {_ASKED}"
-        return self._value(query, release.id)
+        return self._count_groups(f"release = ? AND vetoed AND {_ASKED}", release.id)
+
+    def _count_groups(self, condition: str, *parameters: str) -> int:
+        query = f"SELECT count(DISTINCT grp) FROM items WHERE {condition} AND original IS NULL"
+        return self._value(query, *parameters)
 
     def _offered(self, condition: str, *parameters: str) -> list[StoredItem]:
         """Items that may yet be asked about."""
@@ -214,7 +233,7 @@ class Items(Part):
     def _select(self, condition: str, *parameters: str) -> list[StoredItem]:
         return self._rows(
             StoredItem,
-            f"SELECT id, text, grp, handle, answer, vetoed FROM items "
+            f"SELECT id, text, grp, handle, answer, vetoed, original FROM items "
             f"WHERE {condition} AND {_PAID} ORDER BY rowid",
             *parameters,
         )

@@ -22,6 +22,7 @@ class StoredRecord:
     text: str
     gold: str | None
     person: str | None
+    known: str | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -78,6 +79,8 @@ class StoredItem:
     answer: str | None
     """The right label of a control question."""
     vetoed: bool
+    original: str | None
+    """The item whose text this one asks about again, after a change of labels."""
 
     def for_crowd(self) -> Item:
         return Item(self.id, self.text, self.group)

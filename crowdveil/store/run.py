@@ -7,7 +7,8 @@ from typing import Any
 from corpus.sqlite.database import Database
 from crowdveil import layout
 from crowdveil.store.history import History
-from crowdveil.store.labels import Checks, Labels, Reviews, StoredModel
+from crowdveil.store.label_history import Editions
+from crowdveil.store.labels import Checks, Known, Labels, Reviews, StoredModel
 from crowdveil.store.part import Kept
 from crowdveil.store.records import Redactions, StoredRecords
 from crowdveil.store.releases import Items, Releases
@@ -74,11 +75,12 @@ class Store(Database):
         self.releases, self.items = Releases(self), Items(self)
         self.batches, self.votes, self.history = Batches(self), Votes(self), History(self)
         self.labels, self.model = Labels(self), StoredModel(self)
-        self.checks, self.reviews = Checks(self), Reviews(self)
+        self.checks, self.reviews, self.known = Checks(self), Reviews(self), Known(self)
+        self.editions = Editions(self)
 
     def answers(self) -> dict[str, str]:
         """The owner's label for each record that has one, by its handle."""
-        return self.reviews.answers() | self.checks.answers()
+        return self.reviews.answers() | self.checks.answers() | self.known.answers()
 
     def remove_files(self, *names: str) -> None:
         """Delete these files and folders from the run folder, if they are there."""

@@ -124,5 +124,26 @@ CREATE TABLE sources (
 );
 """
 
-MIGRATIONS = {2: _TO_FORMAT_2}
+_TO_FORMAT_3 = """
+-- The labels that the owner has in hand: from the column data.known, or else from `add_labels`.
+ALTER TABLE records ADD COLUMN known TEXT;
+CREATE TABLE added_labels (handle TEXT PRIMARY KEY, digest TEXT NOT NULL, label TEXT);
+CREATE VIEW known_labels AS
+SELECT handle, coalesce(known, label) AS known_label
+FROM records LEFT JOIN added_labels USING (handle, digest) WHERE known_label NOT NULL;
+
+-- The edition of the labels that a batch offered; see `label_history`.
+ALTER TABLE batches ADD COLUMN edition INTEGER NOT NULL DEFAULT 0;
+CREATE VIEW first_asked AS
+SELECT item, min(release) AS release, min(edition) AS edition
+FROM asked JOIN batches ON name = batch GROUP BY item;
+-- A text that is asked again in new labels is a copy, under an id that no backend knows.
+ALTER TABLE items ADD COLUMN original TEXT;
+CREATE INDEX items_original ON items (original) WHERE original NOT NULL;
+CREATE TRIGGER original_renamed AFTER UPDATE OF id ON items BEGIN
+    UPDATE items SET original = new.id WHERE original = old.id;
+END
+"""
+
+MIGRATIONS = {2: _TO_FORMAT_2, 3: _TO_FORMAT_3}
 SCHEMA = ";".join([_FORMAT_1, *MIGRATIONS.values()])

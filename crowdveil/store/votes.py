@@ -1,13 +1,17 @@
 """What was asked of the crowd, and what it answered."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from datetime import UTC, datetime
 from decimal import Decimal
+from functools import cache
 
+from corpus.choices import Choices
 from crowd import Batch, Item, Vote
 from crowd.model import MODEL_PREFIX
+from crowdveil.store.label_history import Editions
 from crowdveil.store.part import Part
 from crowdveil.store.rows import BlockedWorker, Release, SentBatch, StoredVote
 
@@ -15,6 +19,15 @@ _AWAITED = """(
     SELECT NOT vetoed AND (handle IS NULL OR handle IN (SELECT handle FROM records))
     FROM items WHERE id = item
 )"""
+
+_SUPERSEDED = """
+WITH answered AS (
+    SELECT original, max(rowid) AS latest FROM items
+    WHERE original NOT NULL AND id IN (SELECT item FROM counted_votes) GROUP BY 1
+)
+SELECT id FROM items JOIN answered ON answered.original = coalesce(items.original, id)
+WHERE items.rowid < latest
+"""
 
 
 class Batches(Part):
@@ -51,11 +64,12 @@ class Batches(Part):
     ) -> None:
         now = datetime.now(UTC).isoformat(timespec="seconds")
         dollars = None if cost is None else str(cost)
+        edition = Editions(self._database).history().today
         with self._transaction():
             self._db.execute(
-                "INSERT INTO batches (name, release, votes, cost, started, replaces) "
-                "VALUES (?, ?, ?, ?, ?, ?)",
-                (batch.name, release.id, batch.votes, dollars, now, replaces),
+                "INSERT INTO batches (name, release, votes, cost, started, replaces, edition) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (batch.name, release.id, batch.votes, dollars, now, replaces, edition),
             )
             self._db.executemany(
                 "INSERT INTO asked (batch, item) VALUES (?, ?)",
@@ -86,12 +100,43 @@ class Votes(Part):
         return bool(self._column("SELECT 1 FROM votes LIMIT 1"))
 
     def all(self) -> list[StoredVote]:
-        """Those that count: not those on a vetoed text, nor those that the owner has set aside."""
-        return self._rows(
+        """Those that count, in today's labels.
+
+        Votes on a vetoed text do not, nor those that the owner has set aside, nor those that a
+        change of labels has voided, nor those on a text whose copy has since been answered.
+        """
+        return self._in_todays_labels()[0]
+
+    def voided(self) -> set[str]:
+        """The items on which a vote that no longer has one meaning could decide the answer."""
+        return self._in_todays_labels()[1]
+
+    def _in_todays_labels(self) -> tuple[list[StoredVote], set[str]]:
+        cast = self._rows(
             StoredVote,
             "SELECT id, grp, version, worker, label FROM counted_votes JOIN items ON id = item "
             "WHERE NOT vetoed ORDER BY items.rowid, worker",
         )
+        history = Editions(self._database).history()
+        if not history.today:
+            return cast, set()
+        carry, choices = cache(history.carry), Choices(tuple(history.labels), history.multiple)
+        editions = dict(self._db.execute("SELECT item, edition FROM first_asked"))
+        superseded, votes = set(self._column(_SUPERSEDED)), []
+        lost: Counter[str] = Counter()
+        support: dict[str, Counter[str]] = defaultdict(Counter)
+        for vote in cast:
+            if vote.item in superseded:
+                continue
+            if vote.label is None:
+                votes.append(vote)
+            elif label := carry(vote.label, editions[vote.item]):
+                votes.append(replace(vote, label=label))
+                support[vote.item].update(choices.split(label) or [label])
+            else:
+                lost[vote.item] += 1
+        voided = {item for item in lost if lost[item] >= max(support[item].values(), default=0)}
+        return [vote for vote in votes if vote.item not in voided], voided
 
     def add(self, votes: Iterable[Vote]) -> int:
         """Keep these, beside earlier ones that the backend no longer has. Counts the changes."""
@@ -100,6 +145,15 @@ class Votes(Part):
                 "INSERT INTO votes SELECT ?1, ?2, ?3, ?4 WHERE ?1 IN (SELECT item FROM asked) "
                 "ON CONFLICT DO UPDATE SET label = coalesce(?3, label), seconds = ?4 "
                 "WHERE label IS NOT coalesce(?3, label) OR seconds IS NOT ?4",
+                ((vote.item, vote.worker, vote.label, vote.seconds) for vote in votes),
+            ).rowcount
+
+    def replace(self, votes: Iterable[Vote]) -> int:
+        """Keep these, in place of the same workers' votes on the same items. Counts the changes."""
+        with self._transaction():
+            return self._db.executemany(
+                "INSERT INTO votes VALUES (?1, ?2, ?3, ?4) "
+                "ON CONFLICT DO UPDATE SET label = ?3, seconds = ?4 WHERE label IS NOT ?3",
                 ((vote.item, vote.worker, vote.label, vote.seconds) for vote in votes),
             ).rowcount
 
@@ -113,6 +167,8 @@ class Votes(Part):
 
     def by_label(self) -> dict[str | None, int]:
         """The number of votes for each label, the commonest first."""
+        if Editions(self._database).history().today:
+            return dict(Counter(vote.label for vote in self.all()).most_common())
         query = "SELECT label, count(*) FROM counted_votes GROUP BY label ORDER BY 2 DESC"
         return dict(self._db.execute(query))
 
@@ -141,10 +197,8 @@ class Votes(Part):
     def standings(self) -> dict[str, list[int]]:
         """For each item, the number of votes for each label that has any, the largest first."""
         counts = defaultdict(list)
-        for item, count in self._db.execute(
-            "SELECT item, count(*) FROM counted_votes WHERE label IS NOT NULL "
-            "GROUP BY item, label ORDER BY count(*) DESC"
-        ):
+        cast = Counter((vote.item, vote.label) for vote in self.all() if vote.label is not None)
+        for (item, _), count in cast.most_common():
             counts[item].append(count)
         return dict(counts)
 

@@ -10,6 +10,7 @@ from corpus import write_rows
 from crowdveil import layout
 from crowdveil.model import probability_columns
 from crowdveil.settings import Settings
+from crowdveil.stages.labels.doubted import most_doubted, write_doubted
 from crowdveil.stages.labels.tally import Tally
 from crowdveil.stages.labels.training import Trainer
 from crowdveil.stages.labels.weak_classes import describe_classes
@@ -42,8 +43,11 @@ def label_records(store: Store, settings: Settings, trainer: Trainer) -> None:
         "scores": _scores(records, found, tally.target),
         "check": measure(store, tally, found, opinions.earlier),
         "unchecked": len(store.checks.unanswered()),
-        "waiting_answers": sum(not r.text for r in (*store.checks.given(), *store.reviews.given())),
+        "waiting_answers": sum(
+            not r.id for part in (store.checks, store.reviews, store.known) for r in part.given()
+        ),
         "workers": _workers(store, tally),
+        "doubted": most_doubted(store, trainer.task.choices, found, opinions.probabilities),
     }
     found |= {handle: Label(answer, 1.0, "owner") for handle, answer in store.answers().items()}
     results["classes"] = describe_classes(store, settings, trainer, found)
@@ -64,6 +68,7 @@ def label_records(store: Store, settings: Settings, trainer: Trainer) -> None:
 def write_labels(store: Store) -> None:
     rows = ({name: getattr(row, name) for name in COLUMNS} for row in store.labels.table())
     write_rows(store.folder / layout.LABELS, COLUMNS, rows)
+    write_doubted(store)
 
 
 def gather_opinions(store: Store, settings: Settings, trainer: Trainer) -> Opinions:
@@ -120,7 +125,7 @@ def _add_votes(found: Opinions, store: Store, tally: Tally) -> None:
         if group in handles and isinstance(name, str):
             found.labels[handles[group]] = Label(name, confidence, "crowd")
             found.probabilities[handles[group]] = row
-        elif group in handles:
+        elif group in handles and not found.labels[handles[group]].label:
             found.labels[handles[group]] = Label()
 
 

@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING
 
 import aggregation
 from crowdveil.store import Store
+from crowdveil.store.labels import NO_LABEL
 
 if TYPE_CHECKING:
     import numpy as np
 
     from aggregation.result import Aggregate
+
+_NO_ANSWER = (None, NO_LABEL)  # no control question, or one that a change of labels has voided
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,8 @@ class Tally:
             labels=self.labels,
             target=self.target,
             items=list(answers),
-            controls={item: answer for item, answer in answers.items() if answer} or None,
+            controls={item: answer for item, answer in answers.items() if answer not in _NO_ANSWER}
+            or None,
         )
         self._last[by_record] = (given, result)
         return result

@@ -13,7 +13,7 @@ from crowd import Task
 from crowdveil.stages.labels.tally import Tally
 from crowdveil.store import Store, StoredItem, StoredRecord
 from crowdveil.store.rows import Prediction
-from dprewrite.task import describe, has_rest, topic
+from dprewrite.task import describe, rest_label, topic
 
 if TYPE_CHECKING:
     import numpy as np
@@ -107,6 +107,7 @@ class Trainer:
         setting = (self.task.labels, hints(self.task), tally.method, tally.target)
         checked = store.checks.answers().items()
         answers = [*store.reviews.answers().items(), *checked, *(("held out", a) for a in checked)]
+        answers += [("known", answer) for answer in store.known.answers().items()]
         return {
             "evidence": store.hash(votes, controls, setting, self.encoder.name),
             "answers": sorted({store.hash(answer) for answer in answers}),
@@ -121,6 +122,8 @@ class Trainer:
         if fitted := self._fit(records, texts):
             predictions = _predictions(records, fitted.classifier.probabilities(texts))
             by_handle = {record.handle: record for record in records}
+            known = [by_handle[handle] for handle in self._known_outside_sample(by_handle)]
+            predictions += _predictions(known, fitted.known_held_out)
             sample = [by_handle[handle] for handle in store.checks.answers()]
             predictions += _predictions(sample, fitted.held_out, fitted.before_sample)
         with store.transaction():
@@ -138,12 +141,21 @@ class Trainer:
         if (evidence := self._evidence(self.published(), self._encode)) is None:
             return None
         rows = {record.handle: row for row, record in enumerate(records)}
-        reviewed, sampled = (
-            {rows[h]: self.task.labels.index(label) for h, label in part.answers().items()}
-            for part in (self.store.reviews, self.store.checks)
+        store = self.store
+        reviewed, sampled, known = (
+            {rows[handle]: self.task.labels.index(label) for handle, label in answers.items()}
+            for answers in (
+                store.reviews.answers(),
+                store.checks.answers(),
+                self._known_outside_sample(rows),
+            )
         )
-        learner = Learner(evidence, texts, (*reviewed, *sampled))
-        return cross_fit(learner, reviewed, sampled, self.tally.target_column)
+        learner = Learner(evidence, texts, (*reviewed, *known, *sampled))
+        return cross_fit(learner, reviewed | known, sampled, self.tally.target_column, list(known))
+
+    def _known_outside_sample(self, readable: Collection[str]) -> dict[str, str]:
+        known, sampled = self.store.known.answers(), self.store.checks.answers()
+        return {h: known[h] for h in sorted(known) if h in readable and h not in sampled}
 
     def _evidence(
         self, published: Sequence[StoredItem], encode: Callable[[list[str]], "np.ndarray"]
@@ -167,7 +179,7 @@ class Trainer:
             posteriors,
             Texts(encode(wording), wording) if hinted else None,
             tuple(self.task.labels.index(label) for _, label in hinted),
-            has_rest(self.task),
+            None if (rest := rest_label(self.task)) is None else self.task.labels.index(rest),
         )
 
 

@@ -1,19 +1,19 @@
 """What becomes of the owner's answers when the task or the data changes. None is discarded."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
 
 from corpus import InputError
-from corpus.tables.cells import match_label
 from crowd import Task
 from crowdveil import layout
 from crowdveil.stages.owner.questions import read_usable_answers
 from crowdveil.stages.owner.sheets import old_sheet_path, write_sheet
 from crowdveil.store import Store
+from crowdveil.store.label_history import LabelHistory
 from crowdveil.store.labels import NO_LABEL
 from crowdveil.store.rows import SampledRecord
-from dprewrite.task import topic
 
 logger = logging.getLogger(__name__)
 
@@ -21,54 +21,76 @@ OldAnswers = Literal["keep", "set-aside"]
 """The owner's word on whether answers to an earlier question hold for the new one."""
 
 
-def follow_records(store: Store) -> None:
-    """After the data was read. An answer stays with its text, and waits if that has gone."""
+def follow_records(store: Store, earlier: set[str]) -> None:
+    """After the data was read. An answer stays with its text, and waits if that has gone.
+
+    `earlier` are the records that had a known label before.
+    """
     with store.transaction():
-        store.checks.follow_texts()
-        store.reviews.follow_texts()
+        for part in (store.checks, store.reviews, store.known):
+            part.follow_texts()
         # The stored classifier has seen these answers, so only a new fit can be scored on them.
         if (
             sampled := store.checks.answers().keys()
         ) and sampled - store.model.predictions().keys():
             store.trained_on = None
+        known = store.known.answers()
+        # A known label that was taken back is unlearnt. One that left with its record is not.
+        if (lost := earlier - known.keys()) and any(r.handle in lost for r in store.records.all()):
+            store.trained_on = None
+    given = [r for part in (store.reviews, store.checks) for r in part.given() if r.id]
+    if overruled := {r.handle for r in given if known.get(r.handle, r.label) != r.label}:
+        logger.warning(
+            "%d of your answers in `review` or `check` differ from the records' known labels, "
+            "which count instead. Correct or empty those that are wrong.",
+            len(overruled),
+        )
 
 
-def follow_task(
-    store: Store, before: Mapping[str, Any], task: Task, choice: OldAnswers | None
-) -> None:
-    """Keep the answers that hold for `task`, and set the others aside in a sheet.
+def carry_answers(
+    store: Store,
+    before: Mapping[str, Any],
+    task: Task,
+    history: LabelHistory,
+    choice: OldAnswers | None,
+) -> Callable[[str], str | None] | None:
+    """What each answer is for `task`, or None for one to ask again; None if nothing has changed.
 
-    Only the owner can tell a reworded question from another question, and so has to say which.
+    The answers that this would blur or void are saved in a sheet. Only the owner can tell a
+    reworded question from another question, and so has to say which.
     """
-    question, labels = before["task.question"], before["task.labels"]
+    question, was_multiple = before["task.question"], before.get("task.multiple", False)
     is_asked_anew = question.casefold().split() != task.question.casefold().split()
-    if not is_asked_anew and set(labels) == set(task.labels):
-        return
-    read_usable_answers(store, labels)
-    parts = (store.reviews, store.checks)
-    given = {record.handle: record for part in parts for record in part.given()}
+    is_asked_anew |= was_multiple != task.multiple
+    since = store.editions.history().today
+    if not is_asked_anew and since == history.today:
+        return None
+    read_usable_answers(store, before["task.labels"])
+    parts = (store.reviews, store.checks, store.known)
+    given = list({record.handle: record for part in parts for record in part.given()}.values())
     if is_asked_anew and given and choice is None:
         raise InputError(
-            f"You gave answers in `review` or `check` when task.question was {question!r}. If they "
-            "hold for the new question too, go on with `crowdveil run --answers keep`. If not, "
-            "use `--answers set-aside`, which saves them in a sheet."
+            f"You gave answers of your own when task.question was {question!r}"
+            + (" and task.multiple was otherwise" if was_multiple != task.multiple else "")
+            + ". If they hold for the new question too, go on with `crowdveil run --answers keep`. "
+            "If not, use `--answers set-aside`, which saves them in a sheet."
         )
-    has_new_label = not all(match_label(label, labels) for label in task.labels)
 
-    def carried(label: str) -> str | None:
-        """A new label may take records from "other", and from those that had no label."""
+    def carried(answer: str) -> str | None:
         if is_asked_anew and choice == "set-aside":
             return None
-        if label == NO_LABEL:
-            return None if has_new_label else label
-        same = match_label(label, task.labels)
-        return None if same and has_new_label and topic(task, same) is None else same
+        if answer == NO_LABEL:  # a label that is added may fit a record that had none
+            return None if history.added_since(since) and choice != "keep" else answer
+        return (history.carry if choice == "keep" else history.still_holds)(answer, since)
 
-    if doubtful := [record for record in given.values() if carried(str(record.label)) is None]:
+    now = {answer: carried(answer) for answer in {str(record.label) for record in given}}
+    uses = Counter(now.values())
+    if doubtful := [record for record in given if now[str(record.label)] is None]:
         _save_answers(store, doubtful)
-    with store.transaction():
-        for part in parts:
-            part.relabel(carried)
+    has_dropped = since < history.today and not all(history.editions[-1].became.values())
+    if (has_dropped and task.multiple and given) or any(new and uses[new] > 1 for new in uses):
+        write_sheet(old_sheet_path(store, "before-change.csv"), given)
+    return carried
 
 
 def _save_answers(store: Store, answers: Sequence[SampledRecord]) -> None:

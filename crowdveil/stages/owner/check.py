@@ -52,8 +52,10 @@ def measure(
     labels from before any of the sample was learnt from. A sampled record that the owner could give
     no label, or passed over, counts as wrong.
     """
-    sample = store.checks.sample()
-    reached = max((n for n, record in enumerate(sample, 1) if record.label), default=0)
+    sample, in_hand = store.checks.sample(), store.known.answers()
+    # A known label answers for its record, but does not show how far the owner has got.
+    answered = (n for n, r in enumerate(sample, 1) if r.label and r.handle not in in_hand)
+    reached = max(answered, default=0) if store.checks.unanswered() else len(sample)
     if not (answers := {record.handle: record.label for record in sample[:reached]}):
         return None
     import numpy as np
@@ -62,8 +64,9 @@ def measure(
 
     owned, eligible = store.answers(), store.checks.eligible()
     reviewed = {record.handle: record.label for record in store.reviews.all() if record.label}
+    reviewed |= in_hand
     known, now = reviewed | answers, {handle: found.label for handle, found in labels.items()}
-    # Reviewed records were chosen for being hard, so only the others stand for the remainder.
+    # Reviewed and known records are no random choice, so only the others stand for the remainder.
     fair = [handle for handle in answers if handle not in reviewed]
     readable = {record.handle for record in store.records.all() if record.text.strip()}
     remainder = confidence_intervals.Remainder(len(fair), len((readable & eligible) - known.keys()))
@@ -94,7 +97,7 @@ def measure(
         "estimated": remainder.unseen,
         "measure": "macro-F1" if tally.target is None else "F1",
         "target": tally.target,
-        "before": of_the_file(now | dict(earlier), store.reviews.answers())["after"],
+        "before": of_the_file(now | dict(earlier), store.reviews.answers() | in_hand)["after"],
         "new_texts": _figures(unaided, tally, None),
         "confusions": [
             {"truth": tally.labels[true], "given": tally.labels[said], "count": count}

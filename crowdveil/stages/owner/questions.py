@@ -123,7 +123,10 @@ class Questionnaire:
         return [row for path in paths for row in sheets.read_sheet(self.store, path, asked)]
 
     def _label(self, given: str) -> str | None:
-        return NO_LABEL if given.strip() == NO_LABEL else match_label(given, self.labels)
+        """A sheet may have been filled in before the labels changed."""
+        if given.strip() == NO_LABEL:
+            return NO_LABEL
+        return match_label(given, self.labels) or self.store.editions.history().still_holds(given)
 
 
 def read_usable_answers(store: Store, labels: Sequence[str]) -> None:

@@ -2,16 +2,17 @@
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 
 from corpus import InputError
-from corpus.records import Record, Records
-from corpus.tables.cells import match_label
+from corpus.records import Records
 from crowdveil.inputs import Inputs
+from crowdveil.label_columns import read_labels
 from crowdveil.stages.reconcile import is_committed
 from crowdveil.stages.records.forgotten import screen
 from crowdveil.store import Store, StoredRecord
 from crowdveil.store.account import Account
+from crowdveil.store.label_history import LabelHistory
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +31,7 @@ def read_into_store(
                 "cannot be matched. Restore it, or set run_dir to a new folder."
             )
         store.start_over()
-    rows = _rows(store, records, inputs.task.labels, has_ids=id_column is not None)
+    rows = _rows(store, records, inputs.label_history, has_ids=id_column is not None)
     forgotten = _forgotten(account, records, id_column, keep_unsure)
     kept = [record for row, record in enumerate(rows) if row not in forgotten]
     with store.transaction():
@@ -75,24 +76,16 @@ def _places(records: Records, rows: Collection[int]) -> str:
 
 
 def _rows(
-    store: Store, records: Records, labels: Sequence[str], *, has_ids: bool
+    store: Store, records: Records, history: LabelHistory, *, has_ids: bool
 ) -> Iterator[StoredRecord]:
     copies: Counter[str] = Counter()
-    for position, record in enumerate(records, start=1):
+    golds = read_labels([record.gold for record in records], history, "gold", records.where)
+    knowns = read_labels([record.known for record in records], history, "known", records.where)
+    for position, (record, gold, known) in enumerate(zip(records, golds, knowns, strict=True), 1):
         digest = store.hash("text", record.text)
         copies[digest] += 1
         # Row numbers shift, so a record without an id is known by its text.
         handle = store.hash(record.id) if has_ids else store.hash(digest, copies[digest])
-        gold = _gold(record, labels, records.where(position - 1))
-        yield StoredRecord(handle, digest, position, record.id, record.text, gold, record.person)
-
-
-def _gold(record: Record, labels: Sequence[str], place: str) -> str | None:
-    if record.gold is None:
-        return None
-    if (gold := match_label(record.gold, labels)) is None:
-        raise InputError(
-            f"{place}: the gold label is not one of {', '.join(labels)}. "
-            "Correct it, or leave it empty."
+        yield StoredRecord(
+            handle, digest, position, record.id, record.text, gold, record.person, known
         )
-    return gold

@@ -90,12 +90,14 @@ def look_ahead(store: Store, settings: Settings, planned: Planned = ()) -> Later
     for release in store.releases.all():
         if release.id not in going_on and not store.votes.missing(release):
             continue
-        items = [item.for_crowd() for item in store.items.current(release)]
-        unasked = [item for item in items if item.id not in wanted]
+        current = store.items.current(release)
+        items = [item.for_crowd() for item in current]
+        unasked = [i.for_crowd() for i in current if i.id not in wanted and not i.original]
         texts = 0
         if settings.privacy.pooled:
             assert settings.max_texts is not None
-            used = len(items) - len(unasked) + store.items.count_vetoed_after_asking(release)
+            used = sum(item.id in wanted and not item.original for item in current)
+            used += store.items.count_vetoed_after_asking(release)
             if store.releases.source(release):  # the texts are yet to be written
                 unasked += [_LONGEST_WRITTEN] * (settings.max_texts - used)
             texts = max(min(settings.max_texts - used, len(unasked)), 0)

@@ -12,6 +12,7 @@ from corpus import Encoder
 from crowd import Batch, Task
 from crowdveil.settings import Settings
 from crowdveil.stages.labels.tally import Tally
+from crowdveil.stages.rounds.in_doubt import InDoubt
 from crowdveil.stages.rounds.pool_round import PoolRound
 from crowdveil.store import Release, Store, StoredItem
 
@@ -32,7 +33,9 @@ class Planner:
     def write(self) -> None:
         """Have the next round's texts written, where a draw leaves that to a writer."""
         for release, done in self._due():
-            self._pool_round(release, done).write()
+            in_doubt = self._in_doubt(release)
+            self._pool_round(release, done, in_doubt).write()
+            self.store.items.add_copies(in_doubt.copies)
 
     def plan(self) -> list[tuple[Release, Batch]]:
         """The next batch of each release that has one and is not waiting for votes."""
@@ -41,8 +44,11 @@ class Planner:
         controls = store.items.unasked_controls()
         planned: list[tuple[Release, Batch]] = []
         for release, done in self._due():
-            pooled = self.settings.privacy.pooled
-            items = self._pool_round(release, done).items() if pooled else self._rewrites(release)
+            in_doubt = self._in_doubt(release)
+            if self.settings.privacy.pooled:
+                items = self._pool_round(release, done, in_doubt).items() + in_doubt.copies
+            else:
+                items = self._rewrites(release) + in_doubt.copies
             votes = self.settings.crowd.votes
             if items:
                 share = math.ceil(CONTROL_SHARE * len(items))
@@ -66,14 +72,18 @@ class Planner:
     def _due(self) -> Iterator[tuple[Release, int]]:
         """The releases whose next round can start now, and how many rounds each has had."""
         store = self.store
+        most = MAX_ROUNDS + store.editions.history().today  # a change of labels may bring one
         for release in store.releases.all():
             done = sum(batch.release == release.id for batch in store.batches.rounds())
-            if not (store.closed or done >= MAX_ROUNDS or store.votes.missing(release)):
+            if not (store.closed or done >= most or store.votes.missing(release)):
                 yield release, done
 
-    def _pool_round(self, release: Release, done: int) -> PoolRound:
+    def _in_doubt(self, release: Release) -> InDoubt:
+        return InDoubt(self.store, self.settings, self.task, self.public, self.encoder, release)
+
+    def _pool_round(self, release: Release, done: int, in_doubt: InDoubt) -> PoolRound:
         parts = (self.store, self.settings, self.task, self.public, self.tally, self.encoder)
-        return PoolRound(*parts, release, done)
+        return PoolRound(*parts, release, done, in_doubt.new_texts)
 
     def _contested(self, release: Release) -> tuple[list[StoredItem], int]:
         """Items whose two leading labels are within a vote, and how many more votes to ask."""

@@ -36,6 +36,8 @@ class PoolRound:
     release: Release
     done: int
     """How many rounds the release has had."""
+    for_new_labels: int
+    """How many texts a change of labels calls for, if no round is left to bring them."""
 
     def write(self) -> None:
         """Each round is written once, so that what a preview shows is what is sent."""
@@ -43,8 +45,12 @@ class PoolRound:
         source = store.releases.source(self.release)
         if source is None or not isinstance(rewriter, PoolRewriter):
             return
-        # After the last round, only a greater max_texts brings another.
-        if self.done >= rewriter.rounds and total <= (source.total or 0):
+        # After the last round, only a greater max_texts or a new label brings another.
+        if (
+            self.done >= rewriter.rounds
+            and total <= (source.total or 0)
+            and not self.for_new_labels
+        ):
             return
         digest = store.hash(repr(self.task), rewriter.writing(), total)
         if (self.done, digest) == (source.rounds, source.digest):
@@ -73,7 +79,8 @@ class PoolRound:
     def _pool(self) -> tuple[list[StoredItem], list[StoredItem], list[StoredItem]]:
         """Its texts that have been published and, of the rest, the written and the public ones."""
         pool, sent = self.store.items.pool(self.release), self.store.batches.asked()
-        unasked, public = [item for item in pool if item.id not in sent], set(self.public)
+        unasked = [item for item in pool if item.id not in sent and not item.original]
+        public = set(self.public)
         return (
             [item for item in pool if item.id in sent],
             [item for item in unasked if item.text not in public],
@@ -83,12 +90,16 @@ class PoolRound:
     def _left(self, asked: Sequence[StoredItem]) -> int:
         """How many texts may yet be published. Vetoed ones count: they may have been paid for."""
         vetoed = self.store.items.count_vetoed_after_asking(self.release)
-        return (self.settings.max_texts or 0) - vetoed - len(asked)
+        left = (self.settings.max_texts or 0) - vetoed - sum(not item.original for item in asked)
+        return max(left, self.for_new_labels) if left <= 0 or self.done >= self._rounds else left
+
+    @property
+    def _rounds(self) -> int:
+        rewriter = self.settings.privacy
+        return rewriter.rounds if isinstance(rewriter, PoolRewriter) else ROUNDS
 
     def _size(self, asked: Sequence[StoredItem]) -> int:
-        rewriter = self.settings.privacy
-        rounds = rewriter.rounds if isinstance(rewriter, PoolRewriter) else ROUNDS
-        return round_size(self._left(asked), rounds - self.done)
+        return round_size(self._left(asked), self._rounds - self.done)
 
     def _have_written(self, rewriter: PoolRewriter, source: str) -> list[str]:
         """Public texts may fill up to half of a round."""

@@ -1,0 +1,54 @@
+"""Read a column of the owner's labels, which may have been filled in before the labels changed."""
+
+import logging
+import re
+from collections.abc import Callable, Sequence
+from itertools import chain
+
+from corpus import InputError
+from corpus.choices import Choices
+from crowdveil.store.label_history import LabelHistory
+
+logger = logging.getLogger(__name__)
+
+_GAP = re.compile(r"\??|na|n/a|#n/a|nan|null|<na>|\\n", re.IGNORECASE)
+"""How people and programs write an empty cell."""
+
+
+def read_labels(
+    cells: Sequence[str | None],
+    history: LabelHistory,
+    name: str,
+    place: Callable[[int], str],
+    *,
+    in_use: Sequence[str] = (),
+) -> list[str | None]:
+    """Today's answer for each cell; None if it is empty, or a change has put it in doubt.
+
+    For a message, `name` says what the labels are, and `place` where a cell is. `in_use` are
+    labels that the writer of the cells is known to have had; see `LabelHistory.read_column`.
+    """
+    # A column of numbers that has gaps comes back from pandas with 2.0 for 2.
+    spellings = {cell: (cell, re.sub(r"\.0+$", "", cell)) for cell in set(cells) if cell}
+    answers = history.read_column(chain(in_use, *spellings.values()))
+    read = {
+        cell: answers[one]
+        for cell, both in spellings.items()
+        for one in both[::-1]
+        if one in answers
+    }
+    unknown = {cell for cell in spellings.keys() - read.keys() if not _GAP.fullmatch(cell)}
+    if rows := [row for row, cell in enumerate(cells) if cell in unknown]:
+        others = f" The same goes for {len(rows) - 1:,} later rows." if rows[1:] else ""
+        raise InputError(
+            f"{place(rows[0])}: the {name} label must be "
+            f"{Choices(tuple(history.labels), history.multiple).expected}. Correct it, leave it "
+            f"empty, or say under [task.old_labels] what it has become.{others}"
+        )
+    if doubtful := [row for row, cell in enumerate(cells) if read.get(cell or "", "") is None]:
+        logger.warning(
+            "%d %s labels are not used, since the labels have changed and they may not hold. "
+            "Give them today's labels. The first is in %s.",
+            *(len(doubtful), name, place(doubtful[0])),
+        )
+    return [read.get(cell or "") for cell in cells]

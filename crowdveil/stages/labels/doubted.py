@@ -1,0 +1,50 @@
+"""The owner's known labels that the votes and the other answers speak against."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from corpus import write_rows
+from corpus.choices import Choices
+from crowdveil import layout
+from crowdveil.store import Label, Store
+
+if TYPE_CHECKING:
+    import numpy as np
+
+LEAST_DOUBT = 0.9
+COLUMNS = ("id", "known", "likeliest", "doubt")
+
+
+def most_doubted(
+    store: Store,
+    choices: Choices,
+    labels: Mapping[str, Label],
+    probabilities: Mapping[str, "np.ndarray"],
+) -> list[tuple[str, str, str, float]]:
+    """Each one's handle, its known and its likeliest answer, and the doubt; the greatest first.
+
+    The doubt is the probability that the answer is wrong about some one label. A record's entries
+    in `labels` and `probabilities` must owe nothing to its own known label.
+    """
+    found = []
+    for handle, known in store.known.answers().items():
+        if handle in probabilities and (likeliest := labels[handle].label) not in ("", known):
+            doubt = float(abs(probabilities[handle] - choices.ticks([known])[0]).max())
+            if doubt >= LEAST_DOUBT:
+                found.append((handle, known, likeliest, round(doubt, 4)))
+    return sorted(found, key=lambda row: -row[-1])
+
+
+def doubted(store: Store) -> list[dict[str, Any]]:
+    """Those of the last labelling, as rows with `COLUMNS`, but for records that have since gone."""
+    if not (rows := (store.results or {}).get("doubted")):
+        return []
+    ids = {record.handle: record.id for record in store.records.all()}
+    return [dict(zip(COLUMNS, (ids[h], *rest), strict=True)) for h, *rest in rows if h in ids]
+
+
+def write_doubted(store: Store) -> None:
+    if rows := doubted(store):
+        write_rows(store.folder / layout.DOUBTED, COLUMNS, rows)
+    else:
+        store.remove_files(layout.DOUBTED)
