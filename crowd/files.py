@@ -11,7 +11,6 @@ from pathlib import Path
 from corpus import InputError
 from corpus.columns.names import fold
 from corpus.files import remove_scratch_files
-from corpus.tables.cells import match_label
 from corpus.tables.label_cells import chosen
 from corpus.tables.streams import extension
 from corpus.votes.withdrawn import STANDING, standing
@@ -161,14 +160,16 @@ class FilesBackend:
         if not worker:
             raise InputError(f"{answer.place}: the worker is empty. Name who gave this label.")
         is_withdrawn = answer.status not in STANDING  # so whatever it says does no harm
-        if match_label(given, self._task.labels) is None:
+        choices = self._task.accepted
+        label = choices.read(given)
+        if label is None and not choices.multiple:
             given, *more = chosen(given) or [""]
             if more and not is_withdrawn:
                 raise InputError(f"{answer.place}: this holds several labels. Keep one.")
-        label = match_label(given, self._task.labels)
-        if label is None and given not in ("", ABSTENTION) and not is_withdrawn:
+            label = choices.read(given)
+        if label is None and chosen(given) not in ([], [ABSTENTION]) and not is_withdrawn:
             raise InputError(
-                f"{answer.place}: unknown label. Use one of {', '.join(self._task.labels)}, "
+                f"{answer.place}: unknown label. Use {self._task.choices.expected}, "
                 f"or {ABSTENTION} to abstain."
             )
         return Vote(item, worker, label, answer.seconds)

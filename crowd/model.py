@@ -47,6 +47,10 @@ class Task:
     examples: Mapping[str, str] = field(default_factory=dict)
     multiple: bool = field(default=False, repr=False)  # stored jobs hold a hash of the repr
     """Whether a text may have any number of the labels."""
+    rest: str | None = field(default=None, repr=False)
+    """The label that takes whatever the others do not; "" if none does. None goes by the names."""
+    earlier_labels: tuple[str, ...] = field(default=(), repr=False)
+    """Labels that the task has lost. Votes on work that offered them are still read."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "labels", tuple(self.labels))
@@ -67,6 +71,11 @@ class Task:
     @property
     def choices(self) -> Choices:
         return Choices(self.labels, self.multiple)
+
+    @property
+    def accepted(self) -> Choices:
+        """What a vote may say."""
+        return Choices((*self.labels, *self.earlier_labels), self.multiple)
 
 
 @dataclass(frozen=True)
@@ -90,7 +99,10 @@ class Batch:
 
 @dataclass(frozen=True, slots=True)
 class Vote:
-    """One worker's answer on one item. A `label` of None is an abstention."""
+    """One worker's answer on one item. A `label` of None is an abstention.
+
+    Where a text may have several labels, `label` joins them with ";" or is "none".
+    """
 
     item: str
     worker: str

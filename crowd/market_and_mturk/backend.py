@@ -99,7 +99,7 @@ class MTurkBackend:
             rows = records.hits("state = 'open' OR (withdrawn AND state != 'deleted')")
             self._fetch_corrections(records)
             problems = Counter(
-                follow(self._service, records, row, labels=self._task.labels, terms=self._terms)
+                follow(self._service, records, row, choices=self._task.accepted, terms=self._terms)
                 for row in tqdm(rows, "Collecting HITs", disable=None, leave=False, delay=2)
             )
             for problem, count in problems.items():
@@ -168,7 +168,7 @@ class MTurkBackend:
             corrected = self._service.call("ListCorrectedHITs", Project=records.project())["HITIds"]
             for row in paid:
                 if row["hit_id"] in corrected:
-                    settle(self._service, records, row, self._task.labels)
+                    settle(self._service, records, row, self._task.accepted)
 
     def _records(self) -> AbstractContextManager[HitRecords]:
         # A market may move to another address. MTurk's sandbox and production are different places.

@@ -3,11 +3,10 @@
 import secrets
 import sqlite3
 import time
-from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from corpus.tables.cells import match_label
+from corpus.choices import Choices
 from crowd.market_and_mturk.hit_records import HitRecords
 from crowd.market_and_mturk.question import read_answers
 from crowd.market_and_mturk.service import Refused, Service
@@ -24,7 +23,7 @@ LISTING_LAG = 600
 
 
 def follow(
-    service: Service, records: HitRecords, row: sqlite3.Row, *, labels: Sequence[str], terms: Terms
+    service: Service, records: HitRecords, row: sqlite3.Row, *, choices: Choices, terms: Terms
 ) -> str | None:
     """Bring one HIT up to date. Returns what the owner should know about it, if anything."""
     if row["hit_id"] is None:
@@ -35,8 +34,8 @@ def follow(
         return None
     try:
         if row["withdrawn"]:
-            return _withdraw(service, records, row, labels)
-        received, paid = settle(service, records, row, labels)
+            return _withdraw(service, records, row, choices)
+        received, paid = settle(service, records, row, choices)
         if not paid:
             return UNPAID
         if received >= row["votes"]:
@@ -53,7 +52,7 @@ def follow(
 
 
 def settle(
-    service: Service, records: HitRecords, row: sqlite3.Row, labels: Sequence[str]
+    service: Service, records: HitRecords, row: sqlite3.Row, choices: Choices
 ) -> tuple[int, bool]:
     """How many assignments the HIT has, and whether all are decided. Stores before it pays."""
     assignments = list(service.pages("ListAssignmentsForHIT", "Assignments", HITId=row["hit_id"]))
@@ -63,7 +62,7 @@ def settle(
         {
             vote: assignment["AssignmentStatus"] == "Rejected"
             for assignment in assignments
-            for vote in _votes(assignment, items, labels)
+            for vote in _votes(assignment, items, choices)
         },
     )
     paid = True
@@ -77,14 +76,14 @@ def settle(
     return len({assignment["AssignmentId"] for assignment in assignments}), paid
 
 
-def _votes(assignment: dict[str, Any], items: list[str], labels: Sequence[str]) -> list[Vote]:
+def _votes(assignment: dict[str, Any], items: list[str], choices: Choices) -> list[Vote]:
     """A vote on each item. Workers can send anything, and what is not a label is an abstention."""
     answers = read_answers(assignment.get("Answer") or "")
     seconds = None
     if "AcceptTime" in assignment and "SubmitTime" in assignment:
         seconds = (assignment["SubmitTime"] - assignment["AcceptTime"]).total_seconds() / len(items)
     return [
-        Vote(item, assignment["WorkerId"], match_label(answers.get(item, ""), labels), seconds)
+        Vote(item, assignment["WorkerId"], choices.read(answers.get(item)), seconds)
         for item in items
     ]
 
@@ -101,7 +100,7 @@ def _keep_open(service: Service, records: HitRecords, row: sqlite3.Row, terms: T
 
 
 def _withdraw(
-    service: Service, records: HitRecords, row: sqlite3.Row, labels: Sequence[str]
+    service: Service, records: HitRecords, row: sqlite3.Row, choices: Choices
 ) -> str | None:
     hit = _describe(service, row["hit_id"])
     if hit["HITStatus"] != "Disposed":
@@ -110,7 +109,7 @@ def _withdraw(
             _set_expiry(service, row["hit_id"], time.time() - 2 * DAY - secrets.randbelow(10**6))
             hit = _describe(service, row["hit_id"])
         # The answers are fetched after this look at the HIT, so none can come between and be lost.
-        _, paid = settle(service, records, row, labels)
+        _, paid = settle(service, records, row, choices)
         if not paid:
             return UNPAID
         if hit["HITStatus"] not in ("Reviewable", "Reviewing") or hit.get(
