@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from corpus.columns.fields import field_reader
 from corpus.columns.names import is_common
 from corpus.errors import InputError
 from corpus.tables.decoding import fallback, unix_lines
@@ -82,8 +83,8 @@ def _joined_text(table: Table, row: Row, columns: Sequence[str]) -> str:
     return text
 
 
-def _required(table: Table, row: Row, column: str, role: str) -> str:
-    if value := row.text(column).strip():
+def _required(table: Table, row: Row, cell: str, role: str) -> str:
+    if value := cell.strip():
         return value
     raise InputError(
         f"{table.path}, row {row.number}: the {role} is empty. Give every row one, or delete the "
@@ -154,15 +155,19 @@ def _records(tables: list[Table], text: list[str], id: str | None, *named: str |
     places: dict[str, Place] = {}
     as_written: dict[str, str] = {}
     for table, texts, id_column in zip(tables, text_columns, id_columns, strict=True):
-        gold, person, known = (None if name is None else table.column(name) for name in named)
+        gold, person, known = (
+            None if name is None else field_reader(table, name) for name in named
+        )
         before, empty = len(records), []
         for row in table:
             record = Record(
-                _required(table, row, id_column, "id") if id_column else str(len(records) + 1),
+                _required(table, row, row.text(id_column), "id")
+                if id_column
+                else str(len(records) + 1),
                 _joined_text(table, row, texts),
-                (row.text(gold).strip() or None) if gold else None,
-                _required(table, row, person, "person") if person else None,
-                (row.text(known).strip() or None) if known else None,
+                (gold(row).strip() or None) if gold else None,
+                _required(table, row, person(row), "person") if person else None,
+                (known(row).strip() or None) if known else None,
             )
             if record.id in places:
                 raise InputError(

@@ -19,7 +19,6 @@ from corpus.tables.table import Table, open_table
 from crowd import Task
 from crowdveil.digests import digest_files
 from crowdveil.label_columns import read_labels
-from crowdveil.persons import warn_of_lookalikes
 from crowdveil.settings import Settings
 from crowdveil.store import Store
 from crowdveil.store.label_history import Edition, LabelHistory
@@ -83,7 +82,6 @@ class Inputs:
             known=data.known,
         )
         self.encoding, self.as_written = self.encoding or records.encoding, records.as_written
-        warn_of_lookalikes(records)
         return records, records.id_column and records.id_column.strip().casefold()
 
     def unnamed_persons(self) -> PersonColumn | None:

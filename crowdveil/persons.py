@@ -1,15 +1,11 @@
 """A person who counts as several, by two spellings or by no column, is protected less."""
 
-import logging
 import re
 import unicodedata
 from collections.abc import Iterable
 
 from corpus import InputError
 from corpus.columns.persons import PersonColumn
-from corpus.records import Records
-
-logger = logging.getLogger(__name__)
 
 _WHOLE = re.compile(r"(-?\d+)(?:\.0+)?")
 
@@ -36,25 +32,7 @@ def folded(person: str) -> str:
     return name.lstrip("0") or "0" if name.isdigit() else name
 
 
-def warn_of_lookalikes(records: Records) -> None:
-    first: dict[str, tuple[str, int]] = {}
-    pairs = {}
-    for row, record in enumerate(records):
-        if record.person is not None:
-            spelling, earlier = first.setdefault(folded(record.person), (record.person, row))
-            if spelling != record.person:
-                pairs[record.person] = (earlier, row)
-    if pairs:
-        logger.warning(
-            "%d spellings in data.person differ from another only in case, spacing or zeros, such "
-            "as those of %s and %s. Each counts as a separate person, which weakens that person's "
-            "guarantee. Give each person one spelling before any text is drawn.",
-            len(pairs),
-            *map(records.where, min(pairs.values())),
-        )
-
-
-def refuse_lookalikes(persons: Iterable[tuple[int, str]]) -> None:
+def refuse_unclear_persons(persons: Iterable[tuple[int, str]]) -> None:
     """Takes each record's position and person.
 
     Two spellings would give one person twice the weight, and taking them for one would give two
@@ -62,6 +40,11 @@ def refuse_lookalikes(persons: Iterable[tuple[int, str]]) -> None:
     """
     first: dict[str, tuple[int, str]] = {}
     for position, person in persons:
+        if person.startswith('{"'):
+            raise InputError(
+                "Nothing was drawn: data.person holds objects, which may differ between the "
+                'records of one person. Name a field of them, such as "user.id".'
+            )
         earlier, spelling = first.setdefault(folded(person), (position, person))
         if spelling != person:
             raise InputError(

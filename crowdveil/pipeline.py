@@ -12,7 +12,7 @@ from crowdveil import freshness
 from crowdveil.job import Job
 from crowdveil.report import page
 from crowdveil.report.summary import ALL_ABSTAIN
-from crowdveil.stages.draw import charge, overlap, public_texts, selection
+from crowdveil.stages.draw import charge, consent, overlap, public_texts, selection
 from crowdveil.stages.draw.release import draw_what_is_due
 from crowdveil.stages.labels.label import label_records
 from crowdveil.stages.owner.changes import OldAnswers, follow_records
@@ -42,6 +42,7 @@ def settle(job: Job) -> None:
 
 def ingest(job: Job) -> None:
     """Read the records."""
+    job.forgetter.follow_ledger()
     job.inputs.keep_encoding(job.store)
     had_labels = set(job.store.known.answers())
     read_into_store(job.store, job.inputs, job.account)
@@ -64,7 +65,8 @@ def release(job: Job) -> None:
 def write(job: Job) -> None:
     """Write the texts of a pool's next round, from a draw that has been charged."""
     public_texts.follow_public_texts(job.store, job.settings, job.inputs)
-    _planner(job).write()
+    if not consent.holds_words(job.store, job.settings):
+        _planner(job).write()
     apply_vetoes(job.store)
 
 
@@ -77,6 +79,7 @@ def collect(job: Job) -> None:
 def publish(job: Job) -> int:
     """Send the batches that are due, and count them."""
     store, settings = job.store, job.settings
+    consent.let_words_go(store)
     finished = exchange.finish_sending(store, settings, job.backend)
     complete_model_votes(store, settings, job.inputs, job.backend)
     write(job)

@@ -112,14 +112,16 @@ class Project:
         """The next texts, their cost and their guarantee.
 
         Workers get nothing, but the noise is drawn and charged now, since what you see is what
-        will go, and a hosted writer is called. Once a round has its votes, this shows the next.
+        will go. A hosted writer is called only once you have had the learnt words to read. Once a
+        round has its votes, this shows the next.
         """
         self._before_drawing()
         self._prepare()
         with self._open() as job:
             pipeline.collect(job)
             pipeline.write(job)
-            return write_preview(job.store, job.settings, job.backend, pipeline.plan(job))
+            planned = [] if consent.holds_words(job.store, job.settings) else pipeline.plan(job)
+            return write_preview(job.store, job.settings, job.backend, planned)
 
     def dry_run(self) -> Path:
         """Check the next requests and write the workers' pages; returns the page that lists them.
@@ -129,6 +131,11 @@ class Project:
         self._before_drawing()
         self._prepare()
         with self._open() as job:
+            if consent.holds_words(job.store, job.settings):
+                raise InputError(
+                    "The words are drawn, and the hosted writer needs them to write the pages. "
+                    "Read them first, with `crowdveil preview`."
+                )
             return write_dry_run(job.store, job.settings, job.workplace, pipeline.plan(job))
 
     def run(

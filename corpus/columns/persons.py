@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 
+from corpus.columns.fields import fields
 from corpus.columns.names import ID_WORDS, STAFF_WORDS, fold, words
 from corpus.tables.table import Table
 
@@ -27,7 +28,8 @@ _ALONE = ("mrn", "ssn", "email", "emailaddress", "login", "screenname", "phone",
 # These often name a person, and often a thing or the staff.
 _MAYBE = re.compile(
     r"((full|first|last|sur|nick|display|profile|given|family)?name|owner|creator|handle|who|"
-    r"writer|uid|ip|ipaddress|iban|mobile|(subject|owner|creator)(id|name))"
+    r"writer|uid|ip|ipaddress|iban|mobile|household|family|conversation|thread|session|"
+    r"(subject|owner|creator)(id|name))"
 )
 _NOT_PEOPLE = frozenset(
     "label gold class category intent topic tag type kind status state priority severity queue "  # noqa: SIM905
@@ -67,19 +69,22 @@ def person_columns(
     `besides` are the columns that have another role. A column of the task's `labels` is none.
     """
     taken = {fold(name) for name in besides if name}
-    names: dict[str, str] = {}
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for table in tables:
-        keys = {name: fold(name) for name in table.columns if name not in table.repeated}
-        keys = {name: key for name, key in keys.items() if key not in taken}
-        names = {key: name for name, key in keys.items()} | names
-        for row in table if keys else ():
-            for name, key in keys.items():
-                if (value := row.text(name).strip()[:200]).casefold() not in _MISSING:
-                    counts[key][value] += 1
+        columns = [c for c in table.columns if c not in table.repeated and fold(c) not in taken]
+        for row in table if columns else ():
+            for name, text in (field for c in columns for field in fields(c, row.cells[c])):
+                if (value := text.strip()[:200]).casefold() not in _MISSING:
+                    counts[name][value] += 1
+    names: dict[str, str] = {}
+    for name in list(counts):  # files may spell a column differently
+        if names.setdefault(fold(name), name) != name:
+            counts[names[fold(name)]] += counts.pop(name)
     answers, found = set(map(fold, labels)), []
-    for key, values in counts.items():
-        column = PersonColumn(names[key], max(values.values()), _rank(names[key]) is not None)
+    for name, values in counts.items():
+        column = PersonColumn(name, max(values.values()), _rank(name) is not None)
+        if column.most_records == 1 and words(name)[:1] == ["contact"]:
+            continue  # a help desk calls each call or message a contact
         repeats = column.most_records > 1 and not answers.issuperset(map(fold, values))
         if column.is_sure or (repeats and _may_name_persons(column.name, values)):
             found.append(column)

@@ -13,11 +13,41 @@ from corpus.tables.table import Table
 
 _SAMPLE_ROWS = 1000
 _HEADINGS = ("subject", "title", "summary")
-_REPLIES = {"response", "reply", "answer", "resolution", "solution", "output", "completion"}
-_REQUESTS = {"request", "instruction", "prompt", "input", "inquiry", "enquiry", "issue", "problem"}
+_REPLIES = {
+    "response",
+    "reply",
+    "answer",
+    "resolution",
+    "solution",
+    "output",
+    "completion",
+    "outbound",
+    "outgoing",
+    "antwort",
+    "respuesta",
+    "réponse",
+}
+_REQUESTS = {
+    "request",
+    "instruction",
+    "prompt",
+    "input",
+    "inquiry",
+    "enquiry",
+    "issue",
+    "problem",
+    "inbound",
+    "incoming",
+    "nachricht",
+    "anfrage",
+    "mensaje",
+    "consulta",
+    "demande",
+}
 _AUTHORS = {"customer", "user", "client", "patient", "consumer", "student"}
 # Fewer words than this in the average cell make a code, a name or a date rather than prose.
 _PROSE_WORDS = 3
+_SENTENCE_WORDS = 5
 _CODE = re.compile(r"\S*\d\S*(?: [\d:]+)?")  # a number, an id or a date
 
 
@@ -27,11 +57,17 @@ class Columns:
 
     text: tuple[str, ...]
     id: str | None
+    rivals: tuple[str, ...] = ()
+    """Other columns of sentences, if only its length speaks for the main text."""
 
 
 def _length(values: list[str]) -> float:
     """Words in the average cell. Scripts that have no spaces get a word for two characters."""
     return mean(len(value.split()) + sum(c >= "\u0e00" for c in value) / 2 for value in values)
+
+
+def _is_named_as_text(name: str) -> bool:
+    return names_text(name) or not (_AUTHORS | _REQUESTS).isdisjoint(words(name))
 
 
 def _main_text(lengths: dict[str, float]) -> str:
@@ -41,7 +77,7 @@ def _main_text(lengths: dict[str, float]) -> str:
     replies = staffs | {n for n in prose if prose[n] & _REPLIES and not prose[n] & _AUTHORS}
     others = [name for name in prose if name not in replies and fold(name) not in _HEADINGS]
     # In a survey the response is the text, so it gives way only to a column that is named as one.
-    is_asked = any(names_text(name) or prose[name] & (_AUTHORS | _REQUESTS) for name in others)
+    is_asked = any(map(_is_named_as_text, others))
     passed_over = replies if is_asked else staffs if others else set()
     return max(
         (name for name in lengths if name not in passed_over),
@@ -119,4 +155,12 @@ def guess_columns(table: Table) -> Columns:
     text = (*headings[:1], main)
     candidates = [name for name in single if name not in text and names_a_record(name)]
     candidates.sort(key=lambda name: fold(name) != "id")
-    return Columns(text, next((name for name in candidates if _is_key(table, name)), None))
+    key = next((name for name in candidates if _is_key(table, name)), None)
+    rivals = (
+        name
+        for name in (() if _is_named_as_text(main) else lengths)
+        if name not in text
+        and lengths[name] >= _SENTENCE_WORDS
+        and STAFF_WORDS.isdisjoint(words(name))
+    )
+    return Columns(text, key, tuple(rivals))

@@ -15,6 +15,7 @@ from crowdveil.report import notebook, summary
 from crowdveil.report.terminal import cost_lines, limit_in_words, printable
 from crowdveil.rewriters.kinds import PoolRewriter
 from crowdveil.settings import Settings
+from crowdveil.stages.draw import consent
 from crowdveil.stages.rounds.cost_forecast import Bill, Planned, bills, dollars, look_ahead
 from crowdveil.store import Store
 from crowdveil.store.ledger import Budget
@@ -44,6 +45,7 @@ class Preview:
     _limit: Budget | None
     _settings: Settings
     _writes_more: bool = False
+    _waiting_writer: str | None = None
 
     @property
     def texts(self) -> "pd.DataFrame":
@@ -67,6 +69,13 @@ class Preview:
 
     def _lines(self, show: int) -> Iterator[str]:
         settings, backend = self._settings, self._settings.crowd
+        if self._waiting_writer:
+            yield from self._word_lines(show)
+            yield (
+                "No word has gone to the writer. The next `preview` or `run` sends it all that you "
+                f"have not vetoed. It is {self._waiting_writer}."
+            )
+            return
         if not self._items:
             yield "Until more votes or records arrive, a run has nothing to publish."
             return
@@ -87,15 +96,7 @@ class Preview:
                 f"Later rounds choose from {len(self._pool):,} texts by the votes, up to "
                 f"{settings.max_texts:,} in all: {settings.run_dir / layout.PREVIEW_POOL}"
             )
-        if self.words:
-            yield (
-                f"Words learnt from the records, the rarest first ({len(self.words):,}). No round "
-                "takes any other from them. Withdraw one with `crowdveil veto --word`: "
-                f"{settings.run_dir / layout.PREVIEW_WORDS}"
-            )
-            if show:
-                listed = printable(", ".join(self.words))
-                yield textwrap.indent(f"\n{textwrap.fill(listed, 96)}\n", "  ")
+        yield from self._word_lines(show)
         yield f"Votes: {self.votes:,}"
         if self.cost is not None and not self._bills:
             yield f"Cost of these texts: at most {dollars(self.cost)} with fees"
@@ -110,6 +111,17 @@ class Preview:
             yield "The crowd is simulated."
         if not backend.leaves_machine:
             yield "Nothing leaves this machine, and nothing is charged."
+
+    def _word_lines(self, show: int) -> Iterator[str]:
+        if self.words:
+            yield (
+                f"Words learnt from the records, the rarest first ({len(self.words):,}). No round "
+                "takes any other from them. Withdraw one with `crowdveil veto --word`: "
+                f"{self._settings.run_dir / layout.PREVIEW_WORDS}"
+            )
+            if show:
+                listed = printable(", ".join(self.words))
+                yield textwrap.indent(f"\n{textwrap.fill(listed, 96)}\n", "  ")
 
 
 def write_preview(
@@ -131,6 +143,8 @@ def write_preview(
     if words:
         write_rows(store.folder / layout.PREVIEW_WORDS, ["word"], ({"word": w} for w in words))
     costs = [cost for batch in batches if (cost := backend.cost(batch)) is not None]
+    waiting_writer = rewriter.recipient() if consent.holds_words(store, settings) else None
+    consent.let_words_go(store)
     return Preview(
         release.guarantee,
         sum(len(batch.items) * batch.votes for batch in batches),
@@ -143,6 +157,7 @@ def write_preview(
         summary.published(store, settings).limit,
         settings,
         bool(pool) and source is not None,
+        waiting_writer,
     )
 
 

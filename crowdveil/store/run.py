@@ -57,6 +57,8 @@ class Store(Database):
     """What `votes.digest` gave when the labels were made."""
     vetoed_words = Kept[list[str] | None]("vetoed_words")
     """No text with one of these may be shown. They are as private as the records."""
+    words_let_go = Kept[str | None]("words_let_go")
+    """The release whose learnt words the owner has been shown, or has chosen to publish unseen."""
     vetoed_items = Kept[list[str] | None]("vetoed_items")
     """Hashes by which vetoed items are known again if their rows are dropped and drawn afresh."""
     trained_on = Kept[dict[str, Any] | None]("taught")

@@ -66,3 +66,13 @@ def test_a_large_corpus_is_not_drawn_on_at_the_default_delta(project, monkeypatc
     result = project.set(privacy={"rewriter": "synthetic", "epsilon": 3})("preview")
     assert (result.status, "delta = 1e-07" in result.err, project.charges()) == (2, True, 0)
     assert project.nearest()("preview").status == 0  # which spends no δ
+
+
+def test_a_person_within_an_object_is_named_by_its_field(project, quick_writer):
+    users = [{"id": n % 2, "posts": n} for n in range(40)]
+    frame = pd.read_csv(project.folder / "private.csv").assign(user=users)
+    tables = {"task": project.tables["task"], "privacy": {"rewriter": "synthetic", "epsilon": 3}}
+    tables["privacy"]["pii"] = "off"
+    for name, data in {"unset": {}, "whole": {"person": "user"}}.items():
+        with pytest.raises(InputError, match=r'"user\.id"'):
+            Project(frame, project.folder / name, data=data, **tables).preview()

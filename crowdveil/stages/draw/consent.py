@@ -15,6 +15,20 @@ def is_first_paid_draw(store: Store | None, settings: Settings) -> bool:
     return store is None or not has_paid_draw(store)
 
 
+def holds_words(store: Store, settings: Settings) -> bool:
+    """Whether a hosted writer must wait, since the owner may yet veto a word that it would get."""
+    privacy, releases = settings.privacy, store.releases.all()
+    if not (releases and privacy.reads_records and privacy.recipient()):
+        return False
+    source = store.releases.source(releases[-1])
+    were_sent = source and source.rounds is not None and store.history.writers()
+    return store.words_let_go != releases[-1].id and not were_sent
+
+
+def let_words_go(store: Store) -> None:
+    store.words_let_go = store.releases.all()[-1].id
+
+
 def largest_delta(units: int) -> float:
     """The largest power of ten at which the δ of all the records or persons add up to a tenth."""
     return float(f"1e-{math.ceil(math.log10(10 * max(units, 1)))}")
@@ -43,5 +57,8 @@ def notice(settings: Settings) -> str:
         if guarantee.unit == "person":
             sentences.append(whole_person(guarantee))
     if recipient := settings.privacy.recipient():
-        sentences.append(f"The words that are learnt go at once to the writer: {recipient}.")
+        sentences.append(
+            f"The words that are learnt go to the writer: {recipient}. `run` sends them at once, "
+            "while a first `preview` only lists them, so that you can veto any."
+        )
     return " ".join(sentences)

@@ -7,7 +7,7 @@ from itertools import compress
 
 from corpus import CrowdveilError, Encoder, InputError
 from crowdveil.inputs import Inputs
-from crowdveil.persons import refuse_lookalikes, refuse_unnamed_persons
+from crowdveil.persons import refuse_unclear_persons, refuse_unnamed_persons
 from crowdveil.rewriters import Draw, Material
 from crowdveil.settings import Settings
 from crowdveil.stages.draw import consent, selection
@@ -99,7 +99,7 @@ def _draw(
     if settings.is_central:
         rows = selection.sample(store, settings, rows)
     persons = [str(record.person) for record in read] if settings.data.person else None
-    refuse_lookalikes((record.position, record.person) for record in read if record.person)
+    refuse_unclear_persons((r.position, r.person) for r in read if r.person)
     material = Material(
         texts=pii.remove([record.text for record in read]),
         persons=persons,

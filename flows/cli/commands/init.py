@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from corpus import InputError, read_records
+from corpus.columns.fields import field_reader
 from corpus.columns.persons import PersonColumn, person_columns
 from corpus.columns.text_and_id import guess_columns, has_header
 from corpus.files import write_text
@@ -129,6 +130,12 @@ def _text_and_id(
             f"{tables[0].path}: the first row may be a record, and not the names of the columns. "
             "If it is, add a header row above it. If not, name the text's column with --text."
         )
+    if not text and guess.rivals:
+        names = [guess.text[-1], *guess.rivals]
+        doubt = f"Columns {', '.join(map(repr, names))} all hold sentences"
+        if not sys.stdin.isatty():
+            raise InputError(f"{doubt}. Name the one to label with --text.")
+        text = [click.prompt(f"{doubt}. Which is to be labelled?", type=click.Choice(names))]
     if id is None and guess.id and all(table.find(guess.id) for table in tables):
         ids = [row.text(table.column(guess.id)).strip() for table in tables for row in table]
         id = guess.id if all(ids) and len(set(ids)) == len(ids) else None
@@ -162,8 +169,11 @@ def _choose_person(tables: Sequence[Table], found: Sequence[PersonColumn]) -> st
 
 def _first_gap(tables: Sequence[Table], name: str) -> str | None:
     for table in tables:
-        column = table.find(name) or name
-        if row := next((row for row in table if not row.text(column).strip()), None):
+        try:
+            read = field_reader(table, name)
+        except InputError:
+            return str(table.path)
+        if row := next((row for row in table if not read(row).strip()), None):
             return f"{table.path}, row {row.number}"
     return None
 

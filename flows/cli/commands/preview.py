@@ -22,6 +22,7 @@ def command(project_file: Path, show: int, yes: bool) -> None:
     """Show what the next run will publish, and its cost.
 
     Workers get nothing, but the noise is drawn and charged now, since what you see is what will
-    go, and a hosted writer is called. Once a round has its votes, this shows the next.
+    go. A hosted writer is called only once you have had the learnt words to read. Once a round has
+    its votes, this shows the next.
     """
     click.echo(open_project(project_file, yes=yes).preview().describe(show))

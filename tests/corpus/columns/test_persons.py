@@ -101,3 +101,8 @@ def test_nor_is_a_column_of_the_tasks_labels():
 def test_a_person_is_counted_across_files():
     tables = [frame_table(pd.DataFrame({name: ["7", "8"]})) for name in ("uid", "UID", "uid")]
     assert [(c.name, c.most_records) for c in person_columns(tables)] == [("uid", 3)]
+
+
+def test_a_field_of_an_object_is_reported_by_its_path():
+    cells = [{"source": "web", "about": {"user_id": n}} for n in (7, 8)]
+    assert found("meta", cells) == ["meta.about.user_id"]

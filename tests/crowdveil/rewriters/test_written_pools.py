@@ -115,6 +115,18 @@ def test_a_writer_that_fails_later_causes_no_second_draw(job, fault):
     assert (sources(job), job.charges()) == (drawn, 1)
 
 
+def test_the_owner_reads_and_vetoes_the_words_before_a_hosted_writer_gets_any(job):
+    with FakeChat(write_as_asked) as fake:
+        assert "crowdveil preview" in host(job, fake)("run", "--dry-run").err
+        shown = job("preview").out
+        assert "heater" in shown and "No word has gone" in shown
+        assert len(fake.requests) == 1  # the trial, before the draw
+        job("veto", "--word", "heater")
+        assert "Hosted" in job("preview").out
+        job.complete()
+    assert "heater" not in str(fake.requests).lower() and job.charges() == 1
+
+
 def test_the_notice_names_a_hosted_writer_and_a_vetoed_word_is_sent_to_it_no_more(job):
     with FakeChat(write_as_asked) as fake:
         assert "to the writer: the language model scribe" in host(job, fake)("run").err

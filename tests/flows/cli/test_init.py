@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import tomllib
 
 import pytest
@@ -97,6 +98,8 @@ def test_at_a_terminal_it_asks_for_the_person(init, monkeypatch, answer, person)
         ("instruction", "response"),
         ("message", "reply"),
         ("Anliegen", "Agent Notes"),
+        ("Nachricht", "Antwort"),
+        ("inbound", "outbound"),
     ],
 )
 def test_neither_a_reply_nor_a_number_for_each_row_is_chosen(init, said, reply):
@@ -106,6 +109,24 @@ def test_neither_a_reply_nor_a_number_for_each_row_is_chosen(init, said, reply):
     rows = [(f"C{n}", f"fern{n % 4}", f"{TEXTS[n % 3]} {n}", thanks.format(n)) for n in range(12)]
     data = init([("contact_id", "screen_name", said, reply), *rows]).tables["data"]
     assert (data["text"], data["person"]) == (said, "screen_name")
+
+
+def test_length_alone_does_not_choose_between_two_columns_of_sentences(init):
+    rows = [(n, f"{TEXTS[0]} {n}", f"{TEXTS[1]}, {TEXTS[2]} {n}") for n in range(12)]
+    result = init([("nr", "vraag", "reactie"), *rows])
+    assert (result.status, "'reactie', 'vraag'" in result.err) == (2, True)
+    assert init(None, "--text", "vraag").tables["data"]["text"] == "vraag"
+
+
+def test_a_contacts_number_for_each_row_is_no_person(init):
+    assert "person" not in init(tickets("contact_id")).tables["data"]
+
+
+def test_a_person_is_found_within_an_object(init, tmp_path):
+    posts = [{"text": TEXTS[n % 3], "user": {"id": n % 2, "posts": n}} for n in range(6)]
+    (tmp_path / "posts.json").write_text(json.dumps(posts))
+    result = init(None, "--question", "Lost?", file="posts.json")
+    assert "column 'user.id' names 2" in result.out
 
 
 def test_in_a_survey_the_response_is_the_text(init):

@@ -19,6 +19,7 @@ import pandas as pd
 import pytest
 
 from corpus import write_rows
+from crowdveil import Project
 from crowdveil.store.ledger import Corpus, Ledger, Spend, Subject
 from tests.workspace import read, read_csv, write_csv
 
@@ -276,6 +277,19 @@ def test_binary_files_lose_the_text_and_still_open(project):
         in_document,
     ):
         assert [text.strip() for text in texts if text.strip()] == ["[forgotten]", both[1]]
+
+
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_a_record_that_another_job_forgets_is_erased_from_this_one_too(project, is_deleted):
+    project.write_records([*project.records[:5], ("idzorvex", SECRET, "yes")])
+    project.set(labels={"transfer": True}).complete()
+    Project.open(project.file).check(ask=lambda text: read(text, 0))
+    assert project.set(run_dir="second")("forget", "idzorvex").status == 0
+    project.write_records(project.records[: 5 if is_deleted else 6])
+    assert project.set(run_dir="run")("preview").status == 0
+    assert_no_trace(project.run_dir)
+    with project.store() as store:
+        assert (len(store.checks.given()), len(project.labels())) == (5, 5)
 
 
 CHANGES = {
