@@ -84,7 +84,7 @@ def add_votes(job: Job, frame: "pd.DataFrame") -> int:
     for row, (item, worker, cell), does_count in zip(rows, casts, counts, strict=True):
         if not does_count:
             continue
-        vote = Vote(item, worker, task.choices.read(row.label), parse_seconds(row.seconds))
+        vote = Vote(item, worker, task.accepted.read(row.label), parse_seconds(row.seconds))
         if item not in asked:
             fault = (
                 "the item has not been published. Use the ids of a batch or, for labels of the "

@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
@@ -98,8 +99,10 @@ class Job:
 
     @property
     def workplace(self) -> Workplace:
+        task, editions = self.inputs.task, self.store.editions.history().editions
+        earlier_labels = self.inputs.history_of(editions).besides(task.labels)
         return Workplace(
-            self.inputs.task,
+            replace(task, earlier_labels=earlier_labels),
             self.store.folder,
             journal=self.store.path,
             examples=self.inputs.labelled_public,

@@ -34,6 +34,8 @@ class TaskWording(Protocol):
     def examples(self) -> Mapping[str, str]: ...
     @property
     def multiple(self) -> bool: ...
+    @property
+    def rest(self) -> str | None: ...
 
 
 def describe(task: TaskWording, label: str) -> str:
@@ -45,7 +47,7 @@ def describe(task: TaskWording, label: str) -> str:
 
 def topic(task: TaskWording, label: str) -> str | None:
     """What the texts of a label are about; None for the rest label, and for a bare "no"."""
-    if _names_no_topic(task, label):
+    if label == task.rest or _names_no_topic(task, label):
         return None
     if _plain(label) in _AGREES:
         return task.descriptions.get(label) or task.question
@@ -59,6 +61,8 @@ def rest_label(task: TaskWording) -> str | None:
     """
     if task.multiple:
         return None
+    if task.rest is not None:
+        return task.rest or None
     bare = [label for label in task.labels if topic(task, label) is None]
     return min(bare, key=lambda label: not _CATCH_ALL.fullmatch(_plain(label)), default=None)
 
@@ -73,7 +77,7 @@ def _names_no_topic(task: TaskWording, label: str) -> bool:
     if not (_CATCH_ALL.fullmatch(name) or _DECLINES.fullmatch(name)):
         return False
     # A numbered label may well be "Card not working", and so may any once the rest is named.
-    may_exclude = name != "0"
+    may_exclude = name != "0" and task.rest is None
     return not description or (may_exclude and bool(_BY_EXCLUSION.search(description)))
 
 

@@ -76,6 +76,7 @@ class TaskSettings(SettingsTable):
     instructions: str = ""
     descriptions: dict[str, str] = Field(default_factory=dict)
     examples: dict[str, str] = Field(default_factory=dict)
+    rest: str | None = None
     old_labels: dict[str, str | list[str]] = Field(default_factory=dict)
 
     @field_validator("labels")
@@ -134,8 +135,11 @@ class TaskSettings(SettingsTable):
 
     @model_validator(mode="after")
     def _refers_to_its_labels(self) -> Self:
+        if self.rest and self.multiple:
+            raise ValueError('with multiple, "none" takes what no label does; remove rest')
         choices = self.choices
         named = {
+            "rest": [self.rest] if self.rest else [],
             "target": [] if self.target is None else [self.target],
             "descriptions": self.descriptions.keys(),
             "examples": [answer for answer in self.examples.values() if answer not in choices],

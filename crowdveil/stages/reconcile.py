@@ -174,6 +174,7 @@ def _inputs(store: Store, settings: Settings, inputs: Inputs, pii: str) -> str:
     if settings.crowd.simulated and not settings.crowd.leaves_machine:
         parts += [_digest(store, settings, table) for table in (settings.crowd, settings.privacy)]
         parts += [settings.labels.encoder or DEFAULT_ENCODER, repr(inputs.task)]
+        parts += filter(None, [inputs.task.rest])
     return store.hash(*parts)
 
 

@@ -35,6 +35,7 @@ class _GameTask:
     descriptions: Mapping[str, str] = field(default_factory=dict)
     examples: Mapping[str, str] = field(default_factory=dict)
     multiple: bool = False
+    rest: str | None = None
 
 
 class _BlankEncoder:

@@ -18,6 +18,8 @@ PUBLIC = {"public": "public.csv"}
         ({"data": {"person": "id"}}, ["data.person"]),
         ({"task": {"labels": ["yes", "YES"]}}, ["task.labels", "differ"]),
         ({"task": {"target": "maybe"}}, ["target"]),
+        ({"task": {"rest": "maybe"}}, ["rest names a label"]),
+        ({"task": {"rest": "no", "multiple": True}}, ["remove rest"]),
         ({"task": {"question": None}}, ["task.question", "required"]),
         ({"task": {"target": None}, "labels": {"method": "t0"}}, ["task.target"]),
         ({"labels": {"method": "mase"}}, ["labels.method", "mace"]),

@@ -52,7 +52,8 @@ class PoolRound:
             and not self.for_new_labels
         ):
             return
-        digest = store.hash(repr(self.task), rewriter.writing(), total)
+        rest = [] if self.task.rest is None else [self.task.rest]
+        digest = store.hash(repr(self.task), rewriter.writing(), total, *rest)
         if (self.done, digest) == (source.rounds, source.digest):
             self._warn_if_none_is_left()
             return
