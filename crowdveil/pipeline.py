@@ -4,6 +4,7 @@ It knows nothing of Prefect, which only supplies `step`.
 """
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from corpus import InputError
@@ -22,7 +23,7 @@ from crowdveil.stages.rounds import exchange
 from crowdveil.stages.rounds.lost_votes import plan_replacements
 from crowdveil.stages.rounds.model_votes import complete_model_votes
 from crowdveil.stages.rounds.plan import Planner
-from crowdveil.stages.rounds.veto import apply_vetoes
+from crowdveil.stages.rounds.veto import apply_vetoes, veto_denied_words
 from crowdveil.store import Release
 
 Stage = Callable[[Job], Any]
@@ -59,12 +60,15 @@ def redact(job: Job) -> None:
 def release(job: Job) -> None:
     """Draw the texts that may be shown, store them, and charge them."""
     draw_what_is_due(job.store, job.settings, job.inputs, job.account, job.pii, job.encoder)
+    if "encoder" in (shown := job.store.shareable or {}):  # it follows the language that was learnt
+        job.store.shareable = shown | {"encoder": Path(job.encoder.name).name}
     write(job)
 
 
 def write(job: Job) -> None:
     """Write the texts of a pool's next round, from a draw that has been charged."""
     public_texts.follow_public_texts(job.store, job.settings, job.inputs)
+    veto_denied_words(job.store, job.settings, lambda: job.backend)
     if not consent.holds_words(job.store, job.settings):
         _planner(job).write()
     apply_vetoes(job.store)

@@ -1,14 +1,18 @@
 """The owner withdraws texts. No noise is drawn, so it costs no ε."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from corpus import InputError
 from crowd import Backend
 from crowdveil import layout
+from crowdveil.rewriters.kinds import PoolRewriter
+from crowdveil.settings import Settings
 from crowdveil.stages.rounds.exchange import withdraw
 from crowdveil.store import Store
 from crowdveil.store.rows import StoredItem
 from crowdveil.words import word_finder
+from pii.detection.user_lists import read_phrases
 
 
 def veto_texts(
@@ -39,6 +43,18 @@ def veto_texts(
     if asked := named & store.batches.asked():
         withdraw(store, backend(), sorted(asked))
     return sum(not every[id].vetoed for id in named)
+
+
+def veto_denied_words(store: Store, settings: Settings, backend: Callable[[], Backend]) -> None:
+    """A phrase that is denied after the draw was not masked, so its words may have been learnt."""
+    rewriter, releases = settings.privacy, store.releases.all()
+    source = store.releases.source(releases[-1]) if releases else None
+    if not (source and settings.pii.deny_file and isinstance(rewriter, PoolRewriter)):
+        return
+    learnt = set(rewriter.learnt_words(source.text))
+    denied = set(read_phrases(settings.pii.deny_file)) - set(store.vetoed_words or ())
+    if found := [p for p in denied if learnt.issuperset(re.findall(r"\w+", p.casefold()) or [p])]:
+        veto_texts(store, backend, [], found)
 
 
 def apply_vetoes(store: Store) -> None:

@@ -169,6 +169,15 @@ def test_a_vetoed_word_holds_for_texts_that_are_written_later(job):
     assert batches(job) == 3 and "anyway" not in " ".join(texts(job)).lower()
 
 
+def test_a_learnt_word_that_is_denied_after_the_draw_is_not_published(job):
+    (denied := job.folder / "deny.txt").write_text("Bluejay\n")
+    job.set(privacy={"pii": "default"}, pii={"deny_file": "deny.txt", "types": ["EMAIL"]})
+    assert "heater" in job("preview").out
+    denied.write_text("Bluejay\nHeater\n")
+    job.complete()
+    assert batches(job) == 3 and "heater" not in " ".join(texts(job)).lower()
+
+
 def test_new_descriptions_redo_unpublished_texts_for_nothing(job):
     job("preview")
     before = items(job)
@@ -262,7 +271,9 @@ def test_proxy_needs_no_public_text_and_no_budget(job):
 @pytest.mark.parametrize("question", ["Is this a refund?", "Möchte der Kunde sein Geld zurück?"])
 def test_german_records_get_cards_and_a_multilingual_encoder(job, quick_writer, question):
     job.write_records((f"r{n}", f"{GERMAN} {n}", "yes") for n in range(150))
-    job.set(task={"question": question}).complete()
+    job.set(task={"question": question})("run")
+    assert "multilingual" in (job.run_dir / "report.html").read_text()
+    job.complete()
     assert all(text.startswith("Stichwörter: ") for text in texts(job))
     assert "geld" in str(texts(job)) and quick_writer.calls == []
     assert "multilingual" in (job.run_dir / "report.html").read_text()
