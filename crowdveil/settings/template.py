@@ -15,13 +15,15 @@ path = {path}
 text = {text}  # the column to label, or a list of columns
 {id}  # without one, records are numbered from 1
 {person}  # protects all of a person's records as one; "" protects each record alone
-# gold = "label"  # known answers, which only the scoring reads
+{known}  # labels that you have for some records, to train the model
+# gold = "label"  # right answers, which only the scoring reads
 {public}  # unlabelled texts of the same kind that anyone may see
 {reading}
 [task]
 {question}
 labels = {labels}
-{target}# instructions = "Read the whole message before you answer."
+{target}# rest = "other"  # the label that takes whatever the others do not
+# instructions = "Read the whole message before you answer."
 
 # Say in a line what belongs under each label. Workers read these, and they steer the texts that
 # are written and the model that is trained. They are public, so quote no record.
@@ -57,6 +59,7 @@ def project_text(
     text: Sequence[str],
     id: str | None,
     person: str | None,
+    known: str | None,
     public: str | None,
     encoding: str | None,
     separator: str | None,
@@ -74,6 +77,7 @@ def project_text(
         text=_toml(text[0] if len(text) == 1 else list(text)),
         id=_setting("id", id, "id"),
         person=_setting("person", person, "customer"),
+        known=_setting("known", known, "team"),
         public=_setting("public", public, "public.csv"),
         reading="".join(f"{key} = {_toml(value)}\n" for key, value in reading.items() if value),
         question=_setting("question", question, "Which team should handle this?"),

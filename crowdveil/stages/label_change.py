@@ -20,7 +20,9 @@ OUTDATED = "outdated"
 """As `Store.votes_used`, it says that the records must be labelled again, whatever the votes."""
 
 
-def history_with_change(store: Store, settings: Settings, inputs: Inputs) -> LabelHistory:
+def history_with_change(
+    store: Store, settings: Settings, inputs: Inputs, *, has_real_work: bool
+) -> LabelHistory:
     """The job's history, with one more edition if the settings bring one. Nothing is stored."""
     table, labels = settings.task.old_labels if settings.task else {}, list(inputs.task.labels)
     if store.settings is None:
@@ -32,7 +34,7 @@ def history_with_change(store: Store, settings: Settings, inputs: Inputs) -> Lab
         return inputs.history_of([*earlier, replace(last, labels=labels)])
     same = {old: [new] for old in last.labels if (new := match_label(old, labels))}
     became = same | told
-    if (lost := [old for old in last.labels if old not in became]) and store.batches.any():
+    if (lost := [old for old in last.labels if old not in became]) and has_real_work:
         reached = {new for image in became.values() for new in image}
         raise InputError(_would_lose(settings, lost, [new for new in labels if new not in reached]))
     return inputs.history_of([*history.editions, Edition(labels, became, table)])

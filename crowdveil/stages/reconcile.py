@@ -36,7 +36,8 @@ def compare_settings(
     A drawn rewrite is never redrawn, and votes on one question never count for another. `pii` is
     the fingerprint of the PII removal.
     """
-    history = label_change.history_with_change(store, settings, inputs)
+    has_real_work = store.batches.any() and is_committed(store)
+    history = label_change.history_with_change(store, settings, inputs, has_real_work=has_real_work)
     is_relabelled = store.settings is not None and history.today > store.editions.history().today
     inputs.editions = history.editions
     if is_relabelled:
@@ -78,7 +79,7 @@ def compare_settings(
             label_change.follow(store, history)
         store.editions.keep(history.editions)
         store.settings, store.shareable = now, _shareable(store, settings, inputs)
-    if is_relabelled and store.batches.any():
+    if is_relabelled and has_real_work:
         label_change.announce(store)
 
 

@@ -111,12 +111,16 @@ class Votes(Part):
         """The items on which a vote that no longer has one meaning could decide the answer."""
         return self._in_todays_labels()[1]
 
-    def _in_todays_labels(self) -> tuple[list[StoredVote], set[str]]:
-        cast = self._rows(
+    def as_cast(self) -> list[StoredVote]:
+        """With those that a change of labels has voided or replaced, in the labels of their day."""
+        return self._rows(
             StoredVote,
             "SELECT id, grp, version, worker, label FROM counted_votes JOIN items ON id = item "
             "WHERE NOT vetoed ORDER BY items.rowid, worker",
         )
+
+    def _in_todays_labels(self) -> tuple[list[StoredVote], set[str]]:
+        cast = self.as_cast()
         history = Editions(self._database).history()
         if not history.today:
             return cast, set()

@@ -62,7 +62,8 @@ def _for_reading(project: Settings, any_cell: Settings) -> Settings:
     if project.sweep.labelled:
         return any_cell
     privacy = any_cell.privacy.model_copy(update={"ledger": project.privacy.ledger})
-    return any_cell.model_copy(update={"data": project.data, "privacy": privacy})
+    data = project.data.model_copy(update={"known": None})  # they would flatter every setting
+    return any_cell.model_copy(update={"data": data, "privacy": privacy})
 
 
 def _prepare_folder(project: Settings) -> None:

@@ -125,7 +125,7 @@ def ask_again(store: Store) -> None:
     texts = {item.id: item.text for item in store.items.published()}
     votes = (
         {"item": vote.item, "text": texts[vote.item], "worker": vote.worker, "label": vote.label}
-        for vote in store.votes.all()
+        for vote in store.votes.as_cast()
     )
     write_rows(archive / "votes.csv", ("item", "text", "worker", "label"), votes)
     for name in ("inbox", "outbox", "removed-votes.csv", layout.LABELS, layout.PROBABILITIES):

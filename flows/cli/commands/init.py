@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -40,6 +41,7 @@ FEWEST_UNITS = 300  # under this, a draw at the usual ε learns fewer than about
 @click.option("--text", multiple=True, help="The column to label. Repeat it to join several.")
 @click.option("--id", help="The column that names each record.")
 @click.option("--person", help='The column that says whose each record is, or "" for none.')
+@click.option("--known", help="The column of labels that you have for some records.")
 @click.option("--encoding", help="The file's encoding, such as cp1250, if it is guessed wrongly.")
 @click.option(
     "--public",
@@ -55,6 +57,7 @@ def command(
     text: Sequence[str],
     id: str | None,
     person: str | None,
+    known: str | None,
     encoding: str | None,
     public: Path | None,
 ) -> None:
@@ -67,14 +70,16 @@ def command(
 
     if out.exists():
         raise InputError(f"{out} exists, and is left as it is. Name another file with --out.")
-    expect = [*text, *filter(None, (id, person))]
-    text, id = _text_and_id(_open(file, expect, encoding), text, id)
-    records = read_records(file, text=text, id=id, encoding=encoding)
+    expect = [*text, *filter(None, (id, person, known))]
+    text, id = _text_and_id(_open(file, expect, encoding), text, id, known)
+    records = read_records(file, text=text, id=id, known=known, encoding=encoding)
     encoding = records.encoding or encoding
     question, names, descriptions = _task(question, labels, describe)
     if person is None:
         tables = _open(file, [*text, "from"], encoding)  # an email has only the columns asked for
-        person = _choose_person(tables, person_columns(tables, besides=text, labels=names))
+        person = _choose_person(
+            tables, person_columns(tables, besides=[*text, known], labels=names)
+        )
     if person:
         records = read_records(file, text=text, id=id, person=person, encoding=encoding)
     units = len({record.person or record.id for record in records})
@@ -86,6 +91,7 @@ def command(
             text=text,
             id=id,
             person=person,
+            known=known,
             public=_relative(public, out) if public else None,
             encoding=encoding,
             separator=records.separator,
@@ -119,12 +125,16 @@ def _open(pattern: Path, expect: Sequence[str], encoding: str | None) -> list[Ta
 
 
 def _text_and_id(
-    tables: Sequence[Table], text: Sequence[str], id: str | None
+    tables: Sequence[Table], text: Sequence[str], id: str | None, known: str | None
 ) -> tuple[Sequence[str], str | None]:
     """A guessed name goes into the project file, so it must not be the first record's text."""
     if text and id:
         return text, id
     guess = guess_columns(tables[0])
+    labelled = known and tables[0].column(known)
+    guess = replace(guess, rivals=tuple(name for name in guess.rivals if name != labelled))
+    if not text and labelled in guess.text:
+        raise InputError(f"Column {known!r} holds your labels. Name the text's column with --text.")
     if not text and not has_header(tables[0], guess.text):
         raise InputError(
             f"{tables[0].path}: the first row may be a record, and not the names of the columns. "
@@ -136,7 +146,12 @@ def _text_and_id(
         if not sys.stdin.isatty():
             raise InputError(f"{doubt}. Name the one to label with --text.")
         text = [click.prompt(f"{doubt}. Which is to be labelled?", type=click.Choice(names))]
-    if id is None and guess.id and all(table.find(guess.id) for table in tables):
+    if (
+        id is None
+        and guess.id
+        and guess.id != labelled
+        and all(table.find(guess.id) for table in tables)
+    ):
         ids = [row.text(table.column(guess.id)).strip() for table in tables for row in table]
         id = guess.id if all(ids) and len(set(ids)) == len(ids) else None
     return text or guess.text, id

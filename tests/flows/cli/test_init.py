@@ -204,3 +204,9 @@ def test_a_survey_and_a_chat_log_have_their_text_found(init, tmp_path):
     (tmp_path / "project.toml").unlink()
     (tmp_path / "a.jsonl").write_text('{"id": 1, "turns": [{"said": "my card was stolen"}]}')
     assert init(None, file="a.jsonl").tables["data"]["text"] == "turns"
+
+
+def test_a_column_of_known_labels_is_taken_for_nothing_else(init):
+    rows = [(f"{TEXTS[n % 3]} {n}", f"team-{n % 6}") for n in range(12)]
+    data = init([("text", "user_id"), *rows], "--known", "user_id").tables["data"]
+    assert (data["known"], "person" in data) == ("user_id", False)

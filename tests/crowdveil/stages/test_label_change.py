@@ -1,0 +1,208 @@
+"""Labels that change in the middle of a job, or after it."""
+
+import pytest
+
+from crowdveil import Project
+from tests.bank import answers, fill, finish, tickets, truth
+from tests.crowd.fake_mturk import ENDPOINT, installed
+from tests.crowdveil.test_formats import restore
+from tests.fake_chat import FakeChat
+from tests.workspace import read_csv, write_csv
+
+SPLIT = {"labels": ["cards", "loans", "fraud"], "old_labels": {"money": ["loans", "fraud"]}}
+BACK = {"loans": "money", "fraud": "money"}
+
+
+def merged(text, worker=None):
+    return "cards" if truth(text) == "cards" else "money"
+
+
+@pytest.fixture
+def job(project):
+    """Workers see the 18 records themselves, and the task has one label for loans and fraud."""
+    project.write_records((f"r{i}", *pair) for i, pair in enumerate(tickets(18, 0)))
+    task = {"question": "Which team?", "labels": ["cards", "money"], "target": None}
+    return project.set(data={"gold": None}, task=task)
+
+
+def labels(job):
+    return [row["label"] for row in job.labels()]
+
+
+def right(job):
+    return [truth(text) for _, text, _ in job.records]
+
+
+def batch(job, number):
+    return sorted(row["text"] for row in read_csv(job.run_dir / f"outbox/batch-{number:03}.csv"))
+
+
+def about(job, *topics):
+    return sorted(text for _, text, _ in job.records if truth(text) in topics)
+
+
+def test_renaming_and_merging_ask_nothing_again(job):
+    rows = [(id, text, label, label * (id == "r0")) for id, text, label in job.records]
+    job.write_records(rows, ("id", "text", "label", "team"))
+    finish(job.set(data={"gold": "label", "known": "team"}, task={"labels": SPLIT["labels"]}))
+    Project.open(job.file).review(6, ask=truth)
+    sheet = Project.open(job.file).review(2).sheet
+    result = finish(job.set(task={"labels": ["Cards", "money"], "old_labels": BACK}))
+    assert "Every vote still holds" in result.err and "F1:        1.000" in result.out
+    assert labels(job) == [merged(row[1]).replace("cards", "Cards") for row in rows]
+    assert (len(job.outbox()), "54 votes" in result.out) == (18, True)
+    fill(sheet)  # in the old labels
+    assert Project.open(job.file).review().answers == 9
+    assert all(label.lower() == merged(text) for text, label in answers(job).items())
+
+
+@pytest.mark.parametrize("when", ["a batch is out", "the job is done"])
+@pytest.mark.parametrize("kept", [False, True], ids=["new names", "one keeps the name"])
+def test_a_split_asks_again_about_the_label_alone(job, when, kept):
+    name = "loans" if kept else "money"
+    job.set(task={"labels": ["cards", name]})("run")
+
+    def old(text, worker):
+        return merged(text).replace("money", name)
+
+    if when == "the job is done":
+        finish(job, old)
+    assert job.set(task=SPLIT | {"old_labels": {name: ["loans", "fraud"]}})("run").status == 3
+    if when == "a batch is out":
+        job.vote(old)
+    result = finish(job)
+    assert (batch(job, 2), labels(job)) == (about(job, "loans", "fraud"), right(job))
+    assert "18 texts in 2 batches" in result.out
+    finish(job.set(task={"instructions": "The table that stays in the file does not act again."}))
+    assert len(list(job.run_dir.glob("outbox/*"))) == 2
+
+
+def test_changes_in_a_row_add_up_and_may_be_undone(job):
+    finish(job, merged)
+    job.set(task=SPLIT)("preview")
+    finish(job.set(task={"labels": ["cards", "money"], "old_labels": BACK}))
+    assert (len(job.outbox()), labels(job)) == (18, [merged(text) for _, text, _ in job.records])
+    assert job.set(task=SPLIT)("run").status == 3
+    table = SPLIT["old_labels"] | {"fraud": "theft"}
+    finish(job.set(task={"labels": ["cards", "loans", "theft"], "old_labels": table}))
+    assert labels(job) == [label.replace("fraud", "theft") for label in right(job)]
+    assert len(job.outbox()) == 18 + len(about(job, "loans", "fraud"))
+
+
+def test_an_added_label_takes_from_the_rest_and_a_dropped_one_is_asked_again(job):
+    job.set(task={"labels": ["cards", "loans", "other"]})
+    finish(job, lambda text, worker: truth(text).replace("fraud", "other"))
+    finish(job.set(task={"labels": ["cards", "loans", "fraud", "other"]}))
+    assert set(about(job, "fraud")) <= set(batch(job, 2)) and len(batch(job, 2)) < 12
+    assert labels(job) == right(job)
+    job.set(task={"labels": ["cards", "fraud", "other"], "old_labels": {"loans": []}})
+    finish(job, lambda text, worker: "other")
+    assert batch(job, 3) == about(job, "loans")
+    assert labels(job) == [label.replace("loans", "other") for label in right(job)]
+
+
+def test_a_crash_half_way_changes_nothing(job, monkeypatch):
+    finish(job, merged)
+    Project.open(job.file).review(18, ask=merged)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("crowdveil.stages.reconcile._shareable", lambda *_: 1 / 0)
+        Project.open(job.set(task=SPLIT).file).run()
+    assert len(answers(job)) == 18
+    finish(job)
+    assert (sorted(answers(job)), labels(job)) == (about(job, "cards"), right(job))
+    saved = read_csv(min(job.run_dir.glob("old-sheets/*set-aside.csv")))
+    assert sorted(row["text"] for row in saved) == about(job, "loans", "fraud")
+
+
+@pytest.mark.parametrize(
+    ("table", "words"),
+    [
+        (None, '[task.old_labels]\n"money" = ["loans", "fraud"]'),
+        ({"money": ["loans", "frod"]}, '"frod", which is not one of'),
+        ({"mony": ["loans", "fraud"]}, "never had"),
+        ({"money": "loans", "cards": "fraud"}, 'takes every answer away from "cards"'),
+        ({"money": "cash", "cash": "money"}, "which is not one of"),
+    ],
+)
+def test_a_table_that_would_lose_answers_changes_nothing(job, table, words):
+    job("run")
+    job.vote(merged)
+    result = job.set(task=SPLIT | {"old_labels": table})("run")
+    assert (result.status, words in result.err) == (2, True), result.err
+    finish(job.set(task={"labels": ["cards", "money"], "old_labels": None}))
+    assert len(job.outbox()) == 18
+
+
+def test_open_work_can_be_cancelled_and_a_record_forgotten_before_a_change_is_run(job):
+    finish(job, merged)
+    job.set(task=SPLIT | {"old_labels": None})
+    assert [job("cancel").status, job("forget", "r1").status, job("report").status] == [0, 0, 0]
+    assert "run --resume" in job.set(task=SPLIT)("run").err
+    assert job("run", "--resume").status == 3
+
+
+def test_a_text_that_was_asked_again_is_forgotten_in_both_batches(job):
+    finish(job, merged)
+    job.set(task=SPLIT)("run")
+    id, text, _ = next(row for row in job.records if row[2] == "fraud")
+    assert job("forget", id).status == 0
+    assert not any(text.encode() in file.read_bytes() for file in job.run_dir.rglob("*.*"))
+
+
+def test_control_questions_may_stay_in_the_old_labels(job):
+    controls = [("a card question", "plastic"), ("a loan question", "money")]
+    write_csv(job.folder / "controls.csv", ["text", "label"], controls)
+    job.set(crowd={"controls": "controls.csv"}, task={"labels": ["plastic", "money"]})
+    finish(job, lambda text, worker: "plastic" if "card" in text else "money")
+    finish(job.set(task=SPLIT | {"old_labels": SPLIT["old_labels"] | {"plastic": "cards"}}))
+    with job.store() as store:
+        assert sorted(item.answer for item in store.items.controls()) == ["?", "cards"]
+    assert labels(job) == right(job)
+
+
+@pytest.mark.slow
+def test_hits_that_are_out_are_answered_in_their_own_labels(job, monkeypatch, tmp_path):
+    mturk = installed(monkeypatch, tmp_path)
+    job.write_records(job.records[:6])
+    job.set(crowd={"backend": "mturk", "endpoint": ENDPOINT, "votes": 1, "texts_per_hit": 1})
+
+    def work(answer, hits):
+        for hit in hits:
+            text = next(row[1] for row in job.records if row[1] in mturk.hits[hit]["Question"])
+            mturk.submit(hit, "ann", answer(text))
+
+    job.set(task={"labels": ["plastic", "money"]})("run")
+    old = list(mturk.hits)
+    table = SPLIT["old_labels"] | {"plastic": "cards"}
+    assert job.set(task=SPLIT | {"old_labels": table})("run").status == 3
+    work(lambda text: merged(text).replace("cards", "plastic"), old)
+    assert job("run").status == 3
+    new = mturk.hits.keys() - old
+    work(truth, new)
+    assert (job("run").status, labels(job)) == (0, right(job))
+    assert 0 < len(new) == len(about(job, "loans", "fraud")) < 6
+
+
+@pytest.mark.slow
+def test_a_language_model_is_asked_again_in_the_new_labels(job):
+    def reply(request):
+        task, text = request["messages"][0]["content"], request["messages"][-1]["content"]
+        return truth(text) if "fraud" in task else merged(text)
+
+    with FakeChat(reply) as fake:
+        finish(job.set(crowd={"backend": "llm", "llm": {"endpoint": fake.url, "models": ["m"]}}))
+        finish(job.set(task=SPLIT))
+    assert (labels(job), len(fake.requests)) == (right(job), 18 + len(about(job, "loans", "fraud")))
+
+
+@pytest.mark.slow
+def test_a_pool_of_format_2_gets_new_texts_from_its_stored_draw(project, quick_writer):
+    restore(project, "format-2-by-person")
+    text, before = project.file.read_text(), {row["text"] for row in project.outbox()}
+    text = text.replace('"no",', '"repair", "manual",')
+    project.file.write_text(f'{text}\n[task.old_labels]\nno = ["repair", "manual"]\n')
+    finish(project, lambda text, worker: "repair" if "repair" in text else "manual")
+    asked = batch(project, 2)
+    assert set(asked) & before and set(asked) - before and len(asked) <= len(before) / 3
+    assert (project.charges(), len(list(project.run_dir.glob("outbox/*")))) == (1, 2)
+    assert set(labels(project)) <= {"yes", "repair", "manual"}
