@@ -10,8 +10,18 @@ if TYPE_CHECKING:
     from crowdveil.model import load_model
     from crowdveil.project import Project
     from crowdveil.rewriters import Draw, Rewriter
+    from crowdveil.topics.sources import explore
 
-__all__ = ["Backend", "CrowdveilError", "Draw", "InputError", "Project", "Rewriter", "load_model"]
+__all__ = [
+    "Backend",
+    "CrowdveilError",
+    "Draw",
+    "InputError",
+    "Project",
+    "Rewriter",
+    "explore",
+    "load_model",
+]
 
 # Each module is loaded when one of its names is first used, which keeps `crowdveil --help` quick.
 _MODULES = {
@@ -19,6 +29,7 @@ _MODULES = {
     "Draw": "rewriters",
     "Project": "project",
     "Rewriter": "rewriters",
+    "explore": "topics.sources",
     "load_model": "model",
 }
 

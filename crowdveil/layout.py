@@ -3,6 +3,9 @@
 LABELS = "labels.csv"
 REPORT = "report.html"
 SHARED_REPORT = "report-share.html"
+TOPICS = "explore.html"
+TOPICS_MARK = '<meta name="generator" content="crowdveil explore">'
+"""Near the start of that page, so that `forget` knows a copy of it under any name."""
 PREVIEW = "preview.csv"
 PREVIEW_POOL = "preview-pool.csv"
 PREVIEW_WORDS = "preview-words.csv"

@@ -40,10 +40,14 @@ from crowdveil.stages.owner.questions import Ask
 from crowdveil.stages.records.ingest import read_into_store
 from crowdveil.stages.rounds import exchange
 from crowdveil.stages.rounds.veto import veto_texts
+from crowdveil.topics.sample import SAMPLE
+from crowdveil.topics.sources import explore_job
 from crowdveil.waiting import Waiter
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from crowdveil.topics.exploration import Exploration
 
 logger = logging.getLogger(__name__)
 
@@ -107,6 +111,13 @@ class Project:
 
     def __repr__(self) -> str:
         return f"<Project in {self.folder}>"
+
+    def explore(self, *, sample: int = SAMPLE) -> "Exploration":
+        """The records' topics, and how they stand to the labels, on a page in the run folder.
+
+        It spends no ε, and changes nothing in the job. The page quotes up to `sample` records.
+        """
+        return explore_job(self._settings, self._inputs(), sample)
 
     def preview(self) -> Preview:
         """The next texts, their cost and their guarantee.

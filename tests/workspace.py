@@ -186,6 +186,8 @@ def cli(capfd):
 @pytest.fixture
 def word_encoder(monkeypatch):
     monkeypatch.setattr("crowdveil.job.Encoder", WordEncoder)
+    monkeypatch.setattr("crowdveil.topics.sources.Encoder", WordEncoder)
+    monkeypatch.setattr("crowdveil.topics.sources.fetch_model", lambda name, **_: None)
 
 
 @pytest.fixture

@@ -122,6 +122,15 @@ def has_header(table: Table, text: Sequence[str]) -> bool:
     )
 
 
+def require_header(table: Table, text: Sequence[str]) -> None:
+    """A guessed name is shown and stored, so it must not be the first record's text."""
+    if not has_header(table, text):
+        raise InputError(
+            f"{table.path}: the first row may be a record, and not the names of the columns. "
+            "If it is, add a header row above it. If not, name the text's column with --text."
+        )
+
+
 def _shape(value: str) -> str:
     """`Q1` and `AB17` have one shape, and `4` another."""
     return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", value))

@@ -1,4 +1,4 @@
-"""Self-contained HTML pages: no script, and nothing loaded from elsewhere."""
+"""Self-contained HTML pages: nothing is loaded from elsewhere."""
 
 from datetime import UTC, datetime
 from functools import cache

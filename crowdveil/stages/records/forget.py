@@ -69,6 +69,7 @@ class Forgetter:
             self.encoder().forget([*texts, *store.redactions.all().values()])
         erase_from_sheets(store, handles, [record.text for record in records])
         store.remove_files(*layout.WORK, *layout.SHOWN_LOCALLY, layout.PROBABILITIES)
+        leftovers.remove_topic_pages(store.folder)
         remove_scratch_files(store.folder)
         if published := rewrites.keys() & store.batches.asked():
             withdraw(store, self.backend(), sorted(published))

@@ -195,6 +195,16 @@ def drop_archived_rows(folder: Path, ids: Collection[str]) -> None:
                 _rewrite(path, written.getvalue().encode(errors="surrogateescape"))
 
 
+def remove_topic_pages(folder: Path) -> None:
+    """They hold excerpts and words, which no search for a whole text finds."""
+    for path in _files(folder):
+        if path.suffix.lower() in (".html", ".htm"):
+            with path.open("rb") as file:
+                start = file.read(1024)
+            if layout.TOPICS_MARK.encode() in start:
+                path.unlink()
+
+
 def models_in(folder: Path) -> list[Path]:
     """The folders of exported models. An encoder's vocabulary must not be edited."""
     return [arrays.parent for arrays in folder.rglob(ARRAYS)]

@@ -5,7 +5,7 @@ import logging
 import re
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from typing import Protocol
@@ -17,12 +17,12 @@ from corpus import Encoder
 from corpus.files import atomic_path, cache_dir
 from corpus.models.hub import fetch_model
 from dprewrite.synthetic.words.language import ENGLISH, frequencies
-from dprewrite.synthetic.words.tokens import is_unspaced, tokens
+from dprewrite.synthetic.words.tokens import joined, tokens
 
 ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MOST_LISTED = 30_000
-LONGEST_WORD, LONGEST_UNSPACED = 30, 6  # in characters
+LONGEST_WORD = 30  # in characters
 SAME_WORD = 0.7  # the cosine above which two words that start alike are forms of one
 COMMONPLACE = 6.0  # a Zipf frequency: once in a thousand words
 RARE = 3.0  # the Zipf frequency of any word that is not listed
@@ -59,17 +59,7 @@ class Lexicon:
 
     def keywords(self, text: str) -> list[str]:
         """Each different word of a text, in the form under which it is counted."""
-        return list(dict.fromkeys(filter(None, map(self.keyword, self._joined(tokens(text))))))
-
-    def _joined(self, pieces: Sequence[str]) -> Iterator[str]:
-        """In scripts without spaces a token is a character. Join them into the longest words."""
-        start = 0
-        while start < len(pieces):
-            end = start + (LONGEST_UNSPACED if is_unspaced(pieces[start]) else 1)
-            while end > start + 1 and "".join(pieces[start:end]) not in self.zipf:
-                end -= 1
-            yield "".join(pieces[start:end])
-            start = end
+        return list(dict.fromkeys(filter(None, map(self.keyword, joined(tokens(text), self.zipf)))))
 
     def keyword(self, token: str) -> str | None:
         """The form under which a token is counted; None for numbers, codes and the like."""

@@ -11,7 +11,7 @@ import click
 from corpus import InputError, read_records
 from corpus.columns.fields import field_reader
 from corpus.columns.persons import PersonColumn, person_columns
-from corpus.columns.text_and_id import guess_columns, has_header
+from corpus.columns.text_and_id import guess_columns, require_header
 from corpus.files import write_text
 from corpus.tables.cells import match_label
 from corpus.tables.streams import find_files
@@ -127,7 +127,6 @@ def _open(pattern: Path, expect: Sequence[str], encoding: str | None) -> list[Ta
 def _text_and_id(
     tables: Sequence[Table], text: Sequence[str], id: str | None, known: str | None
 ) -> tuple[Sequence[str], str | None]:
-    """A guessed name goes into the project file, so it must not be the first record's text."""
     if text and id:
         return text, id
     guess = guess_columns(tables[0])
@@ -135,11 +134,8 @@ def _text_and_id(
     guess = replace(guess, rivals=tuple(name for name in guess.rivals if name != labelled))
     if not text and labelled in guess.text:
         raise InputError(f"Column {known!r} holds your labels. Name the text's column with --text.")
-    if not text and not has_header(tables[0], guess.text):
-        raise InputError(
-            f"{tables[0].path}: the first row may be a record, and not the names of the columns. "
-            "If it is, add a header row above it. If not, name the text's column with --text."
-        )
+    if not text:
+        require_header(tables[0], guess.text)
     if not text and guess.rivals:
         names = [guess.text[-1], *guess.rivals]
         doubt = f"Columns {', '.join(map(repr, names))} all hold sentences"

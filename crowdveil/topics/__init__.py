@@ -1,0 +1,1 @@
+"""`explore`: the records' topics, on a page for their owner. Nothing here steers what leaves."""

@@ -1,0 +1,167 @@
+"""Explore a bare file, a DataFrame or a project: read the records, and change no job's state."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from corpus import Encoder, InputError
+from corpus.columns.text_and_id import guess_columns, require_header
+from corpus.models.encoder import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
+from corpus.models.hub import fetch_model
+from corpus.records import stream_records
+from corpus.tables.frames import frame_table
+from corpus.tables.streams import find_files
+from corpus.tables.table import open_table
+from crowdveil import layout
+from crowdveil.encoder_choice import encoder_name
+from crowdveil.inputs import Inputs
+from crowdveil.job import Job, has_begun, locked, open_store
+from crowdveil.label_columns import read_labels
+from crowdveil.settings import Settings
+from crowdveil.settings.project import LEDGER_NAME, frames_ledger
+from crowdveil.stages import label_change
+from crowdveil.stages.records.forgotten import screen
+from crowdveil.store import STORE_NAME, Store, neighbours
+from crowdveil.store.ledger import Corpus, Ledger
+from crowdveil.topics.sample import SAMPLE, Entry
+from dprewrite.synthetic.words.language import ENGLISH
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from crowdveil.topics.exploration import Exploration
+
+Location = str | os.PathLike[str]
+
+
+def explore(
+    records: "pd.DataFrame | Location",
+    folder: Location | None = None,
+    *,
+    text: str | Sequence[str] = (),
+    sample: int = SAMPLE,
+    encoder: str | None = None,
+    encoding: str | None = None,
+) -> "Exploration":
+    """The topics of a DataFrame, a file or a glob, for its owner's eyes only. It spends no ε.
+
+    Args:
+        folder: the run folder that a job will have. The page is written there, and the vectors
+            are kept for the job. Without one, nothing is written.
+        text: the column or columns to read; guessed if none is named.
+        sample: the most records to put on the map.
+        encoder: the sentence encoder; chosen by the records' language if none is named.
+        encoding: a file's encoding, if it is guessed wrongly.
+    """
+    from crowdveil.topics.survey import survey
+
+    columns = [text] if isinstance(text, str) else list(text)
+    if isinstance(records, str | os.PathLike):
+        files = find_files(path := Path(records))
+        tables = [open_table(file, expect=columns, encoding=encoding) for file in files]
+        name, ledgers = path.name, neighbours.near_files(path, LEDGER_NAME)
+    else:
+        tables = [frame_table(records, expect=columns)]
+        name, ledgers = "the DataFrame", {frames_ledger()}
+    if folder is not None and Path(folder).is_file():
+        raise InputError(f"{folder} is a file. Name a folder for the page and the vectors.")
+    guess = guess_columns(tables[0])
+    if not columns:
+        require_header(tables[0], columns := list(guess.text))
+    id = guess.id if guess.id and all(table.find(guess.id) for table in tables) else None
+    read = [record for _, record in stream_records(tables, text=columns, id=id)]
+    for ledger_path in filter(Path.is_file, ledgers):
+        with Ledger(ledger_path) as ledger:
+            gone = _forgotten(ledger, Corpus(read, (), id and id.strip().casefold()))
+        read = [record for row, record in enumerate(read) if row not in gone]
+    if folder is not None:
+        Path(folder).mkdir(mode=0o700, parents=True, exist_ok=True)
+    cache = None if folder is None else Path(folder, layout.VECTORS)
+    entries = [Entry(record.id, record.text) for record in read]
+    found = survey(
+        f"{name} ({', '.join(columns)})", entries, None, sample, _chooser(encoder, cache)
+    )
+    if folder is not None:
+        found.save(Path(folder, layout.TOPICS))
+    return found
+
+
+def explore_job(settings: Settings, inputs: Inputs, sample: int) -> "Exploration":
+    """The lock is held until the page is written, so that a `forget` meanwhile cannot miss it."""
+    from crowdveil.topics.survey import survey
+
+    with locked(settings), _store_to_read(settings) as store:
+        entries = list(_entries(Job(settings, store, inputs)))
+        chosen = encoder_name(settings, inputs.task, store)
+        is_settled = settings.labels.encoder or store.results or chosen != DEFAULT_ENCODER
+        cache = settings.labels.vector_cache or settings.run_dir / layout.VECTORS
+        encoder_for = _chooser(chosen if is_settled else None, cache)
+        name = "the DataFrame" if settings.from_frame else Path(inputs.name).name
+        found = survey(name, entries, inputs.task, sample, encoder_for)
+        found.save(settings.run_dir / layout.TOPICS)
+    return found
+
+
+@contextmanager
+def _store_to_read(settings: Settings) -> Iterator[Store]:
+    """An empty one stands for that of a job which has not begun, so that it still has not."""
+    if has_begun(settings):
+        with open_store(settings) as store:
+            yield store
+    else:
+        with TemporaryDirectory() as scratch, Store(Path(scratch, STORE_NAME)) as store:
+            yield store
+
+
+def _entries(job: Job) -> Iterator[Entry]:
+    """The records as the data has them today, with the answers that hold under today's labels."""
+    store, inputs = job.store, job.inputs
+    history = label_change.history_with_change(store, job.settings, inputs, has_real_work=False)
+    inputs.editions = history.editions
+    inputs.keep_encoding(store)
+    records, id_column = inputs.read_records()
+    gone: set[int] = set()
+    if job.account.exists():
+        with job.account.open() as ledger:
+            gone = _forgotten(ledger, job.account.corpus(records, id_column))
+    cells = read_labels([record.known for record in records], history, "known", records.where)
+    edition = store.editions.history().today if store.settings else history.today
+    is_current = edition == history.today and store.votes_used != label_change.OUTDATED
+    texts = {record.handle: record.text for record in store.records.all()}
+    owned = {
+        texts.get(handle): history.still_holds(answer, edition)
+        for handle, answer in store.answers().items()
+    }
+    given = {
+        texts.get(handle): found.label
+        for handle, found in store.labels.by_handle().items()
+        if is_current and found.label
+    }
+    for row, (record, cell) in enumerate(zip(records, cells, strict=True)):
+        if row not in gone:
+            yield Entry(
+                record.id, record.text, given.get(record.text), cell or owned.get(record.text)
+            )
+
+
+def _forgotten(ledger: Ledger, corpus: Corpus) -> set[int]:
+    """With the rows that only may have been."""
+    found = screen(ledger, corpus)
+    return found.forgotten | found.unsure
+
+
+def _chooser(named: str | None, cache: Path | None) -> Callable[[str], Encoder]:
+    def encoder_for(language: str) -> Encoder:
+        if named:
+            return Encoder(named, cache=cache)
+        # Both are fetched, since a download of the one would tell the hub the records' language.
+        chosen = DEFAULT_ENCODER if language == ENGLISH else MULTILINGUAL_ENCODER
+        for name in (DEFAULT_ENCODER, MULTILINGUAL_ENCODER):
+            with suppress(InputError):  # the one that is needed reports it
+                fetch_model(name, with_pooling=True)
+        return Encoder(chosen, cache=cache)
+
+    return encoder_for
