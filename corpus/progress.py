@@ -13,7 +13,8 @@ from typing import Any, TextIO, TypeVar
 from tqdm import tqdm
 
 QUIET_SECONDS = 2.0  # a quicker step shows no bar
-LOG_SECONDS = 30.0  # before the first line of a log, and between two
+LOG_SECONDS = 30.0  # before the first line of a log, and at least between two
+LOG_SHARE = 0.2  # of the time so far, until the next line
 _NOTEBOOK_WIDTH = 90
 
 T = TypeVar("T")
@@ -28,6 +29,11 @@ class _LogLines(_NotebookBar):
     @staticmethod
     def status_printer(file: TextIO) -> Callable[[str], None]:
         return lambda line: print(f"crowdveil: {line}", file=file, flush=True) if line else None
+
+    def display(self, *arguments: Any, **options: Any) -> Any:
+        """Ever more seldom, since a wait for votes may take days."""
+        self.mininterval = max(LOG_SECONDS, LOG_SHARE * self.format_dict["elapsed"])
+        return super().display(*arguments, **options)
 
     def close(self) -> None:
         self.last_print_t = float("-inf")  # as if never shown, so that nothing is wiped or drawn

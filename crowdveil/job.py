@@ -52,6 +52,7 @@ class Job:
         self.settings, self.store, self.inputs = settings, store, inputs
         self.executor, self._confirmed = executor, confirmed
         self._encoder = encoder
+        self._encoder_names: dict[tuple[str, ...], str] = {}
 
     @cached_property
     def account(self) -> Account:
@@ -73,8 +74,11 @@ class Job:
 
     @property
     def encoder(self) -> Encoder:
-        """Chosen afresh each time, since a draw may find the records to be in another language."""
-        name = encoder_name(self.settings, self.inputs.task, self.store)
+        """Chosen again after a draw, which may find the records to be in another language."""
+        paid = tuple(release.id for release in self.store.releases.all() if not release.unpaid)
+        if paid not in self._encoder_names:
+            self._encoder_names[paid] = encoder_name(self.settings, self.inputs.task, self.store)
+        name = self._encoder_names[paid]
         if self._encoder is None or self._encoder.name != name:
             cache = self.settings.labels.vector_cache or self.store.folder / layout.VECTORS
             if self.executor is None:

@@ -26,6 +26,9 @@ from crowdveil.stages.rounds.plan import Planner
 from crowdveil.stages.rounds.veto import apply_vetoes, veto_denied_words
 from crowdveil.store import Release
 
+AHEAD_SECONDS = 60  # other commands, such as `cancel`, wait this long for the run folder
+WORTH_ENCODING_AHEAD = 50_000  # characters. Fewer take seconds, about as long as loading the model
+
 Stage = Callable[[Job], Any]
 Step = Callable[[Stage, Job], Any]
 """Runs one stage on a job, and returns its result."""
@@ -93,6 +96,14 @@ def publish(job: Job) -> int:
     return finished + len(planned)
 
 
+def encode(job: Job, seconds: float = AHEAD_SECONDS) -> bool:
+    """Encode records while the crowd is at work, and say whether none is left to do ahead."""
+    texts = job.store.records.texts()
+    if not job.settings.transfer or job.executor or sum(map(len, texts)) < WORTH_ENCODING_AHEAD:
+        return True
+    return job.encoder.encode_ahead(filter(str.strip, texts), scope="private", seconds=seconds)
+
+
 def close(job: Job) -> None:
     """Withdraw the open work."""
     exchange.close(job.store, job.backend)
@@ -110,7 +121,7 @@ def write_report(job: Job) -> None:
 
 
 PREPARING = (reconcile, settle, ingest, redact, release)
-STAGES: tuple[Stage, ...] = (*PREPARING, collect, publish, close, label, write_report)
+STAGES: tuple[Stage, ...] = (*PREPARING, collect, publish, encode, close, label, write_report)
 
 
 def plan(job: Job) -> list[tuple[Release, Batch]]:
@@ -149,7 +160,9 @@ def advance(job: Job, step: Step = call) -> bool:
     if not all(waiting) or job.store.results:
         step(label, job)
     step(write_report, job)
-    if not any(waiting):
+    if any(waiting):
+        step(encode, job)
+    else:
         _require_a_label(job)
     freshness.mark_up_to_date(job, inputs)
     return not any(waiting)

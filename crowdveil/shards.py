@@ -42,6 +42,5 @@ class ShardedEncoder(Encoder):
         return Encoder, (self.name,)
 
     def _embed(self, chunks: list[list[str]], *, alone: bool) -> Iterator["np.ndarray"]:
-        if chunks:
-            work = Encoder.encode_each if alone else Encoder.encode
-            yield from self._executor.map(work, Encoder(self.name), chunks)
+        work = Encoder.encode_each if alone else Encoder.encode
+        return self._executor.map(work, Encoder(self.name), chunks)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 
 from corpus.errors import Unreachable
+from corpus.progress import progress
 from crowdveil import pipeline
 from crowdveil.job import Job
 
@@ -21,6 +22,7 @@ class Waiter:
         self._open, self._poll = open_job, poll
         self._down_since: float | None = None
         self._last_warning = 0.0
+        self._has_vectors = False
 
     def wait_then(self, advance: Callable[[], None]) -> None:
         """Advance once some release has all its votes, or there are texts to send again."""
@@ -34,10 +36,8 @@ class Waiter:
             self._note_answer()
 
     def _wait_for_votes(self) -> None:
-        from tqdm import tqdm
-
         waiting: set[str] = set()
-        with tqdm(desc="Waiting for votes", unit="vote", disable=None) as progress:
+        with progress("Waiting for votes", 0, "votes") as bar:
             while True:
                 with self._open() as job:
                     store = job.store
@@ -47,12 +47,15 @@ class Waiter:
                     missing = {r.id: store.votes.missing(r) for r in store.releases.all()}
                     if answered and not store.closed and store.votes.owed():
                         return
-                progress.set_postfix_str("" if answered else "no answer", refresh=False)
-                progress.total = max(progress.total or 0, sum(missing.values()))
-                progress.update(progress.total - sum(missing.values()) - progress.n)
+                bar.set_postfix_str("" if answered else "no answer", refresh=False)
+                bar.total = max(bar.total, sum(missing.values()))
+                bar.update(bar.total - sum(missing.values()) - bar.n)
                 waiting = waiting or {release for release, count in missing.items() if count}
                 if not waiting or not all(missing.get(release) for release in waiting):
                     return
+                if not self._has_vectors:
+                    with self._open() as job:
+                        self._has_vectors = pipeline.encode(job, self._poll)
                 time.sleep(self._poll)
 
     def _collect(self, job: Job) -> bool:

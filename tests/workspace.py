@@ -65,6 +65,9 @@ class WordEncoder:
 
     encode_each = encode
 
+    def encode_ahead(self, texts, *, scope, seconds):
+        return True
+
     def forget(self, texts):
         pass
 

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import hashlib
 import json
+import math
 import re
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from corpus.errors import InputError
 from corpus.models.hub import fetch_model
+from corpus.progress import progress
 from corpus.tables.cells import clean
 
 if TYPE_CHECKING:
@@ -27,7 +30,7 @@ _E5 = re.compile(r"\be5[-_](small|base|large)[^/]*(/snapshots/\w+)?/?$", re.IGNO
 # Texts are compared with each other, so all get one prompt: the first of these that a model has.
 _PROMPT_NAMES = ("classification", "sts", "sentence_similarity", "clustering", "query")
 # Characters encoded between two writes to the cache: the most work that a killed run loses.
-_CHUNK = 50_000
+_CHUNK = 20_000
 
 
 class Encoder:
@@ -63,6 +66,12 @@ class Encoder:
         """
         return self._vectors(texts, alone=True)
 
+    def encode_ahead(self, texts: Iterable[str], *, scope: str, seconds: float) -> bool:
+        """Fill the cache for a later `encode`, for about this long. Says whether it is full."""
+        distinct = dict.fromkeys(_cleaned(texts))
+        doing = f"Encoding ahead, for up to {seconds:.0f} s"
+        return len(self._gather(distinct, False, scope, doing, seconds)) == len(distinct)
+
     def forget(self, texts: Iterable[str]) -> None:
         """Erase these texts' vectors from the cache, whichever model made them."""
         if self._cache:
@@ -81,9 +90,10 @@ class Encoder:
     @cached_property
     def _model(self) -> SentenceModel:
         folder = self._folder  # a missing model is reported before the slow import
-        from corpus.models.sentence_model import SentenceModel
+        with progress("Loading the encoder"):
+            from corpus.models.sentence_model import SentenceModel
 
-        return SentenceModel(folder, prefix=self._prefix)
+            return SentenceModel(folder, prefix=self._prefix)
 
     @cached_property
     def _fingerprint(self) -> str:
@@ -102,33 +112,44 @@ class Encoder:
         self, texts: Iterable[str], *, alone: bool, scope: str | None = None
     ) -> np.ndarray:
         import numpy as np
-        from tqdm import tqdm
 
         wanted = _cleaned(texts)
         distinct = dict.fromkeys(wanted or [""])  # an empty answer still has the model's width
+        known = self._gather(distinct, alone, scope, "Encoding", math.inf)
+        return np.stack([known[text] for text in wanted or [""]])[: len(wanted)]
+
+    def _gather(
+        self, texts: Collection[str], alone: bool, scope: str | None, doing: str, seconds: float
+    ) -> dict[str, np.ndarray]:
+        """The vectors in the cache, and those of the others that can be made in the time."""
         space = f"{self._fingerprint}/{'alone' if alone else 'batched'}"
-        known = self._cache.get(space, distinct) if self._cache else {}
+        known = self._cache.get(space, texts) if self._cache else {}
         if scope is not None and self._cache:
             space = f"{space}/{scope}"
-            known |= self._cache.get(space, distinct)
-        missing = sorted((text for text in distinct if text not in known), key=len)
-        bar = tqdm(total=len(missing), desc="Encoding", unit="text", delay=2, disable=None)
-        with bar as progress:
-            chunks = list(_chunks(missing))
-            for chunk, vectors in zip(chunks, self._embed(chunks, alone=alone), strict=True):
+            known |= self._cache.get(space, texts)
+        if not (missing := sorted((text for text in texts if text not in known), key=len)):
+            return known
+        made = self._embed(chunks := list(_chunks(missing)), alone=alone)
+        deadline = time.monotonic() + seconds
+        # In characters, since the longest texts come last.
+        with progress(doing, sum(map(len, missing))) as bar:
+            for chunk, vectors in zip(chunks, made, strict=True):
                 fresh = dict(zip(chunk, vectors, strict=True))
                 if self._cache:
                     self._cache.put(space, fresh)
                 known |= fresh
-                progress.update(len(chunk))
-        return np.stack([known[text] for text in wanted or [""]])[: len(wanted)]
+                bar.update(sum(map(len, chunk)))
+                if time.monotonic() >= deadline:
+                    break
+        return known
 
     def _embed(self, chunks: list[list[str]], *, alone: bool) -> Iterator[np.ndarray]:
         import numpy as np
 
-        for chunk in chunks:
-            groups = [[text] for text in chunk] if alone else [chunk]
-            yield np.concatenate([self._model.embed(group) for group in groups])
+        embed = self._model.embed
+        if alone:
+            return (np.concatenate([embed([text]) for text in chunk]) for chunk in chunks)
+        return map(embed, chunks)
 
 
 def _own_prompt(folder: Path) -> str | None:

@@ -1,11 +1,16 @@
 """Find a pretrained model on this machine, and download it only when it is not there."""
 
+import io
 import logging
 import os
 import re
 from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
 
 from corpus.errors import InputError
+from corpus.progress import progress
 
 logger = logging.getLogger(__name__)
 
@@ -74,7 +79,7 @@ def _find(name: str, revision: str | None, with_pooling: bool) -> Path:
     return folder
 
 
-def _snapshot(name: str, revision: str | None, *, offline: bool) -> Path:
+def _snapshot(name: str, revision: str | None, *, offline: bool, **options: Any) -> Path:
     import huggingface_hub
     import huggingface_hub.constants
 
@@ -86,6 +91,7 @@ def _snapshot(name: str, revision: str | None, *, offline: bool) -> Path:
         allow_patterns=_WANTED,
         ignore_patterns=_UNWANTED,
         local_files_only=offline,
+        **options,
     )
     return Path(found)
 
@@ -109,7 +115,8 @@ def _knows_its_pooling(name: str, snapshot: Path) -> bool:
 
 def _download(name: str, revision: str | None) -> Path:
     try:
-        folder = _snapshot(name, revision, offline=False)
+        with progress(f"Downloading {name}", 0, "MB") as bar:
+            folder = _snapshot(name, revision, offline=False, tqdm_class=_relay_to(bar))
     except Exception as error:  # the hub client and its HTTP library share no base class
         cause = os.strerror(code) if (code := getattr(error, "errno", 0)) else type(error).__name__
         is_refused = any(_status(e) in (403, 404) for e in (error, error.__cause__))
@@ -120,6 +127,21 @@ def _download(name: str, revision: str | None) -> Path:
             "weights are never loaded, because they can run code. Choose another model."
         )
     return folder
+
+
+def _relay_to(bar: tqdm) -> type[tqdm]:
+    """In place of the hub's several bars, which show at a terminal only."""
+
+    class Relay(tqdm):
+        def __init__(self, **options: Any) -> None:
+            super().__init__(**options | {"file": io.StringIO(), "position": 99})  # out of the way
+
+        def display(self, *_: Any, **__: Any) -> None:
+            if self.unit == "B":
+                bar.total = max(bar.total, round(self.total / 1e6))
+                bar.n = max(bar.n, round(self.n / 1e6))
+
+    return Relay
 
 
 def _status(error: BaseException | None) -> int | None:

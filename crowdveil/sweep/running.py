@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, astuple
 
-from tqdm import tqdm
-
 from corpus import InputError
 from corpus.errors import require
+from corpus.progress import tracked
 from crowdveil import layout, pipeline
 from crowdveil.job import Job, OpenExecutor, open_job
 from crowdveil.settings import Settings
@@ -51,7 +50,7 @@ def sweep(
         bench = Workbench(base, memory, cells, settings)
         due = [number for number, cell in enumerate(cells, start=1) if bench.recall(cell) is None]
         known = len(cells) - len(due)
-        for _ in tqdm(measure(bench, due), "Sweeping", len(cells), initial=known, disable=None):
+        for _ in tracked(measure(bench, due), "Sweeping", "settings", len(cells), done=known):
             pass
         rows = [asdict(cell) | (bench.recall(cell) or {}) for cell in cells]
         write_outputs(project, bench, rows, goal)

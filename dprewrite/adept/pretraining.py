@@ -14,11 +14,11 @@ from safetensors import SafetensorError
 from scipy import sparse
 from torch import Tensor
 from torch.nn import functional
-from tqdm import tqdm
 
 from corpus import Encoder
 from corpus.errors import InputError
 from corpus.files import cache_dir
+from corpus.progress import progress
 from dprewrite.adept.mechanism import LatentMechanism
 from dprewrite.adept.model import FORMAT, Features, TrainedRewriter, public_vectors
 from dprewrite.adept.network import MAX_TOKENS, PADDING, Autoencoder, learning_schedule, pad_targets
@@ -185,7 +185,7 @@ def _descend(
     schedule = learning_schedule(optimiser, steps)
     noise = Noise(seed=0)  # the text is public, so nothing here needs to be unpredictable
     best_loss, best_epoch, best_weights = math.inf, 0, network.state_dict()
-    with tqdm(total=steps, desc="Training the rewriter", unit="step", disable=None) as progress:
+    with progress("Training the rewriter", steps, "steps") as bar:
         for epoch in range(epochs):
             network.train()
             for features, targets in training.batches(generator):
@@ -193,9 +193,9 @@ def _descend(
                 (_loss(network, features, targets, mechanism, noise) / _BATCH).backward()
                 optimiser.step()
                 schedule.step()
-                progress.update()
+                bar.update()
             loss = _validation_loss(network, validation, mechanism)
-            progress.set_postfix(validation_loss=f"{loss:.2f}")
+            bar.set_postfix(validation_loss=f"{loss:.2f}", refresh=False)
             logger.debug("Epoch %d: validation loss %.3f", epoch + 1, loss)
             if loss < best_loss:
                 best_loss, best_epoch = loss, epoch

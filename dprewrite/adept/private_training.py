@@ -16,9 +16,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from tqdm import tqdm
 
 from corpus import Encoder
+from corpus.progress import tracked
 from dprewrite.accounting import Guarantee
 from dprewrite.adept.dpsgd import PrivateDescent
 from dprewrite.adept.mechanism import LatentMechanism
@@ -112,7 +112,7 @@ def train_privately(
     optimiser = torch.optim.Adam(network.parameters(), lr=_LEARNING_RATE)
     schedule = learning_schedule(optimiser, plan.network_steps)
     steps = descent.steps(plan.network_steps, network, optimiser, loss)
-    for _ in tqdm(steps, "Training the rewriter", plan.network_steps, unit="step", disable=None):
+    for _ in tracked(steps, "Training the rewriter", "steps", plan.network_steps):
         schedule.step()
     return TrainedRewriter(vocabulary, features, network.eval())
 
@@ -134,7 +134,7 @@ def _choose_words(
         return -scorer(bags).sum()
 
     taken = descent.steps(steps, scorer, torch.optim.SGD(scorer.parameters(), lr=1), loss)
-    for _ in tqdm(taken, "Choosing words", steps, unit="step", disable=None):
+    for _ in tracked(taken, "Choosing words", "steps", steps):
         pass
     scores = scorer.weight.detach()[0, len(SPECIAL_TOKENS) :] / (descent.sigma * math.sqrt(steps))
     clear = int((scores > _WORD_THRESHOLD).sum())

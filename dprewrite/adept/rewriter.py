@@ -4,10 +4,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Self, get_args
 
-from tqdm import tqdm
-
 from corpus import Encoder
 from corpus.errors import CrowdveilError, InputError, require
+from corpus.progress import progress
 from corpus.tables.cells import clean
 from dprewrite.accounting import Guarantee, check_choice, compose
 from dprewrite.adept.mechanism import MAX_LATENT_SIZE, NoiseKind, calibrate
@@ -148,14 +147,14 @@ class Adept:
             raise CrowdveilError("Call fit or fit_private before rewrite.")
         texts = _as_texts(texts)
         rewrites: list[tuple[str, ...]] = []
-        with tqdm(total=len(texts), desc="Rewriting", unit="text", disable=None) as progress:
+        with progress("Rewriting", len(texts), "texts") as bar:
             for start in range(0, len(texts), _CHUNK):
                 chunk = texts[start : start + _CHUNK]
                 latents = list(map(model.encode, chunk, private_vectors(self._encoder, chunk)))
                 noisy = mechanism.release(latents, self._noise)
                 versions = [model.decode(version, mechanism) for version in noisy.swapaxes(0, 1)]
                 rewrites.extend(zip(*versions, strict=True))
-                progress.update(len(chunk))
+                bar.update(len(chunk))
         return rewrites
 
 

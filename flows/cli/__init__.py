@@ -7,6 +7,7 @@ import pkgutil
 import sys
 
 import click
+from tqdm import tqdm
 
 from corpus.errors import InputError
 from crowdveil.failures import describe, explained
@@ -46,7 +47,7 @@ class _Terminal(logging.Handler):
         line = f"crowdveil: {record.levelname.lower()}: {record.getMessage()}"
         if line not in self._said:
             self._said.add(line)
-            click.echo(line, err=True)
+            tqdm.write(line, file=sys.stderr)  # above any progress bar
 
 
 def _show_warnings() -> None:

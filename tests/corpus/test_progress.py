@@ -30,6 +30,7 @@ class Notebook(Log):
 def shown_at_once(monkeypatch):
     monkeypatch.setattr("corpus.progress.QUIET_SECONDS", 0)
     monkeypatch.setattr("corpus.progress.LOG_SECONDS", 0)
+    monkeypatch.setattr("corpus.progress.LOG_SHARE", 0)
 
 
 @pytest.mark.parametrize("stream", [Log, Terminal, Notebook])

@@ -9,6 +9,7 @@ import click
 
 from corpus.errors import InputError
 from corpus.files import refuse_overwriting
+from corpus.progress import tracked
 from corpus.tables.decoding import fallback
 from flows.cli.commands._once import option_once
 
@@ -146,8 +147,6 @@ def evaluate(
     tag_names: tuple[str, ...],
 ) -> None:
     """Score detectors on annotated FILES, by type and by source."""
-    from tqdm import tqdm
-
     from corpus import write_rows
     from pii.taggers import score
     from pii.taggers.canonical import family
@@ -160,7 +159,7 @@ def evaluate(
     rename: Any = {"exact": str, "family": family, "any": lambda kind: "ANY"}[match]
     rows = []
     for name, detect in [(name, open_detector(name)) for name in detectors]:
-        found = (detect(e.text) for e in tqdm(examples, desc=name, unit="text", disable=None))
+        found = (detect(e.text) for e in tracked(examples, name, "texts"))
         own = list(score_rows(name, score(examples, found, rename=rename)))
         click.echo(f"{name} (match: {match})\n{format_table(COLUMNS[1:], own)}\n")
         rows += own

@@ -255,6 +255,18 @@ def test_vectors_made_under_a_scope_stay_in_it(tiny, tmp_path, monkeypatch):
     assert made == [["b"]]
 
 
+def test_encoding_ahead_stops_on_time_and_nothing_is_encoded_twice(tiny, tmp_path, monkeypatch):
+    monkeypatch.setattr("corpus.models.encoder._CHUNK", 1)
+    encoder, texts, made = Encoder(tiny, cache=tmp_path), ["a", "b", "c"], []
+    embed = encoder._model.embed
+    monkeypatch.setattr(encoder._model, "embed", lambda chunk: made.extend(chunk) or embed(chunk))
+    assert not encoder.encode_ahead(texts, scope="private", seconds=0)
+    assert made == ["a"]
+    assert encoder.encode_ahead(texts, scope="private", seconds=600)
+    encoder.encode(texts, scope="private")
+    assert made == texts
+
+
 def test_the_cache_is_private_holds_no_text_and_forgets(tiny, tmp_path):
     folder, text = tmp_path / "vectors", "z o r v e x"
     encoder = Encoder(tiny, cache=folder)
@@ -304,7 +316,7 @@ def hub(monkeypatch, tiny):
     """A stand-in for the hub client: `cached` and `online` are the folders that it would find."""
     state = {"cached": None, "online": tiny, "requests": [], "revisions": [], "has_pin": True}
 
-    def snapshot_download(name, *, revision, local_files_only, **patterns):
+    def snapshot_download(name, *, revision, local_files_only, tqdm_class=None, **patterns):
         state["revisions"].append(revision)
         if revision and not state["has_pin"]:
             error = OSError()
