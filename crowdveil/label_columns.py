@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 
 from corpus import InputError
-from corpus.choices import Choices
+from corpus.choices import NONE, Choices
 from crowdveil.store.label_history import LabelHistory
+from crowdveil.store.rows import NO_FIT
 
 logger = logging.getLogger(__name__)
 
@@ -37,9 +38,13 @@ def read_labels(
         for one in both[::-1]
         if one in answers
     }
+    if name == "gold" and not history.multiple:
+        read = {cell: NO_FIT for cell in spellings if cell.casefold() in (NONE, NO_FIT)} | read
     unknown = {cell for cell in spellings.keys() - read.keys() if not _GAP.fullmatch(cell)}
     if rows := [row for row, cell in enumerate(cells) if cell in unknown]:
         others = f" The same goes for {len(rows) - 1:,} later rows." if rows[1:] else ""
+        if name == "gold" and not history.multiple:
+            others = f' Write "{NONE}" where no label fits.{others}'
         raise InputError(
             f"{place(rows[0])}: the {name} label must be "
             f"{Choices(tuple(history.labels), history.multiple).expected}. Correct it, leave it "

@@ -13,6 +13,7 @@ TOPICS = {
     "loans": ["what is the loan rate", "repay my loan early", "i want a bigger loan"],
     "fraud": ["someone stole my money", "a thief emptied the account", "i was scammed"],
 }
+OFF_TOPIC = {"none": ["will it rain or snow tomorrow", "play some loud jazz music for us"]}
 FILLERS = [
     "today",
     "again",

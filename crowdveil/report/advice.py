@@ -1,6 +1,5 @@
 """What the owner should do next, the most pressing first."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -30,30 +29,23 @@ def steps(
         reason = "Write the disclosure statement, for a privacy officer."
         if public.has_unnamed_recipients:
             reason += " First name who got the texts, in crowd.recipient."
-        found.append(Step(reason, _command(settings, "report", "--share", python="share=True")))
+        found.append(Step(reason, settings.command("report", "--share", python="share=True")))
     return found
-
-
-def _command(settings: Settings, name: str, *options: str, python: str = "") -> str:
-    """At the command line, or in Python for a job that has no project file."""
-    if settings.file is None:
-        return f"project.{name}({python})"
-    return shlex.join(["crowdveil", name, str(settings.file), *options])
 
 
 def _to_finish(
     store: Store, settings: Settings, public: Published, private: Private
 ) -> Iterator[Step]:
-    run = _command(settings, "run")
+    run = settings.command("run")
     if not public.batches:
-        yield Step("Read the texts that would leave.", _command(settings, "preview"))
+        yield Step("Read the texts that would leave.", settings.command("preview"))
         yield Step("Publish them.", run)
     elif step := next_step(store, public, settings.crowd):
         yield Step(f"{step[0].upper()}{step[1:]}.", run)
     elif public.all_abstain:
         yield Step(ALL_ABSTAIN.replace("`", ""))
     elif not public.votes and public.guarantee and public.guarantee.epsilon and store.withdrawn:
-        again = _command(settings, "run", "--ask-again", python="ask_again=True")
+        again = settings.command("run", "--ask-again", python="ask_again=True")
         yield Step("Publish the same texts afresh, at no cost in ε.", again)
     elif not public.votes:
         yield Step("To ask afresh, set run_dir to a new folder.", run)
@@ -63,12 +55,13 @@ def _to_finish(
 
 
 def _to_improve(settings: Settings, private: Private, rows: Sequence[ClassRow]) -> Iterator[Step]:
+    yield from (Step(finding, command) for _, finding, command in private.unfamiliar)
     if private.unchecked:
         reason = f"Finish the check: {private.unchecked:,} records of the sample await your answer."
-        yield Step(reason, _command(settings, "check"))
+        yield Step(reason, settings.command("check"))
     elif not (private.scores or private.check):
         reason = "Measure the labels, by labelling about 100 random records yourself."
-        yield Step(reason, _command(settings, "check"))
+        yield Step(reason, settings.command("check"))
     if not any(source.startswith("transfer") for source in private.sources):
         return  # there is no model to improve or to keep
     weak = [row for row in rows if row.problem]
@@ -77,6 +70,6 @@ def _to_improve(settings: Settings, private: Private, rows: Sequence[ClassRow]) 
         yield Step(reason, review_command(settings, row.label))
     if not weak:
         reason = "To improve the labels, answer the records from which the model learns most."
-        yield Step(reason, _command(settings, "review"))
-    export = _command(settings, "export", "-o", "model", python="'model'")
+        yield Step(reason, settings.command("review"))
+    export = settings.command("export", "-o", "model", python="'model'")
     yield Step("Keep the model, to label new texts.", export)

@@ -128,6 +128,8 @@ class Private:
     """The owner's answers that are unused until their texts are in the data again."""
     doubted: list[dict[str, Any]]
     """The known labels that the model doubts, the most doubted first."""
+    unfamiliar: list[tuple[str, str, str]]
+    """Of records that fit no label, and of drift: a heading, the finding and a command."""
     classes: list[dict[str, Any]] | None
     changed: int
     """How many earlier labels the last labelling changed."""
@@ -234,6 +236,7 @@ def private(store: Store, account: Account) -> Private:
         unchecked=len(store.checks.unanswered()),
         waiting_answers=results.get("waiting_answers", 0),
         doubted=doubted(store),
+        unfamiliar=results.get("unfamiliar", []),
         classes=results.get("classes"),
         changed=results.get("changed") or 0,
         workers=results.get("workers", []),

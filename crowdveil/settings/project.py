@@ -1,5 +1,6 @@
 """A whole project file: its tables, the rules that span them, and the defaults that follow."""
 
+import shlex
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -45,6 +46,12 @@ class Settings(SettingsTable):
     def origin(self) -> str:
         """How a message names these settings."""
         return origin_of(self.file)
+
+    def command(self, name: str, *options: str, python: str = "") -> str:
+        """As it is typed: at the command line, or in Python for a job that has no project file."""
+        if self.file is None:
+            return f"project.{name}({python})"
+        return shlex.join(["crowdveil", name, str(self.file), *options])
 
     @property
     def guarantee(self) -> Guarantee | None:

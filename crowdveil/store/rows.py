@@ -8,6 +8,9 @@ from decimal import Decimal
 from crowd import Item
 from dprewrite import Guarantee
 
+NO_FIT = "no label fits"
+"""The source of an empty label, and the gold of a record that should get one."""
+
 
 @dataclass(slots=True, repr=False)
 class StoredRecord:
@@ -139,6 +142,10 @@ class Prediction:
     probabilities: bytes
     """A little-endian float32 for each label."""
     before_sample: int | None
+    is_stray: bool = False
+    """Whether no label fits it."""
+    is_unlike: bool = False
+    """Whether it came later than the others, and is unlike them."""
 
 
 @dataclass(slots=True, repr=False)

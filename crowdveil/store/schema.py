@@ -132,6 +132,11 @@ CREATE VIEW known_labels AS
 SELECT handle, coalesce(known, label) AS known_label
 FROM records LEFT JOIN added_labels USING (handle, digest) WHERE known_label NOT NULL;
 
+-- The map of the texts that the classifier learnt from, and what it says of each record.
+ALTER TABLE model ADD COLUMN familiarity BLOB;
+ALTER TABLE predictions ADD COLUMN is_stray INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE predictions ADD COLUMN is_unlike INTEGER NOT NULL DEFAULT 0;
+
 -- The edition of the labels that a batch offered; see `label_history`.
 ALTER TABLE batches ADD COLUMN edition INTEGER NOT NULL DEFAULT 0;
 CREATE VIEW first_asked AS

@@ -11,11 +11,13 @@ from crowdveil import layout
 from crowdveil.model import probability_columns
 from crowdveil.settings import Settings
 from crowdveil.stages.labels.doubted import most_doubted, write_doubted
+from crowdveil.stages.labels.strays import describe_strays
 from crowdveil.stages.labels.tally import Tally
 from crowdveil.stages.labels.training import Trainer
 from crowdveil.stages.labels.weak_classes import describe_classes
 from crowdveil.stages.owner.check import measure
 from crowdveil.store import Label, Store, StoredRecord
+from crowdveil.store.rows import NO_FIT
 
 if TYPE_CHECKING:
     import numpy as np
@@ -31,6 +33,8 @@ class Opinions:
     probabilities: dict[str, "np.ndarray"] = field(default_factory=dict)
     earlier: dict[str, str] = field(default_factory=dict)
     """The labels of the owner's sample before it was learnt from."""
+    unlike: set[str] = field(default_factory=set)
+    """The records that came after the fit, and are unlike those that were there."""
 
 
 def label_records(store: Store, settings: Settings, trainer: Trainer) -> None:
@@ -51,6 +55,7 @@ def label_records(store: Store, settings: Settings, trainer: Trainer) -> None:
     }
     found |= {handle: Label(answer, 1.0, "owner") for handle, answer in store.answers().items()}
     results["classes"] = describe_classes(store, settings, trainer, found)
+    results["unfamiliar"] = describe_strays(store, settings, found)
     results["changed"] = _count_changes(store.labels.by_handle(), found)
     with store.transaction():
         store.labels.replace(found)
@@ -90,7 +95,11 @@ def gather_opinions(store: Store, settings: Settings, trainer: Trainer) -> Opini
         r.text.strip() and not found.labels[r.handle].label for r in records
     ):
         for handle, prediction in trainer.predictions().items():
-            if not found.labels[handle].label:
+            if prediction.is_unlike:
+                found.unlike.add(handle)
+            if not found.labels[handle].label and prediction.is_stray:
+                found.labels[handle] = Label(source=NO_FIT)
+            elif not found.labels[handle].label:
                 row = found.probabilities[handle] = np.frombuffer(prediction.probabilities, "<f4")
                 likeliest = names[int(row.argmax())]
                 found.labels[handle] = Label(likeliest, float(row.max()), "transfer")
@@ -150,7 +159,10 @@ def _scores(
     records: Sequence[StoredRecord], found: Mapping[str, Label], target: str | None
 ) -> dict[str, Any] | None:
     gold = {row: record.gold for row, record in enumerate(records) if record.gold}
-    predicted = {row: found[records[row].handle].label for row in gold}
+    # If some gold says that no label fits, that is one more class. If not, it is just a mistake.
+    no_fit = NO_FIT if NO_FIT in gold.values() else ""
+    given = {row: found[records[row].handle] for row in gold}
+    predicted = {row: no_fit if r.source == NO_FIT else r.label for row, r in given.items()}
     if not gold:
         return None
     target = target if target in {*gold.values(), *predicted.values()} else None

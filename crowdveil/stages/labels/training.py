@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 from corpus import Encoder
 from crowd import Task
+from crowdveil.stages.labels import strays
 from crowdveil.stages.labels.tally import Tally
 from crowdveil.store import Store, StoredItem, StoredRecord
-from crowdveil.store.rows import Prediction
+from crowdveil.store.labels import NO_LABEL
+from crowdveil.store.rows import Prediction, SampledRecord
 from dprewrite.task import describe, rest_label, topic
 
 if TYPE_CHECKING:
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from aggregation.transfer.crossfit import CrossFit
     from aggregation.transfer.features import Texts
     from aggregation.transfer.learner import Evidence
+    from crowdveil.model.runtime.familiarity import Familiarity
 
 logger = logging.getLogger(__name__)
 
@@ -44,7 +47,11 @@ class Trainer:
         known = self.store.model.predictions()
         new = [record for record in self._readable() if record.handle not in known]
         if new and (classifier := classifier or self.classifier()):
-            self.store.model.add(_predictions(new, classifier.probabilities(self.texts(new))))
+            texts, familiarity = self.texts(new), self.familiarity()
+            with self.store.transaction():
+                self.store.model.add(_predictions(new, classifier.probabilities(texts)))
+                strays.mark_strays(self.store, familiarity, new, texts.vectors)
+                strays.note_arrivals(self.store, familiarity, new, texts.vectors)
             known = self.store.model.predictions()
         return known
 
@@ -75,6 +82,19 @@ class Trainer:
         published = [item for item in self.published() if not item.answer]
         evidence = self._evidence(published, self.encoder.encode_each)
         return None if evidence is None else Learner(evidence).classifier({})
+
+    def familiarity(self) -> "Familiarity | None":
+        """The stored classifier's map of the records. None if there are too few."""
+        if self.classifier() and (found := strays.stored_map(self.store)):
+            return found
+        found = self._map(self.published(), self._encode, self._readable())
+        strays.keep_map(self.store, found)
+        return found
+
+    def shareable_familiarity(self) -> "Familiarity | None":
+        """It reads what `shareable_classifier` does."""
+        published = [item for item in self.published() if not item.answer]
+        return self._map(published, self.encoder.encode_each, None)
 
     def has_news(self) -> bool:
         """Whether there is anything to learn. An answer that leaves with its record is not news."""
@@ -108,6 +128,7 @@ class Trainer:
         checked = store.checks.answers().items()
         answers = [*store.reviews.answers().items(), *checked, *(("held out", a) for a in checked)]
         answers += [("known", answer) for answer in store.known.answers().items()]
+        answers += [(record.handle, NO_LABEL) for record in self._given_no_label()]
         return {
             "evidence": store.hash(votes, controls, setting, self.encoder.name),
             "answers": sorted({store.hash(answer) for answer in answers}),
@@ -126,11 +147,18 @@ class Trainer:
             predictions += _predictions(known, fitted.known_held_out)
             sample = [by_handle[handle] for handle in store.checks.answers()]
             predictions += _predictions(sample, fitted.held_out, fitted.before_sample)
+        familiarity = self._map(self.published(), self._encode, records) if fitted else None
+        # Records that come together with news are still compared with those before them.
+        old_map, earlier = strays.stored_map(store), store.model.predictions()
+        new = [row for row, record in enumerate(records) if record.handle not in earlier]
         with store.transaction():
             store.model.clear()
             if fitted:
                 store.model.keep(fitted.classifier.to_bytes())
             store.model.add(predictions)
+            strays.keep_map(store, familiarity)
+            strays.mark_strays(store, familiarity, records, texts.vectors)
+            strays.note_arrivals(store, old_map, [records[n] for n in new], texts.vectors[new])
             store.trained_on = training_data
         return fitted.classifier if fitted else None
 
@@ -156,6 +184,27 @@ class Trainer:
     def _known_outside_sample(self, readable: Collection[str]) -> dict[str, str]:
         known, sampled = self.store.known.answers(), self.store.checks.answers()
         return {h: known[h] for h in sorted(known) if h in readable and h not in sampled}
+
+    def _given_no_label(self) -> list[SampledRecord]:
+        return [record for record in self.store.reviews.all() if record.label == NO_LABEL]
+
+    def _map(
+        self,
+        published: Sequence[StoredItem],
+        encode: Callable[[list[str]], "np.ndarray"],
+        records: Sequence[StoredRecord] | None,
+    ) -> "Familiarity | None":
+        """The sample's answers stay out of it, so that they can measure it."""
+        from crowdveil.stages.labels.familiarity import Sightings, fit_familiarity
+
+        labelled, unplaced = strays.by_verdict(self.store, published)
+        if records is not None:
+            answered = self.store.answers().keys() - self.store.checks.answers().keys()
+            labelled += [record.text for record in records if record.handle in answered]
+            unplaced += [record.text for record in self._given_no_label()]
+        seen = Sightings(*map(encode, (labelled, unplaced, [t for t, _ in hints(self.task)])))
+        vectors = None if records is None else encode([record.text for record in records])
+        return fit_familiarity(seen, vectors, has_rest=rest_label(self.task) is not None)
 
     def _evidence(
         self, published: Sequence[StoredItem], encode: Callable[[list[str]], "np.ndarray"]

@@ -1,6 +1,5 @@
 """Which classes are weak, as far as can be told without the owner's labels."""
 
-import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -50,9 +49,7 @@ def describe_classes(
 
 
 def review_command(settings: Settings, label: str) -> str:
-    if settings.file is None:
-        return f"project.review(label={label!r})"
-    return shlex.join(["crowdveil", "review", str(settings.file), "--label", label])
+    return settings.command("review", "--label", label, python=f"label={label!r}")
 
 
 def class_lines(results: Mapping[str, Any]) -> Iterator[str]:
@@ -63,6 +60,9 @@ def class_lines(results: Mapping[str, Any]) -> Iterator[str]:
         yield f"Check:     not finished; {left:,} records of the sample await your answer"
     if waiting := results.get("waiting_answers"):
         yield f"Unused:    {waiting:,} of your answers, until their texts are in the data again"
+    for heading, finding, command in results.get("unfamiliar", ()):
+        yield f"{heading + ':':11}{finding}"
+        yield f"{'':11}{command}"
     weak = [found for found in results.get("classes", ()) if found["problem"]]
     weak.sort(key=lambda found: (_PROBLEMS.index(found["problem"]), found["texts"]))
     for found in weak[:MOST_SHOWN]:

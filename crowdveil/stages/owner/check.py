@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from crowdveil.stages.labels.tally import Tally
 from crowdveil.store import Label, Store
 from crowdveil.store.labels import NO_LABEL
+from crowdveil.store.rows import NO_FIT
 
 if TYPE_CHECKING:
     from aggregation.scores.confidence_intervals import Remainder
@@ -49,8 +50,8 @@ def measure(
     """Score labels.csv, in which the owner's answers replace `labels`.
 
     `labels` must owe nothing to the sample's answers for the same records. `earlier` has their
-    labels from before any of the sample was learnt from. A sampled record that the owner could give
-    no label, or passed over, counts as wrong.
+    labels from before any of the sample was learnt from. A sampled record that the owner passed
+    over counts as wrong. So does one that they could give no label, unless the model gave none.
     """
     sample, in_hand = store.checks.sample(), store.known.answers()
     # A known label answers for its record, but does not show how far the owner has got.
@@ -65,7 +66,8 @@ def measure(
     owned, eligible = store.answers(), store.checks.eligible()
     reviewed = {record.handle: record.label for record in store.reviews.all() if record.label}
     reviewed |= in_hand
-    known, now = reviewed | answers, {handle: found.label for handle, found in labels.items()}
+    known = reviewed | answers
+    now = {h: NO_LABEL if found.source == NO_FIT else found.label for h, found in labels.items()}
     # Reviewed and known records are no random choice, so only the others stand for the remainder.
     fair = [handle for handle in answers if handle not in reviewed]
     readable = {record.handle for record in store.records.all() if record.text.strip()}
@@ -92,7 +94,7 @@ def measure(
         "size": len(answers),
         "left": len(store.checks.unanswered()),
         "passed_over": sum(answer is None for answer in answers.values()),
-        "no_label": sum(answer == NO_LABEL for answer in answers.values()),
+        "no_label": sum(answer == NO_LABEL != said for said, answer in unaided),
         "newer": len(readable - eligible),
         "estimated": remainder.unseen,
         "measure": "macro-F1" if tally.target is None else "F1",
@@ -129,8 +131,9 @@ def _figures(outcomes: list[Outcome], tally: Tally, rest: "Remainder | None") ->
 
 
 def _as_numbers(outcomes: list[Outcome], tally: Tally) -> Any:
-    """Two arrays of classes. No label and no answer are negative, and unlike each other."""
+    """Two arrays of classes. No label, no answer and "?" are negative, and unlike each other."""
     import numpy as np
 
     column: dict[str | None, int] = {name: number for number, name in enumerate(tally.labels)}
+    column[NO_LABEL] = -3
     return np.array([(column.get(given, -1), column.get(true, -2)) for given, true in outcomes]).T

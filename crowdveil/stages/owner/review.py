@@ -1,11 +1,16 @@
 """Choose the records whose labels the classifier would learn most from."""
 
+from math import ceil
+
 from crowdveil.settings import Settings
 from crowdveil.stages.labels.label import gather_opinions
 from crowdveil.stages.labels.training import Trainer
-from crowdveil.store import Store
+from crowdveil.store import Store, StoredRecord
+from crowdveil.store.rows import NO_FIT
 
 SIZE = 50
+# Of the questions. A few show whether some label fits after all, and the others teach more.
+STRAY_SHARE, DRIFTED_SHARE = 0.2, 0.8
 
 
 def choose_questions(
@@ -14,7 +19,7 @@ def choose_questions(
     """Choose records to ask about, unless some that were chosen for the same purpose are open."""
     import numpy as np
 
-    from aggregation.transfer.review_choice import shortlist, spread
+    from aggregation.transfer.review_choice import SHORTLIST, shortlist, spread
 
     unanswered, (old_size, old_label) = store.reviews.unanswered(), store.reviews.aim
     if unanswered and size in (None, old_size) and label in (None, old_label):
@@ -23,11 +28,23 @@ def choose_questions(
     taken = {r.handle for r in (*store.reviews.all(), *store.checks.sample())}
     taken = (taken - {record.handle for record in unanswered}) | store.answers().keys()
     records = [r for r in store.records.all() if r.text.strip() and r.handle not in taken]
-    known = gather_opinions(store, settings, trainer).probabilities
+    opinions = gather_opinions(store, settings, trainer)
+    unlike = opinions.unlike if store.model.arrivals["drift"] else set()
+    unfit = {handle for handle, found in opinions.labels.items() if found.source == NO_FIT}
+    drifted = [record for record in records if record.handle in unlike]
+    odd = drifted or [record for record in records if record.handle in unfit]
+    records = [r for r in records if r.handle not in unlike and r.handle not in unfit]
+    places = max(ceil(size * (DRIFTED_SHARE if drifted else STRAY_SHARE)), size - len(records))
+
+    def varied(candidates: list[StoredRecord], count: int) -> list[StoredRecord]:
+        rows = spread(trainer.texts(candidates).vectors, count) if candidates else []
+        return [candidates[row] for row in rows]
+
+    asked = varied(odd[:: max(1, len(odd) // (SHORTLIST * size))], places)
     # Of a record with no label nothing is known, which puts it first.
-    even = np.full(len(names), 1 / len(names))
+    even, known = np.full(len(names), 1 / len(names)), opinions.probabilities
     probabilities = np.array([known.get(r.handle, even) for r in records]).reshape(-1, len(names))
     column = None if label is None else names.index(label)
     candidates = [records[row] for row in shortlist(probabilities, size, column)]
-    chosen = spread(trainer.texts(candidates).vectors, size) if candidates else []
-    store.reviews.replace_open((candidates[row] for row in chosen), size, label)
+    asked = varied(candidates, size - len(asked)) + asked
+    store.reviews.replace_open(asked, size, label)

@@ -1,0 +1,1 @@
+"""What labels new texts."""
