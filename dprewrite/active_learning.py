@@ -28,6 +28,7 @@ def next_batch(
     total: int,
     size: int | None = None,
     descriptions: ArrayLike | None = None,
+    multiple: bool = False,
 ) -> list[int]:
     """Choose the rows of the pool to publish in the next round; none when the job is done.
 
@@ -42,6 +43,7 @@ def next_batch(
         total: how many texts to publish in all rounds together.
         size: how many to publish in this one; by default a third of them.
         descriptions: a vector for each class, to look for those that have no text yet.
+        multiple: whether a text may have several classes, each with a probability of its own.
     """
     pool = np.asarray(vectors, dtype=np.float32)
     done = np.asarray(asked, dtype=np.intp)
@@ -59,14 +61,24 @@ def next_batch(
     pool /= np.sqrt(np.mean(np.sum(pool**2, axis=1))) or 1.0
     if len(done) == 0:
         return _spread(pool, unasked, size)
-    voted = np.ptp(labels, axis=1) > 0  # false for NaN too
-    counts = np.bincount(labels[voted].argmax(axis=1), minlength=labels.shape[1])
+    if multiple:
+        voted = ~np.isnan(labels).any(axis=1)
+        counts = np.sum(labels[voted] > 0.5, axis=0)
+    else:
+        voted = np.ptp(labels, axis=1) > 0  # false for NaN too
+        counts = np.bincount(labels[voted].argmax(axis=1), minlength=labels.shape[1])
+    is_mixed = (counts > 0) & (counts < voted.sum())
     likeness = np.full((len(pool), len(counts)), np.nan)
     if descriptions is not None:
         likeness[:] = pool @ (np.asarray(descriptions, dtype=np.float32) - centre).T
-    if np.count_nonzero(counts) < 2:
+    if not is_mixed.any():
         # Only one class has turned up, so look where the pool is least like anything asked.
         margins = -_distances(pool, pool[done])
+    elif multiple:
+        columns = (labels[voted][:, is_mixed] > 0.5).T
+        chances = np.transpose([_chances(pool, done[voted], np.c_[~c, c])[:, 1] for c in columns])
+        margins = -(chances * (1 - chances)) @ (1 / counts[is_mixed])
+        likeness[:, is_mixed] = chances
     else:
         chances = _chances(pool, done[voted], labels[voted])
         second, first = np.partition(chances, -2, axis=1)[:, -2:].T

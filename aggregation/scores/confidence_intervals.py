@@ -139,10 +139,12 @@ def macro_f1(
     value = float(np.mean(totals[0] / totals[1]))
 
     # A Bayesian bootstrap. As in Clopper and Pearson's interval, the lower end allows for more
-    # mistakes than were seen and the upper for more successes, here shared among the classes.
+    # mistakes than were seen and the upper for more successes, here shared among the classes:
+    # one record's worth, of a record with as many labels as any.
     generator, count = np.random.default_rng(0), classes or len(seen)
     weights = generator.exponential(size=(RESAMPLES, sample.shape[1]))
-    extra = generator.gamma(1 / len(seen), size=(RESAMPLES, len(seen)))
+    most = max(said.sum(axis=1).max(), were.sum(axis=1).max())
+    extra = generator.gamma(most / len(seen), size=(RESAMPLES, len(seen)))
     if remainder:
         drawn = remainder.draw(np.hstack([weights, extra]), generator)
         weights, extra = np.hsplit(drawn, [sample.shape[1]])
@@ -151,7 +153,9 @@ def macro_f1(
     lows = np.sum(numerator / denominator, axis=1) / count
     highs = (np.sum((numerator + 2 * extra) / denominator, axis=1) + count - len(seen)) / count
     low, high = np.quantile(lows, (1 - LEVEL) / 2), np.quantile(highs, (1 + LEVEL) / 2)
-    return Interval(value, min(float(low), value), max(float(high), value))
+    # The F1 of a class with few cases runs low: once in the sample, and again in its resamples.
+    shortfall = max(value - float(np.mean(numerator / np.maximum(mentions, 1e-9))), 0)
+    return Interval(value, min(float(low), value), float(np.clip(high + 2 * shortfall, value, 1)))
 
 
 def headline_f1(

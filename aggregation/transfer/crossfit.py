@@ -7,7 +7,8 @@ import numpy as np
 
 from aggregation.scores.confidence_intervals import headline_f1
 from aggregation.transfer.classifier import Classifier
-from aggregation.transfer.learner import Answers, Learner, sharpness
+from aggregation.transfer.learner import Answers, Learner
+from aggregation.transfer.multilabel import MultilabelLearner
 from aggregation.transfer.softmax import Floats
 
 FOLDS = 3
@@ -20,13 +21,13 @@ class CrossFit:
     held_out: Floats = field(repr=False)
     """For each sampled record, the probabilities from a fit that never saw its answer."""
     before_sample: np.ndarray | None = field(repr=False)
-    """Each one's class before any of the sample was learnt from; None if none of it is."""
+    """Each one's class or ticks before any of the sample was learnt from; None if none is."""
     known_held_out: Floats = field(repr=False)
     """As `held_out`, for each of the `known` rows."""
 
 
 def cross_fit(
-    learner: Learner,
+    learner: Learner | MultilabelLearner,
     reviewed: Answers,
     sampled: Answers,
     target: int | None = None,
@@ -39,24 +40,24 @@ def cross_fit(
     are to be compared with what the others teach.
     """
     reviewed = {row: label for row, label in reviewed.items() if row not in sampled}
-    rows, truth = list(sampled), np.array(list(sampled.values()), dtype=int)
+    rows, truth = list(sampled), np.array(list(sampled.values()))
     plain = learner.fit(reviewed)
     held_out = learner.logits(plain, rows)
     answers, coefficients, before_sample = reviewed, plain, None
     if len(rows) >= FOLDS:
         with_sample = _out_of_fold(learner, reviewed | dict(sampled), rows, plain)
         before, after = (
-            headline_f1(logits.argmax(axis=1), truth, target).value
+            headline_f1(learner.guesses(logits), truth, target).value
             for logits in (held_out, with_sample)
         )
         if after >= before:
-            before_sample, held_out = held_out.argmax(axis=1), with_sample
+            before_sample, held_out = learner.guesses(held_out), with_sample
             answers = reviewed | dict(sampled)
             coefficients = learner.fit(answers, near=plain)
     is_enough = len(rows) >= CALIBRATING_SAMPLE
-    factor = sharpness(held_out, np.eye(learner.classes)[truth]) if is_enough else None
+    factor = learner.sharpness_on(held_out, truth) if is_enough else None
     scale = learner.calibration(answers, factor)
-    doubting = _out_of_fold(learner, answers, list(known), coefficients)
+    doubting = _out_of_fold(learner, answers, list(known))
     return CrossFit(
         learner.scaled(coefficients, scale),
         scale.probabilities(held_out),
@@ -65,7 +66,12 @@ def cross_fit(
     )
 
 
-def _out_of_fold(learner: Learner, answers: Answers, rows: list[int], near: Floats) -> Floats:
+def _out_of_fold(
+    learner: Learner | MultilabelLearner,
+    answers: Answers,
+    rows: list[int],
+    near: Floats | None = None,
+) -> Floats:
     """The logits of each of these rows, from a fit to all the answers but those of its fold."""
     logits = np.empty((len(rows), learner.classes))
     # The folds ignore the answers: balanced folds would tell each fit what it was missing.

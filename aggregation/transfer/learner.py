@@ -7,6 +7,7 @@ of the published texts, their votes and the task alone.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize_scalar
@@ -33,8 +34,8 @@ ENOUGH_RECORDS = 50  # with so many records, their mean and spread are half beli
 FOLDS = 4
 CALIBRATION_RECORDS = 1000
 
-Answers = Mapping[int, int]
-"""The owner's class for some rows of the records."""
+Answers = Mapping[int, Any]
+"""The owner's class for some rows of the records; with several labels, a row of ticks."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Evidence:
     """The crowd's class probabilities for each published text; a row of NaN where no one voted."""
     hints: Texts | None = None
     """Texts whose class the task itself gives: the labels' descriptions, and examples."""
-    hint_classes: tuple[int, ...] = ()
+    hint_classes: tuple[Any, ...] = ()
     rest: int | None = None
     """The class that takes whatever the others do not."""
 
@@ -57,9 +58,10 @@ class Calibration:
 
     factor: float
     doubt: float
+    multiple: bool = False
 
     def probabilities(self, logits: Floats) -> Floats:
-        return with_doubt(self.factor * logits, self.doubt)
+        return with_doubt(self.factor * logits, self.doubt, multiple=self.multiple)
 
 
 class Learner:
@@ -82,11 +84,8 @@ class Learner:
         self._voted, self._labels = len(rows), np.vstack([votes, hinted])
 
         records = training[np.arange(0)] if records is None else records
-        shuffled = np.random.default_rng(0).permutation(len(records))
-        chosen = list(dict.fromkeys([*answered, *shuffled[:SELF_TRAINING_RECORDS].tolist()]))
-        self._place = {row: place for place, row in enumerate(chosen)}
+        records, self._place = choose_records(records, answered)
         self._answered = len(set(answered))
-        records = records[np.array(chosen, dtype=int)]
         self._map, self._rest = fit_feature_map(training, records, self.classes), evidence.rest
         self._training, features = self._map.apply(training), self._map.apply(records)
         if self.classes > 2:  # of two, the common one's texts would move onto the other's records
@@ -107,6 +106,13 @@ class Learner:
         """For some of the `answered` rows."""
         places = np.array([self._place[row] for row in rows], dtype=int)
         return self._records.features[places].logits(coefficients)
+
+    def guesses(self, logits: Floats) -> np.ndarray:
+        return logits.argmax(axis=1)
+
+    def sharpness_on(self, logits: Floats, truth: np.ndarray) -> float:
+        """The factor on held-out logits that best predicts these answers."""
+        return sharpness(logits, np.eye(self.classes)[truth])
 
     def classifier(self, answers: Answers) -> Classifier:
         """Fitted, with its confidence scaled to predict votes and answers held out from it."""
@@ -152,6 +158,13 @@ class Learner:
             logits.append(held.logits(model))
             targets += [balanced(self._labels)[voted], ANSWER_WEIGHT * owned[asked]]
         return sharpness(np.vstack(logits), np.vstack(targets)) if logits else 1.0
+
+
+def choose_records(records: Texts, answered: tuple[int, ...]) -> tuple[Texts, dict[int, int]]:
+    """The `answered` rows, then a sample of the others; and each row's place among them."""
+    shuffled = np.random.default_rng(0).permutation(len(records))
+    chosen = list(dict.fromkeys([*answered, *shuffled[:SELF_TRAINING_RECORDS].tolist()]))
+    return records[np.array(chosen, dtype=int)], {row: place for place, row in enumerate(chosen)}
 
 
 def sharpness(logits: Floats, targets: Floats) -> float:

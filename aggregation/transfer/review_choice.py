@@ -22,6 +22,13 @@ def shortlist(probabilities: Floats, size: int, label: int | None = None) -> np.
     return np.argsort(margins, kind="stable")[: SHORTLIST * size]
 
 
+def shortlist_of_ticks(probabilities: Floats, size: int, label: int | None = None) -> np.ndarray:
+    """The same where a row may have several labels. Doubt about a rare one counts for more."""
+    doubts = probabilities * (1 - probabilities) / (probabilities.sum(axis=0) + 1)
+    doubt = doubts.sum(axis=1) if label is None else doubts[:, label]
+    return np.argsort(-doubt, kind="stable")[: SHORTLIST * size]
+
+
 def spread(vectors: np.ndarray, size: int) -> list[int]:
     """`size` rows that stand for the rest: each is the one that brings most rows a closer match."""
     vectors = directions(vectors)

@@ -92,3 +92,12 @@ def test_bad_input(change, message):
     arguments = {"vectors": np.eye(3), "asked": [0], "posteriors": [[1, 0]], "total": 2}
     with pytest.raises(InputError, match=message):
         next_batch(**arguments | change)
+
+
+def test_with_several_labels_the_doubt_about_each_one_counts():
+    pool = np.random.default_rng(0).uniform(-1, 1, (600, 2))
+    ticks = (pool[:100] > 0).astype(float)
+    ticks[:5] = np.nan
+    chosen = pool[next_batch(pool, range(100), ticks, total=140, size=40, multiple=True)]
+    assert np.mean(abs(chosen).min(axis=1) < 0.25) > 0.85
+    assert (np.sum(abs(chosen) < 0.25, axis=0) > 15).all()

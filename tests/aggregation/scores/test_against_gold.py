@@ -72,3 +72,14 @@ def test_the_paired_test_tells_a_better_run_from_the_same_one():
 def test_bad_input(predicted, gold, message):
     with pytest.raises(InputError, match=message):
         score(predicted, gold)
+
+
+def test_several_labels_are_scored_label_by_label():
+    gold = {1: "a;b", 2: ["a"], 3: "none", 4: "b", 5: "?", 6: []}
+    predicted = {1: ["b", "a"], 2: "a; b", 3: "none", 5: "a"}
+    found = score(predicted, gold, multiple=True)
+    assert (found.items, found.unlabelled, found.accuracy) == (5, 2, 2 / 5)
+    assert found.classes["f1"].to_dict() == {"a": 1, "b": 0.5}
+    assert found.confusion.loc["b"].to_dict() == {"found": 1, "missed": 1, "extra": 1}
+    assert score(predicted, gold, multiple=True, target="b").f1 == 0.5
+    assert compare(gold, predicted, gold, multiple=True).difference == 0.25
