@@ -18,7 +18,7 @@ from corpus.tables.streams import find_files
 from corpus.tables.table import Table, open_table
 from crowd import Task
 from crowdveil.digests import digest_files
-from crowdveil.label_columns import read_labels
+from crowdveil.label_columns import is_gap, read_labels
 from crowdveil.settings import Settings
 from crowdveil.store import Store
 from crowdveil.store.label_history import Edition, LabelHistory
@@ -161,7 +161,7 @@ class Inputs:
         path, encoding = self._settings.crowd.controls, self._settings.data.other_encoding
         rows = read_records(path, gold="label", encoding=encoding) if path else ()
         for number, row in enumerate(rows, start=1):
-            if not (row.text.strip() and row.gold):
+            if not row.text.strip() or (is_gap(row.gold) and not self.task.choices.read(row.gold)):
                 raise InputError(
                     f"{path}, record {number}: a control question needs a text, and as its label "
                     f"{self.task.choices.expected}."

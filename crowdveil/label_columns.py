@@ -29,6 +29,28 @@ def read_labels(
     For a message, `name` says what the labels are, and `place` where a cell is. `in_use` are
     labels that the writer of the cells is known to have had; see `LabelHistory.read_column`.
     """
+    read = understand(cells, history, name, place, in_use)
+    if doubtful := [row for row, cell in enumerate(cells) if read.get(cell or "", "") is None]:
+        logger.warning(
+            "%d %s labels are not used, since the labels have changed and they may not hold. "
+            "Give them today's labels. The first is in %s.",
+            *(len(doubtful), name, place(doubtful[0])),
+        )
+    return [read.get(cell or "") for cell in cells]
+
+
+def is_gap(cell: str | None) -> bool:
+    return bool(_GAP.fullmatch(cell or ""))
+
+
+def understand(
+    cells: Sequence[str | None],
+    history: LabelHistory,
+    name: str,
+    place: Callable[[int], str],
+    in_use: Sequence[str] = (),
+) -> dict[str, str | None]:
+    """The answer for each cell that is not empty. An unknown label is an error."""
     # A column of numbers that has gaps comes back from pandas with 2.0 for 2.
     spellings = {cell: (cell, re.sub(r"\.0+$", "", cell)) for cell in set(cells) if cell}
     answers = history.read_column(chain(in_use, *spellings.values()))
@@ -40,7 +62,7 @@ def read_labels(
     }
     if name == "gold" and not history.multiple:
         read = {cell: NO_FIT for cell in spellings if cell.casefold() in (NONE, NO_FIT)} | read
-    unknown = {cell for cell in spellings.keys() - read.keys() if not _GAP.fullmatch(cell)}
+    unknown = {cell for cell in spellings.keys() - read.keys() if not is_gap(cell)}
     if rows := [row for row, cell in enumerate(cells) if cell in unknown]:
         others = f" The same goes for {len(rows) - 1:,} later rows." if rows[1:] else ""
         if name == "gold" and not history.multiple:
@@ -50,10 +72,4 @@ def read_labels(
             f"{Choices(tuple(history.labels), history.multiple).expected}. Correct it, leave it "
             f"empty, or say under [task.old_labels] what it has become.{others}"
         )
-    if doubtful := [row for row, cell in enumerate(cells) if read.get(cell or "", "") is None]:
-        logger.warning(
-            "%d %s labels are not used, since the labels have changed and they may not hold. "
-            "Give them today's labels. The first is in %s.",
-            *(len(doubtful), name, place(doubtful[0])),
-        )
-    return [read.get(cell or "") for cell in cells]
+    return read

@@ -8,7 +8,7 @@ from corpus import InputError
 from corpus.tables.cells import match_label
 from crowdveil import layout
 from crowdveil.inputs import Inputs
-from crowdveil.label_columns import read_labels
+from crowdveil.label_columns import understand
 from crowdveil.settings import Settings
 from crowdveil.store import Store
 from crowdveil.store.label_history import Edition, LabelHistory
@@ -45,7 +45,7 @@ def check_columns(inputs: Inputs) -> None:
     records, _ = inputs.read_records()
     for name in ("gold", "known"):
         cells = [getattr(record, name) for record in records]
-        read_labels(cells, inputs.label_history, name, records.where)
+        understand(cells, inputs.label_history, name, records.where)
 
 
 def follow(store: Store, history: LabelHistory) -> None:

@@ -120,9 +120,11 @@ def left_machine(store: Store) -> bool:
 
 def _shareable(store: Store, settings: Settings, inputs: Inputs) -> dict[str, Any]:
     """The settings for the report: none that names a file, a column or a listed word."""
+    earlier = [label for label in store.editions.ever_offered() if label not in inputs.task.labels]
     shown = {
         "question": inputs.task.question,
         "labels": ", ".join(inputs.task.labels),
+        "earlier_labels": ", ".join(earlier) or None,
         "target": inputs.target,
         "rewriter": settings.privacy.rewriter,
         **settings.privacy.shareable(),

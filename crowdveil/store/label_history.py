@@ -158,6 +158,11 @@ class Editions(Part):
         if (listed := list(map(asdict, editions))) != self._database.get("editions"):
             self._database.put("editions", listed)
 
+    def ever_offered(self) -> list[str]:
+        """Every label that a batch has offered to workers."""
+        editions, places = self.history().editions, self._column("SELECT edition FROM batches")
+        return list(dict.fromkeys(label for place in places for label in editions[place].labels))
+
     def last_offered(self, release: str) -> int | None:
         """The edition under which a release's latest new items were published, if any were."""
         return self._value("SELECT max(edition) FROM first_asked WHERE release = ?", release)

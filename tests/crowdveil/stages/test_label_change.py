@@ -87,6 +87,9 @@ def test_changes_in_a_row_add_up_and_may_be_undone(job):
     finish(job.set(task={"labels": ["cards", "loans", "theft"], "old_labels": table}))
     assert labels(job) == [label.replace("fraud", "theft") for label in right(job)]
     assert len(job.outbox()) == 18 + len(about(job, "loans", "fraud"))
+    assert (
+        "theft; earlier also money, fraud)" in Project.open(job.file).report(share=True).read_text()
+    )
 
 
 def test_an_added_label_takes_from_the_rest_and_a_dropped_one_is_asked_again(job):
