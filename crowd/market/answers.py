@@ -5,12 +5,12 @@ import sqlite3
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from corpus.choices import ABSTENTION, NONE, Choices
 from corpus.errors import InputError
-from crowd.market.assignments import HAS_ROOM, payload_of
+from crowd.market.assignments import payload_of
 from crowd.market_and_mturk.question import Payload
-from crowd.model import ABSTENTION
 
-LAPSED = "Sorry: this set is no longer open, so these answers were not counted."
+WITHDRAWN = "Sorry: this set is no longer open, so these answers were not counted."
 FINAL = (
     "The answers that you sent for this set are saved. It has closed, so they cannot be changed."
 )
@@ -29,15 +29,16 @@ class SentElsewhere(Exception):
 
 
 def _own(db: sqlite3.Connection, worker: str, assignment: str, now: float) -> sqlite3.Row:
-    """Late answers are welcome until someone takes the place, and corrections until deletion."""
+    """Late answers are welcome until the set is withdrawn, even if others have filled it."""
     row = db.execute(
-        f"SELECT a.*, h.received, h.deleted, ({HAS_ROOM}) "
-        "OR (a.deadline > :now AND h.received < h.wanted AND NOT h.deleted) AS welcome "
-        "FROM assignments a JOIN hits h ON h.number = a.hit WHERE a.id = :id AND worker = :worker",
+        "SELECT a.*, h.received, h.wanted, h.deleted, w.blocked OR h.deleted "
+        "OR (h.withdrawn_at AND max(h.expires, a.deadline) <= :now) AS withdrawn "
+        "FROM assignments a JOIN hits h ON h.number = a.hit JOIN workers w ON w.id = worker "
+        "WHERE a.id = :id AND worker = :worker",
         {"id": assignment, "worker": worker, "now": now},
     ).fetchone()
-    if not row or (row["submitted"] is None and not row["welcome"]):
-        raise Closed(LAPSED)
+    if not row or (row["submitted"] is None and row["withdrawn"]):
+        raise Closed(WITHDRAWN)
     if row["deleted"]:
         raise Closed(FINAL)
     return row
@@ -49,8 +50,8 @@ def set_of(db: sqlite3.Connection, worker: str, assignment: str, now: float) -> 
 
 def submit(
     db: sqlite3.Connection, worker: sqlite3.Row, form: Mapping[str, str], now: float
-) -> bool:
-    """Keep the answers `text-0`, `text-1`, …, each a label's index or `?`; True if the first.
+) -> None:
+    """Keep the answers `text-0`, `text-1`, …, each as `form_value` spells it.
 
     `sends` lists the ids of the sends that the page knows of, its own last. Saved answers give way
     only to a page that knows of them, so neither a second tab nor a delayed request undoes them.
@@ -59,29 +60,43 @@ def submit(
     answers, sends = _read(payload_of(db, row["hit"]), form), form.get("sends", "").split()
     is_first = row["submitted"] is None
     is_change = not is_first and answers != json.loads(row["answers"])
-    if worker["blocked"] and (is_first or is_change):
-        raise Closed(LAPSED if is_first else FINAL)
+    if worker["blocked"] and is_change:
+        raise Closed(FINAL)
     if is_first:
-        db.execute("UPDATE hits SET received = received + 1 WHERE number = ?", (row["hit"],))
+        query = "UPDATE hits SET received = ?1, wanted = max(wanted, ?1) WHERE number = ?2"
+        db.execute(query, (row["received"] + 1, row["hit"]))
+        # The project may be done with a HIT that was full. It looks again for a correction.
         db.execute(
-            "UPDATE assignments SET submitted = ?, position = ? WHERE id = ?",
-            (now, row["received"] + 1, row["id"]),
+            "UPDATE assignments SET submitted = ?, position = ?, corrected = ? WHERE id = ?",
+            (now, row["received"] + 1, row["received"] >= row["wanted"], row["id"]),
         )
     elif row["send"] and row["send"] not in sends:
         if is_change:
             raise SentElsewhere(row["send"], json.loads(row["answers"]))
-        return False
+        return
     db.execute(
         "UPDATE assignments SET answers = ?, send = ?, corrected = corrected OR ? WHERE id = ?",
         (json.dumps(answers), sends[-1] if sends else "", is_change, row["id"]),
     )
-    return is_first
+
+
+def form_value(answer: str, choices: Choices) -> str:
+    """An answer as the page holds it: its labels' indexes with spaces between, `none` or `?`."""
+    if answer == ABSTENTION:
+        return answer
+    return " ".join(map(str, sorted(map(choices.labels.index, choices.split(answer))))) or NONE
 
 
 def _read(payload: Payload, form: Mapping[str, str]) -> dict[str, str]:
-    choices = {str(index): label for index, label in enumerate(payload.task.labels)}
-    choices[ABSTENTION] = ABSTENTION
+    choices = payload.task.choices
+    labels = {str(index): label for index, label in enumerate(choices.labels)}
+
+    def answer(value: str) -> str:
+        if value == ABSTENTION or (value == NONE and choices.multiple):
+            return value
+        return choices.join(labels[index] for index in value.split(" "))
+
     try:
-        return {item.id: choices[form[f"text-{n}"]] for n, item in enumerate(payload.items)}
-    except KeyError:
+        return {item.id: answer(form[f"text-{n}"]) for n, item in enumerate(payload.items)}
+    except (KeyError, ValueError):
         raise InputError("Every text needs an answer. Go back and finish the set.") from None

@@ -10,13 +10,13 @@ MAX_NAME = 64
 
 _NEW_WORKER = "INSERT OR IGNORE INTO workers (id, name, prolific) VALUES (?, ?, ?)"
 _IS_OPEN = "h.received < h.wanted AND NOT h.deleted AND h.expires > :now"
-HAS_ROOM = f"""
+_HAS_ROOM = f"""
     {_IS_OPEN} AND h.wanted > h.received + (
         SELECT count(*) FROM assignments
         WHERE hit = h.number AND submitted IS NULL AND deadline > :now
     )
 """
-_ON_OFFER = f"NOT h.paused AND (:room IS NULL OR h.texts <= :room) AND {HAS_ROOM}"
+_ON_OFFER = f"NOT h.paused AND (:room IS NULL OR h.texts <= :room) AND {_HAS_ROOM}"
 _WAS_LEFT = "h.number IN (SELECT hit FROM assignments WHERE worker = :worker AND submitted IS NULL)"
 _IS_UNSEEN = """
     NOT EXISTS (

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from statistics import median
 
-from crowd.model import ABSTENTION
+from corpus.choices import ABSTENTION, SEPARATOR
 
 
 @dataclass
@@ -31,7 +31,10 @@ class WorkerSummary:
 
     @property
     def agreement(self) -> float | None:
-        """Of the other workers' labels on the same texts, the share that equal this worker's."""
+        """Of the other workers' labels on the same texts, the share that equal this worker's.
+
+        With several labels for a text, it is the share of both sides' ticks that both have.
+        """
         return self.agreed / self.compared if self.compared else None
 
 
@@ -70,7 +73,7 @@ def projects(db: sqlite3.Connection, now: float) -> list[sqlite3.Row]:
 def workers(db: sqlite3.Connection) -> list[WorkerSummary]:
     rows = db.execute("SELECT id, name, prolific, blocked, set_aside FROM workers")
     summaries = {row["id"]: WorkerSummary(**row) for row in rows}
-    votes: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    votes: dict[tuple[str, str], dict[str, list[str]]] = defaultdict(dict)
     for row in db.execute(
         "SELECT a.*, h.project, h.texts, json_extract(t.request, '$.Reward') AS reward "
         "FROM assignments a JOIN hits h ON h.number = a.hit JOIN hit_types t ON t.id = h.type "
@@ -85,11 +88,12 @@ def workers(db: sqlite3.Connection) -> list[WorkerSummary]:
             if label == ABSTENTION:
                 worker.abstentions += 1
             else:
-                votes[row["project"], item][worker.id] = label
-    for labels in votes.values():
-        counts = Counter(label for voter, label in labels.items() if not summaries[voter].set_aside)
-        for voter, label in labels.items():
+                votes[row["project"], item][worker.id] = label.split(SEPARATOR)
+    for answers in votes.values():
+        counted = [ticks for voter, ticks in answers.items() if not summaries[voter].set_aside]
+        counts = Counter(tick for ticks in counted for tick in ticks)
+        for voter, ticks in answers.items():
             own = not summaries[voter].set_aside
-            summaries[voter].agreed += counts[label] - own
-            summaries[voter].compared += counts.total() - own
+            summaries[voter].agreed += 2 * sum(counts[tick] - own for tick in ticks)
+            summaries[voter].compared += (len(counted) - 2 * own) * len(ticks) + counts.total()
     return sorted(summaries.values(), key=lambda worker: (-worker.texts, worker.name))

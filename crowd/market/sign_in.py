@@ -9,7 +9,7 @@ from fastapi.responses import RedirectResponse
 from corpus.errors import InputError
 from crowd.market import assignments
 from crowd.market.keys import same
-from crowd.market.standing import has_completed
+from crowd.market.standing import completion_urls, has_completed, standing
 from crowd.market.web import Form, Market, State, page
 
 router = APIRouter()
@@ -86,6 +86,26 @@ def personal_link(market: State, request: Request, token: str) -> Response:
     return _enter(market, worker["id"])
 
 
+def _ending_by_replaced_url(
+    market: Market, db: sqlite3.Connection, request: Request, token: str, who: tuple[str, str]
+) -> Response | None:
+    """A study URL that was replaced still gives its completion link to whoever has earned it.
+
+    It signs nobody in, since it may have been replaced for having leaked.
+    """
+    market.wrong_keys.check(request, market.clock())
+    (present,) = db.execute("SELECT prolific FROM invitation").fetchone()
+    if not any(same(token, market.keys.token("prolific", old)) for old in range(1, present)):
+        return None
+    query = "SELECT * FROM workers WHERE prolific AND name = ? AND ? IN ('', study)"
+    if (worker := db.execute(query, who).fetchone()) is None:
+        return None
+    state = standing(db, worker, quota=market.quota, now=market.clock())
+    urls = completion_urls(db, worker, market.completion_url)
+    shown = {"done": state.done, "phase": state.phase, "quota": market.quota}
+    return page("done", 200, worker=worker, completion_urls=urls, **shown) if urls else None
+
+
 @router.get("/prolific/{token}")
 def from_prolific(market: State, request: Request, token: str) -> Response:
     participant, study = (request.query_params.get(k, "") for k in ("PROLIFIC_PID", "STUDY_ID"))
@@ -94,6 +114,8 @@ def from_prolific(market: State, request: Request, token: str) -> Response:
         known = _visitor(market, db, request)
         if known and known["prolific"] and (known["name"], known["study"]) == (participant, study):
             return RedirectResponse("/", 303)
+        if ending := _ending_by_replaced_url(market, db, request, token, (participant, study)):
+            return ending
         _check_invitation(market, db, request, "prolific", token)
         if not re.fullmatch("[A-Za-z0-9]{1,64}", participant):
             raise HTTPException(400, "Your Prolific id is missing. Open the study from Prolific.")

@@ -25,6 +25,15 @@ def has_completed(db: sqlite3.Connection, worker: sqlite3.Row) -> bool:
     return db.execute(query, (worker["id"], worker["study"])).fetchone() is not None
 
 
+def completion_urls(db: sqlite3.Connection, worker: sqlite3.Row, present: str | None) -> list[str]:
+    """None before the end. Then their study's, and the `present` one if it may correct that."""
+    studies = dict(db.execute("SELECT id, completion_url FROM studies ORDER BY rowid"))
+    own = studies.get(worker["study"])
+    is_superseded = own and list(studies)[-1] != worker["study"]
+    urls = [own, None if is_superseded else present] if has_completed(db, worker) else []
+    return [url for url in dict.fromkeys(urls) if url]
+
+
 def standing(db: sqlite3.Connection, worker: sqlite3.Row, *, quota: int, now: float) -> Standing:
     """A participant who has reached the end stays there, whatever is published afterwards."""
     done, largest, latest = db.execute(

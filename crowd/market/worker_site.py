@@ -13,7 +13,7 @@ from corpus.sqlite.connection import StorageError
 from crowd.market import answers, assignments
 from crowd.market.shortcuts import MOST_KEYS, shortcuts
 from crowd.market.sign_in import ROLE, signed_in
-from crowd.market.standing import HOLD_SECONDS, Standing, has_completed, standing
+from crowd.market.standing import HOLD_SECONDS, Standing, completion_urls, standing
 from crowd.market.web import Form, Market, State, page
 
 router = APIRouter()
@@ -59,11 +59,15 @@ def _set_page(
         assignment=assignment,
         task=payload.task,
         items=payload.items,
-        keys=shortcuts(payload.task.labels),
+        keys=shortcuts(payload.task.labels, multiple=payload.task.multiple),
         most_keys=MOST_KEYS,
         send=secrets.token_hex(4),
         sent=sent or {},
         earlier=earlier,
+        saved={
+            item: answers.form_value(answer, payload.task.choices)
+            for item, answer in (earlier.answers if earlier else {}).items()
+        },
     )
 
 
@@ -79,24 +83,14 @@ def home(market: State, request: Request) -> Response:
         if state.phase == "wait":
             return show("wait", minutes=HOLD_SECONDS // 60)
         if state.phase == "end":
-            urls = _completion_urls(market, db, worker) if has_completed(db, worker) else []
-            return show("done", completion_urls=urls)
+            return show("done", completion_urls=completion_urls(db, worker, market.completion_url))
         assignment = assignments.in_hand(db, worker["id"], now)
     return _set_page(market, request, assignment or "")
 
 
-def _completion_urls(market: Market, db: sqlite3.Connection, worker: sqlite3.Row) -> list[str]:
-    """That of their study, and the market's own if it may be a correction of that one."""
-    studies = dict(db.execute("SELECT id, completion_url FROM studies ORDER BY rowid"))
-    own = studies.get(worker["study"])
-    is_superseded = own and list(studies)[-1] != worker["study"]
-    urls = [own, None if is_superseded else market.completion_url]
-    return [url for url in dict.fromkeys(urls) if url]
-
-
 @router.get("/set/{assignment}")
 def unconfirmed_set(market: State, request: Request, assignment: str) -> Response:
-    """Where a browser returns if it sent a set and never heard that its last answers were saved."""
+    """Where a browser returns if it holds answers to a set that are not known to be saved."""
     return _set_page(market, request, assignment)
 
 
@@ -116,13 +110,11 @@ def act(market: State, request: Request, form: Form) -> Response:
             now, worker = market.clock(), signed_in(market, db, request)
             market.check_csrf(request, ROLE, form)
             show = _page(market, request, worker, _standing(market, db, worker, now))
-            is_first = "assignment" in form and answers.submit(db, worker, form, now)
+            if "assignment" in form:
+                answers.submit(db, worker, form, now)
             if "stop" in form:
                 assignments.give_back(db, worker["id"])
             state = _standing(market, db, worker, now)
-            # A set that was left in another tab can come in on top of a full quota.
-            if is_first and worker["prolific"] and state.done > market.quota:
-                raise answers.Closed(answers.LAPSED)
             if state.hit and not form.keys() & {"stop", "stay"}:
                 assignments.claim(db, worker, state.hit, now)
     except StorageError:

@@ -161,7 +161,7 @@ class MTurkBackend:
                 )
 
     def _fetch_corrections(self, records: HitRecords) -> None:
-        """A market lets a worker change an answer after its HIT is full and paid for."""
+        """A market takes corrections and late answers after a HIT is full and paid for."""
         if not (self._service.is_market and (paid := records.hits("state = 'paid'"))):
             return
         with suppress(CrowdveilError):  # a finished job goes on working once its market is shut

@@ -83,10 +83,13 @@ class HitRecords:
         return history
 
     def committed(self) -> Decimal:
-        """The most that the HITs so far can cost. A deleted one costs only the work it got."""
+        """The most that the HITs so far can cost, with any late work beyond their places.
+
+        A deleted one costs only the work it got.
+        """
         rows = self._db.execute(
-            "SELECT price, CASE state WHEN 'deleted' THEN (SELECT count(DISTINCT worker) "
-            "FROM crowd_answers a WHERE a.token = h.token) ELSE votes END FROM crowd_hits h"
+            "SELECT price, max(votes * (state != 'deleted'), (SELECT count(DISTINCT worker) "
+            "FROM crowd_answers a WHERE a.token = h.token)) FROM crowd_hits h"
         )
         return sum((Decimal(price) * count for price, count in rows), Decimal(0))
 
@@ -142,7 +145,7 @@ class HitRecords:
         places: Counter[str] = Counter()
         for hit in self.hits("withdrawn = ?", FOR_AN_ITEM):
             for item in self.items(hit["token"]):
-                places[item] += hit["votes"] - answered.get(hit["token"], 0)
+                places[item] += max(hit["votes"] - answered.get(hit["token"], 0), 0)
         return dict(+places)
 
     def earlier_workers(self, batch: str) -> list[str]:

@@ -85,9 +85,10 @@ class Planner:
         title = " ".join(FOUR_BYTES.sub("", legal(self.task.question)).split()) or "Label texts"
         if len(title) > LENGTHS["Title"]:
             title = title[: LENGTHS["Title"] - 1] + "…"
+        work = "tick the labels that apply to" if self.task.multiple else "choose a label for"
         request: dict[str, Any] = {
             "Title": title,
-            "Description": f"Read short texts ({len(hit.items)}) and choose a label for each.",
+            "Description": f"Read short texts ({len(hit.items)}) and {work} each.",
             "Keywords": "text, classification, labelling",
             "Reward": str(hit.reward),
             "AssignmentDurationInSeconds": self.terms.seconds_allowed(len(hit.items)),

@@ -39,6 +39,8 @@ class Payload:
                 "instructions": self.task.instructions,
                 "descriptions": dict(self.task.descriptions),
                 "examples": dict(self.task.examples),
+                # A market that is too old for check boxes refuses the question for this key.
+                **({"multiple": True} if self.task.multiple else {}),
             },
             "items": [asdict(item) | {"text": legal(item.text)} for item in self.items],
         }

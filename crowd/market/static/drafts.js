@@ -13,7 +13,8 @@ export function stored(key, value) {
   return null;
 }
 
-// The keys of a set's answers, and of the ids of the sends that have carried them.
+// The keys of a set's answers, and of the ids of the sends that have carried them. The second
+// is there from the first answer on, so that a set which has lapsed meanwhile can still be finished.
 export const keysOf = (assignment) => ({ answers: `draft-${assignment}`, sends: SENDS + assignment });
 
 export function forget(assignment) {

@@ -18,7 +18,8 @@ function rank(choice, typed) {
   ].indexOf(true);
 }
 
-export function finder(box, status, choices, choose, showMeanings) {
+// With check boxes, Enter ticks or clears a match, and calls `next` if nothing is typed.
+export function finder(box, status, choices, choose, showMeanings, next) {
   const list = choices[0].parentElement;
   let matches = [];
   let picked = 0;
@@ -32,7 +33,8 @@ export function finder(box, status, choices, choose, showMeanings) {
     }
     list.classList.toggle("described", showMeanings() || (Boolean(query) && matches.length <= 6));
     const name = matches[picked]?.querySelector("b").textContent;
-    status.textContent = !query ? "" : name ? `Enter chooses ${name}` : "No label matches";
+    const verb = { true: "clears", false: "ticks" }[matches[picked]?.getAttribute("aria-checked")] ?? "chooses";
+    status.textContent = !query ? "" : name ? `Enter ${verb} ${name}` : "No label matches";
   }
 
   function search() {
@@ -54,6 +56,7 @@ export function finder(box, status, choices, choose, showMeanings) {
     if (event.isComposing) return;
     if (event.key === "Enter") {
       if (matches.length) choose(matches[picked]);
+      else if (!box.value.trim() && !event.repeat) next?.();
     } else if (event.key === "Escape") {
       reset();
     } else if (step !== undefined && matches.length) {

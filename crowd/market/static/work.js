@@ -1,4 +1,5 @@
 // Shows a set one text at a time, then a list to check, and keeps the answers until they are saved.
+// An answer is the values of its choices, with spaces between. Ticks are no answer before Next is pressed.
 import { forget, keysOf, stored } from "./drafts.js";
 import { finder } from "./find.js";
 
@@ -12,19 +13,25 @@ const keys = keysOf(assignment);
 const sends = new Set();
 const pageId = form.elements.sends.value;
 const box = byId("find");
-const search = box && finder(box, byId("found"), choices, choose, () => Boolean(byId("described")?.checked));
+const multiple = Boolean(byId("next"));
+const UNFINISHED = "~";
+const search = box && finder(box, byId("found"), choices, choose, () => Boolean(byId("described")?.checked), multiple ? next : null);
 let position = 0;
 let sending = false;
-let clickedAChoice = false;
+let clickedOnward = false;
 
 const given = () => answers.map((answer) => answer.value).join();
+const isAnswered = ({ value }) => value && !value.startsWith(UNFINISHED);
+const valuesOf = (answer) => answer.replace(UNFINISHED, "").split(" ").filter(Boolean);
+const choiceOf = (value) => choices.find((choice) => choice.value === value);
+const nameOf = (answer) => valuesOf(answer).map((value) => choiceOf(value).querySelector("b").textContent).join("; ");
 
 // Another tab of this browser may have answered since this one last looked.
 function takeUpDraft() {
   stored(keys.answers)?.split(",").forEach((value, index) => {
-    if (answers[index] && choices.some((choice) => choice.value === value)) answers[index].value = value;
+    if (answers[index] && value && valuesOf(value).every(choiceOf)) answers[index].value = value;
   });
-  for (const id of stored(keys.sends)?.split(" ") ?? []) sends.add(id);
+  for (const id of stored(keys.sends)?.split(" ").filter(Boolean) ?? []) sends.add(id);
 }
 
 function remember(checkbox, changed = () => {}) {
@@ -36,11 +43,9 @@ function remember(checkbox, changed = () => {}) {
 }
 
 function firstUnanswered() {
-  const index = answers.findIndex((answer) => !answer.value);
+  const index = answers.findIndex((answer) => !isAnswered(answer));
   return index < 0 ? texts.length : index;
 }
-
-const nameOf = (value) => choices.find((choice) => choice.value === value).querySelector("b").textContent;
 
 function reviewLine(text, index) {
   const [line, button, words, label] = ["li", "button", "span", "b"].map((tag) => document.createElement(tag));
@@ -66,25 +71,53 @@ function show(index) {
   byId("review").hidden = !reviewing;
   byId("back").disabled = position === 0;
   byId("position").textContent = reviewing ? "Check your answers" : `Text ${position + 1} of ${texts.length}`;
-  form.querySelector("progress").value = answers.filter((answer) => answer.value).length;
+  form.querySelector("progress").value = answers.filter(isAnswered).length;
   if (reviewing) {
     form.querySelector("ol").replaceChildren(...texts.map(reviewLine));
     (byId("keep") ?? byId("send")).focus({ preventScroll: true });
   } else {
-    for (const choice of choices) choice.setAttribute("aria-pressed", choice.value === answers[position].value);
-    search?.reset();
+    drawChoices();
     texts[position].focus({ preventScroll: true }); // so that a screen reader reads it out
   }
   if (form.getBoundingClientRect().top < 0) form.scrollIntoView();
 }
 
+function drawChoices() {
+  const { value } = answers[position];
+  for (const choice of choices) choice.setAttribute(multiple ? "aria-checked" : "aria-pressed", valuesOf(value).includes(choice.value));
+  if (multiple) Object.assign(byId("ticked"), { className: "quiet", textContent: nameOf(value) });
+  search?.reset();
+}
+
+function keep(value) {
+  answers[position].value = value;
+  stored(keys.answers, given());
+  stored(keys.sends, [...sends].join(" "));
+}
+
+function answer(value) {
+  keep(value);
+  // A correction of what was sent leaves at once.
+  if (sends.size && !byId("keep") && answers.every(isAnswered)) post("stay");
+  show(firstUnanswered());
+}
+
 function choose(choice) {
   if (position === texts.length) return;
   takeUpDraft();
-  answers[position].value = choice.value;
-  stored(keys.answers, given());
-  if (sends.size && !byId("keep")) post("stay"); // a correction of what was sent leaves at once
-  show(firstUnanswered());
+  if (!multiple) return answer(choice.value);
+  const before = valuesOf(answers[position].value).map(choiceOf);
+  const mayStay = (other) => before.includes(other) && !other.matches(".alone") && !choice.matches(".alone");
+  const ticked = choices.filter((other) => (other === choice ? !before.includes(choice) : mayStay(other)));
+  keep(UNFINISHED + ticked.map((other) => other.value).join(" "));
+  drawChoices();
+}
+
+function next() {
+  takeUpDraft();
+  const values = valuesOf(answers[position].value);
+  if (values.length) return answer(values.join(" "));
+  Object.assign(byId("ticked"), { className: "error", textContent: "Tick a box first. If no label applies, tick None of these." });
 }
 
 // `then` is "next", "stop" or "stay". The reply is null if none came.
@@ -146,21 +179,23 @@ function followOtherTab(event) {
 }
 
 function shortcut(event) {
+  if (event.key === "Enter" && event.repeat) event.preventDefault(); // a held key must not press Send
   if (!byId("shortcuts").checked || form.inert || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
   if (event.target === box && (box.value || event.key === "Backspace")) return;
   const { key } = event;
   const choice = choices.find((button) => button.dataset.key === key.toLowerCase() || (key === "?" && button.value === key));
   if (box && key.length === 1 && key !== " " && position < texts.length) return box.focus(); // and the key lands there
   if (choice) choose(choice);
+  else if (multiple && position < texts.length && (key === "ArrowRight" || (key === "Enter" && event.target.matches("body, .shown, .choices button")))) next();
   else if (key === "ArrowLeft" || key === "Backspace") show(position - 1);
   else if (key === "ArrowRight") show(position + 1);
   else return;
   event.preventDefault();
 }
 
-// After a choice the page moves on, so a double click would land on something that nobody has read.
+// After an answer the page moves on, so a double click would land on something that nobody has read.
 function isSecondClick(event) {
-  return clickedAChoice && (event.detail === 2 || (event.detail > 2 && position === texts.length));
+  return clickedOnward && (event.detail === 2 || (event.detail > 2 && position === texts.length));
 }
 
 function ignoreSecondClick(event) {
@@ -168,7 +203,7 @@ function ignoreSecondClick(event) {
     event.preventDefault();
     event.stopPropagation();
   } else {
-    clickedAChoice = Boolean(event.target.closest(".choices button"));
+    clickedOnward = Boolean(event.target.closest(multiple ? "#next" : ".choices button"));
   }
 }
 
@@ -177,6 +212,8 @@ takeUpDraft();
 remember(byId("shortcuts"));
 if (byId("described")) remember(byId("described"), search.draw);
 byId("back").addEventListener("click", () => show(position - 1));
+byId("next")?.addEventListener("click", next);
+byId("leave").addEventListener("submit", () => sends.size || stored(keys.sends, null));
 for (const choice of choices) choice.addEventListener("click", () => choose(choice));
 document.addEventListener("click", ignoreSecondClick, { capture: true });
 document.addEventListener("mousedown", (event) => isSecondClick(event) && event.preventDefault());
@@ -191,4 +228,4 @@ byId("keep")?.addEventListener("click", () => {
 addEventListener("storage", followOtherTab);
 document.addEventListener("keydown", shortcut);
 show(firstUnanswered());
-if (location.pathname.startsWith("/set/")) send("stay");
+if (sends.size && location.pathname.startsWith("/set/")) send("stay");

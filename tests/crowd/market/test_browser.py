@@ -51,8 +51,8 @@ def test_a_set_is_labelled_by_keyboard_despite_a_reload_and_an_outage(
     assert not errors
 
 
-def test_a_phone_needs_no_sideways_scrolling_and_hears_of_a_lost_set(
-    browser, market, requester, visit, make_batch
+def test_a_phone_needs_no_sideways_scrolling_and_hears_of_a_withdrawn_set(
+    browser, market, requester, make_batch
 ):
     requester.publish(make_batch(["x" * 300]))
     phone = {"viewport": {"width": 320, "height": 600}, "has_touch": True}
@@ -61,9 +61,9 @@ def test_a_phone_needs_no_sideways_scrolling_and_hears_of_a_lost_set(
         button = tab.get_by_role("button", name=name)
         assert tab.locator("html").evaluate("page => page.scrollWidth") == 320
         assert button.bounding_box()["height"] >= 44
-        button.tap()
         market.clock.ahead = 601
-        visit(name).take()
+        requester.cancel()
+        button.tap()
     tab.get_by_text("no longer open").wait_for()
 
 
@@ -195,6 +195,84 @@ def test_answers_outlive_the_tab_and_a_double_click_moves_once(
     tab.keyboard.press("Enter")
     tab.get_by_text("Your answers are saved").wait_for()
     assert tab.evaluate("localStorage.length") == 0
+
+
+def test_a_half_done_set_can_be_finished_after_others_have_filled_it(
+    browser, market, requester, visit, make_batch
+):
+    requester.publish(make_batch(2))
+    tab = join(browser, market.links()["join"], "ana")
+    tab.keyboard.type("1")
+    market.clock.ahead = 601
+    visit("bo").label_everything("1")
+    tab.reload(wait_until="commit")
+    tab.get_by_text("Text 2 of 2").wait_for()
+    tab.keyboard.type("1\n")
+    tab.get_by_text("Your answers are saved").wait_for()
+    assert labels_of(requester) == ["no", "no", "yes", "yes"]
+
+
+def ticked(tab):
+    return tab.get_by_role("checkbox", checked=True).locator("b").all_inner_texts()
+
+
+def test_check_boxes_by_keyboard(browser, market, market_service, make_batch, tmp_path):
+    task = Task("Which apply?", ("login", "billing", "card"), multiple=True)
+    requester = MTurkBackend(task, market_service, journal=tmp_path / "run.sqlite")
+    requester.publish(make_batch(3))
+    tab = join(browser, market.links()["join"], "ana")
+    tab.keyboard.type("\n11\n")
+    assert tab.get_by_text("Tick a box first").is_visible()
+    for keys, boxes in [("12n", ["None of these"]), ("0", ["Can't tell"]), ("3", ["card"])]:
+        tab.keyboard.type(keys)
+        assert ticked(tab) == boxes
+    tab.get_by_role("checkbox", name="login").press("Space")
+    tab.reload()
+    tab.get_by_text("Text 1 of 3").wait_for()
+    assert ticked(tab) == ["login", "card"]
+    tab.keyboard.type("\nn\n0\n")
+    tab.get_by_role("button", name="login; card").click()
+    tab.keyboard.type("32\n\n")
+    tab.get_by_text("Your answers are saved").wait_for()
+    assert labels_of(requester) == ["billing;login", "none", None]
+
+
+def test_48_check_boxes_on_a_phone(browser, market, market_service, make_batch, tmp_path):
+    labels = [f"topic {a}{b} of the bank" for a in "klmnopqrstuv" for b in "wxyz"]
+    task = Task("Which apply?", labels, multiple=True)
+    requester = MTurkBackend(task, market_service, journal=tmp_path / "run.sqlite")
+    requester.publish(make_batch(2))
+    tab = join(browser, market.links()["join"], "ana", **PHONE)
+    assert tab.locator("html").evaluate("page => page.scrollWidth") == 390
+    for label in (labels[0], labels[30]):
+        tab.get_by_role("checkbox", name=label).tap()
+        onward = tab.get_by_role("button", name="Next").bounding_box()
+        assert 0 < onward["y"] <= 700 - onward["height"]
+        assert 0 <= tab.get_by_text("text number 0").bounding_box()["y"] < 300
+    tab.get_by_role("button", name="Next").dblclick()
+    assert 0 < tab.get_by_text("text number 1").bounding_box()["y"] < 300 and not ticked(tab)
+    tab.keyboard.type("vz\nkx\n48\n3\n")
+    assert tab.locator("#ticked").inner_text() == f"{labels[1]}; {labels[2]}"
+    tab.keyboard.type("\n\n")
+    tab.get_by_text("Your answers are saved").wait_for()
+    assert labels_of(requester) == [f"{labels[0]};{labels[30]}", f"{labels[1]};{labels[2]}"]
+
+
+@pytest.mark.parametrize("where", ["mturk", "batch template"])
+def test_a_form_of_check_boxes_needs_an_answer_for_each_text(browser, make_batch, where):
+    task, tab = Task("Which?", ("a & b", "c"), multiple=True), browser.new_page()
+    if where == "mturk":
+        tab.set_content(question.page(task, make_batch(2).items))
+        tab.get_by_label("None of these").last.check()
+    else:
+        tab.set_content(f"<form>{render('batch_template.html', task=task)}</form>")
+    steps = [("c", "c"), ("a & b", "a & b;c"), ("None of these", "none"), ("Can't tell", "?")]
+    for box, answer in [*steps, ("c", "c"), ("c", "")]:
+        tab.get_by_label(box, exact=True).first.click()
+        sent = tab.evaluate("Object.fromEntries(new FormData(document.forms[0]))")
+        assert sent.get("item-i0", sent.get("label")) == answer
+        assert sent.get("item-i1", "none") == "none"
+        assert tab.evaluate("document.forms[0].checkValidity()") == bool(answer)
 
 
 def labels_of(requester):

@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from corpus import InputError
-from crowd import Batch, MTurkBackend
+from crowd import Batch, MTurkBackend, Task
 from crowd.market import progress
 from crowd.market.database import Database
 from crowd.market_and_mturk.service import Refused
@@ -63,16 +63,41 @@ def test_projects_with_the_same_ids_do_not_meet(
     assert len(requester.collect()) == len(other.collect()) == 1
 
 
-def test_abandoned_work_returns_to_the_pool(market, requester, visit, make_batch):
+@pytest.mark.parametrize("late_first", [True, False])
+def test_abandoned_work_returns_to_the_pool_and_late_answers_count_too(
+    market, requester, visit, make_batch, late_first
+):
     requester.publish(make_batch(["a"]))
     ana, bo = visit("ana"), visit("bo")
     left = ana.take()
     assert bo.take().texts == []
     market.clock.ahead = PAST_THE_DEADLINE
-    taken = bo.take()
-    assert ana.answer(left, "0").status_code == 409
-    bo.answer(taken, "1")
-    assert [vote.label for vote in requester.collect()] == ["no"]
+    sends = [(ana, left, "0"), (bo, bo.take(), "1")]
+    for count, (person, page, choice) in enumerate(sends[:: 1 if late_first else -1], 1):
+        person.answer(page, choice).raise_for_status()
+        assert len(requester.collect()) == count
+    assert {vote.label for vote in requester.collect()} == {"yes", "no"}
+    assert requester.committed() == 2 * Decimal("0.05")
+    assert visit("cy").take().texts == []
+    assert "2 of 2 votes" in visit().get(market.links()["owner"]).text
+
+
+def test_several_labels_make_one_vote_and_an_empty_answer_is_refused(
+    market, market_service, visit, make_batch, tmp_path
+):
+    task = Task("Which apply?", ("login", "billing", "a, b"), multiple=True)
+    requester = MTurkBackend(task, market_service, journal=tmp_path / "run.sqlite")
+    requester.publish(make_batch(1, votes=4))
+    page = (ana := visit("ana")).take()
+    for wrong in ("", " ", "~", "~0", "0 none", "0 ?", "0 3"):
+        assert ana.answer(page, wrong).status_code == 400
+    ana.answer(page, "0 1 2")
+    for name, choice in {"bo": "0", "cy": "none", "di": "?"}.items():
+        visit(name).label_everything(choice)
+    labels = [vote.label for vote in requester.collect()]
+    assert labels == ["a, b;billing;login", "login", "none", None]
+    with market.database.transaction() as db:
+        assert [worker.agreement for worker in progress.workers(db)] == [2 / 8, 2 / 6, 0, None]
 
 
 def test_a_late_or_returning_worker_may_finish_a_free_set(market, requester, visit, make_batch):
@@ -99,7 +124,8 @@ def test_only_a_whole_answer_of_its_own_worker_counts(requester, visit, make_bat
     requester.publish(make_batch(["a"], votes=2))
     ana, bo = visit("ana"), visit("bo")
     page = ana.take()
-    assert [ana.answer(page, choice).status_code for choice in ("", "2", "-1")] == [400] * 3
+    wrong = ("", "2", "-1", "0 1", "none")
+    assert [ana.answer(page, choice).status_code for choice in wrong] == [400] * 5
     assert bo.answer(bo.take(), assignment=page.fields["assignment"]).status_code == 409
     assert ana.answer(page, "0").status_code == 200
     assert [vote.label for vote in requester.collect()] == ["yes"]

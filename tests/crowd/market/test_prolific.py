@@ -120,3 +120,31 @@ def test_the_study_url_is_replaced_only_on_its_own(market, visit, arrive):
     owner.act("/owner", replace="prolific")
     arrive(browser=person, link=old["prolific"])
     assert visit().get(old["prolific"].replace("{{%PROLIFIC_PID%}}", "p2")).status_code == 403
+
+
+def test_a_replaced_study_url_gives_an_earned_link_and_nothing_else(
+    market, requester, visit, arrive, make_batch
+):
+    requester.publish(make_batch(6))
+    arrive().label_everything()
+    arrive("p2").take()
+    old, owner = market.links()["prolific"], visit()
+    owner.get(market.links()["owner"])
+    for _ in range(2):
+        owner.act("/owner", replace="prolific")
+    link = old.replace("{{%STUDY_ID%}}", "s1").replace("{{%PROLIFIC_PID%}}", "{}")
+    assert "C0DE" in (browser := visit()).get(link.format("p1")).text and not browser.cookies
+    for other in (link.format("p2"), link.format("p1").replace("/prolific/", "/prolific/0")):
+        assert visit().get(other).status_code == 403
+
+
+def test_a_set_left_in_another_tab_counts_on_top_of_the_quota(
+    market, requester, visit, arrive, make_batch
+):
+    requester.publish(make_batch(6))
+    left = (person := arrive()).take()
+    person.act(stop="1")
+    visit("ana").take()
+    person.label_everything()
+    person.answer(left).raise_for_status()
+    assert len(requester.collect()) == 6 and completed(person)
