@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from corpus import write_rows
-from corpus.columns.names import fold
+from corpus.votes.look_alikes import name_key
 
 logger = logging.getLogger(__name__)
 
@@ -24,6 +24,10 @@ CREATE TABLE IF NOT EXISTS crowd_read (
 """
 _NO_FILE = ""
 """In place of the file of a vote that has outlasted it."""
+_CLEARED = "the inbox"
+"""In place of the file of a vote that was deleted, and can be put back."""
+TOO_MANY_FOR_CHANCE = 10
+"""A new name on this many answers, every one the same as before, is taken for the same person."""
 
 
 class Cast(NamedTuple):
@@ -52,13 +56,14 @@ def note_reading(
     rows = journal.execute("SELECT item, worker, label, file FROM crowd_read WHERE NOT retracted")
     before = {Cast(*cast): file for *cast, file in rows}
     gone = {cast: file for cast, file in before.items() if cast not in now}
-    changed = {*unsure, *((cast.item, cast.worker) for cast in now if cast.label)}
-    corrected = {cast for cast in gone if cast in withdrawn or cast[:2] in changed}
+    answered = [*unsure, *((cast.item, cast.worker) for cast in now if cast.label)]
+    changed = {(item, name_key(worker)) for item, worker in answered}
+    corrected = {c for c in gone if c in withdrawn or (c.item, name_key(c.worker)) in changed}
     # A file that still has some of its votes was edited. One that has none is another file.
     edited = {file for cast, file in before.items() if now.get(cast) == file}
     deleted = {cast for cast, file in gone.items() if file in edited} - corrected
-    left = {cast: file for cast, file in gone.items() if file not in (*edited, _NO_FILE)}
-    deleted |= _renamed(left, before, now) - corrected
+    deleted |= _renamed(gone, before, now) - corrected
+    stopped = deleted | corrected
     with journal:
         journal.executemany(
             "REPLACE INTO crowd_read VALUES (?, ?, ?, ?, 0)",
@@ -67,9 +72,9 @@ def note_reading(
         journal.executemany(
             "UPDATE crowd_read SET file = ?, retracted = ? WHERE (item, worker, label) = (?, ?, ?)",
             (
-                (file if cast in deleted else _NO_FILE, cast in deleted or cast in corrected, *cast)
+                (_CLEARED if cast in deleted else _NO_FILE, cast in stopped, *cast)
                 for cast, file in gone.items()
-                if file != _NO_FILE or cast in corrected
+                if file != _NO_FILE or cast in stopped
             ),
         )
     if deleted:
@@ -78,8 +83,11 @@ def note_reading(
         write_rows(removed_file, Cast._fields, removed)
         logger.warning(
             "%d votes that were read from %s are no longer there under that worker's name, and "
-            "have stopped counting. If they should count, move %s into the inbox.",
-            *(len(deleted), ", ".join(sorted({before[cast] for cast in deleted})), removed_file),
+            "have stopped counting. If they should count, as when another person gave just the "
+            "same answers, move %s into the inbox.",
+            len(deleted),
+            ", ".join(sorted({before[cast] or _CLEARED for cast in deleted})),
+            removed_file,
         )
 
 
@@ -88,23 +96,18 @@ def retracted(journal: sqlite3.Connection) -> list[Cast]:
     return [Cast(*row) for row in journal.execute(query)]
 
 
-def _renamed(left: Files, before: Files, now: Files) -> set[Cast]:
-    """Of the votes that have left with their file, those that are back under a mended name."""
+def _renamed(gone: Files, before: Files, now: Files) -> set[Cast]:
+    """Of the votes that have left the inbox, those that are back under a new name."""
     known = {cast.worker for cast in before}
     newcomers = _by_worker([cast for cast in now if cast.worker not in known])
     renamed: set[Cast] = set()
-    for worker, answers in _by_worker(left).items():
-        twins = [name for name, theirs in newcomers.items() if answers <= theirs]
-        if any(_is_same_name(worker, name) for name in twins):
-            renamed |= {Cast(item, worker, label) for item, label in answers}
-        elif twins:
-            item, label = min(answers)
-            logger.warning(
-                "A new worker gave just the answers of one that was read from %s, and both count. "
-                "If it is one person, put the old name's rows in the inbox again, with a column "
-                '"status" that says "withdrawn".',
-                left[Cast(item, worker, label)],
-            )
+    for worker, answers in _by_worker(gone).items():
+        for name, theirs in newcomers.items():
+            items = {item for item, _ in theirs}
+            shared = {(item, label) for item, label in answers if item in items}
+            is_one = len(shared) >= TOO_MANY_FOR_CHANCE or _is_same_name(worker, name)
+            if is_one and shared <= theirs and shared in (answers, theirs):
+                renamed |= {Cast(item, worker, label) for item, label in shared}
     return renamed
 
 
@@ -117,5 +120,5 @@ def _by_worker(votes: Collection[Cast]) -> dict[str, set[tuple[str, str]]]:
 
 def _is_same_name(one: str, other: str) -> bool:
     """Such as `ann`, `Ann` and `Ann Lee`; but not `w1` and `w10`, or `worker_a` and `worker_b`."""
-    short, long = sorted((fold(one), fold(other)), key=len)
+    short, long = sorted((name_key(one), name_key(other)), key=len)
     return long.startswith(short) and not any(map(str.isdigit, long.removeprefix(short)))

@@ -9,10 +9,11 @@ from itertools import compress
 from pathlib import Path
 
 from corpus import InputError
-from corpus.columns.names import fold
+from corpus.choices import NONE
 from corpus.files import remove_scratch_files
 from corpus.tables.label_cells import chosen
 from corpus.tables.streams import extension
+from corpus.votes.look_alikes import refuse_look_alikes
 from corpus.votes.withdrawn import STANDING, standing
 from crowd import corrections
 from crowd.formats import label_studio, mturk_csv, plain
@@ -97,14 +98,18 @@ class FilesBackend:
                 votes[vote.item, vote.worker] = found
             # Extra votes may reach a worker who has voted already, and then one vote is kept.
             elif vote.label not in (None, earlier.label) and asked[vote.item] == 1:
+                join = ', or join its labels with ";" in one row' if self._task.multiple else ""
                 raise InputError(
                     f"{answer.place}: this worker gave the item another label in {place}. "
-                    "Delete the vote that is wrong."
+                    f"Delete the vote that is wrong{join}."
                 )
-        _warn_of_look_alikes({vote.worker: place for vote, place, _ in votes.values()})
+        places = [place for _, place, _ in votes.values()]
+        refuse_look_alikes(list(votes), places.__getitem__)
         now = {corrections.Cast(v.item, v.worker, v.label or ""): f for v, _, f in votes.values()}
         withdrawn = {cast for cast, count in zip(casts, counts, strict=True) if not count}
-        unsure = {(v.item, v.worker) for _, answer, v in read if answer.label.strip() == ABSTENTION}
+        unsure = {
+            (v.item, v.worker) for _, answer, v in read if chosen(answer.label) == [ABSTENTION]
+        }
         with open_journal(self._journal, _SCHEMA) as journal:
             corrections.note_reading(journal, now, withdrawn, unsure, self._removed)
         return [vote for vote, _, _ in votes.values()]
@@ -151,7 +156,7 @@ class FilesBackend:
             yield from ((name, answer) for answer in answers)
 
     def _check(self, answer: Answer, asked: dict[str, int]) -> Vote:
-        item, worker, given = answer.item.strip(), answer.worker.strip(), answer.label.strip()
+        item, worker, given = answer.item.strip(), answer.worker.strip(), answer.label
         if item not in asked:
             raise InputError(
                 f"{answer.place}: unknown item. Use the ids in {self._outbox}, or move the file "
@@ -168,21 +173,9 @@ class FilesBackend:
                 raise InputError(f"{answer.place}: this holds several labels. Keep one.")
             label = choices.read(given)
         if label is None and chosen(given) not in ([], [ABSTENTION]) and not is_withdrawn:
+            mixed = f', or "{NONE}" or "{ABSTENTION}" beside another' if choices.multiple else ""
             raise InputError(
-                f"{answer.place}: unknown label. Use {self._task.choices.expected}, "
+                f"{answer.place}: unknown label{mixed}. Use {self._task.choices.expected}, "
                 f"or {ABSTENTION} to abstain."
             )
         return Vote(item, worker, label, answer.seconds)
-
-
-def _warn_of_look_alikes(places: dict[str, str]) -> None:
-    """`ann` and `Ann` stay two workers, but are more often one."""
-    first: dict[str, str] = {}
-    for worker, place in places.items():
-        if (other := first.setdefault(fold(worker), worker)) != worker:
-            logger.warning(
-                "%s: the worker is nearly the same as in %s, but they count as two. If it is one "
-                "person, spell their name one way.",
-                *(place, places[other]),
-            )
-            return

@@ -73,6 +73,14 @@ class Task:
         return Choices(self.labels, self.multiple)
 
     @property
+    def listed_labels(self) -> str:
+        """A line of plain text for each label, with its description."""
+        return "\n".join(
+            f"- {label}: {self.descriptions[label]}" if label in self.descriptions else f"- {label}"
+            for label in self.labels
+        )
+
+    @property
     def accepted(self) -> Choices:
         """What a vote may say."""
         return Choices((*self.labels, *self.earlier_labels), self.multiple)

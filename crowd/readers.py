@@ -1,13 +1,16 @@
 """Stand-ins for a person's understanding of a text. They see nothing but the text."""
 
 import re
+import warnings
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress
 from typing import Any, Protocol
 
 from tqdm import tqdm
 
 from corpus import InputError
+from corpus.choices import Choices
 from corpus.models.pretrained import load_pretrained
 from crowd.model import Task
 
@@ -18,7 +21,7 @@ _BATCH_SIZE = 16
 
 class Reader(Protocol):
     def read(self, texts: Sequence[str]) -> list[str]:
-        """The label that a careful person would give to each text."""
+        """The answer that a careful person would give to each text."""
 
 
 def _words(text: str) -> str:
@@ -28,10 +31,14 @@ def _words(text: str) -> str:
 class LearntReader:
     """Reads as a linear model of words and character n-grams, fitted on other labelled texts.
 
-    A text that it was fitted on is read as labelled, whatever its case and punctuation.
+    A text that it was fitted on is read as labelled, whatever its case and punctuation. With
+    `choices` that allow several labels, `labels` are their answers, and each label has a model.
     """
 
-    def __init__(self, texts: Sequence[str], labels: Sequence[str]) -> None:
+    def __init__(
+        self, texts: Sequence[str], labels: Sequence[str], choices: Choices | None = None
+    ) -> None:
+        self._sets = choices if choices and choices.multiple else None
         self._known = {
             _words(text): label for text, label in zip(texts, labels, strict=True) if text.strip()
         }
@@ -41,6 +48,7 @@ class LearntReader:
     @cached_property
     def _model(self) -> Any:
         from sklearn.feature_extraction.text import TfidfVectorizer
+        from sklearn.multiclass import OneVsRestClassifier
         from sklearn.pipeline import make_pipeline, make_union
         from sklearn.svm import LinearSVC
 
@@ -48,13 +56,22 @@ class LearntReader:
             TfidfVectorizer(token_pattern=r"\S+", ngram_range=(1, 2), sublinear_tf=True),
             TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), sublinear_tf=True),
         )
-        model = make_pipeline(features, LinearSVC(class_weight="balanced", random_state=0))
-        return model.fit(list(self._known), list(self._known.values()))
+        model, answers = LinearSVC(class_weight="balanced", random_state=0), [*self._known.values()]
+        if self._sets is None:
+            return make_pipeline(features, model).fit(list(self._known), answers)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Label .* is present in all training examples")
+            ticks = self._sets.ticks(answers)
+            return make_pipeline(features, OneVsRestClassifier(model)).fit(list(self._known), ticks)
+
+    def _guess(self, texts: list[str]) -> Any:
+        found = self._model.predict(texts)
+        return self._sets.from_ticks(found) if self._sets else found
 
     def read(self, texts: Sequence[str]) -> list[str]:
         keys = [_words(text) for text in texts]
         unseen = sorted(set(keys) - self._known.keys())
-        guessed = dict(zip(unseen, self._model.predict(unseen), strict=True)) if unseen else {}
+        guessed = dict(zip(unseen, self._guess(unseen), strict=True)) if unseen else {}
         return [self._known.get(key) or str(guessed[key]) for key in keys]
 
 
@@ -74,43 +91,43 @@ class ZeroShotReader:
         found: dict[str, str] = {}
         for start in tqdm(range(0, len(pending), _BATCH_SIZE), "Reading", disable=None):
             chunk = pending[start : start + _BATCH_SIZE]
-            best = self._log_likelihoods(chunk).argmax(dim=1).tolist()
-            found.update(zip(chunk, (self._task.labels[index] for index in best), strict=True))
+            found.update(zip(chunk, self._answers(list(map(self._quoted, chunk))), strict=True))
         return [found[text] for text in texts]
 
-    def _answers(self) -> list[str]:
-        return [label.replace("_", " ") for label in self._task.labels]
+    def _answers(self, texts: Sequence[str]) -> list[str]:
+        task = self._task
+        names = {label: label.replace("_", " ") for label in task.labels}
+        meant = {label: text.rstrip(".") for label, text in task.descriptions.items()}
+        if task.multiple:
+            questions = (f"Does this apply to the text: {meant.get(k, names[k])}?" for k in names)
+            said = [self._likeliest(texts, question, ["no", "yes"]) for question in questions]
+            return [task.choices.join(compress(names, row)) for row in zip(*said, strict=True)]
+        meanings = "".join(f' Answer "{names[k]}" for: {meant[k]}.' for k in names if k in meant)
+        best = self._likeliest(texts, task.question + meanings, list(names.values()))
+        return [task.labels[index] for index in best]
 
-    def _prompt(self, text: str) -> str:
+    def _quoted(self, text: str) -> str:
         tokenizer, _ = self._loaded
         offsets = tokenizer(text, return_offsets_mapping=True, verbose=False)["offset_mapping"]
         if len(offsets) > _MAX_TEXT_TOKENS:
             text = text[: offsets[_MAX_TEXT_TOKENS - 1][1]]
-        task = self._task
-        named = list(zip(task.labels, self._answers(), strict=True))
-        meanings = "".join(
-            f' Answer "{answer}" for: {task.descriptions[label].rstrip(".")}.'
-            for label, answer in named
-            if label in task.descriptions
-        )
-        options = "".join(f"\n- {answer}" for _, answer in named)
-        return f'Text: "{text}"\n\n{task.question}{meanings}\nOPTIONS:{options}'
+        return f'Text: "{text}"'
 
-    def _log_likelihoods(self, texts: Sequence[str]) -> Any:
-        """log P(answer | prompt), a row for each text and a column for each label."""
+    def _likeliest(self, texts: Sequence[str], question: str, answers: Sequence[str]) -> list[int]:
+        """For each text, the position of the answer that the model gives the highest chance."""
         import torch
 
         tokenizer, model = self._loaded
-        prompts = tokenizer(
-            [self._prompt(text) for text in texts], padding=True, return_tensors="pt", verbose=False
-        )
+        options = "".join(f"\n- {answer}" for answer in answers)
+        asked = [f"{text}\n\n{question}\nOPTIONS:{options}" for text in texts]
+        prompts = tokenizer(asked, padding=True, return_tensors="pt", verbose=False)
         columns = []
         with torch.inference_mode():
             encoded = model.get_encoder()(**prompts)
-            for answer in self._answers():
+            for answer in answers:
                 target = tokenizer(answer, return_tensors="pt").input_ids.repeat(len(texts), 1)
                 logits = model(
                     encoder_outputs=encoded, attention_mask=prompts.attention_mask, labels=target
                 ).logits
                 columns.append(logits.log_softmax(-1).gather(-1, target[..., None]).sum((1, 2)))
-        return torch.stack(columns, dim=1)
+        return torch.stack(columns, dim=1).argmax(dim=1).tolist()

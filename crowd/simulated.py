@@ -9,6 +9,7 @@ from decimal import Decimal
 from itertools import count, islice
 from pathlib import Path
 
+from corpus.choices import Choices
 from crowd.journal import open_journal
 from crowd.model import Batch, Item, Task, Vote
 from crowd.readers import Reader
@@ -38,12 +39,22 @@ class _Worker:
     habit: str | None  # the label that a spammer always gives; None if they guess
     seconds: float
 
-    def answer(self, reading: str, labels: tuple[str, ...], rng: random.Random) -> str:
+    def answer(self, reading: str, choices: Choices, rng: random.Random) -> str:
+        labels = choices.labels
+        if choices.multiple:
+            return choices.join(self._ticks(choices.split(reading), labels, rng))
         if self.accuracy is None:
             return self.habit or rng.choice(labels)
         if rng.random() < self.accuracy:
             return reading
         return rng.choice([label for label in labels if label != reading])
+
+    def _ticks(self, read: list[str], labels: tuple[str, ...], rng: random.Random) -> list[str]:
+        """A reader overlooks each label, and adds a stray one, as often as they err."""
+        if self.accuracy is None:
+            return [self.habit] if self.habit else rng.sample(labels, rng.randint(0, 2))
+        kept = [label for label in read if rng.random() < self.accuracy]
+        return kept if rng.random() < self.accuracy else [*kept, rng.choice(labels)]
 
 
 class SimulatedBackend:
@@ -120,7 +131,7 @@ class SimulatedBackend:
         used = sum(version["votes"] for version in versions)
         for worker in islice(queue, used, used + votes):
             rng = self._rng("vote", reading["digest"], reading["copy"], worker.name)
-            label = worker.answer(reading["label"], self._task.labels, rng)
+            label = worker.answer(reading["label"], self._task.choices, rng)
             seconds = round(worker.seconds * rng.lognormvariate(0, 0.3), 1)
             yield Vote(item.id, worker.name, label, seconds)
 

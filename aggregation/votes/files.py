@@ -11,11 +11,13 @@ import pandas as pd
 
 from aggregation.votes.from_frame import warn_of_withdrawn
 from aggregation.votes.spelling import respell
+from corpus.choices import NONE, Choices
 from corpus.errors import InputError
 from corpus.tables.cells import match_label
 from corpus.tables.streams import find_files, is_gzip
 from corpus.tables.table import open_table
 from corpus.votes.exports import VoteColumns, VoteRow, find_votes
+from corpus.votes.look_alikes import refuse_look_alikes
 from corpus.votes.withdrawn import standing
 
 
@@ -33,6 +35,7 @@ def read_votes(
     label: str | None = None,
     version: str | None = None,
     encoding: str | None = None,
+    multiple: bool = False,
 ) -> pd.DataFrame:
     """Read item (or task), worker, label and an optional version, all as text.
 
@@ -42,6 +45,7 @@ def read_votes(
     Labels that differ only in case or outer spaces are one label, spelled as in `labels` or
     else as most votes spell it. An empty label or "?" becomes a missing value: an abstention.
     Votes that the export marks as rejected, ignored, discarded or a draft are left out.
+    With `multiple`, a vote has any number of labels, which come back joined by ";", or as "none".
     """
     names, found = VoteColumns(item, worker, label, version), list[VoteRow]()
     sources: list[Path] = []
@@ -63,7 +67,7 @@ def read_votes(
     cells: dict[str, list] = {
         "item": [vote.item.strip() for vote in found],
         "worker": [unicodedata.normalize("NFC", vote.worker.strip()) for vote in found],
-        "label": respell([vote.label for vote in found], labels, where),
+        "label": respell([vote.label for vote in found], labels, where, multiple=multiple),
     }
     if any(versions := [vote.version.strip() for vote in found]):
         cells["version"] = versions
@@ -72,9 +76,16 @@ def read_votes(
             raise InputError(
                 f"{where(values.index(''))}: the {name} is empty. Fill it in, or remove the row."
             )
+    texts = zip(cells["item"], versions, strict=True)
+    refuse_look_alikes(list(zip(texts, cells["worker"], strict=True)), where)
     votes = pd.DataFrame(cells)
-    for name in votes.columns.drop("item"):
+    for name in votes.columns.drop(["item", "label"]):
         _warn_of_look_alikes(votes[name], where)
+    if multiple and None in cells["label"] and NONE not in cells["label"]:
+        logging.getLogger(__name__).warning(
+            '%d votes have no answer, and are abstentions. Write "%s" where no label applies.',
+            *(cells["label"].count(None), NONE),
+        )
     return votes
 
 
@@ -113,6 +124,7 @@ def read_labels(
     item: str | None = None,
     label: str | None = None,
     encoding: str | None = None,
+    multiple: bool = False,
 ) -> dict[str, str]:
     """Read item (or task, or id) and label. Only `labels` are allowed; `like` gives spellings.
 
@@ -124,17 +136,18 @@ def read_labels(
     label = next(filter(None, map(table.find, names)), None) or table.column("label")
     rows = [(row.number, row.text(item).strip(), row.text(label).strip()) for row in table]
     values = [match_label(value, like) or value for _, _, value in rows]
-    values_spelled = respell(values, labels, lambda index: f"{path}, row {rows[index][0]}")
-    found: dict[str, str] = {}
-    for (number, name, _), spelled in zip(rows, values_spelled, strict=True):
-        if spelled is None:
+    answers = respell(values, labels, lambda n: f"{path}, row {rows[n][0]}", multiple=multiple)
+    choices, found = Choices((), multiple), dict[str, str]()
+    for (number, name, _), answer in zip(rows, answers, strict=True):
+        if answer is None:
             continue
-        spelled = match_label(spelled, like) or spelled
+        spelled = choices.join(match_label(part, like) or part for part in choices.split(answer))
         if not name:
             raise InputError(f"{path}, row {number}: the item is empty. Fill it in.")
         if found.setdefault(name, spelled) != spelled:
+            remedy = 'Join its labels with ";" in one row.' if multiple else "Keep one."
             raise InputError(
-                f"{path}, row {number}: an earlier row gives this item another label. Keep one."
+                f"{path}, row {number}: an earlier row gives this item another label. {remedy}"
             )
     if not found:
         raise InputError(f"{path} holds no labels. Add a row for each, below the header.")

@@ -1,6 +1,7 @@
 """Turn a frame of votes into arrays, and refuse one that cannot be trusted."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -75,7 +76,8 @@ def encode(
     counts = _standing(frame, item_column)
     given = frame["label"] if counts.all() else frame["label"].astype(object).where(counts)
     if multiple:
-        label, classes, sets, label_names = _encode_sets(given, labels, list(truths.values()))
+        turns = frame.filter([item_column, "worker", "version"])
+        label, classes, sets, label_names = _encode_sets(given, turns, labels, [*truths.values()])
     else:
         label, label_names = _encode_labels(given, labels, truths.values())
         classes = [find_label(truth, label_names) for truth in truths.values()]
@@ -99,7 +101,9 @@ def encode(
     if "version" in frame and frame["version"].notna().any():
         version, _ = _encode_ids(frame["version"], "version")
     cast = label != UNKNOWN
-    ballots = _merge_repeats(np.stack([item, version, worker, label])[:, cast])
+    rows = np.stack([item, version, worker, label])[:, cast]
+    # The rows of one vote's ticks have become equal, and are no repeats.
+    ballots = _merge_repeats(np.unique(rows, axis=1) if multiple else rows)
     votes = Votes(*ballots, known, len(worker_names), len(sets if multiple else label_names))
     return Coded(
         votes,
@@ -193,9 +197,13 @@ def _encode_labels(
 
 
 def _encode_sets(
-    column: pd.Series, labels: Iterable[Hashable] | None, truths: list[Any]
+    column: pd.Series, turns: pd.DataFrame, labels: Iterable[Hashable] | None, truths: list[Any]
 ) -> tuple[Ints, list[int], Floats, pd.Index]:
-    """The number of each vote's set and of each control's, the sets, and the labels as text."""
+    """The number of each vote's set and of each control's, the sets, and the labels as text.
+
+    `turns` has each vote's item, worker and any version. If no vote has several labels, the frame
+    has a row for each tick, and a worker's rows on one text are one vote.
+    """
     names = None if labels is None else list(map(as_text, labels))
     if isinstance(labels, str) or index_of(names or ()).has_duplicates:
         raise InputError("`labels` must be a list that names each label once.")
@@ -204,6 +212,15 @@ def _encode_sets(
         return f"Vote {index + 1}" if index < len(column) else f"Control {index - len(column) + 1}"
 
     answers, choices = respell_sets([*column, *truths], names, where)
+    cast = answers[: len(column)]
+    if all(len(choices.split(answer or "")) < 2 for answer in set(cast)):
+        keys = turns.groupby(list(turns), dropna=False, sort=False, observed=True).ngroup().tolist()
+        ticked = defaultdict(list)
+        for key, answer in zip(keys, cast, strict=True):
+            ticked[key] += choices.split(answer or "")
+        answers[: len(cast)] = [
+            a and choices.join(ticked[k]) for k, a in zip(keys, cast, strict=True)
+        ]
     codes, distinct = pd.factorize(pd.Series(answers, dtype=object), sort=True)
     _check_size(len(distinct), 0, len(choices.labels))
     sets = choices.ticks(distinct).astype(float)
@@ -239,7 +256,7 @@ def _merge_repeats(ballots: Ints) -> tuple[Ints, Ints, Ints, Ints, np.ndarray]:
     if given > len(answers):
         logging.getLogger(__name__).warning(
             "%d votes repeat a worker's vote on the same text. Each worker counts once: "
-            "different answers share that one vote.",
+            "different answers share that one vote, and are not read as its several labels.",
             given - len(answers),
         )
     item, version, worker, label = np.ascontiguousarray(ballots)

@@ -16,6 +16,7 @@ ABSTENTIONS = ("", "?")
 _MISSING = ("nan", "<na>", "#n/a")
 MAYBE_MISSING = ("na", "n/a", "null")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d*)?")
+_WHOLE = re.compile(r"^([-+]?\d+)\.0+$")  # pandas writes 1 as 1.0 in a column that has a gap
 _ONE_LABEL = "Give one label a vote or, if an item may have several, use --multiple."
 
 
@@ -68,8 +69,11 @@ def is_joined(label: str, known: Collection[Any]) -> bool:
     if len(list(filter(str.strip, label.split(SEPARATOR)))) > 1:
         return True
     parts = [] if re.fullmatch(r"\d+,\d+", label) else _parts(label)
-    found = [part in known for part in parts] or [False]
-    return all(found) or (any(found) and "," not in label)
+    if not any(part in known for part in parts):
+        return False
+    # "yes, but" is a class beside "yes", unless "but" is found in other company too.
+    others = (_parts(str(other)) or [other] for other in known if other != label)
+    return "," not in label or set(parts) <= set().union(*others)
 
 
 def _parts(text: str) -> list[str]:
@@ -130,9 +134,9 @@ def _spellings(counts: Counter[str], preferred: Sequence[str]) -> dict[str, str 
         blank.update(MAYBE_MISSING)
     commonest: dict[str, str] = {}
     spelling: dict[str, str | None] = {}
-    for value in sorted(counts, key=lambda value: (-counts[value], value)):
+    for value in sorted(counts, key=lambda v: (bool(_WHOLE.fullmatch(v)), -counts[v], v)):
         composed = unicodedata.normalize("NFC", value)
         spelling[value] = match_label(value, preferred) or match_label(composed, preferred)
         if spelling[value] is None and value.casefold() not in blank:
-            spelling[value] = commonest.setdefault(composed.casefold(), composed)
+            spelling[value] = commonest.setdefault(_WHOLE.sub(r"\1", composed.casefold()), composed)
     return spelling

@@ -1,8 +1,8 @@
 """Macro-F1 of each method where an item may have several labels, on simulated crowds.
 
-    python -m benchmarks.aggregation.several_labels [--seeds N ...] [--peer]
+    python -m benchmarks.aggregation.several_labels [CROWD ...] [--seeds N ...] [--peer]
 
---peer adds crowd-kit's BinaryRelevance around its Dawid-Skene, which needs crowd-kit.
+--peer adds crowd-kit's BinaryRelevance around its Dawid-Skene, which needs crowd-kit and is slow.
 """
 
 import argparse
@@ -84,15 +84,16 @@ def peer(votes: pd.DataFrame, shape: tuple[int, int]) -> np.ndarray:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="+", default=range(1000, 1005))
+    parser.add_argument("crowds", nargs="*", default=list(CROWDS), help=", ".join(CROWDS))
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(1000, 1003))
     parser.add_argument("--peer", action="store_true")
     args = parser.parse_args()
     methods: dict[str, Callable] = {m: partial(ours, method=m) for m in ("mv", "ds", "auto")}
     methods |= {"crowd-kit": peer} if args.peer else {}
 
     rows = []
-    for crowd, options in CROWDS.items():
-        for votes, truth in (simulate(seed, **options) for seed in args.seeds):
+    for crowd in args.crowds:
+        for votes, truth in (simulate(seed, **CROWDS[crowd]) for seed in args.seeds):
             for method, run in methods.items():
                 start = time.process_time()
                 found = run(votes, truth.shape)

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from corpus.errors import InputError
 from corpus.tables.cells import as_text, as_texts
-from corpus.tables.label_cells import as_list
+from corpus.tables.label_cells import as_list, chosen
 from corpus.tables.table import Table
+from corpus.votes import label_studio
 from corpus.votes.withdrawn import STATES, status_columns, statuses
 
 # After our own names come those of Label Studio, MTurk and Turkle, Prodigy and Potato.
@@ -64,6 +65,8 @@ def find_votes(
     has_workers = reader.named.worker or table.find("worker")
     if not has_workers and any(f".{column}".endswith(_RESPONSES) for column in table.columns):
         return reader.argilla()
+    if not has_workers and "annotations" in table.columns:
+        return reader.label_studio()
     is_potato = table.find("instance_id") and not table.find(reader.named.label or "label")
     if is_potato and (questions := _potato_questions(table.columns)):
         return reader.potato(questions)
@@ -78,6 +81,7 @@ class _Reader:
         table, named = self.table, self.named
         is_studio, is_mturk = "annotation_id" in table.columns, bool(table.find("HITId"))
         is_prodigy = "_input_hash" in table.columns
+        is_doccano = "Comments" in table.columns or {"id", "text", "label"} == set(table.columns)
         ids = ["id", "_input_hash"] if is_studio or is_prodigy or owner else []
         item = self._column("item", *_ITEM, *ids, "Input.id", "HITId")
         worker = None
@@ -109,9 +113,29 @@ class _Reader:
         status = statuses({name: cells[name] for name in states}, items, cells[label]) or blank
         votes = map(VoteRow, numbers, items, workers, cells[label], versions, status, times)
         for vote, annotation in zip(votes, assignments, strict=True):
-            # Label Studio gives a row to a task that nobody has labelled.
-            if not is_studio or annotation or as_text(vote.label):
-                yield vote
+            if is_studio and not (annotation or as_text(vote.label)):
+                continue  # Label Studio gives a row to a task that nobody has labelled
+            if is_studio and (ticked := chosen(vote.label)) != label_studio.meaning(ticked):
+                vote = vote._replace(label=label_studio.meaning(ticked))
+            elif is_doccano and as_list(vote.label) == []:
+                vote = vote._replace(label=None)  # so doccano writes a text that nobody has opened
+            yield vote
+
+    def label_studio(self) -> Iterator[VoteRow]:
+        """Its JSON has a row for each task, with all the annotations of it."""
+        table, item = self.table, self._column("item", "item", "task", "id")
+        try:
+            found = [
+                (row, annotation)
+                for row in table
+                for annotation in label_studio.annotations(as_list(row.cells["annotations"]) or ())
+            ]
+        except (AttributeError, KeyError, TypeError):
+            raise InputError(f"{table.path}: export it again from Label Studio, as JSON.") from None
+        question = self._question(list({annotation.question: 0 for _, annotation in found}))
+        for row, (asked, user, choices, _) in found:
+            if asked == question:
+                yield VoteRow(row.number, row.text(item), user, choices)
 
     def potato(self, questions: Mapping[str, Mapping[str, str]]) -> Iterator[VoteRow]:
         """A column for each choice, filled where it was chosen. A survey's page fills none."""
@@ -119,14 +143,14 @@ class _Reader:
         worker = self._column("worker", "user", "user_id", *_WORKER)
         choices = questions[self._question(list(questions))]
         for row in self.table:
-            chosen = [
+            ticked = [
                 label
                 for column, label in choices.items()
                 if (cell := row.text(column).strip().lower()) == label.lower()
                 or cell not in ("", "false", "nan")
             ]
-            if chosen:
-                yield VoteRow(row.number, row.text(item), row.text(worker), chosen)
+            if ticked:
+                yield VoteRow(row.number, row.text(item), row.text(worker), ticked)
 
     def argilla(self) -> Iterator[VoteRow]:
         """A row has every response to a record: in three lists if it was flattened, else nested."""

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from corpus.tables.cells import as_text
 from corpus.tables.table import Table, open_table
 from corpus.votes.exports import VoteColumns, find_votes
 
@@ -17,7 +16,7 @@ class Answer(NamedTuple):
     place: str  # the file and row, for messages
     item: str
     worker: str
-    label: str
+    label: Any  # the cell, which may be a list
     seconds: float | None = None
     status: str = ""  # such as "rejected"; see `corpus.votes.withdrawn`
 
@@ -38,7 +37,7 @@ def read_table(path: Path, encoding: str | None) -> Iterator[Answer]:
     for vote in find_votes(table):
         if vote.number != unfinished:
             place, seconds = f"{path}, row {vote.number}", parse_seconds(vote.seconds)
-            yield Answer(place, vote.item, vote.worker, as_text(vote.label), seconds, vote.status)
+            yield Answer(place, vote.item, vote.worker, vote.label, seconds, vote.status)
 
 
 def _unfinished_row(table: Table) -> int | None:

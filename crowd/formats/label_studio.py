@@ -8,20 +8,18 @@ from typing import Any
 from corpus import InputError
 from corpus.files import write_text
 from corpus.tables.decoding import decode_text
+from corpus.votes.label_studio import CANT_TELL, JOINER, NONE_OF_THESE, annotations
 from crowd.formats.answer import Answer, parse_seconds
 from crowd.markup import legal, render
-from crowd.model import ABSTENTION, Batch, Task
+from crowd.model import Batch, Task
 
 SUFFIX = ".json"
 CONFIG = "config.xml"
-CANT_TELL = f"{ABSTENTION} Can't tell"
-_JOINER = "\u2060"
 
 
 def write(task: Task, batch: Batch, path: Path) -> None:
-    config = render("label_studio.xml", task=task, cant_tell=CANT_TELL)
-    # Label Studio takes $word for a key of the data. Invisible joiners keep "$5" a price.
-    write_text(path.with_name(CONFIG), config.replace("&#36;", f"{_JOINER}${_JOINER}"))
+    config = render("label_studio.xml", task=task, cant_tell=CANT_TELL, none_of_these=NONE_OF_THESE)
+    write_text(path.with_name(CONFIG), config.replace("&#36;", f"{JOINER}${JOINER}"))
     _dump(path, [{"data": {"item": item.id, "text": legal(item.text)}} for item in batch.items])
 
 
@@ -50,23 +48,11 @@ def read(path: Path) -> Iterator[Answer]:
 
 
 def _answers(task: Any, place: str) -> list[Answer]:
-    latest = {}
-    for annotation in sorted(task["annotations"], key=lambda entry: entry.get("updated_at") or ""):
-        choices = [
-            choice
-            for result in annotation.get("result") or []
-            if result["type"] == "choices" and result["from_name"] == "label"
-            for choice in result["value"]["choices"]
-        ]
-        if annotation.get("was_cancelled") or not choices:
-            continue
-        (label,) = choices
-        user = annotation["completed_by"]
-        worker = f"user-{user['id'] if isinstance(user, dict) else user}"
-        label = ABSTENTION if label == CANT_TELL else label.replace(_JOINER, "")
-        seconds = parse_seconds(annotation.get("lead_time"))
-        latest[worker] = Answer(place, str(task["data"]["item"]), worker, label, seconds)
-    return list(latest.values())
+    return [
+        Answer(place, str(task["data"]["item"]), f"user-{user}", choices, parse_seconds(seconds))
+        for question, user, choices, seconds in annotations(task["annotations"])
+        if question == "label"
+    ]
 
 
 def _dump(path: Path, tasks: list[Any]) -> None:

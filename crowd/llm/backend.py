@@ -29,6 +29,8 @@ from crowd.model import ABSTENTION, MODEL_PREFIX, Batch, Item, Prospect, Task, V
 logger = logging.getLogger(__name__)
 
 ANSWER_TOKENS = 64
+LIST_TOKENS = 256
+"""The room for an answer that may have several labels."""
 PATIENCE = 20
 """How many replies in a row may be no label before the run stops paying for more."""
 FEWEST_TO_JUDGE = 5
@@ -79,6 +81,7 @@ class LLMBackend:
         self._tariff = tariff or Tariff()
         self._concurrency = concurrency
         self._earlier_cost = earlier_cost
+        self._answer_tokens = LIST_TOKENS if task.multiple else ANSWER_TOKENS
 
     def cost(self, batch: Batch) -> Decimal:
         return _in_cents(self._most(self.due(batch)))
@@ -178,13 +181,13 @@ class LLMBackend:
         return [Vote(row["item"], row["worker"], row["label"]) for row in voted]
 
     def _most(self, requests: Sequence[tuple[Item, str]]) -> Decimal:
-        room = self._tariff.max_tokens or ANSWER_TOKENS
+        room = self._tariff.max_tokens or self._answer_tokens
         talks = (prompt.messages(self._task, item.text) for item, _ in requests)
         return sum((self._tariff.most(talk, room) for talk in talks), Decimal(0))
 
     def _meter(self) -> Meter:
         spent = self._earlier_cost + self.spent()
-        return Meter(self._tariff, spent, answer_tokens=ANSWER_TOKENS, remedy=_OVER_THE_CAP)
+        return Meter(self._tariff, spent, answer_tokens=self._answer_tokens, remedy=_OVER_THE_CAP)
 
     def _ask_all(self, requests: Sequence[tuple[Item, str]]) -> None:
         """After a failure or Ctrl+C nothing new is sent, and the replies under way are kept."""
@@ -239,7 +242,7 @@ class LLMBackend:
             return "refused", None
         if reply.cut_short:
             return "cut short", None
-        answer = prompt.read_answer(reply.text, self._task.labels)
+        answer = prompt.read_answer(reply.text, self._task.choices)
         return "answered" if answer else "malformed", None if answer == ABSTENTION else answer
 
     def _discard_replies_of_the_unable(self) -> list[str]:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from corpus import InputError, read_records
 from corpus.records import Record
-from corpus.tables.cells import match_label
 from crowd import LearntReader, SimulatedBackend, Task, ZeroShotReader
 from crowd.readers import Reader
 from crowdveil.backends.base import Backend, Workplace
@@ -46,12 +45,12 @@ class Simulated(Backend):
         for number, row in enumerate(examples, start=1):
             if not (row.gold or "").strip():
                 continue
-            label = match_label(row.gold or "", task.labels)
+            label = task.choices.read(row.gold)
             if label is None:
                 raise InputError(
                     f"{self.reader or 'The pretraining split'}, record {number}: unknown label. "
-                    f"Use one of {', '.join(task.labels)}."
+                    f"Use {task.choices.expected}."
                 )
             texts.append(row.text)
             labels.append(label)
-        return LearntReader(texts, labels)
+        return LearntReader(texts, labels, task.choices)

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from corpus import InputError
-from crowd import FilesBackend, Vote
+from crowd import FilesBackend, Task, Vote
 
 
 @pytest.fixture
@@ -57,6 +57,8 @@ def test_a_file_saved_twice_counts_once_and_a_label_beats_a_blank(backend, tmp_p
         ("i1,w,['yes' 'no']", "several labels"),
         ("i1,,yes", "worker is empty"),
         ("i0,w,no", "another label"),
+        ("i0,W,yes", "nearly the same"),
+        ("i1,w,yes;no", "unknown label"),
     ],
 )
 def test_a_bad_vote_names_its_file_and_row(backend, tmp_path, row, cause):
@@ -109,7 +111,7 @@ def test_a_workers_second_part_leaves_their_first_part_standing(backend, tmp_pat
     assert counted(backend, *parts, folder=tmp_path) >= {"i0,ann,yes", "i1,ann,no"}
 
 
-@pytest.mark.parametrize("mended", ["i0,ann,no", "i0,ann,?", "i0,Ann Lee,yes"])
+@pytest.mark.parametrize("mended", ["i0,ann,no", "i0,ann,?", "i0,Ann Lee,yes", "i0,Ann,no"])
 def test_a_mended_vote_replaces_the_old_one(backend, tmp_path, mended):
     assert counted(backend, ["i0,ann,yes"], [mended], folder=tmp_path) == {mended}
 
@@ -128,3 +130,34 @@ def test_a_file_copied_or_moved_between_readings_counts_once(backend, tmp_path):
     copied = backend.collect()
     (tmp_path / "inbox/votes.csv").unlink()
     assert (len(copied), backend.collect(), backend.retracted()) == (2, copied, [])
+
+
+@pytest.mark.parametrize("between", [[], [["i12,cy,no"]]], ids=["at once", "later"])
+def test_a_whole_file_under_a_new_name_counts_once(task, make_batch, tmp_path, between):
+    (backend := FilesBackend(task, tmp_path)).publish(make_batch(13))
+    old, new = ([f"i{n},{name},yes" for n in range(12)] for name in ("ann", "reviewer 7"))
+    others = {row for rows in between for row in rows}
+    assert counted(backend, old, *between, new, folder=tmp_path) == {*new, *others}
+    (tmp_path / "removed-votes.csv").rename(tmp_path / "inbox/ann.csv")  # they were two after all
+    assert counted(backend, new, folder=tmp_path) == {*old, *new}
+
+
+def test_a_file_that_differs_in_one_answer_is_another_workers(task, make_batch, tmp_path):
+    (backend := FilesBackend(task, tmp_path)).publish(make_batch(13))
+    first, second = ([f"i{n},{name},yes" for n in range(12)] for name in ("ann", "bob"))
+    saves = [*first, "i12,ann,yes"], [*second, "i12,bob,no"]
+    assert len(counted(backend, *saves, folder=tmp_path)) == 26
+
+
+def test_a_sheet_of_several_labels(make_batch, tmp_path):
+    task = Task("Which?", ("login", "card"), descriptions={"card": "Plastic"}, multiple=True)
+    (backend := FilesBackend(task, tmp_path)).publish(make_batch(6))
+    told = (tmp_path / "outbox/instructions.txt").read_text()
+    assert all(words in told for words in ("Which?", "card: Plastic", "card;login", '"none"'))
+    cells = ["Login; card;", '"login, card"', "NONE", "[]", "", "?"]
+    put(tmp_path, "a.csv", *(f"i{n},w,{cell}" for n, cell in enumerate(cells)))
+    assert [v.label for v in backend.collect()] == ["card;login"] * 2 + ["none"] * 2 + [None] * 2
+    for wrong in ("card;none", "card;?", "card;marker"):
+        put(tmp_path, "a.csv", f"i0,w,{wrong}")
+        with pytest.raises(InputError, match=r"row 2: unknown label.*any of login, card"):
+            backend.collect()

@@ -7,7 +7,7 @@ from statistics import mean
 import pytest
 
 from corpus import InputError
-from crowd import Batch, LearntReader, SimulatedBackend
+from crowd import Batch, LearntReader, SimulatedBackend, Task
 
 
 class Parity:
@@ -94,3 +94,15 @@ def test_a_learnt_reader_generalises_and_reads_known_texts_as_labelled():
 def test_a_reader_needs_two_labels():
     with pytest.raises(InputError, match="two labels"):
         LearntReader(["a", "b"], ["yes", "yes"])
+
+
+def test_workers_tick_a_set_that_the_reader_has_never_seen(make_batch, tmp_path):
+    task = Task("Which?", ("login", "card", "fee", "unused"), multiple=True)
+    known = {"my card": "card", "card lost": "card", "my login": "login", "login lost": "login"}
+    known |= {"card fee": "card;fee", "login fee": "fee;login", "my day": "none", "lost": "none"}
+    reader = LearntReader(list(known), list(known.values()), task.choices)
+    backend = SimulatedBackend(task, reader, journal=tmp_path / "run.sqlite")
+    backend.publish(make_batch(["card login"] * 10, votes=20))
+    answers = [vote.label for vote in backend.collect()]
+    assert all(answer in task.choices for answer in answers)
+    assert 0.5 < answers.count("card;login") / len(answers) < 0.8

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import click
 
 import aggregation
-from aggregation.methods import needs_target
+from aggregation.methods import check_method, needs_target
 from corpus import InputError, write_rows
+from corpus.choices import Choices
 from corpus.files import refuse_overwriting
 from corpus.tables.decoding import fallback
 
@@ -29,6 +30,7 @@ _FILE = click.Path(path_type=Path)
     default="auto",
     help="auto (the default), mv, mace, ds, t0, t1, ..., mv_mv, mace_mv or mace_t0.",
 )
+@click.option("--multiple", is_flag=True, help="An item may have several labels, or none.")
 @click.option("--target", help="The label that F1 and the methods t0, t1, ... refer to.")
 @click.option("--gold", type=_FILE, help="item,label to score against. It changes no label.")
 @click.option("--against", type=_FILE, help="Another run's labels, for a paired test on --gold.")
@@ -47,6 +49,7 @@ def command(
     votes: Path,
     out: Path,
     method: str,
+    multiple: bool,
     target: str | None,
     gold: Path | None,
     against: Path | None,
@@ -62,16 +65,17 @@ def command(
     workers: Path | None,
     posteriors: Path | None,
 ) -> None:
-    """Turn crowd votes into one label for each item.
+    """Turn crowd votes into one label for each item, or with --multiple all that apply.
 
     VOTES has the columns item, worker, label and, optionally, version, or is an export of Argilla,
     doccano, Label Studio, MTurk, Potato or Prodigy. It may be a folder or a quoted glob, with a
     file for each worker. An empty label or ? is an abstention, and withdrawn votes are left out.
+    With --multiple, a vote is a list, labels joined by semicolons, or "none".
     The output has item, label, confidence and tie.
     """
     from aggregation.votes.files import read_labels, vote_files
 
-    if needs_target(method) and target is None:
+    if needs_target(check_method(method, multiple=multiple)) and target is None:
         raise InputError(f"The method {method} needs a target label. Name one with --target.")
     if against and not gold:
         raise InputError("--against compares two runs on gold labels. Name them with --gold.")
@@ -80,7 +84,9 @@ def command(
     refuse_overwriting([*vote_files(votes), gold, against, controls], [out, workers, posteriors])
     encoding = fallback(encoding)
     if wide:
-        frame, items = aggregation.read_wide(votes, labels=labels, encoding=encoding)
+        frame, items = aggregation.read_wide(
+            votes, labels=labels, encoding=encoding, multiple=multiple
+        )
     else:
         items = None
         frame = aggregation.read_votes(
@@ -91,20 +97,25 @@ def command(
             label=label_column,
             version=version_column,
             encoding=encoding,
+            multiple=multiple,
         )
-    read = partial(read_labels, encoding=encoding, item=item_column, label=label_column)
-    names = list(labels or frame["label"].dropna().unique())
+    read = partial(
+        read_labels, encoding=encoding, item=item_column, label=label_column, multiple=multiple
+    )
+    named = map(Choices((), multiple).split, frame["label"].dropna().unique())
+    names = list(labels or sorted(set().union(*named)))
     known = read(controls, labels=names) if controls else {}
     if known and not frame["item"].isin(known).any():
         raise InputError(f"No item of {controls} has a vote. Use the same ids as in {votes}.")
     result = aggregation.aggregate(
         frame,
         method=method,
-        labels=labels or None,
+        labels=names,
         target=target,
         items=items,
         controls=known,
         keep=keep,
+        multiple=multiple,
     )
 
     lines = [_summary(result)]
@@ -147,15 +158,18 @@ def _scoring(
 ) -> list[str]:
     # A control's label was given, not found, so scoring it would flatter the result.
     truth = {item: label for item, label in truth.items() if item not in controls}
-    if set(truth.values()).isdisjoint(result.posteriors.columns) and len(set(truth.values())) > 1:
+    named = set().union(*map(Choices((), result.multiple).split, truth.values()))
+    if named.isdisjoint(result.posteriors.columns) and len(named) > 1:
         raise InputError(f"{gold} shares no label with the votes. Spell the labels as they do.")
     try:
-        scores = aggregation.score(result.labels, truth, target=target)
+        scores = aggregation.score(result.labels, truth, target=target, multiple=result.multiple)
     except InputError as error:
         raise InputError(f"{gold}: {error}") from None
-    lines = _describe(scores)
+    lines = _describe(scores, "all labels right" if result.multiple else "accuracy")
     if other is not None:
-        test = aggregation.compare(result.labels, other, truth, target=target)
+        test = aggregation.compare(
+            result.labels, other, truth, target=target, multiple=result.multiple
+        )
         low, high = test.interval
         lines.append(
             f"F1 {test.first:.3f} against {test.second:.3f}: a difference of "
@@ -164,9 +178,9 @@ def _scoring(
     return lines
 
 
-def _describe(scores: "Scores") -> list[str]:
+def _describe(scores: "Scores", exact: str) -> list[str]:
     of = "mean over classes" if scores.target is None else f"of {scores.target}"
-    names = {"accuracy": "accuracy", "precision": f"precision, {of}", "recall": f"recall, {of}"}
+    names = {"accuracy": exact, "precision": f"precision, {of}", "recall": f"recall, {of}"}
     names["f1"] = f"F1, {of}"
     if scores.target is not None:
         names["macro_f1"] = "F1, mean over classes"
@@ -175,4 +189,4 @@ def _describe(scores: "Scores") -> list[str]:
     for measure, name in names.items():
         low, high = scores.intervals[measure]
         lines.append(f"{name:{width}}  {getattr(scores, measure):.3f}  ({low:.3f} to {high:.3f})")
-    return [*lines, "", scores.confusion.to_string(max_rows=30, max_cols=30)]
+    return [*lines, "", scores.confusion.to_string(max_rows=100, max_cols=30)]

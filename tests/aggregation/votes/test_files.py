@@ -51,11 +51,18 @@ def test_votes_as_people_save_them(text, encoding):
     pd.testing.assert_frame_equal(found, read_votes("votes.csv"))
 
 
-@pytest.mark.parametrize(("row", "column"), [("b,ANN,1", "worker"), ("b,bob,1.0", "label")])
-def test_look_alikes_stay_apart_with_a_warning(caplog, row, column):
-    votes = read_votes(save("other.csv", f"item,worker,label\na,ann,1\n{row}\n"))
-    assert votes[column].nunique() == 2
-    assert f"row 3: the {column} is nearly the same as in other.csv, row 2" in caplog.text
+def test_look_alike_workers_stay_apart_and_never_vote_twice_on_an_item(caplog):
+    votes = read_votes(save("other.csv", "item,worker,label\na,ann,1\nb,ANN,1\n"))
+    assert votes["worker"].nunique() == 2
+    assert "row 3: the worker is nearly the same as in other.csv, row 2" in caplog.text
+    for one, other in (("ann", "ANN"), ("7", "7.0")):
+        with pytest.raises(InputError, match=r"row 3: .*nearly the same.*row 2"):
+            read_votes(save("other.csv", f"item,worker,label\na,{one},1\na,{other},1\n"))
+
+
+def test_a_number_that_pandas_gave_a_point_is_the_same_label():
+    votes = read_votes(save("other.csv", "item,worker,label\na,ann,1.0\nb,ann,1.0\na,bob,1\n"))
+    assert set(votes["label"]) == {"1"}
 
 
 def test_the_command_writes_a_row_for_every_item():

@@ -141,3 +141,22 @@ def test_a_withdrawn_vote_stops_counting(
 def test_a_rejection_holds_beside_the_earlier_download(task, tmp_path, make_batch):
     collect(task, tmp_path, make_batch(), "results (1).csv", mturk("Rejected"))
     assert collect(task, tmp_path, make_batch(), "results.csv", mturk("Submitted")) == []
+
+
+@pytest.mark.parametrize("suffix", ["json", "csv"])
+def test_label_studios_check_boxes(tmp_path, make_batch, suffix):
+    task = Task("Which?", ("$5", "card"), examples={"Hello": "none"}, multiple=True)
+    FilesBackend(task, tmp_path, format="label-studio").publish(make_batch())
+    group = ElementTree.parse(tmp_path / "outbox/config.xml").find("Choices")
+    assert (group.get("choice"), group.get("required")) == ("multiple", "true")
+    price, card, none, unsure = (choice.get("value") for choice in group)
+    given = dict(enumerate([[card, price], [none], [unsure], [card, none], [card, unsure]]))
+    if suffix == "json":
+        entries = [annotation(user, *choices) for user, choices in given.items()]
+        export = json.dumps([{"data": {"item": "i0"}, "annotations": entries}])
+    else:
+        cells = [json.dumps({"choices": c}).replace('"', '""') for c in given.values()]
+        rows = (f'{n},{n},i0,"{cell}"\n' for n, cell in enumerate(cells))
+        export = "annotation_id,annotator,item,label\n" + "".join(rows)
+    votes = collect(task, tmp_path, make_batch(), f"export.{suffix}", export)
+    assert [vote.label for vote in votes] == ["$5;card", "none", None, None, None]

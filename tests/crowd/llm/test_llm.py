@@ -8,6 +8,7 @@ import pytest
 
 from corpus import InputError
 from corpus.chat import ChatClient
+from corpus.choices import Choices
 from crowd import Batch, FilesBackend, LLMBackend, PanelBackend, Tariff, Task, Unreachable
 from crowd.llm import prompt
 from crowd.llm.backend import FEWEST_TO_JUDGE, PATIENCE
@@ -66,7 +67,31 @@ def test_each_model_votes_once_on_each_text(models, fake, make_batch, tmp_path):
     ],
 )
 def test_only_a_listed_label_is_an_answer(reply, answer):
-    assert prompt.read_answer(reply, ("yes", "U.S.")) == answer
+    assert prompt.read_answer(reply, Choices(("yes", "U.S."))) == answer
+
+
+@pytest.mark.parametrize(
+    ("answer", "replies"),
+    [
+        ("card;U.S.", ["U.S.; Card", "card, U.S.", '["card", "U.S."]', "- card\n- U.S."]),
+        ("card;fee", ["**card**; **fee**.", "1. fee\n2. card", '```json\n["fee", "card"]\n```']),
+        ("none", ["None.", "[]"]),
+        ("?", ["?"]),
+        (None, ["", "**", ";", "card; none", "card; ?", "card; loan", "It is not card"]),
+    ],
+)
+def test_a_reply_may_list_several_labels(answer, replies):
+    choices = Choices(("card", "fee", "U.S."), multiple=True)
+    assert [prompt.read_answer(reply, choices) for reply in replies] == [answer] * len(replies)
+
+
+def test_a_model_is_asked_for_every_label_that_applies(fake, make_batch, tmp_path):
+    task, fake.script = Task("Q?", ("fee", "card"), multiple=True), ["fee; card", "none", "?"]
+    clients, journal = [ChatClient(fake.url, "a")], tmp_path / "run.sqlite"
+    (backend := LLMBackend(task, clients, journal=journal, concurrency=1)).publish(make_batch(3))
+    assert [vote.label for vote in backend.collect()] == ["card;fee", "none", None]
+    rules, question = (turn["content"] for turn in prompt.messages(task, "Hello"))
+    assert 'joined by ";"' in rules and "none" in rules and "all that apply" in question
 
 
 def test_a_text_cannot_leave_its_quotation():
