@@ -8,9 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tqdm import tqdm
-
 from corpus.files import write_text
+from corpus.progress import tracked
 from corpus.tables.table import open_table
 from pii.languages.language import english
 from pii.ner.runtime import load_model
@@ -64,7 +63,7 @@ def public_samples(data: Path, work: Path) -> dict[str, list[Sample]]:
             texts = sorted({fold(row.text("text")).text for row in open_table(data / name)})
             random.Random(0).shuffle(texts)
             labelled = [
-                _labelled_by_teachers(text) for text in tqdm(texts[:most], name, disable=None)
+                _labelled_by_teachers(text) for text in tracked(texts[:most], name, "texts")
             ]
             write_text(kept, json.dumps(labelled))
         samples[name] = [[Piece(*p) for p in sample] for sample in json.loads(kept.read_bytes())]

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 import torch
 from tokenizers import Tokenizer
-from tqdm import tqdm
 
 from corpus.files import atomic_path
 from corpus.models.hub import fetch_model
 from corpus.models.pretrained import load_pretrained
+from corpus.progress import progress
 from pii.distil.generated import Generator
 from pii.distil.sources import TYPES, Piece, Sample
 from pii.ner.runtime import convert
@@ -144,7 +144,7 @@ def train(
         step, model_state, optimiser_state = torch.load(checkpoint, weights_only=True)
         student.load_state_dict(model_state)
         optimiser.load_state_dict(optimiser_state)
-    with tqdm(desc="Training", total=len(batches), initial=step, mininterval=10) as progress:
+    with progress("Training", len(batches), "batches", done=step) as bar:
         while step < len(batches) and time.monotonic() < deadline:
             done = (step + 1) / len(batches)
             optimiser.param_groups[0]["lr"] = _LEARNING_RATE * min(done / 0.04, 1.02 - done)
@@ -154,8 +154,8 @@ def train(
             optimiser.step()
             optimiser.zero_grad()
             step += 1
-            progress.set_postfix(loss=loss.item(), refresh=False)
-            progress.update()
+            bar.set_postfix(loss=loss.item(), refresh=False)
+            bar.update()
     with atomic_path(checkpoint) as scratch:
         torch.save((step, student.state_dict(), optimiser.state_dict()), scratch)
     return (student.eval(), tokenizer) if step >= len(batches) else None

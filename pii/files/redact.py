@@ -7,10 +7,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from tqdm import tqdm
-
 from corpus import InputError, write_rows
 from corpus.files import refuse_overwriting
+from corpus.progress import tracked
 from corpus.tables.cells import native
 from corpus.tables.streams import find_files
 from corpus.tables.table import Row, guards_formulas, open_table
@@ -65,7 +64,8 @@ def redact_file(
     refuse_overwriting([*find_files(source)], [out, html, vault])
     # Asking for "data" keeps Label Studio's tasks in their shape.
     table = open_table(source, expect=[*(text or ["text", "data"]), *keep], encoding=encoding)
-    if table.columns and next(iter(table), None) is None:
+    count = sum(1 for _ in table)
+    if table.columns and not count:
         raise InputError(f"{source} has a header and no rows. Add the texts to redact.")
     columns = Columns(table, text=text, keep=keep, id=id, person=person)
     if spans and table.find(_SPANS):
@@ -77,7 +77,7 @@ def redact_file(
     def redacted(review: Review | None, kept: VaultWriter | None) -> Iterator[dict[str, Any]]:
         # A CSV file gets its apostrophes back as it is written.
         rows = table if guards_formulas(out) else map(Row.as_written, table)
-        for place, row in enumerate(tqdm(rows, "Removing PII", unit="row", disable=None), 1):
+        for place, row in enumerate(tracked(rows, "Removing PII", "rows", count), 1):
             texts, others = {c: row.text(c) for c in columns.prose}, columns.cells(row)
             found = redactor.redact_record(
                 list(texts.values()),

@@ -8,9 +8,9 @@ from dataclasses import replace
 from typing import Any
 
 import torch
-from tqdm import tqdm
 
 from corpus.errors import InputError
+from corpus.progress import progress
 from corpus.tables.cells import clean
 from pii.spans import unite
 from pii.taggers.examples import Example
@@ -102,7 +102,7 @@ def _fit(
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: rate_factor(step, steps))
     history: list[float] = []
     best: list[torch.Tensor] = []
-    with tqdm(total=steps, desc="Training", unit="batch", disable=None) as progress:
+    with progress("Training", steps, "batches") as bar:
         for _ in range(settings.epochs):
             labeller.train()
             for batch in _batches(pieces, size, shuffler):
@@ -112,10 +112,10 @@ def _fit(
                     raise InputError("Training diverged. Lower the learning rate.")
                 optimiser.step()
                 schedule.step()
-                progress.update()
+                bar.update()
             if validation:
                 history.append(score(validation, labeller.eval().find(exams)).spans.f1)
-                progress.set_postfix(f1=f"{history[-1]:.3f}")
+                bar.set_postfix(f1=f"{history[-1]:.3f}", refresh=False)
                 if history[-1] == max(history):
                     best = [weight.detach().clone() for weight in learnt]
                 if has_stalled(history, settings.patience):

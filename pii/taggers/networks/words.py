@@ -7,8 +7,8 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from tqdm import tqdm
 
+from corpus.progress import tracked
 from pii.spans import Span
 from pii.taggers.examples import Example
 from pii.taggers.networks import base
@@ -21,7 +21,6 @@ from pii.text.windows import windows
 _PARTS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
 _SPELLING = 16  # characters of a word that the CNN reads: its start and its end
 _RAREST = 1e-9
-_LONG_JOB = 50  # batches
 
 
 def word_shape(word: str) -> str:
@@ -113,8 +112,7 @@ class WordNetwork(Body):
     def prepare(self, pieces: Sequence[Piece]) -> None:
         if self.encoder:
             batches = list(base.by_length(pieces))
-            quiet = None if len(batches) > _LONG_JOB else True
-            for batch in tqdm(batches, desc="Embedding", unit="batch", disable=quiet):
+            for batch in tracked(batches, "Embedding", "batches"):
                 vectors = self.encoder.eval().all_layers(base.collate(batch)[0])
                 for piece, row in zip(batch, vectors, strict=True):
                     piece.inputs["context"] = row[: len(piece)].half()
