@@ -30,7 +30,8 @@ _BLOCK = 2_000_000  # counts that are drawn at a time
 class Scores:
     """`precision`, `recall` and `f1` are the target's or, without one, means over the classes.
 
-    `intervals` gives each of the five measures its 95% percentile bootstrap interval.
+    `intervals` gives each of the five measures its 95% percentile bootstrap interval, widened
+    for the mistakes, or successes, that a small sample may have missed.
     `confusion` has a row for each gold label and a column for each predicted one.
 
     With several labels for an item, `accuracy` is the share whose labels are all right, and
@@ -80,7 +81,7 @@ def score(
     observed = sample.measures(truth, guess, sample.counts)
     resampled = [sample.measures(truth, guess, c) for c in sample.bootstrap(resamples, seed)]
     precision, recall, f1, _ = sample.by_class(truth, guess, sample.counts)
-    labels = sample.labels
+    labels, unseen = sample.labels, sample.unseen(truth, guess)
     found, support, given = (n.astype(int) for n in sample.tallies(truth, guess, sample.counts))
     unlabelled = int(sample.counts[guess == len(sample.ticks) - 1].sum())
     if multiple:
@@ -97,7 +98,12 @@ def score(
         unlabelled=unlabelled,
         target=None if sample.target is None else labels[sample.target],
         **{name: float(value) for name, value in observed.items()},
-        intervals={name: _interval([block[name] for block in resampled]) for name in _MEASURES},
+        intervals={
+            name: _widened(
+                _interval([block[name] for block in resampled]), float(value), unseen[name]
+            )
+            for name, value in observed.items()
+        },
         classes=pd.DataFrame(
             {"precision": precision, "recall": recall, "f1": f1, "support": support},
             labels.rename("label"),
@@ -217,6 +223,21 @@ class _Sample:
         accuracy = counts @ (truth == guess) / counts.sum(axis=-1)
         return dict(zip(_MEASURES, [accuracy, *shown, macro[2]], strict=True))
 
+    def unseen(self, truth: Ints, guess: Ints) -> dict[str, float]:
+        """For each measure, how much of an outcome its items could all have missed."""
+        _, gold, given = self.tallies(truth, guess, self.counts)
+        either = (gold + given) / 2
+        occur = either > 0
+        classes = occur if self.target is None else [self.target]
+        sizes = [self.counts.sum()], given[classes], gold[classes], either[classes], either[occur]
+        return dict(zip(_MEASURES, map(_unseen, sizes), strict=True))
+
+
+def _unseen(sizes: Any) -> float:
+    """In a mean over classes of these sizes, the luck may be all the classes' or the smallest's."""
+    spread, lone = 1 - 0.025 ** (1 / np.maximum([sum(sizes), min(sizes, default=0)], 1))
+    return float(max(spread, lone / max(len(sizes), 1)))
+
 
 def _answers(labelled: Labelled, name: str, multiple: bool) -> dict[Any, tuple[Any, ...]]:
     """The labels of each item that has an answer."""
@@ -230,6 +251,12 @@ def _several(cell: Any) -> tuple[str, ...]:
     listed = chosen(list(cell) if isinstance(cell, set | frozenset) else cell)
     labels = {part.strip() for joined in listed for part in joined.split(SEPARATOR)}
     return tuple(sorted(label for label in labels if label.casefold() not in ("", NONE)))
+
+
+def _widened(interval: tuple[float, float], value: float, unseen: float) -> tuple[float, float]:
+    """No resample holds an outcome that the sample lacks. At 0 or 1, this is Clopper-Pearson."""
+    low, high = interval
+    return min(low, value * (1 - unseen)), max(high, value + (1 - value) * unseen)
 
 
 def _interval(blocks: list[Floats]) -> tuple[float, float]:

@@ -138,5 +138,6 @@ def _spellings(counts: Counter[str], preferred: Sequence[str]) -> dict[str, str 
         composed = unicodedata.normalize("NFC", value)
         spelling[value] = match_label(value, preferred) or match_label(composed, preferred)
         if spelling[value] is None and value.casefold() not in blank:
-            spelling[value] = commonest.setdefault(_WHOLE.sub(r"\1", composed.casefold()), composed)
+            key = _WHOLE.sub(r"\1", unicodedata.normalize("NFKC", value)).removesuffix(".")
+            spelling[value] = commonest.setdefault(key.casefold(), composed)
     return spelling

@@ -83,3 +83,14 @@ def test_several_labels_are_scored_label_by_label():
     assert found.confusion.loc["b"].to_dict() == {"found": 1, "missed": 1, "extra": 1}
     assert score(predicted, gold, multiple=True, target="b").f1 == 0.5
     assert compare(gold, predicted, gold, multiple=True).difference == 0.25
+
+
+@pytest.mark.parametrize("right", [0, 8])
+def test_a_perfect_or_hopeless_score_on_few_items_has_a_wide_interval(right):
+    gold = dict(enumerate("ab" * 4))
+    scores = score(dict(enumerate(("ab" if right else "ba") * 4)), gold, target="a")
+    for measure, items in (("accuracy", 8), ("recall", 4), ("f1", 4)):
+        exact = binomtest(items if right else 0, items).proportion_ci()
+        assert scores.intervals[measure] == pytest.approx(tuple(exact))
+    low, high = scores.intervals["macro_f1"]
+    assert (low, high) == pytest.approx(scores.intervals["accuracy"])
