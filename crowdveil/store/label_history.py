@@ -163,6 +163,16 @@ class Editions(Part):
         editions, places = self.history().editions, self._column("SELECT edition FROM batches")
         return list(dict.fromkeys(label for place in places for label in editions[place].labels))
 
+    def count_outdated_votes(self) -> int:
+        """Those on texts asked in today's labels that name an earlier one, and so say nothing."""
+        history = self.history()
+        cast = self._db.execute(
+            "SELECT label, count(*) FROM votes JOIN first_asked USING (item) "
+            "WHERE label NOT NULL AND edition = ? GROUP BY label",
+            (history.today,),
+        )
+        return sum(count for label, count in cast if not history.carry(label, history.today))
+
     def last_offered(self, release: str) -> int | None:
         """The edition under which a release's latest new items were published, if any were."""
         return self._value("SELECT max(edition) FROM first_asked WHERE release = ?", release)

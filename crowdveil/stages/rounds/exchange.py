@@ -63,6 +63,8 @@ def collect(store: Store, backend: Backend) -> int:
     retracted = backend.retracted() if isinstance(backend, Correctable) else []
     with store.transaction():
         changes = store.votes.remove(retracted) + store.votes.add(votes)
+    if changes and store.editions.history().today:
+        _warn_of_outdated_votes(store)
     if isinstance(backend, Moderated):
         try:
             changes += store.votes.keep_blocked(backend.blocked())
@@ -75,6 +77,15 @@ def collect(store: Store, backend: Backend) -> int:
         changes += store.votes.keep_lapsed(backend.lapsed())
     _keep_costs(store, backend)
     return changes
+
+
+def _warn_of_outdated_votes(store: Store) -> None:
+    if count := store.editions.count_outdated_votes():
+        logger.warning(
+            "%d votes do not count: they give a label that was split or dropped before their batch "
+            "went out. Have them corrected to today's labels, which are %s.",
+            *(count, ", ".join(store.editions.history().labels)),
+        )
 
 
 def withdraw(store: Store, backend: Backend, items: Sequence[str]) -> None:

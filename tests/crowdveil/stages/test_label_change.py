@@ -104,6 +104,16 @@ def test_an_added_label_takes_from_the_rest_and_a_dropped_one_is_asked_again(job
     assert labels(job) == [label.replace("loans", "other") for label in right(job)]
 
 
+def test_workers_who_were_not_told_of_a_split_can_correct_their_votes(job):
+    finish(job, merged)
+    result = finish(job.set(task=SPLIT), merged)
+    assert f"{3 * len(about(job, 'loans', 'fraud'))} votes do not count" in result.err
+    assert set(labels(job)) == {"cards", ""}
+    (job.run_dir / "inbox" / "batch-002.csv").unlink()
+    job.vote(lambda text, worker: truth(text))
+    assert ("do not count" in finish(job).err, labels(job)) == (False, right(job))
+
+
 def test_a_crash_half_way_changes_nothing(job, monkeypatch):
     finish(job, merged)
     Project.open(job.file).review(18, ask=merged)
