@@ -7,11 +7,10 @@ from functools import cached_property
 from itertools import compress
 from typing import Any, Protocol
 
-from tqdm import tqdm
-
 from corpus import InputError
 from corpus.choices import Choices
 from corpus.models.pretrained import load_pretrained
+from corpus.progress import tracked
 from crowd.model import Task
 
 ZERO_SHOT_MODEL = "google/flan-t5-base"
@@ -89,7 +88,7 @@ class ZeroShotReader:
     def read(self, texts: Sequence[str]) -> list[str]:
         pending = sorted(set(texts), key=lambda text: (len(text), text))
         found: dict[str, str] = {}
-        for start in tqdm(range(0, len(pending), _BATCH_SIZE), "Reading", disable=None):
+        for start in tracked(range(0, len(pending), _BATCH_SIZE), "Reading", "batches"):
             chunk = pending[start : start + _BATCH_SIZE]
             found.update(zip(chunk, self._answers(list(map(self._quoted, chunk))), strict=True))
         return [found[text] for text in texts]

@@ -14,13 +14,12 @@ from functools import partial
 from itertools import product
 from pathlib import Path
 
-from tqdm import tqdm
-
 from corpus.errors import InputError, Unreachable
 from corpus.files import write_text
 from corpus.models.chat import ChatClient, Meter, Tariff
 from corpus.models.chat.client import Rejected
 from corpus.models.chat.replies import Reply
+from corpus.progress import tracked
 from crowd.journal import open_journal
 from crowd.llm import prompt
 from crowd.markup import render
@@ -210,7 +209,7 @@ class LLMBackend:
         with ThreadPoolExecutor(self._concurrency) as pool:
             try:
                 replies = pool.map(ask, requests)
-                for _ in tqdm(replies, "Asking models", len(requests), disable=None, delay=2):
+                for _ in tracked(replies, "Asking models", "requests", len(requests)):
                     pass
             finally:
                 stop.set()

@@ -10,9 +10,8 @@ from contextlib import AbstractContextManager, suppress
 from decimal import Decimal
 from pathlib import Path
 
-from tqdm import tqdm
-
 from corpus.errors import CrowdveilError, InputError
+from corpus.progress import tracked
 from crowd.market_and_mturk.collect_and_pay import follow, settle
 from crowd.market_and_mturk.dry_run import write_dry_run
 from crowd.market_and_mturk.hit_records import HitRecords, open_records
@@ -100,7 +99,7 @@ class MTurkBackend:
             self._fetch_corrections(records)
             problems = Counter(
                 follow(self._service, records, row, choices=self._task.accepted, terms=self._terms)
-                for row in tqdm(rows, "Collecting HITs", disable=None, leave=False, delay=2)
+                for row in tracked(rows, "Collecting votes", "HITs")
             )
             for problem, count in problems.items():
                 if problem and problem not in self._warned:
@@ -228,7 +227,7 @@ class MTurkBackend:
     def _send(self, records: HitRecords, batch: Batch) -> None:
         items = {item.id: item for item in batch.items}
         types: dict[str, str] = {}
-        for row in tqdm(self._unsent(records, batch), "Publishing HITs", disable=None, delay=2):
+        for row in tracked(self._unsent(records, batch), "Publishing", "HITs"):
             token = row["token"]
             if (
                 row["sent"]

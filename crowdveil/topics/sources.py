@@ -26,6 +26,7 @@ from crowdveil.stages import label_change
 from crowdveil.stages.records.forgotten import screen
 from crowdveil.store import STORE_NAME, Store, neighbours
 from crowdveil.store.ledger import Corpus, Ledger
+from crowdveil.store.rows import NO_FIT
 from crowdveil.topics.sample import SAMPLE, Entry
 from dprewrite.synthetic.words.language import ENGLISH
 
@@ -138,7 +139,7 @@ def _entries(job: Job) -> Iterator[Entry]:
     given = {
         texts.get(handle): found.label
         for handle, found in store.labels.by_handle().items()
-        if is_current and found.label
+        if is_current and (found.label or found.source == NO_FIT)
     }
     for row, (record, cell) in enumerate(zip(records, cells, strict=True)):
         if row not in gone:
