@@ -4,6 +4,7 @@ All of it goes to standard error, and none to a logger, which a Prefect server m
 fixed words, and never a text. `TQDM_DISABLE=1` in the environment turns it off.
 """
 
+import shutil
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sized
@@ -15,7 +16,6 @@ from tqdm import tqdm
 QUIET_SECONDS = 2.0  # a quicker step shows no bar
 LOG_SECONDS = 30.0  # before the first line of a log, and at least between two
 LOG_SHARE = 0.2  # of the time so far, until the next line
-_NOTEBOOK_WIDTH = 90
 
 T = TypeVar("T")
 
@@ -51,16 +51,17 @@ def progress(
     """
     is_notebook = type(sys.stderr).__module__.startswith("ipykernel")
     is_log = not is_notebook and not sys.stderr.isatty()
-    options: dict[str, Any] = {"delay": QUIET_SECONDS, "dynamic_ncols": True, "leave": None}
-    if is_notebook:
-        options = {"delay": QUIET_SECONDS, "ncols": _NOTEBOOK_WIDTH, "mininterval": 1}
-    elif is_log:
-        options = {"delay": LOG_SECONDS, "mininterval": LOG_SECONDS}
+    options: dict[str, Any] = {"delay": LOG_SECONDS, "mininterval": LOG_SECONDS}
+    if not is_log:
+        # Some terminals give their size as 0, where tqdm would show nothing.
+        width, height = shutil.get_terminal_size()
+        options = {"delay": QUIET_SECONDS, "mininterval": 0.5, "ncols": width - 1, "nrows": height}
     bar = (_NotebookBar if is_notebook else _LogLines if is_log else tqdm)(
         desc=doing,
         total=total,
         initial=done,
         bar_format=_layout(total is not None, unit, has_bar=not is_log),
+        leave=None,
         miniters=0,
         smoothing=0,
         **options,

@@ -16,12 +16,14 @@ from crowdveil import layout
 from crowdveil.report.page import render
 from crowdveil.topics import coverage
 from crowdveil.topics.sample import Entry
+from dprewrite.synthetic.words.tokens import tokens
 from dprewrite.task import rest_label
 
 if TYPE_CHECKING:
     import pandas as pd
 
 EXCERPT = 400  # characters
+ASSORTED = 0.25  # a topic is, if a smaller share of its texts has any word of its name
 
 
 @dataclass(frozen=True, repr=False)
@@ -61,7 +63,15 @@ class Topic:
 
     @property
     def name(self) -> str:
-        return ", ".join(self.words[:3]) or f"topic {self.number}"
+        words = ", ".join(self.words[:3])
+        return f"(assorted) {words}" if self.is_assorted else words
+
+    @cached_property
+    def is_assorted(self) -> bool:
+        """Whether its texts are together only for being unlike the others."""
+        leading = {token for word in self.words[:3] for token in tokens(word)}
+        having = sum(not leading.isdisjoint(tokens(dot.entries[0].text)) for dot in self.dots)
+        return having < ASSORTED * len(self.dots)
 
     @property
     def label(self) -> str | None:
@@ -178,7 +188,7 @@ class Exploration:
         ]
         topics = [
             {"x": median(dot.x for dot in t.dots), "y": median(dot.y for dot in t.dots)}
-            | {"word": t.name.partition(",")[0], "label": t.label}
+            | {"word": "assorted" if t.is_assorted else t.words[0], "label": t.label}
             for t in self._topics
         ]
         return {"dots": dots, "topics": topics, "labels": self._labels}

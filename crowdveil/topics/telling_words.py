@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from itertools import pairwise, product, starmap
 
 from dprewrite.synthetic.words.language import frequencies, language_of
 from dprewrite.synthetic.words.tokens import is_unspaced, joined, tokens
@@ -53,14 +53,22 @@ def _rarity(term: Term, listed: Mapping[str, float]) -> float:
     return 1 / (1 + commonness**2)
 
 
+def _alike(first: str, second: str) -> bool:
+    """As "bill" and "bills" are."""
+    short, long = sorted((first, second), key=len)
+    return short == long or (len(short) > 3 >= len(long) - len(short) and long.startswith(short))
+
+
 def _without_repeats(ranked: Sequence[Term], counts: Mapping[Term, int]) -> list[str]:
     """No word twice. A word that mostly comes in one phrase gives its place to that."""
     chosen: list[Term] = []
     for term in ranked[: 8 * WORDS]:
-        rivals = [other for other in chosen if set(other) & set(term)]
+        rivals = [other for other in chosen if any(starmap(_alike, product(other, term)))]
         if not rivals:
             chosen.append(term)
-        elif all(len(other) == 1 and counts[term] >= MOSTLY * counts[other] for other in rivals):
+        elif len(term) > 1 and all(
+            len(other) == 1 and counts[term] >= MOSTLY * counts[other] for other in rivals
+        ):
             chosen[chosen.index(rivals[0])] = term
             chosen = [other for other in chosen if other not in rivals]
     return [("" if all(map(is_unspaced, term)) else " ").join(term) for term in chosen[:WORDS]]

@@ -24,13 +24,13 @@ function names() {
   const { xaxis, yaxis } = map.layout;
   const pixels = (axis, size) => size / (axis.range[1] - axis.range[0]);
   const [across, up] = [pixels(xaxis, map.clientWidth), pixels(yaxis, map.clientHeight)];
-  const width = topic => (7 * topic.word.length + 10) / across;
-  const inside = (axis, at, margin) => at - margin > axis.range[0] && at + margin < axis.range[1];
+  const width = topic => (8 * topic.word.length + 10) / across;
+  const inside = (axis, at) => at >= axis.range[0] && at <= axis.range[1];
   const placed = chosen === null ? [] : [topics[chosen]];
   for (const topic of topics) {
     const collides = other =>
       Math.abs(other.x - topic.x) < (width(other) + width(topic)) / 2 && Math.abs(other.y - topic.y) * up < 20;
-    if (inside(xaxis, topic.x, 0) && inside(yaxis, topic.y, 0) && !placed.some(collides)) placed.push(topic);
+    if (inside(xaxis, topic.x) && inside(yaxis, topic.y) && !placed.some(collides)) placed.push(topic);
   }
   return placed.map(topic => ({
     x: Math.min(Math.max(topic.x, xaxis.range[0] + width(topic) / 2), xaxis.range[1] - width(topic) / 2),
@@ -70,7 +70,7 @@ function choose(topic) {
 
 function wholeMap() {
   const range = key => {
-    const values = dots.map(dot => dot[key]).sort((a, b) => a - b), margin = (values.at(-1) - values[0]) / 20;
+    const values = dots.map(dot => dot[key]).sort((a, b) => a - b), margin = (values.at(-1) - values[0]) / 20 || 1;
     return [values[0] - margin, values.at(-1) + margin];
   };
   return { xaxis: { visible: false, range: range("x") }, yaxis: { visible: false, range: range("y") } };
@@ -81,7 +81,10 @@ const trace = {
   x: dots.map(dot => dot.x), y: dots.map(dot => dot.y), mode: "markers", hoverinfo: "none",
   marker: { size: dots.map(dot => size * Math.min(4, Math.cbrt(dot.copies))), line: { width: 0 } },
 };
-const layout = { ...wholeMap(), margin: { l: 0, r: 0, t: 0, b: 0 }, paper_bgcolor: "transparent", plot_bgcolor: "transparent" };
+const layout = {
+  ...wholeMap(), margin: { l: 0, r: 0, t: 0, b: 0 }, paper_bgcolor: "transparent", plot_bgcolor: "transparent",
+  dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom", // a finger must scroll the page
+};
 Plotly.newPlot(map, [trace], layout, { displayModeBar: false, showTips: false, responsive: true }).then(() => {
   paint();
   map.on("plotly_hover", read);

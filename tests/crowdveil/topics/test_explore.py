@@ -11,6 +11,7 @@ import pytest
 import crowdveil
 from corpus.models.encoder import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from crowdveil import InputError, Project
+from crowdveil.store.rows import NO_FIT, Label
 from crowdveil.topics import sources
 from tests.workspace import WordEncoder, write_csv
 
@@ -102,6 +103,22 @@ def test_descriptions_show_the_topic_that_no_label_covers_and_the_job_does_not_b
     assert "Topics under no label: 1, with 33%" in job("explore").out
     assert {path.name for path in job.run_dir.iterdir()} <= {".lock", "explore.html"}
     assert not list(job.folder.glob("*.sqlite"))
+
+
+def test_records_that_the_job_finds_no_label_for_are_under_none(job):
+    job("run")
+    job.vote(lambda text, _: "money" if text[-2] == "m" else "parcel")
+    job.complete()
+    with job.store() as store:
+        strays = {r.handle: Label(source=NO_FIT) for r in store.records.all() if "money" in r.id}
+        store.labels.replace(store.labels.by_handle() | strays)
+    found = labels_by_kind(Project.open(job.file).explore())
+    assert found == {"money": {""}, "parcel": {"parcel"}, "login": {"parcel"}}
+
+
+def test_texts_without_words_make_an_assorted_topic(quick):
+    rows = [(f"r{n}", "🙂" * n + "!", "") for n in range(1, 7)]
+    assert "(assorted)" in crowdveil.explore(frame(rows), "run").path.read_text()
 
 
 def test_labels_that_are_described_alike_overlap(job):
