@@ -32,23 +32,25 @@ def folded(person: str) -> str:
     return name.lstrip("0") or "0" if name.isdigit() else name
 
 
-def refuse_unclear_persons(persons: Iterable[tuple[int, str]]) -> None:
-    """Takes each record's position and person.
+def refuse_unclear_persons(persons: Iterable[tuple[str, str | None]]) -> None:
+    """Takes each record's place, as a message names it, and its person.
 
     Two spellings would give one person twice the weight, and taking them for one would give two
     people a single guarantee. Only the owner knows which they are.
     """
-    first: dict[str, tuple[int, str]] = {}
-    for position, person in persons:
+    first: dict[str, tuple[str, str]] = {}
+    for place, person in persons:
+        if person is None:
+            continue
         if person.startswith('{"'):
             raise InputError(
                 "Nothing was drawn: data.person holds objects, which may differ between the "
                 'records of one person. Name a field of them, such as "user.id".'
             )
-        earlier, spelling = first.setdefault(folded(person), (position, person))
+        earlier, spelling = first.setdefault(folded(person), (place, person))
         if spelling != person:
             raise InputError(
-                f"Nothing was drawn: the persons of records {earlier:,} and {position:,} differ "
+                f"Nothing was drawn: the persons of {earlier} and {place} differ "
                 "only in case, spacing or zeros, such as a '.0' that pandas has added. One person "
                 "would count twice. Give each person one spelling in data.person, and different "
                 "people names that differ by more."

@@ -23,7 +23,7 @@ from crowdveil.job import (
     require_begun,
     view_job,
 )
-from crowdveil.persons import refuse_unnamed_persons
+from crowdveil.persons import refuse_unclear_persons, refuse_unnamed_persons
 from crowdveil.report.dry_run import write_dry_run
 from crowdveil.report.owner import Check, Review
 from crowdveil.report.page import owner_page, shared_page
@@ -370,7 +370,8 @@ class Project:
             has_published = store is not None and store.batches.any()
         notices = [] if has_published else [overlap.notice(settings, inputs)]
         if is_first:
-            inputs.read_records()  # what is wrong with them is better heard first
+            records, _ = inputs.read_records()  # what is wrong with them is better heard first
+            refuse_unclear_persons((records.where(row), r.person) for row, r in enumerate(records))
             can_protect = settings.privacy.protects_persons
             refuse_unnamed_persons(inputs.unnamed_persons(), can_protect=can_protect)
             notices.append(consent.notice(settings))

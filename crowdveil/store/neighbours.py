@@ -87,10 +87,10 @@ def charged_elsewhere(
                     known = f"{len(found):,} of these records, or their persons, have been charged"
         if known:
             raise OverBudget(
-                f"Nothing was released: {known} in another ledger, {path}. If that is of the same "
-                "records or people, keep it in a lasting place and name it in privacy.ledger. If "
-                "it is of others, who only have the same numbers or wording, set privacy.ledger "
-                f"to {own.path}."
+                f"Nothing was released: {known} in another ledger. Set privacy.ledger to {path}, "
+                "or to a copy of it in a lasting place, so that one ledger holds all that is known "
+                "of them. If that is of other records and other people, who only have the same "
+                f"numbers or wording, set it to {own.path}."
             )
     return strays
 

@@ -128,17 +128,19 @@ def test_nobody_is_asked_with_yes_or_where_nothing_is_spent(project, at_terminal
     assert (project.charges(), at_terminal) == (1, [])
 
 
-def test_the_notice_warns_of_shared_wording_and_of_persons_spelt_twice(project, at_terminal):
+def test_the_notice_warns_of_shared_wording_and_a_person_spelt_twice_stops_it(project, at_terminal):
     project.set(privacy={"rewriter": "synthetic", "epsilon": 3})
     assert "one person alone can give a word away" in project("preview").err
     at_terminal.clear()
     rows = [(*record, f"zorvex{n}") for n, record in enumerate(project.records)]
-    project.write_records([*rows, ("x", "hi", "no", "Zorvex0")], ("id", "text", "label", "who"))
+    project.write_records(rows, header := ("id", "text", "label", "who"))
     said = project.set(data={"person": "who"})("preview").err
     assert (
         "How many people must" in said
         and ": 6 for" in said
         and "One more record of someone" in said
     )
-    assert "zorvex" not in said.lower()
+    project.write_records([*rows, ("x", "hi", "no", "Zorvex0")], header)
+    said = project("preview").err
+    assert "zorvex" not in said.lower() and "This spends" not in said
     assert "row 2 and" in said and "row 42" in said

@@ -99,7 +99,7 @@ def _draw(
     if settings.is_central:
         rows = selection.sample(store, settings, rows)
     persons = [str(record.person) for record in read] if settings.data.person else None
-    refuse_unclear_persons((r.position, r.person) for r in read if r.person)
+    refuse_unclear_persons((f"record {r.position:,}", r.person) for r in read)
     material = Material(
         texts=pii.remove([record.text for record in read]),
         persons=persons,

@@ -169,9 +169,10 @@ def test_a_vetoed_word_holds_for_texts_that_are_written_later(job):
     assert batches(job) == 3 and "anyway" not in " ".join(texts(job)).lower()
 
 
-def test_a_learnt_word_that_is_denied_after_the_draw_is_not_published(job):
+def test_a_learnt_word_that_is_denied_after_the_draw_is_not_published(job, monkeypatch):
+    monkeypatch.setattr("crowdveil.job.PiiRemoval.remove", lambda _, texts: list(texts))
     (denied := job.folder / "deny.txt").write_text("Bluejay\n")
-    job.set(privacy={"pii": "default"}, pii={"deny_file": "deny.txt", "types": ["EMAIL"]})
+    job.set(privacy={"pii": "default"}, pii={"deny_file": "deny.txt"})
     assert "heater" in job("preview").out
     denied.write_text("Bluejay\nHeater\n")
     job.complete()
@@ -307,7 +308,7 @@ def test_two_spellings_of_a_person_are_refused(job, one, other, status):
     job.write_records(rows, ("id", "text", "label", "customer"))
     result = job.set(data={"person": "customer"})("run")
     assert (result.status, job.charges()) == (status, int(status == 3))
-    assert ("records 1 and 2" in result.err) == (status == 2)
+    assert ("row 2 and" in result.err) == (status == 2)
     assert one not in result.err.replace(str(job.folder), "")
 
 
