@@ -19,7 +19,9 @@ NEAR_COPY = 0.9  # a cosine
 def reduced(vectors: np.ndarray) -> np.ndarray:
     """Unit vectors along the directions in which these texts differ most."""
     width = min(DIMENSIONS, len(vectors) // 2, vectors.shape[1])
-    return normalize(PCA(width, random_state=0).fit_transform(vectors))
+    # An encoder may give texts one vector, as for emoji. Without any spread, t-SNE crashes.
+    spread = np.random.default_rng(0).normal(scale=1e-5, size=vectors.shape).astype(np.float32)
+    return normalize(PCA(width, random_state=0).fit_transform(vectors + spread))
 
 
 def find_topics(points: np.ndarray) -> np.ndarray:

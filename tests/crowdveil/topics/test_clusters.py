@@ -1,0 +1,14 @@
+import numpy as np
+
+from crowdveil.topics.clusters import lay_out, reduced, typical
+
+
+def test_texts_that_the_encoder_cannot_tell_apart_get_places():
+    places = lay_out(reduced(np.full((6, 16), 0.25, dtype=np.float32)))
+    assert places.shape == (6, 2) and np.isfinite(places).all()
+
+
+def test_typical_texts_are_central_and_near_copies_come_last():
+    angles = np.array([1.2, 0.0, 0.05, -0.7, 0.6])
+    points = np.column_stack([np.cos(angles), np.sin(angles)])
+    assert typical(points, np.ones(5), 9) == [2, 4, 3, 0, 1]
