@@ -1,18 +1,25 @@
 """Write a job's classifier to a folder, with a model card."""
 
+from functools import partial
 from pathlib import Path
 
 from corpus import InputError
 from corpus.models.hub import REVISIONS
 from crowdveil import pipeline
 from crowdveil.job import Job
-from crowdveil.model.folder import PROBE, Description, require_room, write_folder
+from crowdveil.model.conversion import convert_encoder
+from crowdveil.model.folder import package_name, require_room, write_folder
+from crowdveil.model.runtime.files import Description
+from crowdveil.model.runtime.predictor import PROBE
 from crowdveil.report import card, summary
 from crowdveil.stages.labels.label import voters
+from dprewrite.task import has_rest
 
 
 def export_model(job: Job, path: Path, *, shareable: bool) -> Path:
     """Nothing that goes into a shareable folder may be computed from a record or an answer."""
+    import safetensors.numpy
+
     store, settings, task = job.store, job.settings, job.inputs.task
     public, encoder = summary.published(store, settings), job.encoder.name
     require_room(path)
@@ -26,6 +33,9 @@ def export_model(job: Job, path: Path, *, shareable: bool) -> Path:
         classifier = job.trainer.classifier()
     if classifier is None:
         raise InputError("No published text has a label, so there is no model to export.")
+    familiarity = job.trainer.shareable_familiarity() if shareable else job.trainer.familiarity()
+    arrays = safetensors.numpy.load(classifier.to_bytes())
+    arrays |= familiarity.arrays() if familiarity else {}
     own = Path(encoder).expanduser()
     about = Description(
         question=task.question,
@@ -38,12 +48,16 @@ def export_model(job: Job, path: Path, *, shareable: bool) -> Path:
     )
     # So that `forget` can find what a kill leaves half written.
     store.exports = sorted({*(store.exports or ()), str(path.resolve())})
+    # An encoder in a folder may have been tuned on private texts, so it is never shared.
+    has_encoder = not (shareable and own.is_dir())
+    use = card.use(about, package_name(path), has_encoder=has_encoder, has_rest=has_rest(task))
     if shareable:
-        write_folder(path, about, classifier, card.shareable(about, task, public), None)
+        text = card.shareable(about, task, public)
     else:
         about.text_columns, about.id_column = settings.data.text_columns, settings.data.id
         text = card.private(about, task, public, store.results or {}, len(store.answers()))
-        write_folder(path, about, classifier, text, own if own.is_dir() else None)
+    write_encoder = partial(convert_encoder, job.encoder) if has_encoder else None
+    write_folder(path, about, arrays, f"{text}\n{use}", write_encoder)
     return path
 
 

@@ -17,9 +17,9 @@ from aggregation.transfer.softmax import Features
 
 MAX_WORD_COEFFICIENTS = 60_000
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_WORD = regex.compile(rf"[^\W{_UNSPACED}]{{2,}}")
-_PAIR = regex.compile(rf"[{_UNSPACED}]{{2}}")
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_WORD = regex.compile(rf"[^\W{UNSPACED}]{{2,}}")
+_PAIR = regex.compile(rf"[{UNSPACED}]{{2}}")
 
 
 @dataclass(frozen=True, repr=False)

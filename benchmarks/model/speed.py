@@ -1,10 +1,9 @@
-"""CPU time of a review at 5,000 records, and the speed and memory of `predict`.
+"""CPU time of a review at 5,000 records, and the memory of `predict`.
 
     python -m benchmarks.model.speed [refit] [predict] [--cache FOLDER]
 
 The job is `proxy` on triage/assistant, with ten classes and simulated workers. A review is timed
-as a whole command, start-up and report included. `predict` is set against the encoder alone on the
-same texts. The two take turns in one process, so that both meet the same load.
+as a whole command, start-up and report included.
 """
 
 import argparse
@@ -13,7 +12,6 @@ import resource
 import subprocess
 import sys
 import tempfile
-import time
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
@@ -21,11 +19,11 @@ from statistics import median
 import tomli_w
 
 from benchmarks.black_box import crowdveil, data_folder
-from corpus import Encoder, write_rows
+from corpus import write_rows
 from corpus.tables.table import open_table
 from crowdveil import Project, load_model
 
-RECORDS, PUBLIC, TIMED, TURNS = 5000, 1000, 1000, 3
+RECORDS, TURNS = 5000, 3
 MEMORY_SIZES = (10_000, 300_000)
 # A real encoder would take an hour for these sizes, and holds nothing from one chunk to the next.
 MEMORY_PROGRAM = """
@@ -34,19 +32,19 @@ import numpy as np
 import crowdveil, crowdveil.model.predict as module
 folder, source, out = sys.argv[1:]
 probe = np.array(json.load(open(folder + "/model.json"))["probe"], dtype="f4")
-module.Encoder.encode = lambda self, texts: np.tile(probe, (len(texts), 1))
+module.OnnxEncoder.encode = lambda self, texts: np.tile(probe, (len(texts), 1))
 crowdveil.load_model(folder).predict_file(source, out, probabilities=True)
 print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
 """
 
 
-def make_job(folder: Path, cache: Path | None) -> tuple[Path, list[dict]]:
+def make_job(folder: Path, cache: Path | None, records: int = RECORDS) -> tuple[Path, list[dict]]:
     source = data_folder() / "triage" / "assistant.jsonl"
     task = json.loads(source.with_suffix(".json").read_text())
     rows = [row.cells for row in open_table(source)]
     rows = [row for start in range(8) for row in rows[start::8]]  # every class in every part
-    write_rows(folder / "private.csv", ["text"], rows[:RECORDS])
-    write_rows(folder / "public.csv", ["text"], rows[RECORDS : RECORDS + PUBLIC])
+    write_rows(folder / "private.csv", ["text"], rows[:records])
+    write_rows(folder / "public.csv", ["text"], rows[RECORDS : RECORDS + records // 5])
     write_rows(folder / "reader.csv", ["text", "label"], rows[RECORDS:])
     descriptions = task["descriptions"]
     tables = {
@@ -83,18 +81,6 @@ def refit(path: Path, rows: list[dict]) -> None:
 def predict(path: Path, rows: list[dict]) -> None:
     project, source, out = Project.open(path), path.with_name("new.csv"), path.with_name("out.csv")
     model = load_model(project.export(path.with_name("model")))
-    encoder, ratios = Encoder(), []
-    texts = [row["text"] for row in rows[-TIMED:]]
-    write_rows(source, ["text"], rows[-TIMED:])
-    encoder.encode(texts[:50])
-    model.predict(texts[:50])
-    for _ in range(TURNS):
-        start = time.process_time()
-        encoder.encode(texts)
-        middle = time.process_time()
-        model.predict_file(source, out)
-        ratios.append((middle - start) / (time.process_time() - middle))
-    print(f"predict: {median(ratios):.2f} times the encoder's speed", *(f"{r:.2f}" for r in ratios))
     for size in MEMORY_SIZES:
         many = enumerate(islice(cycle(rows), size))
         write_rows(source, ["text"], ({"text": f"{row['text']} {i}"} for i, row in many))

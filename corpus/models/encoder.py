@@ -77,6 +77,10 @@ class Encoder:
         if self._cache:
             self._cache.forget(_cleaned(texts))
 
+    def write_onnx(self, graph: Path, tokenizer: Path) -> dict[str, int | str]:
+        """See `SentenceModel.write_onnx`."""
+        return self._model.write_onnx(graph, tokenizer)
+
     @cached_property
     def _folder(self) -> Path:
         return fetch_model(self.name, with_pooling=True)

@@ -7,6 +7,7 @@ window (`benchmarks.model.encoder_peer` shows it), so the tokens are split and b
 import json
 import logging
 import math
+import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -15,9 +16,16 @@ import numpy as np
 import torch
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Pooling
+from tokenizers import Tokenizer
 
 from corpus.errors import InputError
-from corpus.models.pretrained import DATA_ONLY, best_device, load_pretrained, loading
+from corpus.models.pretrained import (
+    DATA_ONLY,
+    best_device,
+    load_pretrained,
+    loading,
+    quiet_transformers,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -78,6 +86,16 @@ def _load(folder: Path, device: str) -> SentenceTransformer:
     return model.eval()
 
 
+class _Unpadded(torch.nn.Module):
+    def __init__(self, model: SentenceTransformer, prompt_length: int) -> None:
+        super().__init__()
+        self.model, self.prompt_length = model, prompt_length
+
+    def forward(self, ids: torch.Tensor) -> torch.Tensor:
+        features = {"input_ids": ids, "attention_mask": torch.ones_like(ids)}
+        return self.model(features | {"prompt_length": self.prompt_length})["sentence_embedding"]
+
+
 class SentenceModel:
     def __init__(self, folder: Path, *, prefix: str) -> None:
         # Unlike the library, this refuses a model whose weights or vocabulary would be made up.
@@ -108,6 +126,29 @@ class SentenceModel:
         sums = np.zeros((len(texts), parts[0].shape[1]), dtype=np.float32)
         np.add.at(sums, owners, np.concatenate(parts))
         return sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
+
+    def write_onnx(self, graph: Path, tokenizer: Path) -> dict[str, int | str]:
+        """Write a graph from `ids`, unpadded windows of one length, to their vectors.
+
+        Returns how a text is made into windows.
+        """
+        example = torch.tensor([self._tokenize(["a b c d"])[0][: self._size]] * 2)
+        with warnings.catch_warnings(action="ignore"), quiet_transformers():
+            torch.onnx.export(
+                _Unpadded(self._model, self._head if self._prefix else 0).eval(),
+                (example.to(self._device),),
+                graph,
+                input_names=["ids"],
+                dynamic_axes={"ids": {0: "windows", 1: "tokens"}},
+                opset_version=17,
+                dynamo=False,
+            )
+        plain = Tokenizer.from_str(self._tokenizer.backend_tokenizer.to_str())
+        plain.no_truncation()
+        plain.no_padding()
+        plain.save(str(tokenizer), pretty=False)
+        sizes = {"head": self._head, "tail": self._tail, "size": self._size}
+        return {"prefix": self._prefix, "closing": self._tokenizer.eos_token_id or 0, **sizes}
 
     def _tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         prompts = [self._prefix + text for text in texts]

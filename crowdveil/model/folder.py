@@ -1,62 +1,82 @@
-"""The folder that holds an exported model. All of it is data: nothing in it is run or unpickled."""
+"""Write the folder of an exported model: its data, and a package that pip can install."""
 
-import hashlib
 import json
+import re
 import shutil
 import tempfile
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
+from functools import cache
+from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from pydantic import BaseModel, Field, FiniteFloat, ValidationError
+import tomli_w
 
 from corpus import InputError
 from corpus.files import write_text
+from crowdveil.model.runtime.files import (
+    ARRAYS,
+    DESCRIPTION,
+    ENCODER,
+    FORMAT,
+    Description,
+    checksum,
+)
 
 if TYPE_CHECKING:
-    from aggregation.transfer.classifier import Classifier
+    import numpy as np
 
-FORMAT = 1
-DESCRIPTION, ARRAYS, CARD, ENCODER = "model.json", "classifier.safetensors", "README.md", "encoder"
-PROBE = "The quick brown fox asked for a refund on 3 May."
-"""Its vector shows whether an encoder is the one that the classifier was fitted with."""
+CARD, PROJECT, RUNTIME, INIT = "README.md", "pyproject.toml", "runtime", "__init__.py"
+_PARTS = (DESCRIPTION, ARRAYS, ENCODER, RUNTIME, INIT)
+_INIT = '''\
+"""A text classifier that crowdveil exported. README.md says what it does, and who may have it."""
 
-_ENCODER_FILES = (".json", ".safetensors", ".txt", ".model", ".codes")
+from pathlib import Path
+
+from .runtime.predictor import Predictor, load_predictor
 
 
-class Description(BaseModel):
-    """What model.json holds, beside its format and a checksum."""
-
-    question: str
-    labels: Annotated[list[str], Field(min_length=2)]
-    shareable: bool
-    voters: str
-    """Empty if people alone voted; else "simulated", or how far it is "model-labelled"."""
-    text_columns: Annotated[list[str], Field(min_length=1)] = ["text"]
-    id_column: str | None = None
-    encoder: str
-    encoder_revision: str | None = None
-    probe: list[FiniteFloat]
+def load(encoder: "str | Path | None" = None) -> Predictor:
+    """`encoder` is the folder of that name in another export, for a model that has none."""
+    return load_predictor(Path(__file__).parent, encoder)
+'''
 
 
 def write_folder(
-    path: Path, about: Description, classifier: "Classifier", card: str, encoder: Path | None
+    path: Path,
+    about: Description,
+    arrays: Mapping[str, "np.ndarray"],
+    card: str,
+    write_encoder: Callable[[Path], None] | None,
 ) -> None:
     """Replace `path` whole, so that nothing of a private model stays beside a shareable one."""
+    import safetensors.numpy
+
     require_room(path)
-    path, arrays = path.resolve(), classifier.to_bytes()
-    fields = {"format": FORMAT, "checksum": _checksum(about, arrays), **about.model_dump()}
+    path, data = path.resolve(), safetensors.numpy.save({**arrays, **letter_classes()})
+    fields = {"format": FORMAT, "checksum": checksum(about, data), **asdict(about)}
+    texts = {
+        DESCRIPTION: json.dumps(fields, ensure_ascii=False, indent=1) + "\n",
+        CARD: card,
+        PROJECT: _project(package_name(path), about, fields["checksum"]),
+        INIT: _INIT,
+    }
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as scratch:
             new = Path(scratch) / "new"
             new.mkdir(mode=0o777 if about.shareable else 0o700)
-            (new / ARRAYS).write_bytes(arrays)
-            write_text(new / DESCRIPTION, json.dumps(fields, ensure_ascii=False, indent=1) + "\n")
-            write_text(new / CARD, card)
-            for name in (ARRAYS, DESCRIPTION, CARD):
-                (new / name).chmod(0o644 if about.shareable else 0o600)
-            if encoder is not None:
-                _copy_encoder(encoder, new / ENCODER)
+            (new / ARRAYS).write_bytes(data)
+            for name, text in texts.items():
+                write_text(new / name, text)
+            (new / RUNTIME).mkdir()
+            for source in (Path(__file__).parent / RUNTIME).glob("*.py"):
+                shutil.copyfile(source, new / RUNTIME / source.name)
+            if write_encoder:
+                write_encoder(new / ENCODER)
+            for file in filter(Path.is_file, new.rglob("*")):
+                file.chmod(0o644 if about.shareable else 0o600)
             if path.exists():
                 path.rename(Path(scratch) / "old")
             new.rename(path)
@@ -71,70 +91,56 @@ def require_room(path: Path) -> None:
     if path.exists() and not path.is_dir():
         raise InputError(f"{path} is a file. Name a new or empty folder for the model.")
     names = {child.name for child in path.iterdir()} if path.exists() else set()
-    is_export = {DESCRIPTION, ARRAYS} <= names <= {DESCRIPTION, ARRAYS, CARD, ENCODER}
+    own = {DESCRIPTION, ARRAYS, CARD, ENCODER}
+    if (path / RUNTIME / "predictor.py").exists():  # else these would be the owner's own
+        own |= {PROJECT, RUNTIME, INIT, "__pycache__"}
+    is_export = {DESCRIPTION, ARRAYS} <= names <= own
     if (names and not is_export) or path.resolve() == Path.cwd().resolve():
         raise InputError(f"{path} is in use. Name a new or empty folder for the model.")
 
 
-def read_folder(path: Path) -> tuple[Description, "Classifier"]:
-    from aggregation.transfer.classifier import Classifier
+def package_name(folder: Path) -> str:
+    """What the installed model is imported as. It has the word "model", and so hides no library."""
+    words = re.findall("[a-z0-9]+", folder.resolve().name.lower())
+    name = "_".join(words if "model" in words else [*words, "model"])
+    return name if name.isidentifier() else f"model_{'_'.join(words)}"
 
-    if not path.is_dir():
-        raise InputError(f"{path} is not a folder. Name one that `crowdveil export` wrote.")
-    written = _read(path, DESCRIPTION)
-    try:
-        fields = json.loads(written)
-        version = fields["format"]
-    except (ValueError, KeyError, TypeError, RecursionError):
-        raise _damaged(path, f"{DESCRIPTION} cannot be read") from None
-    if isinstance(version, int) and version > FORMAT:
-        raise InputError(
-            f"{path} is a model of format {version}, and this crowdveil reads up to format "
-            f"{FORMAT}. Upgrade crowdveil."
+
+@cache
+def letter_classes() -> dict[str, "np.ndarray"]:
+    """What words are made of, spelt out for Python's `re`, which knows no scripts."""
+    import numpy as np
+    import regex
+
+    from aggregation.transfer.features import UNSPACED
+
+    every = "".join(map(chr, range(0x110000)))
+    classes = {"spaced_letters": rf"[^\W{UNSPACED}]+", "unspaced_letters": f"[{UNSPACED}]+"}
+    return {
+        name: np.frombuffer(
+            "".join(f"{run[0]}-{run[-1]}" for run in regex.findall(pattern, every)).encode(), "u1"
         )
-    try:
-        about = Description.model_validate(fields)
-    except ValidationError as error:
-        key = error.errors()[0]["loc"][0]
-        raise _damaged(path, f"{key} in {DESCRIPTION} is missing or wrong") from None
-    arrays = _read(path, ARRAYS)
-    if version != FORMAT or fields.get("checksum") != _checksum(about, arrays):
-        raise _damaged(path, f"{ARRAYS} and {DESCRIPTION} are not as they were exported")
-    try:
-        classifier = Classifier.from_bytes(arrays)
-    except ValueError as error:
-        raise _damaged(path, str(error)) from None
-    if (classifier.classes, len(classifier.features.centre)) != (
-        len(about.labels),
-        len(about.probe),
-    ):
-        raise _damaged(path, "its arrays do not fit its labels")
-    return about, classifier
+        for name, pattern in classes.items()
+    }
 
 
-def _read(folder: Path, name: str) -> bytes:
-    try:
-        return (folder / name).read_bytes()
-    except FileNotFoundError:
-        raise _damaged(folder, f"it has no {name}") from None
-    except OSError as error:
-        raise InputError(f"{folder / name} cannot be read: {error.strerror}.") from None
-
-
-def _damaged(path: Path, reason: str) -> InputError:
-    return InputError(
-        f"{path} is not a whole model: {reason}. Copy the folder again, or export it again."
+def _project(name: str, about: Description, digest: str) -> str:
+    """It asks for libraries at least as new as those that wrote the encoder's files."""
+    needs = [f"{p}>={'.'.join(version(p).split('.')[:2])}" for p in ("onnxruntime", "tokenizers")]
+    project = {
+        "name": name,
+        "version": f"{FORMAT}+{digest[:12]}",
+        "readme": CARD,
+        "requires-python": ">=3.11",
+        "dependencies": ["numpy", *needs],
+        # PyPI refuses a package that has this.
+        "classifiers": [] if about.shareable else ["Private :: Do Not Upload"],
+    }
+    wheel = {"only-include": list(_PARTS), "sources": {"": name}}
+    return tomli_w.dumps(
+        {
+            "build-system": {"requires": ["hatchling"], "build-backend": "hatchling.build"},
+            "project": project,
+            "tool": {"hatch": {"build": {"ignore-vcs": True, "targets": {"wheel": wheel}}}},
+        }
     )
-
-
-def _checksum(about: Description, arrays: bytes) -> str:
-    """It covers the labels too, since in another order they would give wrong answers silently."""
-    return hashlib.sha256(json.dumps(about.labels).encode() + arrays).hexdigest()
-
-
-def _copy_encoder(source: Path, target: Path) -> None:
-    for file in source.rglob("*"):
-        if file.suffix in _ENCODER_FILES and file.is_file():
-            copy = target / file.relative_to(source)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, copy)

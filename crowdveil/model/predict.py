@@ -1,25 +1,33 @@
-"""Label new texts with an exported model."""
+"""Label tables and files with an exported model."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from corpus import Encoder, InputError, write_rows
 from corpus.files import refuse_overwriting
+from corpus.progress import tracked
 from corpus.records import Record, stream_records
 from corpus.tables.frames import frame_table
 from corpus.tables.streams import find_files
 from corpus.tables.table import Table, open_table
-from crowdveil.model.folder import ENCODER, PROBE, read_folder
+from crowdveil.model.folder import letter_classes
+from crowdveil.model.runtime.familiarity import Drift
+from crowdveil.model.runtime.files import ENCODER, ModelError, read_model
+from crowdveil.model.runtime.onnx_encoder import GRAPH, OnnxEncoder
+from crowdveil.model.runtime.predictor import AGAINST_DRIFT, NO_FIT, Predictor, count_unlike
 
 if TYPE_CHECKING:
     import pandas as pd
 
+logger = logging.getLogger(__name__)
+
 # Records are labelled so many at a time, or so many characters' worth, whichever is less.
-CHUNK_RECORDS, CHUNK_CHARACTERS = 4096, 1_000_000
-SAME_ENCODER = 0.999  # the least cosine between the probe's vector here and at the export
+CHUNK_RECORDS, CHUNK_CHARACTERS = 1024, 100_000
 
 Columns = str | Sequence[str] | None
 
@@ -29,7 +37,12 @@ class Model:
 
     def __init__(self, folder: Path, encoder: str | None = None) -> None:
         self.folder = folder
-        self._about, self._classifier = read_folder(folder)
+        self.unlabelled = 0
+        """How many texts of the last call fitted no label."""
+        self.drift: Drift | None = None
+        """None unless the last call's texts were unlike those that the model learnt from."""
+        with _as_input_error():
+            self._about, self._arrays = read_model(folder)
         own = folder / ENCODER
         self._encoder_name = encoder or str(own if own.is_dir() else self._about.encoder)
 
@@ -63,11 +76,11 @@ class Model:
         id: str | None = None,
         probabilities: bool = False,
     ) -> "pd.DataFrame":
-        """`id`, `label` and `confidence` for each text, and on request a column `p_LABEL` each.
+        """`id`, `label`, `confidence` and `source` for each text, and on request each `p_LABEL`.
 
         `texts` is a list of texts or of records, a dict of columns or of texts by id, a Series or a
         DataFrame, whose index is kept. `text` and `id` name columns, by default those that the job
-        read. An empty text gets no label.
+        read. An empty text gets no label, and neither does one that no label fits.
         """
         import pandas as pd
 
@@ -78,7 +91,7 @@ class Model:
         numbered = dict(self._records(table, text, id))
         records = (numbered.get(n) or Record(str(n), "") for n in range(1, len(texts) + 1))
         found = pd.DataFrame(self._rows(records, columns), columns=columns)
-        found = found.astype(dict.fromkeys(columns[2:], float))
+        found = found.astype(dict.fromkeys(["confidence", *columns[4:]], float))
         found.index = texts.index
         if (own := self._id_column(table, id)) in texts.columns:
             found["id"] = texts[own].array  # in its own type, which reading turned into text
@@ -98,7 +111,7 @@ class Model:
         files, about, count = find_files(Path(source)), self._about, 0
         refuse_overwriting([*files, *self.folder.iterdir()], [Path(out)])
         expect = [*self._text_names(text), id or about.id_column or "id"]
-        tables = (open_table(file, expect=expect, encoding=encoding) for file in files)
+        tables = [open_table(file, expect=expect, encoding=encoding) for file in files]
 
         def records() -> Iterator[Record]:
             nonlocal count
@@ -108,24 +121,27 @@ class Model:
                     yield record
 
         columns = self._columns(probabilities)
-        write_rows(Path(out), columns, self._rows(records(), columns))
+        total = sum(1 for table in tables for _ in table)
+        rows = tracked(self._rows(records(), columns), "Predicting", "records", total)
+        write_rows(Path(out), columns, rows)
         return count
 
     @cached_property
-    def _encoder(self) -> Encoder:
-        encoder, about = Encoder(self._encoder_name), self._about
-        (probe,) = encoder.encode([PROBE])
-        if len(probe) != len(about.probe) or probe @ about.probe < SAME_ENCODER:
-            wanted = "@".join(filter(None, (about.encoder, about.encoder_revision)))
-            raise InputError(
-                f"{self._encoder_name} is not the encoder that {self.folder} was fitted with, so "
-                f"its labels would be wrong. Name a copy of {wanted} with --encoder."
+    def _predictor(self) -> Predictor:
+        """An encoder that is not in ONNX, as in a model of format 1, runs as it does in a job."""
+        place = Path(self._encoder_name)
+        arrays = (
+            self._arrays if "spaced_letters" in self._arrays else self._arrays | letter_classes()
+        )
+        with _as_input_error():
+            encoder = (
+                OnnxEncoder(place) if (place / GRAPH).exists() else Encoder(self._encoder_name)
             )
-        return encoder
+            return Predictor(self._about, arrays, encoder)
 
     def _columns(self, probabilities: bool) -> list[str]:
         extra = probability_columns(self.labels) if probabilities else []
-        return ["id", "label", "confidence", *extra]
+        return ["id", "label", "confidence", "source", *extra]
 
     def _as_frame(self, texts: Any, text: Columns) -> tuple["pd.DataFrame", Columns]:
         """The frame, and its columns of text."""
@@ -175,19 +191,22 @@ class Model:
             yield place, record
 
     def _rows(self, records: Iterable[Record], columns: list[str]) -> Iterator[dict[str, Any]]:
-        from aggregation.transfer.features import Texts
-
-        labels = self.labels
+        unlike = texts = unlabelled = 0
         for chunk in _chunks(records):
-            texts = [record.text for record in chunk if record.text]
-            found = self._classifier.probabilities(Texts(self._encoder.encode(texts), texts))
-            results = zip(found.argmax(axis=1).tolist(), found.round(4).tolist(), strict=True)
-            for record in chunk:
-                values = [None] * len(columns)
-                if record.text:
-                    best, row = next(results)
-                    values = [labels[best], row[best], *row]
-                yield dict(zip(columns, [record.id, *values], strict=False))
+            answers = self._predictor.answers([record.text for record in chunk])
+            more_unlike, more_texts = count_unlike(answers)
+            unlike, texts = unlike + more_unlike, texts + more_texts
+            for record, answer in zip(chunk, answers, strict=True):
+                values: list[Any] = [record.id, None, None, answer.source]
+                if answer.confidence is not None and answer.probabilities is not None:
+                    values[1:3] = answer.label, round(answer.confidence, 4)
+                    values += answer.probabilities.round(4).tolist()
+                unlabelled += answer.source == NO_FIT
+                yield dict.fromkeys(columns) | dict(zip(columns, values, strict=False))
+        self.unlabelled = unlabelled
+        self.drift = self._predictor.drift_of(unlike, texts) if texts else None
+        if self.drift:
+            logger.warning("%s %s", self.drift, AGAINST_DRIFT)
 
 
 def load_model(folder: "str | os.PathLike[str]", *, encoder: str | None = None) -> Model:
@@ -198,6 +217,14 @@ def load_model(folder: "str | os.PathLike[str]", *, encoder: str | None = None) 
 def probability_columns(labels: Sequence[str]) -> list[str]:
     """The prefix keeps a label called "id" or "label" apart from the column of that name."""
     return [f"p_{label}" for label in labels]
+
+
+@contextmanager
+def _as_input_error() -> Iterator[None]:
+    try:
+        yield
+    except ModelError as error:
+        raise InputError(str(error)) from None
 
 
 def _chunks(records: Iterable[Record]) -> Iterator[list[Record]]:

@@ -5,7 +5,7 @@ from importlib.metadata import version
 from typing import Any
 
 from crowd import Task
-from crowdveil.model.folder import FORMAT, Description
+from crowdveil.model.runtime.files import FORMAT, Description
 from crowdveil.report.owner import estimate_lines
 from crowdveil.report.summary import Published
 from crowdveil.report.terminal import in_brief, limit_in_words
@@ -13,18 +13,46 @@ from crowdveil.report.terminal import in_brief, limit_in_words
 _USE = """\
 ## Use
 
-```sh
-crowdveil predict THIS_FOLDER new.csv -o labels.csv
-```
+It needs only `onnxruntime`, `tokenizers` and `numpy`, and no network. In this folder, run
+`pip install .`, and put these lines in `serve.py`, elsewhere:
 
 ```python
-import crowdveil
+import {package}
+from fastapi import FastAPI
 
-crowdveil.load_model("THIS_FOLDER").predict(["a new text"])
+app, classifier = FastAPI(), {package}.load({encoder})
+
+
+@app.post("/label")
+def label(texts: list[str]):
+    labels = classifier.predict(texts).tolist()
+    return {{"labels": labels, "drift": classifier.drift and classifier.drift.share}}
 ```
 
-The model gives every text one of the labels, even a text that fits none. It has learnt one task,
-and is less accurate on texts from another source, period or language."""
+`pip install fastapi uvicorn && uvicorn serve:app` serves it, to this machine alone.
+`predict_proba` gives a column for each of `classes_`. `drift` is None until the latest texts are
+unlike those that the model learnt from. With crowdveil itself,
+`crowdveil predict THIS_FOLDER new.csv -o labels.csv` labels a file.
+
+{limits}
+It has learnt one task, and is less accurate on texts from another source, period or language.
+"""
+
+
+def use(about: Description, package: str, *, has_encoder: bool, has_rest: bool) -> str:
+    """The card's last section."""
+    limits = (
+        "The model gives every text a label, since one of them takes whatever the others do not."
+        if has_rest
+        else 'The label is "" where the model finds that none fits. It misses some such texts.'
+    )
+    if not has_encoder:
+        limits = (
+            f"The encoder `{about.encoder}` came from a folder, and is left out in case it is "
+            "private. Name the folder `encoder` of any full export that uses it, in `load` or "
+            f"with `--encoder`. {limits}"
+        )
+    return _USE.format(package=package, encoder="" if has_encoder else '"encoder"', limits=limits)
 
 
 def shareable(about: Description, task: Task, public: Published) -> str:
@@ -38,7 +66,8 @@ def shareable(about: Description, task: Task, public: Published) -> str:
         f"the guarantee of the published texts: {in_brief(guarantee)}, for {change} one "
         f"{guarantee.unit}. "
         + (f"{limit_in_words(public.limit)} " if public.limit else "")
-        + "Its word list shows which words the published texts share. The guarantee assumes that "
+        + "It holds the published texts' vectors, and the words that they share. The guarantee "
+        "assumes that "
         "the task and the encoder are public, and that no text was vetoed for what the owner knew "
         "of the records. Public texts, and the task's examples, are learnt from as they are: "
         "it does not cover a record that is also one of those."
@@ -55,7 +84,8 @@ def private(
 ) -> str:
     privacy = (
         "**This model is as private as the records. Do not share it.** It learnt from them with "
-        "no noise, and its word list holds words of theirs, which may be names. No guarantee "
+        "no noise, and its word list holds words of theirs, which may be names. It also holds "
+        "the mean vectors of small groups of records, which tell what they say. No guarantee "
         "covers it, and `crowdveil forget` does not reach this copy: export it again afterwards. "
         "`crowdveil export --shareable` writes one that may be shared."
     )
@@ -93,6 +123,5 @@ def _card(about: Description, task: Task, privacy: str, training: str, quality: 
         f"fitted on {training} Written by crowdveil {version('crowdveil')}, in format {FORMAT}.",
         "## Quality",
         quality,
-        _USE,
     )
     return "\n\n".join(parts) + "\n"

@@ -1,1 +1,5 @@
-"""What labels new texts."""
+"""All that labels a new text. `export` copies this package into every model, as it is.
+
+So it imports only the standard library, NumPy, ONNX Runtime, tokenizers, and itself by relative
+names.
+"""

@@ -15,7 +15,8 @@ from corpus.threads import one_blas_thread
 from crowdveil.model.runtime.familiarity import Familiarity, likeness, unit, usual_rank
 
 MOST_TEXTS = 5000  # of each kind; more are sampled
-HELD_OUT = 4  # one record in so many shapes no centre, and so shows how near a new one will be
+FOLDS = 4  # one record in so many shapes no centre, and so shows how near a new one will be
+ENOUGH_HELD_OUT = 400
 GROUP = 10  # records for each centre, on average
 SMALLEST_GROUP = 3  # so that no centre is one record's vector
 # Tukey's fences, in interquartile ranges below the lower quartile.
@@ -59,15 +60,25 @@ def fit_familiarity(
 
 
 def _map_of_records(records: np.ndarray) -> Familiarity:
-    held_out, fitted = np.split(records, [len(records) // HELD_OUT])
-    clusters = KMeans(-(-len(fitted) // GROUP), init="random", n_init=1, max_iter=8, random_state=0)
-    groups = clusters.fit_predict(directions(fitted))
-    kept = np.flatnonzero(np.bincount(groups) >= SMALLEST_GROUP)
-    centres = unit(np.array([fitted[groups == group].mean(axis=0) for group in kept]))
-    sample = np.sort(likeness(held_out, centres))
-    usual = float(sample[usual_rank(len(sample)) - 1])
+    """Few records are held out in turn, so that one odd one cannot set what is usual."""
+    sample: list[float] = []
+    for fold in range(FOLDS):
+        is_held_out = np.arange(len(records)) % FOLDS == fold
+        centres = _centres(records[~is_held_out])
+        sample += likeness(records[is_held_out], centres).tolist()
+        if len(sample) >= ENOUGH_HELD_OUT:
+            break
+    usual = sorted(sample)[usual_rank(len(sample)) - 1]
     stray = np.zeros(len(centres), np.float32)
-    return Familiarity(centres, stray, _fence(sample, OUTSIDE), usual, len(sample))
+    return Familiarity(centres, stray, _fence(np.array(sample), OUTSIDE), usual, len(sample))
+
+
+def _centres(records: np.ndarray) -> np.ndarray:
+    count = -(-len(records) // GROUP)
+    clusters = KMeans(count, init="random", n_init=1, max_iter=8, random_state=0)
+    groups = clusters.fit_predict(directions(records))
+    kept = np.flatnonzero(np.bincount(groups) >= SMALLEST_GROUP)
+    return unit(np.array([records[groups == group].mean(axis=0) for group in kept]))
 
 
 def _map_of_published(texts: np.ndarray) -> Familiarity:

@@ -26,7 +26,7 @@ from pathlib import Path
 from corpus.files import atomic_path
 from crowd.markup import legal
 from crowdveil import layout
-from crowdveil.model.folder import ARRAYS
+from crowdveil.model.runtime.files import ARRAYS
 from crowdveil.store.ledger.identity import is_telling
 
 logger = logging.getLogger(__name__)

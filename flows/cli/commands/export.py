@@ -1,5 +1,6 @@
 """`crowdveil export`."""
 
+import shlex
 from pathlib import Path
 
 import click
@@ -18,8 +19,8 @@ from flows.cli.commands._shared import open_project, project_argument
     help="Fit on the published texts and votes alone, so that anyone may be given the model.",
 )
 def command(project_file: Path, out: Path, shareable: bool) -> None:
-    """Write the classifier to a folder, for `crowdveil predict`."""
-    from crowdveil.model.folder import CARD
+    """Write the classifier to a folder, for `crowdveil predict` or `pip install`."""
+    from crowdveil.model.folder import CARD, package_name
 
     folder = open_project(project_file).export(out, shareable=shareable)
     privacy = (
@@ -27,4 +28,6 @@ def command(project_file: Path, out: Path, shareable: bool) -> None:
         if shareable
         else "It is as private as the records. --shareable writes one that may be shared."
     )
-    click.echo(f"Model: {folder}\nCard:  {folder / CARD}\n{privacy}")
+    install = shlex.join(["pip", "install", str(folder.absolute())])
+    click.echo(f"Model: {folder}\nCard:  {folder / CARD}")
+    click.echo(f"Serve: {install}, then {package_name(folder)}.load().predict(texts)\n{privacy}")

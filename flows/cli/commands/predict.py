@@ -10,7 +10,7 @@ _PATH = click.Path(path_type=Path)
 @click.command("predict")
 @click.argument("folder", metavar="MODEL", type=_PATH)
 @click.argument("source", metavar="FILE", type=_PATH)
-@click.option("-o", "--out", required=True, type=_PATH, help="Where to write id,label,confidence.")
+@click.option("-o", "--out", required=True, type=_PATH, help="Where to write the labels.")
 @click.option(
     "--text", multiple=True, help="A column of text; repeatable.  [default: the job's, or text]"
 )
@@ -37,3 +37,5 @@ def command(
     )
     remark = f" (the model's votes were {model.voters})" if model.voters else ""
     click.echo(f"Wrote {count:,} labels to {out}{remark}.")
+    if model.unlabelled:
+        click.echo(f"{model.unlabelled:,} of them are empty, since no label fits the text.")

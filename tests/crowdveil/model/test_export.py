@@ -1,8 +1,12 @@
 """What goes into an exported model."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 
 import crowdveil
+from crowdveil.model.folder import package_name
 from tests.bank import finish, tickets, truth
 from tests.workspace import read_csv, write_csv
 
@@ -12,8 +16,25 @@ def test_export_leaves_other_files_alone(done):
     assert (result.status, "is in use" in result.err, done.file.exists()) == (2, True, True)
 
 
+def test_export_replaces_no_package_of_the_owners(done, tmp_path):
+    folder = shutil.copytree(Path(__file__).parents[1] / "formats" / "model-1", tmp_path / "old")
+    (folder / "__init__.py").write_text("mine")
+    assert "is in use" in done("export", "-o", folder).err
+    (folder / "__init__.py").unlink()
+    assert [done("export", "-o", folder).status for _ in range(2)] == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("folder", "name"),
+    [("model", "model"), ("My Tickets", "my_tickets_model"), ("numpy", "numpy_model"),
+     ("2027-model", "model_2027_model"), ("模型", "model")],
+)  # fmt: skip
+def test_the_package_has_a_name_that_can_be_imported(folder, name):
+    assert package_name(Path(folder)) == name
+
+
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in folder.rglob("*.*")}
 
 
 @pytest.mark.slow

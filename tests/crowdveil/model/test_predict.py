@@ -9,7 +9,7 @@ import pytest
 
 import crowdveil
 from corpus import InputError
-from tests.bank import truth
+from tests.bank import OFF_TOPIC, tickets, truth
 from tests.workspace import read_csv, write_csv
 
 
@@ -23,7 +23,7 @@ def test_an_exported_model_gives_the_jobs_labels_with_the_project_gone(done, cli
     out = tmp_path / "out.csv"
     assert cli("predict", tmp_path / "model", done.folder / "private.csv", "-o", out).status == 0
     for row, own in zip(read_csv(out), labels, strict=True):
-        assert own["source"] == "owner" or row | {"source": "transfer"} == own
+        assert own["source"] == "owner" or row == own
     card = (tmp_path / "model" / "README.md").read_text()
     assert "as private as the records" in card and "macro-F1: " in card
     assert (tmp_path / "model").stat().st_mode & 0o077 == 0
@@ -35,7 +35,8 @@ def test_predict_takes_lists_frames_and_files_in_any_number_of_chunks(done, tmp_
     texts = ["send a new card", "", " ", None, "repay my loan early"]
     found = model.predict(texts, probabilities=True)
     assert list(found["label"].fillna("-")) == ["cards", "-", "-", "-", "loans"]
-    assert found.iloc[0, 3:].sum() == pytest.approx(1, abs=1e-3)
+    assert list(found["source"]) == ["transfer", *["empty text"] * 3, "transfer"]
+    assert found.iloc[0, 4:].sum() == pytest.approx(1, abs=1e-3)
     frame = pd.DataFrame({"id": [7, 8, 9, None, 11], "body": texts}, index=list("vwxyz"))
     from_frame = model.predict(frame, text="body")
     assert (list(from_frame.index), from_frame["id"]["z"]) == (list("vwxyz"), 11)
@@ -68,7 +69,7 @@ def test_a_damaged_model_is_refused(done, cli, tmp_path):
         ("not as they were", lambda f: (f / "classifier.safetensors").write_bytes(flipped)),
         ("not as they were", lambda f: rewrite(f, labels=["loans", "cards", "fraud"])),
         ("probe in model.json", lambda f: rewrite(f, probe=None)),
-        ("Upgrade crowdveil", lambda f: rewrite(f, format=2)),
+        ("Upgrade crowdveil", lambda f: rewrite(f, format=3)),
         ("not the encoder", lambda f: rewrite(f, probe=[1.0] + [0.0] * 255)),
     ]
     for number, (message, spoil) in enumerate(faults):
@@ -100,6 +101,16 @@ def test_a_blank_row_shifts_no_id(model, tmp_path):
         assert [(row["id"], row["label"]) for row in read_csv(tmp_path / "out.csv")] == right
     found = model.predict(pd.DataFrame({"text": [None, CARD, "", LOAN], "n": None}))
     assert list(zip(found["id"], found["label"].fillna(""), strict=True)) == right
+
+
+def test_predict_tells_of_drift(model, cli, tmp_path):
+    def predict(pairs):
+        write_csv(tmp_path / "new.csv", ["text"], [[text] for text, _ in pairs])
+        return cli("predict", model.folder, tmp_path / "new.csv", "-o", tmp_path / "out.csv")
+
+    assert predict(tickets(100, 5)).err == ""
+    odd = predict([*tickets(60, 5), *tickets(40, 6, OFF_TOPIC)])
+    assert "of 100 new texts are unlike" in odd.err and "`crowdveil review`" in odd.err
 
 
 def test_predict_takes_dicts(model):

@@ -32,13 +32,13 @@ def test_what_workers_could_not_place_gets_no_label(texts, has_records):
     records = np.vstack([texts(LABELLED, 150), texts(STRAY, 350)]) if has_records else None
     found = fit(texts(LABELLED, 120), texts(STRAY, 80), records)
     assert found.strays(texts(STRAY, 200)).mean() > 0.9
-    assert found.strays(texts(LABELLED, 200)).mean() < 0.03
+    assert found.strays(texts(LABELLED, 4000)).mean() < 0.03
 
 
 def test_cant_tell_among_the_labelled_texts_costs_no_label(texts):
     unplaced = np.vstack([texts(LABELLED, 40), texts([0], 60)])
     found = fit(texts(LABELLED, 160), unplaced, texts(LABELLED, 500))
-    assert found.strays(texts(LABELLED, 400)).mean() < 0.03
+    assert found.strays(texts(LABELLED, 4000)).mean() < 0.03
 
 
 def test_what_is_far_from_every_label_gets_none_unless_one_takes_the_rest(texts):

@@ -4,7 +4,7 @@ import pytest
 
 import crowdveil
 from tests.bank import OFF_TOPIC, finish, tickets, truth
-from tests.workspace import write_csv
+from tests.workspace import read_csv, write_csv
 
 pytestmark = pytest.mark.slow
 
@@ -38,6 +38,11 @@ def test_a_stray_gets_no_label_and_is_counted_asked_about_and_scored(mixed):
     assert counted in said and counted in (mixed.run_dir / "report.html").read_text()
     with mixed.store() as store:
         assert store.results["scores"]["accuracy"] > 0.9
+
+    assert mixed("export", "-o", model := mixed.folder / "model").status == 0
+    out = mixed.folder / "out.csv"
+    said = mixed.cli("predict", model, mixed.folder / "private.csv", "-o", out).out
+    assert read_csv(out) == mixed.labels() and f"{len(empty)} of them are empty" in said
 
     job, asked = crowdveil.Project.open(mixed.file), []
     job.review(10, ask=lambda text: asked.append(text) or truth_or_none(text))

@@ -1,0 +1,157 @@
+"""Label texts. An installed model and `crowdveil predict` both do so through `Predictor`."""
+
+import logging
+import os
+import re
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from .familiarity import Drift, Familiarity
+from .files import ENCODER, Description, ModelError, read_model
+from .head import Head
+from .onnx_encoder import GRAPH, OnnxEncoder
+
+logger = logging.getLogger(__name__)
+
+PROBE = "The quick brown fox asked for a refund on 3 May."
+SAME_ENCODER = 0.999  # the least cosine between the probe's vector here and at the export
+NO_FIT, EMPTY = "no label fits", "empty text"
+RECENT = 1000  # texts that `Predictor.drift` looks back on
+AGAINST_DRIFT = (
+    "Add them to the job's data, then `crowdveil run`, `crowdveil review` and export again."
+)
+_CHUNK = 4096
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Encodes(Protocol):
+    def encode(self, texts: Sequence[str], /) -> np.ndarray: ...
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What the model says of one text."""
+
+    label: str
+    """Empty if it has none. Several labels are joined by ";", and "none" says that none applies."""
+    confidence: float | None
+    source: str
+    """Either "transfer", or why there is no label: "no label fits" or "empty text"."""
+    probabilities: np.ndarray | None = field(default=None, repr=False)
+    is_unlike: bool = False
+    """Whether the text is unlike those that the model learnt from."""
+
+
+class Predictor:
+    """A fitted classifier, with scikit-learn's `predict`, `predict_proba` and `classes_`."""
+
+    def __init__(
+        self, about: Description, arrays: Mapping[str, np.ndarray], encoder: Encodes
+    ) -> None:
+        (probe,) = encoder.encode([PROBE])
+        if len(probe) != len(about.probe) or not probe @ about.probe >= SAME_ENCODER:
+            wanted = "@".join(filter(None, (about.encoder, about.encoder_revision)))
+            raise ModelError(
+                "This is not the encoder that the model was fitted with, so its labels would be "
+                f"wrong. Export it again, or name a copy of {wanted} as its encoder."
+            )
+        self.classes_ = np.array(about.labels, dtype=object)
+        self._encoder, self._head = encoder, Head(arrays)
+        self._familiarity = Familiarity.from_arrays(arrays)
+        self._recent: deque[tuple[int, bool]] = deque(maxlen=RECENT)
+
+    def predict(self, texts: Iterable[str | None]) -> np.ndarray:
+        """Each text's label; "" for an empty text, and for one that no label fits."""
+        return np.array([answer.label for answer in self._answers_or_warn(texts)], dtype=object)
+
+    def predict_proba(self, texts: Iterable[str | None]) -> np.ndarray:
+        """A row for each text, and a column for each of `classes_`.
+
+        A text with no label gets even odds or, where a text may have several labels, zeros.
+        """
+        answers, count = self._answers_or_warn(texts), len(self.classes_)
+        found = np.full((len(answers), count), 1 / count if self._head.thresholds is None else 0.0)
+        for row, answer in zip(found, answers, strict=True):
+            if answer.probabilities is not None:
+                row[:] = answer.probabilities
+        return found
+
+    def answers(self, texts: Iterable[str | None]) -> list[Answer]:
+        if isinstance(texts, str | bytes | Mapping) or getattr(texts, "ndim", 1) != 1:
+            raise TypeError("Give a list of texts, or one column of them.")
+        cleaned = [_clean(text) for text in texts]
+        distinct = [text for text in dict.fromkeys(cleaned) if text]
+        found = {"": Answer("", None, EMPTY)}
+        for start in range(0, len(distinct), _CHUNK):
+            chunk = distinct[start : start + _CHUNK]
+            found.update(zip(chunk, self._answer(chunk), strict=True))
+        self._recent.extend([(hash(text), found[text].is_unlike) for text in distinct])
+        return [found[text] for text in cleaned]
+
+    @property
+    def drift(self) -> Drift | None:
+        """Over the latest texts, however they were batched. None for more of the same."""
+        recent = dict(self._recent.copy())
+        return self.drift_of(sum(recent.values()), len(recent))
+
+    def drift_of(self, unlike: int, texts: int) -> Drift | None:
+        """Whether it is drift that `unlike` of so many different `texts` were unlike."""
+        return self._familiarity.drift(unlike, texts) if self._familiarity else None
+
+    def _answers_or_warn(self, texts: Iterable[str | None]) -> list[Answer]:
+        answers = self.answers(texts)
+        if drift := self.drift_of(*count_unlike(answers)):
+            logger.warning("%s %s", drift, AGAINST_DRIFT)
+        return answers
+
+    def _answer(self, texts: list[str]) -> Iterable[Answer]:
+        vectors, known = self._encoder.encode(texts), self._familiarity
+        probabilities = self._head.probabilities(texts, vectors)
+        strays = known.strays(vectors).tolist() if known else [False] * len(texts)
+        unlike = known.unlike(vectors).tolist() if known else [False] * len(texts)
+        for row, is_stray, is_unlike in zip(probabilities, strays, unlike, strict=True):
+            if is_stray:
+                yield Answer("", None, NO_FIT, None, is_unlike)
+            else:
+                yield Answer(*self._decide(row), "transfer", row, is_unlike)
+
+    def _decide(self, row: np.ndarray) -> tuple[str, float]:
+        """The answer, and the chance that it is wholly right."""
+        if self._head.thresholds is None:
+            return self.classes_[row.argmax()], float(row.max())
+        ticks = row >= self._head.thresholds
+        labels = sorted(self.classes_[ticks], key=lambda label: (label.casefold(), label))
+        return ";".join(labels) or "none", float(np.where(ticks, row, 1 - row).prod())
+
+
+def load_predictor(folder: Path, encoder: "str | os.PathLike[str] | None" = None) -> Predictor:
+    """`encoder` is the folder of that name in another export, for a model that has none."""
+    about, arrays = read_model(folder)
+    place = Path(encoder or folder / ENCODER)
+    if not (place / GRAPH).is_file():
+        raise ModelError(
+            f"{place} holds no exported encoder. Give `load` the folder `{ENCODER}` of a model "
+            f"that was exported with {about.encoder}."
+        )
+    return Predictor(about, arrays, OnnxEncoder(place))
+
+
+def count_unlike(answers: Iterable[Answer]) -> tuple[int, int]:
+    """Of one call's different texts, how many were unlike the model's own, and how many in all."""
+    distinct = {id(answer): answer for answer in answers if answer.source != EMPTY}
+    return sum(answer.is_unlike for answer in distinct.values()), len(distinct)
+
+
+def _clean(text: str | None) -> str:
+    """As a job reads a record. NaN is how pandas writes a missing text."""
+    if isinstance(text, str):
+        text = _SURROGATE.sub("\ufffd", text.replace("\0", " "))
+        return re.sub("\r\n?", "\n", text) if text.strip() else ""
+    if text is None or str(text) in ("nan", "<NA>"):
+        return ""
+    raise TypeError(f"A text must be a string, and one is of the type {type(text).__name__}.")
