@@ -96,23 +96,27 @@ def erase_rows(store: Store, handles: Collection[str], texts: Collection[str]) -
 
     paths = [store.folder / name for name in layout.SHEETS]
     for path in filter(Path.is_file, [*paths, *store.folder.glob(f"{layout.OLD_SHEETS}/*")]):
+        if path.suffix == ".xlsx":
+            _empty_rows(path, is_gone)
+            continue
         try:
             table = _open(store, path)
             key, text, rows = table.column("key"), table.column("text"), list(table)
         except InputError:
             continue  # `forget` goes on to erase the texts from files that are no tables
         kept = [row.cells for row in rows if not is_gone(row.text(key), row.text(text))]
-        if path.suffix == ".xlsx":
-            _empty_rows(path, is_gone)
-        elif len(kept) < len(rows):
+        if len(kept) < len(rows):
             write_rows(path, table.columns, kept)
 
 
 def _empty_rows(path: Path, is_gone: Callable[[str, str], bool]) -> None:
     """In each worksheet. The other rows stay where they are, so formulas and formats still fit."""
-    from openpyxl import load_workbook
+    try:
+        from openpyxl import load_workbook
 
-    workbook, gone = load_workbook(path, rich_text=True), []
+        workbook, gone = load_workbook(path, rich_text=True), []
+    except Exception:  # of many types. `forget` goes on to erase the texts, or names the file
+        return
     for worksheet in workbook.worksheets:
         of_texts: set[int] = set()
         for row in worksheet.iter_rows():

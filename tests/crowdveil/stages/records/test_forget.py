@@ -241,6 +241,9 @@ def test_a_workbook_loses_the_records_rows_and_keeps_all_else(project):
         note.comment = openpyxl.comments.Comment(note.value, "me")
         notes.append([key.value, note.value])
     workbook.save(path)
+    workbook.copy_worksheet(workbook.active)
+    (old := project.run_dir / "old-sheets").mkdir(exist_ok=True)
+    workbook.save(old / "001-check.xlsx")
     assert project("forget", "gone").status == 0
     assert_no_trace(project.run_dir)
     sheet, notes = openpyxl.load_workbook(path).worksheets
