@@ -61,7 +61,7 @@ def progress(
         total=total,
         initial=done,
         bar_format=_layout(total is not None, unit, has_bar=not is_log),
-        leave=None,
+        leave=False if total is None else None,  # None leaves only an outermost bar
         miniters=0,
         smoothing=0,
         **options,

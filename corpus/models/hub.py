@@ -4,6 +4,7 @@ import io
 import logging
 import os
 import re
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -80,8 +81,10 @@ def _find(name: str, revision: str | None, with_pooling: bool) -> Path:
 
 
 def _snapshot(name: str, revision: str | None, *, offline: bool, **options: Any) -> Path:
-    import huggingface_hub
-    import huggingface_hub.constants
+    with warnings.catch_warnings(action="ignore"):  # in a notebook, of widgets that we do not use
+        import huggingface_hub
+        import huggingface_hub.constants
+        import huggingface_hub.utils
 
     # The variable comes too late if another library has imported the hub client already.
     huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True

@@ -46,9 +46,11 @@ def _terms(text: str, listed: Mapping[str, float]) -> set[Term]:
 
 
 def _rarity(term: Term, listed: Mapping[str, float]) -> float:
-    """Near 0 if it has a word such as "the", so no language needs a stop list."""
+    """0 if it has a word such as "the", so no language needs a stop list. A phrase may have none
+    that is commonplace, and a word alone may be somewhat more common, as "time" is.
+    """
     commonness = max(listed.get(word, 0) for word in term) / COMMONPLACE
-    if any(word.isdecimal() for word in term) or (len(term) > 1 and commonness > 1):
+    if any(word.isdecimal() for word in term) or commonness > (1 if term[1:] else 2.5):
         return 0
     return 1 / (1 + commonness**2)
 
