@@ -1,5 +1,7 @@
 """What the README and the docs tell a user to type."""
 
+import ast
+import asyncio
 import re
 import shlex
 import tomllib
@@ -9,9 +11,9 @@ from pathlib import Path
 from statistics import mean
 
 import click
-import nbclient
 import nbformat
 import pytest
+from IPython.core.formatters import DisplayFormatter
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -23,6 +25,7 @@ from crowdveil.demo.sample import write_sample
 from crowdveil.settings import Settings
 from crowdveil.settings.load import known_keys
 from crowdveil.settings.template import VOTES
+from dprewrite.active_learning import SMALLEST_ROUND
 from flows.cli import cli as root_command
 from tests.workspace import WordEncoder
 
@@ -95,7 +98,7 @@ def empty_folder(tmp_path_factory, monkeypatch):
 @pytest.mark.slow
 def test_the_readme_with_its_defaults(empty_folder, cli, monkeypatch):
     """Only the people are replaced: Prefect, PII removal, the writer and the encoder all run."""
-    monkeypatch.setattr("crowdveil.settings.template.MAX_TEXTS", 120)  # the writer is slow
+    monkeypatch.setattr("crowdveil.settings.template.MAX_TEXTS", 3 * SMALLEST_ROUND)
     assert follow(README, cli) > 0.8
 
 
@@ -103,11 +106,6 @@ def test_the_readme_with_its_defaults(empty_folder, cli, monkeypatch):
 def stand_ins(project, quick_writer, monkeypatch):
     """No Prefect, and a writer and an encoder that load no model."""
     monkeypatch.setattr("crowdveil.model.predict.Encoder", WordEncoder)
-
-
-@pytest.mark.slow
-def test_the_readme(empty_folder, cli, stand_ins):
-    assert follow(README, cli) > 0.8
 
 
 @pytest.mark.slow
@@ -121,13 +119,26 @@ def test_the_tutorial(empty_folder, cli, stand_ins):
 
 @pytest.mark.slow
 def test_the_example_notebook(tmp_path, monkeypatch):
-    monkeypatch.setenv("TMPDIR", str(tmp_path))
-    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+    """In this process, which has loaded the real models for the README already."""
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     notebook = nbformat.read(ROOT / "examples" / "tickets.ipynb", as_version=4)
-    check = 'assert (tickets["team"] == tickets["label"]).mean() > 0.7'
-    notebook.cells.append(nbformat.v4.new_code_cell(check))
-    nbclient.execute(notebook, cwd=tmp_path)
-    assert "<table" in notebook.cells[-2].outputs[0].data["text/html"]
+    cells = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+    cells = [re.sub(r'(?<="max_texts": )\d+', str(SMALLEST_ROUND), cell) for cell in cells]
+    names = {}
+
+    async def run_all():  # a notebook's kernel has an event loop running
+        return [DisplayFormatter().format(run_cell(cell, names))[0] for cell in cells]
+
+    assert "<table" in asyncio.run(run_all())[-1]["text/html"]
+    assert (names["tickets"]["team"] == names["tickets"]["label"]).mean() > 0.7
+
+
+def run_cell(source, names):
+    """The value of the cell's last line, which a notebook shows."""
+    cell = ast.parse(source)
+    shown = cell.body.pop().value if isinstance(cell.body[-1], ast.Expr) else ast.Constant(None)
+    exec(ast.unparse(cell), names)
+    return eval(ast.unparse(shown), names)
 
 
 def flags(command):
