@@ -159,7 +159,7 @@ def _records(tables: list[Table], text: list[str], id: str | None, *named: str |
             None if name is None else field_reader(table, name) for name in named
         )
         before, empty = len(records), []
-        for row in table:
+        for row in _below_units(table, [id_column, *texts]) if id_column else table:
             record = Record(
                 _required(table, row, row.text(id_column), "id")
                 if id_column
@@ -192,6 +192,17 @@ def _records(tables: list[Table], text: list[str], id: str | None, *named: str |
         separator=separators.pop() if len(separators) == 1 else None,
         as_written=as_written,
     )
+
+
+def _below_units(table: Table, columns: Sequence[str]) -> Iterator[Row]:
+    """A first row that has neither an id nor a text, such as one of units, cannot be a record."""
+    for place, row in enumerate(table):
+        if place or any(row.text(column).strip() for column in columns):
+            yield row
+        else:
+            logger.warning(
+                "%s: row %d has no id or text, so it is left out.", table.path, row.number
+            )
 
 
 def _shared_encoding(tables: list[Table]) -> str | None:

@@ -16,16 +16,21 @@ from corpus.tables.streams import open_binary
 
 logger = logging.getLogger(__name__)
 
-# What Windows and macOS save. Left to choose among all that it knows, chardet is wrong more often.
+# What Windows, DOS and macOS save. Choosing among all that it knows, chardet errs more often.
 _CANDIDATES = (
     *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be", "mac-roman"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
-    *("big5hkscs", "gb18030", "cp932", "euc_jis_2004", "cp949"),
+    *("big5hkscs", "gb18030", "cp932", "euc_jis_2004", "cp949", "cp850", "iso8859-2", "koi8-r"),
 )
+# A sure guess has this confidence, this many times that of any rival, and so many bytes to go by.
+_SURE, _LEAD, _FEWEST_BYTES = 0.2, 1.5, 20
 # A byte-order mark, or the signature of a zip, gzip, Parquet, Office or PDF file.
 _MARK = re.compile(rb"\xff\xfe|\xfe\xff|\0\0\xfe\xff|PK\x03|\x1f\x8b|PAR1\x15|\xd0\xcf\x11|%PDF-")
 # No passage holds parts of two records: a line break or a JSON string's quote lies between them.
 _PASSAGE = re.compile(rb'[^\r\n"]+')
+_WORD = re.compile(r"[^\s!-@\[-`{-~’“”„«»£€…–—°•®™©\xa0]+")
+_LANGUAGES = dict.fromkeys(("cp1252", "mac-roman"), "en fr de es pt it nl da sv fi")
+_LANGUAGES |= {"cp1250": "pl cs sk hu sl sh", "cp1254": "tr", "cp1257": "lt lv"}
 _SAMPLE = 5000  # passages
 _REMEDY = "Save it as UTF-8, or name its encoding with --encoding or data.encoding."
 
@@ -60,7 +65,7 @@ def encoding_of(file: BinaryIO, path: Path, stated: str | None) -> str:
     if is_wide and stated and stated.lower().endswith(("le", "be")):
         return stated
     if _MARK.match(start) or is_wide:
-        return _guess(start, path)
+        return _ranked(start, path)[0][0]
     blocks = chain([start], iter(lambda: file.read(2**16) + file.readline(), b""))
     utf8, others, first_other = 0, list[bytes](), 0
     for number, line in enumerate(chain.from_iterable(map(bytes.splitlines, blocks)), 1):
@@ -74,7 +79,8 @@ def encoding_of(file: BinaryIO, path: Path, stated: str | None) -> str:
             break
     if not others:
         return "utf-8" if utf8 else legacy or "utf-8"
-    encoding = legacy or _guess(b"\n".join(map(_around_accents, others)), path)
+    sample = b"\n".join(map(_around_accents, others))
+    encoding, is_sure = (legacy, True) if legacy else _guess(sample, path)
     # One stray line must not garble the others. Two bytes a character can be UTF-8 by chance.
     is_double = len(bytes(range(0xA1, 0xFF)).decode(encoding, "replace")) < 0xFF - 0xA1
     where = f"{path}, line {first_other}: not UTF-8"
@@ -85,24 +91,60 @@ def encoding_of(file: BinaryIO, path: Path, stated: str | None) -> str:
         )
     if stated and not legacy:
         raise InputError(f"{where}. It is to be read as {stated}, and may be {encoding}. {_REMEDY}")
+    if not is_sure:
+        raise InputError(f"{where}. It may be {encoding}, but that is not sure. {_REMEDY}")
     if not stated:
         logger.warning("%s, so it is read as %s. Is that wrong? %s", where, encoding, _REMEDY)
     return encoding
 
 
-def _guess(sample: bytes, path: Path) -> str:
-    """Windows-1252 gets a head start, or a few accents would often pass for a rarer encoding."""
+def _ranked(sample: bytes, path: Path) -> list[tuple[str, float]]:
+    """The possible encodings with chardet's confidence in each, the likeliest first."""
     import chardet
 
     options: Any = {"include_encodings": _CANDIDATES, "compat_names": False}
-    best, *_ = found = chardet.detect_all(sample, ignore_threshold=True, **options)
-    western = sum(each["confidence"] for each in found if each["encoding"] == "cp1252")
-    if best["encoding"] is None:
+    found = chardet.detect_all(sample, ignore_threshold=True, **options)
+    if found[0]["encoding"] is None:
         raise InputError(
-            f"{path} is not text, but {best['mime_type']}. "
+            f"{path} is not text, but {found[0]['mime_type']}. "
             "Unpack it, correct its extension, or save it as CSV."
         )
-    return "cp1252" if western >= 0.6 * best["confidence"] else best["encoding"]
+    return [(str(each["encoding"]), each["confidence"]) for each in found]
+
+
+def _guess(sample: bytes, path: Path) -> tuple[str, bool]:
+    """The likeliest encoding, and whether it is sure. A garbled name would slip past PII removal.
+
+    Encodings that give the same text are no rivals. Windows-1252 is the commonest by far, so it
+    need only be unbeaten, or give known words where the best gives others. Another needs a clear
+    lead, or nothing but known words.
+    """
+    ranked = _ranked(sample, path)
+    texts = {name: sample.decode(name, "replace") for name, _ in ranked}
+    (best, confidence), western = ranked[0], texts.get("cp1252", "")
+    rival = next((own for name, own in ranked if texts[name] != texts[best]), 0)
+    if any(texts[name] == western for name, own in ranked if own == confidence):
+        # Turkish and Baltic letters pass for Icelandic ones.
+        return "cp1252", set(western).isdisjoint("ÞþÐð") or confidence >= _LEAD * rival
+    words, western_words = set(_WORD.findall(texts[best])), set(_WORD.findall(western))
+    if _share_known(western_words - words, "cp1252") >= 0.5:
+        return "cp1252", True
+    is_clear = confidence >= max(_SURE, _LEAD * rival)
+    is_enough = sum(byte > 127 for byte in sample) >= _FEWEST_BYTES
+    return best, (is_clear and is_enough) or _share_known(words, best) == 1
+
+
+def _share_known(words: set[str], encoding: str) -> float:
+    """Of the accented words, in the encoding's languages. A short one could be known by chance."""
+    from wordfreq import word_frequency
+
+    codes = _LANGUAGES.get(encoding, "").split()
+    known = [
+        word.isalpha() and any(word_frequency(word, code, "small") for code in codes)
+        for word in words
+        if len(word) > 3 and not word.isascii()
+    ]
+    return sum(known) / max(len(known), 1)
 
 
 def _around_accents(passage: bytes) -> bytes:

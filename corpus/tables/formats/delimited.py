@@ -1,7 +1,8 @@
 """CSV and TSV, through the csv module.
 
 The separator is the one that divides the header. `csv.Sniffer` judges by the records, so one
-record could change how the others are read.
+record could change how the others are read. So do CleverCSV, DuckDB and pandas, which also misread
+over a quarter of the files of `benchmarks.operations.table_peers` in silence.
 """
 
 import csv
@@ -32,7 +33,7 @@ _NO_SEPARATOR = "\ud800"
 _EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?\s*', re.IGNORECASE)
 _CODE = re.compile(r"\s*\S*\d\S*\s*")  # an id, a number or a date
 _MANY_LINES = 5
-_SEVERAL_LINES = "%s, row %d: a double quote opens a text of %d lines, and later ones may too. %s"
+_PROOFS = 3  # so many quoted texts of several lines show that a program put the quotes there
 
 
 @dataclass(frozen=True)
@@ -59,24 +60,26 @@ class Layout:
             options: Any = {"skipinitialspace": self.spaced, "strict": self.strict}
             return csv.reader(iter(next_line, None), delimiter=self.separator, **options)
 
-        parsed, has_warned = reader(), False
+        parsed, quoting = reader(), _Quoting(self)
         for number in count(1):
             taken.clear()
             try:
                 if (cells := next(parsed, None)) is None:
-                    return
+                    return quoting.settle()
             except csv.Error as error:
                 if not self._may_be_unquoted(taken[0]):
                     raise self._refusal(number, error) from None
                 again.extendleft(filter(None, reversed(taken[1:])))
-                cells, parsed = self._split(taken[0]), reader()
+                quoting.has_bare = True
+                cells, parsed = self.split(taken[0]), reader()
             else:
-                if len(taken) > 1:
-                    if (remedy := self._check_quoted_lines(number, taken)) and not has_warned:
-                        logger.warning(_SEVERAL_LINES, self.path, number, len(taken), remedy)
-                        has_warned = True
-                elif 0 < len(cells) < self.width and self._may_be_unquoted(taken[0]):
-                    cells = self._split(taken[0])
+                quoting.read(number, taken, cells)
+                if (
+                    len(taken) == 1
+                    and 0 < len(cells) < self.width
+                    and self._may_be_unquoted(taken[0])
+                ):
+                    cells = self.split(taken[0])
             check_columns(self.path, len(cells))
             if len(taken) > 1 or "'" in taken[0]:
                 cells = list(map(unguard_formula, cells))
@@ -89,39 +92,17 @@ class Layout:
             rows.extend(sample(self.path, replace(self, strict=False).rows()))
         return rows
 
-    def _split(self, line: str) -> list[str]:
+    def split(self, line: str) -> list[str]:
         return line.rstrip("\r\n").split(self.separator)
 
     @property
-    def _is_tabbed(self) -> bool:
+    def is_tabbed(self) -> bool:
         """Many programs write these with no quoting, and a text may begin with a quote."""
         return (_separator_for(self.path) if self.width == 1 else self.separator) == "\t"
 
     def _may_be_unquoted(self, line: str) -> bool:
         """Decided for each line, since a choice for the whole file would be one record's."""
-        return self._is_tabbed and len(self._split(line)) == self.width
-
-    def _check_quoted_lines(self, number: int, lines: list[str]) -> str | None:
-        """One text that begins with a quote and a later one that ends with one look like one.
-
-        Refuse lines that look like rows. Of those that are merely in doubt, give the remedy.
-        """
-        split = [self._split(line) for line in lines if line.strip()]
-        is_row = [len(cells) == self.width for cells in split]
-        if self._is_tabbed:
-            swallows = any(is_row[1:-1]) or (is_row[0] and is_row[-1])
-        else:
-            swallows = len(split[0]) >= self.width > 1 and _are_rows(split, self.width)
-            # The first line is as prose has it, such as "Hi," or "Yes, it broke".
-            if swallows and len(split) == 2 and not (self.spaced or split[0][-1][:1].strip()):
-                return "If each line is a row, remove that quote."
-        if swallows:
-            raise InputError(
-                f"{self.path}, row {number}: a double quote opens a text of {len(lines):,} lines, "
-                "which could also be rows of their own. If they are rows, remove that quote. If "
-                "they are one text, save the file as .xlsx or .jsonl."
-            )
-        return "If each line is a text, name the file .txt." if self.width == 1 else None
+        return self.is_tabbed and len(self.split(line)) == self.width
 
     def _refusal(self, row: int, error: csv.Error) -> InputError:
         if "field limit" in str(error):
@@ -130,6 +111,69 @@ class Layout:
             f"{self.path}, row {row}: a double quote is not closed, or text follows it. "
             'Inside a quoted text, write each " as "".'
         )
+
+
+class _Quoting:
+    """Tells a text of several lines from rows that lie between two stray quotes.
+
+    To a CSV parser they are the same. Other rows may get the file refused, but never change how
+    one is read.
+    """
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout, self._doubt = layout, ""
+        self._separator = layout.separator if layout.width > 1 else _separator_for(layout.path)
+        self._is_often_bare = layout.width == 1 or layout.is_tabbed
+        self._rows, self._proofs = -1, 0  # the header is no row
+        self.has_bare = False  # whether a text that needed quotes went without
+
+    def read(self, number: int, lines: list[str], cells: list[str]) -> None:
+        """Take in a row, which these lines made."""
+        first = lines[0]
+        self._rows += bool(cells)
+        if '"' in first or len(cells) == 1:
+            needy = [cell for cell in cells if '"' in cell or self._separator in cell]
+            if len(lines) > 1:
+                self._proofs += 1
+            elif any('"{}"'.format(cell.replace('"', '""')) not in first for cell in needy):
+                self.has_bare = True
+            elif needy:
+                self._proofs += _PROOFS
+        if len(lines) > 1 and not _ends_otherwise(lines):
+            self._judge(number, lines)
+
+    def settle(self) -> None:
+        """Refuse a row in doubt, unless the file shows that it quotes every text that needs it."""
+        if self._doubt and (self.has_bare or self._proofs < min(_PROOFS, self._rows)):
+            if self.has_bare or self._is_often_bare:
+                raise InputError(self._doubt)
+            logger.warning("%s It is read as one text.", self._doubt)
+
+    def _judge(self, number: int, lines: list[str]) -> None:
+        layout, width = self._layout, self._layout.width
+        split = [layout.split(line) for line in lines if line.strip()]
+        opens = f"{layout.path}, row {number}: a double quote opens a text of {len(lines):,} lines"
+        remedy = "name the file .txt" if width == 1 else "remove that quote"
+        doubt = (
+            f"{opens}, which could also be rows of their own. If they are rows, {remedy}. If they "
+            "are one text, save the file as .xlsx or .jsonl."
+        )
+        if width and self._is_often_bare:
+            first, *middle, last = map(len, split)
+            if first == last == width or (max(first, last) <= width and width in middle):
+                self._doubt = self._doubt or doubt
+        elif len(split[0]) >= width > 1 and _are_rows(split, width):
+            # The first line may be as prose has it, such as "Hi," or "Yes, it broke".
+            if len(split) > 2 or layout.spaced or split[0][-1][:1].strip():
+                raise InputError(doubt)
+            self._doubt = self._doubt or doubt
+
+
+def _ends_otherwise(lines: list[str]) -> bool:
+    """Spreadsheets, and `write` below, end a row otherwise than the lines of its text."""
+    *inner, end = (line[len(line.rstrip("\r\n")) :] for line in lines)
+    is_all_quoted = lines[0].startswith('"') and lines[-1].endswith('"\n')
+    return bool(end) and (end not in inner or (is_all_quoted and "\r\n" in inner))
 
 
 def _are_rows(lines: list[list[str]], width: int) -> bool:
@@ -165,7 +209,9 @@ def find_layout(path: Path, hints: Hints) -> tuple[Layout, Header | None]:
     """Try each separator, and keep the one that gives the best header."""
     encoding = detect_encoding(path, hints.encoding)
     told = _EXCEL_HINT.fullmatch(next(numbered_lines(path, encoding), (0, ""))[1])
-    usual = dict.fromkeys([_separator_for(path), *",;\t|", _NO_SEPARATOR])
+    with open_text(path, encoding) as file:
+        start = file.read(MAX_TEXT)
+    usual = dict.fromkeys([_separator_for(path), *filter(start.count, ",;\t|"), _NO_SEPARATOR])
     layouts = [Layout(path, encoding, s) for s in (told[1] if told else hints.separator or usual)]
     headers = {each: h for each in layouts if (h := find_header(each.glance(), hints.expect))}
     if layouts[0] not in headers:  # a file of commas alone has no rows
@@ -226,5 +272,8 @@ def write(
             cells = [guard_formula(as_text(row.get(column))) for column in columns]
             if len(cells) == 1 and cells[0].isspace():
                 file.write(f'"{cells[0]}"\r\n')  # bare, it would be an empty row
+            elif any("\r\n" in cell for cell in cells):  # see `_ends_otherwise`
+                options: Any = {"lineterminator": "\n", "quoting": csv.QUOTE_ALL}
+                csv.writer(file, writer.dialect, **options).writerow(cells)
             else:
                 writer.writerow(cells)

@@ -1,7 +1,7 @@
 """Find the header in rows of cells, as CSV files and spreadsheets have them.
 
-pandas must be told which row that is. Left to itself, it failed on 6 of 23 ways of saving one
-table, among them a title above the header, a header of two rows, and Excel's `sep=` line.
+A library must be told which row that is. `benchmarks.operations.table_peers` shows how three of
+them fare without.
 """
 
 import logging
@@ -104,8 +104,9 @@ def _as_header(rows: Sequence[GridRow], index: int, expect: Sequence[str]) -> He
     (number, cells), wanted = rows[index], list(map(fold, expect))
     names = [as_text(cell).strip().strip("\ufeff") for cell in cells]
     short = [name for name in names if 0 < len(name) <= _LONGEST_NAME]
-    known = [name for name in short if fold(name) in wanted or is_common(name)]
-    found = set(wanted).intersection(map(fold, short))
+    folded, common = list(map(fold, short)), list(map(is_common, short))
+    known = [is_usual or name in wanted for name, is_usual in zip(folded, common, strict=True)]
+    found = set(wanted).intersection(folded)
     below = [len(other) == len(cells) for _, other in rows[index + 1 :]]
     return Header(
         number,
@@ -113,8 +114,8 @@ def _as_header(rows: Sequence[GridRow], index: int, expect: Sequence[str]) -> He
         expect,
         expected=len(found),
         has_main=not found.isdisjoint(wanted[:1]),
-        common=sum(map(is_common, short)),
-        known=len(known) / max(sum(map(bool, names)), 1),
+        common=sum(common),
+        known=sum(known) / max(sum(map(bool, names)), 1),
         fit=sum(below) / max(len(below), 1),
         titles=index,
     )

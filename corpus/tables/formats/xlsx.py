@@ -99,7 +99,7 @@ def _rows(path: Path, sheet: Any) -> Iterator[GridRow]:
 
 
 def read(path: Path, hints: Hints) -> RowSource:
-    """The first visible sheet among those with most of the expected columns."""
+    """The visible sheet that has most of the expected columns."""
     with _open(path) as workbook:
         headers = {
             index: header
@@ -108,6 +108,14 @@ def read(path: Path, hints: Hints) -> RowSource:
             and (header := find_header(list(sample(path, _rows(path, sheet))), hints.expect))
         }
     chosen = max(headers, key=lambda i: (headers[i].expected, headers[i].common > 0), default=0)
+    rivals = [
+        i + 1 for i, h in headers.items() if h.has_main and h.expected == headers[chosen].expected
+    ]
+    if len(rivals) > 1:
+        raise InputError(
+            f"{path}: sheets {rivals[0]} and {rivals[1]} both have the column {hints.expect[0]!r}, "
+            "and only one sheet is read. Put all the rows on one, and hide or delete the others."
+        )
     if len(headers) > 1:
         logger.warning("%s: only sheet %d is read, of %d in use.", path, chosen + 1, len(headers))
 

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -25,20 +26,46 @@ def texts(path, **options):
         ("cp1250", "Grzegorz Brzęczyszczykiewicz"),
         ("mac-roman", "José Muñoz and Zoë Müller"),
         ("cp1254", "please refund Ayşe Yılmaz"),
+        ("cp1254", "ask Serda Güçlü Şensoy"),
+        ("iso8859-2", "I spoke to Maksymilian Kuryś"),
+        ("cp850", "Frédéric Guérin never got it"),
         ("cp1257", "Jānis Bērziņš called"),
         ("cp1251", "ask Иван"),
         ("cp1253", "ask Γιώργος"),
         ("big5", "我是陳大文，請退款。"),
-        ("gbk", "我是陈大文，请退款。"),
+        ("gbk", "我是陈大文"),
         ("shift_jis", "山田太郎です"),
         ("euc_kr", "김민수입니다"),
     ],
 )
-def test_another_encoding_is_found_and_reported(save, caplog, encoding, text):
+def test_one_name_in_another_encoding_is_never_misread(save, encoding, text):
     path = save("a.csv", f"id,text\n1,hello\n2,{text}\n", encoding)
     assert texts(path, encoding=encoding) == ["hello", text]
-    assert not caplog.text
-    assert texts(path) == ["hello", text]
+    try:
+        assert texts(path) == ["hello", text]
+    except InputError as refusal:
+        assert re.search(r"line 3: not UTF-8.* is not sure.*data\.encoding", str(refusal))
+
+
+@pytest.mark.parametrize(("encoding", "name"), [("gbk", "陈芳"), ("cp1250", "Nieścioruk")])
+def test_an_unsure_guess_stops_the_reading(save, encoding, name):
+    with pytest.raises(InputError, match=r"is not sure.*data\.encoding"):
+        texts(save("a.csv", f"text\nPlease refund {name} for the kettle\n", encoding))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1250", "please refund Łukasz Wałęsa today"),
+        ("mac-roman", "José Muñoz and Zoë Müller"),
+        ("cp1251", "Здравствуйте, моя посылка до сих пор не пришла. Верните деньги."),
+        ("koi8-r", "Здравствуйте, моя посылка до сих пор не пришла. Верните деньги."),
+        ("big5", "我是陳大文，我的包裹還沒有送到，請盡快退款給我。"),
+        ("shift_jis", "山田太郎です。荷物がまだ届いていません。"),
+    ],
+)
+def test_a_sure_guess_is_taken_and_reported(save, caplog, encoding, text):
+    assert texts(save("a.csv", f"text\nhello\n{text}\n", encoding)) == ["hello", text]
     assert "line 3: not UTF-8, so it is read as" in caplog.text
 
 

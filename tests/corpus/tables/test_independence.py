@@ -12,6 +12,7 @@ import pytest
 
 from corpus import InputError, read_records, write_rows
 from corpus.records import read_frame
+from corpus.tables.table import open_table
 
 PIECES = [
     *('"', '"', '""', '31"', '"Great"', ",", ", ", ";", "\t", "|", " ", "\n", "\r\n", "'=", "\\"),
@@ -207,12 +208,54 @@ def test_prose_with_commas_and_line_breaks_is_one_text(save, text):
 def test_two_lines_of_prose_in_the_first_column_are_one_text(save, caplog, text):
     records = read_records(save("a.csv", f'text,label\n"{text}",a\nfine,b\n'))
     assert [record.text for record in records] == [text, "fine"]
-    assert "If each line is a row, remove that quote" in caplog.text
+    assert "If they are rows, remove that quote" in caplog.text
 
 
-def test_quotes_over_many_lines_of_one_column_bring_a_warning(save, caplog):
-    assert len(read_records(save("a.csv", 'text\n"a\nb\nc\nd\ne 31"\nf\n'))) == 2
-    assert "row 2: a double quote opens a text of 5 lines" in caplog.text
+def test_mixed_line_ends_do_not_hide_stray_quotes(save):
+    with pytest.raises(InputError, match="row 2: a double quote opens"):
+        read_records(save("a.csv", 'id,text\n1,"never\n2,fine\r\n3,ok\n4,it is 31"\n'))
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ['"never again', "fine", 'it is 31"', "ok"],
+        ['"never again', 'it is 31"', "well, no", '"yes, it is"'],
+        ['"a', 'b"', '"c', 'd"', '"e', 'f"', 'a 5" lid'],
+    ],
+)
+def test_stray_quotes_in_one_column_join_no_rows(save, lines, end):
+    with pytest.raises(InputError, match=r"row 2: a double quote opens.*name the file \.txt"):
+        read_records(save("a.csv", end.join(["text", *lines])))
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv"])
+@pytest.mark.parametrize("columns", [["text"], ["id", "text"]])
+@pytest.mark.parametrize(
+    ("end", "texts"),
+    [
+        ("\r\n", ["a\nb\tc\nd", "fine"]),
+        ("\n", ["a\nb\tc\nd", "fine", 'the "best"']),
+        ("\n", ["a\nb\tc\nd", "fine", "e\nf", "g\nh"]),
+        ("\n", ["a\nb\tc\nd"]),
+    ],
+)
+def test_a_file_that_a_program_quoted_keeps_its_line_breaks(tmp_path, name, columns, end, texts):
+    frame = pd.DataFrame({"id": range(len(texts)), "text": texts})[columns]
+    separator = "\t" if name == "a.tsv" else ","
+    frame.to_csv(tmp_path / name, sep=separator, index=False, lineterminator=end)
+    assert [record.text for record in read_records(tmp_path / name)] == texts
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv"])
+@pytest.mark.parametrize("columns", [["text"], ["id", "text"]])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_our_own_file_is_read_though_a_text_holds_a_table(tmp_path, name, columns, end):
+    texts = [end.join(["a", "2,b", "3,c", "4,d"]), end.join(["a", "2\tb", "3\tc"]), "fine"]
+    write_rows(tmp_path / name, columns, ({"id": n, "text": t} for n, t in enumerate(texts)))
+    table = open_table(tmp_path / name, expect=["text"])
+    assert [row.text("text") for row in table] == texts
 
 
 @pytest.mark.parametrize(

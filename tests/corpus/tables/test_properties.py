@@ -55,8 +55,6 @@ def test_our_json_is_json(value):
 @seeded
 @given(st.lists(st.tuples(texts, texts), min_size=1, max_size=5))
 def test_what_is_written_is_read(tmp_path, extension, pairs):
-    if extension == "tsv":  # a text with both tabs and line breaks may be refused, as rows would
-        pairs = [tuple(text.replace("\t", " ") for text in pair) for pair in pairs]
     path = tmp_path / f"a.{extension}"
     rows = [{"id": str(i), "text": text, "note": note} for i, (text, note) in enumerate(pairs)]
     write_rows(path, ["id", "text", "note"], rows)

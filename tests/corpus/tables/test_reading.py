@@ -3,6 +3,7 @@
 import datetime
 import json
 import random
+import tracemalloc
 
 import openpyxl
 import pyarrow.parquet
@@ -88,7 +89,7 @@ def test_a_late_windows_byte_decides_the_encoding(save):
         ("a.jsonl", '{"text": "a"}\n["secret"]', "row 2: expected an object"),
         ("a.json", '[{"text": "a"},\n{"text": "secret"', "line 2: not valid JSON"),
         ("a.json", '[{"text": "secret"}', "not valid JSON"),
-        ("a.json", '[{"text": "a"}] [{"text": "secret"}]', "row 1: expected an object"),
+        ("a.json", '[{"text": "a"}] [{"text": "secret"}]', "more follows its list"),
         ("a.json", '{"id": {"0": 1}, "text": {"0": "secret"}}', 'orient="records"'),
         ("a.xlsx", "text\nsecret\n", "not an xlsx workbook"),
         ("a.parquet", "text\nsecret\n", "not a whole Parquet file"),
@@ -159,10 +160,28 @@ def test_json_numbers_stay_as_they_are_spelt(save, frame):
     assert [record.id for record in read_records(save("a.json", frame.format(rows)))] == ids
 
 
-def test_a_long_json_list_is_read_whole(save):
+@pytest.mark.parametrize("frame", ["{}", '{{"links": [1], "data": {}, "count": 3}}'])
+def test_a_long_json_list_is_read_whole(save, frame):
     rows = [{"text": f"é😀 {i}" * (i % 50 + 1), "n": -i / 7, "ok": True} for i in range(1500)]
-    path = save("a.json", json.dumps(rows, indent=1))
+    path = save("a.json", frame.format(json.dumps(rows, indent=1)))
     assert [row.cells for row in open_table(path)] == rows
+
+
+@pytest.mark.parametrize("frame", ["[{}]", '{{"data": [{}]}}'])
+def test_a_json_list_is_never_in_memory_whole(save, frame):
+    path = save("a.json", frame.format(",\n".join([json.dumps({"text": "x" * 20_000})] * 400)))
+    tracemalloc.start()
+    count = sum(1 for _ in open_table(path))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert count == 400 and peak < path.stat().st_size / 2
+
+
+def test_a_fault_far_into_a_json_list_has_its_line(save):
+    rows = [json.dumps({"text": "x" * 500})] * 2000
+    rows[1500] = '{"text": "a" "b"}'
+    with pytest.raises(InputError, match="line 1501: not valid JSON"):
+        read_records(save("a.json", "[" + ",\n".join(rows) + "]"))
 
 
 def test_json_keys_are_gathered_from_every_row_in_any_case(save):
@@ -201,6 +220,26 @@ def test_a_workbook_as_people_make_them(tmp_path, caplog):
     assert pairs(tmp_path / "a.xlsx") == [("007", "a\nb"), ("150000000000000000", "2024-03-01")]
     assert [row.number for row in open_table(tmp_path / "a.xlsx")] == [4, 6]
     assert "only sheet 2" in caplog.text
+
+
+def test_the_records_of_a_second_sheet_are_not_dropped(tmp_path):
+    workbook = openpyxl.Workbook()
+    for sheet in (workbook.active, workbook.create_sheet()):
+        sheet.append(["text"])
+        sheet.append([sheet.title])
+    workbook.save(tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match="sheets 1 and 2 both have the column 'text'"):
+        read_records(tmp_path / "a.xlsx")
+    sheet.sheet_state = "hidden"
+    workbook.save(tmp_path / "a.xlsx")
+    assert pairs(tmp_path / "a.xlsx") == [("1", "Sheet")]
+
+
+def test_a_row_of_units_is_no_record(save, caplog):
+    assert pairs(save("a.csv", "id,text,paid\n,,EUR\n7,hi,4\n")) == [("7", "hi")]
+    assert "row 2 has no id or text" in caplog.text
+    with pytest.raises(InputError, match="row 2: the id is empty"):
+        read_records(save("a.csv", "id,text,paid\n,hello,EUR\n7,hi,4\n"))
 
 
 @pytest.mark.parametrize(
@@ -242,6 +281,8 @@ def test_guess_columns(save, content, text, key):
     [
         '```json\n[{"text": "a"}, {"text": "//b"}]\n```\n',
         '// exported\n{"text": "a"}\n\n{"text": "//b"}\n',
+        '[{"text": "a", "tags": [1, 2,],}, // the first\n{"text": "//b"},]',
+        '{"text": "a",},\n{"text": "//b"},\n',
         '{"text": "a"}\n\ufeff{"text": "//b"}',
     ],
 )
