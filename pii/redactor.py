@@ -11,14 +11,14 @@ from corpus.tables.cells import clean
 from pii.detection.options import ByType, Detection, by_type, check_choice, listed, type_name
 from pii.entities import TYPES
 from pii.languages.language import AUTO, language_of
-from pii.redaction import Redaction
 from pii.replacement.replacer import Replacer, splice
 from pii.replacement.restoring import digest
 from pii.replacement.values import Value, decoded
+from pii.result import Redaction
 from pii.rules.fields import is_one_value, is_value
 from pii.spans import Span
 from pii.text import json_text
-from pii.unread import warning_of_unread
+from pii.unread_languages import warning_of_unread
 
 if TYPE_CHECKING:
     from spacy.language import Language

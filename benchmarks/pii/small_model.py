@@ -10,7 +10,7 @@ import time
 
 from benchmarks.pii.sets import parser
 from pii.distil.sources import CASED_TEACHER, UNCASED_TEACHER, Sample, labelled_samples, split
-from pii.ner.runtime import load_model
+from pii.ner.model_loading import load_model
 from pii.ner.small import load_small_model
 from pii.ner.transformer import Reader
 

@@ -11,8 +11,8 @@ import os
 from pathlib import Path
 
 from pii.taggers import read_examples, score
-from pii.taggers.canonical import canonical, family
 from pii.taggers.detectors import open_detector
+from pii.taggers.piibench_types import canonical, family
 from pii.taggers.report import format_table
 from pii.taggers.unify import unify
 

@@ -18,8 +18,8 @@ from pii.detection import completion
 from pii.detection.user_lists import AllowList, DenyList, find_own_patterns
 from pii.languages.language import AUTO, Language, described, english, language_of
 from pii.languages.passages import Passage, is_latin, main_language, split_by_language
-from pii.ner import acceptance, guesses, spacy_model
-from pii.ner.readers import is_wanted, open_readers
+from pii.ner import acceptance, spacy_model, without_a_model
+from pii.ner.model_choice import is_wanted, open_readers
 from pii.rules.lookalikes import without_lookalikes
 from pii.spans import Span, outside, unite
 from pii.text.folding import fold, readable
@@ -115,7 +115,11 @@ def _rules(nlp: Pipeline, name: str, paper: bool) -> Component:
 def _gazetteer(nlp: Pipeline, name: str) -> Component:
     def find(text: str, language: Language) -> Iterable[Span]:
         spans = language.lexicon.find_sure(text)
-        return spans if language.code in described() else guesses.credible(text, language, spans)
+        return (
+            spans
+            if language.code in described()
+            else without_a_model.credible(text, language, spans)
+        )
 
     return _step(lambda record: record.search_passages(find))
 
@@ -139,7 +143,7 @@ def _transformer(
         if small is None:
             return ()
         spans = acceptance.find_with_small(small, text, language.lexicon, strict=strict)
-        return spans if language is english() else guesses.credible(text, language, spans)
+        return spans if language is english() else without_a_model.credible(text, language, spans)
 
     def read(record: Findings) -> None:
         record.search_passages(read_small)
@@ -164,9 +168,9 @@ def _other_languages(
 
     def find(text: str, language: Language) -> Iterable[Span]:
         if is_latin(text) or (language.latin and _has_model(language)):
-            yield from guesses.find_other_scripts(text)
+            yield from without_a_model.find_other_scripts(text)
         if not _has_model(language):
-            yield from guesses.guess_names(text, language)
+            yield from without_a_model.guess_names(text, language)
         elif language is not english():
             spans = spacy_model.find_names_and_places(text, language)
             yield from (span for span in spans if organisations or span.type != "ORGANIZATION")
@@ -176,7 +180,7 @@ def _other_languages(
             record.search_passages(find)
             unread = [passage for passage in record.passages if not _has_model(passage.language)]
             record.unread = {passage.language.code for passage in unread}
-            record.own += record.restore(guesses.whole_passages(record.text, unread))
+            record.own += record.restore(without_a_model.whole_passages(record.text, unread))
 
     return _step(read)
 

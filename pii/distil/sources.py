@@ -12,7 +12,7 @@ from corpus.files import write_text
 from corpus.progress import tracked
 from corpus.tables.table import open_table
 from pii.languages.language import english
-from pii.ner.runtime import load_model
+from pii.ner.model_loading import load_model
 from pii.ner.transformer import Reader, Reading
 from pii.text.folding import fold
 from pii.words.lexicon import WORD

@@ -17,7 +17,7 @@ from corpus.models.pretrained import load_pretrained
 from corpus.progress import progress
 from pii.distil.generated import Generator
 from pii.distil.sources import TYPES, Piece, Sample
-from pii.ner.runtime import convert
+from pii.ner.model_loading import convert
 from pii.ner.small import LABELS, LONGEST, SHAPES, shaped_ids
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -119,7 +119,8 @@ def loss_of(student: Student, batch: list[Encoded]) -> Any:
     pad = torch.nn.utils.rnn.pad_sequence
     ids = pad([torch.tensor(ids) for ids, _ in batch], batch_first=True)
     targets = pad([torch.from_numpy(targets) for _, targets in batch], batch_first=True)
-    with torch.autocast("cpu", torch.bfloat16):
+    has_bfloat16 = torch.backends.cpu.get_cpu_capability() == "AVX512"  # emulated, it is far slower
+    with torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16):
         logits = student(ids, ids > 0)
     return -(targets * logits.float().log_softmax(-1)).sum() / targets.sum()
 

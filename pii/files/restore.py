@@ -10,7 +10,7 @@ from corpus import InputError, write_rows
 from corpus.files import refuse_overwriting
 from corpus.tables.streams import find_files
 from corpus.tables.table import Row, Table, open_table
-from pii.files.redact import with_texts
+from pii.files.redact_file import with_texts
 from pii.files.vault import Vault, old_vaults_beside, read_vault
 from pii.replacement.restoring import Entry, tags_in
 from pii.text.phrases import Phrases, phrase_key

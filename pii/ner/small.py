@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tokenizers import Encoding, Tokenizer
 
-from pii.ner.runtime import TokenModel, onnx_forward
+from pii.ner.model_loading import TokenModel, onnx_forward
 
 FOLDER = Path(__file__).with_name("small_model")
 LABELS = ["O", "B-PER", "I-PER", "B-LOC", "I-LOC", "B-ORG", "I-ORG"]

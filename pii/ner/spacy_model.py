@@ -25,15 +25,9 @@ Entity = tuple[int, int, str | None]
 _CELL = re.compile(r"[^\s;|](?:[^\n\t;|]*[^\s;|])?")
 _SCORE = 0.5  # spaCy's parser gives no probabilities
 _LISTED = 0.4  # so that the model names the type where both find a word
-_UNUSED = [
-    "tok2vec",
-    "tagger",
-    "morphologizer",
-    "parser",
-    "senter",
-    "attribute_ruler",
-    "lemmatizer",
-]
+_UNUSED = (
+    *("tok2vec", "tagger", "morphologizer", "parser", "senter", "attribute_ruler", "lemmatizer"),
+)
 _in_use = threading.Lock()  # a memory zone belongs to the whole model
 
 
@@ -47,13 +41,13 @@ def how_to_install(name: str | None) -> str:
 
 
 @cache
-def load_model(name: str) -> Any:
+def load_model(name: str, without: tuple[str, ...] = _UNUSED) -> Any:
     try:
-        return spacy.load(name, exclude=_UNUSED)
+        return spacy.load(name, exclude=without)
     except OSError:
         raise InputError(
             f"These settings need spaCy's model {name}, which is not installed. Fetch it with "
-            f"{how_to_install(name)}, or choose the default preset and name no language."
+            f"{how_to_install(name)}, or do without it: the default preset needs none for English."
         ) from None
 
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from corpus.errors import InputError
-from pii.redaction import Redaction
 from pii.replacement.values import decoded, identity
+from pii.result import Redaction
 from pii.text import json_text
 
 _PLACEHOLDER = re.compile(r"<[A-Z][A-Z0-9_]{0,60}?(?:_[0-9a-f]{12}|_[0-9a-f]{16})?>")

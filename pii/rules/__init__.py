@@ -9,9 +9,9 @@ from pii.languages.language import Language
 from pii.rules import (
     addresses,
     contact,
-    context,
     dates,
     health_records,
+    labelled_values,
     numbers_and_keys,
     passwords,
 )
@@ -21,7 +21,7 @@ from pii.rules.calendars import calendar_rules
 from pii.rules.fields import find_members
 from pii.rules.file_names import find_in_file_names
 from pii.rules.names import Names
-from pii.rules.rows import Rows, beside_cards
+from pii.rules.pasted_rows import Rows, beside_cards
 from pii.rules.spoken import Speech
 from pii.spans import Span, coverage
 from pii.text.folding import OTHER_SCRIPT
@@ -63,11 +63,11 @@ class _LanguageRules:
 
     def __init__(self, language: Language) -> None:
         self._regions = language.phone_regions
-        self._for_numbers = list(context.number_rules(language))
+        self._for_numbers = list(labelled_values.number_rules(language))
         self._patterns = [
             *(*contact.RULES, *dates.RULES, *numbers_and_keys.RULES, *addresses.RULES),
             *(*passwords.RULES, *health_records.RULES),
-            *context.free_form_rules(language),
+            *labelled_values.free_form_rules(language),
             *(calendar_rules(language) if language.code != "en" else ()),
         ]
         speech = Speech(language.cues, self._for_numbers)

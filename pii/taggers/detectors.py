@@ -42,14 +42,9 @@ def is_tagger(name: str) -> bool:
 
 
 def _spacy_model(model: str) -> Any:
-    import spacy
+    from pii.ner.spacy_model import load_model
 
-    try:
-        return spacy.load(model)
-    except OSError:
-        raise InputError(
-            f"spaCy has no model {model}. Fetch it with `python -m spacy download {model}`."
-        ) from None
+    return load_model(model, without=())
 
 
 def _spacy(model: str) -> Detector:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 from corpus.errors import InputError
 from pii.spans import unite
-from pii.taggers.canonical import canonical
 from pii.taggers.examples import Example
+from pii.taggers.piibench_types import canonical
 from pii.taggers.tags import OUTSIDE
 
 SPLITS = ("train", "validation", "test")

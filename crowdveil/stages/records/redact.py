@@ -12,8 +12,8 @@ from crowdveil.settings.pii import PiiSettings
 from crowdveil.store import Store
 from pii import Redactor
 from pii.entities import UNREAD
-from pii.redaction import Redaction
-from pii.unread import UnreadTally, warning_of_unread
+from pii.result import Redaction
+from pii.unread_languages import UnreadTally, warning_of_unread
 
 CHECKPOINT = 500
 

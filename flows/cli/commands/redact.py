@@ -103,7 +103,7 @@ def command(
     """
     from pii import Redactor
     from pii.detection.user_lists import read_phrases
-    from pii.files.redact import redact_file
+    from pii.files.redact_file import redact_file
     from pii.replacement.replacer import read_key
 
     if preset == "off" and not (pattern or deny or tagger):

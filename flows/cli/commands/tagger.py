@@ -149,8 +149,8 @@ def evaluate(
     """Score detectors on annotated FILES, by type and by source."""
     from corpus import write_rows
     from pii.taggers import score
-    from pii.taggers.canonical import family
     from pii.taggers.detectors import is_tagger, open_detector
+    from pii.taggers.piibench_types import family
     from pii.taggers.report import COLUMNS, format_table, score_rows
 
     refuse_overwriting(list(files), [out])
@@ -186,8 +186,8 @@ def corpus(
     **options: int,
 ) -> None:
     """Unify annotated FILES into PIIBench's 48 types, split 80/10/10 within each file."""
-    from pii.taggers.canonical import read_label_map
     from pii.taggers.examples import write_examples
+    from pii.taggers.piibench_types import read_label_map
     from pii.taggers.report import format_table
     from pii.taggers.unify import SPLITS, unify
 

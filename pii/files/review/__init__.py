@@ -14,8 +14,8 @@ from typing import TextIO
 from corpus.files import atomic_path
 from pii.files.review.misses import likely_misses
 from pii.languages.language import language_of
-from pii.redaction import Redaction
 from pii.replacement.values import decoded
+from pii.result import Redaction
 from pii.spans import Span
 
 

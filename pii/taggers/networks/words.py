@@ -14,7 +14,7 @@ from pii.taggers.examples import Example
 from pii.taggers.networks import base
 from pii.taggers.networks.base import Body, BothWays, Cut, Dropout, EmbeddingTable, Inputs, Piece
 from pii.taggers.networks.pretrained import Pretrained
-from pii.taggers.speech import NOUNS, parts_of_speech
+from pii.taggers.parts_of_speech import NOUNS, parts_of_speech
 from pii.taggers.units import plain, split_words
 from pii.text.windows import windows
 

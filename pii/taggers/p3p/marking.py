@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from pii.spans import Span, unite
 from pii.taggers.p3p.topics import CHOICE, SLOT, Topic
-from pii.taggers.speech import NOUNS, parts_of_speech
+from pii.taggers.parts_of_speech import NOUNS, parts_of_speech
 from pii.taggers.tags import OUTSIDE
 from pii.taggers.units import split_words
 

@@ -10,7 +10,7 @@ import pytest
 
 from crowdveil.settings.load import load_settings
 from crowdveil.sweep import running, workbench
-from pii.redaction import Redaction
+from pii.result import Redaction
 
 pytestmark = pytest.mark.slow
 

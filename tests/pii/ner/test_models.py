@@ -9,7 +9,7 @@ from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer, processors
 from corpus import InputError
 from pii import Redactor
 from pii.entities import type_of_label
-from pii.ner import runtime
+from pii.ner import model_loading
 
 pytestmark = pytest.mark.slow
 
@@ -54,8 +54,8 @@ def save_model(folder, family, head="ForTokenClassification", label="B-drug"):
 @pytest.fixture(autouse=True)
 def cache(monkeypatch, tmp_path_factory):
     folder = tmp_path_factory.mktemp("cache")
-    monkeypatch.setattr(runtime, "cache_dir", lambda name: folder)
-    monkeypatch.setattr(runtime, "_has_gpu", lambda: False)
+    monkeypatch.setattr(model_loading, "cache_dir", lambda name: folder)
+    monkeypatch.setattr(model_loading, "_has_gpu", lambda: False)
     return folder
 
 
@@ -69,10 +69,10 @@ def test_a_folder_is_converted_once_and_reads_past_its_length(masked, family, tm
 
     [graph] = cache.glob("*.onnx")
     written = graph.stat().st_mtime_ns
-    loaded = runtime.load_model.__wrapped__(str(model))
+    loaded = model_loading.load_model.__wrapped__(str(model))
     assert graph.stat().st_mtime_ns == written
     ids = loaded.tokenizer.encode(SENTENCE).ids
-    assert np.allclose(loaded.logits(ids), runtime.torch_forward(model, "cpu")(ids), atol=0.2)
+    assert np.allclose(loaded.logits(ids), model_loading.torch_forward(model, "cpu")(ids), atol=0.2)
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,7 @@ def test_the_common_schemes_of_labels_are_known(labels, kind):
 @pytest.mark.parametrize("label", ["S-private_person", "PATIENT", "B-NAME_STUDENT"])
 def test_another_schemes_person_is_masked_as_a_name(masked, tmp_path, monkeypatch, label):
     redactor = Redactor(model=save_model(tmp_path, "Bert", label=label), types=["NAME"])
-    monkeypatch.delattr("pii.ner.readers.load_small_model")
+    monkeypatch.delattr("pii.ner.model_choice.load_small_model")
     assert masked(SENTENCE, redactor) == "she takes <NAME> with her tea"
 
 
@@ -110,12 +110,12 @@ def test_a_model_with_no_wanted_type_stops_the_run(masked, tmp_path):
 
 
 def test_a_model_that_does_not_convert_runs_in_pytorch(masked, tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr(runtime, "convert", lambda *args: 1 // 0)
+    monkeypatch.setattr(model_loading, "convert", lambda *args: 1 // 0)
     redactor = Redactor(model=save_model(tmp_path, "Bert"), types=["DRUG"])
     assert masked(SENTENCE, redactor) == "she takes <DRUG> with her tea"
     assert "does not convert" in caplog.text
-    monkeypatch.delattr(runtime, "_export")  # a later load does not try again
-    assert runtime.load_model.__wrapped__(str(tmp_path)).labels == ["O", "B-drug"]
+    monkeypatch.delattr(model_loading, "_export")  # a later load does not try again
+    assert model_loading.load_model.__wrapped__(str(tmp_path)).labels == ["O", "B-drug"]
 
 
 def test_a_model_with_no_trained_head_is_refused(masked, tmp_path):

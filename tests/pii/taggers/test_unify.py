@@ -5,8 +5,8 @@ import pytest
 from corpus import InputError
 from pii import entities
 from pii.spans import Span
-from pii.taggers.canonical import TYPES, canonical, family, read_label_map
 from pii.taggers.examples import Example
+from pii.taggers.piibench_types import TYPES, canonical, family, read_label_map
 from pii.taggers.unify import unify
 
 

@@ -33,7 +33,9 @@ def test_a_draw_paid_for_under_other_detectors_is_kept_and_its_settings_stay_fix
 @pytest.mark.slow
 def test_shards_give_one_warning_of_the_records_that_no_model_read(monkeypatch):
     warnings = []
-    monkeypatch.setattr("pii.unread._log.warning", lambda form, *a: warnings.append(form % a))
+    monkeypatch.setattr(
+        "pii.unread_languages._log.warning", lambda form, *a: warnings.append(form % a)
+    )
     executor = SimpleNamespace(
         shard_size=1, map=lambda work, tool, shards: (work(tool, shard) for shard in shards)
     )

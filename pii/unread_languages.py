@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from corpus.errors import InputError
 from pii.entities import UNREAD
 from pii.languages.language import UNKNOWN, language_of
-from pii.redaction import Redaction
+from pii.result import Redaction
 from pii.text.folding import OTHER_SCRIPT
 
 # Real corpora hold strays: 3 of 2,500 GitHub issues in a sample were not in English.

@@ -16,11 +16,11 @@ from corpus.tables.table import Row, guards_formulas, open_table
 from pii.files.columns import Columns
 from pii.files.review import Review, open_review
 from pii.files.vault import VaultWriter, write_vault
-from pii.redaction import Redaction
 from pii.redactor import Redactor
 from pii.replacement.restoring import Entry
+from pii.result import Redaction
 from pii.text import json_text
-from pii.unread import UnreadTally
+from pii.unread_languages import UnreadTally
 
 T = TypeVar("T")
 _SPANS = "spans"

@@ -4,7 +4,7 @@ import logging
 
 from corpus.errors import InputError
 from pii.entities import MODEL_TYPES, TYPES
-from pii.ner.runtime import load_model
+from pii.ner.model_loading import load_model
 from pii.ner.small import load_small_model
 from pii.ner.transformer import Reader, model_types
 
