@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from tqdm import tqdm
-
+from corpus.progress import tracked
 from crowdveil import shards
 from crowdveil.settings.pii import PiiSettings
 from crowdveil.store import Store
@@ -44,8 +43,8 @@ class PiiRemoval:
         unread = UnreadTally()
         if missing:
             results = zip(missing, self._redact(list(missing.values())), strict=True)
-            progress = iter(tqdm(results, "Removing PII", len(missing), unit="text", disable=None))
-            while done := list(islice(progress, CHECKPOINT)):
+            counted = tracked(results, "Removing PII", "texts", len(missing))
+            while done := list(islice(counted, CHECKPOINT)):
                 for _, result in done:
                     unread.add([result])
                 # A withheld text is not stored, so the next run counts it again.
