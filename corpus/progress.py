@@ -18,6 +18,8 @@ LOG_SECONDS = 30.0  # before the first line of a log, and at least between two
 LOG_SHARE = 0.2  # of the time so far, until the next line
 
 T = TypeVar("T")
+_totals: dict[object, int | None] = {}
+"""Of the steps in progress, the innermost last."""
 
 
 class _NotebookBar(tqdm):
@@ -47,7 +49,8 @@ def progress(
     """A bar to `update` as the work goes. Its clock runs between updates too.
 
     `unit` is a plural, such as "texts". Without one, the bar shows only the share that is done.
-    Without a `total` it shows the time so far. `done` is how much was done earlier.
+    Without a `total` it shows the time so far, and gives way to any step within it. `done` is how
+    much was done earlier.
     """
     is_notebook = type(sys.stderr).__module__.startswith("ipykernel")
     is_log = not is_notebook and not sys.stderr.isatty()
@@ -62,6 +65,7 @@ def progress(
         initial=done,
         bar_format=_layout(total is not None, unit, has_bar=not is_log),
         leave=False if total is None else None,  # None leaves only an outermost bar
+        position=sum(outer is not None for outer in _totals.values()),
         miniters=0,
         smoothing=0,
         **options,
@@ -70,16 +74,19 @@ def progress(
 
     def tick() -> None:
         while not ended.wait(min(1.0, LOG_SECONDS)):
-            bar.update(0)
+            if total is not None or [*_totals][-1] is ended:
+                bar.update(0)
 
     clock = threading.Thread(target=tick, daemon=True)
     with bar:
+        _totals[ended] = total
         clock.start()
         try:
             yield bar
         finally:
             ended.set()
             clock.join()
+            del _totals[ended]
 
 
 def tracked(

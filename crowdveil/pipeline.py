@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from corpus import InputError
+from corpus.progress import progress
 from crowd import Batch
 from crowdveil import freshness
 from crowdveil.job import Job
@@ -49,7 +50,8 @@ def ingest(job: Job) -> None:
     job.forgetter.follow_ledger()
     job.inputs.keep_encoding(job.store)
     had_labels = set(job.store.known.answers())
-    read_into_store(job.store, job.inputs, job.account)
+    with progress("Reading the records"):
+        read_into_store(job.store, job.inputs, job.account)
     follow_records(job.store, had_labels)
 
 
@@ -62,7 +64,8 @@ def redact(job: Job) -> None:
 
 def release(job: Job) -> None:
     """Draw the texts that may be shown, store them, and charge them."""
-    draw_what_is_due(job.store, job.settings, job.inputs, job.account, job.pii, job.encoder)
+    with progress("Drawing the noise"):
+        draw_what_is_due(job.store, job.settings, job.inputs, job.account, job.pii, job.encoder)
     if "encoder" in (shown := job.store.shareable or {}):  # it follows the language that was learnt
         job.store.shareable = shown | {"encoder": Path(job.encoder.name).name}
     write(job)
@@ -111,13 +114,15 @@ def close(job: Job) -> None:
 
 def label(job: Job) -> None:
     """Aggregate the votes, label the records, and score the labels."""
-    label_records(job.store, job.settings, job.trainer)
+    with progress("Labelling the records"):
+        label_records(job.store, job.settings, job.trainer)
     job.store.votes_used = job.store.votes.digest()
 
 
 def write_report(job: Job) -> None:
     """Write the owner's report."""
-    page.write_report(job.store, job.settings, job.account)
+    with progress("Writing the report"):
+        page.write_report(job.store, job.settings, job.account)
 
 
 PREPARING = (reconcile, settle, ingest, redact, release)

@@ -62,6 +62,12 @@ def test_a_log_gets_whole_lines(shown_at_once, monkeypatch):
     assert all(shown.getvalue().splitlines())
 
 
+def test_a_step_that_cannot_be_counted_gives_its_line_to_one_within_it(shown_at_once, monkeypatch):
+    monkeypatch.setattr("sys.stderr", Terminal())
+    with progress("Labelling"), progress("Sweeping", 2) as outer, progress("Encoding", 2) as inner:
+        assert (abs(outer.pos), abs(inner.pos)) == (0, 1)
+
+
 def test_a_step_that_cannot_be_counted_shows_that_it_is_alive(monkeypatch):
     monkeypatch.setattr("corpus.progress.LOG_SECONDS", 0.01)
     monkeypatch.setattr("sys.stderr", shown := Log())

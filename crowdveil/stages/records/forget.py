@@ -52,8 +52,13 @@ class Forgetter:
         if not account.exists():
             return
         with account.open() as ledger:
-            every = store.records.all() if ledger.erasures.all() else []
+            if not ledger.erasures.all():
+                return
+            every = store.records.all()
             rows = forgotten.screen(ledger, account.corpus(every, store.id_column)).forgotten
+        if store.source is None:  # `explore` may have read them before they were forgotten
+            store.remove_files(layout.VECTORS)
+            leftovers.remove_topic_pages(store.folder)
         if records := [every[row] for row in rows]:
             _refuse_half_sent(store, handles := {record.handle for record in records})
             self._erase(records, handles)

@@ -160,6 +160,13 @@ def test_forget_removes_every_copy_of_the_page_and_the_record_stays_off_it(job):
         assert len(dots(page)) == 29 and "money3" not in page.read_text()
 
 
+def test_a_page_from_before_the_job_goes_once_another_job_forgets(job):
+    job("explore")
+    assert job.set(run_dir="other")("forget", "money3").status == 0
+    assert job.set(run_dir="run")("run").status == 3
+    assert not (job.run_dir / "explore.html").exists()
+
+
 @pytest.mark.slow
 def test_either_language_gets_its_encoder_after_the_same_downloads(quick, monkeypatch):
     calls = []
