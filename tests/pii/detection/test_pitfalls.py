@@ -60,7 +60,8 @@ def test_a_record_does_not_depend_on_its_batch(default):
 
 
 def test_a_long_text_is_read_to_its_end(masked):
-    filler = "the parcel was late and the box was wet. " * 2500
+    filler = "the parcel was late and the box was wet. " * 100  # a dozen of the model's windows
+    filler += "it was not there and we did not get it. " * 2500  # which the model skims over
     text = f"ask marisol okonkwo. {filler}then zorvex quillane wrote to okonkwo"
     assert masked(text) == f"ask <NAME>. {filler}then <NAME> wrote to <NAME>"
 
