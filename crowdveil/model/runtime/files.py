@@ -65,7 +65,15 @@ def read_model(folder: Path) -> tuple[Description, dict[str, np.ndarray]]:
     data = _read(folder, ARRAYS)
     if version not in range(1, FORMAT + 1) or given.get("checksum") != checksum(about, data):
         raise damaged(folder, f"{ARRAYS} and {DESCRIPTION} are not as they were exported")
-    return about, _arrays(data)
+    try:
+        arrays = _arrays(data)
+        rows = len(arrays["centre"]) + len(arrays["idf"]) + 1
+        fit = arrays["coefficients"].shape == (rows, len(about.labels))
+    except (ValueError, KeyError, TypeError):
+        raise damaged(folder, "its arrays cannot be read") from None
+    if not (fit and len(arrays["centre"]) == len(about.probe)):
+        raise damaged(folder, "its arrays do not fit its labels")
+    return about, arrays
 
 
 def checksum(about: Description, arrays: bytes) -> str:

@@ -69,6 +69,7 @@ def test_a_damaged_model_is_refused(done, cli, tmp_path):
         ("not as they were", lambda f: (f / "classifier.safetensors").write_bytes(flipped)),
         ("not as they were", lambda f: rewrite(f, labels=["loans", "cards", "fraud"])),
         ("probe in model.json", lambda f: rewrite(f, probe=None)),
+        ("do not fit", lambda f: rewrite(f, probe=[1.0])),
         ("Upgrade crowdveil", lambda f: rewrite(f, format=3)),
         ("not the encoder", lambda f: rewrite(f, probe=[1.0] + [0.0] * 255)),
     ]

@@ -39,8 +39,8 @@ def test_a_stray_gets_no_label_and_is_counted_asked_about_and_scored(mixed):
     with mixed.store() as store:
         assert store.results["scores"]["accuracy"] > 0.9
 
-    assert mixed("export", "-o", model := mixed.folder / "model").status == 0
-    out = mixed.folder / "out.csv"
+    model, out = mixed.folder / "model", mixed.folder / "out.csv"
+    assert mixed("export", "-o", model).status == 0
     said = mixed.cli("predict", model, mixed.folder / "private.csv", "-o", out).out
     assert read_csv(out) == mixed.labels() and f"{len(empty)} of them are empty" in said
 
