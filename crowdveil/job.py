@@ -90,7 +90,7 @@ class Job:
     @cached_property
     def tally(self) -> Tally:
         method = self.settings.labels.method
-        return Tally(self.store, method, self.inputs.task.labels, self.inputs.target)
+        return Tally(self.store, method, self.inputs.task.choices, self.inputs.target)
 
     @cached_property
     def trainer(self) -> Trainer:

@@ -19,7 +19,7 @@ def check(job: Job, size: int | None, ask: Ask | None, accuracy: float | None, x
         raise InputError(f"The accuracy must be between 0 and 1, such as 0.9; got {accuracy}.")
     store = job.store
     _catch_up(job, "check")
-    questions = Questionnaire.of_check(store, job.inputs.task.labels)
+    questions = Questionnaire.of_check(store, job.inputs.task.choices)
     store.wanted_accuracy = accuracy or store.wanted_accuracy
     questions.read()
     draw_sample(store, size)
@@ -39,7 +39,7 @@ def review(job: Job, size: int | None, label: str | None, ask: Ask | None, xlsx:
     if label is not None and (label := match_label(str(label), labels)) is None:
         raise InputError(f"That label does not exist. Name one of {', '.join(labels)}.")
     _catch_up(job, "review")
-    questions = Questionnaire.of_review(store, labels)
+    questions = Questionnaire.of_review(store, job.inputs.task.choices)
     old, had_sheet = store.labels.by_handle(), bool(questions.sheets())
     questions.read()
     # A call that takes in a finished sheet ends that review, and starts no other.

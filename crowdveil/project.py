@@ -308,7 +308,7 @@ class Project:
         with self._open() as job:
             owner_answers.require_labels(job, "give")
             opinions = gather_opinions(job.store, job.settings, job.trainer)
-            table = pd.DataFrame(probability_rows(job.store, job.inputs.task.labels, opinions))
+            table = pd.DataFrame(probability_rows(job.store, job.inputs.task.choices, opinions))
             source = job.inputs.frame_rows(job.store)
             positions = [record.position for record in job.store.records.all()]
         return as_in_source(

@@ -1,6 +1,5 @@
 """What a uniform sample, labelled by the owner, says about the labels of all the records."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -193,13 +192,6 @@ def class_quality(
         f1=class_f1(said, were, remainder),
         share=rate(were, None, remainder),
     )
-
-
-def confusions(predicted: np.ndarray, truth: np.ndarray) -> list[tuple[int, int, int]]:
-    """The true class, the class given instead and how often, commonest first."""
-    wrong = (predicted != truth) & (predicted >= 0) & (truth >= 0)
-    pairs = Counter(sorted(zip(truth[wrong].tolist(), predicted[wrong].tolist(), strict=True)))
-    return [(true, given, count) for (true, given), count in pairs.most_common()]
 
 
 def threshold(

@@ -79,7 +79,11 @@ def rows(store: Store, settings: Settings, private: Private) -> list[ClassRow]:
     asked = (store.settings or {})["asking"]["task.labels"]
     order = settings.task.labels if settings.task else []
     labels = list(known) or (order if sorted(order) == asked else asked)
-    scores = _gold_scores(private.scores) if private.scores else _sample_scores(private.check)
+    scores = (
+        _gold_scores(private.scores, private.multiple)
+        if private.scores
+        else _sample_scores(private.check)
+    )
     check = private.check or {}
     # The owner's answers mend labels.csv but not the model, so a class is judged without them.
     unaided = scores if private.scores else _sample_scores(check.get("new_texts", check))
@@ -124,32 +128,45 @@ def _problem(records: int, unaided: Estimate | None, shown: Estimate | None) -> 
 
 
 def confusions(private: Private) -> list[dict[str, Any]]:
-    """The commonest mistakes: `count` records of the class `truth` were labelled `given`."""
+    """The commonest mistakes: `count` records of the class `truth` were labelled `given`.
+
+    Of several labels, one is missed or wrongly given, and the other side is None.
+    """
     if not private.scores:
         return (private.check or {}).get("confusions", [])[:CONFUSIONS]
     table = private.scores["confusion"]
-    mistakes = [
-        {"truth": truth, "given": given, "count": count}
-        for truth, counts in zip(table["index"], table["data"], strict=True)
-        for given, count in zip(table["columns"], counts, strict=True)
-        if count and given != truth
+    cells = [
+        (row, column, count)
+        for row, counts in zip(table["index"], table["data"], strict=True)
+        for column, count in zip(table["columns"], counts, strict=True)
     ]
+    if private.multiple:
+        missed = [(label, None, n) for label, outcome, n in cells if outcome == "missed"]
+        cells = missed + [(None, label, n) for label, outcome, n in cells if outcome == "extra"]
+    mistakes = [{"truth": t, "given": g, "count": n} for t, g, n in cells if n and g != t]
     return sorted(mistakes, key=lambda mistake: -mistake["count"])[:CONFUSIONS]
 
 
-def _gold_scores(scores: dict[str, Any]) -> dict[str, tuple[Estimate | None, ...]]:
+def _gold_scores(scores: dict[str, Any], multiple: bool) -> dict[str, tuple[Estimate | None, ...]]:
     table = scores["confusion"]
     found: dict[str, tuple[Estimate | None, ...]] = {}
     true = dict(zip(table["index"], table["data"], strict=True))
+    if multiple:
+        return {
+            label: _rates(n, n + extra, n + missed) for label, (n, missed, extra) in true.items()
+        }
     for label in {*table["index"], *table["columns"]}:
         given = right = 0
         if label in table["columns"]:
             column = table["columns"].index(label)
             given = sum(counts[column] for counts in table["data"])
             right = true[label][column] if label in true else 0
-        size = sum(true.get(label, ()))
-        found[label] = (_ratio(right, given), _ratio(right, size), _ratio(2 * right, given + size))
+        found[label] = _rates(right, given, sum(true.get(label, ())))
     return found
+
+
+def _rates(right: int, given: int, size: int) -> tuple[Estimate | None, ...]:
+    return _ratio(right, given), _ratio(right, size), _ratio(2 * right, given + size)
 
 
 def _sample_scores(check: dict[str, Any] | None) -> dict[str, tuple[Estimate | None, ...]]:

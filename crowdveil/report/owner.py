@@ -91,7 +91,8 @@ def estimate_lines(found: Mapping[str, Any], remark: str) -> Iterator[str]:
         f"{name}: {'unknown' if now['f1'] is None else value}, on {found['size']} records"
         + (f", for {found['target']}" if found["target"] else "")
     )
-    yield f"Accuracy: {_interval(found['accuracy'])}"
+    whole = ", for a record's whole set of labels" if found.get("multiple") else ""
+    yield f"Accuracy: {_interval(found['accuracy'])}{whole}"
     if unaided := found.get("new_texts"):
         yield "These figures are of labels.csv as it stands, with your own answers in it."
         if before["f1"] is not None:
@@ -112,12 +113,19 @@ def estimate_lines(found: Mapping[str, Any], remark: str) -> Iterator[str]:
     if missed := [row["label"] for row in found["classes"] if not row["sampled"]]:
         yield f"The sample has no record of {', '.join(missed)}. A larger --size may find some."
     if found["confusions"]:
-        pairs = (f"{c['truth']} taken for {c['given']} ({c['count']})" for c in found["confusions"])
+        pairs = (f"{_in_words(c)} ({c['count']})" for c in found["confusions"])
         yield f"Commonest mistakes: {', '.join(pairs)}."
     if found.get("estimated") != 0:  # the owner has not labelled every record
         yield _threshold_line(found["threshold"], found["wanted"])
     if found["newer"]:
         yield f"{found['newer']:,} records came after the sample, and are left out. Check again."
+
+
+def _in_words(mistake: Mapping[str, Any]) -> str:
+    truth, given = mistake["truth"], mistake["given"]
+    if truth is None or given is None:
+        return f"{truth} missed" if given is None else f"{given} wrongly given"
+    return f"{truth} taken for {given}"
 
 
 def _threshold_line(cut: Mapping[str, Any] | None, wanted: float) -> str:

@@ -7,6 +7,7 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any
 
+from corpus.choices import Choices
 from crowdveil.backends import Backend
 from crowdveil.rewriters import Rewriter
 from crowdveil.rewriters.kinds import PoolRewriter
@@ -118,7 +119,11 @@ class Private:
     sample: list[str]
     """Some published texts, none of which is a record."""
     lifetime: Spend | None
+    multiple: bool
+    answers: dict[str, int]
+    """How many records have each answer, which is empty for those without one."""
     labels: dict[str, int]
+    """How many records have each label, alone or among others."""
     sources: dict[str, int]
     scores: dict[str, Any] | None
     check: dict[str, Any] | None
@@ -219,7 +224,9 @@ def private(store: Store, account: Account) -> Private:
         for text, is_control, _, vetoed in texts
         if not (is_control or vetoed or plain[text] in matches)
     )
-    results = store.results or {}
+    results, asking = store.results or {}, (store.settings or {}).get("asking", {})
+    choices, answers = Choices((), asking.get("task.multiple", False)), store.labels.by_label()
+    labels = (Counter(dict.fromkeys(choices.split(one), count)) for one, count in answers.items())
     return Private(
         records=len(records),
         units=store.records.units(),
@@ -229,7 +236,9 @@ def private(store: Store, account: Account) -> Private:
         as_controls=sum(matches[text] for text in controls),
         sample=list(islice(filter(None, unlike), SAMPLE)),
         lifetime=account.lifetime(store.records.all()),
-        labels=store.labels.by_label(),
+        multiple=choices.multiple,
+        answers=answers,
+        labels=sum(labels, Counter()),
         sources=store.labels.by_source(),
         scores=results.get("scores"),
         check=results.get("check"),

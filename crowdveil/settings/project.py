@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from platformdirs import user_data_path
 from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
-from aggregation.methods import needs_target
+from aggregation.methods import check_method, needs_target
 from crowdveil.backends import Backend
 from crowdveil.rewriters import Rewriter
 from crowdveil.settings.pii import PiiSettings
@@ -104,6 +104,7 @@ class Settings(SettingsTable):
         kinds = Rewriter.KINDS.items()
         private_only = one_of(n for n, kind in kinds if kind.pooled and not kind.needs_public)
         unreleasable = privacy.why_unreleasable()
+        check_method(self.labels.method, multiple=self.task is not None and self.task.multiple)
         rules = [
             (
                 self.task is None and self.data.dataset is None,

@@ -22,8 +22,8 @@ text = {text}  # the column to label, or a list of columns
 [task]
 {question}
 labels = {labels}
-{target}# rest = "other"  # the label that takes whatever the others do not
-# instructions = "Read the whole message before you answer."
+{multiple}  # a record may have any number of the labels
+{target}{rest}# instructions = "Read the whole message before you answer."
 
 # Say in a line what belongs under each label. Workers read these, and they steer the texts that
 # are written and the model that is trained. They are public, so quote no record.
@@ -49,7 +49,7 @@ max_texts = {max_texts}  # in all the rounds together
 # recipient = "our labelling agency"  # who gets the texts, for the disclosure statement
 
 [labels]
-method = "auto"  # auto | mv | mace | ds | t0, t1, ... | mv_mv | mace_mv | mace_t0
+method = "auto"  # {methods}
 """
 
 
@@ -65,6 +65,7 @@ def project_text(
     separator: str | None,
     question: str | None,
     labels: Sequence[str],
+    multiple: bool,
     descriptions: Mapping[str, str],
     spends_epsilon: bool,
     delta: float,
@@ -82,7 +83,13 @@ def project_text(
         reading="".join(f"{key} = {_toml(value)}\n" for key, value in reading.items() if value),
         question=_setting("question", question, "Which team should handle this?"),
         labels=_toml(list(labels)),
-        target=target if len(labels) == 2 else "",
+        multiple=_setting("multiple", multiple or None, True),
+        target=target if len(labels) == 2 and not multiple else "",
+        rest=""
+        if multiple
+        else '# rest = "other"  # the label that takes whatever the others do not\n',
+        methods="auto | mv | mace | ds | mv_mv | mace_mv"
+        + " | t0, t1, ... | mace_t0" * (not multiple),
         descriptions="\n".join(_setting(_toml(x), descriptions.get(x), "") for x in labels),
         rewriter=_toml("synthetic" if spends_epsilon else "proxy"),
         epsilon=_setting("epsilon", EPSILON if spends_epsilon else None, EPSILON),

@@ -82,8 +82,11 @@ class StoredModel(Part):
     def add(self, predictions: Iterable[Prediction]) -> None:
         with self._transaction():
             self._db.executemany(
-                "REPLACE INTO predictions VALUES (?, ?, ?, ?, 0, 0)",
-                ((p.handle, p.digest, p.probabilities, p.before_sample) for p in predictions),
+                "REPLACE INTO predictions VALUES (?, ?, ?, ?, 0, 0, ?)",
+                (
+                    (p.handle, p.digest, p.probabilities, p.before_sample, p.thresholds)
+                    for p in predictions
+                ),
             )
 
     def clear(self) -> None:

@@ -136,6 +136,8 @@ FROM records LEFT JOIN added_labels USING (handle, digest) WHERE known_label NOT
 ALTER TABLE model ADD COLUMN familiarity BLOB;
 ALTER TABLE predictions ADD COLUMN is_stray INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE predictions ADD COLUMN is_unlike INTEGER NOT NULL DEFAULT 0;
+-- Where a record may have several labels: those of the fit, which `forget` may have erased since.
+ALTER TABLE predictions ADD COLUMN thresholds BLOB;
 
 -- The edition of the labels that a batch offered; see `label_history`.
 ALTER TABLE batches ADD COLUMN edition INTEGER NOT NULL DEFAULT 0;

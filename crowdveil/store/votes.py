@@ -198,14 +198,6 @@ class Votes(Part):
         set_aside = [blocked.worker for blocked in self.blocked() if blocked.set_aside]
         return json.dumps([*counts, self._value(query), set_aside])
 
-    def standings(self) -> dict[str, list[int]]:
-        """For each item, the number of votes for each label that has any, the largest first."""
-        counts = defaultdict(list)
-        cast = Counter((vote.item, vote.label) for vote in self.all() if vote.label is not None)
-        for (item, _), count in cast.most_common():
-            counts[item].append(count)
-        return dict(counts)
-
     def wanted(self) -> dict[str, int]:
         """How many answers each published item has been asked for, over all its batches."""
         return dict(self._db.execute("SELECT item, wanted FROM progress"))

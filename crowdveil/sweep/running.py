@@ -23,6 +23,11 @@ Measure = Callable[[Workbench, Sequence[int]], Iterable[object]]
 
 def plan(project: Settings) -> tuple[list[Cell], dict[Cell, Settings]]:
     """Every cell, and the settings of those with a crowd. Bad settings fail here, at once."""
+    if project.task and project.task.multiple:
+        raise InputError(
+            f"{project.origin}: a sweep compares jobs with one label for a record, so it cannot "
+            "take task.multiple. Sweep a yes/no question for one of the labels instead."
+        )
     require("matplotlib", extra="sweep")
     source = with_stand_in(project) if project.sweep.labelled else project
     if source.data.gold is None and source.data.dataset is None:

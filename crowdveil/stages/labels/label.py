@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import aggregation
 from corpus import write_rows
+from corpus.choices import Choices
 from crowdveil import layout
 from crowdveil.model import probability_columns
 from crowdveil.settings import Settings
@@ -17,7 +18,7 @@ from crowdveil.stages.labels.training import Trainer
 from crowdveil.stages.labels.weak_classes import describe_classes
 from crowdveil.stages.owner.check import measure
 from crowdveil.store import Label, Store, StoredRecord
-from crowdveil.store.rows import NO_FIT
+from crowdveil.store.rows import NO_FIT, Prediction
 
 if TYPE_CHECKING:
     import numpy as np
@@ -36,6 +37,20 @@ class Opinions:
     unlike: set[str] = field(default_factory=set)
     """The records that came after the fit, and are unlike those that were there."""
 
+    def add(self, prediction: Prediction, choices: Choices) -> None:
+        import numpy as np
+
+        from aggregation.transfer.classifier import decide
+
+        handle, cuts, before = prediction.handle, prediction.thresholds, prediction.before_sample
+        row = self.probabilities[handle] = np.frombuffer(prediction.probabilities, "<f4")
+        ticks, confidence = decide(row[None], np.frombuffer(cuts, "<f4") if cuts else None)
+        self.labels[handle] = Label(choices.from_ticks(ticks)[0], float(confidence[0]), "transfer")
+        if isinstance(before, bytes):
+            self.earlier[handle] = choices.from_ticks(np.frombuffer(before, bool)[None])[0]
+        elif before is not None:
+            self.earlier[handle] = choices.labels[before]
+
 
 def label_records(store: Store, settings: Settings, trainer: Trainer) -> None:
     """Label every record with the votes and answers so far, score the labels, and write them."""
@@ -44,7 +59,7 @@ def label_records(store: Store, settings: Settings, trainer: Trainer) -> None:
     remark = voters(store, settings)
     found = {r.handle: _with_remark(opinions.labels[r.handle], remark) for r in records}
     results: dict[str, Any] = {
-        "scores": _scores(records, found, tally.target),
+        "scores": _scores(records, found, tally),
         "check": measure(store, tally, found, opinions.earlier),
         "unchecked": len(store.checks.unanswered()),
         "waiting_answers": sum(
@@ -62,7 +77,7 @@ def label_records(store: Store, settings: Settings, trainer: Trainer) -> None:
         store.results = results
     write_labels(store)
     if settings.labels.probabilities:
-        rows = probability_rows(store, tally.labels, opinions)
+        rows = probability_rows(store, tally.choices, opinions)
         write_rows(
             store.folder / layout.PROBABILITIES, ["id", *probability_columns(tally.labels)], rows
         )
@@ -78,9 +93,7 @@ def write_labels(store: Store) -> None:
 
 def gather_opinions(store: Store, settings: Settings, trainer: Trainer) -> Opinions:
     """A record's own votes count if its text was shown unprotected, or if nothing transfers."""
-    import numpy as np
-
-    names, records = trainer.tally.labels, store.records.all()
+    choices, records = trainer.task.choices, store.records.all()
     missing = (
         Label() if settings.transfer and trainer.published() else Label(source="not published")
     )
@@ -100,23 +113,18 @@ def gather_opinions(store: Store, settings: Settings, trainer: Trainer) -> Opini
             if not found.labels[handle].label and prediction.is_stray:
                 found.labels[handle] = Label(source=NO_FIT)
             elif not found.labels[handle].label:
-                row = found.probabilities[handle] = np.frombuffer(prediction.probabilities, "<f4")
-                likeliest = names[int(row.argmax())]
-                found.labels[handle] = Label(likeliest, float(row.max()), "transfer")
-                if prediction.before_sample is not None:
-                    found.earlier[handle] = names[prediction.before_sample]
+                found.add(prediction, choices)
     return found
 
 
-def probability_rows(
-    store: Store, labels: Sequence[str], opinions: Opinions
-) -> list[dict[str, Any]]:
+def probability_rows(store: Store, choices: Choices, opinions: Opinions) -> list[dict[str, Any]]:
     """A row for each record. It is empty where there is no label, and sure of the owner's."""
+    labels = choices.labels
     columns, owned, rows = ["id", *probability_columns(labels)], store.answers(), []
     for record in store.records.all():
         values: list[float | None] = [None] * len(labels)
         if record.handle in owned:
-            values = [float(label == owned[record.handle]) for label in labels]
+            values = [float(label in choices.split(owned[record.handle])) for label in labels]
         elif record.handle in opinions.probabilities:
             values = [round(value, 4) for value in opinions.probabilities[record.handle].tolist()]
         rows.append(dict(zip(columns, [record.id, *values], strict=True)))
@@ -156,7 +164,7 @@ def _count_changes(before: Mapping[str, Label], now: Mapping[str, Label]) -> int
 
 
 def _scores(
-    records: Sequence[StoredRecord], found: Mapping[str, Label], target: str | None
+    records: Sequence[StoredRecord], found: Mapping[str, Label], tally: Tally
 ) -> dict[str, Any] | None:
     gold = {row: record.gold for row, record in enumerate(records) if record.gold}
     # If some gold says that no label fits, that is one more class. If not, it is just a mistake.
@@ -165,8 +173,9 @@ def _scores(
     predicted = {row: no_fit if r.source == NO_FIT else r.label for row, r in given.items()}
     if not gold:
         return None
-    target = target if target in {*gold.values(), *predicted.values()} else None
-    scores = aggregation.score(predicted, gold, target=target)
+    choices, answers = tally.choices, {*gold.values(), *predicted.values()}
+    target = tally.target if any(tally.target in choices.split(one) for one in answers) else None
+    scores = aggregation.score(predicted, gold, target=target, multiple=choices.multiple)
     measures = ("items", "target", "accuracy", "precision", "recall", "f1", "intervals")
     confusion = json.loads(scores.confusion.to_json(orient="split"))
     return {name: getattr(scores, name) for name in measures} | {"confusion": confusion}

@@ -6,6 +6,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import aggregation
+from corpus.choices import Choices
 from crowdveil.store import Store
 from crowdveil.store.labels import NO_LABEL
 
@@ -23,10 +24,14 @@ class Tally:
 
     store: Store
     method: str
-    labels: Sequence[str]
+    choices: Choices
     target: str | None
     _last: dict[bool, tuple[object, "Aggregate"]] = field(default_factory=dict, repr=False)
     """The latest result of each kind, with the votes that it came from."""
+
+    @property
+    def labels(self) -> Sequence[str]:
+        return self.choices.labels
 
     @property
     def target_column(self) -> int | None:
@@ -61,6 +66,7 @@ class Tally:
             votes,
             method=self.method,
             labels=self.labels,
+            multiple=self.choices.multiple,
             target=self.target,
             items=list(answers),
             controls={item: answer for item, answer in answers.items() if answer not in _NO_ANSWER}

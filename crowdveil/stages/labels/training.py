@@ -4,11 +4,12 @@ It has seen the records and the owner's answers, so it must never steer what is 
 """
 
 import logging
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from corpus import Encoder
+from corpus.progress import progress
 from crowd import Task
 from crowdveil.stages.labels import strays
 from crowdveil.stages.labels.tally import Tally
@@ -23,7 +24,8 @@ if TYPE_CHECKING:
     from aggregation.transfer.classifier import Classifier
     from aggregation.transfer.crossfit import CrossFit
     from aggregation.transfer.features import Texts
-    from aggregation.transfer.learner import Evidence
+    from aggregation.transfer.learner import Evidence, Learner
+    from aggregation.transfer.multilabel import MultilabelLearner
     from crowdveil.model.runtime.familiarity import Familiarity
 
 logger = logging.getLogger(__name__)
@@ -49,7 +51,7 @@ class Trainer:
         if new and (classifier := classifier or self.classifier()):
             texts, familiarity = self.texts(new), self.familiarity()
             with self.store.transaction():
-                self.store.model.add(_predictions(new, classifier.probabilities(texts)))
+                self.store.model.add(_predictions(new, classifier, classifier.probabilities(texts)))
                 strays.mark_strays(self.store, familiarity, new, texts.vectors)
                 strays.note_arrivals(self.store, familiarity, new, texts.vectors)
             known = self.store.model.predictions()
@@ -77,11 +79,9 @@ class Trainer:
         Each text is encoded alone, since the last bits of a vector can tell of its batch.
         Control questions are left out, because no guarantee covers them.
         """
-        from aggregation.transfer.learner import Learner
-
         published = [item for item in self.published() if not item.answer]
         evidence = self._evidence(published, self.encoder.encode_each)
-        return None if evidence is None else Learner(evidence).classifier({})
+        return None if evidence is None else self._learner(evidence).classifier({})
 
     def familiarity(self) -> "Familiarity | None":
         """The stored classifier's map of the records. None if there are too few."""
@@ -141,12 +141,13 @@ class Trainer:
         records, predictions = self._readable(), []
         texts = self.texts(records)
         if fitted := self._fit(records, texts):
-            predictions = _predictions(records, fitted.classifier.probabilities(texts))
+            model = fitted.classifier
+            predictions = _predictions(records, model, model.probabilities(texts))
             by_handle = {record.handle: record for record in records}
             known = [by_handle[handle] for handle in self._known_outside_sample(by_handle)]
-            predictions += _predictions(known, fitted.known_held_out)
+            predictions += _predictions(known, model, fitted.known_held_out)
             sample = [by_handle[handle] for handle in store.checks.answers()]
-            predictions += _predictions(sample, fitted.held_out, fitted.before_sample)
+            predictions += _predictions(sample, model, fitted.held_out, fitted.before_sample)
         familiarity = self._map(self.published(), self._encode, records) if fitted else None
         # Records that come together with news are still compared with those before them.
         old_map, earlier = strays.stored_map(store), store.model.predictions()
@@ -164,22 +165,36 @@ class Trainer:
 
     def _fit(self, records: Sequence[StoredRecord], texts: "Texts") -> "CrossFit | None":
         from aggregation.transfer.crossfit import cross_fit
-        from aggregation.transfer.learner import Learner
 
         if (evidence := self._evidence(self.published(), self._encode)) is None:
             return None
         rows = {record.handle: row for row, record in enumerate(records)}
         store = self.store
         reviewed, sampled, known = (
-            {rows[handle]: self.task.labels.index(label) for handle, label in answers.items()}
+            dict(zip([rows[h] for h in answers], self._coded(answers.values()), strict=True))
             for answers in (
                 store.reviews.answers(),
                 store.checks.answers(),
                 self._known_outside_sample(rows),
             )
         )
-        learner = Learner(evidence, texts, (*reviewed, *known, *sampled))
-        return cross_fit(learner, reviewed | known, sampled, self.tally.target_column, list(known))
+        with progress("Fitting the model"):
+            learner = self._learner(evidence, texts, (*reviewed, *known, *sampled))
+            target = self.tally.target_column
+            return cross_fit(learner, reviewed | known, sampled, target, list(known))
+
+    @property
+    def _learner(self) -> "type[Learner | MultilabelLearner]":
+        from aggregation.transfer.learner import Learner
+        from aggregation.transfer.multilabel import MultilabelLearner
+
+        return MultilabelLearner if self.task.multiple else Learner
+
+    def _coded(self, answers: Iterable[str]) -> tuple[Any, ...]:
+        """As the learner takes them: each as its label's number, or as a row of ticks."""
+        if self.task.multiple:
+            return tuple(self.task.choices.ticks(answers))
+        return tuple(map(self.task.labels.index, answers))
 
     def _known_outside_sample(self, readable: Collection[str]) -> dict[str, str]:
         known, sampled = self.store.known.answers(), self.store.checks.answers()
@@ -204,7 +219,8 @@ class Trainer:
             unplaced += [record.text for record in self._given_no_label()]
         seen = Sightings(*map(encode, (labelled, unplaced, [t for t, _ in hints(self.task)])))
         vectors = None if records is None else encode([record.text for record in records])
-        return fit_familiarity(seen, vectors, has_rest=rest_label(self.task) is not None)
+        has_rest = self.task.multiple or rest_label(self.task) is not None  # "none" is one
+        return fit_familiarity(seen, vectors, has_rest=has_rest)
 
     def _evidence(
         self, published: Sequence[StoredItem], encode: Callable[[list[str]], "np.ndarray"]
@@ -227,7 +243,7 @@ class Trainer:
             Texts(encode(texts), texts),
             posteriors,
             Texts(encode(wording), wording) if hinted else None,
-            tuple(self.task.labels.index(label) for _, label in hinted),
+            self._coded(answer for _, answer in hinted),
             None if (rest := rest_label(self.task)) is None else self.task.labels.index(rest),
         )
 
@@ -249,11 +265,14 @@ def hints(task: Task, thin: Collection[str] = ()) -> list[tuple[str, str]]:
 
 def _predictions(
     records: Sequence[StoredRecord],
+    classifier: "Classifier",
     probabilities: "np.ndarray",
     before_sample: "np.ndarray | None" = None,
 ) -> list[Prediction]:
     before = [None] * len(records) if before_sample is None else before_sample.tolist()
+    before = [bytes(guess) if isinstance(guess, list) else guess for guess in before]
+    cuts = None if classifier.thresholds is None else classifier.thresholds.astype("<f4").tobytes()
     return [
-        Prediction(record.handle, record.digest, row.tobytes(), earlier)
+        Prediction(record.handle, record.digest, row.tobytes(), earlier, thresholds=cuts)
         for record, row, earlier in zip(records, probabilities.astype("<f4"), before, strict=True)
     ]

@@ -17,13 +17,14 @@ def describe_classes(
     store: Store, settings: Settings, trainer: Trainer, labels: Mapping[str, Label]
 ) -> list[dict[str, Any]]:
     """For each label: how much stands behind it and, if that is too little, what to do."""
-    records = Counter(found.label for found in labels.values())
-    answers = Counter(store.answers().values())
+    split = trainer.task.choices.split
+    records = Counter(label for found in labels.values() for label in split(found.label))
+    answers = Counter(label for answer in store.answers().values() for label in split(answer))
     transfers = any(found.source.startswith("transfer") for found in labels.values())
     ballots = _ballots(store, trainer)
     described = []
     for label in trainer.task.labels:
-        texts, agreement = len(ballots[label]), _agreement(ballots[label], label)
+        texts, agreement = len(ballots[label]), _agreement(ballots[label])
         problem = warning = None
         if not records[label]:
             problem, warning = "empty", "No record was given this label."
@@ -73,22 +74,22 @@ def class_lines(results: Mapping[str, Any]) -> Iterator[str]:
         yield f"To mend:   {weak[0]['command']}"
 
 
-def _ballots(store: Store, trainer: Trainer) -> dict[str, list[list[str]]]:
-    """For each label, the votes on each published text that it won, without abstentions."""
-    ballots: dict[str, list[list[str]]] = defaultdict(list)
-    votes = defaultdict(list)
+def _ballots(store: Store, trainer: Trainer) -> dict[str, list[list[bool]]]:
+    """For each label and each published text that it won, whether each vote was for it."""
+    ballots: dict[str, list[list[bool]]] = defaultdict(list)
+    votes, split = defaultdict(list), trainer.task.choices.split
     for vote in store.votes.all():
         if vote.label is not None:
-            votes[vote.item].append(vote.label)
+            votes[vote.item].append(split(vote.label))
     if votes:
         winners = trainer.tally.by_text().labels.dropna().to_dict()
         for item in trainer.published():
-            if item.id in winners and not item.answer:
-                ballots[winners[item.id]].append(votes[item.id])
+            for label in () if item.answer else split(winners.get(item.id, "")):
+                ballots[label].append([label in vote for vote in votes[item.id]])
     return ballots
 
 
-def _agreement(ballots: list[list[str]], label: str) -> float | None:
+def _agreement(ballots: list[list[bool]]) -> float | None:
     """None if no text has two votes that could differ."""
     votes = [vote for ballot in ballots if len(ballot) > 1 for vote in ballot]
-    return votes.count(label) / len(votes) if votes else None
+    return sum(votes) / len(votes) if votes else None

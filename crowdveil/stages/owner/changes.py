@@ -65,7 +65,7 @@ def carry_answers(
     since = store.editions.history().today
     if not is_asked_anew and since == history.today:
         return None
-    read_usable_answers(store, before["task.labels"])
+    read_usable_answers(store, before)
     parts = (store.reviews, store.checks, store.known)
     given = list({record.handle: record for part in parts for record in part.given()}.values())
     if is_asked_anew and given and choice is None:

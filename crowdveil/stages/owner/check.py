@@ -1,16 +1,20 @@
 """The owner's own labels for a uniform sample of the records, and what they say of the rest."""
 
 import random
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
+from corpus.choices import Choices
 from crowdveil.stages.labels.tally import Tally
 from crowdveil.store import Label, Store
 from crowdveil.store.labels import NO_LABEL
 from crowdveil.store.rows import NO_FIT
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from aggregation.scores.confidence_intervals import Remainder
 
 SIZE = 100
@@ -79,17 +83,13 @@ def measure(
         return _figures(outcomes, tally, remainder)
 
     unaided = [(now[handle], answer) for handle, answer in answers.items()]
-    given, truth = _as_numbers(unaided, tally)
+    *_, right = _as_ticks(unaided, tally.choices)
     # Confidences are compared as labels.csv gives them. A record with no label has none.
     confidence = {h: round(found.confidence, 4) for h, found in labels.items() if found.confidence}
     sampled = np.array([confidence.get(handle, -1.0) for handle in answers])
     others = np.array([confidence[handle] for handle in confidence.keys() - owned.keys()])
     wanted = store.wanted_accuracy or WANTED_ACCURACY
-    cut = (
-        confidence_intervals.threshold(sampled, given == truth, others, wanted)
-        if len(others)
-        else None
-    )
+    cut = confidence_intervals.threshold(sampled, right, others, wanted) if len(others) else None
     return of_the_file(now, owned) | {
         "size": len(answers),
         "left": len(store.checks.unanswered()),
@@ -101,10 +101,8 @@ def measure(
         "target": tally.target,
         "before": of_the_file(now | dict(earlier), store.reviews.answers() | in_hand)["after"],
         "new_texts": _figures(unaided, tally, None),
-        "confusions": [
-            {"truth": tally.labels[true], "given": tally.labels[said], "count": count}
-            for true, said, count in confidence_intervals.confusions(given, truth)[:MOST_CONFUSIONS]
-        ],
+        "confusions": _mistakes(unaided, tally.choices),
+        "multiple": tally.choices.multiple,
         "wanted": wanted,
         "threshold": cut and asdict(cut),
     }
@@ -114,10 +112,10 @@ def _figures(outcomes: list[Outcome], tally: Tally, rest: "Remainder | None") ->
     """A value is None where the sample has no case to measure it on."""
     from aggregation.scores import confidence_intervals
 
-    given, truth = _as_numbers(outcomes, tally)
+    given, truth, right = _as_ticks(outcomes, tally.choices)
     classes = []
     for k, name in enumerate(tally.labels):
-        row = asdict(confidence_intervals.class_quality(given == k, truth == k, remainder=rest))
+        row = asdict(confidence_intervals.class_quality(given[:, k], truth[:, k], remainder=rest))
         unmeasured = ["recall", "f1"] * (not row["sampled"]) + ["precision"] * (not row["given"])
         classes.append({"label": name, **row} | {m: row[m] | {"value": None} for m in unmeasured})
     column, count = tally.target_column, len(tally.labels)
@@ -125,15 +123,33 @@ def _figures(outcomes: list[Outcome], tally: Tally, rest: "Remainder | None") ->
     value = f1.value if column is None else classes[column]["f1"]["value"]
     return {
         "after": {"f1": value, "low": f1.low, "high": f1.high},
-        "accuracy": asdict(confidence_intervals.rate(given == truth, remainder=rest)),
+        "accuracy": asdict(confidence_intervals.rate(right, remainder=rest)),
         "classes": classes,
     }
 
 
-def _as_numbers(outcomes: list[Outcome], tally: Tally) -> Any:
-    """Two arrays of classes. No label, no answer and "?" are negative, and unlike each other."""
+def _as_ticks(outcomes: list[Outcome], choices: Choices) -> tuple["np.ndarray", ...]:
+    """The labels given, the true ones, and whether each record's whole answer is right."""
     import numpy as np
 
-    column: dict[str | None, int] = {name: number for number, name in enumerate(tally.labels)}
-    column[NO_LABEL] = -3
-    return np.array([(column.get(given, -1), column.get(true, -2)) for given, true in outcomes]).T
+    given, truth = (
+        choices.ticks(answer if answer in choices else "" for answer in column)
+        for column in zip(*outcomes, strict=True)
+    )
+    return given, truth, np.array([said == answer for said, answer in outcomes])
+
+
+def _mistakes(outcomes: list[Outcome], choices: Choices) -> list[dict[str, Any]]:
+    """The commonest. One of several labels is missed, or wrongly given: the other side is None."""
+    found: Counter[tuple[str | None, str | None]] = Counter()
+    for given, truth in outcomes:
+        if truth and given != truth and given in choices and truth in choices:
+            said, were = choices.split(given), choices.split(truth)
+            if choices.multiple:
+                found.update((label, None) for label in were if label not in said)
+                found.update((None, label) for label in said if label not in were)
+            else:
+                found[truth, given] += 1
+    places = {label: place for place, label in enumerate([*choices.labels, None])}
+    ranked = sorted(found, key=lambda pair: (-found[pair], *map(places.get, pair)))
+    return [{"truth": t, "given": g, "count": found[t, g]} for t, g in ranked[:MOST_CONFUSIONS]]

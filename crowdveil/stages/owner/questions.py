@@ -6,9 +6,10 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from corpus import InputError
-from corpus.tables.cells import match_label
+from corpus.choices import Choices
 from crowdveil import layout
 from crowdveil.stages.owner import sheets
 from crowdveil.stages.owner.sheets import Asked, SheetRow
@@ -18,8 +19,8 @@ from crowdveil.store.rows import SampledRecord
 
 logger = logging.getLogger(__name__)
 
-Ask = Callable[[str], str | None]
-"""Is given a record's text, and returns its label, "?" if it can be given none, or None to stop."""
+Ask = Callable[[str], str | Collection[str] | None]
+"""Is given a record's text, and returns its answer, "?" for "can't tell", or None to stop."""
 
 _REPEATED = "two rows give one record different labels. Keep one."
 
@@ -29,17 +30,17 @@ class Questionnaire:
     """The questions of `check` or of `review`, and the sheets that they may be answered in."""
 
     store: Store
-    labels: Sequence[str]
+    choices: Choices
     questions: Questions
     names: tuple[str, str]
 
     @classmethod
-    def of_check(cls, store: Store, labels: Sequence[str]) -> "Questionnaire":
-        return cls(store, labels, store.checks, layout.CHECK_SHEETS)
+    def of_check(cls, store: Store, choices: Choices) -> "Questionnaire":
+        return cls(store, choices, store.checks, layout.CHECK_SHEETS)
 
     @classmethod
-    def of_review(cls, store: Store, labels: Sequence[str]) -> "Questionnaire":
-        return cls(store, labels, store.reviews, layout.REVIEW_SHEETS)
+    def of_review(cls, store: Store, choices: Choices) -> "Questionnaire":
+        return cls(store, choices, store.reviews, layout.REVIEW_SHEETS)
 
     def sheets(self) -> list[Path]:
         """Those that exist."""
@@ -50,15 +51,15 @@ class Questionnaire:
         for record in self.questions.unanswered():
             if (given := ask(as_written.get(record.id, record.text))) is None:
                 return
-            if (label := self._label(str(given))) is None:
+            if (label := self._label(given)) is None:
                 raise InputError(
-                    f"An answer is not one of {', '.join(self.labels)}. Earlier ones are kept."
+                    f"An answer is not {self.choices.expected}. Earlier ones are kept."
                 )
             self.questions.answer(record, label)
 
     def read(self) -> None:
         """Keep every answer that can be used, and then refuse a sheet that holds a mistake."""
-        unknown = f"unknown label. Use one of {', '.join(self.labels)}, or leave it empty."
+        unknown = f"unknown label. Use {self.choices.expected}, or leave it empty."
         faults: dict[tuple[Path, str], list[int]] = defaultdict(list)
         answers: dict[str, list[tuple[SheetRow, Asked, str]]] = defaultdict(list)
         for row in self._rows(self.sheets()):
@@ -122,24 +123,25 @@ class Questionnaire:
         asked = self.questions.all()
         return [row for path in paths for row in sheets.read_sheet(self.store, path, asked)]
 
-    def _label(self, given: str) -> str | None:
+    def _label(self, given: Any) -> str | None:
         """A sheet may have been filled in before the labels changed."""
-        if given.strip() == NO_LABEL:
+        if str(given).strip() == NO_LABEL:
             return NO_LABEL
-        return match_label(given, self.labels) or self.store.editions.history().still_holds(given)
+        return self.choices.read(given) or self.store.editions.history().still_holds(given)
 
 
-def read_usable_answers(store: Store, labels: Sequence[str]) -> None:
-    """From both kinds of sheet. Mistakes stay there, for `check` or `review` to name."""
+def read_usable_answers(store: Store, asking: Mapping[str, Any]) -> None:
+    """From both kinds of sheet, under these stored settings. Mistakes stay there to be named."""
+    choices = Choices(asking["task.labels"], asking.get("task.multiple", False))
     for kind in (Questionnaire.of_check, Questionnaire.of_review):
         with suppress(InputError):
-            kind(store, labels).read()
+            kind(store, choices).read()
 
 
 def erase_from_sheets(store: Store, handles: Collection[str], texts: Collection[str]) -> None:
     """For `forget`, before the store erases these records. Every other answer is kept."""
     if store.settings is not None:
-        read_usable_answers(store, store.settings["asking"]["task.labels"])
+        read_usable_answers(store, store.settings["asking"])
     sheets.erase_rows(store, handles, texts)
 
 

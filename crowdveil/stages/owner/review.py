@@ -19,7 +19,7 @@ def choose_questions(
     """Choose records to ask about, unless some that were chosen for the same purpose are open."""
     import numpy as np
 
-    from aggregation.transfer.review_choice import SHORTLIST, shortlist, spread
+    from aggregation.transfer.review_choice import SHORTLIST, shortlist, shortlist_of_ticks, spread
 
     unanswered, (old_size, old_label) = store.reviews.unanswered(), store.reviews.aim
     if unanswered and size in (None, old_size) and label in (None, old_label):
@@ -42,9 +42,11 @@ def choose_questions(
 
     asked = varied(odd[:: max(1, len(odd) // (SHORTLIST * size))], places)
     # Of a record with no label nothing is known, which puts it first.
-    even, known = np.full(len(names), 1 / len(names)), opinions.probabilities
+    multiple = trainer.task.multiple
+    even, known = np.full(len(names), 0.5 if multiple else 1 / len(names)), opinions.probabilities
     probabilities = np.array([known.get(r.handle, even) for r in records]).reshape(-1, len(names))
     column = None if label is None else names.index(label)
-    candidates = [records[row] for row in shortlist(probabilities, size, column)]
+    rows = (shortlist_of_ticks if multiple else shortlist)(probabilities, size, column)
+    candidates = [records[row] for row in rows]
     asked = varied(candidates, size - len(asked)) + asked
     store.reviews.replace_open(asked, size, label)

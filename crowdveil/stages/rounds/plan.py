@@ -5,10 +5,12 @@ Nothing here reads a private text or a transferred label: only releasable texts 
 
 import math
 import random
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from corpus import Encoder
+from corpus.choices import Choices
 from crowd import Batch, Task
 from crowdveil.settings import Settings
 from crowdveil.stages.labels.tally import Tally
@@ -86,12 +88,15 @@ class Planner:
         return PoolRound(*parts, release, done, in_doubt.new_texts)
 
     def _contested(self, release: Release) -> tuple[list[StoredItem], int]:
-        """Items whose two leading labels are within a vote, and how many more votes to ask."""
+        """Items whose result is within a vote, and how many more votes to ask."""
         most = self.settings.crowd.max_votes
         if most is None:
             return [], 0
-        standings = self.store.votes.standings()
-        close = {item for item, n in standings.items() if len(n) > 1 and n[0] - n[1] <= 1}
+        ballots = defaultdict(list)
+        for vote in self.store.votes.all():
+            if vote.label is not None:
+                ballots[vote.item].append(vote.label)
+        close = {item for item, votes in ballots.items() if is_close(votes, self.task.choices)}
         room = {
             item: most - wanted
             for item, wanted in self.store.votes.wanted().items()
@@ -99,3 +104,11 @@ class Planner:
         }
         items = [item for item in self.store.items.current(release) if item.id in room]
         return items, min([EXTRA_VOTES, *(room[item.id] for item in items)])
+
+
+def is_close(votes: Sequence[str], choices: Choices) -> bool:
+    """Whether one vote at most parts the two leading labels, or some label's ticks and blanks."""
+    counts = Counter(label for vote in votes for label in choices.split(vote)).most_common()
+    if choices.multiple:
+        return any(n < len(votes) and abs(2 * n - len(votes)) <= 1 for _, n in counts)
+    return len(counts) > 1 and counts[0][1] - counts[1][1] <= 1

@@ -154,6 +154,7 @@ class PoolRound:
             total=before + size,
             size=size,
             descriptions=self.encoder.encode(described, scope=scope),
+            multiple=self.task.multiple,
         )
         return [pool[row] for row in rows]
 

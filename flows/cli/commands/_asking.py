@@ -1,5 +1,6 @@
 """How `check` and `review` put their questions to the owner."""
 
+import re
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -29,6 +30,7 @@ def asker(project: "Project", ask: bool | None, xlsx: bool) -> Callable[[str], s
 
 
 def _prompt(task: "Task", text: str) -> str | None:
+    from corpus.choices import SEPARATOR
     from corpus.tables.cells import match_label
     from crowdveil.report.terminal import printable
 
@@ -36,6 +38,8 @@ def _prompt(task: "Task", text: str) -> str | None:
     if any(match_label(key, task.labels) for key in keys):
         keys = {label: label for label in task.labels}  # a number would mean two things
     menu = "  ".join(f"[{k}]" if k == label else f"[{k}] {label}" for k, label in keys.items())
+    if task.multiple:
+        menu += "  [none]  (give all that apply)"
     stop = "stop!" if match_label("q", task.labels) else "q"
     while True:
         click.echo(f"\n{printable(text)}")
@@ -43,7 +47,13 @@ def _prompt(task: "Task", text: str) -> str | None:
             given = click.prompt(f"{task.question}  {menu}  [{stop}] stop  [?] can't tell").strip()
         except click.Abort:  # Ctrl-C or the end of the input: learn from the answers so far
             return None
-        if label := match_label(given, [*task.labels, "?"]) or keys.get(given):
-            return label
+        parts = re.split(r"[\s,;]+", given.strip(",; ")) if task.multiple else [given]
+        by_key = SEPARATOR.join(keys.get(part, part) for part in parts)
+        if (
+            answer := given
+            if given == "?"
+            else task.choices.read(given) or task.choices.read(by_key)
+        ):
+            return answer
         if given.lower() == stop:
             return None

@@ -32,6 +32,7 @@ FEWEST_UNITS = 300  # under this, a draw at the usual ε learns fewer than about
 )
 @click.option("--question", help="What workers are to decide about each text.")
 @click.option("--labels", help="The answers, with commas between. Of two, put the target first.")
+@click.option("--multiple", is_flag=True, help="A record may have any number of the labels.")
 @click.option(
     "--describe",
     multiple=True,
@@ -53,6 +54,7 @@ def command(
     out: Path,
     question: str | None,
     labels: str | None,
+    multiple: bool,
     describe: Sequence[str],
     text: Sequence[str],
     id: str | None,
@@ -74,7 +76,7 @@ def command(
     text, id = _text_and_id(_open(file, expect, encoding), text, id, known)
     records = read_records(file, text=text, id=id, known=known, encoding=encoding)
     encoding = records.encoding or encoding
-    question, names, descriptions = _task(question, labels, describe)
+    question, names, descriptions = _task(question, labels, describe, multiple)
     if person is None:
         tables = _open(file, [*text, "from"], encoding)  # an email has only the columns asked for
         person = _choose_person(
@@ -97,6 +99,7 @@ def command(
             separator=records.separator,
             question=question,
             labels=names,
+            multiple=multiple,
             descriptions=descriptions,
             spends_epsilon=not (public or is_too_small),
             delta=largest_delta(units),
@@ -190,7 +193,7 @@ def _first_gap(tables: Sequence[Table], name: str) -> str | None:
 
 
 def _task(
-    question: str | None, labels: str | None, describe: Sequence[str]
+    question: str | None, labels: str | None, describe: Sequence[str], multiple: bool
 ) -> tuple[str | None, list[str], dict[str, str]]:
     from crowd import Task
 
@@ -201,13 +204,16 @@ def _task(
     if asking and not question:
         question = click.prompt("What should workers decide about each text?", prompt_suffix=" ")
     if asking and labels is None and not pairs:
-        labels = click.prompt("The answers, with commas between", default="yes,no")
+        labels = click.prompt("The answers, with commas between", None if multiple else "yes,no")
+    if multiple and labels is None and not pairs:
+        raise InputError("With --multiple, name the labels in --labels or --describe.")
     if labels is None and pairs:
         names = [name for name, _ in pairs]
     else:
         names = [name.strip() for name in ("yes,no" if labels is None else labels).split(",")]
     descriptions = {match_label(name, names) or name: description for name, description in pairs}
-    Task(question or "?", tuple(names), descriptions=descriptions)  # refuses unusable labels
+    # It refuses unusable labels.
+    Task(question or "?", tuple(names), descriptions=descriptions, multiple=multiple)
     for name in names:
         if asking and name not in descriptions:
             prompt = f"In a line, what belongs under {name!r}? Workers will read it"
