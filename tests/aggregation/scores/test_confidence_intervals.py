@@ -94,3 +94,15 @@ def test_with_very_many_records_left_the_interval_is_the_exact_one():
     hits = np.arange(40) < 31
     found = confidence_intervals.rate(hits, remainder=confidence_intervals.Remainder(40, 10**7))
     assert (found.low, found.high) == pytest.approx(binomtest(31, 40).proportion_ci(), abs=0.015)
+
+
+def test_the_interval_holds_the_macro_f1_of_many_rare_ticks(monkeypatch):
+    monkeypatch.setattr("aggregation.scores.confidence_intervals.RESAMPLES", 200)
+    rng = np.random.default_rng(0)
+    truth = rng.random((2000, 25)) < np.geomspace(0.2, 0.03, 25)
+    said = rng.random(truth.shape) < np.where(truth, 0.8, 0.2 * truth.mean(axis=0))
+    true_f1 = np.mean(2 * (said & truth).sum(axis=0) / (said.sum(axis=0) + truth.sum(axis=0)))
+    samples = (rng.choice(2000, 100, replace=False) for _ in range(100))
+    found = [confidence_intervals.macro_f1(said[rows], truth[rows], 25) for rows in samples]
+    assert np.mean([one.low <= true_f1 <= one.high for one in found]) >= 0.93
+    assert np.mean([one.high - one.low for one in found]) < 0.2
