@@ -125,8 +125,14 @@ def letter_classes() -> dict[str, "np.ndarray"]:
 
 
 def _project(name: str, about: Description, digest: str) -> str:
-    """It asks for libraries at least as new as those that wrote the encoder's files."""
-    needs = [f"{p}>={'.'.join(version(p).split('.')[:2])}" for p in ("onnxruntime", "tokenizers")]
+    """It asks for libraries at least as new as those that wrote the encoder's files.
+
+    A major version may change how they are called, and an exported model cannot follow.
+    """
+    needs = [
+        f"{library}>={'.'.join(version(library).split('.')[:2])},<2"
+        for library in ("onnxruntime", "tokenizers")
+    ]
     project = {
         "name": name,
         "version": f"{FORMAT}+{digest[:12]}",

@@ -27,7 +27,9 @@ class OnnxEncoder:
 
         try:
             self._windows = json.loads((folder / WINDOWS).read_bytes())
-            self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+            tokenizer: Any = Tokenizer.from_file(str(folder / TOKENIZER))
+            # From version 1 of the library, only a compiled tokenizer encodes.
+            self._tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
             self._session = open_session(folder / GRAPH)
         except (ImportError, MemoryError):
             raise
@@ -39,7 +41,7 @@ class OnnxEncoder:
         prompts = [self._windows["prefix"] + text for text in texts]
         # Only windows of one length share a batch, so none is padded.
         by_length = defaultdict(list)
-        for row, encoded in enumerate(self._tokenizer.encode_batch_fast(prompts)):
+        for row, encoded in enumerate(self._tokenizer.encode_batch(prompts)):
             for window in self._split(encoded.ids):
                 by_length[len(window)].append((row, window))
         rows: list[int] = []
