@@ -105,9 +105,17 @@ def _renamed(gone: Files, before: Files, now: Files) -> set[Cast]:
         for name, theirs in newcomers.items():
             items = {item for item, _ in theirs}
             shared = {(item, label) for item, label in answers if item in items}
-            is_one = len(shared) >= TOO_MANY_FOR_CHANCE or _is_same_name(worker, name)
-            if is_one and shared <= theirs and shared in (answers, theirs):
+            if not (shared and shared <= theirs and shared in (answers, theirs)):
+                continue
+            if len(shared) >= TOO_MANY_FOR_CHANCE or _is_same_name(worker, name):
                 renamed |= {Cast(item, worker, label) for item, label in shared}
+            elif shared == answers:
+                logger.warning(
+                    "A new worker gave the same %d answers as one whose file has gone. Two people "
+                    "often agree on so few, so both count. If it is one person, put the old name's "
+                    'rows in the inbox again, with a column "status" that says "withdrawn".',
+                    len(shared),
+                )
     return renamed
 
 

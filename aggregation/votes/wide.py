@@ -35,7 +35,8 @@ def read_wide(
     """
     path = Path(path)
     rows = [
-        [as_text(cell).strip() for cell in cells] for _, cells in _layout(path, encoding).rows()
+        [as_text(cell).strip() for cell in cells]
+        for _, cells in _layout(path, encoding, multiple).rows()
     ]
     width = next((len(cells) for cells in rows if any(cells)), 0)
     for number, cells in enumerate(rows, 1):
@@ -103,12 +104,15 @@ def write_wide(
     return coded.items[coded.shown].infer_objects(), coded.workers.infer_objects()
 
 
-def _layout(path: Path, encoding: str | None) -> Layout:
+def _layout(path: Path, encoding: str | None, multiple: bool) -> Layout:
     encoding = detect_encoding(path, encoding)
     if next(numbered_lines(path, encoding), (0, ""))[1].lower().lstrip('"').startswith("sep="):
         raise InputError(f"{path}: the sep= line would shift every item's number. Remove it.")
-    layouts = [Layout(path, encoding, delimiter) for delimiter in ",;\t"]
-    return max(layouts, key=lambda layout: sum(len(cells) for _, cells in layout.glance()))
+    layouts = {mark: Layout(path, encoding, mark) for mark in ",;\t"}
+    widths = {mark: [len(cells) for _, cells in layouts[mark].glance()] for mark in layouts}
+    if multiple and max([0, *widths[","], *widths["\t"]]) > 1:
+        widths[";"] = []  # which then joins the labels in a cell
+    return layouts[max(layouts, key=lambda mark: sum(widths[mark]))]
 
 
 def _numbers(count: int, *, start: int) -> list[str]:

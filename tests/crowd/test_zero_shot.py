@@ -14,3 +14,8 @@ def test_the_zero_shot_reader_follows_questions_and_names_of_classes(task):
     topics._loaded = reader._loaded  # to load the model once
     texts = ["Will it rain tomorrow?", "How long do I boil an egg?", "My flight is delayed."]
     assert topics.read(texts) == ["weather", "cooking", "air_travel"]
+    meanings = {"travel": "It mentions a flight", "weather": "It mentions the weather"}
+    tags = ZeroShotReader(Task("Which?", tuple(meanings), descriptions=meanings, multiple=True))
+    tags._loaded = reader._loaded
+    texts = ["Heavy snow and wind have delayed my flight.", *texts[:2]]
+    assert tags.read(texts) == ["travel;weather", "weather", "none"]

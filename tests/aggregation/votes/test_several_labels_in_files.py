@@ -73,10 +73,10 @@ def test_a_class_with_a_comma_is_still_one_class(tmp_path):
     assert aggregate(read_votes(save(tmp_path / "a.csv", rows))).labels["1"] == "yes, but"
 
 
-def test_a_wide_table(tmp_path):
-    (tmp_path / "a.csv").write_text("login;fees,card;fees;login,fees;login\nnone,fees,none\n")
-    votes, _ = read_wide(tmp_path / "a.csv", multiple=True)
-    assert votes["label"].tolist() == [label for *_, label in EXPECTED]
+@pytest.mark.parametrize("content", ["a;b;c,a;b;c\na;b;c,c;b;a\n", '"a;b;c";"a;b;c"\n' * 2])
+def test_a_wide_tables_cells_are_not_split_where_labels_are_joined(tmp_path, content):
+    (tmp_path / "a.csv").write_text(content)
+    assert read_wide(tmp_path / "a.csv", multiple=True)[0]["label"].tolist() == ["a;b;c"] * 4
 
 
 def test_a_row_for_each_tick(caplog):

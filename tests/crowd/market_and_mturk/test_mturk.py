@@ -343,3 +343,19 @@ def test_no_split_into_batches_costs_more_than_was_foreseen(
         batches = [Batch("b", items[start : start + size], 3) for start in range(0, 20, size)]
         cost = sum(map(backend.cost, batches))
         assert cost <= backend.most_cost(Prospect(items, 20, 3, len(batches))) <= cost * 5 / 4
+
+
+def test_ten_texts_with_48_check_boxes_fit_one_hit(mturk, service, make_batch, tmp_path):
+    labels = [f"a rather long name of topic {n}" for n in range(10, 58)]
+    task = Task("Which?", labels, descriptions=dict.fromkeys(labels, "word " * 20), multiple=True)
+    backend = MTurkBackend(task, service, journal=tmp_path / "run.sqlite")
+    batch = make_batch(10, votes=4)
+    backend.dry_run([batch], tmp_path / "dry")
+    (page,) = tmp_path.glob("dry/hit-*.html")
+    assert "None of these" in page.read_text()
+    backend.publish(batch)
+    given = [f"{labels[1]};{labels[0]}", "none", "", f"{labels[0]};none"]
+    for number, answer in enumerate(given):
+        mturk.submit("H0", f"A{number}", answer)
+    found = [vote.label for vote in backend.collect() if vote.item == "i0"]
+    assert found == [f"{labels[0]};{labels[1]}", "none", None, None]
