@@ -5,8 +5,9 @@ votes.csv can follow another's. The journal keeps the file in which each vote wa
 """
 
 import logging
+import math
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -26,8 +27,9 @@ _NO_FILE = ""
 """In place of the file of a vote that has outlasted it."""
 _CLEARED = "the inbox"
 """In place of the file of a vote that was deleted, and can be put back."""
-TOO_MANY_FOR_CHANCE = 10
-"""A new name on this many answers, every one the same as before, is taken for the same person."""
+FEWEST_TO_COMPARE = 10
+"""Two people often agree on every one of fewer answers."""
+SHARED_MISTAKES = 2
 
 
 class Cast(NamedTuple):
@@ -46,12 +48,14 @@ def note_reading(
     now: Files,
     withdrawn: Collection[Cast],
     unsure: Collection[tuple[str, str]],
+    wanted: Mapping[str, int],
     removed_file: Path,
 ) -> None:
     """Keep what the inbox holds now, and retract the earlier votes that it corrects.
 
-    `unsure` has each item and worker whose answer is "?". Votes that were deleted from a file are
-    written to `removed_file`, in case that was a mishap.
+    `unsure` has each item and worker whose answer is "?", and `wanted` the number of votes that
+    each item was asked for, where that is known. Votes that were deleted from a file are written
+    to `removed_file`, in case that was a mishap.
     """
     rows = journal.execute("SELECT item, worker, label, file FROM crowd_read WHERE NOT retracted")
     before = {Cast(*cast): file for *cast, file in rows}
@@ -62,7 +66,7 @@ def note_reading(
     # A file that still has some of its votes was edited. One that has none is another file.
     edited = {file for cast, file in before.items() if now.get(cast) == file}
     deleted = {cast for cast, file in gone.items() if file in edited} - corrected
-    deleted |= _renamed(gone, before, now) - corrected
+    deleted |= _renamed(gone.keys() - corrected - deleted, before, now, wanted)
     stopped = deleted | corrected
     with journal:
         journal.executemany(
@@ -96,27 +100,43 @@ def retracted(journal: sqlite3.Connection) -> list[Cast]:
     return [Cast(*row) for row in journal.execute(query)]
 
 
-def _renamed(gone: Files, before: Files, now: Files) -> set[Cast]:
-    """Of the votes that have left the inbox, those that are back under a new name."""
-    known = {cast.worker for cast in before}
-    newcomers = _by_worker([cast for cast in now if cast.worker not in known])
+def _renamed(gone: set[Cast], before: Files, now: Files, wanted: Mapping[str, int]) -> set[Cast]:
+    """Of the votes that have left the inbox, those that are all there under another name."""
+    known, present = {cast.worker for cast in before}, _by_worker(now)
+    given: dict[str, dict[str, str]] = defaultdict(dict)
+    for item, worker, label in (*gone, *now):
+        given[item][worker] = label
     renamed: set[Cast] = set()
-    for worker, answers in _by_worker(gone).items():
-        for name, theirs in newcomers.items():
-            items = {item for item, _ in theirs}
-            shared = {(item, label) for item, label in answers if item in items}
-            if not (shared and shared <= theirs and shared in (answers, theirs)):
+    for worker, answers in sorted(_by_worker(gone).items()):
+        beside = {name for item, _ in answers for name in given[item] if name in present}
+        for name in sorted(beside - {worker}):
+            shared = {(item, label) for item, label in answers if name in given[item]}
+            if not (shared <= present[name] and shared in (answers, present[name])):
                 continue
-            if len(shared) >= TOO_MANY_FOR_CHANCE or _is_same_name(worker, name):
-                renamed |= {Cast(item, worker, label) for item, label in shared}
-            elif shared == answers:
+            is_new = name not in known
+            if (is_new and _is_same_name(worker, name)) or _is_copy(shared, given, wanted):
+                renamed |= {Cast(item, worker, given[item].pop(worker)) for item, _ in shared}
+                break
+            if is_new and shared == answers:
                 logger.warning(
-                    "A new worker gave the same %d answers as one whose file has gone. Two people "
-                    "often agree on so few, so both count. If it is one person, put the old name's "
-                    'rows in the inbox again, with a column "status" that says "withdrawn".',
+                    "A new worker gave the same %d answers as one whose file has gone. Two careful "
+                    "people could, so both count. If it is one person, put the old name's rows in "
+                    'the inbox again, with a column "status" that says "withdrawn".',
                     len(shared),
                 )
     return renamed
+
+
+def _is_copy(
+    shared: set[tuple[str, str]], given: Mapping[str, Mapping[str, str]], wanted: Mapping[str, int]
+) -> bool:
+    """Whether two names on these answers are one more than was asked for, or err together."""
+    mistakes = 0
+    for item, label in shared:
+        votes = Counter(filter(None, given[item].values()))
+        mistakes += bool(label) and any(n >= votes[label] for v, n in votes.items() if v != label)
+    is_spare = all(len(given[item]) > wanted.get(item, math.inf) for item, _ in shared)
+    return len(shared) >= FEWEST_TO_COMPARE and (is_spare or mistakes >= SHARED_MISTAKES)
 
 
 def _by_worker(votes: Collection[Cast]) -> dict[str, set[tuple[str, str]]]:

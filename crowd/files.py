@@ -29,6 +29,7 @@ _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS crowd_asked (
     item TEXT NOT NULL, batch TEXT NOT NULL, format TEXT NOT NULL, PRIMARY KEY (item, batch)
 ) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS crowd_wanted (batch TEXT PRIMARY KEY, votes INTEGER NOT NULL);
 {corrections.SCHEMA}
 """
 
@@ -78,6 +79,7 @@ class FilesBackend:
                 "INSERT OR REPLACE INTO crowd_asked VALUES (?, ?, ?)",
                 ((item.id, batch.name, self._format) for item in batch.items),
             )
+            journal.execute("REPLACE INTO crowd_wanted VALUES (?, ?)", (batch.name, batch.votes))
         for folder in (self._outbox, self._inbox):
             folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         path = self._path(batch.name, self._format)
@@ -111,7 +113,12 @@ class FilesBackend:
             (v.item, v.worker) for _, answer, v in read if chosen(answer.label) == [ABSTENTION]
         }
         with open_journal(self._journal, _SCHEMA) as journal:
-            corrections.note_reading(journal, now, withdrawn, unsure, self._removed)
+            query = (
+                "SELECT item, sum(votes) FROM crowd_asked LEFT JOIN crowd_wanted USING (batch) "
+                "GROUP BY item HAVING count(votes) = count(*)"
+            )
+            wanted = dict(journal.execute(query))
+            corrections.note_reading(journal, now, withdrawn, unsure, wanted, self._removed)
         return [vote for vote, _, _ in votes.values()]
 
     def retracted(self) -> list[Vote]:

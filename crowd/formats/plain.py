@@ -14,9 +14,9 @@ INSTRUCTIONS = "instructions.txt"
 
 
 def write(task: Task, batch: Batch, path: Path) -> None:
-    write_text(path.with_name(INSTRUCTIONS), _instructions(task))
     rows = ({"item": item.id, "text": item.text} for item in batch.items)
     write_rows(path, ["item", "text"], rows)
+    write_text(path.with_name(INSTRUCTIONS), _instructions(task))
 
 
 def _instructions(task: Task) -> str:

@@ -133,7 +133,9 @@ def test_a_file_copied_or_moved_between_readings_counts_once(backend, tmp_path):
 
 
 @pytest.mark.parametrize("between", [[], [["i12,cy,no"]]], ids=["at once", "later"])
-def test_a_whole_file_under_a_new_name_counts_once(task, make_batch, tmp_path, between):
+def test_a_whole_file_under_a_new_name_that_was_not_asked_for_counts_once(
+    task, make_batch, tmp_path, between
+):
     (backend := FilesBackend(task, tmp_path)).publish(make_batch(13))
     old, new = ([f"i{n},{name},yes" for n in range(12)] for name in ("ann", "reviewer 7"))
     others = {row for rows in between for row in rows}
@@ -161,3 +163,15 @@ def test_a_sheet_of_several_labels(make_batch, tmp_path):
         put(tmp_path, "a.csv", f"i0,w,{wrong}")
         with pytest.raises(InputError, match=r"row 2: unknown label.*any of login, card"):
             backend.collect()
+
+
+@pytest.mark.parametrize(("others_say", "counts"), [("no", False), ("yes", True)])
+def test_a_new_name_is_found_out_by_the_same_mistakes(
+    task, make_batch, tmp_path, others_say, counts
+):
+    (backend := FilesBackend(task, tmp_path)).publish(make_batch(12, votes=5))
+    old, new = ([f"i{n},{name},yes" for n in range(12)] for name in ("ann", "reviewer 7"))
+    assert counted(backend, old, new, folder=tmp_path) == {*old, *new}
+    put(tmp_path, "others.csv", *(f"i{n},{name},{others_say}" for n in (0, 1) for name in "xy"))
+    backend.collect()
+    assert len(backend.retracted()) == (0 if counts else 12)
