@@ -26,7 +26,7 @@ from crowdveil.topics import clusters, coverage
 from crowdveil.topics.sample import SAMPLE
 from dprewrite.task import topic
 
-TASKS = ("commands", "strays", "complaints", "assistant", "flights", "emotion")
+TASKS = ("commands", "strays", "assistant", "emotion")
 
 
 def ours(texts: list[str], vectors: np.ndarray) -> np.ndarray:

@@ -12,7 +12,8 @@ from sklearn.preprocessing import normalize
 from corpus.threads import one_blas_thread
 
 DIMENSIONS = 50
-NEIGHBOURS = 15
+NEIGHBOURS = 10
+PERPLEXITY = 20
 NEAR_COPY = 0.9  # a cosine
 
 
@@ -30,13 +31,13 @@ def find_topics(points: np.ndarray) -> np.ndarray:
     An edge weighs the share of neighbours that its ends have in common, which keeps a text that is
     near to many from joining topics. Unlike clustering by density, this leaves no text out.
     """
-    count = _neighbours(len(points))
+    count = min(NEIGHBOURS, round(math.sqrt(2 * len(points))))
     near = kneighbors_graph(points, count, include_self=True)
     edges = (near + near.T).sign().multiply(near @ near.T).tocsr()
     edges.data /= 2 * count - edges.data
     edges.setdiag(0)
     edges.eliminate_zeros()
-    resolution = max(1, math.log10(len(points) / 30))  # more texts can carry finer topics
+    resolution = max(1, 1.5 * math.log10(len(points) / 30))  # more texts can carry finer topics
     graph, topics = nx.from_scipy_sparse_array(edges), np.zeros(len(points), dtype=int)
     for number, rows in enumerate(
         nx.community.louvain_communities(graph, "weight", resolution, seed=0)
@@ -48,7 +49,7 @@ def find_topics(points: np.ndarray) -> np.ndarray:
 @one_blas_thread()
 def lay_out(points: np.ndarray) -> np.ndarray:
     """Two coordinates for each point, by t-SNE."""
-    perplexity = 4 / 3 * _neighbours(len(points))
+    perplexity = min(PERPLEXITY, len(points) / 3)
     return TSNE(perplexity=perplexity, max_iter=500, angle=0.7, random_state=0).fit_transform(
         points
     )
@@ -63,7 +64,3 @@ def typical(points: np.ndarray, weights: np.ndarray, count: int) -> list[int]:
         nearness[points @ points[row] > NEAR_COPY] -= 2
         nearness[row] = -np.inf
     return rows
-
-
-def _neighbours(points: int) -> int:
-    return min(NEIGHBOURS, round(math.sqrt(2 * points)))

@@ -89,6 +89,7 @@ class Exploration:
         self._fits = [topic.fit for topic in topics if topic.fit]
         self._uncovered = [topic for topic in topics if topic.fit and topic.label is None]
         self._overlaps = coverage.overlaps(self._fits, [t.records for t in topics], self._labels)
+        self._is_guessed = any(not fit.count for fit in self._fits)
         self.path: Path | None = None
         """Where the page was last written."""
 
@@ -141,6 +142,8 @@ class Exploration:
                 f"Topics under no label: {len(self._uncovered)}, with {share:.0%} of the records",
                 f"Labels that overlap: {pairs}{'; and more' if self.overlaps[5:] else ''}",
             ]
+        if self._is_guessed:
+            lines.append("Where no record has a label yet, that is a guess from the descriptions.")
         return "\n".join(lines)
 
     __repr__ = __str__
@@ -174,7 +177,7 @@ class Exploration:
             uncovered=self._uncovered,
             overlaps=[p._replace(topics=[topics[t] for t in p.topics]) for p in self._overlaps],
             unused=[label for label in self._labels if label not in present],
-            is_guessed=any(not fit.count for fit in self._fits),
+            is_guessed=self._is_guessed,
         )
         return page.encode(errors="replace").decode()
 
