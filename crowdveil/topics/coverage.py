@@ -15,7 +15,7 @@ from dprewrite.task import rest_label
 NEAR = 0.07  # the least score of a description that covers a topic
 AS_NEAR = 0.8  # of the best score, for a second description to share the topic
 LEAST_SHARE = 0.2  # of a topic, for a label to be present in it
-OVERLAP = 0.25  # of the rarer label's records, for two labels to overlap
+OVERLAP = 0.25  # of a label's records, for it to overlap with another
 
 
 @dataclass(frozen=True)
@@ -64,14 +64,22 @@ def by_descriptions(centres: np.ndarray, described: Mapping[str, np.ndarray]) ->
     return fits
 
 
-def overlaps(fits: Sequence[Fit], sizes: Sequence[float], labels: Sequence[str]) -> list[Overlap]:
-    """The pairs of labels that share the most of their topics, the closest first."""
+def overlaps(fits: Sequence[Fit], sizes: Sequence[float], task: Task) -> list[Overlap]:
+    """The pairs of labels that share the most of their topics, the closest first.
+
+    Where a record may have several, a common label meets all the others, so there the shared
+    records must be much of both labels. Elsewhere they must be much of the rarer one.
+    """
+    labels = [label for label in task.labels if label != rest_label(task)]
     shares = np.array([[fit.shares.get(label, 0) for fit in fits] for label in labels])
+    # One record is no evidence.
+    least = [max(LEAST_SHARE, 1.5 / fit.count if fit.count else 0) for fit in fits]
     found = []
     for a, b in combinations(range(len(labels)), 2):
         both = np.minimum(shares[a], shares[b])
-        shared = np.where(both >= LEAST_SHARE, both * sizes, 0)
-        if shared.any() and (part := shared.sum() / min(shares[[a, b]] @ sizes)) >= OVERLAP:
+        shared = np.where(both >= least, both * sizes, 0)
+        whole = (max if task.multiple else min)(shares[[a, b]] @ sizes)
+        if shared.any() and (part := shared.sum() / whole) >= OVERLAP:
             topics = [int(topic) for topic in np.argsort(-shared) if shared[topic]]
             found.append((part, shared.sum(), Overlap(labels[a], labels[b], topics)))
     return [overlap for *_, overlap in sorted(found, reverse=True)]

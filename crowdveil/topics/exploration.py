@@ -88,7 +88,8 @@ class Exploration:
         self._labels = [label for label in task.labels if label != self._rest] if task else []
         self._fits = [topic.fit for topic in topics if topic.fit]
         self._uncovered = [topic for topic in topics if topic.fit and topic.label is None]
-        self._overlaps = coverage.overlaps(self._fits, [t.records for t in topics], self._labels)
+        sizes = [topic.records for topic in topics]
+        self._overlaps = coverage.overlaps(self._fits, sizes, task) if task else []
         self._is_guessed = any(not fit.count for fit in self._fits)
         self.path: Path | None = None
         """Where the page was last written."""
@@ -175,7 +176,7 @@ class Exploration:
             rest=self._rest,
             least_share=least,
             uncovered=self._uncovered,
-            overlaps=[p._replace(topics=[topics[t] for t in p.topics]) for p in self._overlaps],
+            overlaps=self._overlaps,
             unused=[label for label in self._labels if label not in present],
             is_guessed=self._is_guessed,
         )

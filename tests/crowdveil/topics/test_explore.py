@@ -124,15 +124,23 @@ def test_texts_without_words_make_an_assorted_topic(quick):
 def test_labels_that_are_described_alike_overlap(job):
     twin = TASK["descriptions"] | {"billing": WORDS["money"]}
     job.set(task={"labels": list(twin), "descriptions": twin})
-    assert Project.open(job.file).explore().overlaps == [("money", "billing")]
+    found = Project.open(job.file).explore()
+    assert found.overlaps == [("money", "billing")]
+    (number,) = set(found.records.query("id == 'money0'")["topic"])
+    assert f'billing</bdi></b> meet in <a href="#topic-{number}"' in found.path.read_text()
 
 
 def test_known_labels_come_before_descriptions_and_may_be_several(job):
-    known = {"login0": "money;parcel", "login1": "parcel", "money0": "none"}
+    known = {
+        "login0": "money;parcel",
+        "login1": "parcel",
+        "login2": "parcel, money",
+        "money0": "none",
+    }
     job.write_records([(id, text, known.get(id, "")) for id, text, _ in tickets()])
     found = Project.open(job.set(data={"known": "label"}, task={"multiple": True}).file).explore()
     assert labels_by_kind(found) == {"money": {""}, "parcel": {"parcel"}, "login": {"parcel"}}
-    assert set(found.topics["basis"]) == {"by 2 known labels", "by 1 known label", "by description"}
+    assert set(found.topics["basis"]) == {"by 3 known labels", "by 1 known label", "by description"}
     assert found.overlaps == [("money", "parcel")]
 
 
