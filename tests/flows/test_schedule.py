@@ -28,7 +28,7 @@ def test_a_real_server_runs_the_job_and_then_takes_what_is_new(project, tmp_path
         "schedule",
         project.file,
         "--cron",
-        "* * * * *",
+        "* * * * * */10",  # every ten seconds
     ]
     with log.open("wb") as output:
         process = subprocess.Popen(

@@ -6,7 +6,6 @@ over a quarter of the files of `benchmarks.operations.table_peers` in silence.
 """
 
 import csv
-import logging
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -23,17 +22,13 @@ from corpus.tables.decoding import detect_encoding, numbered_lines, open_text, u
 from corpus.tables.formats import Hints, RowSource
 from corpus.tables.formats.extra_rows import may_have_extra_rows
 from corpus.tables.formats.grid import GridRow, Header, find_header, read_grid, sample
+from corpus.tables.formats.stray_quotes import QuoteCheck
 from corpus.tables.limits import MAX_TEXT, check_columns, too_long
 from corpus.tables.streams import extension
-
-logger = logging.getLogger(__name__)
 
 # For a file of one column, whose commas are text. No decoded file holds a lone surrogate.
 _NO_SEPARATOR = "\ud800"
 _EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?\s*', re.IGNORECASE)
-_CODE = re.compile(r"\s*\S*\d\S*\s*")  # an id, a number or a date
-_MANY_LINES = 5
-_PROOFS = 3  # so many quoted texts of several lines show that a program put the quotes there
 
 
 @dataclass(frozen=True)
@@ -60,26 +55,31 @@ class Layout:
             options: Any = {"skipinitialspace": self.spaced, "strict": self.strict}
             return csv.reader(iter(next_line, None), delimiter=self.separator, **options)
 
-        parsed, quoting = reader(), _Quoting(self)
+        usual = _separator_for(self.path) if self.width == 1 else self.separator
+        parsed, quoting = reader(), QuoteCheck(self.path, usual, self.width, spaced=self.spaced)
+
+        def may_be_unquoted(line: str) -> bool:
+            """Many programs write tabs with no quoting, and a text may begin with a quote.
+
+            It is decided for each line, since a choice for the whole file would be one record's.
+            """
+            return usual == "\t" and len(self._split(line)) == self.width
+
         for number in count(1):
             taken.clear()
             try:
                 if (cells := next(parsed, None)) is None:
                     return quoting.settle()
             except csv.Error as error:
-                if not self._may_be_unquoted(taken[0]):
+                if not may_be_unquoted(taken[0]):
                     raise self._refusal(number, error) from None
                 again.extendleft(filter(None, reversed(taken[1:])))
                 quoting.has_bare = True
-                cells, parsed = self.split(taken[0]), reader()
+                cells, parsed = self._split(taken[0]), reader()
             else:
                 quoting.read(number, taken, cells)
-                if (
-                    len(taken) == 1
-                    and 0 < len(cells) < self.width
-                    and self._may_be_unquoted(taken[0])
-                ):
-                    cells = self.split(taken[0])
+                if len(taken) == 1 and 0 < len(cells) < self.width and may_be_unquoted(taken[0]):
+                    cells = self._split(taken[0])
             check_columns(self.path, len(cells))
             if len(taken) > 1 or "'" in taken[0]:
                 cells = list(map(unguard_formula, cells))
@@ -92,17 +92,8 @@ class Layout:
             rows.extend(sample(self.path, replace(self, strict=False).rows()))
         return rows
 
-    def split(self, line: str) -> list[str]:
+    def _split(self, line: str) -> list[str]:
         return line.rstrip("\r\n").split(self.separator)
-
-    @property
-    def is_tabbed(self) -> bool:
-        """Many programs write these with no quoting, and a text may begin with a quote."""
-        return (_separator_for(self.path) if self.width == 1 else self.separator) == "\t"
-
-    def _may_be_unquoted(self, line: str) -> bool:
-        """Decided for each line, since a choice for the whole file would be one record's."""
-        return self.is_tabbed and len(self.split(line)) == self.width
 
     def _refusal(self, row: int, error: csv.Error) -> InputError:
         if "field limit" in str(error):
@@ -111,85 +102,6 @@ class Layout:
             f"{self.path}, row {row}: a double quote is not closed, or text follows it. "
             'Inside a quoted text, write each " as "".'
         )
-
-
-class _Quoting:
-    """Tells a text of several lines from rows that lie between two stray quotes.
-
-    To a CSV parser they are the same. Other rows may get the file refused, but never change how
-    one is read.
-    """
-
-    def __init__(self, layout: Layout) -> None:
-        self._layout, self._doubt = layout, ""
-        self._separator = layout.separator if layout.width > 1 else _separator_for(layout.path)
-        self._is_often_bare = layout.width == 1 or layout.is_tabbed
-        self._rows, self._proofs = -1, 0  # the header is no row
-        self.has_bare = False  # whether a text that needed quotes went without
-
-    def read(self, number: int, lines: list[str], cells: list[str]) -> None:
-        """Take in a row, which these lines made."""
-        first = lines[0]
-        self._rows += bool(cells)
-        if '"' in first or len(cells) == 1:
-            needy = [cell for cell in cells if '"' in cell or self._separator in cell]
-            if len(lines) > 1:
-                self._proofs += 1
-            elif any('"{}"'.format(cell.replace('"', '""')) not in first for cell in needy):
-                self.has_bare = True
-            elif needy:
-                self._proofs += _PROOFS
-        if len(lines) > 1 and not _ends_otherwise(lines):
-            self._judge(number, lines)
-
-    def settle(self) -> None:
-        """Refuse a row in doubt, unless the file shows that it quotes every text that needs it."""
-        if self._doubt and (self.has_bare or self._proofs < min(_PROOFS, self._rows)):
-            if self.has_bare or self._is_often_bare:
-                raise InputError(self._doubt)
-            logger.warning("%s It is read as one text.", self._doubt)
-
-    def _judge(self, number: int, lines: list[str]) -> None:
-        layout, width = self._layout, self._layout.width
-        split = [layout.split(line) for line in lines if line.strip()]
-        opens = f"{layout.path}, row {number}: a double quote opens a text of {len(lines):,} lines"
-        remedy = "name the file .txt" if width == 1 else "remove that quote"
-        doubt = (
-            f"{opens}, which could also be rows of their own. If they are rows, {remedy}. If they "
-            "are one text, save the file as .xlsx or .jsonl."
-        )
-        if width and self._is_often_bare:
-            first, *middle, last = map(len, split)
-            if first == last == width or (max(first, last) <= width and width in middle):
-                self._doubt = self._doubt or doubt
-        elif len(split[0]) >= width > 1 and _are_rows(split, width):
-            # The first line may be as prose has it, such as "Hi," or "Yes, it broke".
-            if len(split) > 2 or layout.spaced or split[0][-1][:1].strip():
-                raise InputError(doubt)
-            self._doubt = self._doubt or doubt
-
-
-def _ends_otherwise(lines: list[str]) -> bool:
-    """Spreadsheets, and `write` below, end a row otherwise than the lines of its text."""
-    *inner, end = (line[len(line.rstrip("\r\n")) :] for line in lines)
-    is_all_quoted = lines[0].startswith('"') and lines[-1].endswith('"\n')
-    return bool(end) and (end not in inner or (is_all_quoted and "\r\n" in inner))
-
-
-def _are_rows(lines: list[list[str]], width: int) -> bool:
-    """Whether most lines below the first are divided as rows are, and not as prose is.
-
-    Rows have ids or numbers where the first has them. Prose has a space after each comma.
-    """
-    first, *rest = lines
-    quoted = next((n for n, cell in enumerate(first) if cell.lstrip().startswith('"')), 0)
-    beside = [*range(quoted), *range(quoted + 1 - width, 0)]  # the text may hold a comma
-    coded = [place for place in beside if _CODE.fullmatch(first[place])]
-    whole = [cells for cells in rest if len(cells) == width > quoted and cells[quoted].strip()]
-    rows = [cells for cells in whole if not any(cell[:1] == " " for cell in cells)]
-    if coded and len(rows) < _MANY_LINES:
-        rows = [cells for cells in whole if all(_CODE.fullmatch(cells[n]) for n in coded)]
-    return 2 * len(rows) > len(rest)
 
 
 def _separator_for(path: Path) -> str:
@@ -272,7 +184,7 @@ def write(
             cells = [guard_formula(as_text(row.get(column))) for column in columns]
             if len(cells) == 1 and cells[0].isspace():
                 file.write(f'"{cells[0]}"\r\n')  # bare, it would be an empty row
-            elif any("\r\n" in cell for cell in cells):  # see `_ends_otherwise`
+            elif any("\r\n" in cell for cell in cells):  # `stray_quotes` says why
                 options: Any = {"lineterminator": "\n", "quoting": csv.QUOTE_ALL}
                 csv.writer(file, writer.dialect, **options).writerow(cells)
             else:

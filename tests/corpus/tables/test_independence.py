@@ -221,6 +221,7 @@ def test_mixed_line_ends_do_not_hide_stray_quotes(save):
     "lines",
     [
         ['"never again', "fine", 'it is 31"', "ok"],
+        ['"never again', 'it is 31"'],
         ['"never again', 'it is 31"', "well, no", '"yes, it is"'],
         ['"a', 'b"', '"c', 'd"', '"e', 'f"', 'a 5" lid'],
     ],
@@ -238,7 +239,7 @@ def test_stray_quotes_in_one_column_join_no_rows(save, lines, end):
         ("\r\n", ["a\nb\tc\nd", "fine"]),
         ("\n", ["a\nb\tc\nd", "fine", 'the "best"']),
         ("\n", ["a\nb\tc\nd", "fine", "e\nf", "g\nh"]),
-        ("\n", ["a\nb\tc\nd"]),
+        ("\r\n", ["a\nb\tc\nd"]),
     ],
 )
 def test_a_file_that_a_program_quoted_keeps_its_line_breaks(tmp_path, name, columns, end, texts):
