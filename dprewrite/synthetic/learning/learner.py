@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from corpus.progress import progress
 from dprewrite.accounting import Unit
 from dprewrite.noise import Noise
 from dprewrite.synthetic.keywords import Keywords
@@ -75,4 +76,5 @@ class KeywordLearner:
     def _histogram(
         self, units: Iterable[Iterable[Key]], listed: Mapping[Key, float], stage: Stage
     ) -> dict[Key, float]:
-        return noisy_histogram(units, listed, stage, self._noise)
+        with progress("Counting words, with noise"):
+            return noisy_histogram(units, listed, stage, self._noise)

@@ -9,7 +9,8 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 LONGEST_UNSPACED = 6  # characters in a word of those
 # Combining marks, and the Indic scripts, whose vowel signs \w does not match.
 _LETTER = rf"(?:(?![{_UNSPACED}])[\w\u0300-\u036f\u0900-\u0963\u0966-\u0dff])"
-_NO_WORD = r"<[A-Z][A-Z0-9_]*>|https?://\S+|@\w+"  # placeholders for PII, links and handles
+# Placeholders for PII, links, handles, and what is left of HTML.
+_NO_WORD = r"<[A-Z][A-Z0-9_]*>|https?://\S+|@\w+|&#?\w+;|</?[a-z]+ ?/?>"
 _TOKEN = re.compile(rf"{_NO_WORD}|([{_UNSPACED}]|{_LETTER}+(?:'{_LETTER}+)*)")
 
 

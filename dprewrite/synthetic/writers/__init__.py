@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from corpus.progress import progress
 from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.words.language import ENGLISH, frequencies
 from dprewrite.synthetic.writers.cards import CardWriter
@@ -46,6 +47,7 @@ def default_writer(keywords: Keywords) -> Writer:
 @lru_cache(maxsize=1)
 def local_writer(name: str) -> Writer:
     """A causal language model, by its Hugging Face name or its folder."""
-    from dprewrite.synthetic.writers.local import LocalWriter
+    with progress("Loading the writer"):
+        from dprewrite.synthetic.writers.local import LocalWriter
 
-    return LocalWriter(name)
+        return LocalWriter(name)

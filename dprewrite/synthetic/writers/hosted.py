@@ -16,6 +16,7 @@ from corpus.errors import InputError
 from corpus.files import write_text
 from corpus.models.chat import KEY_VARIABLE, ChatClient, Meter, Tariff
 from corpus.models.chat.replies import Reply
+from corpus.progress import tracked
 from dprewrite.synthetic.writing.briefs import Brief
 from dprewrite.task import TaskWording, describe, wording
 
@@ -98,7 +99,8 @@ class HostedWriter:
         groups = [order[i : i + BRIEFS_A_REQUEST] for i in range(0, len(order), BRIEFS_A_REQUEST)]
         with self._client, ThreadPoolExecutor(REQUESTS_AT_ONCE) as threads:
             requests = ([briefs[row] for row in rows] for rows in groups)
-            answers = list(threads.map(partial(self._ask, task), requests))
+            replies = threads.map(partial(self._ask, task), requests)
+            answers = list(tracked(replies, "Writing", "requests", total=len(groups)))
         texts = [""] * len(briefs)
         for rows, (_, numbered) in zip(groups, answers, strict=True):
             for number, text in numbered.items():

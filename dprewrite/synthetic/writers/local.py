@@ -11,9 +11,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from tqdm import tqdm
 
 from corpus.models.pretrained import best_device, load_pretrained, loading
+from corpus.progress import progress
 from dprewrite.synthetic.writers.int8 import quantize
 from dprewrite.synthetic.writers.prompts import prompt
 from dprewrite.synthetic.writers.shared_prefix import Branches, adapt
@@ -27,7 +27,7 @@ STRAGGLERS = 0.02  # the share of the texts that is not worth waiting for
 # Temperatures. A cool text makes more sense, but a brief that comes again would give the same one.
 COOL, WARM = 0.45, 0.75
 CHOICES, LEAST_ODDS = 40, 0.05  # the tokens that may be drawn, and their odds against the likeliest
-BRIEF_BONUS, VOCABULARY_BONUS = 2.0, 0.7  # added to the logits of words not yet used
+BRIEF_BONUS, VOCABULARY_BONUS = 1.0, 0.7  # added to the logits of words not yet used
 
 _OPENS = r"""[ (]["'‘]|“"""
 _UNFINISHED = re.compile(r"\b(?:[A-Za-z]|Mr|Mrs|Ms|Dr|St|vs)\.$")
@@ -85,14 +85,13 @@ class LocalWriter:
         bonus[[own[0] for own in self._spellings(vocabulary) if len(own) == 1]] = VOCABULARY_BONUS
         bonus[self._opening] = -1e4
         texts = [""] * len(briefs)
-        bar = tqdm(total=len(briefs), desc="Writing", unit="text", delay=2, disable=None)
-        with bar as progress:
+        with progress("Writing", len(briefs), "texts") as bar:
             for stems, drafts in self._groups(task, briefs, vocabulary):
                 for draft in self._complete(stems, drafts, bonus, generator):
                     text = self._tokenizer.decode(draft.written, skip_special_tokens=True)
                     text = text.replace("”", '"').replace("\n", '"').partition('"')[0]
                     texts[draft.row] = text and briefs[draft.row].start + text
-                    progress.update()
+                    bar.update()
         return texts
 
     def _groups(

@@ -2,22 +2,22 @@
 
 Such a model follows a pattern better than an instruction. In a chat it describes the text ("The
 writer shows joy") in place of writing it. It also copies the pattern's length, so there are two.
+Their subjects leak into the texts a little, so those are ordinary ones.
 """
 
 from collections.abc import Collection
 from itertools import islice
 
-from dprewrite.synthetic.writing.briefs import Brief
+from dprewrite.synthetic.writing.briefs import A_SENTENCE, Brief
 from dprewrite.task import TaskWording, describe, has_rest
 
 MOST_EXAMPLES, LONGEST_EXAMPLE = 6, 200
 THEME_WORDS = 3
-LONG = 15  # in words
 
-_HEAD = "Samples from collections of real texts. Each sample uses all of its words.\n\n"
+_HEAD = "Clear samples from collections of real texts. Each uses those of its words that fit.\n\n"
 _SHORT = """\
 Mixed messages, some about: bus, ticket, station
-Sample with weekend, long, bus: "How long does the bus take at the weekend?"
+Sample with weekend, long, been, bus: "How long does the bus take at the weekend?"
 Sample with rude, awful, seats: "Awful seats and a rude driver"
 Sample with ticket, my, refund, please: "Please refund my ticket."
 
@@ -28,7 +28,7 @@ Sample with order, courier, where: "Ask the courier where my order is."
 
 Question for the reader: What is the tone of the author?
 Category: surprise: Amazed or shocked
-Sample with door, sister: "Wow, my sister just turned up at my door!"
+Sample with door, sister, any: "Wow, my sister just turned up at my door!"
 
 Question for the reader: Is this comment polite?
 Category: no
@@ -36,25 +36,33 @@ Sample with queue: "Hurry up, you lot, this queue is a joke."
 
 """
 _LONG = """\
-Mixed messages, some about: bus, ticket, station
-Sample with rude, hour, waited, driver: "Waited an hour in the rain and then the driver was rude \
-to me. Never again!"
-Sample with app, ticket, fails, buy: "The app fails whenever I try to buy a ticket. I expected a \
-receipt, but the screen stays blank."
+Texts about library, books, loan
+Question for the reader: Why is this member writing?
+Category: refund: Wants money back
+Sample with twice, rather, card: "You charged my card twice for one overdue book. Please send the \
+second payment back."
+Category: hours: Asks when or how long
+Sample with room, side, weekend: "When does the reading room close at the weekend? I can't find \
+it on your website."
 
+Texts about data, survey, results
 Question for the reader: Which field is this paper from?
 Category: astronomy: Stars and planets
-Sample with ice, measured, poles: "Water ice at the poles of Mercury. We measured its depth in \
+Sample with ice, measured, given: "Water ice at the poles of Mercury. We measured its depth in \
 twelve craters by radar."
 
 Question for the reader: What is the tone of the author?
 Category: surprise: Amazed or shocked
-Sample with door, sister: "Wow, my sister just turned up at my door after five years and I still \
-can't believe it"
+Sample with door, sister, any: "Wow, my sister just turned up at my door after five years and I \
+still can't believe it"
 
 Question for the reader: Is this comment polite?
 Category: no
 Sample with queue: "Hurry up, you lot, this queue is a joke and some of us have jobs to go to."
+
+Mixed messages, some about: library, books, loan
+Sample with rude, hour, waited, desk: "Waited an hour at the desk and then the librarian was rude \
+to me. Never again!"
 
 """
 
@@ -65,10 +73,11 @@ def prompt(task: TaskWording, brief: Brief, vocabulary: Collection[str]) -> tupl
     A question such as "Is this about prices?" would make every text about prices. So where a label
     takes all the rest, a brief with no label gets the corpus's main words to set the scene instead.
     """
-    stem = _HEAD + (_LONG if brief.length > LONG else _SHORT)
+    stem = _HEAD + (_LONG if brief.length > A_SENTENCE else _SHORT)
     if brief.label is None and has_rest(task):
         stem += f"Mixed messages, some about: {', '.join(islice(vocabulary, THEME_WORDS))}\n"
     else:
+        stem += f"Texts about {', '.join(brief.setting)}\n" if brief.setting else ""
         stem += f"Question for the reader: {task.question}\n"
     examples = [pair for pair in task.examples.items() if len(pair[0]) <= LONGEST_EXAMPLE]
     for text, label in examples[:MOST_EXAMPLES]:

@@ -1,7 +1,7 @@
 """What each text is to be about: a topic of the corpus, or a label."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.special import softmax
@@ -15,7 +15,9 @@ from dprewrite.task import TaskWording, describe
 LABEL_SHARE = 0.35  # of the briefs, which start from a label; the others start from a learnt word
 CANDIDATES = 3  # walks for each that is written, among which the votes choose
 WORDS = (3, 5)  # the fewest and the most that a walk tries for
-A_SENTENCE = 14  # in words; a brief has a word for every three that a record has beyond it
+A_SENTENCE = 15  # in words; a few words are only a fragment of any longer record
+SETTING_WORDS = 3
+OFF_TOPIC = 0.3  # in cosine: a word that is this far from every label favours none of them
 PUBLIC_WORDS = 20  # for each facet of a label, the nearest listed words stand in for learnt ones
 FAMILIAR = 0.1  # in cosine: what it counts for that such a word is ten times as common
 EVERYDAY = (4.5, 5.3)  # the Zipf frequencies of the public words for a label with no topic
@@ -35,6 +37,8 @@ class Brief:
     """Published texts to which the crowd gave that label."""
     length: int = USUAL_LENGTH
     """In words."""
+    setting: tuple[str, ...] = ()
+    """Words that say what all the records are about, and nothing of their labels."""
 
     @property
     def start(self) -> str:
@@ -69,7 +73,9 @@ class Briefer:
         public = filter(may_show, _public_words(topics, keywords))
         self._graph = WordGraph(keywords, list(public), topics.lexicon)
         self._vectors = topics.lexicon.vectors(self._graph.plain)
+        self._is_off_topic = topics.by_label(self._vectors).max(axis=1) < OFF_TOPIC
         self._walked: set[frozenset[int]] = set()
+        self._is_fragment = keywords.length > A_SENTENCE
 
     def plan(self, count: int, generator: np.random.Generator) -> list[Brief]:
         briefs = self._from_corpus(round((1 - LABEL_SHARE) * count), generator)
@@ -81,13 +87,27 @@ class Briefer:
             shown = 0 if column in self._topics.columns else 2
             like = tuple(generator.permutation(agreed[column])[:shown].tolist())
             briefs += self._from_label(column, share, like, generator)
-        return briefs
+        if not self._is_fragment:
+            return briefs
+        setting = self._setting(generator)
+        return [replace(brief, setting=setting) for brief in briefs]
+
+    def _setting(self, generator: np.random.Generator) -> tuple[str, ...]:
+        """Without it, "package" and "shell" make a writer think of the post and the beach."""
+        graph = self._graph
+        keyness = graph.keyness * self._is_off_topic
+        typical = [row for row in np.argsort(-keyness)[: 3 * SETTING_WORDS] if keyness[row]]
+        return tuple(graph.plain[row] for row in generator.permutation(typical)[:SETTING_WORDS])
 
     def _from_corpus(self, count: int, generator: np.random.Generator) -> list[Brief]:
         """Walks that cover the corpus evenly or, once there are votes, that they leave in doubt."""
         graph, walks = self._graph, []
         anywhere = np.ones(len(graph.names), dtype=bool)
-        for start in _spread(graph.appeal * graph.is_learnt, CANDIDATES * count, generator):
+        starts = graph.keyness if self._is_fragment else graph.appeal * graph.is_learnt
+        if self._topics.is_exhaustive:
+            # A faint word such as "dot" may be noise, and alone gives a text with no answer.
+            starts = starts * (graph.is_established | ~self._is_off_topic)
+        for start in _spread(starts, CANDIDATES * count, generator):
             rows = self._walk(start, anywhere, generator)
             if frozenset(rows) not in self._walked:
                 self._walked.add(frozenset(rows))
@@ -97,15 +117,30 @@ class Briefer:
         asked = len(self._voted.texts)
         encode = self._topics.lexicon.encoder.encode
         cards = [" ".join(graph.plain[row] for row in rows) for rows in walks]
+        vectors = encode([*self._voted.texts, *cards])
         chosen = next_batch(
-            encode([*self._voted.texts, *cards]),
+            vectors,
             range(asked),
             self._voted.posteriors,
             total=asked + count,
             size=count,
+            multiple=self._task.multiple,
             descriptions=encode([describe(self._task, label) for label in self._task.labels]),
         )
-        return [self._brief(None, walks[row - asked]) for row in chosen]
+        return [
+            self._brief(self._label_for(vectors[row], generator), walks[row - asked])
+            for row in chosen
+        ]
+
+    def _label_for(self, vector: np.ndarray, generator: np.random.Generator) -> str | None:
+        """A label that suits a walk, if it needs one to make a text that has an answer.
+
+        A fragment of a long record need not hold what decides the record's label.
+        """
+        if not self._is_fragment or not self._topics.is_exhaustive or self._task.multiple:
+            return None
+        chances = softmax(NEAR * self._topics.by_label(vector[None])[0].astype(float))
+        return self._task.labels[generator.choice(len(chances), p=chances)]
 
     def _from_label(
         self, column: int, count: int, like: tuple[str, ...], generator: np.random.Generator
@@ -126,10 +161,10 @@ class Briefer:
         return briefs
 
     def _walk(self, start: int, allowed: np.ndarray, generator: np.random.Generator) -> list[int]:
-        """A record of several sentences has more words than all go together, so its brief does."""
+        """Few pairs stand out in long records, so their walks are filled with typical words."""
         size = int(generator.integers(WORDS[0], WORDS[1] + 1))
         rows = self._graph.walk(start, size, allowed, generator)
-        return self._graph.fill(rows, (self._length - A_SENTENCE) // 3, allowed, generator)
+        return self._graph.fill(rows, WORDS[0], allowed, generator) if self._is_fragment else rows
 
     def _brief(self, label: str | None, rows: Sequence[int], like: tuple[str, ...] = ()) -> Brief:
         graph = self._graph

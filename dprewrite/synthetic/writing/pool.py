@@ -1,4 +1,4 @@
-"""`write_pool`: plan the briefs, have them written, and keep the sound and faithful texts."""
+"""`write_pool`: plan the briefs, have them written, and keep the sound and clear texts."""
 
 import math
 import re
@@ -12,7 +12,7 @@ from dprewrite.noise_scale import check_count
 from dprewrite.public_text import has_contact_details, letters
 from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.words.language import language_of
-from dprewrite.synthetic.words.lexicon import Lexicon, TextEncoder, open_lexicon
+from dprewrite.synthetic.words.lexicon import Lexicon, open_lexicon
 from dprewrite.synthetic.words.topics import Topics
 from dprewrite.synthetic.writers import Writer, default_writer
 from dprewrite.synthetic.writing.briefs import Brief, Briefer, Voted
@@ -77,7 +77,7 @@ def write_pool(
                 pool[text] = brief
         if len(pool) >= size:
             break
-    kept = _most_faithful(task, pool, lexicon.encoder)[:size]
+    kept = _best_first(task, pool, topics)[:size]
     return [kept[row] for row in generator.permutation(len(kept))]
 
 
@@ -87,15 +87,27 @@ def _is_sound(text: str) -> bool:
     return fits and text.isprintable() and not (_MARKUP.search(text) or has_contact_details(text))
 
 
-def _most_faithful(task: TaskWording, pool: Mapping[str, Brief], encoder: TextEncoder) -> list[str]:
-    """The texts, those nearest to their briefs first. Each label's are ranked among themselves."""
-    meant = [
-        " ".join([describe(task, brief.label) if brief.label else "", *brief.words])
-        for brief in pool.values()
-    ]
-    cosines = np.sum(encoder.encode(pool) * encoder.encode(meant), axis=1)
+def _best_first(task: TaskWording, pool: Mapping[str, Brief], topics: Topics) -> list[str]:
+    """By how near each is to its words, and how clear. Each label's are ranked among themselves."""
+    if not pool:
+        return []
+    encode = topics.lexicon.encoder.encode
+    vectors, words = encode(pool), encode([" ".join(brief.words) for brief in pool.values()])
+    meant = np.array([[brief.label == label for label in task.labels] for brief in pool.values()])
+    merits = np.sum(vectors * words, axis=1)
+    merits += clarity(topics.by_label(vectors), meant, is_exhaustive=topics.is_exhaustive)
     groups: dict[str | None, list[str]] = defaultdict(list)
-    for _, text in sorted(zip(-cosines, pool, strict=True)):
+    for _, text in sorted(zip(-merits, pool, strict=True)):
         groups[pool[text].label].append(text)
     places = {text: n / len(own) for own in groups.values() for n, text in enumerate(own)}
     return sorted(places, key=places.__getitem__)
+
+
+def clarity(nearness: np.ndarray, meant: np.ndarray, *, is_exhaustive: bool) -> np.ndarray:
+    """From each text's nearness to each label, and a row that is true at the one it is meant for.
+
+    Such a text should be near that label, and far from the others. Any other text should be near
+    some label, unless one takes all the rest.
+    """
+    own, other = (nearness * meant).max(axis=1), (nearness * ~meant).max(axis=1)
+    return np.where(meant.any(axis=1), 2 * own - other, other * is_exhaustive)

@@ -8,6 +8,7 @@ from dprewrite.synthetic.keywords import OPENS, Keywords
 from dprewrite.synthetic.words.lexicon import Lexicon
 
 MOST_WORDS = 2000  # the heaviest learnt words, and so the size of the matrix of links
+EVERYDAY = 5.5  # the Zipf frequency from which a word says nothing of a corpus
 PUBLIC_WEIGHT = 0.01  # against a learnt word's, which is about its number of records
 
 
@@ -23,8 +24,9 @@ class WordGraph:
         weights = np.array([keywords.words.get(name, PUBLIC_WEIGHT) for name in self.names])
         self.appeal = np.sqrt(weights) * lexicon.rarity(self.plain) * ~self.is_opening
         """The odds of starting from each. The root gives rare topics more than their share."""
-
-        self._usage = weights * lexicon.rarity(self.plain) * self.is_learnt
+        unusual = np.maximum(EVERYDAY - lexicon.zipfs(self.plain), 0)
+        self.keyness = weights * unusual * self.is_learnt
+        """How typical each is of these records, and of no others."""
 
         rows = {name: row for row, name in enumerate(self.names)}
         self._links = np.zeros((len(rows), len(rows)))
@@ -33,6 +35,9 @@ class WordGraph:
                 ends = [rows[first], rows[second]]
                 self._links[ends, ends[::-1]] = weight
         self._degrees = self._links.sum(axis=1)
+        usual = np.median(weights[self.is_learnt]) if learnt else np.inf
+        self.is_established = (self._degrees > 0) | (weights >= usual)
+        """Whether it has a link, or is in the heavier half of the learnt words."""
 
     def walk(
         self, start: int, size: int, allowed: np.ndarray, generator: np.random.Generator
@@ -48,13 +53,13 @@ class WordGraph:
     def fill(
         self, rows: list[int], size: int, allowed: np.ndarray, generator: np.random.Generator
     ) -> list[int]:
-        """Add learnt words up to `size`, each as often as the records use it.
+        """Add learnt words up to `size`, the most typical of the records most often.
 
         Those that are linked to one of the words so far are twice as likely.
         """
         rows = list(rows)
         while len(rows) < size:
-            odds = self._usage * allowed * (1 + self._links[rows].any(axis=0))
+            odds = self.keyness * allowed * (1 + self._links[rows].any(axis=0))
             odds[rows] = 0
             if not odds.any():
                 break

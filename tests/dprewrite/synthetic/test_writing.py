@@ -11,6 +11,7 @@ from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.words.language import languages
 from dprewrite.synthetic.writers import cards, default_writer
 from dprewrite.synthetic.writing.briefs import Voted
+from dprewrite.synthetic.writing.pool import clarity
 from tests.fake_writer import WordWriter, small_lexicon
 
 DESCRIPTIONS = {"refund": "Money back", "repair": "Fix a lamp, desk or chair", "manual": "A book"}
@@ -103,11 +104,33 @@ def test_a_brief_from_the_corpus_holds_only_words_that_all_go_together():
     assert all(set(group) in found for group in groups)
 
 
-def test_a_long_record_gets_briefs_of_several_topics():
-    keywords = Keywords(dict.fromkeys(small_lexicon().words[200:300], 20.0), length=40)
+def test_a_brief_for_long_records_has_a_label_and_the_corpuss_setting():
+    words = ["refund", "lamp", *small_lexicon().words[-100:]]
+    keywords = Keywords(dict.fromkeys(words, 20.0) | dict.fromkeys(words[:11], 900.0), length=40)
     planned = briefs(keywords=keywords, size=20)
-    assert np.mean([len(brief.words) for brief in planned]) > 3.5
-    assert {brief.length for brief in planned} == {40}
+    assert {(len(brief.words), brief.length) for brief in planned} == {(3, 40)}
+    assert {brief.label for brief in planned} == set(TASK.labels)
+    (setting,) = {brief.setting for brief in planned}
+    assert len(setting) == 3 and set(setting) <= set(words[2:11])
+
+
+@pytest.mark.parametrize(
+    ("labels", "is_asked"), [(TASK.labels, False), (("refund", "other"), True)]
+)
+def test_a_faint_word_far_from_every_label_is_asked_about_only_if_one_takes_the_rest(
+    labels, is_asked
+):
+    keywords = Keywords({"refund": 90.0, "kettle": 50.0, "tent": 7.0})
+    planned = briefs(task=Task(TASK.question, labels), keywords=keywords, size=20)
+    assert any(brief.words == ("tent",) and not brief.label for brief in planned) == is_asked
+
+
+def test_a_text_that_also_fits_another_label_is_less_clear():
+    nearness = np.array([[0.6, 0.1], [0.6, 0.5], [0.6, 0.5], [0.1, 0.2]])
+    meant = np.array([[True, False]] * 2 + [[False, False]] * 2)
+    one, both, near, far = clarity(nearness, meant, is_exhaustive=True)
+    assert one > both and near > far
+    assert list(clarity(nearness, meant, is_exhaustive=False)[2:]) == [0, 0]
 
 
 def test_later_rounds_ask_about_the_topics_that_the_votes_leave_in_doubt():
