@@ -6,7 +6,7 @@ import tomllib
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import f1_score
+from sklearn.metrics import f1_score, roc_auc_score
 
 import crowdveil
 from corpus.choices import Choices
@@ -114,8 +114,13 @@ def test_a_review_teaches_a_label_that_the_crowd_missed(pooled):
     assert pooled("check", "--size", 15, "--sheet").status == 3
     fill(pooled.run_dir / "check.csv")
     assert "for a record's whole set of labels" in pooled("check", "--sheet").out
-    found, true = found_and_true(pooled)
-    assert f1_score(true[:, 2], found[:, 2]) > 0.8
+
+    later = [text for text, _ in make_messages(160)[60:]]
+    added = [(f"n{i}", text, "") for i, text in enumerate(later)]
+    pooled.write_records(pooled.records + added)
+    finish(pooled.set(labels={"probabilities": True}))
+    chances = pd.read_csv(pooled.run_dir / "probabilities.csv")["p_lamp"][60:]
+    assert roc_auc_score(["lamp" in text for text in later], chances) > 0.8
 
 
 def test_the_prompt_takes_numbers_names_and_none(tagged, monkeypatch):
