@@ -22,7 +22,7 @@ from crowdveil.label_columns import is_gap, read_labels
 from crowdveil.settings import Settings
 from crowdveil.store import Store
 from crowdveil.store.label_history import Edition, LabelHistory
-from crowdveil.store.ledger.identity import is_telling
+from crowdveil.store.ledger.recognition import is_telling
 from dprewrite.task import topic
 
 if TYPE_CHECKING:

@@ -25,8 +25,8 @@ from crowdveil.stages.labels.tally import Tally
 from crowdveil.stages.labels.training import Trainer
 from crowdveil.stages.records.forget import Forgetter
 from crowdveil.stages.records.redact import PiiRemoval
-from crowdveil.store import STORE_NAME, Store, neighbours
-from crowdveil.store.account import Account
+from crowdveil.store import STORE_NAME, Store, other_ledgers
+from crowdveil.store.job_spending import Account
 from crowdveil.store.ledger import Budget
 
 logger = logging.getLogger(__name__)
@@ -198,11 +198,11 @@ def _other_ledgers(settings: Settings) -> set[Path]:
     if settings.privacy.ledger is not None or settings.data.dataset is not None:
         return set()
     if settings.data.path is not None:
-        nearby = neighbours.near_files(settings.data.path, LEDGER_NAME)
-        listed = neighbours.seen_from(settings.ledger_path, neighbours.remembered())
+        nearby = other_ledgers.near_files(settings.data.path, LEDGER_NAME)
+        listed = other_ledgers.seen_from(settings.ledger_path, other_ledgers.remembered())
         return {frames_ledger(), *nearby, *listed}
     nearby = {folder / LEDGER_NAME for folder in (settings.folder, *settings.run_dir.parents)}
-    return {*nearby, *neighbours.remembered()}
+    return {*nearby, *other_ledgers.remembered()}
 
 
 def _owner(settings: Settings) -> str | None:

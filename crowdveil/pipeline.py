@@ -14,7 +14,7 @@ from crowdveil import freshness
 from crowdveil.job import Job
 from crowdveil.report import page
 from crowdveil.report.summary import ALL_ABSTAIN
-from crowdveil.stages.draw import charge, consent, overlap, public_texts, selection
+from crowdveil.stages.draw import consent, overlap, public_texts, selection, store_then_charge
 from crowdveil.stages.draw.release import draw_what_is_due
 from crowdveil.stages.labels.label import label_records
 from crowdveil.stages.owner.changes import OldAnswers, follow_records
@@ -42,7 +42,7 @@ def reconcile(job: Job, answers: OldAnswers | None = None) -> None:
 
 def settle(job: Job) -> None:
     """Charge a draw that a crash left unpaid."""
-    charge.store_and_charge(job.store, job.account)
+    store_then_charge.store_and_charge(job.store, job.account)
 
 
 def ingest(job: Job) -> None:

@@ -17,7 +17,7 @@ from pathlib import Path
 from corpus.errors import InputError, Unreachable
 from corpus.files import write_text
 from corpus.models.chat import ChatClient, Meter, Tariff
-from corpus.models.chat.client import Rejected
+from corpus.models.chat.llm_client import Rejected
 from corpus.models.chat.replies import Reply
 from corpus.progress import tracked
 from crowd.journal import open_journal

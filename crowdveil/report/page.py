@@ -15,7 +15,7 @@ from crowdveil.report.terminal import blocked_in_words, limit_in_words, owners_s
 from crowdveil.settings import Settings
 from crowdveil.stages.rounds.cost_forecast import dollars
 from crowdveil.store import Store
-from crowdveil.store.account import Account
+from crowdveil.store.job_spending import Account
 from dprewrite import explain
 
 QUOTED = 10

@@ -19,7 +19,7 @@ from crowdveil.stages.draw import consent
 from crowdveil.stages.rounds.cost_forecast import Bill, Planned, bills, dollars, look_ahead
 from crowdveil.store import Store
 from crowdveil.store.ledger import Budget
-from crowdveil.words import word_finder
+from crowdveil.word_search import word_finder
 from dprewrite import Guarantee, explain
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from corpus import InputError
 from crowdveil.report import assurance, summary
 from crowdveil.settings import Settings
 from crowdveil.store import Store
-from crowdveil.store.account import Account
+from crowdveil.store.job_spending import Account
 from crowdveil.store.ledger import Spend
 from dprewrite import explain
 from dprewrite.accounting import Explanation

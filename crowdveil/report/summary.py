@@ -17,8 +17,8 @@ from crowdveil.stages.labels.doubted import doubted
 from crowdveil.stages.reconcile import left_machine
 from crowdveil.stages.rounds.exchange import ARCHIVE_PREFIX, present_costs
 from crowdveil.store import Store
-from crowdveil.store.account import Account
 from crowdveil.store.history import Publication
+from crowdveil.store.job_spending import Account
 from crowdveil.store.ledger import Budget, Spend
 from crowdveil.store.rows import BlockedWorker, SentBatch
 from dprewrite import Guarantee

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from crowd.readers import Reader
-from crowdveil.store.memory import Memory
+from crowdveil.store.sweep_results import Memory
 
 CHECKPOINT = 256
 

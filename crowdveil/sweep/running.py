@@ -11,7 +11,7 @@ from corpus.progress import tracked
 from crowdveil import layout, pipeline
 from crowdveil.job import Job, OpenExecutor, open_job
 from crowdveil.settings import Settings
-from crowdveil.store.memory import Memory
+from crowdveil.store.sweep_results import Memory
 from crowdveil.sweep.grid import WITHOUT_CROWD, Cell, cell_settings, list_cells, sweep_dir, work_dir
 from crowdveil.sweep.report import write_outputs
 from crowdveil.sweep.stand_in import with_stand_in, write_stand_in

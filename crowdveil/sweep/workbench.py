@@ -23,7 +23,7 @@ from crowdveil.pipeline import collect, label, publish, release
 from crowdveil.report import summary
 from crowdveil.settings import Settings
 from crowdveil.store import Store, StoredRecord
-from crowdveil.store.memory import Memory
+from crowdveil.store.sweep_results import Memory
 from crowdveil.sweep.grid import WITHOUT_CROWD, Cell
 from crowdveil.sweep.reader import RememberingReader
 

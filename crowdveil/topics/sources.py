@@ -24,7 +24,7 @@ from crowdveil.settings import Settings
 from crowdveil.settings.project import LEDGER_NAME, frames_ledger
 from crowdveil.stages import label_change
 from crowdveil.stages.records.forgotten import screen
-from crowdveil.store import STORE_NAME, Store, neighbours
+from crowdveil.store import STORE_NAME, Store, other_ledgers
 from crowdveil.store.ledger import Corpus, Ledger
 from crowdveil.store.rows import NO_FIT
 from crowdveil.topics.sample import SAMPLE, Entry
@@ -63,7 +63,7 @@ def explore(
     if isinstance(records, str | os.PathLike):
         files = find_files(path := Path(records))
         tables = [open_table(file, expect=columns, encoding=encoding) for file in files]
-        name, ledgers = path.name, neighbours.near_files(path, LEDGER_NAME)
+        name, ledgers = path.name, other_ledgers.near_files(path, LEDGER_NAME)
     else:
         tables = [frame_table(records, expect=columns)]
         name, ledgers = "the DataFrame", {frames_ledger()}

@@ -11,10 +11,10 @@ from crowdveil.persons import refuse_unclear_persons, refuse_unnamed_persons
 from crowdveil.rewriters import Draw, Material
 from crowdveil.settings import Settings
 from crowdveil.stages.draw import consent, selection
-from crowdveil.stages.draw.charge import store_and_charge
+from crowdveil.stages.draw.store_then_charge import store_and_charge
 from crowdveil.stages.records.redact import PiiRemoval
 from crowdveil.store import NewRelease, Store, StoredRecord
-from crowdveil.store.account import Account
+from crowdveil.store.job_spending import Account
 from dprewrite import Guarantee, explain
 from dprewrite.public_text import check_public_texts
 

@@ -20,7 +20,7 @@ from crowdveil.stages.records import forgotten, leftovers
 from crowdveil.stages.records.forgotten import person_of
 from crowdveil.stages.rounds.exchange import withdraw
 from crowdveil.store import Store, StoredRecord
-from crowdveil.store.account import Account
+from crowdveil.store.job_spending import Account
 from crowdveil.store.ledger.erasures import is_forgotten
 
 logger = logging.getLogger(__name__)

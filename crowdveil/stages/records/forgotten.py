@@ -19,7 +19,7 @@ from crowdveil.store import StoredRecord
 from crowdveil.store.ledger import Corpus, Ledger
 from crowdveil.store.ledger.corpora import Row
 from crowdveil.store.ledger.erasures import UNDATED, Erasure, Find, Name, has_namesake, is_forgotten
-from crowdveil.store.ledger.identity import is_telling, wording
+from crowdveil.store.ledger.recognition import is_telling, wording
 
 _NAMING_A_PERSON = ("own text", "spared person")
 

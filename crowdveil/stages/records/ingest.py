@@ -11,7 +11,7 @@ from crowdveil.label_columns import read_labels
 from crowdveil.stages.reconcile import is_committed
 from crowdveil.stages.records.forgotten import screen
 from crowdveil.store import Store, StoredRecord
-from crowdveil.store.account import Account
+from crowdveil.store.job_spending import Account
 from crowdveil.store.label_history import LabelHistory
 
 logger = logging.getLogger(__name__)

@@ -27,7 +27,7 @@ from corpus.files import atomic_path
 from crowd.markup import legal
 from crowdveil import layout
 from crowdveil.model.runtime.files import ARRAYS
-from crowdveil.store.ledger.identity import is_telling
+from crowdveil.store.ledger.recognition import is_telling
 
 logger = logging.getLogger(__name__)
 

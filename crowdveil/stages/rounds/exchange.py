@@ -12,12 +12,12 @@ from crowd import Backend, Batch
 from crowd.model import Correctable, Lapsing, Moderated
 from crowdveil import layout
 from crowdveil.settings import Settings
-from crowdveil.stages.draw.charge import clear_for_sending
+from crowdveil.stages.draw.store_then_charge import clear_for_sending
 from crowdveil.stages.reconcile import has_paid_draw
 from crowdveil.stages.rounds import cost_forecast
 from crowdveil.stages.rounds.lost_votes import is_replacement
 from crowdveil.store import Store
-from crowdveil.store.account import Account
+from crowdveil.store.job_spending import Account
 
 logger = logging.getLogger(__name__)
 

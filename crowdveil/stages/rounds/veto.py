@@ -11,7 +11,7 @@ from crowdveil.settings import Settings
 from crowdveil.stages.rounds.exchange import withdraw
 from crowdveil.store import Store
 from crowdveil.store.rows import StoredItem
-from crowdveil.words import word_finder
+from crowdveil.word_search import word_finder
 from pii.detection.user_lists import read_phrases
 
 

@@ -6,7 +6,7 @@ name it is recognised by its records, in any order or format, in part, merged wi
 
 A wrong "unrelated" could give records a fresh budget, and a wrong "same" only refuses a release, so
 the tests lean towards "same". Records that pass none of them are still followed one by one if their
-text or id is telling; see `charges`.
+text or id is telling; see `spent_by_record`.
 
 The answer decides which forgotten ids are left out of a draw, so one record must not be able to
 turn it silently. It therefore has three values. The data is cut into two halves, in such a way that
@@ -26,8 +26,8 @@ from typing import NamedTuple
 
 from corpus.records import Record
 from crowdveil.persons import plain
-from crowdveil.store.ledger.identity import is_long_number, is_telling, passage, sketch, wording
 from crowdveil.store.ledger.part import LedgerPart
+from crowdveil.store.ledger.recognition import is_long_number, is_telling, passage, sketch, wording
 from crowdveil.store.rows import StoredRecord
 
 EVERY_CORPUS = 0

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from crowdveil.persons import folded, spellings
-from crowdveil.store.ledger.identity import is_serial
 from crowdveil.store.ledger.part import LedgerPart
+from crowdveil.store.ledger.recognition import is_serial
 
 Name = tuple[str | None, ...]
 """Such as ("id", column, id), ("person", name) or ("text", text)."""

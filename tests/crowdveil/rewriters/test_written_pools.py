@@ -6,7 +6,7 @@ import re
 import pytest
 
 from dprewrite.synthetic.learning.shares import exposure
-from tests.crowdveil.test_formats import restore
+from tests.crowdveil.store.test_released_formats import restore
 from tests.fake_chat import FakeChat, failure
 from tests.fake_writer import small_lexicon
 from tests.workspace import read_csv

@@ -5,7 +5,7 @@ import pytest
 from crowdveil import Project
 from tests.bank import answers, fill, finish, tickets, truth
 from tests.crowd.fake_mturk import ENDPOINT, installed
-from tests.crowdveil.test_formats import restore
+from tests.crowdveil.store.test_released_formats import restore
 from tests.fake_chat import FakeChat
 from tests.workspace import read_csv, write_csv
 

@@ -10,9 +10,9 @@ from corpus import InputError
 from corpus.records import Record
 from crowdveil import Project, pipeline
 from crowdveil.stages.draw import release
-from crowdveil.stages.draw.charge import store_and_charge
+from crowdveil.stages.draw.store_then_charge import store_and_charge
 from crowdveil.store.ledger import Corpus, Ledger
-from tests.crowdveil.test_formats import restore
+from tests.crowdveil.store.test_released_formats import restore
 from tests.workspace import make_messages
 
 TASK = {"question": "Is this a refund?", "labels": ["yes", "no"]}
@@ -215,7 +215,7 @@ def in_folder(project, name, records, person="", **privacy):
 @pytest.fixture
 def lasting(monkeypatch, tmp_path):
     """The test's folders count as outside the system's temporary one."""
-    monkeypatch.setattr("crowdveil.store.neighbours.gettempdir", lambda: tmp_path / "scratch")
+    monkeypatch.setattr("crowdveil.store.other_ledgers.gettempdir", lambda: tmp_path / "scratch")
 
 
 @pytest.mark.parametrize(

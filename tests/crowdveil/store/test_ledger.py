@@ -10,7 +10,7 @@ import pytest
 from corpus import InputError
 from corpus.records import Record
 from crowdveil.store.ledger import Budget, Corpus, Ledger, Spend, Subject
-from crowdveil.store.ledger.identity import kind_of_person
+from crowdveil.store.ledger.recognition import kind_of_person
 from dprewrite import Guarantee
 
 LOCAL = Guarantee(1, 0, model="local", relation="replace")
@@ -71,7 +71,7 @@ def test_a_person_still_pays_when_their_number_is_saved_as_a_float(ledger, befor
 def test_a_release_that_took_a_person_for_two_gives_them_no_guarantee(ledger, monkeypatch, first):
     both = [Subject("x", "f:1", "1", first), Subject("y", "f:2", "2", "17.0")]
     with monkeypatch.context() as as_format_1:
-        as_format_1.setattr("crowdveil.store.ledger.charges.plain", str)
+        as_format_1.setattr("crowdveil.store.ledger.spent_by_record.plain", str)
         ledger.charge("a", both, DATA, PERSON, AMPLE)
     later = [Subject("y", "f:2", "2", "17")]
     assert ledger.affordable(later, DATA, PERSON, AMPLE) == [False]

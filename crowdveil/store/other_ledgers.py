@@ -17,10 +17,10 @@ from platformdirs import user_data_path
 
 from corpus.tables.streams import find_files
 from crowdveil.store.ledger import Corpus, Ledger, OverBudget, Subject
-from crowdveil.store.ledger.budget import History
+from crowdveil.store.ledger.budget_check import History
 from crowdveil.store.ledger.corpora import BY_CHANCE, EVERY_CORPUS, POSSIBLE_SHARE
 from crowdveil.store.ledger.erasures import has_namesake
-from crowdveil.store.ledger.identity import is_telling, wording
+from crowdveil.store.ledger.recognition import is_telling, wording
 
 
 def near_files(pattern: Path, name: str) -> set[Path]:

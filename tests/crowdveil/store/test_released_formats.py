@@ -10,7 +10,7 @@ import pytest
 from crowdveil import load_model
 from tests.workspace import write_csv
 
-FORMATS = Path(__file__).with_name("formats")
+FORMATS = Path(__file__).parents[1] / "formats"
 
 
 def restore(project, name):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from corpus.errors import CrowdveilError, InputError
-from corpus.models.chat.client import ChatClient, Messages, TooLong
+from corpus.models.chat.llm_client import ChatClient, Messages, TooLong
 from corpus.models.chat.replies import Reply, Usage
 
 MOST_TOKENS = 16_384

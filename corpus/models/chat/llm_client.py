@@ -95,7 +95,7 @@ class ChatClient:
         """
         import openai
 
-        from corpus.models.chat.provider_quirks import CALL, Call
+        from corpus.models.chat.llm_http_and_retries import CALL, Call
 
         CALL.set(Call(self._headers(), on_lost))
         while True:
@@ -128,7 +128,7 @@ class ChatClient:
     def _openai(self) -> "openai.OpenAI":
         import openai  # which takes two seconds
 
-        from corpus.models.chat.provider_quirks import Transport
+        from corpus.models.chat.llm_http_and_retries import Transport
 
         return openai.OpenAI(
             base_url=self.endpoint.partition("?")[0],

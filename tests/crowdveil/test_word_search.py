@@ -1,6 +1,6 @@
 import pytest
 
-from crowdveil.words import word_finder
+from crowdveil.word_search import word_finder
 
 
 @pytest.mark.parametrize(

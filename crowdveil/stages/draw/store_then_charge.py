@@ -3,7 +3,7 @@
 from corpus import InputError
 from crowd import Batch
 from crowdveil.store import NewRelease, Release, Store
-from crowdveil.store.account import Account
+from crowdveil.store.job_spending import Account
 from crowdveil.store.ledger import OverBudget
 from dprewrite import Guarantee
 

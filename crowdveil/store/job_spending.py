@@ -9,11 +9,11 @@ from pathlib import Path
 
 from corpus import InputError
 from crowdveil.store.ledger import Budget, Corpus, Ledger, OverBudget, Spend, Subject
-from crowdveil.store.ledger.budget import fits
+from crowdveil.store.ledger.budget_check import fits
 from crowdveil.store.ledger.corpora import Row
 from crowdveil.store.ledger.erasures import Erasure, Name
-from crowdveil.store.ledger.identity import kind_of_person, wording
-from crowdveil.store.neighbours import charged_elsewhere, writing_to
+from crowdveil.store.ledger.recognition import kind_of_person, wording
+from crowdveil.store.other_ledgers import charged_elsewhere, writing_to
 from crowdveil.store.rows import Release, StoredRecord
 from crowdveil.store.run import Store
 from dprewrite import Guarantee
