@@ -74,7 +74,7 @@ def test_a_split_asks_again_about_the_label_alone(job, when, kept):
     assert (batch(job, 2), labels(job)) == (about(job, "loans", "fraud"), right(job))
     assert "18 texts in 2 batches" in result.out
     finish(job.set(task={"instructions": "The table that stays in the file does not act again."}))
-    assert len(list(job.run_dir.glob("outbox/*"))) == 2
+    assert len(list(job.run_dir.glob("outbox/*.csv"))) == 2
 
 
 def test_changes_in_a_row_add_up_and_may_be_undone(job):
@@ -217,5 +217,5 @@ def test_a_pool_of_format_2_gets_new_texts_from_its_stored_draw(project, quick_w
     finish(project, lambda text, worker: "repair" if "repair" in text else "manual")
     asked = batch(project, 2)
     assert set(asked) & before and set(asked) - before and len(asked) <= len(before) / 3
-    assert (project.charges(), len(list(project.run_dir.glob("outbox/*")))) == (1, 2)
+    assert (project.charges(), len(list(project.run_dir.glob("outbox/*.csv")))) == (1, 2)
     assert set(labels(project)) <= {"yes", "repair", "manual"}
