@@ -206,7 +206,7 @@ class _Sample:
         is_gold, is_guess, weights = self.ticks[truth], self.ticks[guess], counts.astype(float)
         return [weights @ mask for mask in (is_gold & is_guess, is_gold, is_guess)]
 
-    def by_class(self, truth: Ints, guess: Ints, counts: Ints) -> tuple[Floats, ...]:
+    def by_class(self, truth: Ints, guess: Ints, counts: Ints) -> tuple[np.ndarray, ...]:
         """Precision, recall, F1 and whether the class occurs at all, along the last axis."""
         right, gold, given = self.tallies(truth, guess, counts)
         return (

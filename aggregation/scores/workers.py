@@ -80,7 +80,7 @@ def _judge_ticks(ticks: Ticks) -> _Judgement:
     own, size = marked.by_vote.tocoo(), marked.sets.sum(axis=1)
 
     def in_common(rows: Floats, of_vote: Ints) -> Floats:
-        return np.bincount(own.row, rows[of_vote[own.row], own.col], len(of_vote))
+        return np.bincount(own.row, rows[of_vote[own.row], own.col], len(of_vote)).astype(float)
 
     mine, peers = size[votes.label], votes.received[votes.item] - 1
     shared = in_common(marked.counts, votes.item) - votes.weight * mine

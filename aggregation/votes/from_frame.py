@@ -215,7 +215,7 @@ def _encode_sets(
     cast = answers[: len(column)]
     if all(len(choices.split(answer or "")) < 2 for answer in set(cast)):
         keys = turns.groupby(list(turns), dropna=False, sort=False, observed=True).ngroup().tolist()
-        ticked = defaultdict(list)
+        ticked: dict[int, list[str]] = defaultdict(list)
         for key, answer in zip(keys, cast, strict=True):
             ticked[key] += choices.split(answer or "")
         answers[: len(cast)] = [
