@@ -1,7 +1,7 @@
 """Show texts to workers and bring votes back."""
 
+from corpus.chat import Tariff
 from corpus.errors import Unreachable
-from corpus.models.chat import Tariff
 from crowd.files import FilesBackend
 from crowd.llm.backend import LLMBackend
 from crowd.llm.panel import PanelBackend

@@ -8,7 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from dprewrite.accounting import Guarantee, comparable, compose
+from dprewrite.guarantees import Guarantee, comparable, compose
 from dprewrite.noise_scale import gaussian_epsilon
 
 # The least part of the spare δ that is kept for thresholds, in case a later release has one.

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corpus.errors import InputError
-from dprewrite.accounting import Guarantee
+from dprewrite.guarantees import Guarantee
 from dprewrite.noise import Noise
 from dprewrite.noise_scale import check_count, check_epsilon
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from corpus.errors import InputError
-from dprewrite.accounting import add_remove_budget, is_number
+from dprewrite.guarantees import add_remove_budget, is_number
 
 # The root finder is tested over this range, which is far wider than any use.
 MIN_EPSILON, MAX_EPSILON = 1e-6, 1e9

@@ -5,7 +5,7 @@ python -m benchmarks.labels.sgd_calibration
 
 import time
 
-from dprewrite.accounting import add_remove_budget
+from dprewrite.guarantees import add_remove_budget
 from dprewrite.noise_scale import sgd_replace_sigma, sgd_sigma
 
 DELTA, RATE, STEPS = 5e-7, 384 / 5000, 267  # the default plan for 5,000 records

@@ -1,1 +1,1 @@
-"""Pretrained models: finding and loading them, the sentence encoder, and chat endpoints."""
+"""Pretrained models on this machine: finding and loading them, and the sentence encoder."""

@@ -14,11 +14,11 @@ from functools import partial
 from itertools import product
 from pathlib import Path
 
+from corpus.chat import ChatClient, Meter, Tariff
+from corpus.chat.llm_client import Rejected
+from corpus.chat.replies import Reply
 from corpus.errors import InputError, Unreachable
 from corpus.files import write_text
-from corpus.models.chat import ChatClient, Meter, Tariff
-from corpus.models.chat.llm_client import Rejected
-from corpus.models.chat.replies import Reply
 from corpus.progress import tracked
 from crowd.journal import open_journal
 from crowd.llm import prompt

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, model_validator
 
+from corpus.chat import KEY_VARIABLE, ChatClient, checked_endpoint, describe_model
 from corpus.loopback import is_loopback
-from corpus.models.chat import KEY_VARIABLE, ChatClient, checked_endpoint, describe_model
 from crowd import LLMBackend, Tariff, Task
 from crowd.model import MODEL_PREFIX
 from crowdveil.settings_base import SettingsTable

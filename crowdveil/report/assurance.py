@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from crowdveil.store import Store
 from dprewrite import Guarantee
-from dprewrite.accounting import as_replace, compose
+from dprewrite.guarantees import as_replace, compose
 
 SEVERAL = 5
 """How many records a person is taken to have, to show what a record's guarantee means for them."""

@@ -11,7 +11,7 @@ from crowdveil.store import Store
 from crowdveil.store.job_spending import Account
 from crowdveil.store.ledger import Spend
 from dprewrite import explain
-from dprewrite.accounting import Explanation
+from dprewrite.guarantees import Explanation
 
 
 @dataclass(frozen=True)

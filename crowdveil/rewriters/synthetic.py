@@ -7,7 +7,7 @@ from crowdveil.rewriters.base import Draw, Material
 from crowdveil.rewriters.kinds import Order
 from crowdveil.rewriters.written import WrittenPool
 from dprewrite import Guarantee
-from dprewrite.accounting import Unit
+from dprewrite.guarantees import Unit
 
 logger = logging.getLogger(__name__)
 

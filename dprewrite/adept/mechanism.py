@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from corpus.errors import CrowdveilError
 from dprewrite import noise_scale
-from dprewrite.accounting import Guarantee
+from dprewrite.guarantees import Guarantee
 from dprewrite.noise import Noise
 
 NoiseKind = Literal["gaussian", "laplace", "textbook"]

@@ -19,12 +19,12 @@ from torch.nn import functional
 
 from corpus import Encoder
 from corpus.progress import tracked
-from dprewrite.accounting import Guarantee
 from dprewrite.adept.dpsgd import PrivateDescent
 from dprewrite.adept.mechanism import LatentMechanism
 from dprewrite.adept.model import Features, TrainedRewriter, private_vectors, public_vectors
 from dprewrite.adept.network import PADDING, Autoencoder, learning_schedule, pad_targets
 from dprewrite.adept.vocabulary import SPECIAL_TOKENS, UNKNOWN, Vocabulary, split_words
+from dprewrite.guarantees import Guarantee
 from dprewrite.noise import Noise
 from dprewrite.noise_scale import sgd_replace_sigma
 

@@ -8,9 +8,9 @@ from corpus import Encoder
 from corpus.errors import CrowdveilError, InputError, require
 from corpus.progress import progress
 from corpus.tables.cells import clean
-from dprewrite.accounting import Guarantee, check_choice, compose
 from dprewrite.adept.mechanism import MAX_LATENT_SIZE, NoiseKind, calibrate
 from dprewrite.adept.vocabulary import split_words
+from dprewrite.guarantees import Guarantee, check_choice, compose
 from dprewrite.noise import Noise
 from dprewrite.noise_scale import check_count, check_delta
 

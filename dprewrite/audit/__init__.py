@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 
 from corpus.errors import InputError
-from dprewrite.accounting import Guarantee, check_choice, is_number
 from dprewrite.audit.bound import lower_bound
 from dprewrite.audit.games import GAMES
+from dprewrite.guarantees import Guarantee, check_choice, is_number
 from dprewrite.noise_scale import check_count
 
 __all__ = ["GAMES", "Finding", "audit"]

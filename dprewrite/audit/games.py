@@ -12,10 +12,10 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from dprewrite.accounting import Guarantee, Unit
 from dprewrite.adept.mechanism import NoiseKind, calibrate
 from dprewrite.audit.bound import Scores
 from dprewrite.audit.synthetic_games import STEPS, Attack
+from dprewrite.guarantees import Guarantee, Unit
 from dprewrite.nearest import Nearest, neighbour_count
 from dprewrite.noise import Noise
 from dprewrite.synthetic.learning.shares import Stages

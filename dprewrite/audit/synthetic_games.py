@@ -8,8 +8,8 @@ from string import ascii_lowercase
 
 import numpy as np
 
-from dprewrite.accounting import Guarantee, Unit
 from dprewrite.audit.bound import Scores
+from dprewrite.guarantees import Guarantee, Unit
 from dprewrite.noise_scale import gaussian_epsilon
 from dprewrite.synthetic.learning.histogram import Key, Stage
 from dprewrite.synthetic.learning.learner import KeywordLearner

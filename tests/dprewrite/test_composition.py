@@ -7,9 +7,9 @@ from scipy.optimize import brentq
 from scipy.stats import norm
 
 from dprewrite import Guarantee
-from dprewrite.accounting import compose
 from dprewrite.adept.mechanism import calibrate
 from dprewrite.composition import is_within, lifetime
+from dprewrite.guarantees import compose
 from dprewrite.noise_scale import gaussian_mu
 
 

@@ -5,7 +5,7 @@ import math
 from crowdveil.settings import Settings
 from crowdveil.stages.reconcile import has_paid_draw
 from crowdveil.store import Store
-from dprewrite.accounting import whole_person
+from dprewrite.guarantees import whole_person
 
 
 def is_first_paid_draw(store: Store | None, settings: Settings) -> bool:

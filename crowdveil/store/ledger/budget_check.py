@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, Context
 
 from dprewrite import Guarantee
-from dprewrite.accounting import Relation, Unit, for_one_record
 from dprewrite.composition import is_within, lifetime
+from dprewrite.guarantees import Relation, Unit, for_one_record
 
 History = tuple[Guarantee | None, ...]
 """The releases that a record or person was in, in order. None is one that has no guarantee."""

@@ -26,7 +26,7 @@ from crowdveil.store.ledger.part import LedgerPart
 from crowdveil.store.ledger.recognition import is_serial, is_telling, wording
 from crowdveil.store.rows import dump_guarantee, load_guarantee
 from dprewrite import Guarantee
-from dprewrite.accounting import for_one_record
+from dprewrite.guarantees import for_one_record
 
 _CHUNK = 2000
 """How many subjects are looked up in one query."""

@@ -13,7 +13,7 @@ from itertools import islice
 
 import numpy as np
 
-from dprewrite.accounting import Guarantee, Unit
+from dprewrite.guarantees import Guarantee, Unit
 from dprewrite.noise import Noise
 from dprewrite.noise_scale import check_delta, check_epsilon, gaussian_mu
 

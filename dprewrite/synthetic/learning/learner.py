@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from corpus.progress import progress
-from dprewrite.accounting import Unit
+from dprewrite.guarantees import Unit
 from dprewrite.noise import Noise
 from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.learning import shares, steps

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from corpus.errors import InputError
-from dprewrite.accounting import Unit
+from dprewrite.guarantees import Unit
 
 
 def group_units(texts: Sequence[str], persons: Sequence[str] | None, unit: Unit) -> list[list[str]]:

@@ -12,10 +12,10 @@ from pathlib import Path
 
 import numpy as np
 
+from corpus.chat import KEY_VARIABLE, ChatClient, Meter, Tariff
+from corpus.chat.replies import Reply
 from corpus.errors import InputError
 from corpus.files import write_text
-from corpus.models.chat import KEY_VARIABLE, ChatClient, Meter, Tariff
-from corpus.models.chat.replies import Reply
 from corpus.progress import tracked
 from dprewrite.synthetic.writing.briefs import Brief
 from dprewrite.task import TaskWording, describe, wording

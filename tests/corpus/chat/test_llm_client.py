@@ -7,10 +7,9 @@ import traceback
 import pytest
 
 from corpus import InputError
-from corpus.chat import ChatClient
+from corpus.chat import KEY_VARIABLE, ChatClient
+from corpus.chat.replies import Reply, Usage
 from corpus.errors import Unreachable
-from corpus.models.chat import KEY_VARIABLE
-from corpus.models.chat.replies import Reply, Usage
 from tests.fake_chat import HANG_UP, FakeChat, Raw, completion, failure
 
 HELLO = [{"role": "user", "content": "hello"}]

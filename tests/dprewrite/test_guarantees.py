@@ -5,7 +5,7 @@ import pytest
 
 from corpus.errors import InputError
 from dprewrite import Guarantee, explain
-from dprewrite.accounting import add_remove_budget, as_replace, compose, for_one_record
+from dprewrite.guarantees import add_remove_budget, as_replace, compose, for_one_record
 
 
 def local(epsilon, delta=0.0, **options):
