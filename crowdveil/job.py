@@ -104,9 +104,9 @@ class Job:
     @property
     def workplace(self) -> Workplace:
         task, editions = self.inputs.task, self.store.editions.history().editions
-        earlier_labels = self.inputs.history_of(editions).besides(task.labels)
+        history = self.inputs.history_of(editions)
         return Workplace(
-            replace(task, earlier_labels=earlier_labels),
+            replace(task, earlier_labels=history.besides(task.labels)),
             self.store.folder,
             journal=self.store.path,
             examples=self.inputs.labelled_public,
@@ -114,6 +114,7 @@ class Job:
             confirmed=self._confirmed,
             earlier_model_cost=Decimal((self.store.earlier_costs or {}).get("models", 0)),
             encoding=self.settings.data.other_encoding,
+            renamed=self.inputs.label_history.still_holds,
         )
 
     @cached_property

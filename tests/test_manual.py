@@ -13,6 +13,7 @@ from statistics import mean
 import click
 import nbformat
 import pytest
+import tomli_w
 from IPython.core.formatters import DisplayFormatter
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -21,7 +22,7 @@ from sklearn.pipeline import make_pipeline
 from corpus import read_records, write_rows
 from corpus.tables.table import open_table
 from crowdveil import Project
-from crowdveil.demo.sample import write_sample
+from crowdveil.demo.sample import SIZES, write_sample
 from crowdveil.settings import Settings
 from crowdveil.settings.load import known_keys
 from crowdveil.settings.template import VOTES
@@ -52,7 +53,16 @@ def fill_in(sheet, answers):
     write_rows(sheet, list(rows[0]), (row | {"label": answers[row["text"]]} for row in rows))
 
 
-def follow(page, cli):
+def steps(text):
+    """The commands, and between them the edits to the task, in the page's order."""
+    for block in re.findall(r"^```\w+\n.*?^```", text, re.DOTALL | re.MULTILINE):
+        yield from commands(block)
+        for tables in map(tomllib.loads, blocks(block, "toml")):
+            if "task" in tables:
+                yield "edit", tables["task"]
+
+
+def follow(page, cli, rounds=3):
     """Type a page's commands in the working folder, and play the workers and the owner."""
     write_sample(Path())
     records = read_records(Path("private.csv"), gold="label")
@@ -63,9 +73,13 @@ def follow(page, cli):
     reader.fit([r.text for r in unseen], [r.gold for r in unseen])
 
     def vote():
-        batch = max(Path("run/outbox").glob("*.csv"))
+        batch, offered = max(Path("run/outbox").glob("*.csv")), Project.open("project.toml").task
         votes = [
-            {"item": row.text("item"), "worker": worker, "label": label}
+            {
+                "item": row.text("item"),
+                "worker": worker,
+                "label": label if label in offered.labels else "orders",
+            }
             for row in open_table(batch)
             for label in reader.predict([row.text("text")])
             for worker in range(VOTES)
@@ -73,7 +87,12 @@ def follow(page, cli):
         write_rows(Path("run/inbox", batch.name), list(votes[0]), votes)
 
     waits = Counter()
-    for command, *options in commands(page.read_text()):
+    for command, *options in steps(page.read_text()):
+        if command == "edit":
+            tables = tomllib.loads(Path("project.toml").read_text())
+            tables["task"].update(*options)
+            Path("project.toml").write_text(tomli_w.dumps(tables))
+            continue
         while (result := cli(command, *options)).status == 3:
             waits[command] += 1
             if command == "run":
@@ -81,7 +100,7 @@ def follow(page, cli):
             else:
                 fill_in(Path("run", f"{command}.csv"), {r.text: r.gold for r in records})
         assert result.status == 0, result.err
-    assert waits == {"run": 3, "review": 1, "check": 1}
+    assert waits == {"run": rounds, "review": 1, "check": 1}
     guarantee = Project.open("project.toml").status().guarantee
     assert (guarantee.epsilon, guarantee.unit) == (3, "person")
     found = [row.text("label") for row in open_table(Path("new-labels.csv"))]
@@ -109,9 +128,13 @@ def stand_ins(project, quick_writer, monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_tutorial(empty_folder, cli, stand_ins):
-    assert follow(TUTORIAL, cli) > 0.8
-    (shown,) = blocks(TUTORIAL.read_text(), "toml")
+def test_the_tutorial(empty_folder, cli, stand_ins, monkeypatch):
+    """A label is split after the third round, which brings a fourth."""
+    monkeypatch.setattr("crowdveil.settings.template.MAX_TEXTS", 150)
+    monkeypatch.setitem(SIZES, "private", 140)
+    assert follow(TUTORIAL, cli, rounds=4) > 0.8
+    assert Path("run/explore.html").exists()
+    shown, _ = blocks(TUTORIAL.read_text(), "toml")
     written = tomllib.loads(Path("project.toml").read_text())
     assert tomllib.loads(shown)["privacy"].items() <= written["privacy"].items()
     assert Path("public-model/model.json").exists() and Path("statement.html").exists()

@@ -32,6 +32,8 @@ class Workplace:
     """What language models cost before `--ask-again` cleared the journal, in dollars."""
     encoding: str | None = None
     """Of the owner's files that are not Unicode."""
+    renamed: Callable[[str], str | None] = lambda answer: None
+    """Gives today's answer for one in earlier labels, if there is a single one."""
 
 
 class Backend(Choice):

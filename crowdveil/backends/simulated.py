@@ -1,6 +1,7 @@
 """`backend = "simulated"`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from corpus import InputError, read_records
@@ -36,7 +37,8 @@ class Simulated(Backend):
         """The labelled texts from which the workers learn to read; none if they read zero-shot."""
         if self.reader is None:
             return place.examples()
-        return read_records(self.reader, gold="label", encoding=place.encoding)
+        rows = read_records(self.reader, gold="label", encoding=place.encoding)
+        return [replace(row, gold=place.renamed(row.gold or "") or row.gold) for row in rows]
 
     def open_reader(self, task: Task, examples: Sequence[Record]) -> Reader:
         if not examples:

@@ -114,6 +114,30 @@ def test_workers_who_were_not_told_of_a_split_can_correct_their_votes(job):
     assert ("do not count" in finish(job).err, labels(job)) == (False, right(job))
 
 
+def test_labels_change_where_a_record_has_several(job):
+    def ticks(*words):
+        return lambda text, worker=0: ";".join(sorted(w for w in words if w in text)) or "none"
+
+    rows = [(id, text, ticks("card", "loan")(text) * (id == "r0")) for id, text, _ in job.records]
+    job.write_records(rows, ("id", "text", "tags"))
+    job.set(data={"known": "tags"}, task={"labels": ["card", "loan", "my"], "multiple": True})
+    finish(job, ticks("card", "loan", "my"))
+    finish(job.set(task={"labels": ["card", "loan"], "old_labels": {"my": []}}))
+    assert (len(job.outbox()), len(answers(job))) == (18, 1)
+    assert labels(job) == [ticks("card", "loan")(text) for _, text, _ in rows]
+
+    table = {"card": ["card", "blocked"]}
+    finish(
+        job.set(task={"labels": ["card", "blocked", "loan"], "old_labels": table}),
+        ticks("card", "blocked"),
+    )
+    assert batch(job, 2) == about(job, "cards")
+    last = ticks("card", "blocked", "loan", "online")
+    finish(job.set(task={"labels": ["card", "blocked", "loan", "online"]}), last)
+    assert (len(batch(job, 3)), answers(job)) == (18, {})
+    assert labels(job) == [last(text) for _, text, _ in rows]
+
+
 def test_a_crash_half_way_changes_nothing(job, monkeypatch):
     finish(job, merged)
     Project.open(job.file).review(18, ask=merged)
@@ -171,6 +195,13 @@ def test_control_questions_may_stay_in_the_old_labels(job):
     with job.store() as store:
         assert sorted(item.answer for item in store.items.controls()) == ["?", "cards"]
     assert labels(job) == right(job)
+
+
+def test_a_simulation_starts_again_and_its_files_may_stay_in_the_old_labels(project):
+    project.write_records(project.records[:8])
+    finish(project.simulate())
+    finish(project.set(task={"labels": ["yes", "nope"], "old_labels": {"no": "nope"}}))
+    assert labels(project) == [gold.replace("no", "nope") for *_, gold in project.records]
 
 
 @pytest.mark.slow
