@@ -11,7 +11,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 import crowdveil
 from corpus.choices import Choices
 from crowdveil.stages.rounds.plan import is_close
-from tests.workspace import make_messages, read_csv, write_csv
+from tests.workspace import WordEncoder, make_messages, read_csv, write_csv
 
 LABELS = ["refund", "broke", "lamp"]
 CHOICES = Choices(LABELS, multiple=True)
@@ -171,3 +171,16 @@ def test_a_text_is_close_if_some_one_label_is():
     assert is_close(["lamp", "lamp;refund", "lamp"], CHOICES)
     assert not is_close(["lamp;broke", "lamp;refund", "lamp", "none"], CHOICES)
     assert not is_close(["lamp"], CHOICES)
+
+
+@pytest.mark.slow
+def test_exported_models_give_several_labels(pooled, tmp_path, monkeypatch):
+    monkeypatch.setattr("crowdveil.model.predict.Encoder", WordEncoder)
+    finish(pooled)
+    job, texts = crowdveil.Project.open(pooled.file), [text for _, text, _ in pooled.records]
+    own, shareable = (
+        list(crowdveil.load_model(folder).predict(texts)["label"])
+        for folder in (job.export(tmp_path / "own"), job.export(tmp_path / "open", shareable=True))
+    )
+    assert own == [row["label"] for row in pooled.labels()]
+    assert f1_score(found_and_true(pooled)[1], CHOICES.ticks(shareable), average="macro") > 0.8
