@@ -21,8 +21,9 @@ GROUP = 10  # records for each centre, on average
 SMALLEST_GROUP = 3  # so that no centre is one record's vector
 # Tukey's fences, in interquartile ranges below the lower quartile.
 OUTSIDE, FAR_OUTSIDE = 1.5, 3.0
-FALSE_STRAYS = 0.05  # of the texts that the votes mark, the share that may be merely garbled
-APART = 0.85  # a stray text has at most this share of the usual nearness to labelled ones
+SUSPECT = 0.45  # a text is suspect from this chance that workers could not place it
+FALSE_STRAYS = 0.03  # of the texts that the votes mark, the share that may be merely garbled
+APART = 0.9  # a stray text has at most this share of the usual nearness to labelled ones
 SAME_TEXT = 0.9999  # in cosine
 NEVER = -2.0  # below every cosine
 
@@ -105,7 +106,8 @@ def _stray_by_votes(seen: Sightings, texts: np.ndarray, found: Familiarity) -> n
     known = np.vstack([seen.unplaced, seen.labelled, seen.hints])
     is_unplaced = np.arange(len(known)) < len(seen.unplaced)
     model = LogisticRegression(C=6).fit(directions(known, texts.mean(axis=0)), is_unplaced)
-    is_suspect = found.near(texts, by_centre(model.predict_proba(directions(texts))[:, 1])) > 0.5
+    chances = model.predict_proba(directions(texts))[:, 1]
+    is_suspect = found.near(texts, by_centre(chances)) > SUSPECT
 
     cosines = directions(texts) @ directions(known)[~is_unplaced].T
     cosines[texts @ known[~is_unplaced].T > SAME_TEXT] = 0
