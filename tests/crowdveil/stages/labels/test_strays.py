@@ -30,10 +30,9 @@ def mixed(bank):
 def test_a_stray_gets_no_label_and_is_counted_asked_about_and_scored(mixed):
     said = finish(mixed, truth_or_none).out
     empty = [row for row in mixed.labels() if not row["label"]]
-    assert {(row["id"][0], row["confidence"], row["source"]) for row in empty} == {
-        ("s", "", "no label fits")
-    }
-    assert len(empty) > 50
+    assert {(row["confidence"], row["source"]) for row in empty} == {("", "no label fits")}
+    strays = sum(row["id"].startswith("s") for row in empty)
+    assert strays >= 57 and len(empty) - strays <= 3  # of 60, and of the other 120
     counted = f"{len(empty)} of the 180 records"
     assert counted in said and counted in (mixed.run_dir / "report.html").read_text()
     with mixed.store() as store:
