@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import aggregation
 from corpus import write_rows
-from corpus.choices import Choices
+from corpus.choices import NONE, Choices
 from crowdveil import layout
 from crowdveil.model import probability_columns
 from crowdveil.settings import Settings
@@ -168,7 +168,7 @@ def _scores(
 ) -> dict[str, Any] | None:
     gold = {row: record.gold for row, record in enumerate(records) if record.gold}
     # If some gold says that no label fits, that is one more class. If not, it is just a mistake.
-    no_fit = NO_FIT if NO_FIT in gold.values() else ""
+    no_fit = NONE if tally.choices.multiple else NO_FIT if NO_FIT in gold.values() else ""
     given = {row: found[records[row].handle] for row in gold}
     predicted = {row: no_fit if r.source == NO_FIT else r.label for row, r in given.items()}
     if not gold:

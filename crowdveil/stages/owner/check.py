@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from corpus.choices import Choices
+from corpus.choices import NONE, Choices
 from crowdveil.stages.labels.tally import Tally
 from crowdveil.store import Label, Store
 from crowdveil.store.labels import NO_LABEL
@@ -71,7 +71,8 @@ def measure(
     reviewed = {record.handle: record.label for record in store.reviews.all() if record.label}
     reviewed |= in_hand
     known = reviewed | answers
-    now = {h: NO_LABEL if found.source == NO_FIT else found.label for h, found in labels.items()}
+    no_fit = NONE if tally.choices.multiple else NO_LABEL
+    now = {h: no_fit if found.source == NO_FIT else found.label for h, found in labels.items()}
     # Reviewed and known records are no random choice, so only the others stand for the remainder.
     fair = [handle for handle in answers if handle not in reviewed]
     readable = {record.handle for record in store.records.all() if record.text.strip()}
