@@ -8,6 +8,7 @@ from scipy.special import softmax
 
 from dprewrite.active_learning import level_up, next_batch
 from dprewrite.synthetic.keywords import USUAL_LENGTH, Keywords
+from dprewrite.synthetic.words.language import ENGLISH
 from dprewrite.synthetic.words.topics import Topics
 from dprewrite.synthetic.writing.word_graph import WordGraph
 from dprewrite.task import TaskWording, describe
@@ -19,6 +20,7 @@ A_SENTENCE = 15  # in words; a few words are only a fragment of any longer recor
 SETTING_WORDS = 3
 OFF_TOPIC = 0.3  # in cosine: a word that is this far from every label favours none of them
 PUBLIC_WORDS = 20  # for each facet of a label, the nearest listed words stand in for learnt ones
+FOREIGN_PUBLIC_WORDS = 5  # the same outside English, where the encoder knows single words badly
 FAMILIAR = 0.1  # in cosine: what it counts for that such a word is ten times as common
 EVERYDAY = (4.5, 5.3)  # the Zipf frequencies of the public words for a label with no topic
 NEAR = 20  # log-odds of a word for a facet, for each unit of cosine
@@ -70,12 +72,14 @@ class Briefer:
         may_show: Callable[[str], bool],
     ) -> None:
         self._task, self._topics, self._voted, self._length = task, topics, voted, keywords.length
-        public = filter(may_show, _public_words(topics, keywords))
+        public = filter(may_show, _public_words(task, topics, keywords))
         self._graph = WordGraph(keywords, list(public), topics.lexicon)
         self._vectors = topics.lexicon.vectors(self._graph.plain)
         self._is_off_topic = topics.by_label(self._vectors).max(axis=1) < OFF_TOPIC
         self._walked: set[frozenset[int]] = set()
         self._is_fragment = keywords.length > A_SENTENCE
+        self._is_card = keywords.language != ENGLISH
+        """Whether the words may be shown as they are, with no sentence to make sense of them."""
 
     def plan(self, count: int, generator: np.random.Generator) -> list[Brief]:
         briefs = self._from_corpus(round((1 - LABEL_SHARE) * count), generator)
@@ -109,7 +113,8 @@ class Briefer:
             starts = starts * (graph.is_established | ~self._is_off_topic)
         for start in _spread(starts, CANDIDATES * count, generator):
             rows = self._walk(start, anywhere, generator)
-            if frozenset(rows) not in self._walked:
+            says_nothing = self._is_card and not graph.keyness[rows].any()
+            if not says_nothing and frozenset(rows) not in self._walked:
                 self._walked.add(frozenset(rows))
                 walks.append(rows)
         if not walks:
@@ -173,11 +178,14 @@ class Briefer:
         return Brief(label, tuple(words) or (opening,), opening, like, self._length)
 
 
-def _public_words(topics: Topics, keywords: Keywords) -> list[str]:
+def _public_words(task: TaskWording, topics: Topics, keywords: Keywords) -> list[str]:
     lexicon = topics.lexicon
     familiar = FAMILIAR * np.minimum(lexicon.zipfs(lexicon.words), EVERYDAY[1])
     nearness = topics.by_facet(lexicon.vectors(lexicon.words)) + familiar[:, None]
-    words = [lexicon.words[row] for row in np.argsort(-nearness, axis=0)[:PUBLIC_WORDS].ravel()]
+    count = PUBLIC_WORDS if keywords.language == ENGLISH else FOREIGN_PUBLIC_WORDS
+    words = [lexicon.words[row] for row in np.argsort(-nearness, axis=0)[:count].ravel()]
+    if keywords.language != ENGLISH:
+        words += lexicon.keywords(" ".join(task.descriptions.values()))
     if not (topics.is_exhaustive or keywords.pairs):
         words += [word for word in lexicon.words if EVERYDAY[0] < lexicon.zipf[word] < EVERYDAY[1]]
     return words
