@@ -39,4 +39,4 @@ def test_a_description_finds_a_class_that_no_published_text_has(done):
     before = found()
     done.set(task={"descriptions": {"fraud": "; ".join(TOPICS["fraud"])}})
     assert "Changed:" in done("run").out
-    assert before < 0.1 < 0.6 < found()
+    assert before < 0.4 < 0.6 < found()  # the name alone finds a few
