@@ -21,7 +21,7 @@ def _cell(text: str) -> str:
 
 
 def write(task: Task, batch: Batch, path: Path) -> None:
-    write_text(path.with_name(TEMPLATE), render("batch_template.html", task=task))
+    write_text(path.with_name(TEMPLATE), render("mturk/batch_template.html", task=task))
     # No byte order mark, which would become part of the first column's name.
     rows = "".join(f'{item.id},"{_cell(item.text)}"\n' for item in batch.items)
     write_text(path, f"item,text\n{rows}")

@@ -77,7 +77,7 @@ def _json_escape(match: re.Match[str]) -> str:
 def page(task: Task, items: Sequence[Item], *, project: str | None = None) -> str:
     """A plain form that loads nothing. With a `project`, it carries the market's JSON too."""
     payload = "" if project is None else Payload(project, task, tuple(items)).to_json()
-    return render("hit.html", task=task, items=items, field=FIELD, payload=Markup(payload))
+    return render("mturk/hit.html", task=task, items=items, field=FIELD, payload=Markup(payload))
 
 
 def wrap(html: str) -> str:

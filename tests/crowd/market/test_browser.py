@@ -141,7 +141,7 @@ def test_each_line_runs_the_way_of_most_of_its_words(
     elif where == "mturk":
         (tab := browser.new_page()).set_content(question.page(task, batch.items))
     else:
-        html = render("batch_template.html", task=task).replace("${text}", arabic)
+        html = render("mturk/batch_template.html", task=task).replace("${text}", arabic)
         (tab := browser.new_page()).set_content(html)
     starts = tab.locator("p.text").evaluate(
         """text => {
@@ -265,7 +265,7 @@ def test_a_form_of_check_boxes_needs_an_answer_for_each_text(browser, make_batch
         tab.set_content(question.page(task, make_batch(2).items))
         tab.get_by_label("None of these").last.check()
     else:
-        tab.set_content(f"<form>{render('batch_template.html', task=task)}</form>")
+        tab.set_content(f"<form>{render('mturk/batch_template.html', task=task)}</form>")
     steps = [("c", "c"), ("a & b", "a & b;c"), ("None of these", "none"), ("Can't tell", "?")]
     for box, answer in [*steps, ("c", "c"), ("c", "")]:
         tab.get_by_label(box, exact=True).first.click()
