@@ -63,6 +63,8 @@ def submit(
     if worker["blocked"] and is_change:
         raise Closed(FINAL)
     if is_first:
+        if row["deadline"] <= now and _would_pass_cap(db, row["hit"], now):
+            raise Closed(WITHDRAWN)
         query = "UPDATE hits SET received = ?1, wanted = max(wanted, ?1) WHERE number = ?2"
         db.execute(query, (row["received"] + 1, row["hit"]))
         # The project may be done with a HIT that was full. It looks again for a correction.
@@ -78,6 +80,24 @@ def submit(
         "UPDATE assignments SET answers = ?, send = ?, corrected = corrected OR ? WHERE id = ?",
         (json.dumps(answers), sends[-1] if sends else "", is_change, row["id"]),
     )
+
+
+def _would_pass_cap(db: sqlite3.Connection, hit: int, now: float) -> bool:
+    """Whether a late answer needs one more place in this HIT, which its project cannot pay for."""
+    query = """
+        WITH costs AS (
+            SELECT number, most_cents, wanted * NOT deleted AS offered,
+                round(100 * json_extract(t.request, '$.Reward')) AS cents, received + (
+                    SELECT count(*) FROM assignments
+                    WHERE hit = number AND submitted IS NULL AND deadline > :now
+                ) + (number = :hit) AS taken
+            FROM hits JOIN hit_types t ON t.id = type JOIN projects USING (project)
+            WHERE project = (SELECT project FROM hits WHERE number = :hit)
+        )
+        SELECT max(number = :hit AND taken > offered)
+            AND sum(cents * max(offered, taken)) > max(most_cents) FROM costs
+    """
+    return bool(db.execute(query, {"hit": hit, "now": now}).fetchone()[0])
 
 
 def form_value(answer: str, choices: Choices) -> str:

@@ -59,6 +59,8 @@ _FORMAT_3 = """
 ALTER TABLE outlook RENAME TO projects;
 ALTER TABLE projects ADD COLUMN last_run REAL NOT NULL DEFAULT 0;
 INSERT OR IGNORE INTO projects SELECT project, 0, max(expires), 0 FROM hits GROUP BY project;
+-- The most that late answers may bring the cost of its HITs to, if it has a cap.
+ALTER TABLE projects ADD COLUMN most_cents INTEGER;
 ALTER TABLE workers ADD COLUMN set_aside_at REAL NOT NULL DEFAULT 0;
 ALTER TABLE hits ADD COLUMN withdrawn_at REAL NOT NULL DEFAULT 0;
 -- A HIT that replaces votes which count again. Nobody is given it until a run has learnt of that.

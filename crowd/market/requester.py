@@ -82,7 +82,7 @@ def _create_hit(db: sqlite3.Connection, request: Message, now: float) -> Message
         ((number, f"{payload.project}/{item.group}", item.id) for item in payload.items),
     )
     db.execute(
-        "INSERT INTO projects VALUES (?1, 0, ?2, ?3) "
+        "INSERT INTO projects VALUES (?1, 0, ?2, ?3, NULL) "
         "ON CONFLICT DO UPDATE SET until = max(until, ?2), last_run = ?3",
         (payload.project, now + request["LifetimeInSeconds"], now),
     )
@@ -199,9 +199,10 @@ def _list_blocks(db: sqlite3.Connection, request: Message, now: float) -> Messag
 
 
 def _announce_rounds(db: sqlite3.Connection, request: Message, now: float) -> Message:
+    until = now + request["LifetimeInSeconds"]
     db.execute(
-        "REPLACE INTO projects VALUES (?, ?, ?, ?)",
-        (request["Project"], request["VotesToCome"], now + request["LifetimeInSeconds"], now),
+        "REPLACE INTO projects VALUES (?, ?, ?, ?, ?)",
+        (request["Project"], request["VotesToCome"], until, now, request.get("MostCents")),
     )
     return {}
 

@@ -147,9 +147,15 @@ class MTurkBackend:
         return {block["WorkerId"]: block["Reason"] == SET_ASIDE for block in blocks}
 
     def expect(self, votes: int) -> None:
-        """Tell the market that later batches may ask for this many votes, so that people wait."""
+        """Tell the market that later batches may ask for this many votes, so that people wait.
+
+        It also learns how much of `max_spend` those leave, which late answers may not pass.
+        """
         if not self._service.is_market:
             return
+        limit = {}
+        if (cap := self._terms.max_spend) is not None:
+            limit["MostCents"] = int(100 * (Decimal(str(cap)) - votes * self._terms.reward(1)))
         with self._records() as records:
             if records.hits("hit_id IS NOT NULL"):
                 self._service.call(
@@ -157,6 +163,7 @@ class MTurkBackend:
                     Project=records.project(),
                     VotesToCome=votes,
                     LifetimeInSeconds=self._terms.lifetime,
+                    **limit,
                 )
 
     def _fetch_corrections(self, records: HitRecords) -> None:

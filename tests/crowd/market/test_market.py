@@ -10,6 +10,7 @@ from crowd import Batch, MTurkBackend, Task
 from crowd.market import progress
 from crowd.market.database import Database
 from crowd.market_and_mturk.service import Refused
+from crowd.market_and_mturk.terms import Terms
 from tests.crowd.pages import AWKWARD, Page
 
 pytestmark = pytest.mark.slow
@@ -80,6 +81,24 @@ def test_abandoned_work_returns_to_the_pool_and_late_answers_count_too(
     assert requester.committed() == 2 * Decimal("0.05")
     assert visit("cy").take().texts == []
     assert "2 of 2 votes" in visit().get(market.links()["owner"]).text
+
+
+@pytest.mark.parametrize("late_first", [True, False])
+@pytest.mark.parametrize(("cap", "to_come", "votes"), [(0.09, 0, 1), (0.1, 0, 2), (0.1, 1, 1)])
+def test_late_answers_count_only_while_max_spend_has_room(
+    market, market_service, task, visit, make_batch, tmp_path, late_first, cap, to_come, votes
+):
+    terms = Terms(wage=18, max_spend=cap)
+    requester = MTurkBackend(task, market_service, journal=tmp_path / "run.sqlite", terms=terms)
+    requester.publish(make_batch(["a"]))
+    requester.expect(to_come)
+    left = (ana := visit("ana")).take()
+    market.clock.ahead = PAST_THE_DEADLINE
+    held = (bo := visit("bo")).take()
+    for person, page, choice in [(ana, left, "0"), (bo, held, "1")][:: 1 if late_first else -1]:
+        person.answer(page, choice)
+    assert sorted(vote.label for vote in requester.collect()) == ["no", "yes"][:votes]
+    assert requester.committed() == votes * Decimal("0.05")
 
 
 def test_several_labels_make_one_vote_and_an_empty_answer_is_refused(
