@@ -246,7 +246,9 @@ class Project:
     def add_votes(self, votes: "pd.DataFrame") -> int:
         """Take votes on published texts, as from the inbox, and return how many. Then `run`.
 
-        The columns are `item`, `worker` and `label`. A worker's vote replaces their earlier one.
+        The columns are `item`, `worker` and `label`. A worker's vote replaces their earlier one,
+        and any that the backend has. Votes steer later rounds and a shareable model, so they must
+        come from the published text alone: give what you know of a record to `add_labels`.
         """
         require_begun(self._settings)
         with self._open() as job:

@@ -132,6 +132,9 @@ CREATE VIEW known_labels AS
 SELECT handle, coalesce(known, label) AS known_label
 FROM records LEFT JOIN added_labels USING (handle, digest) WHERE known_label NOT NULL;
 
+-- A vote from `add_votes`, which no later reading of the backend changes or takes back.
+ALTER TABLE votes ADD COLUMN is_added INTEGER NOT NULL DEFAULT 0;
+
 -- The map of the texts that the classifier learnt from, and what it says of each record.
 ALTER TABLE model ADD COLUMN familiarity BLOB;
 ALTER TABLE predictions ADD COLUMN is_stray INTEGER NOT NULL DEFAULT 0;

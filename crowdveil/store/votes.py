@@ -146,18 +146,21 @@ class Votes(Part):
         """Keep these, beside earlier ones that the backend no longer has. Counts the changes."""
         with self._transaction():
             return self._db.executemany(
-                "INSERT INTO votes SELECT ?1, ?2, ?3, ?4 WHERE ?1 IN (SELECT item FROM asked) "
+                "INSERT INTO votes SELECT ?1, ?2, ?3, ?4, 0 WHERE ?1 IN (SELECT item FROM asked) "
                 "ON CONFLICT DO UPDATE SET label = coalesce(?3, label), seconds = ?4 "
-                "WHERE label IS NOT coalesce(?3, label) OR seconds IS NOT ?4",
+                "WHERE NOT is_added AND (label IS NOT coalesce(?3, label) OR seconds IS NOT ?4)",
                 ((vote.item, vote.worker, vote.label, vote.seconds) for vote in votes),
             ).rowcount
 
     def replace(self, votes: Iterable[Vote]) -> int:
-        """Keep these, in place of the same workers' votes on the same items. Counts the changes."""
+        """Keep these over the same workers' votes from the backend, past or to come.
+
+        It counts the changes.
+        """
         with self._transaction():
             return self._db.executemany(
-                "INSERT INTO votes VALUES (?1, ?2, ?3, ?4) "
-                "ON CONFLICT DO UPDATE SET label = ?3, seconds = ?4 WHERE label IS NOT ?3",
+                "INSERT INTO votes VALUES (?1, ?2, ?3, ?4, 1) ON CONFLICT DO UPDATE "
+                "SET label = ?3, seconds = ?4, is_added = 1 WHERE label IS NOT ?3 OR NOT is_added",
                 ((vote.item, vote.worker, vote.label, vote.seconds) for vote in votes),
             ).rowcount
 
@@ -165,7 +168,7 @@ class Votes(Part):
         """Drop these, unless their label has since changed. Counts those that were there."""
         with self._transaction():
             return self._db.executemany(
-                "DELETE FROM votes WHERE item = ? AND worker = ? AND label IS ?",
+                "DELETE FROM votes WHERE item = ? AND worker = ? AND label IS ? AND NOT is_added",
                 ((vote.item, vote.worker, vote.label) for vote in votes),
             ).rowcount
 

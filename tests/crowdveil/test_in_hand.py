@@ -153,6 +153,31 @@ def test_a_job_takes_labels_and_votes_as_dataframes(frame_job, project):
     assert set(frame_job.run().labels["label"]) == {"no"}
 
 
+@pytest.mark.parametrize("stay_in_the_inbox", [40, 1])
+def test_added_votes_outlast_the_next_reading_of_the_inbox(frame_job, project, stay_in_the_inbox):
+    frame_job.run()
+    votes = pd.DataFrame(project.outbox()).assign(worker="ann", label="yes")
+    votes.to_csv(inbox := project.run_dir / "inbox" / "ann.csv", index=False)
+    frame_job.run()
+    votes[:stay_in_the_inbox].to_csv(inbox, index=False)
+    added = "no" if stay_in_the_inbox == 40 else "yes"
+    frame_job.add_votes(votes.assign(label=added))
+    frame_job.run()
+    with project.store() as store:
+        assert [vote.label for vote in store.votes.all()] == [added] * 40
+
+
+def test_forget_erases_a_doubted_label_while_a_change_of_labels_waits(project):
+    job = know(project, {0: "yes"})
+    finish(job, lambda text, worker: "no")
+    with job.store() as store:
+        handle = (record := store.records.all()[0]).handle
+        store.results = store.results | {"doubted": [[handle, "yes", "no", 0.99]]}
+    assert job.set(task={"labels": ["yes", "no", "maybe"]})("forget", record.id).status == 0
+    with job.store() as store:
+        assert store.results["doubted"] == []
+
+
 @pytest.mark.parametrize(
     ("method", "second", "words"),
     [

@@ -83,6 +83,8 @@ class Forgetter:
         _erase_copies(store, settings, texts, staying)
         leftovers.drop_archived_rows(store.folder, {*ids, *(record.id for record in records)})
         _clear_exports(store, settings)
+        if (results := store.results) and (doubted := results.get("doubted")):
+            store.results = results | {"doubted": [row for row in doubted if row[0] not in handles]}
         store.records.erase(handles)  # last, so that a second try after a crash finds them
         if store.results:
             write_labels(store)
