@@ -124,7 +124,8 @@ class Trainer:
         store, tally = self.store, self.tally
         votes = [(vote.item, vote.worker, vote.label) for vote in store.votes.all()]
         controls = [(item.id, item.answer) for item in self.published() if item.answer]
-        setting = (self.task.labels, hints(self.task), tally.method, tally.target)
+        rest = () if self.task.rest is None else (self.task.rest,)
+        setting = (self.task.labels, hints(self.task), tally.method, tally.target, *rest)
         checked = store.checks.answers().items()
         answers = [*store.reviews.answers().items(), *checked, *(("held out", a) for a in checked)]
         answers += [("known", answer) for answer in store.known.answers().items()]

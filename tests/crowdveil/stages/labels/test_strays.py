@@ -56,6 +56,14 @@ def test_with_a_rest_label_every_record_gets_one(mixed):
     assert all(row["label"] for row in mixed.labels())
 
 
+def test_naming_a_rest_label_afterwards_labels_the_strays(mixed):
+    mixed.set(data={"gold": None}, task={"descriptions": {"loans": "About a loan"}})
+    finish(mixed, truth_or_none)
+    assert not all(row["label"] for row in mixed.labels())
+    assert mixed.set(task={"rest": "loans"})("run").status == 0
+    assert all(row["label"] for row in mixed.labels())
+
+
 def test_a_run_tells_of_drift_until_the_model_has_learnt_from_it(done):
     def add(name, pairs):
         done.write_records([*done.records, *((f"{name}{i}", *p) for i, p in enumerate(pairs))])
