@@ -64,9 +64,10 @@ def explore(
         files = find_files(path := Path(records))
         tables = [open_table(file, expect=columns, encoding=encoding) for file in files]
         name, ledgers = path.name, other_ledgers.near_files(path, LEDGER_NAME)
+        ledgers |= other_ledgers.seen_from(files[0], other_ledgers.remembered())
     else:
         tables = [frame_table(records, expect=columns)]
-        name, ledgers = "the DataFrame", {frames_ledger()}
+        name, ledgers = "the DataFrame", {frames_ledger(), *other_ledgers.remembered()}
     if folder is not None and Path(folder).is_file():
         raise InputError(f"{folder} is a file. Name a folder for the page and the vectors.")
     guess = guess_columns(tables[0])

@@ -168,6 +168,12 @@ def test_forget_removes_every_copy_of_the_page_and_the_record_stays_off_it(job):
         assert len(dots(page)) == 29 and "money3" not in page.read_text()
 
 
+def test_a_bare_file_loses_a_record_that_a_ledger_elsewhere_forgot(job):
+    assert job.set(privacy={"ledger": "spent.sqlite"})("forget", "money3").status == 0
+    assert job.cli("explore", "private.csv").status == 0
+    assert len(dots(job.run_dir / "explore.html")) == 29
+
+
 def test_a_page_from_before_the_job_goes_once_another_job_forgets(job):
     job("explore")
     assert job.set(run_dir="other")("forget", "money3").status == 0
