@@ -68,9 +68,11 @@ def follow(page, cli, rounds=3):
     records = read_records(Path("private.csv"), gold="label")
     rows = [{"id": r.id, "customer_id": n // 2, "text": r.text} for n, r in enumerate(records)]
     write_rows(Path("tickets.csv"), list(rows[0]), rows)
-    unseen = read_records(Path("reader.csv").rename("new.csv"), gold="label")
+    unseen = read_records(Path("reader.csv"), gold="label")
     reader = make_pipeline(TfidfVectorizer(), LogisticRegression(C=10))
     reader.fit([r.text for r in unseen], [r.gold for r in unseen])
+    unseen = list(unseen)[:200]
+    write_rows(Path("new.csv"), ["id", "text"], ({"id": r.id, "text": r.text} for r in unseen))
 
     def vote():
         batch, offered = max(Path("run/outbox").glob("*.csv")), Project.open("project.toml").task
