@@ -139,7 +139,7 @@ def test_only_an_unreachable_backend_is_tried_again(
     monkeypatch.setattr(FilesBackend, "publish", fail_once)
     assert (hosted("run").status, calls) == (status, ["batch-001"] * tries)
     (run,) = server.runs(hosted)
-    tasks = server.tasks(run, "write_report" if status == 3 else "publish")
+    tasks = server.tasks(run, "encode" if status == 3 else "publish")
     assert max(task["run_count"] for task in tasks) == tries
     assert not server.holds("zorvex")
 

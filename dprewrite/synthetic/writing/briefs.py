@@ -113,7 +113,7 @@ class Briefer:
             starts = starts * (graph.is_established | ~self._is_off_topic)
         for start in _spread(starts, CANDIDATES * count, generator):
             rows = self._walk(start, anywhere, generator)
-            says_nothing = self._is_card and not graph.keyness[rows].any()
+            says_nothing = self._is_card and graph.is_commonplace[rows].all()
             if not says_nothing and frozenset(rows) not in self._walked:
                 self._walked.add(frozenset(rows))
                 walks.append(rows)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dprewrite.synthetic.keywords import OPENS, Keywords
-from dprewrite.synthetic.words.lexicon import Lexicon
+from dprewrite.synthetic.words.lexicon import COMMONPLACE, Lexicon
 
 MOST_WORDS = 2000  # the heaviest learnt words, and so the size of the matrix of links
 EVERYDAY = 5.5  # the Zipf frequency from which a word says nothing of a corpus
@@ -24,6 +24,7 @@ class WordGraph:
         weights = np.array([keywords.words.get(name, PUBLIC_WEIGHT) for name in self.names])
         self.appeal = np.sqrt(weights) * lexicon.rarity(self.plain) * ~self.is_opening
         """The odds of starting from each. The root gives rare topics more than their share."""
+        self.is_commonplace = lexicon.zipfs(self.plain) >= COMMONPLACE
         unusual = np.maximum(EVERYDAY - lexicon.zipfs(self.plain), 0)
         self.keyness = weights * unusual * self.is_learnt
         """How typical each is of these records, and of no others."""

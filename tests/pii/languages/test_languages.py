@@ -113,7 +113,8 @@ def test_a_record_that_no_model_reads_stops_the_command(redact, text, code):
 def test_a_stray_record_or_line_is_masked_whole_and_stops_nothing(redact):
     quoted = "Please see what they wrote to me about the order, which I have pasted here below."
     quoted += " It has been a long wait, and I would like to have my money back.\n"
-    lines = ["text", ITALIAN, f'"{quoted}Посылка для Дмитрия Орлова не пришла"', *["late"] * 100]
+    texts = [ITALIAN, f"{quoted}Посылка для Дмитрия Орлова не пришла", *["late"] * 100]
+    lines = ["id,text", *(f'r{row},"{text}"' for row, text in enumerate(texts))]
     status, said = redact("\n".join(lines), "-o", "out.csv")
     assert [row["text"] for row in rows("out.csv")[:3]] == ["<UNREAD>", f"{quoted}<UNREAD>", "late"]
     assert (status, "2 of 102 records (such as row 2)" in said) == (0, True)
