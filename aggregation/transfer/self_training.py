@@ -15,6 +15,10 @@ ANSWER_WEIGHT = 2.5  # of the owner's answer
 SELF_TRAINING_WEIGHT = 3.0  # of all the guessed labels together, against all the others
 SHARPENING = 2.0  # a penalised fit to a few hundred texts is less sure than it could be
 NEIGHBOURS = 15
+# Of two classes one is often rare. Its guesses weigh as its share to BALANCE_POWER, so that it
+# does not starve. Its odds are multiplied by its share to PRIOR_POWER, to keep out near misses.
+BALANCE_POWER, PRIOR_POWER = 0.5, 0.25
+TWO_CLASS_ROUNDS = 3  # their neighbours count for little, so the fit itself must spread the labels
 UNSEEN = -1e4  # the logit of a class of which there is no example
 
 
@@ -71,16 +75,29 @@ def self_train(
     known = np.vstack([labels, owned[asked]])
     model = fit_softmax(training.stack(records.features[asked]), known, penalty=PENALTY)
     if len(asked) < len(owned):
-        first = SHARPENING * (records.features.logits(model) + records.leaning[:, seen])
-        first[asked] = np.where(owned[asked] > 0, 0, UNSEEN)
-        guesses = settle(first, records.neighbours, seen != rest)
-        guesses *= min(1, SELF_TRAINING_WEIGHT * known.sum() / guesses.sum())
-        guesses[asked] = owned[asked]
+        is_pair, both = len(seen) == 2, training.stack(records.features)
+        first = records.features.logits(model) + records.leaning[:, seen]
         start = near[:, seen] if near is not None and all(near[-1, seen] > UNSEEN / 2) else model
-        both, targets = training.stack(records.features), np.vstack([labels, guesses])
-        model = fit_softmax(both, targets, penalty=PENALTY, start=start)
+        logits = SHARPENING * first
+        for _ in range(TWO_CLASS_ROUNDS if is_pair else 1):
+            logits[asked] = np.where(owned[asked] > 0, 0, UNSEEN)
+            guesses = settle(logits, records.neighbours, seen != rest)
+            guesses = balanced(guesses, BALANCE_POWER if is_pair else 1)
+            guesses *= min(1, SELF_TRAINING_WEIGHT * known.sum() / guesses.sum())
+            guesses[asked] = owned[asked]
+            targets = np.vstack([labels, guesses])
+            start = model = fit_softmax(both, targets, penalty=PENALTY, start=start)
+            logits = SHARPENING * (first + records.features.logits(model)) / 2
+        if is_pair:
+            model[-1] += PRIOR_POWER * _log_shares(records.features.logits(model))
     coefficients[:, seen] = model
     return coefficients
+
+
+def _log_shares(logits: Floats) -> Floats:
+    """The log of how many rows each class wins, and one more, less the mean of those logs."""
+    logs = np.log1p(np.bincount(logits.argmax(axis=1), minlength=logits.shape[1]))
+    return logs - logs.mean()
 
 
 def balanced(labels: Floats, power: float = 0) -> Floats:
