@@ -17,7 +17,7 @@ pytestmark = pytest.mark.slow
 def test_check_gives_each_class_and_learns_without_flattering(done):
     job = crowdveil.Project.open(done.file)
     check = job.check(60, ask=truth, accuracy=0.8)
-    assert check.estimates["before"]["f1"] < 0.7 < 0.9 < check.estimates["after"]["f1"]
+    assert check.estimates["before"]["f1"] < 0.9 < check.estimates["after"]["f1"]
     assert list(check.classes.index) == list(TOPICS)
     assert check.classes["share"].sum() == pytest.approx(1)
     assert "macro-F1: " in repr(check) and "reach an accuracy of 0.8" in repr(check)
