@@ -75,7 +75,8 @@ class Briefer:
         public = filter(may_show, _public_words(task, topics, keywords))
         self._graph = WordGraph(keywords, list(public), topics.lexicon)
         self._vectors = topics.lexicon.vectors(self._graph.plain)
-        self._is_off_topic = topics.by_label(self._vectors).max(axis=1) < OFF_TOPIC
+        self._by_label = topics.by_label(self._vectors)
+        self._is_off_topic = self._by_label.max(axis=1) < OFF_TOPIC
         self._walked: set[frozenset[int]] = set()
         self._is_fragment = keywords.length > A_SENTENCE
         self._is_card = keywords.language != ENGLISH
@@ -152,8 +153,7 @@ class Briefer:
     ) -> list[Brief]:
         """Each facet of the label gets as many. A label with none gets words far from them all."""
         graph, topics = self._graph, self._topics
-        by_label = topics.by_label(self._vectors)
-        behind = by_label.max(axis=1) - by_label[:, column]
+        behind = self._by_label.max(axis=1) - self._by_label[:, column]
         facets = topics.by_facet(self._vectors)[:, topics.columns == column]
         nearness = facets - behind[:, None] / 2 if facets.size else -behind[:, None] / 4
         odds = softmax(np.log(graph.appeal + 1e-12)[:, None] + NEAR * nearness, axis=0).sum(axis=1)

@@ -8,7 +8,7 @@ from dprewrite.synthetic.keywords import OPENS, Keywords
 from dprewrite.synthetic.words.lexicon import COMMONPLACE, Lexicon
 
 MOST_WORDS = 2000  # the heaviest learnt words, and so the size of the matrix of links
-EVERYDAY = 5.5  # the Zipf frequency from which a word says nothing of a corpus
+UNTELLING = 5.5  # the Zipf frequency from which a word says nothing of a corpus
 PUBLIC_WEIGHT = 0.01  # against a learnt word's, which is about its number of records
 
 
@@ -25,7 +25,7 @@ class WordGraph:
         self.appeal = np.sqrt(weights) * lexicon.rarity(self.plain) * ~self.is_opening
         """The odds of starting from each. The root gives rare topics more than their share."""
         self.is_commonplace = lexicon.zipfs(self.plain) >= COMMONPLACE
-        unusual = np.maximum(EVERYDAY - lexicon.zipfs(self.plain), 0)
+        unusual = np.maximum(UNTELLING - lexicon.zipfs(self.plain), 0)
         self.keyness = weights * unusual * self.is_learnt
         """How typical each is of these records, and of no others."""
 
