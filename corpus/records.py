@@ -11,7 +11,7 @@ from corpus.columns.names import is_common
 from corpus.errors import InputError
 from corpus.tables.decoding import fallback, unix_lines
 from corpus.tables.frames import frame_table
-from corpus.tables.limits import MAX_TEXT, too_long
+from corpus.tables.size_limits import MAX_TEXT, too_long
 from corpus.tables.streams import find_files
 from corpus.tables.table import Row, Table, open_table
 

@@ -7,11 +7,11 @@ from corpus import InputError
 from corpus.models.hub import REVISIONS
 from crowdveil import pipeline
 from crowdveil.job import Job
-from crowdveil.model.conversion import convert_encoder
+from crowdveil.model.encoder_to_onnx import convert_encoder
 from crowdveil.model.folder import package_name, require_room, write_folder
 from crowdveil.model.runtime.files import Description
 from crowdveil.model.runtime.predictor import PROBE
-from crowdveil.report import card, summary
+from crowdveil.report import model_card, summary
 from crowdveil.stages.labels.label import voters
 from dprewrite.task import has_rest
 
@@ -50,12 +50,14 @@ def export_model(job: Job, path: Path, *, shareable: bool) -> Path:
     store.exports = sorted({*(store.exports or ()), str(path.resolve())})
     # An encoder in a folder may have been tuned on private texts, so it is never shared.
     has_encoder = not (shareable and own.is_dir())
-    use = card.use(about, package_name(path), has_encoder=has_encoder, has_rest=has_rest(task))
+    use = model_card.use(
+        about, package_name(path), has_encoder=has_encoder, has_rest=has_rest(task)
+    )
     if shareable:
-        text = card.shareable(about, task, public)
+        text = model_card.shareable(about, task, public)
     else:
         about.text_columns, about.id_column = settings.data.text_columns, settings.data.id
-        text = card.private(about, task, public, store.results or {}, len(store.answers()))
+        text = model_card.private(about, task, public, store.results or {}, len(store.answers()))
     write_encoder = partial(convert_encoder, job.encoder) if has_encoder else None
     write_folder(path, about, arrays, f"{text}\n{use}", write_encoder)
     return path

@@ -17,7 +17,7 @@ from corpus.tables.frames import frame_table
 from corpus.tables.streams import find_files
 from corpus.tables.table import Table, open_table
 from crowd import Task
-from crowdveil.digests import digest_files
+from crowdveil.file_digests import digest_files
 from crowdveil.label_columns import is_gap, read_labels
 from crowdveil.settings import Settings
 from crowdveil.store import Store

@@ -10,14 +10,19 @@ from typing import Any
 from corpus import InputError
 from corpus.progress import progress
 from crowd import Batch
-from crowdveil import freshness
 from crowdveil.job import Job
-from crowdveil.report import page
+from crowdveil.report import html_pages
 from crowdveil.report.summary import ALL_ABSTAIN
-from crowdveil.stages.draw import consent, overlap, public_texts, selection, store_then_charge
+from crowdveil.stages.draw import (
+    consent,
+    due_records,
+    public_texts,
+    store_then_charge,
+)
+from crowdveil.stages.draw.records_in_public_texts import note_public_texts
 from crowdveil.stages.draw.release import draw_what_is_due
 from crowdveil.stages.labels.label import label_records
-from crowdveil.stages.owner.changes import OldAnswers, follow_records
+from crowdveil.stages.owner.carry_answers import OldAnswers, follow_records
 from crowdveil.stages.reconcile import compare_settings
 from crowdveil.stages.records.ingest import read_into_store
 from crowdveil.stages.rounds import exchange
@@ -26,6 +31,7 @@ from crowdveil.stages.rounds.model_votes import complete_model_votes
 from crowdveil.stages.rounds.plan import Planner
 from crowdveil.stages.rounds.veto import apply_vetoes, veto_denied_words
 from crowdveil.store import Release
+from crowdveil.up_to_date import inputs_digest, mark_up_to_date
 
 AHEAD_SECONDS = 60  # other commands, such as `cancel`, wait this long for the run folder
 WORTH_ENCODING_AHEAD = 50_000  # characters. Fewer take seconds, about as long as loading the model
@@ -58,7 +64,7 @@ def ingest(job: Job) -> None:
 def redact(job: Job) -> None:
     """Remove PII from the records that are due."""
     if job.settings.privacy.reads_records:
-        job.pii.remove([record.text for record in selection.due(job.store, job.settings)])
+        job.pii.remove([record.text for record in due_records.due(job.store, job.settings)])
     job.pii.drop_stale(job.inputs.public)
 
 
@@ -94,7 +100,7 @@ def publish(job: Job) -> int:
     complete_model_votes(store, settings, job.inputs, job.backend)
     write(job)
     planned = plan(job)
-    overlap.note_public_texts(store, settings, job.inputs, [batch for _, batch in planned])
+    note_public_texts(store, settings, job.inputs, [batch for _, batch in planned])
     exchange.publish(store, settings, job.account, job.backend, planned)
     return finished + len(planned)
 
@@ -122,7 +128,7 @@ def label(job: Job) -> None:
 def write_report(job: Job) -> None:
     """Write the owner's report."""
     with progress("Writing the report"):
-        page.write_report(job.store, job.settings, job.account)
+        html_pages.write_report(job.store, job.settings, job.account)
 
 
 PREPARING = (reconcile, settle, ingest, redact, release)
@@ -155,7 +161,7 @@ def prepare(job: Job, step: Step = call) -> None:
 
 def advance(job: Job, step: Step = call) -> bool:
     """Go as far as the votes allow, and say whether the job is done."""
-    inputs = freshness.inputs_digest(job)
+    inputs = inputs_digest(job)
     prepare(job, step)
     step(collect, job)
     while step(publish, job):
@@ -169,7 +175,7 @@ def advance(job: Job, step: Step = call) -> bool:
         step(encode, job)
     else:
         _require_a_label(job)
-    freshness.mark_up_to_date(job, inputs)
+    mark_up_to_date(job, inputs)
     return not any(waiting)
 
 

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, get_args
 from corpus import InputError
 from corpus.files import write_text
 from crowd import Task
-from crowdveil import freshness, in_hand, layout, owner_answers, pipeline
+from crowdveil import check_and_review, layout, pipeline
+from crowdveil.add_labels_and_votes import add_labels, add_votes
 from crowdveil.export import export_model
 from crowdveil.inputs import Inputs
 from crowdveil.job import (
@@ -24,25 +25,26 @@ from crowdveil.job import (
     view_job,
 )
 from crowdveil.persons import refuse_unclear_persons, refuse_unnamed_persons
+from crowdveil.report.check_and_review import Check, Review
+from crowdveil.report.disclosure_statement import draw_up
 from crowdveil.report.dry_run import write_dry_run
-from crowdveil.report.owner import Check, Review
-from crowdveil.report.page import owner_page, shared_page
+from crowdveil.report.html_pages import owner_page, shared_page
 from crowdveil.report.preview import Preview, write_preview
 from crowdveil.report.result import NOT_STARTED, Result, as_in_source, read_result
-from crowdveil.report.statement import draw_up
 from crowdveil.settings import Settings, build_settings, load_settings
 from crowdveil.settings.load import as_written
 from crowdveil.stages import label_change
-from crowdveil.stages.draw import consent, overlap
+from crowdveil.stages.draw import consent, records_in_public_texts
 from crowdveil.stages.labels.label import gather_opinions, probability_rows
-from crowdveil.stages.owner.changes import OldAnswers
+from crowdveil.stages.owner.carry_answers import OldAnswers
 from crowdveil.stages.owner.questions import Ask
 from crowdveil.stages.records.ingest import read_into_store
 from crowdveil.stages.rounds import exchange
 from crowdveil.stages.rounds.veto import veto_texts
 from crowdveil.topics.sample import SAMPLE
 from crowdveil.topics.sources import explore_job
-from crowdveil.waiting import Waiter
+from crowdveil.up_to_date import is_up_to_date
+from crowdveil.wait_for_votes import Waiter
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -187,7 +189,7 @@ class Project:
         if answers:
             with self._open() as job:
                 pipeline.reconcile(job, answers)
-        if finish or not freshness.is_up_to_date(self._settings, self._inputs()):
+        if finish or not is_up_to_date(self._settings, self._inputs()):
             self._advance(finish=finish, confirmed=confirm_production)
         result, waiter = self.status(), Waiter(self._open, poll)
         while wait and not result.done:
@@ -241,7 +243,7 @@ class Project:
         may be added before the first run, and never steer what is published.
         """
         with self._open() as job:
-            return in_hand.add_labels(job, labels)
+            return add_labels(job, labels)
 
     def add_votes(self, votes: "pd.DataFrame") -> int:
         """Take votes on published texts, as from the inbox, and return how many. Then `run`.
@@ -252,7 +254,7 @@ class Project:
         """
         require_begun(self._settings)
         with self._open() as job:
-            return in_hand.add_votes(job, votes)
+            return add_votes(job, votes)
 
     def check(
         self,
@@ -271,7 +273,7 @@ class Project:
         """
         require_begun(self._settings)
         with self._open() as job:
-            return owner_answers.check(job, size, ask, accuracy, xlsx)
+            return check_and_review.check(job, size, ask, accuracy, xlsx)
 
     def review(
         self,
@@ -289,7 +291,7 @@ class Project:
         """
         require_begun(self._settings)
         with self._open() as job:
-            return owner_answers.review(job, size, label, ask, xlsx)
+            return check_and_review.review(job, size, label, ask, xlsx)
 
     def export(self, out: "str | os.PathLike[str]", *, shareable: bool = False) -> Path:
         """Write the classifier to a folder, for `crowdveil.load_model`, and return its path.
@@ -299,7 +301,7 @@ class Project:
         """
         require_begun(self._settings)
         with self._open() as job:
-            owner_answers.require_labels(job, "export")
+            check_and_review.require_labels(job, "export")
             return export_model(job, Path(out), shareable=shareable)
 
     def probabilities(self) -> "pd.DataFrame":
@@ -308,7 +310,7 @@ class Project:
 
         require_begun(self._settings)
         with self._open() as job:
-            owner_answers.require_labels(job, "give")
+            check_and_review.require_labels(job, "give")
             opinions = gather_opinions(job.store, job.settings, job.trainer)
             table = pd.DataFrame(probability_rows(job.store, job.inputs.task.choices, opinions))
             source = job.inputs.frame_rows(job.store)
@@ -370,7 +372,7 @@ class Project:
             inputs.keep_encoding(store)
             is_first = consent.is_first_paid_draw(store, settings)
             has_published = store is not None and store.batches.any()
-        notices = [] if has_published else [overlap.notice(settings, inputs)]
+        notices = [] if has_published else [records_in_public_texts.notice(settings, inputs)]
         if is_first:
             records, _ = inputs.read_records()  # what is wrong with them is better heard first
             refuse_unclear_persons((records.where(row), r.person) for row, r in enumerate(records))

@@ -1,7 +1,7 @@
 """The engine's `Project`, with its stages run as Prefect tasks and its shards on Dask."""
 
 from crowdveil.project import Project
-from flows.cluster import open_executor
+from flows.dask_cluster import open_executor
 from flows.prefect_session import unguarded
 
 

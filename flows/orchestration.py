@@ -8,8 +8,8 @@ from crowdveil.job import Job, open_job
 from crowdveil.report import summary
 from crowdveil.report.terminal import shareable_lines
 from crowdveil.settings import load_settings
-from flows.cluster import open_executor
-from flows.guard import private_flow, private_task
+from flows.dask_cluster import open_executor
+from flows.private_tasks import private_flow, private_task
 
 # isort: split
 # The import above has loaded Prefect with its telemetry off.

@@ -17,9 +17,9 @@ from corpus import InputError
 from crowdveil.project import Project
 from crowdveil.settings import Settings
 from flows.environment import variables
-from flows.guard import private_flow
 from flows.orchestration import run_job
 from flows.prefect_session import unguarded
+from flows.private_tasks import private_flow
 
 _SCHEDULED = "CROWDVEIL_SCHEDULED"
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from corpus import InputError
-from crowdveil.failures import describe
+from crowdveil.error_messages import describe
 from crowdveil.shards import Work
 from flows.environment import no_tracking
 

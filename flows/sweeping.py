@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from crowdveil.settings import load_settings
+from crowdveil.sweep.measure_cells import Workbench
 from crowdveil.sweep.running import sweep
-from crowdveil.sweep.workbench import Workbench
-from flows.cluster import open_executor
-from flows.guard import private_flow, private_task
+from flows.dask_cluster import open_executor
+from flows.private_tasks import private_flow, private_task
 
 # isort: split
 # The import above has loaded Prefect with its telemetry off.

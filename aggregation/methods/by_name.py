@@ -7,9 +7,9 @@ import pandas as pd
 
 from aggregation.methods import check_method, threshold_of
 from aggregation.methods.auto import fit_auto
-from aggregation.methods.counting import count_versions, target_rule
 from aggregation.methods.dawid_skene import fit_dawid_skene
 from aggregation.methods.mace import fit_mace
+from aggregation.methods.majority import count_versions, target_rule
 from aggregation.methods.several_labels import label_chances
 from aggregation.result import Aggregate, conclude, conclude_several
 from aggregation.votes.arrays import UNKNOWN, Floats, Votes, shares

@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from aggregation.votes.from_frame import warn_of_withdrawn
-from aggregation.votes.spelling import respell
+from aggregation.votes.label_spellings import respell
 from corpus.choices import NONE, Choices
 from corpus.errors import InputError
 from corpus.tables.cells import match_label

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from aggregation.votes.arrays import MAX_CELLS, UNKNOWN, Floats, Ints, Votes
-from aggregation.votes.spelling import ABSTENTIONS, is_joined, list_labels, respell_sets
+from aggregation.votes.label_spellings import ABSTENTIONS, is_joined, list_labels, respell_sets
 from aggregation.votes.ticks import Ticks
 from corpus.errors import InputError
 from corpus.tables.cells import as_text, match_label

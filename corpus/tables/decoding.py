@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
 from corpus.errors import InputError
-from corpus.tables.limits import MAX_ROW, too_long
+from corpus.tables.size_limits import MAX_ROW, too_long
 from corpus.tables.streams import open_binary
 
 logger = logging.getLogger(__name__)

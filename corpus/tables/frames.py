@@ -9,8 +9,8 @@ from corpus.errors import InputError
 from corpus.tables.cells import as_text, unguard_formula
 from corpus.tables.formats import NumberedCells, RowSource
 from corpus.tables.formats.extra_rows import only_records
-from corpus.tables.formats.grid import unique_names
-from corpus.tables.limits import measure
+from corpus.tables.formats.header_row import unique_names
+from corpus.tables.size_limits import measure
 from corpus.tables.table import Table
 
 _NAME = Path("The DataFrame")  # what messages call it, where they would name a file

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from corpus.errors import InputError
-from corpus.tables.limits import too_packed, unpacked_limit
+from corpus.tables.size_limits import too_packed, unpacked_limit
 
 
 def find_files(pattern: Path) -> list[Path]:

@@ -18,26 +18,26 @@ from corpus.tables.formats import (
     Hints,
     NumberedCells,
     RowSource,
-    delimited,
-    documents,
+    csv_and_tsv,
+    emails_and_folders,
     json_rows,
-    lines,
     parquet,
+    txt,
     xlsx,
 )
-from corpus.tables.keys import join_columns
+from corpus.tables.join_columns import join_columns
 from corpus.tables.streams import extension, find_files, is_gzip, open_binary
 
 _FORMATS = {
-    ".csv": delimited,
-    ".tsv": delimited,
-    ".tab": delimited,
+    ".csv": csv_and_tsv,
+    ".tsv": csv_and_tsv,
+    ".tab": csv_and_tsv,
     ".jsonl": json_rows,
     ".ndjson": json_rows,
     ".json": json_rows,
     ".parquet": parquet,
     ".xlsx": xlsx,
-    ".txt": lines,
+    ".txt": txt,
 }
 _NAME_A_COLUMN = "Name a column that it has, or add a header row if it has none."
 _BAD_PLACE = (errno.EACCES, errno.EROFS, errno.ENOTDIR, errno.EEXIST, errno.ENAMETOOLONG)
@@ -130,7 +130,7 @@ def _format(path: Path) -> ModuleType:
 
 def guards_formulas(path: Path) -> bool:
     """Whether writing this file puts an apostrophe before each text that could be a formula."""
-    return _format(path) is delimited
+    return _format(path) is csv_and_tsv
 
 
 def open_table(
@@ -154,10 +154,10 @@ def open_table(
 
 def _read(path: Path, hints: Hints) -> RowSource:
     if path.is_dir():
-        return documents.read(path, hints)
+        return emails_and_folders.read(path, hints)
     with open_binary(path) as file:
         is_empty = not file.read(1)
-    kind = documents if extension(path) in (".eml", ".mbox") else _format(path)
+    kind = emails_and_folders if extension(path) in (".eml", ".mbox") else _format(path)
     return RowSource([], lambda: iter(())) if is_empty else kind.read(path, hints)
 
 

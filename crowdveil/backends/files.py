@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from crowd import FilesBackend
 from crowdveil.backends.base import Backend, Workplace
-from crowdveil.digests import digest_files
+from crowdveil.file_digests import digest_files
 
 
 class Files(Backend):

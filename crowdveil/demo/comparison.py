@@ -12,7 +12,7 @@ from corpus import InputError
 from corpus.files import write_text
 from crowdveil.demo.sample import sample_task, write_sample
 from crowdveil.job import view_job
-from crowdveil.report import classes, summary
+from crowdveil.report import label_quality, summary
 from crowdveil.report.terminal import in_brief
 from crowdveil.rewriters import Rewriter
 from crowdveil.settings import load_settings
@@ -47,7 +47,7 @@ class Outcome:
     guarantee: str
     texts: int
     unchanged: int
-    f1: classes.Estimate
+    f1: label_quality.Estimate
     against: str
 
 
@@ -108,7 +108,7 @@ def outcome(name: str, project: Path) -> Outcome:
     with view_job(load_settings(project)) as job:
         public = summary.published(job.store, job.settings)
         private = summary.private(job.store, job.account)
-    measured = classes.measured(private)[0]
+    measured = label_quality.measured(private)[0]
     _, f1 = measured.headline
     guarantee = in_brief(public.guarantee)
     return Outcome(name, project, guarantee, public.texts, private.unchanged, f1, measured.against)

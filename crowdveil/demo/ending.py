@@ -5,12 +5,12 @@ from pathlib import Path
 
 from corpus import read_records
 from corpus.files import atomic_path, write_text
-from crowdveil import layout, owner_answers
+from crowdveil import check_and_review, layout
 from crowdveil.demo.comparison import Outcome
 from crowdveil.export import export_model
 from crowdveil.job import open_job, view_job
-from crowdveil.report.owner import Check, Review
-from crowdveil.report.page import owner_page
+from crowdveil.report.check_and_review import Check, Review
+from crowdveil.report.html_pages import owner_page
 from crowdveil.settings import load_settings
 
 MODEL = "model"
@@ -21,8 +21,8 @@ def review_check_and_export(project: Path, folder: Path) -> tuple[Review, Check]
     """The gold labels answer in the owner's place."""
     gold = {row.text: row.gold for row in read_records(folder / "private.csv", gold="label")}
     with open_job(load_settings(project)) as job:
-        review = owner_answers.review(job, REVIEWED, label=None, ask=gold.get, xlsx=False)
-        check = owner_answers.check(job, CHECKED, ask=gold.get, accuracy=None, xlsx=False)
+        review = check_and_review.review(job, REVIEWED, label=None, ask=gold.get, xlsx=False)
+        check = check_and_review.check(job, CHECKED, ask=gold.get, accuracy=None, xlsx=False)
         export_model(job, folder / MODEL, shareable=False)
     return review, check
 

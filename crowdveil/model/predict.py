@@ -16,10 +16,10 @@ from corpus.tables.frames import frame_table
 from corpus.tables.streams import find_files
 from corpus.tables.table import Table, open_table
 from crowdveil.model.folder import letter_classes
-from crowdveil.model.runtime.familiarity import Drift
 from crowdveil.model.runtime.files import ENCODER, ModelError, read_model
 from crowdveil.model.runtime.onnx_encoder import GRAPH, OnnxEncoder
 from crowdveil.model.runtime.predictor import AGAINST_DRIFT, NO_FIT, Predictor, count_unlike
+from crowdveil.model.runtime.strays_and_drift import Drift
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -17,9 +17,9 @@ from crowdveil.rewriters.kinds import PoolRewriter
 from crowdveil.settings import Settings
 from crowdveil.stages.draw import consent
 from crowdveil.stages.rounds.cost_forecast import Bill, Planned, bills, dollars, look_ahead
+from crowdveil.stages.rounds.vetoed_words import word_finder
 from crowdveil.store import Store
 from crowdveil.store.ledger import Budget
-from crowdveil.word_search import word_finder
 from dprewrite import Guarantee, explain
 
 if TYPE_CHECKING:

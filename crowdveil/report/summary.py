@@ -12,15 +12,15 @@ from crowdveil.backends import Backend
 from crowdveil.rewriters import Rewriter
 from crowdveil.rewriters.kinds import PoolRewriter
 from crowdveil.settings import Settings
-from crowdveil.stages.draw.overlap import letters
+from crowdveil.stages.draw.records_in_public_texts import letters
 from crowdveil.stages.labels.doubted import doubted
 from crowdveil.stages.reconcile import left_machine
 from crowdveil.stages.rounds.exchange import ARCHIVE_PREFIX, present_costs
 from crowdveil.store import Store
-from crowdveil.store.history import Publication
 from crowdveil.store.job_spending import Account
 from crowdveil.store.ledger import Budget, Spend
 from crowdveil.store.rows import BlockedWorker, SentBatch
+from crowdveil.store.sent_history import Publication
 from dprewrite import Guarantee
 
 SAMPLE = 10

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, ValidationInfo
 
 from corpus import InputError
-from crowdveil.digests import digest_files
+from crowdveil.file_digests import digest_files
 from crowdveil.settings_base import ProjectPath, SettingsTable
 from pii import Redactor
 from pii.detection.user_lists import read_phrases

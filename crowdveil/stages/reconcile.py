@@ -14,7 +14,7 @@ from crowdveil.rewriters.kinds import PoolRewriter
 from crowdveil.settings import Settings
 from crowdveil.settings_base import SettingsTable
 from crowdveil.stages import label_change
-from crowdveil.stages.owner.changes import OldAnswers, carry_answers
+from crowdveil.stages.owner.carry_answers import OldAnswers, carry_answers
 from crowdveil.store import Store
 
 logger = logging.getLogger(__name__)

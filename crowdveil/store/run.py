@@ -6,13 +6,13 @@ from typing import Any
 
 from corpus.sqlite.database import Database
 from crowdveil import layout
-from crowdveil.store.history import History
 from crowdveil.store.label_history import Editions
 from crowdveil.store.labels import Checks, Known, Labels, Reviews, StoredModel
 from crowdveil.store.part import Kept
 from crowdveil.store.records import Redactions, StoredRecords
 from crowdveil.store.releases import Items, Releases
 from crowdveil.store.schema import MIGRATIONS, SCHEMA
+from crowdveil.store.sent_history import History
 from crowdveil.store.votes import Batches, Votes
 
 STORE_NAME = "store.sqlite"

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 from corpus import write_rows
 from corpus.files import atomic_path, write_text
 from crowdveil import layout
-from crowdveil.report.page import render
+from crowdveil.report.html_pages import render
 from crowdveil.settings import Settings
 from crowdveil.sweep.grid import sweep_dir
 from crowdveil.sweep.plot import plot
 from crowdveil.sweep.points import read_points, smallest_epsilon, varied_axes, verdict
 
 if TYPE_CHECKING:
-    from crowdveil.sweep.workbench import Workbench
+    from crowdveil.sweep.measure_cells import Workbench
 
 TABLE_NAME = "sweep.csv"
 PLOT_NAME = "sweep.png"

@@ -13,9 +13,9 @@ from crowdveil.job import Job, OpenExecutor, open_job
 from crowdveil.settings import Settings
 from crowdveil.store.sweep_results import Memory
 from crowdveil.sweep.grid import WITHOUT_CROWD, Cell, cell_settings, list_cells, sweep_dir, work_dir
+from crowdveil.sweep.measure_cells import VOTES_NAME, Workbench
+from crowdveil.sweep.public_stand_in import with_stand_in, write_stand_in
 from crowdveil.sweep.report import write_outputs
-from crowdveil.sweep.stand_in import with_stand_in, write_stand_in
-from crowdveil.sweep.workbench import VOTES_NAME, Workbench
 
 Measure = Callable[[Workbench, Sequence[int]], Iterable[object]]
 """Has the workbench measure the cells with these numbers, and yields as each is done."""

@@ -13,7 +13,7 @@ from corpus import InputError
 from corpus.files import write_text
 from crowd import Task
 from crowdveil import layout
-from crowdveil.report.page import render
+from crowdveil.report.html_pages import render
 from crowdveil.topics import coverage
 from crowdveil.topics.sample import Entry
 from dprewrite.synthetic.words.tokens import tokens

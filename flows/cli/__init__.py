@@ -10,7 +10,7 @@ import click
 from tqdm import tqdm
 
 from corpus.errors import InputError
-from crowdveil.failures import describe, explained
+from crowdveil.error_messages import describe, explained
 from flows.cli import commands
 
 BAD_INPUT = 2

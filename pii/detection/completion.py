@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pii.languages.language import Language
 from pii.rules.address_extent import find_whole_addresses
-from pii.rules.addresses import FEATURE, US_STATE_CODE
+from pii.rules.street_addresses import FEATURE, US_STATE_CODE
 from pii.spans import Span, coverage, unite
 from pii.text.folding import OTHER_SCRIPT
 from pii.text.patterns import CAPITAL, CONTENT, LETTER, PARTICLE, any_word

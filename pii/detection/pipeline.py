@@ -18,9 +18,9 @@ from pii.detection import completion
 from pii.detection.user_lists import AllowList, DenyList, find_own_patterns
 from pii.languages.language import AUTO, Language, described, english, language_of
 from pii.languages.passages import Passage, is_latin, main_language, split_by_language
-from pii.ner import acceptance, spacy_model, without_a_model
+from pii.ner import spacy_model, thresholds, without_a_model
 from pii.ner.model_choice import is_wanted, open_readers
-from pii.rules.lookalikes import without_lookalikes
+from pii.rules.false_positives import without_lookalikes
 from pii.spans import Span, outside, unite
 from pii.text.folding import fold, readable
 from pii.text.views import View
@@ -142,14 +142,14 @@ def _transformer(
         """It reads every language, since a line may mix two, or be taken for the wrong one."""
         if small is None:
             return ()
-        spans = acceptance.find_with_small(small, text, language.lexicon, strict=strict)
+        spans = thresholds.find_with_small(small, text, language.lexicon, strict=strict)
         return spans if language is english() else without_a_model.credible(text, language, spans)
 
     def read(record: Findings) -> None:
         record.search_passages(read_small)
         if named:
             lexicon = english().lexicon
-            record.built_in += acceptance.find_with_named(
+            record.built_in += thresholds.find_with_named(
                 named, record.text, lexicon, strict=strict
             )
 

@@ -7,15 +7,15 @@ from functools import cache
 
 from pii.languages.language import Language
 from pii.rules import (
-    addresses,
-    contact,
+    cards_accounts_keys,
     dates,
+    emails_urls_phones,
     health_records,
     labelled_values,
-    numbers_and_keys,
     passwords,
+    street_addresses,
 )
-from pii.rules.answers import Answers
+from pii.rules.bare_answers import Answers
 from pii.rules.base import apply_rules
 from pii.rules.calendars import calendar_rules
 from pii.rules.fields import find_members
@@ -55,7 +55,7 @@ def without_needless_catch_alls(text: str, spans: Sequence[Span]) -> list[Span]:
 
 
 def find_paper_patterns(text: str) -> Iterator[Span]:
-    return apply_rules((contact.EMAIL, contact.PHONE), text)
+    return apply_rules((emails_urls_phones.EMAIL, emails_urls_phones.PHONE), text)
 
 
 class _LanguageRules:
@@ -65,8 +65,12 @@ class _LanguageRules:
         self._regions = language.phone_regions
         self._for_numbers = list(labelled_values.number_rules(language))
         self._patterns = [
-            *(*contact.RULES, *dates.RULES, *numbers_and_keys.RULES, *addresses.RULES),
-            *(*passwords.RULES, *health_records.RULES),
+            *emails_urls_phones.RULES,
+            *dates.RULES,
+            *cards_accounts_keys.RULES,
+            *street_addresses.RULES,
+            *passwords.RULES,
+            *health_records.RULES,
             *labelled_values.free_form_rules(language),
             *(calendar_rules(language) if language.code != "en" else ()),
         ]
@@ -82,8 +86,8 @@ class _LanguageRules:
         spans = list(apply_rules(self._patterns, text))
         if re.search(r"\d", text):
             spans += apply_rules(self._for_numbers, text)
-            spans += contact.find_valid_phones(text, self._regions)
-            spans += numbers_and_keys.find_ibans(text)
+            spans += emails_urls_phones.find_valid_phones(text, self._regions)
+            spans += cards_accounts_keys.find_ibans(text)
             spans += list(beside_cards(text, spans))
         for find in self._finders:
             spans += find(text)

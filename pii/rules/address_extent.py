@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from pii.rules.addresses import POSTCODE, UNIT, US_STATE_CODE
+from pii.rules.street_addresses import POSTCODE, UNIT, US_STATE_CODE
 from pii.spans import Span, coverage
 from pii.text.patterns import CONTENT, LETTER, PARTICLE
 from pii.words.lexicon import Lexicon

@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import pairwise
 
 from pii.languages.language import Cues
-from pii.rules.addresses import NAMED_STREET
 from pii.rules.base import Rule, apply_rules
-from pii.rules.contact import PLAIN_ENDING, PROVIDER
-from pii.rules.numbers_and_keys import is_card
+from pii.rules.cards_accounts_keys import is_card
+from pii.rules.emails_urls_phones import PLAIN_ENDING, PROVIDER
+from pii.rules.street_addresses import NAMED_STREET
 from pii.spans import Span
 from pii.text.patterns import CONTENT, any_of, any_word
 from pii.text.phrases import plain

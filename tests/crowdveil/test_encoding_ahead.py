@@ -20,7 +20,7 @@ def ahead(project, monkeypatch):
 
 def test_records_are_encoded_once_the_batch_is_out_and_between_looks(project, ahead, monkeypatch):
     project.set(labels={"transfer": True})
-    monkeypatch.setattr("crowdveil.waiting.time.sleep", lambda _: project.vote())
+    monkeypatch.setattr("crowdveil.wait_for_votes.time.sleep", lambda _: project.vote())
     assert Project.open(project.file).run(wait=True).done
     assert ahead == [([text for _, text, _ in project.records], "private", True)] * 2
 

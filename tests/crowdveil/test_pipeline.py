@@ -258,7 +258,7 @@ def test_control_questions_are_mixed_in_and_expose_a_bad_worker(project):
 
 
 def test_wait_polls_until_the_votes_are_in(project, monkeypatch):
-    monkeypatch.setattr("crowdveil.waiting.time.sleep", lambda seconds: project.vote())
+    monkeypatch.setattr("crowdveil.wait_for_votes.time.sleep", lambda seconds: project.vote())
     assert (project("run", "--wait").status, project.accuracy()) == (0, 1)
 
 

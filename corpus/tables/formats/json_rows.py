@@ -16,8 +16,8 @@ from corpus.errors import InputError
 from corpus.tables.cells import SpeltNumber, as_json
 from corpus.tables.decoding import detect_encoding, numbered_lines, open_text
 from corpus.tables.formats import Hints, NumberedCells, RowSource
-from corpus.tables.keys import join_columns
-from corpus.tables.limits import MAX_DEPTH, MAX_ROW, measure, too_deep
+from corpus.tables.join_columns import join_columns
+from corpus.tables.size_limits import MAX_DEPTH, MAX_ROW, measure, too_deep
 from corpus.tables.streams import extension
 
 # What may stand between values: spaces, a joined file's byte-order mark, a comment, a code fence.

@@ -8,7 +8,7 @@ from typing import Any
 from corpus.errors import InputError, require
 from corpus.tables.cells import as_text, clean, native
 from corpus.tables.formats import Hints, NumberedCells, RowSource
-from corpus.tables.limits import check_columns, measure, too_packed, unpacked_limit
+from corpus.tables.size_limits import check_columns, measure, too_packed, unpacked_limit
 from corpus.tables.streams import open_binary
 
 _BATCH_ROWS = 4096

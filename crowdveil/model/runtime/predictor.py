@@ -11,10 +11,10 @@ from typing import Protocol
 
 import numpy as np
 
-from .familiarity import Drift, Familiarity
+from .classifier import Head
 from .files import ENCODER, Description, ModelError, read_model
-from .head import Head
 from .onnx_encoder import GRAPH, OnnxEncoder
+from .strays_and_drift import Drift, Familiarity
 
 logger = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from crowd import Batch
 from crowdveil import layout
 from crowdveil.inputs import Inputs
 from crowdveil.settings import Settings
-from crowdveil.stages.draw.overlap import count_among
+from crowdveil.stages.draw.records_in_public_texts import count_among
 from crowdveil.store import Store
 from dprewrite.public_text import check_public_texts
 

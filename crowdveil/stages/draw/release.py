@@ -10,7 +10,7 @@ from crowdveil.inputs import Inputs
 from crowdveil.persons import refuse_unclear_persons, refuse_unnamed_persons
 from crowdveil.rewriters import Draw, Material
 from crowdveil.settings import Settings
-from crowdveil.stages.draw import consent, selection
+from crowdveil.stages.draw import consent, due_records
 from crowdveil.stages.draw.store_then_charge import store_and_charge
 from crowdveil.stages.records.redact import PiiRemoval
 from crowdveil.store import NewRelease, Store, StoredRecord
@@ -34,7 +34,7 @@ def draw_what_is_due(
         refuse_unnamed_persons(inputs.unnamed_persons(), can_protect=can_protect)
         _refuse_loose_default_delta(settings, store.records.units())
     _keep_controls(store, settings, inputs)
-    if records := _within_budget(store, settings, account, selection.due(store, settings)):
+    if records := _within_budget(store, settings, account, due_records.due(store, settings)):
         if settings.data.public and settings.guarantee is not None:
             check_public_texts(inputs.public, store.records.texts(), name=str(settings.data.public))
         drawn = _draw(store, settings, inputs, pii, encoder, records)
@@ -97,7 +97,7 @@ def _draw(
     read = records if rewriter.reads_records else []
     rows: Sequence[int] = [] if rewriter.pooled else range(len(read))
     if settings.is_central:
-        rows = selection.sample(store, settings, rows)
+        rows = due_records.sample(store, settings, rows)
     persons = [str(record.person) for record in read] if settings.data.person else None
     refuse_unclear_persons((f"record {r.position:,}", r.person) for r in read)
     material = Material(

@@ -12,7 +12,7 @@ from crowdveil import layout
 from crowdveil.model import probability_columns
 from crowdveil.settings import Settings
 from crowdveil.stages.labels.doubted import most_doubted, write_doubted
-from crowdveil.stages.labels.strays import describe_strays
+from crowdveil.stages.labels.mark_strays_and_drift import describe_strays
 from crowdveil.stages.labels.tally import Tally
 from crowdveil.stages.labels.training import Trainer
 from crowdveil.stages.labels.weak_classes import describe_classes

@@ -11,7 +11,13 @@ from typing import TYPE_CHECKING, Any
 from corpus import Encoder
 from corpus.progress import progress
 from crowd import Task
-from crowdveil.stages.labels import strays
+from crowdveil.stages.labels.mark_strays_and_drift import (
+    by_verdict,
+    keep_map,
+    mark_strays,
+    note_arrivals,
+    stored_map,
+)
 from crowdveil.stages.labels.tally import Tally
 from crowdveil.store import Store, StoredItem, StoredRecord
 from crowdveil.store.labels import NO_LABEL
@@ -26,7 +32,7 @@ if TYPE_CHECKING:
     from aggregation.transfer.features import Texts
     from aggregation.transfer.learner import Evidence, Learner
     from aggregation.transfer.multilabel import MultilabelLearner
-    from crowdveil.model.runtime.familiarity import Familiarity
+    from crowdveil.model.runtime.strays_and_drift import Familiarity
 
 logger = logging.getLogger(__name__)
 
@@ -52,8 +58,8 @@ class Trainer:
             texts, familiarity = self.texts(new), self.familiarity()
             with self.store.transaction():
                 self.store.model.add(_predictions(new, classifier, classifier.probabilities(texts)))
-                strays.mark_strays(self.store, familiarity, new, texts.vectors)
-                strays.note_arrivals(self.store, familiarity, new, texts.vectors)
+                mark_strays(self.store, familiarity, new, texts.vectors)
+                note_arrivals(self.store, familiarity, new, texts.vectors)
             known = self.store.model.predictions()
         return known
 
@@ -85,10 +91,10 @@ class Trainer:
 
     def familiarity(self) -> "Familiarity | None":
         """The stored classifier's map of the records. None if there are too few."""
-        if self.classifier() and (found := strays.stored_map(self.store)):
+        if self.classifier() and (found := stored_map(self.store)):
             return found
         found = self._map(self.published(), self._encode, self._readable())
-        strays.keep_map(self.store, found)
+        keep_map(self.store, found)
         return found
 
     def shareable_familiarity(self) -> "Familiarity | None":
@@ -151,16 +157,16 @@ class Trainer:
             predictions += _predictions(sample, model, fitted.held_out, fitted.before_sample)
         familiarity = self._map(self.published(), self._encode, records) if fitted else None
         # Records that come together with news are still compared with those before them.
-        old_map, earlier = strays.stored_map(store), store.model.predictions()
+        old_map, earlier = stored_map(store), store.model.predictions()
         new = [row for row, record in enumerate(records) if record.handle not in earlier]
         with store.transaction():
             store.model.clear()
             if fitted:
                 store.model.keep(fitted.classifier.to_bytes())
             store.model.add(predictions)
-            strays.keep_map(store, familiarity)
-            strays.mark_strays(store, familiarity, records, texts.vectors)
-            strays.note_arrivals(store, old_map, [records[n] for n in new], texts.vectors[new])
+            keep_map(store, familiarity)
+            mark_strays(store, familiarity, records, texts.vectors)
+            note_arrivals(store, old_map, [records[n] for n in new], texts.vectors[new])
             store.trained_on = training_data
         return fitted.classifier if fitted else None
 
@@ -211,9 +217,9 @@ class Trainer:
         records: Sequence[StoredRecord] | None,
     ) -> "Familiarity | None":
         """The sample's answers stay out of it, so that they can measure it."""
-        from crowdveil.stages.labels.familiarity import Sightings, fit_familiarity
+        from crowdveil.stages.labels.fit_strays_and_drift import Sightings, fit_familiarity
 
-        labelled, unplaced = strays.by_verdict(self.store, published)
+        labelled, unplaced = by_verdict(self.store, published)
         if records is not None:
             answered = self.store.answers().keys() - self.store.checks.answers().keys()
             labelled += [record.text for record in records if record.handle in answered]

@@ -14,7 +14,7 @@ from corpus.choices import Choices
 from crowd import Batch, Task
 from crowdveil.settings import Settings
 from crowdveil.stages.labels.tally import Tally
-from crowdveil.stages.rounds.in_doubt import InDoubt
+from crowdveil.stages.rounds.after_label_change import InDoubt
 from crowdveil.stages.rounds.pool_round import PoolRound
 from crowdveil.store import Release, Store, StoredItem
 

@@ -14,8 +14,8 @@ from crowd import Task
 from crowdveil.rewriters.kinds import LONGEST_WRITTEN, Order, PoolRewriter
 from crowdveil.settings import Settings
 from crowdveil.stages.labels.tally import Tally
+from crowdveil.stages.rounds.vetoed_words import word_finder
 from crowdveil.store import Release, Store, StoredItem
-from crowdveil.word_search import word_finder
 from dprewrite.active_learning import ROUNDS, next_batch, round_size
 from dprewrite.task import describe
 

@@ -9,9 +9,9 @@ from crowdveil import layout
 from crowdveil.rewriters.kinds import PoolRewriter
 from crowdveil.settings import Settings
 from crowdveil.stages.rounds.exchange import withdraw
+from crowdveil.stages.rounds.vetoed_words import word_finder
 from crowdveil.store import Store
 from crowdveil.store.rows import StoredItem
-from crowdveil.word_search import word_finder
 from pii.detection.user_lists import read_phrases
 
 

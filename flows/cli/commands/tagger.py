@@ -88,7 +88,7 @@ def train(
 ) -> None:
     """Train a tagger on annotated FILES, for `redact --tagger` or a project's [pii] taggers."""
     from pii.taggers import Settings, train_tagger
-    from pii.taggers.lexicon import read_lexicon
+    from pii.taggers.known_terms import read_lexicon
     from pii.taggers.p3p import SETTINGS
     from pii.taggers.tagger import check_free
 
@@ -244,7 +244,7 @@ def generate(
 def label(*, file: Path, lexicon: Path, out: Path, text: str, encoding: str | None) -> None:
     """Split plain text into passages of about 100 characters, and mark a lexicon's terms."""
     from corpus.records import read_texts
-    from pii.taggers.lexicon import Lexicon, label_texts, read_lexicon
+    from pii.taggers.known_terms import Lexicon, label_texts, read_lexicon
 
     refuse_overwriting([file, lexicon], [out])
     terms = Lexicon(read_lexicon(lexicon, encoding=encoding))

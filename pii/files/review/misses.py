@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pii.languages.language import Language
 from pii.languages.passages import opens_sentence
-from pii.rules.lookalikes import without_lookalikes
+from pii.rules.false_positives import without_lookalikes
 from pii.spans import Span, coverage, unite
 from pii.text.folding import readable
 from pii.words.lexicon import WORD

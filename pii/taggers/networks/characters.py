@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from pii.spans import Span
 from pii.taggers.examples import Example
-from pii.taggers.lexicon import Lexicon, annotated_terms
+from pii.taggers.known_terms import Lexicon, annotated_terms
 from pii.taggers.networks.base import (
     Body,
     BothWays,

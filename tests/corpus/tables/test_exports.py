@@ -118,7 +118,7 @@ def test_gzip_in_and_out(tmp_path, name):
 
 
 def test_a_gzip_bomb_is_refused(save, monkeypatch):
-    monkeypatch.setattr("corpus.tables.limits.MAX_UNPACKED", 1000)
+    monkeypatch.setattr("corpus.tables.size_limits.MAX_UNPACKED", 1000)
     with pytest.raises(InputError, match="unpacks to more"):
         read_records(save("a.txt.gz", gzip.compress(b"a\n" * 10**6)))
 

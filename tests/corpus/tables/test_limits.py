@@ -10,7 +10,7 @@ import pyarrow.parquet
 import pytest
 
 from corpus import InputError, read_records, write_rows
-from corpus.tables.limits import MAX_DEPTH, MAX_ROW, MAX_TEXT
+from corpus.tables.size_limits import MAX_DEPTH, MAX_ROW, MAX_TEXT
 
 CAPPED = """
 import resource, sys

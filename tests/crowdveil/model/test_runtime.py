@@ -8,10 +8,10 @@ from aggregation.transfer.classifier import Classifier, decide
 from aggregation.transfer.features import FeatureMap, Texts, words
 from corpus.choices import Choices
 from crowdveil.model.folder import letter_classes
-from crowdveil.model.runtime.familiarity import Familiarity
+from crowdveil.model.runtime.classifier import Head
 from crowdveil.model.runtime.files import Description
-from crowdveil.model.runtime.head import Head
 from crowdveil.model.runtime.predictor import PROBE, Predictor
+from crowdveil.model.runtime.strays_and_drift import Familiarity
 from tests.workspace import WordEncoder
 
 LABELS = ["loans", "Cards", "fraud"]

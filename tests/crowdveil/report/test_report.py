@@ -12,7 +12,7 @@ from statistics import NormalDist
 import pytest
 
 from crowdveil import Project
-from crowdveil.report import assurance
+from crowdveil.report import attacker_odds
 from dprewrite import Guarantee
 from tests.crowd.market_kit import chromium
 from tests.workspace import FAULTS, PRODUCTS, write_csv
@@ -186,20 +186,21 @@ def test_the_shares_of_the_classes_add_up_to_all_the_records(project):
 
 
 def test_the_chances_against_several_records_and_against_content():
-    pure = assurance.of(Guarantee(0.3, 0, model="central", relation="add_remove"))
+    pure = attacker_odds.of(Guarantee(0.3, 0, model="central", relation="add_remove"))
     assert pure.of_several == pytest.approx(1 / (1 + math.exp(-1.5)))
     assert pure.of_content == pytest.approx(1 / (1 + math.exp(-0.6)))
     keyed = Guarantee(3, 1e-6, model="central", relation="add_remove", mu=0.1, threshold_delta=1e-7)
-    assert assurance.of(keyed).of_several > 0.999  # five records can pass the threshold together
-    assert assurance.of(Guarantee(1e4, 1e-4, model="local", relation="replace")).of_several == 1
-    assert assurance.one_in(1e-6) == "1 in 1,000,000"
+    # Five records can pass the threshold together.
+    assert attacker_odds.of(keyed).of_several > 0.999
+    assert attacker_odds.of(Guarantee(1e4, 1e-4, model="local", relation="replace")).of_several == 1
+    assert attacker_odds.one_in(1e-6) == "1 in 1,000,000"
 
 
 @pytest.mark.parametrize("epsilon", [0, 0.1, 3, 40, 1e6])
 def test_the_best_chance_is_that_of_randomised_response(epsilon):
     """With chance δ it tells the truth outright, and no mechanism does better."""
     truthful = 1 / (1 + math.exp(-epsilon))
-    assert assurance.best_chance(epsilon, 0.2) == pytest.approx(0.2 + 0.8 * truthful)
+    assert attacker_odds.best_chance(epsilon, 0.2) == pytest.approx(0.2 + 0.8 * truthful)
 
 
 def test_a_gaussian_release_gets_its_own_tighter_chance():
@@ -207,8 +208,8 @@ def test_a_gaussian_release_gets_its_own_tighter_chance():
         3, 1e-2, model="central", relation="add_remove", mu=0.7, threshold_delta=1e-3
     )
     overlap = NormalDist(0, 1).overlap(NormalDist(0.7, 1))
-    assert assurance.of(guarantee).chance == pytest.approx(1 - overlap / 2 + 1e-3)
-    assert [assurance.chance_in_words(p) for p in (0.5, 0.63001, 0.9991)] == [
+    assert attacker_odds.of(guarantee).chance == pytest.approx(1 - overlap / 2 + 1e-3)
+    assert [attacker_odds.chance_in_words(p) for p in (0.5, 0.63001, 0.9991)] == [
         *("50%", "63.1%", "practically 100%")
     ]
 

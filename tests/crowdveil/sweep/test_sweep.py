@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from crowdveil.settings.load import load_settings
-from crowdveil.sweep import running, workbench
+from crowdveil.sweep import measure_cells, running
 from pii.result import Redaction
 
 pytestmark = pytest.mark.slow
@@ -31,12 +31,12 @@ def work(monkeypatch):
     calls = Counter()
 
     def counted(name):
-        stage = getattr(workbench, name)
+        stage = getattr(measure_cells, name)
         return lambda job: calls.update([name]) or stage(job)
 
     for name in ("release", "collect", "label"):
-        monkeypatch.setattr(workbench, name, counted(name))
-    monkeypatch.setattr(workbench, "ZeroShotReader", KeywordReader)
+        monkeypatch.setattr(measure_cells, name, counted(name))
+    monkeypatch.setattr(measure_cells, "ZeroShotReader", KeywordReader)
     return calls
 
 
@@ -145,16 +145,16 @@ def test_a_killed_sweep_resumes_with_the_same_results(swept, work, monkeypatch):
     expected = sweep(swept)
     swept.set(run_dir="second")
     work.clear()
-    collect = workbench.collect
+    collect = measure_cells.collect
 
     def killed(job):
         if work["collect"] == 3:
             raise KeyboardInterrupt
         collect(job)
 
-    monkeypatch.setattr(workbench, "collect", killed)
+    monkeypatch.setattr(measure_cells, "collect", killed)
     assert swept("sweep").status == 1
-    monkeypatch.setattr(workbench, "collect", collect)
+    monkeypatch.setattr(measure_cells, "collect", collect)
 
     assert sweep(swept) == expected
     assert work == {"release": 2, "collect": 4, "label": 4}

@@ -3,7 +3,7 @@
 import pytest
 
 from crowdveil import Project
-from crowdveil.word_search import word_finder
+from crowdveil.stages.rounds.vetoed_words import word_finder
 
 
 @pytest.fixture

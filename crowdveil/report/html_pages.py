@@ -9,8 +9,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from corpus.files import write_text
 from crowd.markup import TEXT_FILTERS
 from crowdveil import layout
-from crowdveil.report import advice, assurance, classes, summary
-from crowdveil.report.statement import Statement, draw_up
+from crowdveil.report import attacker_odds, label_quality, next_steps, summary
+from crowdveil.report.disclosure_statement import Statement, draw_up
 from crowdveil.report.terminal import blocked_in_words, limit_in_words, owners_state
 from crowdveil.settings import Settings
 from crowdveil.stages.rounds.cost_forecast import dollars
@@ -40,12 +40,12 @@ def _environment() -> Environment:
     environment.filters["number"] = "{:,.6g}".format
     environment.filters["moment"] = lambda value: value[:16].replace("T", " ")
     environment.filters["dollars"] = dollars
-    environment.filters["chance"] = assurance.chance_in_words
+    environment.filters["chance"] = attacker_odds.chance_in_words
     environment.filters["in_words"] = limit_in_words
     environment.filters["blocked"] = blocked_in_words
-    environment.filters["one_in"] = assurance.one_in
+    environment.filters["one_in"] = attacker_odds.one_in
     environment.filters |= TEXT_FILTERS
-    environment.globals["several"] = assurance.SEVERAL
+    environment.globals["several"] = attacker_odds.SEVERAL
     return environment
 
 
@@ -68,22 +68,22 @@ def owner_page(
 ) -> str:
     """`comparison` holds the rows of a table of other pipelines on the same records."""
     public, private = summary.published(store, settings), summary.private(store, account)
-    rows = classes.rows(store, settings, private)
+    rows = label_quality.rows(store, settings, private)
     return render(
         "run.html",
         written=datetime.now(UTC).isoformat(),
         state=owners_state(public, private.unchecked),
         public=public,
         private=private,
-        measured=classes.measured(private),
+        measured=label_quality.measured(private),
         classes=rows,
-        confusions=classes.confusions(private),
-        steps=advice.steps(store, settings, public, private, rows),
+        confusions=label_quality.confusions(private),
+        steps=next_steps.steps(store, settings, public, private, rows),
         explained=public.guarantee
         and explain(
             public.guarantee, records=private.units, word_limit=summary.word_limit(store, settings)
         ),
-        assurance=assurance.of_job(store),
+        assurance=attacker_odds.of_job(store),
         quotations=store.items.quotations(QUOTED) if quote else [],
         comparison=comparison,
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from corpus.columns.names import fold
-from corpus.tables.limits import check_columns
+from corpus.tables.size_limits import check_columns
 
 
 def join_columns(

@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from aggregation.votes.from_frame import encode
-from aggregation.votes.spelling import MAYBE_MISSING, respell
+from aggregation.votes.label_spellings import MAYBE_MISSING, respell
 from corpus.columns.names import fold
 from corpus.errors import InputError
 from corpus.files import atomic_path
 from corpus.tables.cells import as_text, guard_formula
 from corpus.tables.decoding import detect_encoding, numbered_lines
-from corpus.tables.formats.delimited import Layout
+from corpus.tables.formats.csv_and_tsv import Layout
 
 _FEW_ROWS = 10
 

@@ -1,6 +1,6 @@
 """Which texts fit no label, and whether a batch of texts is unlike those that a model learnt from.
 
-`crowdveil.stages.labels.familiarity` fits what is used here.
+`crowdveil.stages.labels.fit_strays_and_drift` fits what is used here.
 """
 
 from collections.abc import Mapping

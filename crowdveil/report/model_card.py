@@ -6,7 +6,7 @@ from typing import Any
 
 from crowd import Task
 from crowdveil.model.runtime.files import FORMAT, Description
-from crowdveil.report.owner import estimate_lines
+from crowdveil.report.check_and_review import estimate_lines
 from crowdveil.report.summary import Published
 from crowdveil.report.terminal import in_brief, limit_in_words
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime
 
 from corpus import InputError
-from crowdveil.report import assurance, summary
+from crowdveil.report import attacker_odds, summary
 from crowdveil.settings import Settings
 from crowdveil.store import Store
 from crowdveil.store.job_spending import Account
@@ -24,7 +24,7 @@ class Lifetime:
 
     @property
     def guess(self) -> str:
-        return assurance.question(self.total.relation, self.total.unit)
+        return attacker_odds.question(self.total.relation, self.total.unit)
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,7 +33,7 @@ class Statement:
     public: summary.Published
     recipients: list[str]
     explained: Explanation | None
-    assurance: assurance.Assurance | None
+    assurance: attacker_odds.Assurance | None
     lifetime: Lifetime | None
     texts: dict[int, list[str]] | None
     """By the place of the first publication that held them. None if they are the records."""
@@ -61,7 +61,7 @@ def draw_up(store: Store, settings: Settings, account: Account) -> Statement:
         public=public,
         recipients=list(dict.fromkeys(recipients)),
         explained=explain(guarantee, word_limit=word_limit) if guarantee else None,
-        assurance=assurance.of_job(store),
+        assurance=attacker_odds.of_job(store),
         lifetime=None if public.simulated else _lifetime(store, account),
         texts=dict(texts) if guarantee else None,
         withdrawn=withdrawn,
@@ -74,5 +74,5 @@ def _lifetime(store: Store, account: Account) -> Lifetime | None:
         return None
     own = [r.guarantee for r in store.releases.all() if r.guarantee and account.has_paid(r)]
     if total.releases == len(own) == 1:  # whose own bound may be tighter than its (ε, δ)
-        return Lifetime(total, assurance.of(own[0]).chance)
-    return Lifetime(total, assurance.best_chance(total.epsilon, total.delta))
+        return Lifetime(total, attacker_odds.of(own[0]).chance)
+    return Lifetime(total, attacker_odds.best_chance(total.epsilon, total.delta))

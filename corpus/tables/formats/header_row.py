@@ -18,7 +18,7 @@ from corpus.errors import InputError
 from corpus.tables.cells import as_text
 from corpus.tables.formats import NumberedCells, RowSource
 from corpus.tables.formats.extra_rows import only_records
-from corpus.tables.limits import measure
+from corpus.tables.size_limits import measure
 
 logger = logging.getLogger(__name__)
 

@@ -24,8 +24,8 @@ from crowdveil.report import summary
 from crowdveil.settings import Settings
 from crowdveil.store import Store, StoredRecord
 from crowdveil.store.sweep_results import Memory
+from crowdveil.sweep.cached_reader import RememberingReader
 from crowdveil.sweep.grid import WITHOUT_CROWD, Cell
-from crowdveil.sweep.reader import RememberingReader
 
 VOTES_NAME = "votes.sqlite"
 ZERO_SHOT_RECORDS = 500

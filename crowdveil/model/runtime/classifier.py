@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from .familiarity import unit
+from .strays_and_drift import unit
 
 
 class Head:

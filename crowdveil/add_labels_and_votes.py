@@ -11,9 +11,9 @@ from corpus.votes.withdrawn import standing
 from crowd import Vote
 from crowd.formats.answer import parse_seconds
 from crowdveil import pipeline
+from crowdveil.check_and_review import relabel
 from crowdveil.job import Job
 from crowdveil.label_columns import read_labels
-from crowdveil.owner_answers import relabel
 from crowdveil.stages.label_change import OUTDATED
 from crowdveil.store import StoredRecord
 

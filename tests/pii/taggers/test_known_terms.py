@@ -7,7 +7,7 @@ from corpus import InputError
 from pii.spans import Span
 from pii.taggers import Settings
 from pii.taggers.examples import Example
-from pii.taggers.lexicon import Lexicon, label_texts, read_lexicon
+from pii.taggers.known_terms import Lexicon, label_texts, read_lexicon
 from pii.taggers.networks.characters import fuse, roles
 from pii.taggers.networks.labeller import Labeller
 from pii.taggers.units import split_passages

@@ -11,7 +11,7 @@ from functools import wraps
 from typing import Any
 
 from corpus.errors import Unreachable
-from crowdveil.failures import describe
+from crowdveil.error_messages import describe
 from flows.environment import no_tracking
 from flows.prefect_session import connection, withheld
 

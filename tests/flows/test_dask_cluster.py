@@ -11,7 +11,7 @@ from corpus import CrowdveilError, Encoder
 from crowdveil import shards
 from crowdveil.job import open_job
 from crowdveil.settings.load import load_settings
-from flows.cluster import open_executor
+from flows.dask_cluster import open_executor
 
 pytestmark = pytest.mark.slow
 

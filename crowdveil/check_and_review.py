@@ -4,7 +4,7 @@ from corpus import InputError
 from corpus.tables.cells import match_label
 from crowdveil import pipeline
 from crowdveil.job import Job
-from crowdveil.report.owner import Check, Review
+from crowdveil.report.check_and_review import Check, Review
 from crowdveil.stages.label_change import OUTDATED
 from crowdveil.stages.labels.label import voters
 from crowdveil.stages.owner.check import draw_sample

@@ -1,6 +1,6 @@
 import pytest
 
-from crowdveil.word_search import word_finder
+from crowdveil.stages.rounds.vetoed_words import word_finder
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ from typing import Any
 from corpus.errors import InputError
 from corpus.tables.cells import as_text
 from corpus.tables.decoding import numbered_lines
-from corpus.tables.formats import Hints, NumberedCells, RowSource, delimited
-from corpus.tables.formats.grid import Header
-from corpus.tables.limits import measure
+from corpus.tables.formats import Hints, NumberedCells, RowSource, csv_and_tsv
+from corpus.tables.formats.header_row import Header
+from corpus.tables.size_limits import measure
 
 
 def _is_table(path: Path, separator: str, header: Header | None) -> bool:
@@ -28,9 +28,9 @@ def _is_table(path: Path, separator: str, header: Header | None) -> bool:
 
 
 def read(path: Path, hints: Hints) -> RowSource:
-    layout, header = delimited.find_layout(path, hints)
+    layout, header = csv_and_tsv.find_layout(path, hints)
     if _is_table(path, layout.separator, header):
-        return delimited.read_layout(layout, header)
+        return csv_and_tsv.read_layout(layout, header)
 
     def rows() -> NumberedCells:
         for number, line in numbered_lines(path, layout.encoding):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from crowdveil.report.classes import ClassRow
+from crowdveil.report.label_quality import ClassRow
 from crowdveil.report.summary import ALL_ABSTAIN, Private, Published
 from crowdveil.report.terminal import blocked_in_words, next_step
 from crowdveil.settings import Settings

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.stats import betabinom
 
-from crowdveil.model.runtime.familiarity import beta_binomial_tail, unit
-from crowdveil.stages.labels.familiarity import Sightings, fit_familiarity
+from crowdveil.model.runtime.strays_and_drift import beta_binomial_tail, unit
+from crowdveil.stages.labels.fit_strays_and_drift import Sightings, fit_familiarity
 
 TOPICS = np.eye(8, 48) + 0.2
 LABELLED, STRAY, UNSEEN = [0, 1, 2, 3], [4, 5], [6, 7]
