@@ -1,6 +1,9 @@
 PYTHON ?= python3.11
 BIN := .venv/bin
 MODELS := intfloat/e5-small-v2
+# The tests' seed; see tests/chance.py.
+SEED ?= 0
+PYTEST := OMP_NUM_THREADS=1 PYTHONHASHSEED=$(SEED) $(BIN)/pytest -n 2 --dist loadfile
 
 .PHONY: demo test test-quick test-interop reproduce lint install spacy-model lock
 
@@ -9,10 +12,10 @@ demo: install
 	$(BIN)/crowdveil demo
 
 test: lint spacy-model
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder --durations=15
+	$(PYTEST) --no-loadscope-reorder --durations=15
 
 test-quick: spacy-model
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile -m "not slow"
+	$(PYTEST) -m "not slow"
 
 test-interop: install
 	CROWDVEIL_INTEROP=build/interop $(BIN)/pytest tests/interop

@@ -6,7 +6,7 @@ from uuid import uuid4
 import absl.logging
 import pytest
 
-pytest_plugins = ["tests.workspace", "tests.bank"]
+pytest_plugins = ["tests.chance", "tests.workspace", "tests.bank"]
 
 # dp_accounting's logger would hold pytest's capture file, and close it when Prefect or uvicorn
 # sets logging up.

@@ -42,6 +42,7 @@ def test_a_leak_is_found_in_either_tail_of_either_input(sign):
 
 @pytest.mark.parametrize("name", GAMES)
 @pytest.mark.slow
+@pytest.mark.real_randomness
 def test_the_real_samplers_stay_under_the_claim(name):
     finding = audit(name, epsilon=1, delta=1e-6, trials=500, confidence=1 - 1e-9)
     assert finding.lower_bound <= finding.claim.epsilon <= 1 < finding.reach

@@ -75,6 +75,7 @@ def test_a_record_that_breaks_the_encoder_still_gets_a_public_text():
     assert Nearest(PUBLIC, epsilon=8, encoder=Compass()).rewrite(["nan"])[0][0] in PUBLIC
 
 
+@pytest.mark.real_randomness
 def test_only_unseeded_draws_are_fresh_and_releasable():
     def build(seed):
         return Nearest(PUBLIC, epsilon=1, encoder=Compass(), seed=seed)

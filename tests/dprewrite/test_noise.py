@@ -10,6 +10,8 @@ from scipy import stats
 from corpus.errors import CrowdveilError
 from dprewrite.noise import Noise
 
+pytestmark = pytest.mark.real_randomness
+
 # Unseeded draws cannot be pinned, so a correct sampler fails one run in a billion.
 UNLUCKY = 1e-9
 

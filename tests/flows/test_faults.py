@@ -15,7 +15,12 @@ from crowdveil.job import open_job
 from crowdveil.settings.load import load_settings
 from crowdveil.store.ledger import Ledger
 
-pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")]
+pytestmark = [
+    pytest.mark.slow,
+    # A fork of a seeded process would draw what its parent draws next, and so hide a second draw.
+    pytest.mark.real_randomness,
+    pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning"),
+]
 
 
 def in_child(project, prepare):

@@ -70,6 +70,7 @@ def test_noise_is_added_once_a_step_even_to_an_empty_sample(rate):
     assert np.cov(steps) == pytest.approx(9 * np.eye(2), abs=0.6)
 
 
+@pytest.mark.real_randomness
 def test_no_global_seed_fixes_the_noise_or_the_sample():
     def step(**options):
         torch.manual_seed(0)

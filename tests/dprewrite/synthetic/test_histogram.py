@@ -59,6 +59,7 @@ def test_a_lone_unit_gets_a_key_out_about_as_often_as_delta_allows(sigma, size):
     assert 0.07 < np.mean(leaks) < 0.12
 
 
+@pytest.mark.real_randomness
 def test_listed_keys_get_full_noise_whether_or_not_they_occur():
     listed = {(str(number),): 1 for number in range(3000)}
     noisy = noisy_histogram([[("7",)]], listed, Stage(2, None), Noise())
