@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from crowdveil import InputError, Project
-from tests.bank import answers, finish, truth
+from tests.bank import TOPICS, answers, finish, truth
 from tests.workspace import read_csv
 
 HEADER = ("id", "text", "team")
@@ -62,6 +62,19 @@ def test_known_labels_teach_the_model_and_follow_the_file(nearest):
     nearest.records.pop(mistaken)
     finish(know(nearest, {}))
     assert (owned(nearest), accuracy(nearest) < 0.9) == ({}, True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("counts", [(1, 0, 0), (1, 1, 1), (9, 3, 3)])
+def test_right_labels_of_a_class_that_the_crowd_never_saw_are_not_doubted(nearest, counts):
+    """So many of each wording of fraud are known."""
+    known = {row: label for row, label in first(nearest, 45).items() if label != "fraud"}
+    for wording, count in zip(TOPICS["fraud"], counts, strict=True):
+        rows = [row for row, (_, text, _) in enumerate(nearest.records) if wording in text]
+        known |= dict.fromkeys(rows[:count], "fraud")
+    finish(know(nearest, known))
+    assert len(owned(nearest)) == 30 + sum(counts)
+    assert not (nearest.run_dir / "doubted.csv").exists()
 
 
 @pytest.mark.slow

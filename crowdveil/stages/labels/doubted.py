@@ -1,6 +1,6 @@
 """The owner's known labels that the votes and the other answers speak against."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Any
 
 from corpus import write_rows
@@ -13,6 +13,25 @@ if TYPE_CHECKING:
 
 LEAST_DOUBT = 0.9
 COLUMNS = ("id", "known", "likeliest", "doubt")
+_ROWS_AT_ONCE = 3000
+
+
+def alike_together(vectors: "np.ndarray") -> list[int]:
+    """The rows of these unit vectors, in an order in which those that are alike are adjacent.
+
+    Folds that are dealt in this order part them. A fold that held every answer about some subject
+    would leave its fit knowing nothing of that subject, and doubting them all.
+    """
+    from scipy.cluster.hierarchy import leaves_list, linkage
+    from scipy.spatial.distance import squareform
+
+    order: list[int] = []
+    for start in range(0, len(vectors), _ROWS_AT_ONCE):
+        block = vectors[start : start + _ROWS_AT_ONCE]
+        distances = squareform((1 - block @ block.T).clip(0), checks=False)
+        leaves = leaves_list(linkage(distances, "average")) if len(block) > 1 else [0]
+        order += [start + int(leaf) for leaf in leaves]
+    return order
 
 
 def most_doubted(
@@ -20,17 +39,19 @@ def most_doubted(
     choices: Choices,
     labels: Mapping[str, Label],
     probabilities: Mapping[str, "np.ndarray"],
+    unseen: Collection[str],
 ) -> list[tuple[str, str, str, float]]:
     """Each one's handle, its known and its likeliest answer, and the doubt; the greatest first.
 
     The doubt is the probability that the answer is wrong about some one label. A record's entries
-    in `labels` and `probabilities` must owe nothing to its own known label.
+    in `labels` and `probabilities` must owe nothing to its own known label. An answer with an
+    `unseen` label is passed over, since the fit has too little of that label to judge it by.
     """
     found = []
     for handle, known in store.known.answers().items():
         if handle in probabilities and (likeliest := labels[handle].label) not in ("", known):
             doubt = float(abs(probabilities[handle] - choices.ticks([known])[0]).max())
-            if doubt >= LEAST_DOUBT:
+            if doubt >= LEAST_DOUBT and not any(label in unseen for label in choices.split(known)):
                 found.append((handle, known, likeliest, round(doubt, 4)))
     return sorted(found, key=lambda row: -row[-1])
 

@@ -15,7 +15,7 @@ from crowdveil.stages.labels.doubted import most_doubted, write_doubted
 from crowdveil.stages.labels.mark_strays_and_drift import describe_strays
 from crowdveil.stages.labels.tally import Tally
 from crowdveil.stages.labels.training import Trainer
-from crowdveil.stages.labels.weak_classes import describe_classes
+from crowdveil.stages.labels.weak_classes import describe_classes, unseen
 from crowdveil.stages.owner.check import measure
 from crowdveil.store import Label, Store, StoredRecord
 from crowdveil.store.rows import NO_FIT, Prediction
@@ -66,10 +66,12 @@ def label_records(store: Store, settings: Settings, trainer: Trainer) -> None:
             not r.id for part in (store.checks, store.reviews, store.known) for r in part.given()
         ),
         "workers": _workers(store, tally),
-        "doubted": most_doubted(store, trainer.task.choices, found, opinions.probabilities),
     }
     found |= {handle: Label(answer, 1.0, "owner") for handle, answer in store.answers().items()}
     results["classes"] = describe_classes(store, settings, trainer, found)
+    results["doubted"] = most_doubted(
+        store, tally.choices, opinions.labels, opinions.probabilities, unseen(results["classes"])
+    )
     results["unfamiliar"] = describe_strays(store, settings, found)
     results["changed"] = _count_changes(store.labels.by_handle(), found)
     with store.transaction():

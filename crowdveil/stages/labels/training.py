@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from corpus import Encoder
 from corpus.progress import progress
 from crowd import Task
+from crowdveil.stages.labels.doubted import alike_together
 from crowdveil.stages.labels.mark_strays_and_drift import (
     by_verdict,
     keep_map,
@@ -151,7 +152,7 @@ class Trainer:
             model = fitted.classifier
             predictions = _predictions(records, model, model.probabilities(texts))
             by_handle = {record.handle: record for record in records}
-            known = [by_handle[handle] for handle in self._known_outside_sample(by_handle)]
+            known = [by_handle[handle] for handle in self._known_outside_sample(records, texts)]
             predictions += _predictions(known, model, fitted.known_held_out)
             sample = [by_handle[handle] for handle in store.checks.answers()]
             predictions += _predictions(sample, model, fitted.held_out, fitted.before_sample)
@@ -182,7 +183,7 @@ class Trainer:
             for answers in (
                 store.reviews.answers(),
                 store.checks.answers(),
-                self._known_outside_sample(rows),
+                self._known_outside_sample(records, texts),
             )
         )
         with progress("Fitting the model"):
@@ -203,9 +204,14 @@ class Trainer:
             return tuple(self.task.choices.ticks(answers))
         return tuple(map(self.task.labels.index, answers))
 
-    def _known_outside_sample(self, readable: Collection[str]) -> dict[str, str]:
+    def _known_outside_sample(
+        self, records: Sequence[StoredRecord], texts: "Texts"
+    ) -> dict[str, str]:
+        """In the order in which they are dealt into folds, which owes nothing to the answers."""
         known, sampled = self.store.known.answers(), self.store.checks.answers()
-        return {h: known[h] for h in sorted(known) if h in readable and h not in sampled}
+        rows = [n for n, r in enumerate(records) if r.handle in known and r.handle not in sampled]
+        handles = [records[rows[n]].handle for n in alike_together(texts.vectors[rows])]
+        return {handle: known[handle] for handle in handles}
 
     def _given_no_label(self) -> list[SampledRecord]:
         return [record for record in self.store.reviews.all() if record.label == NO_LABEL]

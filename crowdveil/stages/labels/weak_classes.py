@@ -49,6 +49,11 @@ def describe_classes(
     return described
 
 
+def unseen(classes: list[dict[str, Any]]) -> list[str]:
+    """Of those described, the labels that no published text won and that few answers give."""
+    return [c["label"] for c in classes if not c["texts"] and c["answers"] < FEW_EXAMPLES]
+
+
 def review_command(settings: Settings, label: str) -> str:
     return settings.command("review", "--label", label, python=f"label={label!r}")
 
