@@ -11,15 +11,15 @@ from pathlib import Path
 from corpus import InputError
 from corpus.choices import NONE
 from corpus.files import remove_scratch_files
+from corpus.tables.globs_and_gzip import extension
 from corpus.tables.label_cells import chosen
-from corpus.tables.streams import extension
-from corpus.votes.look_alikes import refuse_look_alikes
 from corpus.votes.withdrawn import STANDING, standing
+from corpus.votes.worker_spellings import refuse_look_alikes
 from crowd import corrections
 from crowd.formats import label_studio, mturk_csv, plain
 from crowd.formats.answer import Answer, read_table
+from crowd.interface import ABSTENTION, Batch, Task, Vote
 from crowd.journal import open_journal
-from crowd.model import ABSTENTION, Batch, Task, Vote
 
 logger = logging.getLogger(__name__)
 

@@ -10,9 +10,9 @@ from itertools import count, islice
 from pathlib import Path
 
 from corpus.choices import Choices
+from crowd.interface import Batch, Item, Task, Vote
 from crowd.journal import open_journal
-from crowd.model import Batch, Item, Task, Vote
-from crowd.readers import Reader
+from crowd.simulated_readers import Reader
 
 COHORT = 20
 SPAMMERS = 4

@@ -7,7 +7,7 @@ from corpus.errors import CrowdveilError, InputError
 
 if TYPE_CHECKING:
     from crowdveil.backends import Backend
-    from crowdveil.model import load_model
+    from crowdveil.exported_model import load_model
     from crowdveil.project import Project
     from crowdveil.rewriters import Draw, Rewriter
     from crowdveil.topics.sources import explore
@@ -30,7 +30,7 @@ _MODULES = {
     "Project": "project",
     "Rewriter": "rewriters",
     "explore": "topics.sources",
-    "load_model": "model",
+    "load_model": "exported_model",
 }
 
 

@@ -12,8 +12,8 @@ from crowd import Vote
 from crowd.formats.answer import parse_seconds
 from crowdveil import pipeline
 from crowdveil.check_and_review import relabel
+from crowdveil.gold_and_known_labels import read_labels
 from crowdveil.job import Job
-from crowdveil.label_columns import read_labels
 from crowdveil.stages.label_change import OUTDATED
 from crowdveil.store import StoredRecord
 

@@ -6,11 +6,11 @@ from pathlib import Path
 from corpus import InputError
 from corpus.models.hub import REVISIONS
 from crowdveil import pipeline
+from crowdveil.exported_model.encoder_to_onnx import convert_encoder
+from crowdveil.exported_model.folder import package_name, require_room, write_folder
+from crowdveil.exported_model.runtime.files import Description
+from crowdveil.exported_model.runtime.predictor import PROBE
 from crowdveil.job import Job
-from crowdveil.model.encoder_to_onnx import convert_encoder
-from crowdveil.model.folder import package_name, require_room, write_folder
-from crowdveil.model.runtime.files import Description
-from crowdveil.model.runtime.predictor import PROBE
 from crowdveil.report import model_card, summary
 from crowdveil.stages.labels.label import voters
 from dprewrite.task import has_rest

@@ -14,11 +14,11 @@ from corpus.columns.names import fold
 from corpus.columns.persons import PersonColumn, person_columns
 from corpus.records import Record, Records, read_frame, read_texts
 from corpus.tables.frames import frame_table
-from corpus.tables.streams import find_files
+from corpus.tables.globs_and_gzip import find_files
 from corpus.tables.table import Table, open_table
 from crowd import Task
 from crowdveil.file_digests import digest_files
-from crowdveil.label_columns import is_gap, read_labels
+from crowdveil.gold_and_known_labels import is_gap, read_labels
 from crowdveil.settings import Settings
 from crowdveil.store import Store
 from crowdveil.store.label_history import Edition, LabelHistory

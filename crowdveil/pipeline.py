@@ -25,7 +25,7 @@ from crowdveil.stages.labels.label import label_records
 from crowdveil.stages.owner.carry_answers import OldAnswers, follow_records
 from crowdveil.stages.reconcile import compare_settings
 from crowdveil.stages.records.ingest import read_into_store
-from crowdveil.stages.rounds import exchange
+from crowdveil.stages.rounds import publish_and_collect
 from crowdveil.stages.rounds.lost_votes import plan_replacements
 from crowdveil.stages.rounds.model_votes import complete_model_votes
 from crowdveil.stages.rounds.plan import Planner
@@ -89,19 +89,19 @@ def write(job: Job) -> None:
 def collect(job: Job) -> None:
     """Bring back the votes."""
     if job.store.batches.any():
-        exchange.collect(job.store, job.backend)
+        publish_and_collect.collect(job.store, job.backend)
 
 
 def publish(job: Job) -> int:
     """Send the batches that are due, and count them."""
     store, settings = job.store, job.settings
     consent.let_words_go(store)
-    finished = exchange.finish_sending(store, settings, job.backend)
+    finished = publish_and_collect.finish_sending(store, settings, job.backend)
     complete_model_votes(store, settings, job.inputs, job.backend)
     write(job)
     planned = plan(job)
     note_public_texts(store, settings, job.inputs, [batch for _, batch in planned])
-    exchange.publish(store, settings, job.account, job.backend, planned)
+    publish_and_collect.publish(store, settings, job.account, job.backend, planned)
     return finished + len(planned)
 
 
@@ -115,7 +115,7 @@ def encode(job: Job, seconds: float = AHEAD_SECONDS) -> bool:
 
 def close(job: Job) -> None:
     """Withdraw the open work."""
-    exchange.close(job.store, job.backend)
+    publish_and_collect.close(job.store, job.backend)
 
 
 def label(job: Job) -> None:

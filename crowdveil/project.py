@@ -39,7 +39,7 @@ from crowdveil.stages.labels.label import gather_opinions, probability_rows
 from crowdveil.stages.owner.carry_answers import OldAnswers
 from crowdveil.stages.owner.questions import Ask
 from crowdveil.stages.records.ingest import read_into_store
-from crowdveil.stages.rounds import exchange
+from crowdveil.stages.rounds import publish_and_collect
 from crowdveil.stages.rounds.veto import veto_texts
 from crowdveil.topics.sample import SAMPLE
 from crowdveil.topics.sources import explore_job
@@ -182,10 +182,10 @@ class Project:
             self._before_drawing()
         if resume:
             with self._open() as job:
-                exchange.resume(job.store, job.backend)
+                publish_and_collect.resume(job.store, job.backend)
         elif ask_again:
             with self._open() as job:
-                exchange.ask_again(job.store)
+                publish_and_collect.ask_again(job.store)
         if answers:
             with self._open() as job:
                 pipeline.reconcile(job, answers)

@@ -13,7 +13,7 @@ from crowdveil import layout
 from crowdveil.inputs import Inputs
 from crowdveil.job import Job, locked, open_store
 from crowdveil.settings import Settings
-from crowdveil.stages.rounds.exchange import collect
+from crowdveil.stages.rounds.publish_and_collect import collect
 
 
 def inputs_digest(job: Job) -> str:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from corpus.tables.cells import clean
 from pii.detection.options import ByType, Detection, by_type, check_choice, listed, type_name
-from pii.entities import TYPES
+from pii.entity_types import TYPES
 from pii.languages.language import AUTO, language_of
 from pii.replacement.replacer import Replacer, splice
 from pii.replacement.restoring import digest

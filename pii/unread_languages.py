@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from corpus.errors import InputError
-from pii.entities import UNREAD
+from pii.entity_types import UNREAD
 from pii.languages.language import UNKNOWN, language_of
 from pii.result import Redaction
 from pii.text.folding import OTHER_SCRIPT

@@ -14,11 +14,11 @@ from aggregation.votes.label_spellings import respell
 from corpus.choices import NONE, Choices
 from corpus.errors import InputError
 from corpus.tables.cells import match_label
-from corpus.tables.streams import find_files, is_gzip
+from corpus.tables.globs_and_gzip import find_files, is_gzip
 from corpus.tables.table import open_table
 from corpus.votes.exports import VoteColumns, VoteRow, find_votes
-from corpus.votes.look_alikes import refuse_look_alikes
 from corpus.votes.withdrawn import standing
+from corpus.votes.worker_spellings import refuse_look_alikes
 
 
 def vote_files(path: Path) -> list[Path]:

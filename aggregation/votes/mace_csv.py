@@ -15,7 +15,7 @@ from corpus.columns.names import fold
 from corpus.errors import InputError
 from corpus.files import atomic_path
 from corpus.tables.cells import as_text, guard_formula
-from corpus.tables.decoding import detect_encoding, numbered_lines
+from corpus.tables.encodings import detect_encoding, numbered_lines
 from corpus.tables.formats.csv_and_tsv import Layout
 
 _FEW_ROWS = 10

@@ -21,7 +21,7 @@ from crowd import Batch, Vote
 from crowdveil import pipeline
 from crowdveil.job import open_job
 from crowdveil.settings import Settings, build_settings
-from crowdveil.stages.rounds import exchange
+from crowdveil.stages.rounds import publish_and_collect
 from crowdveil.store import Label
 
 JOBS: dict[str, dict[str, Any]] = {
@@ -48,7 +48,7 @@ def fill(folder: Path, name: str) -> None:
         pipeline.prepare(job)
         items = tuple(item.for_crowd() for item in store.items.all())
         planned = [(store.releases.all()[0], Batch("batch-001", items, 3))]
-        exchange.publish(store, job.settings, job.account, job.backend, planned)
+        publish_and_collect.publish(store, job.settings, job.account, job.backend, planned)
         store.votes.add(
             Vote(item.id, f"w{(number + place) % 20}", "yes" if "refund" in item.text else "no")
             for number, item in enumerate(items)

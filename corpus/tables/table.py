@@ -25,8 +25,8 @@ from corpus.tables.formats import (
     txt,
     xlsx,
 )
+from corpus.tables.globs_and_gzip import extension, find_files, is_gzip, open_binary
 from corpus.tables.join_columns import join_columns
-from corpus.tables.streams import extension, find_files, is_gzip, open_binary
 
 _FORMATS = {
     ".csv": csv_and_tsv,

@@ -7,11 +7,11 @@ from typing import Any
 
 from corpus import InputError
 from corpus.files import write_text
-from corpus.tables.decoding import decode_text
+from corpus.tables.encodings import decode_text
 from corpus.votes.label_studio import CANT_TELL, JOINER, NONE_OF_THESE, annotations
 from crowd.formats.answer import Answer, parse_seconds
+from crowd.interface import Batch, Task
 from crowd.markup import legal, render
-from crowd.model import Batch, Task
 
 SUFFIX = ".json"
 CONFIG = "config.xml"

@@ -7,7 +7,7 @@ from corpus import write_rows
 from corpus.choices import ABSTENTION, NONE, SEPARATOR
 from corpus.files import write_text
 from corpus.tables.table import open_table
-from crowd.model import Batch, Task
+from crowd.interface import Batch, Task
 
 SUFFIX = ".csv"
 INSTRUCTIONS = "instructions.txt"

@@ -20,10 +20,10 @@ from corpus.chat.replies import Reply
 from corpus.errors import InputError, Unreachable
 from corpus.files import write_text
 from corpus.progress import tracked
+from crowd.interface import ABSTENTION, MODEL_PREFIX, Batch, Item, Prospect, Task, Vote
 from crowd.journal import open_journal
 from crowd.llm import prompt
 from crowd.markup import render
-from crowd.model import ABSTENTION, MODEL_PREFIX, Batch, Item, Prospect, Task, Vote
 
 logger = logging.getLogger(__name__)
 

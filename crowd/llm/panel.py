@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Decimal
 
+from crowd.interface import Backend, Batch, Correctable, Lapsing, Moderated, Vote
 from crowd.llm.backend import LLMBackend
-from crowd.model import Backend, Batch, Correctable, Lapsing, Moderated, Vote
 
 
 @dataclass(frozen=True)

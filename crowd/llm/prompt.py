@@ -3,8 +3,8 @@
 import re
 
 from corpus.choices import NONE, SEPARATOR, Choices
+from crowd.interface import ABSTENTION, Task
 from crowd.markup import legal
-from crowd.model import ABSTENTION, Task
 
 Messages = list[dict[str, str]]
 

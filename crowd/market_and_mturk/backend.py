@@ -12,13 +12,13 @@ from pathlib import Path
 
 from corpus.errors import CrowdveilError, InputError
 from corpus.progress import tracked
+from crowd.interface import Batch, Prospect, Task, Vote
 from crowd.market_and_mturk.collect_and_pay import follow, settle
 from crowd.market_and_mturk.dry_run import write_dry_run
 from crowd.market_and_mturk.hit_records import HitRecords, open_records
 from crowd.market_and_mturk.plan import Hit, Planner
 from crowd.market_and_mturk.service import SET_ASIDE, Refused, Service, Unreachable
 from crowd.market_and_mturk.terms import DAY, Terms
-from crowd.model import Batch, Prospect, Task, Vote
 
 logger = logging.getLogger(__name__)
 

@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 from typing import Any
 
 from corpus.choices import Choices
+from crowd.interface import Vote
 from crowd.market_and_mturk.hit_records import HitRecords
 from crowd.market_and_mturk.question import read_answers
 from crowd.market_and_mturk.service import Refused, Service
 from crowd.market_and_mturk.terms import DAY, Terms
-from crowd.model import Vote
 
 _FINISH = "`crowdveil run --finish` closes the job with the votes so far."
 GONE = f"no longer exist. Their collected votes are kept, and {_FINISH}"

@@ -7,9 +7,9 @@ from decimal import Decimal
 from pathlib import Path
 
 from corpus.files import write_text
+from crowd.interface import Batch
 from crowd.market_and_mturk.plan import Hit, Planner
 from crowd.markup import render
-from crowd.model import Batch
 
 
 def write_dry_run(

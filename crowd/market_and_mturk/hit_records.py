@@ -9,9 +9,9 @@ from decimal import Decimal
 from pathlib import Path
 
 from corpus.errors import InputError
+from crowd.interface import Vote
 from crowd.journal import open_journal
 from crowd.market_and_mturk.plan import History, Hit
-from crowd.model import Vote
 
 FOR_AN_ITEM = 2
 """Marks a HIT that was withdrawn for one of its texts, while the others still need votes."""

@@ -10,11 +10,11 @@ from itertools import zip_longest
 from typing import Any
 
 from corpus.errors import InputError
+from crowd.interface import Batch, Item, Prospect, Task
 from crowd.market_and_mturk import question
 from crowd.market_and_mturk.limits import FOUR_BYTES, LENGTHS, QUESTION_BYTES, check_request
 from crowd.market_and_mturk.terms import CENT, DAY, Terms, fee, requirement
 from crowd.markup import escape, legal
-from crowd.model import Batch, Item, Prospect, Task
 
 PLACEHOLDER = "0" * 32
 """Stands for an id of the same length that exists only once something is published."""

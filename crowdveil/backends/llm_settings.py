@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field, model_validator
 from corpus.chat import KEY_VARIABLE, ChatClient, checked_endpoint, describe_model
 from corpus.loopback import is_loopback
 from crowd import LLMBackend, Tariff, Task
-from crowd.model import MODEL_PREFIX
+from crowd.interface import MODEL_PREFIX
 from crowdveil.settings_base import SettingsTable
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from corpus import InputError, read_records
 from corpus.records import Record
 from crowd import LearntReader, SimulatedBackend, Task, ZeroShotReader
-from crowd.readers import Reader
+from crowd.simulated_readers import Reader
 from crowdveil.backends.base import Backend, Workplace
 from crowdveil.settings_base import ProjectPath
 

@@ -5,7 +5,7 @@ from importlib.metadata import version
 from typing import Any
 
 from crowd import Task
-from crowdveil.model.runtime.files import FORMAT, Description
+from crowdveil.exported_model.runtime.files import FORMAT, Description
 from crowdveil.report.check_and_review import estimate_lines
 from crowdveil.report.summary import Published
 from crowdveil.report.terminal import in_brief, limit_in_words

@@ -15,7 +15,7 @@ from crowdveil.settings import Settings
 from crowdveil.stages.draw.records_in_public_texts import letters
 from crowdveil.stages.labels.doubted import doubted
 from crowdveil.stages.reconcile import left_machine
-from crowdveil.stages.rounds.exchange import ARCHIVE_PREFIX, present_costs
+from crowdveil.stages.rounds.publish_and_collect import ARCHIVE_PREFIX, present_costs
 from crowdveil.store import Store
 from crowdveil.store.job_spending import Account
 from crowdveil.store.ledger import Budget, Spend

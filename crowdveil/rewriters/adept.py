@@ -9,7 +9,7 @@ from crowdveil.rewriters.base import Draw, Material
 from crowdveil.rewriters.kinds import NoisyRecordRewriter
 from dprewrite import Adept, Guarantee
 from dprewrite.noise_scale import gaussian_mu
-from pii.entities import TYPES
+from pii.entity_types import TYPES
 
 FEWEST_RECORDS = 100
 

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from corpus import InputError
-from corpus.tables.decoding import decode_text
+from corpus.tables.encodings import decode_text
 from crowdveil.settings.project import Settings, origin_of
 from crowdveil.settings_base import Choice, SettingsTable
 

@@ -9,7 +9,7 @@ from aggregation.methods import check_method
 from corpus.choices import Choices
 from corpus.columns.names import fold
 from corpus.tables.cells import match_label
-from corpus.tables.decoding import check_encoding, fallback
+from corpus.tables.encodings import check_encoding, fallback
 from crowdveil.settings_base import ProjectPath, SettingsTable
 
 Name = Annotated[str, Field(min_length=1)]

@@ -7,8 +7,8 @@ from dataclasses import replace
 from corpus import InputError
 from corpus.tables.cells import match_label
 from crowdveil import layout
+from crowdveil.gold_and_known_labels import understand
 from crowdveil.inputs import Inputs
-from crowdveil.label_columns import understand
 from crowdveil.settings import Settings
 from crowdveil.store import Store
 from crowdveil.store.label_history import Edition, LabelHistory

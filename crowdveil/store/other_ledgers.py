@@ -15,7 +15,7 @@ from tempfile import gettempdir
 from filelock import FileLock
 from platformdirs import user_data_path
 
-from corpus.tables.streams import find_files
+from corpus.tables.globs_and_gzip import find_files
 from crowdveil.store.ledger import Corpus, Ledger, OverBudget, Subject
 from crowdveil.store.ledger.budget_check import History
 from crowdveil.store.ledger.corpora import BY_CHANCE, EVERY_CORPUS, POSSIBLE_SHARE

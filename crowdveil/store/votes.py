@@ -10,7 +10,7 @@ from functools import cache
 
 from corpus.choices import Choices
 from crowd import Batch, Item, Vote
-from crowd.model import MODEL_PREFIX
+from crowd.interface import MODEL_PREFIX
 from crowdveil.store.label_history import Editions
 from crowdveil.store.part import Part
 from crowdveil.store.rows import BlockedWorker, Release, SentBatch, StoredVote

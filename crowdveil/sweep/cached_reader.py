@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from crowd.readers import Reader
+from crowd.simulated_readers import Reader
 from crowdveil.store.sweep_results import Memory
 
 CHECKPOINT = 256

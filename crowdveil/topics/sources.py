@@ -13,13 +13,13 @@ from corpus.models.encoder import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from corpus.models.hub import fetch_model
 from corpus.records import stream_records
 from corpus.tables.frames import frame_table
-from corpus.tables.streams import find_files
+from corpus.tables.globs_and_gzip import find_files
 from corpus.tables.table import open_table
 from crowdveil import layout
 from crowdveil.encoder_choice import encoder_name
+from crowdveil.gold_and_known_labels import read_labels
 from crowdveil.inputs import Inputs
 from crowdveil.job import Job, has_begun, locked, open_store
-from crowdveil.label_columns import read_labels
 from crowdveil.settings import Settings
 from crowdveil.settings.project import LEDGER_NAME, frames_ledger
 from crowdveil.stages import label_change

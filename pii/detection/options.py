@@ -9,7 +9,7 @@ from typing import Any
 
 from corpus.errors import InputError
 from pii.detection.user_lists import compile_pattern
-from pii.entities import MODEL_TYPES, PAPER_TYPES, TYPES
+from pii.entity_types import MODEL_TYPES, PAPER_TYPES, TYPES
 from pii.languages.language import AUTO
 from pii.text.phrases import phrase_key
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import regex
 
 from corpus import InputError
-from corpus.tables.decoding import decode_text
+from corpus.tables.encodings import decode_text
 from pii.languages.language import english
 from pii.spans import Span
 from pii.text.folding import UNSPACED_SCRIPTS

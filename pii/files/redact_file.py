@@ -11,7 +11,7 @@ from corpus import InputError, write_rows
 from corpus.files import refuse_overwriting
 from corpus.progress import tracked
 from corpus.tables.cells import native
-from corpus.tables.streams import find_files
+from corpus.tables.globs_and_gzip import find_files
 from corpus.tables.table import Row, guards_formulas, open_table
 from pii.files.columns import Columns
 from pii.files.review import Review, open_review

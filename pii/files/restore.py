@@ -8,7 +8,7 @@ from typing import Any
 
 from corpus import InputError, write_rows
 from corpus.files import refuse_overwriting
-from corpus.tables.streams import find_files
+from corpus.tables.globs_and_gzip import find_files
 from corpus.tables.table import Row, Table, open_table
 from pii.files.redact_file import with_texts
 from pii.files.vault import Vault, old_vaults_beside, read_vault

@@ -3,7 +3,7 @@
 import logging
 
 from corpus.errors import InputError
-from pii.entities import MODEL_TYPES, TYPES
+from pii.entity_types import MODEL_TYPES, TYPES
 from pii.ner.model_loading import load_model
 from pii.ner.small import load_small_model
 from pii.ner.transformer import Reader, model_types

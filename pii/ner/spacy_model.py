@@ -11,7 +11,7 @@ from typing import Any
 import spacy
 
 from corpus.errors import InputError
-from pii.entities import type_of_label
+from pii.entity_types import type_of_label
 from pii.languages.language import Language, english
 from pii.languages.passages import opens_sentence
 from pii.spans import Span

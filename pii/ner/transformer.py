@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pii.entities import type_of_label
+from pii.entity_types import type_of_label
 from pii.ner.model_loading import TokenModel
 from pii.spans import Span
 from pii.text.folding import UNSPACED_SCRIPTS

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 
-from pii.entities import UNREAD
+from pii.entity_types import UNREAD
 from pii.languages.language import Language, described
 from pii.languages.passages import Passage, count_letters, is_common, opens_sentence
 from pii.spans import Span

@@ -12,7 +12,7 @@ from typing import Any
 from corpus import InputError
 from corpus.columns.names import fold
 from corpus.tables.cells import as_text
-from corpus.tables.decoding import decode_text
+from corpus.tables.encodings import decode_text
 from corpus.tables.table import Row, open_table
 from pii.spans import Span
 from pii.taggers.examples import Example, type_name

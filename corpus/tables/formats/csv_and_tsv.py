@@ -18,13 +18,13 @@ from typing import Any
 
 from corpus.errors import InputError
 from corpus.tables.cells import as_text, guard_formula, unguard_formula
-from corpus.tables.decoding import detect_encoding, numbered_lines, open_text, unix_lines
+from corpus.tables.encodings import detect_encoding, numbered_lines, open_text, unix_lines
 from corpus.tables.formats import Hints, RowSource
 from corpus.tables.formats.extra_rows import may_have_extra_rows
 from corpus.tables.formats.header_row import GridRow, Header, find_header, read_grid, sample
 from corpus.tables.formats.stray_quotes import QuoteCheck
+from corpus.tables.globs_and_gzip import extension
 from corpus.tables.size_limits import MAX_TEXT, check_columns, too_long
-from corpus.tables.streams import extension
 
 # For a file of one column, whose commas are text. No decoded file holds a lone surrogate.
 _NO_SEPARATOR = "\ud800"

@@ -15,10 +15,10 @@ from typing import Any
 
 from corpus.columns.names import fold
 from corpus.errors import InputError
-from corpus.tables.decoding import check_encoding, decode_text, encoding_of, fallback, unix_lines
+from corpus.tables.encodings import check_encoding, decode_text, encoding_of, fallback, unix_lines
 from corpus.tables.formats import Hints, NumberedCells, RowSource
+from corpus.tables.globs_and_gzip import extension, open_binary
 from corpus.tables.size_limits import MAX_TEXT
-from corpus.tables.streams import extension, open_binary
 
 logger = logging.getLogger(__name__)
 

@@ -14,11 +14,11 @@ from typing import Any, NoReturn, Self
 from corpus.columns.names import fold
 from corpus.errors import InputError
 from corpus.tables.cells import SpeltNumber, as_json
-from corpus.tables.decoding import detect_encoding, numbered_lines, open_text
+from corpus.tables.encodings import detect_encoding, numbered_lines, open_text
 from corpus.tables.formats import Hints, NumberedCells, RowSource
+from corpus.tables.globs_and_gzip import extension
 from corpus.tables.join_columns import join_columns
 from corpus.tables.size_limits import MAX_DEPTH, MAX_ROW, measure, too_deep
-from corpus.tables.streams import extension
 
 # What may stand between values: spaces, a joined file's byte-order mark, a comment, a code fence.
 _GAP = re.compile(r"(?:[\s\ufeff]|(?://|```)[^\r\n]*)*+")

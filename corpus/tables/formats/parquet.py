@@ -8,8 +8,8 @@ from typing import Any
 from corpus.errors import InputError, require
 from corpus.tables.cells import as_text, clean, native
 from corpus.tables.formats import Hints, NumberedCells, RowSource
+from corpus.tables.globs_and_gzip import open_binary
 from corpus.tables.size_limits import check_columns, measure, too_packed, unpacked_limit
-from corpus.tables.streams import open_binary
 
 _BATCH_ROWS = 4096
 # What pyarrow raises for a value that does not fit a type.

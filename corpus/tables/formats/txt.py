@@ -6,7 +6,7 @@ from typing import Any
 
 from corpus.errors import InputError
 from corpus.tables.cells import as_text
-from corpus.tables.decoding import numbered_lines
+from corpus.tables.encodings import numbered_lines
 from corpus.tables.formats import Hints, NumberedCells, RowSource, csv_and_tsv
 from corpus.tables.formats.header_row import Header
 from corpus.tables.size_limits import measure

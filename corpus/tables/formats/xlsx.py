@@ -15,8 +15,8 @@ from corpus.errors import InputError, require
 from corpus.tables.cells import as_text, native
 from corpus.tables.formats import Hints, RowSource
 from corpus.tables.formats.header_row import GridRow, find_header, read_grid, sample
+from corpus.tables.globs_and_gzip import open_binary
 from corpus.tables.size_limits import check_columns, measure, too_packed, unpacked_limit
-from corpus.tables.streams import open_binary
 
 logger = logging.getLogger(__name__)
 

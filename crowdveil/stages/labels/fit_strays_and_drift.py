@@ -12,7 +12,12 @@ from sklearn.linear_model import LogisticRegression
 
 from aggregation.transfer.features import directions
 from corpus.threads import one_blas_thread
-from crowdveil.model.runtime.strays_and_drift import Familiarity, likeness, unit, usual_rank
+from crowdveil.exported_model.runtime.strays_and_drift import (
+    Familiarity,
+    likeness,
+    unit,
+    usual_rank,
+)
 
 MOST_TEXTS = 5000  # of each kind; more are sampled
 FOLDS = 4  # one record in so many shapes no centre, and so shows how near a new one will be

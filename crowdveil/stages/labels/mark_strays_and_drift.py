@@ -12,7 +12,7 @@ from crowdveil.store.rows import NO_FIT
 if TYPE_CHECKING:
     import numpy as np
 
-    from crowdveil.model.runtime.strays_and_drift import Familiarity
+    from crowdveil.exported_model.runtime.strays_and_drift import Familiarity
 
 
 def by_verdict(store: Store, published: Sequence[StoredItem]) -> tuple[list[str], list[str]]:
@@ -27,7 +27,7 @@ def by_verdict(store: Store, published: Sequence[StoredItem]) -> tuple[list[str]
 def stored_map(store: Store) -> "Familiarity | None":
     import safetensors.numpy
 
-    from crowdveil.model.runtime.strays_and_drift import Familiarity
+    from crowdveil.exported_model.runtime.strays_and_drift import Familiarity
 
     try:
         return Familiarity.from_arrays(safetensors.numpy.load(store.model.familiarity() or b""))

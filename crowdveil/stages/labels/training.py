@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from aggregation.transfer.features import Texts
     from aggregation.transfer.learner import Evidence, Learner
     from aggregation.transfer.multilabel import MultilabelLearner
-    from crowdveil.model.runtime.strays_and_drift import Familiarity
+    from crowdveil.exported_model.runtime.strays_and_drift import Familiarity
 
 logger = logging.getLogger(__name__)
 

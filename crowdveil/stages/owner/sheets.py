@@ -9,7 +9,7 @@ from typing import Any
 from corpus import InputError, write_rows
 from corpus.files import atomic_path
 from corpus.tables.cells import unguard_formula
-from corpus.tables.decoding import fallback
+from corpus.tables.encodings import fallback
 from corpus.tables.table import Row, Table, open_table
 from crowdveil import layout
 from crowdveil.store import Store, StoredRecord

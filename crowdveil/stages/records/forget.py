@@ -8,7 +8,7 @@ from pathlib import Path
 
 from corpus import Encoder, InputError
 from corpus.files import remove_scratch_files
-from corpus.tables.streams import find_files
+from corpus.tables.globs_and_gzip import find_files
 from crowd import Backend
 from crowdveil import layout
 from crowdveil.inputs import input_paths
@@ -18,7 +18,7 @@ from crowdveil.stages.labels.label import write_labels
 from crowdveil.stages.owner.questions import erase_from_sheets
 from crowdveil.stages.records import forgotten, leftovers
 from crowdveil.stages.records.forgotten import person_of
-from crowdveil.stages.rounds.exchange import withdraw
+from crowdveil.stages.rounds.publish_and_collect import withdraw
 from crowdveil.store import Store, StoredRecord
 from crowdveil.store.job_spending import Account
 from crowdveil.store.ledger.erasures import is_forgotten

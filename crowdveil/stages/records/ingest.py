@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 
 from corpus import InputError
 from corpus.records import Records
+from crowdveil.gold_and_known_labels import read_labels
 from crowdveil.inputs import Inputs
-from crowdveil.label_columns import read_labels
 from crowdveil.stages.reconcile import is_committed
 from crowdveil.stages.records.forgotten import screen
 from crowdveil.store import Store, StoredRecord

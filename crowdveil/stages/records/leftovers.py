@@ -26,7 +26,7 @@ from pathlib import Path
 from corpus.files import atomic_path
 from crowd.markup import legal
 from crowdveil import layout
-from crowdveil.model.runtime.files import ARRAYS
+from crowdveil.exported_model.runtime.files import ARRAYS
 from crowdveil.store.ledger.recognition import is_telling
 
 logger = logging.getLogger(__name__)

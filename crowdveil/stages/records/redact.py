@@ -10,7 +10,7 @@ from crowdveil import shards
 from crowdveil.settings.pii import PiiSettings
 from crowdveil.store import Store
 from pii import Redactor
-from pii.entities import UNREAD
+from pii.entity_types import UNREAD
 from pii.result import Redaction
 from pii.unread_languages import UnreadTally, warning_of_unread
 

@@ -9,7 +9,7 @@ from decimal import Decimal
 import crowd
 from corpus import InputError
 from crowd import Batch, Item, LLMBackend, PanelBackend
-from crowd.model import Paying, Prospect
+from crowd.interface import Paying, Prospect
 from crowdveil.backends import Backend
 from crowdveil.rewriters.kinds import LONGEST_WRITTEN
 from crowdveil.settings import Settings

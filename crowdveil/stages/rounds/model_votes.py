@@ -7,7 +7,7 @@ from crowd import Backend, Batch, LLMBackend, PanelBackend
 from crowdveil.inputs import Inputs
 from crowdveil.settings import Settings
 from crowdveil.stages.draw.public_texts import refuse_withdrawn_texts
-from crowdveil.stages.rounds.exchange import collect
+from crowdveil.stages.rounds.publish_and_collect import collect
 from crowdveil.store import Store
 
 logger = logging.getLogger(__name__)

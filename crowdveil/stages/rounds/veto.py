@@ -8,7 +8,7 @@ from crowd import Backend
 from crowdveil import layout
 from crowdveil.rewriters.kinds import PoolRewriter
 from crowdveil.settings import Settings
-from crowdveil.stages.rounds.exchange import withdraw
+from crowdveil.stages.rounds.publish_and_collect import withdraw
 from crowdveil.stages.rounds.vetoed_words import word_finder
 from crowdveil.store import Store
 from crowdveil.store.rows import StoredItem

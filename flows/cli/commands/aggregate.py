@@ -11,7 +11,7 @@ from aggregation.methods import check_method, needs_target
 from corpus import InputError, write_rows
 from corpus.choices import Choices
 from corpus.files import refuse_overwriting
-from corpus.tables.decoding import fallback
+from corpus.tables.encodings import fallback
 
 if TYPE_CHECKING:
     import pandas as pd

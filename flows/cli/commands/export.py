@@ -20,7 +20,7 @@ from flows.cli.commands._shared import open_project, project_argument
 )
 def command(project_file: Path, out: Path, shareable: bool) -> None:
     """Write the classifier to a folder, for `crowdveil predict` or `pip install`."""
-    from crowdveil.model.folder import CARD, package_name
+    from crowdveil.exported_model.folder import CARD, package_name
 
     folder = open_project(project_file).export(out, shareable=shareable)
     privacy = (

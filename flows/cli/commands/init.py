@@ -14,7 +14,7 @@ from corpus.columns.persons import PersonColumn, person_columns
 from corpus.columns.text_and_id import guess_columns, require_header
 from corpus.files import write_text
 from corpus.tables.cells import match_label
-from corpus.tables.streams import find_files
+from corpus.tables.globs_and_gzip import find_files
 from corpus.tables.table import Table, open_table
 
 FEWEST_UNITS = 300  # under this, a draw at the usual ε learns fewer than about 20 words

@@ -8,7 +8,7 @@ import click
 
 from corpus.errors import InputError
 from corpus.files import refuse_overwriting
-from corpus.tables.decoding import fallback
+from corpus.tables.encodings import fallback
 from flows.cli.commands._once import option_once
 
 _PATH = click.Path(path_type=Path)

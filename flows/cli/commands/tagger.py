@@ -10,7 +10,7 @@ import click
 from corpus.errors import InputError
 from corpus.files import refuse_overwriting
 from corpus.progress import tracked
-from corpus.tables.decoding import fallback
+from corpus.tables.encodings import fallback
 from flows.cli.commands._once import option_once
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from corpus.errors import InputError
-from corpus.tables.decoding import detect_encoding, numbered_lines
+from corpus.tables.encodings import detect_encoding, numbered_lines
 from pii.taggers.units import plain
 
 MOST_WORDS = 100_000

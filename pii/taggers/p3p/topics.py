@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from corpus import InputError
-from corpus.tables.decoding import decode_text
+from corpus.tables.encodings import decode_text
 from pii.taggers.examples import TYPE_NAME, type_name
 
 if TYPE_CHECKING:

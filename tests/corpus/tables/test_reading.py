@@ -12,7 +12,7 @@ import pytest
 from corpus import InputError, read_records
 from corpus.columns.text_and_id import guess_columns
 from corpus.tables.cells import match_label
-from corpus.tables.decoding import decode_text
+from corpus.tables.encodings import decode_text
 from corpus.tables.table import open_table
 
 ROWS = [

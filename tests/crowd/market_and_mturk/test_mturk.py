@@ -10,7 +10,7 @@ import pytest
 
 from corpus import CrowdveilError, InputError
 from crowd import Batch, MTurkBackend, Service, Task, Terms, Unreachable, Vote
-from crowd.model import Prospect
+from crowd.interface import Prospect
 from tests.crowd.fake_mturk import ENDPOINT, Killed, html_of, installed
 from tests.crowd.pages import AWKWARD, Page
 

@@ -8,7 +8,7 @@ from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer, processors
 
 from corpus import InputError
 from pii import Redactor
-from pii.entities import type_of_label
+from pii.entity_types import type_of_label
 from pii.ner import model_loading
 
 pytestmark = pytest.mark.slow

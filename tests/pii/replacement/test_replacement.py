@@ -2,7 +2,7 @@ import hmac
 import re
 
 from pii import Redactor
-from pii.entities import TYPES
+from pii.entity_types import TYPES
 from pii.replacement.replacer import Replacer
 
 KEY = b"0123456789abcdef"

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from corpus import InputError
-from pii import entities
+from pii import entity_types
 from pii.spans import Span
 from pii.taggers.examples import Example
 from pii.taggers.piibench_types import TYPES, canonical, family, read_label_map
@@ -21,7 +21,7 @@ def test_the_types_are_piibenchs(shared_data):
 def test_labels_map_to_the_48_types():
     assert len(TYPES) == 48
     assert all(canonical(kind.lower()) == kind for kind in TYPES)
-    assert all(canonical(kind) in TYPES for kind in entities.TYPES)
+    assert all(canonical(kind) in TYPES for kind in entity_types.TYPES)
     labels = ["FIRSTNAME", "BITCOINADDRESS", "creative-work", "CARDINAL", "zodiac"]
     assert list(map(canonical, labels)) == ["PERSON", "CRYPTO_ADDRESS", "MISC", "O", None]
     assert canonical("FROMLOC_CITY", {"*.city": "LOC", "*": "O"}) == "LOC"

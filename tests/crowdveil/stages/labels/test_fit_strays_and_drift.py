@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import betabinom
 
-from crowdveil.model.runtime.strays_and_drift import beta_binomial_tail, unit
+from crowdveil.exported_model.runtime.strays_and_drift import beta_binomial_tail, unit
 from crowdveil.stages.labels.fit_strays_and_drift import Sightings, fit_familiarity
 
 TOPICS = np.eye(8, 48) + 0.2

@@ -15,7 +15,7 @@ import tomli_w
 
 from corpus import InputError
 from corpus.files import write_text
-from crowdveil.model.runtime.files import (
+from crowdveil.exported_model.runtime.files import (
     ARRAYS,
     DESCRIPTION,
     ENCODER,

@@ -13,13 +13,18 @@ from corpus.files import refuse_overwriting
 from corpus.progress import tracked
 from corpus.records import Record, stream_records
 from corpus.tables.frames import frame_table
-from corpus.tables.streams import find_files
+from corpus.tables.globs_and_gzip import find_files
 from corpus.tables.table import Table, open_table
-from crowdveil.model.folder import letter_classes
-from crowdveil.model.runtime.files import ENCODER, ModelError, read_model
-from crowdveil.model.runtime.onnx_encoder import GRAPH, OnnxEncoder
-from crowdveil.model.runtime.predictor import AGAINST_DRIFT, NO_FIT, Predictor, count_unlike
-from crowdveil.model.runtime.strays_and_drift import Drift
+from crowdveil.exported_model.folder import letter_classes
+from crowdveil.exported_model.runtime.files import ENCODER, ModelError, read_model
+from crowdveil.exported_model.runtime.onnx_encoder import GRAPH, OnnxEncoder
+from crowdveil.exported_model.runtime.predictor import (
+    AGAINST_DRIFT,
+    NO_FIT,
+    Predictor,
+    count_unlike,
+)
+from crowdveil.exported_model.runtime.strays_and_drift import Drift
 
 if TYPE_CHECKING:
     import pandas as pd

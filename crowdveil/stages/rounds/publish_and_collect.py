@@ -9,7 +9,7 @@ from pathlib import Path
 
 from corpus import CrowdveilError, InputError, write_rows
 from crowd import Backend, Batch
-from crowd.model import Correctable, Lapsing, Moderated
+from crowd.interface import Correctable, Lapsing, Moderated
 from crowdveil import layout
 from crowdveil.settings import Settings
 from crowdveil.stages.draw.store_then_charge import clear_for_sending

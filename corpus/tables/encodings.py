@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
 from corpus.errors import InputError
+from corpus.tables.globs_and_gzip import open_binary
 from corpus.tables.size_limits import MAX_ROW, too_long
-from corpus.tables.streams import open_binary
 
 logger = logging.getLogger(__name__)
 
 # What Windows, DOS and macOS save. Choosing among all that it knows, chardet errs more often.
-_CANDIDATES = (
+CANDIDATES = (
     *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be", "mac-roman"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
     *("big5hkscs", "gb18030", "cp932", "euc_jis_2004", "cp949", "cp850", "iso8859-2", "koi8-r"),
@@ -102,7 +102,7 @@ def _ranked(sample: bytes, path: Path) -> list[tuple[str, float]]:
     """The possible encodings with chardet's confidence in each, the likeliest first."""
     import chardet
 
-    options: Any = {"include_encodings": _CANDIDATES, "compat_names": False}
+    options: Any = {"include_encodings": CANDIDATES, "compat_names": False}
     found = chardet.detect_all(sample, ignore_threshold=True, **options)
     if found[0]["encoding"] is None:
         raise InputError(

@@ -7,8 +7,8 @@ from pathlib import Path
 from corpus import Encoder, InputError
 from corpus.models.encoder import DEFAULT_ENCODER
 from corpus.progress import progress
-from crowdveil.model.runtime import onnx_encoder
-from crowdveil.model.runtime.predictor import PROBE
+from crowdveil.exported_model.runtime import onnx_encoder
+from crowdveil.exported_model.runtime.predictor import PROBE
 
 SAME_VECTOR = 0.99999  # in cosine
 # A trace can build in a length or a batch's size, and some models treat far tokens differently.

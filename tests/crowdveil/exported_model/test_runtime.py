@@ -7,11 +7,11 @@ import safetensors.numpy
 from aggregation.transfer.classifier import Classifier, decide
 from aggregation.transfer.features import FeatureMap, Texts, words
 from corpus.choices import Choices
-from crowdveil.model.folder import letter_classes
-from crowdveil.model.runtime.classifier import Head
-from crowdveil.model.runtime.files import Description
-from crowdveil.model.runtime.predictor import PROBE, Predictor
-from crowdveil.model.runtime.strays_and_drift import Familiarity
+from crowdveil.exported_model.folder import letter_classes
+from crowdveil.exported_model.runtime.classifier import Head
+from crowdveil.exported_model.runtime.files import Description
+from crowdveil.exported_model.runtime.predictor import PROBE, Predictor
+from crowdveil.exported_model.runtime.strays_and_drift import Familiarity
 from tests.workspace import WordEncoder
 
 LABELS = ["loans", "Cards", "fraud"]

@@ -13,7 +13,7 @@ from hatchling.builders.wheel import WheelBuilder
 
 import crowdveil
 from corpus import Encoder, InputError
-from crowdveil.model.encoder_to_onnx import convert_encoder
+from crowdveil.exported_model.encoder_to_onnx import convert_encoder
 from tests.bank import FILLERS, TOPICS, finish
 
 pytestmark = pytest.mark.slow

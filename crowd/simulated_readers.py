@@ -11,7 +11,7 @@ from corpus import InputError
 from corpus.choices import Choices
 from corpus.models.pretrained import load_pretrained
 from corpus.progress import tracked
-from crowd.model import Task
+from crowd.interface import Task
 
 ZERO_SHOT_MODEL = "google/flan-t5-base"
 _MAX_TEXT_TOKENS = 384

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import crowdveil
-from crowdveil.model.folder import package_name
+from crowdveil.exported_model.folder import package_name
 from tests.bank import finish, tickets, truth
 from tests.workspace import read_csv, write_csv
 
