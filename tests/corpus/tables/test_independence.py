@@ -208,7 +208,52 @@ def test_prose_with_commas_and_line_breaks_is_one_text(save, text):
 def test_two_lines_of_prose_in_the_first_column_are_one_text(save, caplog, text):
     records = read_records(save("a.csv", f'text,label\n"{text}",a\nfine,b\n'))
     assert [record.text for record in records] == [text, "fine"]
-    assert "If they are rows, remove that quote" in caplog.text
+    assert not caplog.text
+
+
+@pytest.mark.parametrize("other", ["fine", '"well, fine"', '"two\nlines"'])
+@pytest.mark.parametrize("opening", ['"never again', '"Hi, there', '"Hi,'])
+@pytest.mark.parametrize("closing", ['it is 31"', 'yes, it is 31"', '31"'])
+@pytest.mark.parametrize("row", ["{n},{text}", "T-{n},{text},", "{text},{n}", "Bo,{n},{text},bug"])
+def test_stray_quotes_in_neighbouring_rows_join_none(save, row, opening, closing, other):
+    texts = enumerate([other, opening, closing, "bye"], 8)
+    header = row.format(n="id", text="text").replace(",bug", ",kind").rstrip(",")
+    header += ",label" * row.endswith(",")
+    with pytest.raises(InputError, match="row 3: a double quote opens"):
+        read_records(
+            save("a.csv", "\n".join([header, *(row.format(n=n, text=t) for n, t in texts)]))
+        )
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'name,text\nAna,"Hi, there\nBo,it is 31"\nCy,"well, fine"\n',
+        'text,label\n"never again,\nit is 31",a\nfine,\n',
+        'text,label\n"never again, a\nit is 31",b\nfine, a\n',
+    ],
+)
+def test_nor_do_they_where_the_rows_have_no_ids(save, content):
+    with pytest.raises(InputError, match="row 2: a double quote opens"):
+        read_records(save("a.csv", content))
+
+
+@pytest.mark.parametrize("row", ["{n},{text}", "{text},bug", "Bo,{text}"])
+def test_nor_do_they_in_a_file_that_is_otherwise_well_quoted(save, row):
+    texts = [*['"it broke,\nagain"'] * 30, '"never again', 'it is 31"']
+    rows = [row.format(n=n, text=text) for n, text in enumerate(texts)]
+    header = "text,kind" if row.startswith("{text") else "who,text"
+    with pytest.raises(InputError, match="row 32: a double quote opens"):
+        read_records(save("a.csv", "\n".join([header, *rows])))
+
+
+@pytest.mark.parametrize("columns", ["id text", "text id", "label text", "text label"])
+def test_a_programs_file_keeps_the_lines_of_prose_that_look_like_rows(tmp_path, columns):
+    texts = ["Hi,\nThanks,\nAna", "I paid\n1,200 in all", "Sent in\n2023, in May", "Hi\nwell,no"]
+    texts += ["I paid 1,200\nin all", *["it broke\nagain"] * 20]
+    frame = pd.DataFrame({"id": range(1000, 1025), "text": texts, "label": ["a", *[""] * 24]})
+    frame[columns.split()].to_csv(tmp_path / "a.csv", index=False, lineterminator="\n")
+    assert [record.text for record in read_records(tmp_path / "a.csv")] == texts
 
 
 def test_mixed_line_ends_do_not_hide_stray_quotes(save):
