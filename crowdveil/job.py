@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
-from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 
@@ -112,7 +111,7 @@ class Job:
             examples=self.inputs.labelled_public,
             seed=self.settings.privacy.seed or 0,
             confirmed=self._confirmed,
-            earlier_model_cost=Decimal((self.store.earlier_costs or {}).get("models", 0)),
+            earlier_costs=self.store.earlier_costs or {},
             encoding=self.settings.data.other_encoding,
             renamed=self.inputs.label_history.still_holds,
         )

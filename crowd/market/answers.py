@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from corpus.choices import ABSTENTION, NONE, Choices
 from corpus.errors import InputError
-from crowd.market.assignments import payload_of
+from crowd.market.assignments import cost_in_cents, payload_of
 from crowd.market_and_mturk.question import Payload
 
 WITHDRAWN = "Sorry: this set is no longer open, so these answers were not counted."
@@ -84,20 +84,11 @@ def submit(
 
 def _would_pass_cap(db: sqlite3.Connection, hit: int, now: float) -> bool:
     """Whether a late answer needs one more place in this HIT, which its project cannot pay for."""
-    query = """
-        WITH costs AS (
-            SELECT number, most_cents, wanted * NOT deleted AS offered,
-                round(100 * json_extract(t.request, '$.Reward')) AS cents, received + (
-                    SELECT count(*) FROM assignments
-                    WHERE hit = number AND submitted IS NULL AND deadline > :now
-                ) + (number = :hit) AS taken
-            FROM hits JOIN hit_types t ON t.id = type JOIN projects USING (project)
-            WHERE project = (SELECT project FROM hits WHERE number = :hit)
-        )
-        SELECT max(number = :hit AND taken > offered)
-            AND sum(cents * max(offered, taken)) > max(most_cents) FROM costs
-    """
-    return bool(db.execute(query, {"hit": hit, "now": now}).fetchone()[0])
+    query = "SELECT project, most_cents FROM hits JOIN projects USING (project) WHERE number = ?"
+    project, most = db.execute(query, (hit,)).fetchone()
+    if most is None:
+        return False
+    return cost_in_cents(db, project, now, hit) > max(most, cost_in_cents(db, project, now))
 
 
 def form_value(answer: str, choices: Choices) -> str:

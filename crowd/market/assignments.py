@@ -98,6 +98,20 @@ def may_be_needed(db: sqlite3.Connection, worker: str, now: float) -> bool:
     return db.execute(query, {"worker": worker, "now": now}).fetchone() is not None
 
 
+def cost_in_cents(db: sqlite3.Connection, project: str, now: float, late: int | None = None) -> int:
+    """The most that a project's HITs can cost, with one more answer to the HIT `late`."""
+    query = """
+        SELECT total(round(100 * json_extract(t.request, '$.Reward')) * max(
+            wanted * NOT deleted,
+            received + (number IS :late) + (
+                SELECT count(*) FROM assignments
+                WHERE hit = number AND submitted IS NULL AND deadline > :now
+            )
+        )) FROM hits JOIN hit_types t ON t.id = type WHERE project = :project
+    """
+    return int(db.execute(query, {"project": project, "now": now, "late": late}).fetchone()[0])
+
+
 def claim(db: sqlite3.Connection, worker: sqlite3.Row, hit: sqlite3.Row, now: float) -> None:
     """Hold a place in the HIT for the worker. Its texts count as seen from now on."""
     db.execute(

@@ -9,7 +9,7 @@ from typing import Any
 
 from corpus.errors import InputError
 from corpus.sqlite.connection import StorageError
-from crowd.market.assignments import free_unanswered
+from crowd.market.assignments import cost_in_cents, free_unanswered
 from crowd.market.database import new_id
 from crowd.market_and_mturk.limits import RANGES, check_request
 from crowd.market_and_mturk.question import Payload, write_answers
@@ -201,10 +201,19 @@ def _list_blocks(db: sqlite3.Connection, request: Message, now: float) -> Messag
 def _announce_rounds(db: sqlite3.Connection, request: Message, now: float) -> Message:
     until = now + request["LifetimeInSeconds"]
     db.execute(
-        "REPLACE INTO projects VALUES (?, ?, ?, ?, ?)",
-        (request["Project"], request["VotesToCome"], until, now, request.get("MostCents")),
+        "INSERT INTO projects VALUES (?1, ?2, ?3, ?4, NULL) "
+        "ON CONFLICT DO UPDATE SET votes = ?2, until = ?3, last_run = ?4",
+        (request["Project"], request["VotesToCome"], until, now),
     )
     return {}
+
+
+def _limit_spending(db: sqlite3.Connection, request: Message, now: float) -> Message:
+    db.execute(
+        "INSERT INTO projects VALUES (?1, 0, 0, 0, ?2) ON CONFLICT DO UPDATE SET most_cents = ?2",
+        (request["Project"], request.get("MostCents")),
+    )
+    return {"Cents": cost_in_cents(db, request["Project"], now)}
 
 
 def _decide(db: sqlite3.Connection, request: Message, now: float, decision: str) -> Message:
@@ -259,4 +268,5 @@ _OPERATIONS: dict[str, Callable[[sqlite3.Connection, Message, float], Message]] 
     "ListWorkerBlocks": _list_blocks,
     "ListCorrectedHITs": _list_corrected,
     "AnnounceRounds": _announce_rounds,
+    "LimitSpending": _limit_spending,
 }

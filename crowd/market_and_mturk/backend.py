@@ -18,7 +18,7 @@ from crowd.market_and_mturk.dry_run import write_dry_run
 from crowd.market_and_mturk.hit_records import HitRecords, open_records
 from crowd.market_and_mturk.plan import Hit, Planner
 from crowd.market_and_mturk.service import SET_ASIDE, Refused, Service, Unreachable
-from crowd.market_and_mturk.terms import DAY, Terms
+from crowd.market_and_mturk.terms import CENT, DAY, Terms
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +27,10 @@ RETENTION = 120 * DAY
 
 
 class MTurkBackend:
-    """HITs on MTurk or on a crowdveil market. Production needs `confirmed` and a spending cap."""
+    """HITs on MTurk or on a crowdveil market. Production needs `confirmed` and a spending cap.
+
+    `spent_before` is what the job has paid people outside this journal. The cap covers that too.
+    """
 
     def __init__(
         self,
@@ -37,12 +40,14 @@ class MTurkBackend:
         journal: Path,
         terms: Terms | None = None,
         confirmed: bool = False,
+        spent_before: Decimal = Decimal(0),
     ) -> None:
         self._task = task
         self._service = service
         self._journal = journal
         self._terms = terms or Terms()
         self._confirmed = confirmed
+        self._spent_before = spent_before
         self._planner = Planner(task, self._terms, service.is_market)
         self._warned: set[str] = set()
 
@@ -75,7 +80,8 @@ class MTurkBackend:
 
     def check(self, batch: Batch) -> None:
         with self._records() as records:
-            self._checked_plan(records, batch)
+            if hits := self._checked_plan(records, batch):
+                self._reserve(records, sum((hit.cost for hit in hits), Decimal()))
 
     def publish(self, batch: Batch) -> None:
         with self._records() as records:
@@ -84,7 +90,9 @@ class MTurkBackend:
             if not (unsent := self._unsent(records, batch)):
                 return
             self._reconcile(records)
-            if not self._service.is_market and (unsent := self._unsent(records, batch)):
+            unsent = self._unsent(records, batch)
+            self._reserve(records, _cost(unsent))
+            if not self._service.is_market and unsent:
                 self._check_balance(_cost(unsent))
                 if any(row["repeat"] for row in unsent):
                     self._exclude_earlier_workers(records, batch, unsent[0]["exclusion"])
@@ -153,18 +161,31 @@ class MTurkBackend:
         """
         if not self._service.is_market:
             return
-        limit = {}
-        if (cap := self._terms.max_spend) is not None:
-            limit["MostCents"] = int(100 * (Decimal(str(cap)) - votes * self._terms.reward(1)))
         with self._records() as records:
             if records.hits("hit_id IS NOT NULL"):
+                self._limit_late_answers(records, votes * self._terms.reward(1))
                 self._service.call(
                     "AnnounceRounds",
                     Project=records.project(),
                     VotesToCome=votes,
                     LifetimeInSeconds=self._terms.lifetime,
-                    **limit,
                 )
+
+    def _reserve(self, records: HitRecords, cost: Decimal) -> None:
+        """Keep late answers from taking what new HITs need, and refuse those if they have."""
+        if cost and self._service.is_market and records.hits():
+            so_far = self._limit_late_answers(records, cost)
+            self._planner.check_spend(self._spent_before + so_far + cost)
+
+    def _limit_late_answers(self, records: HitRecords, kept_back: Decimal) -> Decimal:
+        """Returns what the market's HITs can cost, as of the moment when the limit took effect."""
+        limit = {}
+        if (cap := self._terms.max_spend) is not None:
+            left = max(Decimal(str(cap)) - self._spent_before - kept_back, Decimal())
+            # What a cancelled job leaves may go to its next attempt.
+            limit["MostCents"] = int(100 * left) if records.hits("NOT withdrawn") else 0
+        reply = self._service.call("LimitSpending", Project=records.project(), **limit)
+        return reply["Cents"] * CENT
 
     def _fetch_corrections(self, records: HitRecords) -> None:
         """A market takes corrections and late answers after a HIT is full and paid for."""
@@ -193,7 +214,7 @@ class MTurkBackend:
             return []
         for hit in hits:
             self._planner.checked_requests(hit)
-        total = records.committed() + sum(hit.cost for hit in hits)
+        total = self._spent_before + records.committed() + sum(hit.cost for hit in hits)
         self._planner.check_spend(total)
         if self._service.is_production and (not self._confirmed or self._terms.max_spend is None):
             raise InputError(

@@ -109,12 +109,13 @@ def _withdraw(
             _set_expiry(service, row["hit_id"], time.time() - 2 * DAY - secrets.randbelow(10**6))
             hit = _describe(service, row["hit_id"])
         # The answers are fetched after this look at the HIT, so none can come between and be lost.
-        _, paid = settle(service, records, row, choices)
+        received, paid = settle(service, records, row, choices)
         if not paid:
             return UNPAID
-        if hit["HITStatus"] not in ("Reviewable", "Reviewing") or hit.get(
-            "NumberOfAssignmentsPending"
-        ):
+        pending = hit.get("NumberOfAssignmentsPending", 0)
+        if hit["HITStatus"] not in ("Reviewable", "Reviewing") or pending:
+            if service.is_market:  # where a late answer may have filled a place that is still held
+                records.update(row["token"], votes=max(row["votes"], received + pending))
             return BUSY
         try:
             service.call("DeleteHIT", HITId=row["hit_id"])

@@ -13,7 +13,7 @@ from corpus.errors import InputError, require
 from crowd.markup import legal
 
 EXTRAS = str(Path(__file__).with_name("extras"))
-"""Where botocore finds the one operation that the market adds to MTurk's."""
+"""Where botocore finds the operations that the market adds to MTurk's."""
 QUESTION_BYTES = 65_535
 LENGTHS = {
     "Title": 128,
@@ -31,6 +31,7 @@ RANGES = {
     "AutoApprovalDelayInSeconds": (0, 2_592_000),
     "MaxAssignments": (1, 10**9),
     "MaxResults": (1, 100),
+    "MostCents": (0, 10**15),
     "VotesToCome": (0, 10**12),
 }
 PATTERNS = {

@@ -1,8 +1,8 @@
 """The `[crowd]` table, and what the engine asks of the backend that it names."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -28,12 +28,15 @@ class Workplace:
     seed: int = 0
     confirmed: bool = False
     """Whether the user has agreed to spend real money."""
-    earlier_model_cost: Decimal = Decimal(0)
-    """What language models cost before `--ask-again` cleared the journal, in dollars."""
+    earlier_costs: Mapping[str, str] = field(default_factory=dict)
+    """The dollars for "people" and for "models" before `--ask-again` cleared the journal."""
     encoding: str | None = None
     """Of the owner's files that are not Unicode."""
     renamed: Callable[[str], str | None] = lambda answer: None
     """Gives today's answer for one in earlier labels, if there is a single one."""
+
+    def spent_on(self, payee: str) -> Decimal:
+        return Decimal(self.earlier_costs.get(payee, 0))
 
 
 class Backend(Choice):
@@ -71,7 +74,7 @@ class Backend(Choice):
         workers = self.open(place)
         if self.beside is None:
             return workers
-        models = self.beside.open(place.task, place.journal, place.earlier_model_cost)
+        models = self.beside.open(place.task, place.journal, place.spent_on("models"))
         return crowd.PanelBackend(workers, models)
 
     @property

@@ -19,7 +19,7 @@ class LanguageModels(Backend):
 
     def open(self, place: Workplace) -> LLMBackend:
         assert self.llm is not None
-        return self.llm.open(place.task, place.journal, place.earlier_model_cost)
+        return self.llm.open(place.task, place.journal, place.spent_on("models"))
 
     def recipients(self) -> list[str]:
         assert self.llm is not None

@@ -54,6 +54,7 @@ class Hits(Backend):
             journal=place.journal,
             terms=self.terms(),
             confirmed=place.confirmed,
+            spent_before=place.spent_on("people"),
         )
 
     def _host(self) -> str:

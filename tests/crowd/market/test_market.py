@@ -101,6 +101,51 @@ def test_late_answers_count_only_while_max_spend_has_room(
     assert requester.committed() == votes * Decimal("0.05")
 
 
+@pytest.fixture
+def overtaken(market, market_service, task, visit, make_batch, tmp_path):
+    """A cap with room for one more place, and a set that Ana left and Bo has taken."""
+    terms, journal = Terms(wage=18, max_spend=1.1), tmp_path / "run.sqlite"
+    requester = MTurkBackend(
+        task, market_service, journal=journal, terms=terms, spent_before=Decimal(1)
+    )
+    requester.publish(make_batch(["a"]))
+    requester.expect(0)
+    left = (ana := visit("ana")).take()
+    market.clock.ahead = PAST_THE_DEADLINE
+    held = (bo := visit("bo")).take()
+    return requester, lambda: ana.answer(left), lambda: bo.answer(held)
+
+
+@pytest.mark.parametrize("is_collected", [False, True])
+def test_a_batch_is_refused_if_a_late_answer_has_taken_its_money(
+    overtaken, make_batch, is_collected
+):
+    requester, late, _ = overtaken
+    requester.collect()
+    late()
+    if is_collected:  # one place is still held, which the votes do not show
+        requester.collect()
+    for step in (requester.check, requester.publish):
+        with pytest.raises(InputError, match=r"cost to \$1.15, over max_spend = 1.1"):
+            step(make_batch(["b"], name="round-2", prefix="j"))
+
+
+@pytest.mark.parametrize("step", ["check", "publish"])
+def test_a_late_answer_cannot_take_the_money_of_a_batch_on_its_way(overtaken, make_batch, step):
+    requester, late, in_time = overtaken
+    getattr(requester, step)(batch := make_batch(["b"], name="round-2", prefix="j"))
+    late(), in_time()
+    requester.publish(batch)
+    assert (len(requester.collect()), requester.committed()) == (1, Decimal("0.10"))
+
+
+def test_a_cancelled_job_counts_the_place_that_is_still_held(overtaken):
+    requester, late, _ = overtaken
+    late()
+    requester.cancel()
+    assert requester.committed() == Decimal("0.10")
+
+
 def test_several_labels_make_one_vote_and_an_empty_answer_is_refused(
     market, market_service, visit, make_batch, tmp_path
 ):

@@ -114,6 +114,19 @@ def test_what_was_paid_before_asking_again_counts_against_the_cap(project, mturk
     assert (result.status, "$2.00 so far, $2.00 for the next run" in result.err) == (2, True)
 
 
+def test_late_answers_get_nothing_that_was_spent_before_asking_again(project, market, visit):
+    project.nearest().set(crowd={"votes": 1, "texts_per_hit": 8, "wage": 18, "max_spend": 0.9})
+    project("run")
+    work(visit("cy"))
+    project("cancel")
+    assert project("run", "--ask-again").status == 3
+    left = (ana := visit("ana")).take()
+    market.clock.ahead = 601
+    work(visit("bo"))
+    assert "not counted" in ana.answer(left).text
+    assert "at most $0.80 so far" in project("run").out
+
+
 @pytest.mark.parametrize("command", ["veto", "forget"])
 def test_on_mturk_the_other_texts_of_a_withdrawn_hit_are_asked_again(project, mturk, command):
     project("run")
