@@ -18,8 +18,6 @@ from dprewrite.task import has_rest
 
 def export_model(job: Job, path: Path, *, shareable: bool) -> Path:
     """Nothing that goes into a shareable folder may be computed from a record or an answer."""
-    import safetensors.numpy
-
     store, settings, task = job.store, job.settings, job.inputs.task
     public, encoder = summary.published(store, settings), job.encoder.name
     require_room(path)
@@ -34,8 +32,7 @@ def export_model(job: Job, path: Path, *, shareable: bool) -> Path:
     if classifier is None:
         raise InputError("No published text has a label, so there is no model to export.")
     familiarity = job.trainer.shareable_familiarity() if shareable else job.trainer.familiarity()
-    arrays = safetensors.numpy.load(classifier.to_bytes())
-    arrays |= familiarity.arrays() if familiarity else {}
+    arrays = classifier.arrays() | (familiarity.arrays() if familiarity else {})
     own = Path(encoder).expanduser()
     about = Description(
         question=task.question,

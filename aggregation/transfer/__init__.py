@@ -9,9 +9,6 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from aggregation.transfer.features import Texts
-from aggregation.transfer.learner import Evidence, Learner
-from aggregation.transfer.softmax import Floats
 from corpus.errors import InputError
 
 __all__ = ["transfer"]
@@ -26,7 +23,7 @@ def transfer(
     private_texts: Sequence[str] | None = None,
     description_vectors: ArrayLike | None = None,
     descriptions: Sequence[str] | None = None,
-) -> Floats:
+) -> np.ndarray:
     """Return class probabilities: a row for each private record, a column for each class.
 
     Args:
@@ -37,6 +34,10 @@ def transfer(
         description_vectors, descriptions: a description of each class, in the columns' order.
             With them, a class that won no vote can still be given to records.
     """
+    # Not at the top, since an exported model is loaded through this package and needs no SciPy.
+    from aggregation.transfer.features import Texts
+    from aggregation.transfer.learner import Evidence, Learner
+
     published = np.asarray(vectors, dtype=np.float32)
     private = np.asarray(private_vectors, dtype=np.float32)
     labels = np.asarray(posteriors, dtype=np.float64)
@@ -71,7 +72,7 @@ def transfer(
 
 def _validate(
     published: np.ndarray,
-    labels: Floats,
+    labels: np.ndarray,
     private: np.ndarray,
     texts: Sequence[str] | None,
     private_texts: Sequence[str] | None,

@@ -5,31 +5,13 @@ from dataclasses import dataclass, field
 import numpy as np
 import safetensors
 import safetensors.numpy
-from scipy.special import expit, softmax
 
-from aggregation.transfer.features import FeatureMap, Texts
+from aggregation.transfer.features import FeatureMap, Texts, words
+from aggregation.transfer.prediction import StoredClassifier
+from aggregation.transfer.prediction import with_doubt as with_doubt
 from aggregation.transfer.softmax import Floats
 
 _CHUNK = 4096
-
-
-def with_doubt(logits: Floats, doubt: float, *, multiple: bool = False) -> Floats:
-    """Probabilities, of which the share `doubt` is spread evenly over the outcomes."""
-    if multiple:
-        return (1 - doubt) * expit(logits) + doubt / 2
-    return (1 - doubt) * softmax(logits, axis=1) + doubt / logits.shape[1]
-
-
-def decide(probabilities: Floats, thresholds: Floats | None) -> tuple[np.ndarray, Floats]:
-    """Which labels each row gets, and the chance that exactly those are right.
-
-    Without thresholds it gets the likeliest, and with them each one that reaches its own.
-    """
-    if thresholds is None:
-        likeliest = probabilities.argmax(axis=1)[:, None] == np.arange(probabilities.shape[1])
-        return likeliest, probabilities.max(axis=1)
-    ticks = probabilities >= thresholds
-    return ticks, np.where(ticks, probabilities, 1 - probabilities).prod(axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,15 +30,14 @@ class Classifier:
 
     def probabilities(self, given: Texts) -> Floats:
         """A row for each text, and a column for each class."""
-        found = np.empty((len(given), self.classes))
+        stored, found = StoredClassifier(self.arrays(), words), np.empty((len(given), self.classes))
+        texts = given.wording
         for start in range(0, len(given), _CHUNK):
-            rows = np.arange(start, min(start + _CHUNK, len(given)))
-            logits = self.features.apply(given[rows]).logits(self.coefficients)
-            found[rows] = with_doubt(logits, self.doubt, multiple=self.thresholds is not None)
+            rows = slice(start, start + _CHUNK)
+            found[rows] = stored.probabilities(texts[rows], given.vectors[rows])
         return found
 
-    def to_bytes(self) -> bytes:
-        """Arrays in the safetensors format, which holds no code."""
+    def arrays(self) -> dict[str, np.ndarray]:
         vocabulary = "\n".join(self.features.vocabulary).encode()
         arrays: dict[str, np.ndarray] = {
             "centre": self.features.centre,
@@ -68,7 +49,11 @@ class Classifier:
         }
         if self.thresholds is not None:
             arrays["thresholds"] = self.thresholds
-        return safetensors.numpy.save(arrays)
+        return arrays
+
+    def to_bytes(self) -> bytes:
+        """The arrays in the safetensors format, which holds no code."""
+        return safetensors.numpy.save(self.arrays())
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Classifier":

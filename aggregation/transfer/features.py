@@ -1,7 +1,4 @@
-"""Texts as the classifier sees them: a centred vector for the meaning, and TF-IDF for the words.
-
-Stored models depend on `words` and `FeatureMap.apply`: a change to either needs a new format.
-"""
+"""Texts as the classifier sees them: a centred vector for the meaning, and TF-IDF for the words."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -13,13 +10,14 @@ import regex
 from numpy.typing import NDArray
 from scipy import sparse
 
+from aggregation.transfer.prediction import unit, word_features, word_splitter
 from aggregation.transfer.softmax import Features
 
 MAX_WORD_COEFFICIENTS = 60_000
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_WORD = regex.compile(rf"[^\W{UNSPACED}]{{2,}}")
-_PAIR = regex.compile(rf"[{UNSPACED}]{{2}}")
+SPACED = rf"^\W{UNSPACED}"
+words = word_splitter(SPACED, UNSPACED, regex.compile)
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,6 +26,11 @@ class Texts:
 
     vectors: NDArray[np.float32]
     texts: Sequence[str] | None = None
+
+    @property
+    def wording(self) -> Sequence[str]:
+        """The texts, or empty ones if there are none."""
+        return [""] * len(self) if self.texts is None else self.texts
 
     def __len__(self) -> int:
         return len(self.vectors)
@@ -50,43 +53,22 @@ class FeatureMap:
     word_scale: float
 
     def apply(self, given: Texts) -> Features:
-        """Each row depends on its own text alone.
-
-        Word features are divided by the root of their length, not by all of it, so that one
-        telling word still counts in a long record.
-        """
-        dense = directions(given.vectors, self.centre)
-        weights = self._tf_idf([""] * len(given) if given.texts is None else given.texts)
-        scales = sparse.diags_array(self.word_scale / np.sqrt(_lengths(weights)))
-        return Features(dense, sparse.csr_array(scales @ weights, dtype=np.float32))
+        """Each row depends on its own text alone."""
+        return Features(directions(given.vectors, self.centre), self._word_features(given.wording))
 
     @cached_property
     def _columns(self) -> dict[str, int]:
         return {word: column for column, word in enumerate(self.vocabulary)}
 
-    def _tf_idf(self, texts: Sequence[str]) -> sparse.csr_array:
-        known, starts = self._columns, [0]
-        columns: list[int] = []
-        counts: list[int] = []
-        for text in texts:
-            found = Counter(known[word] for word in words(text) if word in known)
-            columns += found
-            counts += found.values()
-            starts.append(len(columns))
-        weights = (1 + np.log(counts)) * self.idf[columns]
-        return sparse.csr_array((weights, columns, starts), shape=(len(texts), len(known)))
+    def _word_features(self, texts: Sequence[str]) -> sparse.csr_array:
+        rows = word_features(map(words, texts), self._columns, self.idf, self.word_scale)
+        return sparse.csr_array(rows, shape=(len(texts), len(self.vocabulary)), dtype=np.float32)
 
 
 def directions(vectors: np.ndarray, centre: np.ndarray | None = None) -> NDArray[np.float32]:
     """Unit vectors that point from the centre, by default the vectors' mean, to each of them."""
-    centred = np.asarray(vectors - (vectors.mean(axis=0) if centre is None else centre), np.float32)
-    return centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-9)
-
-
-def words(text: str) -> list[str]:
-    """Runs of letters and digits; in scripts written without spaces, each pair of characters."""
-    text = text.casefold()
-    return _WORD.findall(text) + ([] if text.isascii() else _PAIR.findall(text, overlapped=True))
+    centre = vectors.mean(axis=0) if centre is None else centre
+    return unit(np.asarray(vectors - centre, np.float32))
 
 
 def fit_feature_map(training: Texts, records: Texts, classes: int) -> FeatureMap:
@@ -98,8 +80,8 @@ def fit_feature_map(training: Texts, records: Texts, classes: int) -> FeatureMap
     vocabulary, counts = _shared_words(texts, max(MAX_WORD_COEFFICIENTS // classes, 2000))
     idf = (1 + np.log((1 + len(texts)) / (1 + counts))).astype(np.float32)
     centre = (training + records).vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
-    weights = FeatureMap(centre, vocabulary, idf, 1)._tf_idf(training.texts or [""])
-    scale = 1 / np.sqrt(np.median(_lengths(weights)))
+    unscaled = FeatureMap(centre, vocabulary, idf, 1)._word_features(training.texts or [""])
+    scale = 1 / np.sqrt(np.median(unscaled.power(2).sum(axis=1).clip(1)))
     return FeatureMap(centre, vocabulary, idf, float(scale))
 
 
@@ -108,7 +90,3 @@ def _shared_words(texts: Iterable[str], most: int) -> tuple[list[str], np.ndarra
     shared = sorted(word for word, count in counts.items() if count > 1)
     kept = sorted(shared, key=lambda word: -counts[word])[:most]
     return kept, np.array([counts[word] for word in kept])
-
-
-def _lengths(weights: sparse.csr_array) -> np.ndarray:
-    return np.maximum(np.sqrt(weights.power(2).sum(axis=1)), 1)

@@ -9,10 +9,12 @@ from dataclasses import asdict
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+import numpy as np
+import safetensors.numpy
 import tomli_w
 
+from aggregation.transfer import prediction
 from corpus import InputError
 from corpus.files import write_text
 from crowdveil.exported_model.runtime.files import (
@@ -23,9 +25,6 @@ from crowdveil.exported_model.runtime.files import (
     Description,
     checksum,
 )
-
-if TYPE_CHECKING:
-    import numpy as np
 
 CARD, PROJECT, RUNTIME, INIT = "README.md", "pyproject.toml", "runtime", "__init__.py"
 _PARTS = (DESCRIPTION, ARRAYS, ENCODER, RUNTIME, INIT)
@@ -46,13 +45,11 @@ def load(encoder: "str | Path | None" = None) -> Predictor:
 def write_folder(
     path: Path,
     about: Description,
-    arrays: Mapping[str, "np.ndarray"],
+    arrays: Mapping[str, np.ndarray],
     card: str,
     write_encoder: Callable[[Path], None] | None,
 ) -> None:
     """Replace `path` whole, so that nothing of a private model stays beside a shareable one."""
-    import safetensors.numpy
-
     require_room(path)
     path, data = path.resolve(), safetensors.numpy.save({**arrays, **letter_classes()})
     fields = {"format": FORMAT, "checksum": checksum(about, data), **asdict(about)}
@@ -73,6 +70,7 @@ def write_folder(
             (new / RUNTIME).mkdir()
             for source in (Path(__file__).parent / RUNTIME).glob("*.py"):
                 shutil.copyfile(source, new / RUNTIME / source.name)
+            shutil.copyfile(prediction.__file__, new / RUNTIME / "prediction.py")
             if write_encoder:
                 write_encoder(new / ENCODER)
             for file in filter(Path.is_file, new.rglob("*")):
@@ -107,15 +105,14 @@ def package_name(folder: Path) -> str:
 
 
 @cache
-def letter_classes() -> dict[str, "np.ndarray"]:
+def letter_classes() -> dict[str, np.ndarray]:
     """What words are made of, spelt out for Python's `re`, which knows no scripts."""
-    import numpy as np
     import regex
 
-    from aggregation.transfer.features import UNSPACED
+    from aggregation.transfer.features import SPACED, UNSPACED
 
     every = "".join(map(chr, range(0x110000)))
-    classes = {"spaced_letters": rf"[^\W{UNSPACED}]+", "unspaced_letters": f"[{UNSPACED}]+"}
+    classes = {"spaced_letters": f"[{SPACED}]+", "unspaced_letters": f"[{UNSPACED}]+"}
     return {
         name: np.frombuffer(
             "".join(f"{run[0]}-{run[-1]}" for run in regex.findall(pattern, every)).encode(), "u1"

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from .files import damaged
-from .strays_and_drift import unit
+from .prediction import unit
 
 GRAPH, WEIGHTS, TOKENIZER, WINDOWS = "graph.onnx", "weights.data", "tokenizer.json", "windows.json"
 _BATCH_TOKENS = 512  # larger batches fall out of a CPU's cache, and run slower

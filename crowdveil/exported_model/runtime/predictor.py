@@ -11,9 +11,9 @@ from typing import Protocol
 
 import numpy as np
 
-from .classifier import Head
 from .files import ENCODER, Description, ModelError, read_model
 from .onnx_encoder import GRAPH, OnnxEncoder
+from .prediction import StoredClassifier, decide, word_splitter
 from .strays_and_drift import Drift, Familiarity
 
 logger = logging.getLogger(__name__)
@@ -61,7 +61,10 @@ class Predictor:
                 f"wrong. Export it again, or name a copy of {wanted} as its encoder."
             )
         self.classes_ = np.array(about.labels, dtype=object)
-        self._encoder, self._head = encoder, Head(arrays)
+        spaced = arrays["spaced_letters"].tobytes().decode()
+        unspaced = arrays["unspaced_letters"].tobytes().decode()
+        self._encoder = encoder
+        self._classifier = StoredClassifier(arrays, word_splitter(spaced, unspaced))
         self._familiarity = Familiarity.from_arrays(arrays)
         self._recent: deque[tuple[int, bool]] = deque(maxlen=RECENT)
 
@@ -75,7 +78,8 @@ class Predictor:
         A text with no label gets even odds or, where a text may have several labels, zeros.
         """
         answers, count = self._answers_or_warn(texts), len(self.classes_)
-        found = np.full((len(answers), count), 1 / count if self._head.thresholds is None else 0.0)
+        unknown = 1 / count if self._classifier.thresholds is None else 0.0
+        found = np.full((len(answers), count), unknown)
         for row, answer in zip(found, answers, strict=True):
             if answer.probabilities is not None:
                 row[:] = answer.probabilities
@@ -111,22 +115,20 @@ class Predictor:
 
     def _answer(self, texts: list[str]) -> Iterable[Answer]:
         vectors, known = self._encoder.encode(texts), self._familiarity
-        probabilities = self._head.probabilities(texts, vectors)
+        probabilities = self._classifier.probabilities(texts, vectors)
+        ticks, confidences = decide(probabilities, self._classifier.thresholds)
         strays = known.strays(vectors).tolist() if known else [False] * len(texts)
         unlike = known.unlike(vectors).tolist() if known else [False] * len(texts)
-        for row, is_stray, is_unlike in zip(probabilities, strays, unlike, strict=True):
+        for row, (is_stray, is_unlike) in enumerate(zip(strays, unlike, strict=True)):
             if is_stray:
                 yield Answer("", None, NO_FIT, None, is_unlike)
             else:
-                yield Answer(*self._decide(row), "transfer", row, is_unlike)
+                label, confidence = self._spelt(ticks[row]), float(confidences[row])
+                yield Answer(label, confidence, "transfer", probabilities[row], is_unlike)
 
-    def _decide(self, row: np.ndarray) -> tuple[str, float]:
-        """The answer, and the chance that it is wholly right."""
-        if self._head.thresholds is None:
-            return self.classes_[row.argmax()], float(row.max())
-        ticks = row >= self._head.thresholds
+    def _spelt(self, ticks: np.ndarray) -> str:
         labels = sorted(self.classes_[ticks], key=lambda label: (label.casefold(), label))
-        return ";".join(labels) or "none", float(np.where(ticks, row, 1 - row).prod())
+        return ";".join(labels) or "none"
 
 
 def load_predictor(folder: Path, encoder: "str | os.PathLike[str] | None" = None) -> Predictor:

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field, fields
 
 import numpy as np
 
+from .prediction import unit
+
 NEAREST = 5  # so many centres have a say in whether a text fits a label
 SHARPNESS = 10.0  # a centre's say grows e-fold for each tenth of cosine
 UNUSUAL = 0.05  # the share of the model's own texts that count as unlike the others
@@ -91,10 +93,6 @@ class Familiarity:
 def likeness(vectors: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """Each vector's cosine to the nearest centre."""
     return (vectors @ centres.T).max(axis=1)
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
 
 
 def usual_rank(sample: int) -> int:

@@ -40,7 +40,7 @@ class Opinions:
     def add(self, prediction: Prediction, choices: Choices) -> None:
         import numpy as np
 
-        from aggregation.transfer.classifier import decide
+        from aggregation.transfer.prediction import decide
 
         handle, cuts, before = prediction.handle, prediction.thresholds, prediction.before_sample
         row = self.probabilities[handle] = np.frombuffer(prediction.probabilities, "<f4")

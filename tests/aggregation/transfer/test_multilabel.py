@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 
-from aggregation.transfer.classifier import Classifier, decide
+from aggregation.transfer.classifier import Classifier
 from aggregation.transfer.crossfit import cross_fit
 from aggregation.transfer.features import Texts
 from aggregation.transfer.learner import Evidence
 from aggregation.transfer.multilabel import MultilabelLearner
+from aggregation.transfer.prediction import decide
 from aggregation.transfer.review_choice import shortlist_of_ticks
 from aggregation.transfer.thresholds import best_for_f1, even_odds
 

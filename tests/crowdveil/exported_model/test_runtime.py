@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
-import safetensors.numpy
+from scipy.special import expit, softmax
 
-from aggregation.transfer.classifier import Classifier, decide
+from aggregation.transfer.classifier import Classifier
 from aggregation.transfer.features import FeatureMap, Texts, words
+from aggregation.transfer.prediction import decide, word_splitter
 from corpus.choices import Choices
 from crowdveil.exported_model.folder import letter_classes
-from crowdveil.exported_model.runtime.classifier import Head
 from crowdveil.exported_model.runtime.files import Description
 from crowdveil.exported_model.runtime.predictor import PROBE, Predictor
 from crowdveil.exported_model.runtime.strays_and_drift import Familiarity
@@ -27,20 +27,20 @@ def classifier(thresholds=None):
     return Classifier(features, generator.normal(size=(263, 3)), 0.01, thresholds)
 
 
-def arrays(fitted):
-    return safetensors.numpy.load(fitted.to_bytes()) | letter_classes()
-
-
 def predictor(fitted, **more):
     probe = ENCODER.encode([PROBE])[0].tolist()
     about = Description("?", LABELS, False, "", "words", None, probe)
-    return Predictor(about, arrays(fitted) | more, ENCODER)
+    return Predictor(about, fitted.arrays() | letter_classes() | more, ENCODER)
 
 
 @pytest.mark.parametrize("thresholds", [None, np.array([0.3, 0.45, 0.6]), np.ones(3)])
 def test_it_gives_the_classifiers_answers(thresholds):
     fitted = classifier(thresholds)
-    expected, model = fitted.probabilities(Texts(ENCODER.encode(TEXTS), TEXTS)), predictor(fitted)
+    texts, model = Texts(ENCODER.encode(TEXTS), TEXTS), predictor(fitted)
+    logits = fitted.features.apply(texts).logits(fitted.coefficients)  # as in training
+    chances, outcomes = (softmax(logits, axis=1), 3) if thresholds is None else (expit(logits), 2)
+    expected = 0.99 * chances + 0.01 / outcomes
+    np.testing.assert_allclose(fitted.probabilities(texts), expected, atol=1e-5)
     ticks, confidence = decide(expected, thresholds)
     np.testing.assert_allclose(model.predict_proba(TEXTS), expected, atol=1e-5)
     assert list(model.predict(TEXTS)) == Choices(LABELS, thresholds is not None).from_ticks(ticks)
@@ -49,7 +49,8 @@ def test_it_gives_the_classifiers_answers(thresholds):
 
 def test_it_finds_the_classifiers_words_in_every_script():
     text = "".join(map(chr, range(0x32000)))
-    assert Head(arrays(classifier())).words(text) == words(text)
+    spaced, unspaced = (letters.tobytes().decode() for letters in letter_classes().values())
+    assert word_splitter(spaced, unspaced)(text) == words(text)
 
 
 def test_it_takes_gaps_and_refuses_what_is_no_list_of_texts():
