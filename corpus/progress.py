@@ -65,7 +65,7 @@ def progress(
         initial=done,
         bar_format=_layout(total is not None, unit, has_bar=not is_log),
         leave=False if total is None else None,  # None leaves only an outermost bar
-        position=sum(outer is not None for outer in _totals.values()),
+        position=sum(outer is not None for outer in [*_totals.values()]),
         miniters=0,
         smoothing=0,
         **options,

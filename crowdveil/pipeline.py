@@ -4,6 +4,7 @@ It knows nothing of Prefect, which only supplies `step`.
 """
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -105,12 +106,18 @@ def publish(job: Job) -> int:
     return finished + len(planned)
 
 
-def encode(job: Job, seconds: float = AHEAD_SECONDS) -> bool:
-    """Encode records while the crowd is at work, and say whether none is left to do ahead."""
-    texts = job.store.records.texts()
-    if not job.settings.transfer or job.executor or sum(map(len, texts)) < WORTH_ENCODING_AHEAD:
-        return True
-    return job.encoder.encode_ahead(filter(str.strip, texts), scope="private", seconds=seconds)
+def encode(job: Job) -> None:
+    """Encode records while the crowd is at work."""
+    if sum(map(len, job.store.records.texts())) >= WORTH_ENCODING_AHEAD:
+        encoding_ahead(job, AHEAD_SECONDS)()
+
+
+def encoding_ahead(job: Job, seconds: float) -> Callable[[], bool]:
+    """Work that needs the store no more, for any thread. It says whether none is left to do."""
+    if not job.settings.transfer or job.executor:
+        return lambda: True
+    texts = filter(str.strip, job.store.records.texts())
+    return partial(job.encoder.encode_ahead, texts, scope="private", seconds=seconds)
 
 
 def close(job: Job) -> None:
@@ -159,8 +166,11 @@ def prepare(job: Job, step: Step = call) -> None:
         step(stage, job)
 
 
-def advance(job: Job, step: Step = call) -> bool:
-    """Go as far as the votes allow, and say whether the job is done."""
+def advance(job: Job, step: Step = call, *, waits: bool = False) -> bool:
+    """Go as far as the votes allow, and say whether the job is done.
+
+    A caller that `waits` for the votes does the encoding ahead itself.
+    """
     inputs = inputs_digest(job)
     prepare(job, step)
     step(collect, job)
@@ -171,10 +181,10 @@ def advance(job: Job, step: Step = call) -> bool:
     if not all(waiting) or job.store.results:
         step(label, job)
     step(write_report, job)
-    if any(waiting):
-        step(encode, job)
-    else:
+    if not any(waiting):
         _require_a_label(job)
+    elif not waits:
+        step(encode, job)
     mark_up_to_date(job, inputs)
     return not any(waiting)
 

@@ -190,10 +190,10 @@ class Project:
             with self._open() as job:
                 pipeline.reconcile(job, answers)
         if finish or not is_up_to_date(self._settings, self._inputs()):
-            self._advance(finish=finish, confirmed=confirm_production)
+            self._advance(finish=finish, confirmed=confirm_production, waits=wait)
         result, waiter = self.status(), Waiter(self._open, poll)
         while wait and not result.done:
-            waiter.wait_then(lambda: self._advance(finish=False, confirmed=confirm_production))
+            waiter.wait_then(lambda: self._advance(confirmed=confirm_production, waits=True))
             result = self.status()
         return result
 
@@ -378,6 +378,7 @@ class Project:
             refuse_unclear_persons((records.where(row), r.person) for row, r in enumerate(records))
             can_protect = settings.privacy.protects_persons
             refuse_unnamed_persons(inputs.unnamed_persons(), can_protect=can_protect)
+            consent.refuse_loose_default_delta(settings, len({r.person or r.id for r in records}))
             notices.append(consent.notice(settings))
         if any(notices):
             self._announce("\n".join(filter(None, notices)))
@@ -391,9 +392,12 @@ class Project:
         with self._open() as job:
             pipeline.prepare(job)
 
-    def _advance(self, *, finish: bool, confirmed: bool) -> None:
+    def _advance(self, *, finish: bool = False, confirmed: bool, waits: bool) -> None:
         with self._open(confirmed=confirmed) as job:
-            (pipeline.finish if finish else pipeline.advance)(job)
+            if finish:
+                pipeline.finish(job)
+            else:
+                pipeline.advance(job, waits=waits)
 
     def _inputs(self) -> Inputs:
         return Inputs(self._settings, self._frame)

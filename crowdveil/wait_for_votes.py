@@ -3,7 +3,10 @@
 import logging
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager
+
+from tqdm import tqdm
 
 from corpus.errors import Unreachable
 from corpus.progress import progress
@@ -16,10 +19,14 @@ REMINDER_SECONDS = 600
 
 
 class Waiter:
-    """The run's lock is free between its looks, so other commands can work meanwhile."""
+    """A platform can time the looks, so they keep to the clock, whatever the records are.
+
+    The run's lock is free between them, unless records are being encoded.
+    """
 
     def __init__(self, open_job: Callable[[], AbstractContextManager[Job]], poll: float) -> None:
-        self._open, self._poll = open_job, poll
+        self._open, self._poll = open_job, max(poll, 0.01)
+        self._next_look = 0.0
         self._down_since: float | None = None
         self._last_warning = 0.0
         self._has_vectors = False
@@ -31,32 +38,47 @@ class Waiter:
             advance()
         except Unreachable as error:
             self._note_outage(error)
-            time.sleep(self._poll)
         else:
             self._note_answer()
 
     def _wait_for_votes(self) -> None:
         waiting: set[str] = set()
+        self._set_next_look()
         with progress("Waiting for votes", 0, "votes") as bar:
             while True:
-                with self._open() as job:
-                    store = job.store
-                    if store.batches.unsent():
+                time.sleep(self._seconds_left())
+                with self._open() as job, ThreadPoolExecutor(1) as beside:
+                    if self._look(job, waiting, bar):
                         return
-                    answered = self._collect(job)
-                    missing = {r.id: store.votes.missing(r) for r in store.releases.all()}
-                    if answered and not store.closed and store.votes.owed():
-                        return
-                bar.set_postfix_str("" if answered else "no answer", refresh=False)
-                bar.total = max(bar.total, sum(missing.values()))
-                bar.update(bar.total - sum(missing.values()) - bar.n)
-                waiting = waiting or {release for release, count in missing.items() if count}
-                if not waiting or not all(missing.get(release) for release in waiting):
-                    return
-                if not self._has_vectors:
-                    with self._open() as job:
-                        self._has_vectors = pipeline.encode(job, self._poll)
-                time.sleep(self._poll)
+                    if not self._has_vectors:
+                        encoding = beside.submit(pipeline.encoding_ahead(job, self._poll / 2))
+                        while wait([encoding], self._seconds_left()).not_done:
+                            if self._look(job, waiting, bar):
+                                return
+                        self._has_vectors = encoding.result()
+
+    def _look(self, job: Job, waiting: set[str], bar: tqdm) -> bool:
+        """Whether there is something to do. The first look fills `waiting` with releases."""
+        store = job.store
+        if store.batches.unsent():
+            return True
+        answered = self._collect(job)
+        self._set_next_look()
+        if answered and not store.closed and store.votes.owed():
+            return True
+        missing = {release.id: store.votes.missing(release) for release in store.releases.all()}
+        bar.set_postfix_str("" if answered else "no answer", refresh=False)
+        bar.total = max(bar.total, sum(missing.values()))
+        bar.update(bar.total - sum(missing.values()) - bar.n)
+        if not waiting:
+            waiting.update(release for release, count in missing.items() if count)
+        return not waiting or not all(map(missing.get, waiting))
+
+    def _set_next_look(self) -> None:
+        self._next_look = (time.monotonic() // self._poll + 1) * self._poll
+
+    def _seconds_left(self) -> float:
+        return max(self._next_look - time.monotonic(), 0)
 
     def _collect(self, job: Job) -> bool:
         try:

@@ -183,7 +183,7 @@ def explain(
 def _statement(guarantee: Guarantee) -> str:
     epsilon, delta, unit = guarantee.epsilon, guarantee.delta, guarantee.unit
     if _is_independent(guarantee):
-        return "Nothing that was published depends on a private record (ε = 0, δ = 0)."
+        return "Nothing published depends on a private record, given the settings (ε = 0, δ = 0)."
     change = {
         ("replace", "record"): "one record's text is replaced by any other",
         ("replace", "person"): "all of one person's texts are replaced by any others",
@@ -249,6 +249,8 @@ def _other_limits(guarantee: Guarantee) -> tuple[str, ...]:
         )
     return (
         *limits,
+        "The settings are not hidden, nor how long the job takes over its steps. Both can suggest "
+        "roughly how many records there are: few call for ε = 0, and very many for a small δ.",
         "Public text, the question and the instructions are published as they are.",
         "Whatever the owner made by reading the records is not covered, such as a question, a "
         "list of words to hide, or a model that finds them.",

@@ -16,8 +16,8 @@ class FlowProject(Project):
 
             preview_flow(str(self.settings.file))
 
-    def _advance(self, *, finish: bool, confirmed: bool) -> None:
+    def _advance(self, *, finish: bool = False, confirmed: bool, waits: bool) -> None:
         with unguarded():
             from flows.orchestration import run_flow
 
-            run_flow(str(self.settings.file), finish, confirmed)
+            run_flow(str(self.settings.file), finish, confirmed, waits)

@@ -33,9 +33,11 @@ class _InSequence:
 
 
 @private_flow("crowdveil-run")
-def run_flow(project: str, finish: bool = False, confirm_production: bool = False) -> Any:
+def run_flow(
+    project: str, finish: bool = False, confirm_production: bool = False, waits: bool = False
+) -> Any:
     """Advance the job of a project file as far as it can go. It ends as Done or as Waiting."""
-    return run_job(project, finish=finish, confirmed=confirm_production)
+    return run_job(project, finish=finish, confirmed=confirm_production, waits=waits)
 
 
 @private_flow("crowdveil-preview")
@@ -46,10 +48,11 @@ def preview_flow(project: str) -> None:
         _attach_summary(job)
 
 
-def run_job(project: str, *, finish: bool, confirmed: bool) -> Any:
+def run_job(project: str, *, finish: bool, confirmed: bool, waits: bool = False) -> Any:
     """The body of a flow. It returns the flow's last state, whose result is whether it is done."""
     with _open(project, confirmed=confirmed) as job:
-        done = (pipeline.finish if finish else pipeline.advance)(job, _InSequence())
+        step = _InSequence()
+        done = pipeline.finish(job, step) if finish else pipeline.advance(job, step, waits=waits)
         _attach_summary(job)
     if done:
         return Completed(name="Done", message="Every record has its result.", data=True)

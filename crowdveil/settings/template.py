@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 
-EPSILON, DELTA = 3, 1e-6
+EPSILON = 3
 VOTES = 4
 MAX_TEXTS = 625
 
@@ -40,7 +40,7 @@ pii = "default"  # off | paper | default | strict
 #   none       each record after PII removal. No guarantee.
 rewriter = {rewriter}
 {epsilon}  # for synthetic, nearest and adept only. Smaller is safer.
-{delta}
+# delta = 1e-6  # public, like ε. Keep it under a tenth of 1 / (the most records that you may have).
 
 [crowd]
 backend = "files"  # simulated | files | market | mturk | llm
@@ -68,7 +68,6 @@ def project_text(
     multiple: bool,
     descriptions: Mapping[str, str],
     spends_epsilon: bool,
-    delta: float,
 ) -> str:
     """A value of None becomes a commented example. Only a choice of two labels has a target."""
     target = f"target = {_toml(labels[0])}  # the class that F1 is given for\n"
@@ -93,7 +92,6 @@ def project_text(
         descriptions="\n".join(_setting(_toml(x), descriptions.get(x), "") for x in labels),
         rewriter=_toml("synthetic" if spends_epsilon else "proxy"),
         epsilon=_setting("epsilon", EPSILON if spends_epsilon else None, EPSILON),
-        delta=_setting("delta", delta if spends_epsilon and delta < DELTA else None, DELTA),
         votes=VOTES,
         max_texts=MAX_TEXTS,
     )

@@ -1,6 +1,8 @@
+import threading
+
 import pytest
 
-from crowdveil import Project
+from crowdveil import Project, pipeline
 from tests.workspace import WordEncoder
 
 
@@ -18,11 +20,49 @@ def ahead(project, monkeypatch):
     return calls
 
 
-def test_records_are_encoded_once_the_batch_is_out_and_between_looks(project, ahead, monkeypatch):
-    project.set(labels={"transfer": True})
-    monkeypatch.setattr("crowdveil.wait_for_votes.time.sleep", lambda _: project.vote())
+def test_records_are_encoded_once_the_batch_is_out(project, ahead):
+    assert project.set(labels={"transfer": True})("run").status == 3
+    assert ahead == [([text for _, text, _ in project.records], "private", True)]
+
+
+def test_the_looks_for_votes_do_not_wait_for_the_encoder(project, monkeypatch):
+    """The encoding lasts until the votes have been looked for, and found, behind its back."""
+    is_encoding, has_looked, collect = threading.Event(), threading.Event(), pipeline.collect
+
+    def encode_ahead(self, texts, *, scope, seconds):
+        assert (list(texts), scope) == ([text for _, text, _ in project.records], "private")
+        is_encoding.set()
+        assert has_looked.wait(60)
+        return True
+
+    def look(job):
+        if is_encoding.is_set():
+            project.vote()
+            has_looked.set()
+        collect(job)
+
+    monkeypatch.setattr(WordEncoder, "encode_ahead", encode_ahead)
+    monkeypatch.setattr("crowdveil.pipeline.collect", look)
+    for worth in (0, 10**9):
+        monkeypatch.setattr("crowdveil.pipeline.WORTH_ENCODING_AHEAD", worth)
+        is_encoding.clear(), has_looked.clear()
+        project.set(labels={"transfer": True}, run_dir=f"run-{worth}")
+        assert Project.open(project.file).run(wait=True, poll=0.01).done
+
+
+def test_the_looks_keep_to_the_clock_however_long_the_run_took(project, monkeypatch):
+    now, looks = [1007.0], []
+
+    def sleep(seconds):
+        looks.append(now[0] + seconds)
+        now[0] = looks[-1] + 4
+        if len(looks) == 3:
+            project.vote()
+
+    clock = type("Clock", (), {"monotonic": lambda: now[0], "sleep": sleep})
+    monkeypatch.setattr("crowdveil.wait_for_votes.time", clock)
     assert Project.open(project.file).run(wait=True).done
-    assert ahead == [([text for _, text, _ in project.records], "private", True)] * 2
+    assert looks == [1020, 1050, 1080]
 
 
 def test_a_job_without_a_classifier_encodes_nothing(project, ahead):

@@ -64,7 +64,7 @@ def test_a_later_record_does_not_change_the_encoding_of_the_others(project):
 def test_a_large_corpus_is_not_drawn_on_at_the_default_delta(project, monkeypatch):
     monkeypatch.setattr("crowdveil.store.records.StoredRecords.units", lambda _: 250_000)
     result = project.set(privacy={"rewriter": "synthetic", "epsilon": 3})("preview")
-    assert (result.status, "delta = 1e-07" in result.err, project.charges()) == (2, True, 0)
+    assert (result.status, "delta = 1e-9 " in result.err, project.charges()) == (2, True, 0)
     assert project.nearest()("preview").status == 0  # which spends no δ
 
 

@@ -1,7 +1,6 @@
 """What the owner is told before the first draw, which cannot be undone."""
 
-import math
-
+from corpus import InputError
 from crowdveil.settings import Settings
 from crowdveil.stages.reconcile import has_paid_draw
 from crowdveil.store import Store
@@ -29,9 +28,15 @@ def let_words_go(store: Store) -> None:
     store.words_let_go = store.releases.all()[-1].id
 
 
-def largest_delta(units: int) -> float:
-    """The largest power of ten at which the δ of all the records or persons add up to a tenth."""
-    return float(f"1e-{math.ceil(math.log10(10 * max(units, 1)))}")
+def refuse_loose_default_delta(settings: Settings, units: int) -> None:
+    """δ is public, so it is never worked out from the count. The owner's own only warns."""
+    guarantee = settings.guarantee
+    if guarantee and guarantee.delta * units > 0.1 and "delta" not in settings.tables["privacy"]:
+        raise InputError(
+            f"Nothing was drawn: with {units:,} {guarantee.unit}s, the default δ leaves too great "
+            "a chance that one of them is exposed. δ is public, so choose it for a size that you "
+            "could name in public. Under [privacy], delta = 1e-9 suits up to 100 million."
+        )
 
 
 def notice(settings: Settings) -> str:

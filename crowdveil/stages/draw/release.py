@@ -32,7 +32,7 @@ def draw_what_is_due(
     if consent.is_first_paid_draw(store, settings):  # a schedule comes here without `Project`
         can_protect = settings.privacy.protects_persons
         refuse_unnamed_persons(inputs.unnamed_persons(), can_protect=can_protect)
-        _refuse_loose_default_delta(settings, store.records.units())
+        consent.refuse_loose_default_delta(settings, store.records.units())
     _keep_controls(store, settings, inputs)
     if records := _within_budget(store, settings, account, due_records.due(store, settings)):
         if settings.data.public and settings.guarantee is not None:
@@ -48,16 +48,6 @@ def draw_what_is_due(
         raise InputError(
             f'The draw of rewriter "{settings.privacy.rewriter}" gave no text. Any ε that it cost '
             "has been charged. Set run_dir to a new folder to draw again."
-        )
-
-
-def _refuse_loose_default_delta(settings: Settings, units: int) -> None:
-    """A δ that the owner has written is their choice, and brings a warning."""
-    guarantee, delta = settings.guarantee, consent.largest_delta(units)
-    if guarantee and guarantee.delta > delta and "delta" not in settings.tables["privacy"]:
-        raise InputError(
-            f"Nothing was drawn: with {units:,} {guarantee.unit}s, the default δ leaves too great "
-            f"a chance that one of them is exposed. Under [privacy], set delta = {delta:g}."
         )
 
 

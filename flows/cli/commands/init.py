@@ -68,7 +68,6 @@ def command(
     Columns that you do not name are guessed. At a terminal, it asks for the rest of the task.
     """
     from crowdveil.settings.template import project_text
-    from crowdveil.stages.draw.consent import largest_delta
 
     if out.exists():
         raise InputError(f"{out} exists, and is left as it is. Name another file with --out.")
@@ -102,7 +101,6 @@ def command(
             multiple=multiple,
             descriptions=descriptions,
             spends_epsilon=not (public or is_too_small),
-            delta=largest_delta(units),
         ),
     )
     click.echo(f"Wrote {out} for {len(records):,} records. Check the columns that it names.")
@@ -114,7 +112,8 @@ def command(
         click.echo(
             f"With fewer than {FEWEST_UNITS} {'people' if person else 'records'}, few words would "
             'stand out from the noise, so ε would buy nothing. The file has rewriter = "proxy", '
-            "which writes from your task alone, at ε = 0."
+            "which writes from your task alone, at ε = 0. Settings are public, so this one "
+            "suggests that there are few. If that is a secret, choose the rewriter yourself."
         )
     if len(descriptions) < len(names):
         click.echo("Describe each label under [task.descriptions]: the labels come out far better.")

@@ -40,6 +40,15 @@ def test_a_corpus_that_is_too_small_for_epsilon_to_pay_spends_none(init, persons
     assert ("fewer than 300 people" in result.out) == (epsilon == 0)
 
 
+@pytest.mark.slow
+def test_delta_is_not_worked_out_from_the_number_of_records(init, cli):
+    options = ("--question", "Stolen?", "--text", "text", "--person", "")
+    written = init([("text",), *[("a",)] * 100_001], *options).tables
+    assert written["privacy"] == {"pii": "default", "rewriter": "synthetic", "epsilon": 3}
+    refused = cli("preview", "project.toml")
+    assert (refused.status, "δ is public" in refused.err) == (2, True)
+
+
 def test_the_defaults_protect_persons_at_epsilon_three(init, monkeypatch):
     monkeypatch.setattr("flows.cli.commands.init.FEWEST_UNITS", 0)
     options = ["--question", "Which team?", "--labels", "cards,fraud,other"]
