@@ -12,6 +12,7 @@ import os
 import random
 import secrets
 import sys
+import zlib
 from contextlib import contextmanager
 
 import hypothesis
@@ -60,8 +61,13 @@ def add_seeded_noise(array, scale, *, gaussian):
 
 @contextmanager
 def seeded(name):
+    number = zlib.crc32(f"{SEED} {name}".encode())
+    random.seed(number)
+    np.random.seed(number)
+    if torch := sys.modules.get("torch"):
+        torch.default_generator.manual_seed(number)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(random, "_urandom", SeededBytes(f"{SEED} {name}"))
+        patch.setattr(random, "_urandom", SeededBytes(number))
         patch.setattr("dprewrite.noise._add_exactly", add_seeded_noise)
         yield
 

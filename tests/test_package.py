@@ -16,15 +16,18 @@ pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parent.parent
 PACKAGES = ("aggregation", "corpus", "crowd", "crowdveil", "dprewrite", "flows", "pii")
 # The demo must do without spaCy's model and every extra, so importing one is made to fail.
+# Its ids, order and samples are seeded, and its noise is OpenDP's.
 DRIVER = """
-import sys
+import random, runpy, sys
 sys.modules.update(dict.fromkeys(
     "en_core_web_sm openpyxl opacus boto3 torchcrf seqeval matplotlib vaderSentiment prefect_dask"
     .split()
 ))
 import flows.cli
 assert flows.__file__.startswith(sys.argv[1])
-flows.cli.main(sys.argv[2:])
+chance = runpy.run_path(sys.argv[2])
+random._urandom = chance["SeededBytes"](chance["SEED"])
+flows.cli.main(sys.argv[3:])
 """
 
 
@@ -39,7 +42,7 @@ def site(tmp_path_factory):
 def crowdveil(site, folder, *args):
     environment = {k: v for k, v in os.environ.items() if not k.startswith("PREFECT_")}
     environment |= {"PYTHONPATH": str(site), "PREFECT_HOME": str(folder / "prefect")}
-    command = [sys.executable, "-c", DRIVER, site, *args]
+    command = [sys.executable, "-c", DRIVER, site, ROOT / "tests" / "chance.py", *args]
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
 

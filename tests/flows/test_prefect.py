@@ -163,7 +163,9 @@ def test_the_profiles_key_is_used_and_its_absence_has_a_remedy(project, server, 
 
 def test_the_example_deploys_and_a_worker_runs_it(hosted, server, tmp_path_factory):
     example = (Path(__file__).parents[2] / "examples" / "prefect.yaml").read_text()
-    path = json.dumps(str(hosted.file))
+    path, daily = json.dumps(str(hosted.file)), '"0 6 * * *"'
+    assert daily in example  # and must not fall due while the worker looks for work
+    example = example.replace(daily, f'"0 {(time.gmtime().tm_hour + 12) % 24} * * *"')
     (hosted.folder / "prefect.yaml").write_text(example.replace("/srv/tickets/project.toml", path))
     login = {"PREFECT_API_URL": server.url, "PREFECT_API_AUTH_STRING": PASSWORD}
     environment = clean_environment(tmp_path_factory.mktemp("home"), **login)

@@ -40,8 +40,10 @@ def test_a_real_server_runs_the_job_and_then_takes_what_is_new(project, tmp_path
         )
     try:
         wait_for(lambda: "Waiting for 120 votes" in log.read_text(), process)
+        os.killpg(process.pid, signal.SIGSTOP)  # so that no run reads half a file
         project.vote()
         project.write_records([*project.records, ("late", "a refund, please", "yes")])
+        os.killpg(process.pid, signal.SIGCONT)
         wait_for(lambda: "Waiting for 3 votes" in log.read_text(), process)
     finally:
         os.killpg(process.pid, signal.SIGKILL)

@@ -279,12 +279,16 @@ def labels_of(requester):
     return [vote.label for vote in requester.collect()]
 
 
-def wait_for_labels(tab, requester, labels):
+def wait_until(tab, find, wanted):
     for _ in range(300):
-        if labels_of(requester) == labels:
+        if find() == wanted:
             return
         tab.wait_for_timeout(100)
-    pytest.fail(f"The labels are still {labels_of(requester)}.")
+    pytest.fail(f"Still {find()}, and not {wanted}.")
+
+
+def wait_for_labels(tab, requester, labels):
+    wait_until(tab, lambda: labels_of(requester), labels)
 
 
 def lose_the_reply(tab):
@@ -334,6 +338,7 @@ def test_a_correction_during_a_slow_send_counts(
     tab.route("**/work", lambda route: route.continue_() if held else held.append(route))
     tab.keyboard.type("1\n")
     tab.get_by_text("Sending…").wait_for()
+    wait_until(tab, lambda: len(held), 1)
     tab.locator("#review li button").click()
     if reply_comes == "before it":
         held[0].continue_()
@@ -435,7 +440,7 @@ def test_the_next_round_appears_unprompted(browser, market, requester, make_batc
     tab.wait_for_load_state()
     requester.publish(make_batch(1, name="round-2", prefix="j"))
     profile.clock.run_for(10_000)
-    tab.get_by_role("button", name="Continue").wait_for(timeout=8000)
+    tab.get_by_role("button", name="Continue").wait_for()
 
 
 def test_the_owner_can_block_from_a_phone(browser, market, visit):
