@@ -12,7 +12,7 @@ from corpus.errors import InputError
 from corpus.files import atomic_path, cache_dir
 from corpus.records import Record, Records
 from corpus.tables.cells import match_label
-from corpus.tables.encodings import open_binary
+from corpus.tables.globs_and_gzip import open_binary
 from corpus.tables.table import Row, Table, open_table
 
 _UPSTREAM = (

@@ -126,7 +126,7 @@ class Model:
                     yield record
 
         columns = self._columns(probabilities)
-        total = sum(1 for table in tables for _ in table)
+        total = sum(table.count_rows() for table in tables)
         rows = tracked(self._rows(records(), columns), "Predicting", "records", total)
         write_rows(Path(out), columns, rows)
         return count

@@ -64,7 +64,7 @@ def redact_file(
     refuse_overwriting([*find_files(source)], [out, html, vault])
     # Asking for "data" keeps Label Studio's tasks in their shape.
     table = open_table(source, expect=[*(text or ["text", "data"]), *keep], encoding=encoding)
-    count = sum(1 for _ in table)
+    count = table.count_rows()
     if table.columns and not count:
         raise InputError(f"{source} has a header and no rows. Add the texts to redact.")
     columns = Columns(table, text=text, keep=keep, id=id, person=person)

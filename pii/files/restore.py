@@ -86,7 +86,7 @@ class _Matcher:
                 f"{table.path} has no column {vault.id_column!r}, by which the vault knows its "
                 "records. Add it, or name the column that holds those ids with --id."
             )
-        if named or not (self._is_tagged or sum(1 for _ in table) == len(vault.entries)):
+        if named or not (self._is_tagged or table.count_rows() == len(vault.entries)):
             raise InputError(
                 f"The vault knows its {len(vault.entries):,} records only by their order, so "
                 f"{table.path} needs one row for each and no --id. Or redact again with --id."

@@ -1,7 +1,8 @@
 """A module for each kind of file, with the same two functions.
 
 `read(path, hints)` returns a `RowSource`, and `write(path, scratch, columns, rows)` fills
-`scratch`, naming `path` in its errors. `emails_and_folders` only reads.
+`scratch`, naming `path` in its errors. `emails_and_folders` only reads. The other
+modules here serve those.
 """
 
 from collections.abc import Callable, Iterator, Sequence
