@@ -11,7 +11,7 @@ from scipy.special import entr
 from aggregation.scores.agreement import alpha_of
 from aggregation.scores.workers import worker_table
 from aggregation.votes.arrays import TIE_TOLERANCE, UNKNOWN, Flags, Floats, leaders, shares
-from aggregation.votes.from_frame import Coded
+from aggregation.votes.from_frame import CodedVotes
 from corpus.choices import Choices
 from corpus.errors import InputError
 
@@ -32,7 +32,7 @@ class Aggregate:
     table: pd.DataFrame = field(repr=False)
     posteriors: pd.DataFrame = field(repr=False)
     flips: pd.DataFrame | None = field(repr=False)
-    _coded: Coded = field(repr=False)
+    _coded: CodedVotes = field(repr=False)
     _competence: Floats | None = field(repr=False)
 
     @property
@@ -62,7 +62,7 @@ class Aggregate:
 
 
 def conclude(
-    coded: Coded,
+    coded: CodedVotes,
     method: str,
     posteriors: Floats,
     *,
@@ -99,7 +99,9 @@ def conclude(
     return _result(coded, method, (label, certainty, tie), posteriors[shown], flips, competence)
 
 
-def conclude_several(coded: Coded, method: str, chances: Floats, *, keep: float = 1.0) -> Aggregate:
+def conclude_several(
+    coded: CodedVotes, method: str, chances: Floats, *, keep: float = 1.0
+) -> Aggregate:
     """Give each item the labels that more likely apply than not. In a tie, those that mostly do."""
     assert coded.ticks is not None
     votes, chances = coded.votes, coded.ticks.clamp(np.array(chances))
@@ -132,7 +134,7 @@ def _kept(decided: Flags, entropy: Floats, keep: float) -> Flags:
 
 
 def _result(
-    coded: Coded,
+    coded: CodedVotes,
     method: str,
     columns: tuple[np.ndarray, Floats, Flags],
     posteriors: Floats,

@@ -17,7 +17,7 @@ from dprewrite.noise_scale import check_count, check_epsilon
 LARGEST_EPSILON = 100
 
 
-class TextEncoder(Protocol):
+class NearestEncoder(Protocol):
     """The part of `corpus.Encoder` that `Nearest` uses."""
 
     def encode(self, texts: Sequence[str]) -> np.ndarray: ...
@@ -39,7 +39,7 @@ class Nearest:
         *,
         epsilon: float,
         versions: int = 1,
-        encoder: TextEncoder,
+        encoder: NearestEncoder,
         seed: int | None = None,
     ) -> None:
         check_epsilon(epsilon)

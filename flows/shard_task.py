@@ -21,7 +21,7 @@ class Shard:
         self.work, self.token, self.tool, self.texts = work, token, tool, texts
 
 
-class Outcome:
+class ShardOutcome:
     """A failure is returned, not raised: Dask logs an exception, and Prefect stores it."""
 
     def __init__(self, value: Any, error: Exception | None = None) -> None:
@@ -29,13 +29,13 @@ class Outcome:
         self.bad_input = isinstance(error, InputError)
 
 
-def run_shard(shard: Shard) -> Outcome:
+def run_shard(shard: Shard) -> ShardOutcome:
     try:
         if shard.token not in _tools:
             _tools.clear()
-        return Outcome(shard.work(_tools.setdefault(shard.token, shard.tool), shard.texts))
+        return ShardOutcome(shard.work(_tools.setdefault(shard.token, shard.tool), shard.texts))
     except Exception as error:
-        return Outcome(None, error)
+        return ShardOutcome(None, error)
 
 
 shard_task = task(run_shard, name="shard", cache_policy=NO_CACHE, persist_result=False)

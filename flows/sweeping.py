@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from crowdveil.settings import load_settings
-from crowdveil.sweep.measure_cells import Workbench
+from crowdveil.sweep.measure_cells import CellRunner
 from crowdveil.sweep.running import sweep
 from flows.dask_cluster import open_executor
 from flows.private_tasks import private_flow, private_task
@@ -13,9 +13,9 @@ from flows.private_tasks import private_flow, private_task
 from prefect.task_runners import ThreadPoolTaskRunner
 
 
-def cell(bench: Workbench, number: int) -> None:
+def cell(runner: CellRunner, number: int) -> None:
     """Measure one setting with one seed."""
-    bench.measure(number)
+    runner.measure(number)
 
 
 cell_task = private_task(cell, task_run_name="cell {number}")
@@ -28,8 +28,8 @@ def sweep_flow(project: str, goal: float) -> None:
     sweep(load_settings(project), goal, _submit, open_executor)
 
 
-def _submit(bench: Workbench, numbers: Sequence[int]) -> Iterator[None]:
-    futures = [cell_task.submit(bench, number) for number in numbers]
+def _submit(runner: CellRunner, numbers: Sequence[int]) -> Iterator[None]:
+    futures = [cell_task.submit(runner, number) for number in numbers]
     try:
         for future in futures:
             yield future.result()

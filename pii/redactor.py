@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _BETWEEN_FIELDS = "\n\n"
 
 
-class Cell(NamedTuple):
+class SideCell(NamedTuple):
     """A field beside a record's text. One with a type, told by its header, is masked whole."""
 
     text: str
@@ -119,7 +119,7 @@ class Redactor:
         fields: Sequence[str],
         *,
         person: str | None = None,
-        cells: Sequence[Cell] = (),
+        cells: Sequence[SideCell] = (),
         salt: bytes | None = None,
     ) -> list[Redaction]:
         """Redact the fields of one record together, so that they share mentions and numbers.
@@ -138,7 +138,7 @@ class Redactor:
             for span in part.spans
             if "rule:field" in span.source
         ]
-        parts = [*self._read([Cell(text) for text in fields], known), *beside]
+        parts = [*self._read([SideCell(text) for text in fields], known), *beside]
         values = [
             (span.type, decoded(span.type, part.text[span.start : span.end]))
             for part in parts
@@ -155,7 +155,7 @@ class Redactor:
             results.append(replace(part, text=redacted, stand_ins=tuple(stand_ins)))
         return results
 
-    def _read(self, cells: Sequence[Cell], known: list[Value]) -> Iterator[Redaction]:
+    def _read(self, cells: Sequence[SideCell], known: list[Value]) -> Iterator[Redaction]:
         """Read the cells as one text. Each result has its spans, and its text still unchanged."""
         if not cells:
             return
@@ -182,7 +182,7 @@ class Redactor:
             yield Redaction(text, tuple(spans), (), language, unread, digest(text))
 
 
-def _whole(cell: Cell) -> list[Span]:
+def _whole(cell: SideCell) -> list[Span]:
     """The cell's value, or each value of a list. In an object, the keys tell what is what."""
     text, kind = cell
     if kind is None:

@@ -9,7 +9,7 @@ from aggregation.methods.faint_target import choose_target
 from aggregation.methods.mace import fit_mace
 from aggregation.methods.versions import AsShown, Rewritten
 from aggregation.methods.worker_model import CrowdModel, Reals
-from aggregation.votes.arrays import UNKNOWN, Flags, Floats, Votes, shares
+from aggregation.votes.arrays import UNKNOWN, Flags, Floats, VoteArrays, shares
 
 # An ambiguous text shows a worker its class this often, and otherwise any class. Without such
 # texts in the model, the doubtful members of a large class are taken for a class of their own.
@@ -33,7 +33,7 @@ class AutoFit:
     chosen: Flags | None = None  # the items that get the target, whatever their posterior
 
 
-def fit_auto(votes: Votes, *, target: int = UNKNOWN) -> AutoFit:
+def fit_auto(votes: VoteArrays, *, target: int = UNKNOWN) -> AutoFit:
     if votes.n_classes == 1:
         nothing_to_know = np.full(votes.n_workers, np.nan)
         return AutoFit(np.ones((votes.n_items, 1)), nothing_to_know, np.ones(len(votes.item)))
@@ -49,7 +49,7 @@ def fit_auto(votes: Votes, *, target: int = UNKNOWN) -> AutoFit:
     return _fit(votes, AsShown(votes))
 
 
-def _fit(texts: Votes, items: AsShown) -> AutoFit:
+def _fit(texts: VoteArrays, items: AsShown) -> AutoFit:
     crowd = CrowdModel(texts, checked=~items.lone[items.votes.item])
     ambiguous_share = 0.5
     # A worker who gave several answers on one text has a part of a vote in each.
@@ -108,7 +108,7 @@ def _mix(first: Floats, second: Floats, share: float) -> tuple[Floats, Floats]:
     return mixture, np.where(lead > 0, 1, lesser) / total
 
 
-def _by_mace(votes: Votes) -> AutoFit:
+def _by_mace(votes: VoteArrays) -> AutoFit:
     fit = fit_mace(votes)
     knows = fit.competence[votes.worker]
     lift = 1 + knows / ((1 - knows) * fit.strategy[votes.worker, votes.label])

@@ -12,7 +12,7 @@ from aggregation.methods.mace import fit_mace
 from aggregation.methods.majority import count_versions, target_rule
 from aggregation.methods.several_labels import label_chances
 from aggregation.result import Aggregate, conclude, conclude_several
-from aggregation.votes.arrays import UNKNOWN, Floats, Votes, shares
+from aggregation.votes.arrays import UNKNOWN, Floats, VoteArrays, shares
 from aggregation.votes.from_frame import Labelled, encode, find_label, list_labels
 from aggregation.votes.ticks import Ticks
 from corpus.errors import InputError
@@ -79,7 +79,7 @@ def aggregate(
     return conclude(coded, method, decisions, confidence=shares(counts), keep=keep)
 
 
-def _counts(votes: Votes, method: str) -> Floats:
+def _counts(votes: VoteArrays, method: str) -> Floats:
     """[item, label]: its votes or, for a method of two steps, its versions."""
     if "_" not in method:
         return votes.counts
@@ -95,7 +95,7 @@ def _each_label(ticks: Ticks, method: str) -> Floats:
     if method == "auto":
         return label_chances(ticks)
 
-    def posteriors(votes: Votes) -> Floats:
+    def posteriors(votes: VoteArrays) -> Floats:
         if method in ("mace", "ds"):
             return (fit_mace(votes) if method == "mace" else fit_dawid_skene(votes)).posteriors
         return shares(_counts(votes, method))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aggregation.votes.arrays import MAX_CELLS, Floats, Votes, infer, shares
+from aggregation.votes.arrays import MAX_CELLS, Floats, VoteArrays, infer, shares
 from corpus.errors import InputError
 
 
@@ -35,13 +35,13 @@ class DawidSkeneFit:
     class_shares: Floats
 
 
-def _confusion_counts(votes: Votes, posteriors: Floats) -> Floats:
+def _confusion_counts(votes: VoteArrays, posteriors: Floats) -> Floats:
     """[worker, true class, answer]: the expected number of such votes."""
     counts = votes.incidence.T @ posteriors
     return counts.reshape(votes.n_workers, votes.n_classes, -1).transpose(0, 2, 1)
 
 
-def fit_dawid_skene(votes: Votes, options: DawidSkeneOptions | None = None) -> DawidSkeneFit:
+def fit_dawid_skene(votes: VoteArrays, options: DawidSkeneOptions | None = None) -> DawidSkeneFit:
     options = options or DawidSkeneOptions()
     options.check()
     classes = votes.n_classes

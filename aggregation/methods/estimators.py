@@ -13,7 +13,7 @@ from aggregation.methods.by_name import aggregate
 from aggregation.methods.dawid_skene import DawidSkeneOptions, fit_dawid_skene
 from aggregation.methods.mace import MaceOptions, fit_mace
 from aggregation.result import Aggregate, conclude
-from aggregation.votes.from_frame import Coded, Labelled, encode, list_labels
+from aggregation.votes.from_frame import CodedVotes, Labelled, encode, list_labels
 from corpus.errors import InputError
 
 
@@ -117,13 +117,13 @@ class DawidSkene(_Estimator, DawidSkeneOptions):
 
 def _encode_some(
     votes: pd.DataFrame, labels: Sequence[Hashable] | None, controls: Labelled | None
-) -> Coded:
+) -> CodedVotes:
     coded = encode(votes, labels=labels, controls=controls)
     if not len(coded.votes.item):
         raise InputError("There is nothing to fit: no vote has a label.")
     return coded
 
 
-def _axes(coded: Coded) -> tuple[pd.Index, pd.Index]:
+def _axes(coded: CodedVotes) -> tuple[pd.Index, pd.Index]:
     workers, labels = coded.workers.infer_objects(), coded.labels.infer_objects()
     return workers.rename("worker"), labels.rename("label")

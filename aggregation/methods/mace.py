@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from aggregation.methods import dirichlet
-from aggregation.votes.arrays import Floats, Votes, infer, shares
+from aggregation.votes.arrays import Floats, VoteArrays, infer, shares
 from corpus.errors import InputError
 
 
@@ -51,7 +51,7 @@ class MaceFit:
 
 
 def fit_mace(
-    votes: Votes, options: MaceOptions | None = None, *, class_prior: Floats | None = None
+    votes: VoteArrays, options: MaceOptions | None = None, *, class_prior: Floats | None = None
 ) -> MaceFit:
     options = options or MaceOptions()
     options.check()
@@ -68,7 +68,7 @@ def fit_mace(
 
 
 class _Model:
-    def __init__(self, votes: Votes, options: MaceOptions, class_prior: Floats | None) -> None:
+    def __init__(self, votes: VoteArrays, options: MaceOptions, class_prior: Floats | None) -> None:
         self.votes, self.options = votes, options
         classes = votes.n_classes
         self.log_prior = np.log(shares(np.ones(classes) if class_prior is None else class_prior))

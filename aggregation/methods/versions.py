@@ -7,7 +7,7 @@ a version bear only on that version, and the versions are the item's independent
 import numpy as np
 from scipy import sparse
 
-from aggregation.votes.arrays import UNKNOWN, Floats, Ints, Votes, infer, shares
+from aggregation.votes.arrays import UNKNOWN, Floats, Ints, VoteArrays, infer, shares
 
 # Prior counts for a class's rewrites: those that keep it, and those that flip to any other.
 KEPT, FLIPPED = 4.0, 1.0
@@ -25,7 +25,7 @@ class AsShown:
 
     flips: Floats | None = None
 
-    def __init__(self, votes: Votes) -> None:
+    def __init__(self, votes: VoteArrays) -> None:
         self.votes = votes
         self.posteriors = votes.clamp(shares(votes.counts))
         # From lone votes, a rare class cannot be told from the workers' mistakes, and learning
@@ -50,7 +50,7 @@ class Rewritten(AsShown):
     likelihood: Floats  # [version, class]: of its votes, up to a factor
     seeming: Floats  # [version, class]: the posterior
 
-    def __init__(self, votes: Votes, texts: Votes, parent: Ints, target: int) -> None:
+    def __init__(self, votes: VoteArrays, texts: VoteArrays, parent: Ints, target: int) -> None:
         super().__init__(votes)
         self.texts, self.parent = texts, parent
         self.versions_of = sparse.csr_array(

@@ -18,7 +18,7 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
-from aggregation.votes.arrays import Flags, Floats, Ints, Votes, shares, tally
+from aggregation.votes.arrays import Flags, Floats, Ints, VoteArrays, shares, tally
 
 Reals = NDArray[np.floating]
 
@@ -39,7 +39,7 @@ _UNCHECKED: Final = (
 
 
 class CrowdModel:
-    def __init__(self, votes: Votes, checked: Flags) -> None:
+    def __init__(self, votes: VoteArrays, checked: Flags) -> None:
         """Only `checked` votes count: one with nothing to compare it to shows no skill."""
         self.votes = votes
         classes, count = votes.n_classes, len(votes.label)

@@ -5,8 +5,8 @@ from collections.abc import Hashable, Iterable
 
 import pandas as pd
 
-from aggregation.votes.arrays import Votes
-from aggregation.votes.from_frame import Coded, encode
+from aggregation.votes.arrays import VoteArrays
+from aggregation.votes.from_frame import CodedVotes, encode
 from aggregation.votes.ticks import Ticks
 
 
@@ -22,7 +22,7 @@ def krippendorff_alpha(
     return alpha_of(encode(votes, labels=labels, multiple=multiple))
 
 
-def alpha_of(coded: Coded) -> float:
+def alpha_of(coded: CodedVotes) -> float:
     return _nominal_alpha(coded.votes) if coded.ticks is None else _alpha_of_sets(coded.ticks)
 
 
@@ -36,7 +36,7 @@ def _alpha_of_sets(ticks: Ticks) -> float:
     return float(1 - (size.sum() - 1) * (counts * (size - counts) / (size - 1)).sum() / expected)
 
 
-def _nominal_alpha(votes: Votes) -> float:
+def _nominal_alpha(votes: VoteArrays) -> float:
     texts, _ = votes.by_version()
     size = texts.counts.sum(axis=1).round()
     paired = size > 1

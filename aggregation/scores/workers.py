@@ -9,8 +9,8 @@ from scipy.special import bdtr
 from aggregation.methods import dirichlet
 from aggregation.methods.auto import AutoFit, fit_auto
 from aggregation.methods.several_labels import TickFit, fit_ticks
-from aggregation.votes.arrays import UNKNOWN, Flags, Floats, Ints, Votes, shares, tally
-from aggregation.votes.from_frame import Coded
+from aggregation.votes.arrays import UNKNOWN, Flags, Floats, Ints, VoteArrays, shares, tally
+from aggregation.votes.from_frame import CodedVotes
 from aggregation.votes.ticks import Ticks
 
 # A worker is suspect only on evidence that a typical worker would give about this rarely.
@@ -28,7 +28,7 @@ class _Judgement(NamedTuple):
     luck: float  # the share of control items that a guess passes
 
 
-def worker_table(coded: Coded, competence: Floats | None = None) -> pd.DataFrame:
+def worker_table(coded: CodedVotes, competence: Floats | None = None) -> pd.DataFrame:
     """Workers are judged text by text, so that a rewrite's flip is not held against them."""
     votes, _ = coded.votes.by_version()
     found = _judge(votes) if coded.ticks is None else _judge_ticks(Ticks(votes, coded.ticks.sets))
@@ -61,7 +61,7 @@ def worker_table(coded: Coded, competence: Floats | None = None) -> pd.DataFrame
     )
 
 
-def _judge(votes: Votes) -> _Judgement:
+def _judge(votes: VoteArrays) -> _Judgement:
     peers = _total(votes, votes.received[votes.item] - 1)
     agreeing = _total(votes, votes.counts[votes.item, votes.label] - votes.weight)
     passed = _total(votes, votes.known[votes.item] == votes.label)
@@ -118,7 +118,7 @@ def _ticks_at_random(fit: TickFit) -> Flags:
     return (guessing - reading > -np.log(FALSE_ALARM)) & (guessing > reading_half)
 
 
-def _guesses(votes: Votes, fit: AutoFit) -> Flags:
+def _guesses(votes: VoteArrays, fit: AutoFit) -> Flags:
     """Whose answers are far likelier if they ignore the text than if they read it as others do.
 
     They must also fit better than reading half the texts, so that a long record of honest but
@@ -143,7 +143,7 @@ def _guesses(votes: Votes, fit: AutoFit) -> Flags:
     return (guessing - reading > -np.log(FALSE_ALARM)) & (gain_from_reading_half < 0)
 
 
-def _typical_chance(votes: Votes, fit: AutoFit, weight: Floats) -> Floats:
+def _typical_chance(votes: VoteArrays, fit: AutoFit, weight: Floats) -> Floats:
     """The chance of each vote from a typical worker, with the competent counting for most."""
     weight = weight * np.maximum(fit.competence, 0)[votes.worker]
     due = np.bincount(votes.item, weight, votes.n_items) @ fit.posteriors
@@ -162,7 +162,7 @@ def _fails_controls(passed: Floats, controls: Floats, luck: float) -> Flags:
     return unlikely & (passed < controls * (others + luck) / 2)
 
 
-def _total(votes: Votes, values: np.ndarray, weight: Floats | None = None) -> Floats:
+def _total(votes: VoteArrays, values: np.ndarray, weight: Floats | None = None) -> Floats:
     weight = votes.weight if weight is None else weight
     return np.bincount(votes.worker, weight * values, votes.n_workers).astype(float)
 

@@ -17,7 +17,7 @@ MAX_CELLS = 50_000_000  # in an array by class: 400 MB
 
 
 @dataclass(frozen=True, eq=False)
-class Votes:
+class VoteArrays:
     """One entry a vote, sorted by item, version, worker and label.
 
     A worker's weights on one version of one item add up to 1. `known` has an entry for each
@@ -77,7 +77,7 @@ class Votes:
         """Whether any item has votes on more than one version."""
         return bool(((np.diff(self.item) == 0) & (np.diff(self.version) != 0)).any())
 
-    def by_version(self) -> tuple["Votes", Ints]:
+    def by_version(self) -> tuple["VoteArrays", Ints]:
         """The same votes with each version as an item of its own, and the item it came from.
 
         A control with one version was shown as it is. One with several was rewritten, so the
@@ -114,7 +114,7 @@ def leaders(scores: Floats) -> Flags:
     return scores >= scores.max(axis=1, keepdims=True) - TIE_TOLERANCE
 
 
-def infer(log_joint: Floats, votes: Votes) -> tuple[Floats, Floats]:
+def infer(log_joint: Floats, votes: VoteArrays) -> tuple[Floats, Floats]:
     """From log P(class, votes) by item, give P(class | votes) and each item's log P(votes).
 
     A control item keeps its known class, and its evidence is that of this class alone.

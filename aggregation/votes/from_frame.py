@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from aggregation.votes.arrays import MAX_CELLS, UNKNOWN, Floats, Ints, Votes
+from aggregation.votes.arrays import MAX_CELLS, UNKNOWN, Floats, Ints, VoteArrays
 from aggregation.votes.label_spellings import ABSTENTIONS, is_joined, list_labels, respell_sets
 from aggregation.votes.ticks import Ticks
 from corpus.errors import InputError
@@ -22,10 +22,10 @@ Labelled: TypeAlias = Mapping[Any, Any] | pd.Series
 
 
 @dataclass(frozen=True, eq=False)
-class Coded:
+class CodedVotes:
     """Votes as arrays, with the values that their numbers stand for."""
 
-    votes: Votes
+    votes: VoteArrays
     items: pd.Index
     workers: pd.Index
     labels: pd.Index
@@ -69,7 +69,7 @@ def encode(
     items: Iterable[Hashable] | None = None,
     controls: Labelled | None = None,
     multiple: bool = False,
-) -> Coded:
+) -> CodedVotes:
     """Number the items, workers and labels of a frame in an order that ignores its rows'."""
     item_column = _item_column(frame)
     truths = {} if controls is None else dict(controls.items())
@@ -104,8 +104,8 @@ def encode(
     rows = np.stack([item, version, worker, label])[:, cast]
     # The rows of one vote's ticks have become equal, and are no repeats.
     ballots = _merge_repeats(np.unique(rows, axis=1) if multiple else rows)
-    votes = Votes(*ballots, known, len(worker_names), len(sets if multiple else label_names))
-    return Coded(
+    votes = VoteArrays(*ballots, known, len(worker_names), len(sets if multiple else label_names))
+    return CodedVotes(
         votes,
         item_names,
         worker_names,

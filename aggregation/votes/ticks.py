@@ -6,14 +6,14 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from aggregation.votes.arrays import UNKNOWN, Floats, Ints, Votes
+from aggregation.votes.arrays import UNKNOWN, Floats, Ints, VoteArrays
 
 
 @dataclass(frozen=True, eq=False)
 class Ticks:
     """Each class of `votes` is a whole answer, and its row of `sets` has 1 for its labels."""
 
-    votes: Votes
+    votes: VoteArrays
     sets: Floats
 
     @cached_property
@@ -34,7 +34,7 @@ class Ticks:
         texts, parent = self.votes.by_version()
         return Ticks(texts, self.sets), parent
 
-    def yes_or_no(self, label: int) -> Votes:
+    def yes_or_no(self, label: int) -> VoteArrays:
         """The votes on one label alone, with the class 1 where it is ticked."""
         votes, has = self.votes, self.sets[:, label].astype(np.intp)
         known = np.where(votes.known == UNKNOWN, UNKNOWN, has[votes.known])

@@ -12,12 +12,12 @@ from benchmarks.pii.sets import parser
 from pii.distil.sources import CASED_TEACHER, UNCASED_TEACHER, Sample, labelled_samples, split
 from pii.ner.model_loading import load_model
 from pii.ner.small import load_small_model
-from pii.ner.transformer import Reader
+from pii.ner.transformer import ModelReader
 
 WANTED = ("NAME", "LOCATION")
 
 
-def score(reader: Reader, samples: list[Sample], *, lower: bool) -> str:
+def score(reader: ModelReader, samples: list[Sample], *, lower: bool) -> str:
     hits = misses = extras = 0
     for sample in samples:
         pieces = [(piece.text.lower() if lower else piece.text, piece.type) for piece in sample]
@@ -37,7 +37,7 @@ def main() -> None:
     models = {name: load_model(name) for name in (CASED_TEACHER, UNCASED_TEACHER)}
     print("Recall / precision, as written and in lower case:", ", ".join(held_out))
     for name, model in {"small": load_small_model(), **models}.items():
-        reader, start = Reader(model, WANTED), time.process_time()
+        reader, start = ModelReader(model, WANTED), time.process_time()
         scores = [score(reader, s, lower=low) for s in held_out.values() for low in (False, True)]
         print(f"{name:28}", *scores, f"{time.process_time() - start:.1f} s", sep="   ")
 

@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 
 import crowd
 from corpus.records import Record
-from crowdveil.backends.llm_settings import Models
+from crowdveil.backends.llm_settings import LLMSettings
 from crowdveil.settings_base import Choice, ProjectPath
 
 
@@ -63,7 +63,7 @@ class Backend(Choice):
     max_texts: int | None = Field(default=None, ge=1)
     recipient: str | None = Field(default=None, pattern=r"\S", max_length=200)
     controls: ProjectPath | None = None
-    llm: Models | None = None
+    llm: LLMSettings | None = None
 
     @abstractmethod
     def open(self, place: Workplace) -> crowd.Backend:
@@ -78,7 +78,7 @@ class Backend(Choice):
         return crowd.PanelBackend(workers, models)
 
     @property
-    def beside(self) -> Models | None:
+    def beside(self) -> LLMSettings | None:
         """The models that add their votes to the workers'. A rehearsal sends them nothing."""
         return self.llm if self.leaves_machine and not self.models_only else None
 

@@ -7,7 +7,7 @@ from pydantic import ValidationInfo, model_validator
 
 from crowd import LLMBackend
 from crowdveil.backends.base import Backend, Workplace
-from crowdveil.backends.llm_settings import Models
+from crowdveil.backends.llm_settings import LLMSettings
 
 
 class LanguageModels(Backend):
@@ -37,7 +37,7 @@ class LanguageModels(Backend):
 
     @classmethod
     def _check_foreign_key(cls, key: str, value: Any, info: ValidationInfo) -> None:
-        if key in Models.model_fields:
+        if key in LLMSettings.model_fields:
             raise ValueError(f"move {key} to the table [crowd.llm]")
         super()._check_foreign_key(key, value, info)
 

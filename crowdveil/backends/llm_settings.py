@@ -14,7 +14,7 @@ from crowd.interface import MODEL_PREFIX
 from crowdveil.settings_base import SettingsTable
 
 
-class Models(SettingsTable):
+class LLMSettings(SettingsTable):
     endpoint: Annotated[str, AfterValidator(checked_endpoint)]
     models: list[Annotated[str, Field(pattern=r"\S")]] = Field(min_length=1, max_length=20)
     key_variable: str = Field(default=KEY_VARIABLE, pattern="^[A-Z_][A-Z0-9_]*$")

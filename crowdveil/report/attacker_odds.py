@@ -12,7 +12,7 @@ SEVERAL = 5
 
 
 @dataclass(frozen=True)
-class Assurance:
+class AttackerOdds:
     """Each chance is of guessing right between two answers that were equally likely beforehand."""
 
     unit: str
@@ -50,10 +50,10 @@ def _chance(guarantee: Guarantee, units: int = 1) -> float:
     return chance
 
 
-def of(*holding: Guarantee) -> Assurance:
+def of(*holding: Guarantee) -> AttackerOdds:
     """The best that follows from guarantees of one unit and relation, all of which hold."""
     unit, relation = holding[0].unit, holding[0].relation
-    return Assurance(
+    return AttackerOdds(
         unit,
         question(relation, unit),
         min(map(_chance, holding)),
@@ -62,7 +62,7 @@ def of(*holding: Guarantee) -> Assurance:
     )
 
 
-def of_job(store: Store) -> Assurance | None:
+def of_job(store: Store) -> AttackerOdds | None:
     """Against all the job's texts. An edited record may be in several of its releases.
 
     Together they cost it no more than their sum, and no more than the budget that admitted them.

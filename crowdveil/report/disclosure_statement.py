@@ -33,7 +33,7 @@ class Statement:
     public: summary.Published
     recipients: list[str]
     explained: Explanation | None
-    assurance: attacker_odds.Assurance | None
+    assurance: attacker_odds.AttackerOdds | None
     lifetime: Lifetime | None
     texts: dict[int, list[str]] | None
     """By the place of the first publication that held them. None if they are the records."""

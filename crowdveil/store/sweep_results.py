@@ -6,7 +6,7 @@ from typing import Any
 from corpus.sqlite.database import Database
 
 
-class Memory(Database):
+class SweepResults(Database):
     """Values under keys that are hashes of everything on which the value depends."""
 
     KIND = "sweep store"

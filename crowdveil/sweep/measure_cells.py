@@ -23,8 +23,8 @@ from crowdveil.pipeline import collect, label, publish, release
 from crowdveil.report import summary
 from crowdveil.settings import Settings
 from crowdveil.store import Store, StoredRecord
-from crowdveil.store.sweep_results import Memory
-from crowdveil.sweep.cached_reader import RememberingReader
+from crowdveil.store.sweep_results import SweepResults
+from crowdveil.sweep.cached_reader import CachedReader
 from crowdveil.sweep.grid import WITHOUT_CROWD, Cell
 
 VOTES_NAME = "votes.sqlite"
@@ -34,19 +34,23 @@ MEASURES = ("f1", "precision", "recall", "accuracy")
 Result = dict[str, Any]
 
 
-class Workbench:
+class CellRunner:
     def __init__(
-        self, base: Job, memory: Memory, cells: Sequence[Cell], settings: dict[Cell, Settings]
+        self,
+        base: Job,
+        results: SweepResults,
+        cells: Sequence[Cell],
+        settings: dict[Cell, Settings],
     ) -> None:
         """`base` holds the records and loads what all cells share; its own rewriter goes unused."""
         assert isinstance(base.settings.crowd, Simulated)
-        self.base, self._crowd, self._memory = base, base.settings.crowd, memory
+        self.base, self._crowd, self._results = base, base.settings.crowd, results
         self._cells, self._settings = cells, settings
         self._task, self._target = base.inputs.task, base.inputs.target
         self.gold = [record for record in base.store.records.all() if record.gold]
         self.examples = self._crowd.examples(base.workplace)
-        self._reader_identity = memory.hash(repr(self._task), list(map(astuple, self.examples)))
-        self._inputs = memory.hash(
+        self._reader_identity = results.hash(repr(self._task), list(map(astuple, self.examples)))
+        self._inputs = results.hash(
             version("crowdveil"),
             base.store.get("records"),
             base.inputs.public,
@@ -59,19 +63,19 @@ class Workbench:
         self._turn = threading.Lock()
 
     def recall(self, cell: Cell) -> Result | None:
-        return self._memory.recall(self._key(cell))
+        return self._results.recall(self._key(cell))
 
     def measure(self, number: int) -> None:
         """Cells count from 1. They share the work store, so threads that call this take turns."""
         cell = self._cells[number - 1]
         with self._turn:
             result = self._without_crowd(cell) if cell.system in WITHOUT_CROWD else self._run(cell)
-            self._memory.keep({self._key(cell): result})
+            self._results.keep({self._key(cell): result})
 
     def _key(self, cell: Cell, *ignored: str) -> str:
         """A hash of all that decides the cell's result, but for its `ignored` settings."""
         if cell.system in WITHOUT_CROWD:
-            return self._memory.hash(self._inputs, cell.system)
+            return self._results.hash(self._inputs, cell.system)
         settings = self._settings[cell]
         if (preset := settings.privacy.pii) not in self._pii:
             self._pii[preset] = Job(settings, self.base.store, self.base.inputs).pii.fingerprint
@@ -81,7 +85,7 @@ class Workbench:
             for key, value in table.model_dump(mode="json").items()
             if key not in ("reader", "controls", "vector_cache", *ignored)
         }
-        return self._memory.hash(self._inputs, cell.system, self._pii[preset], values)
+        return self._results.hash(self._inputs, cell.system, self._pii[preset], values)
 
     def _run(self, cell: Cell) -> Result:
         self._draw(cell, self._job(cell, self.base.store))
@@ -127,9 +131,9 @@ class Workbench:
         return job
 
     @cached_property
-    def _reader(self) -> RememberingReader:
+    def _reader(self) -> CachedReader:
         reader = self._crowd.open_reader(self._task, self.examples)
-        return RememberingReader(reader, self._reader_identity, self._memory)
+        return CachedReader(reader, self._reader_identity, self._results)
 
     def _without_crowd(self, cell: Cell) -> Result:
         records = self.gold
@@ -138,8 +142,8 @@ class Workbench:
             answers = [self._target or commonest] * len(records)
         else:
             records = random.Random(0).sample(records, min(len(records), ZERO_SHOT_RECORDS))
-            identity = self._memory.hash(repr(self._task), [])
-            reader = RememberingReader(ZeroShotReader(self._task), identity, self._memory)
+            identity = self._results.hash(repr(self._task), [])
+            reader = CachedReader(ZeroShotReader(self._task), identity, self._results)
             answers = reader.read([record.text for record in records])
         labels = {record.handle: answer for record, answer in zip(records, answers, strict=True)}
         nothing_shown = {"true_epsilon": 0.0, "delta": 0.0, "texts": 0, "unchanged": 0}

@@ -14,7 +14,7 @@ from crowdveil.sweep.plot import plot
 from crowdveil.sweep.points import read_points, smallest_epsilon, varied_axes, verdict
 
 if TYPE_CHECKING:
-    from crowdveil.sweep.measure_cells import Workbench
+    from crowdveil.sweep.measure_cells import CellRunner
 
 TABLE_NAME = "sweep.csv"
 PLOT_NAME = "sweep.png"
@@ -26,9 +26,9 @@ COLUMNS = (
 
 
 def write_outputs(
-    project: Settings, bench: "Workbench", rows: list[dict[str, Any]], goal: float
+    project: Settings, runner: "CellRunner", rows: list[dict[str, Any]], goal: float
 ) -> None:
-    folder, inputs = sweep_dir(project), bench.base.inputs
+    folder, inputs = sweep_dir(project), runner.base.inputs
     write_rows(folder / TABLE_NAME, COLUMNS, (dict.fromkeys(COLUMNS) | row for row in rows))
     points = read_points(folder / TABLE_NAME)
     measure = "F1" if inputs.target else "Macro-F1"
@@ -53,12 +53,12 @@ def write_outputs(
         },
         points=points,
         axes=varied_axes(points),
-        records=len(bench.gold),
+        records=len(runner.gold),
         seeds=project.sweep.seeds,
         private_gold=project.sweep.labelled is None and project.data.dataset is None,
         stand_in=project.sweep.labelled is not None,
-        zero_shot_workers=not bench.examples,
-        workers_know_public=not {row.text for row in bench.examples}.isdisjoint(inputs.public),
+        zero_shot_workers=not runner.examples,
+        workers_know_public=not {row.text for row in runner.examples}.isdisjoint(inputs.public),
         textbook=any(
             p.cell.epsilon and not math.isclose(p.cell.epsilon, p.epsilon or 0) for p in points
         ),

@@ -11,14 +11,14 @@ from corpus.progress import tracked
 from crowdveil import layout, pipeline
 from crowdveil.job import Job, OpenExecutor, open_job
 from crowdveil.settings import Settings
-from crowdveil.store.sweep_results import Memory
+from crowdveil.store.sweep_results import SweepResults
 from crowdveil.sweep.grid import WITHOUT_CROWD, Cell, cell_settings, list_cells, sweep_dir, work_dir
-from crowdveil.sweep.measure_cells import VOTES_NAME, Workbench
+from crowdveil.sweep.measure_cells import VOTES_NAME, CellRunner
 from crowdveil.sweep.public_stand_in import with_stand_in, write_stand_in
 from crowdveil.sweep.report import write_outputs
 
-Measure = Callable[[Workbench, Sequence[int]], Iterable[object]]
-"""Has the workbench measure the cells with these numbers, and yields as each is done."""
+Measure = Callable[[CellRunner, Sequence[int]], Iterable[object]]
+"""Has the runner measure the cells with these numbers, and yields as each is done."""
 
 
 def plan(project: Settings) -> tuple[list[Cell], dict[Cell, Settings]]:
@@ -39,7 +39,7 @@ def plan(project: Settings) -> tuple[list[Cell], dict[Cell, Settings]]:
 def sweep(
     project: Settings,
     goal: float,
-    measure: Measure = lambda bench, numbers: map(bench.measure, numbers),
+    measure: Measure = lambda runner, numbers: map(runner.measure, numbers),
     open_executor: OpenExecutor | None = None,
 ) -> None:
     """Measure the cells that are not known yet, and write the table, the plot and the report."""
@@ -48,17 +48,17 @@ def sweep(
     reading = _for_reading(project, next(iter(settings.values())))
     with (
         open_job(reading, open_executor=open_executor) as base,
-        Memory(work_dir(project) / "results.sqlite") as memory,
+        SweepResults(work_dir(project) / "results.sqlite") as results,
         _warning_once("dprewrite.public_text"),
     ):
         _read_records(project, base)
-        bench = Workbench(base, memory, cells, settings)
-        due = [number for number, cell in enumerate(cells, start=1) if bench.recall(cell) is None]
+        runner = CellRunner(base, results, cells, settings)
+        due = [number for number, cell in enumerate(cells, start=1) if runner.recall(cell) is None]
         known = len(cells) - len(due)
-        for _ in tracked(measure(bench, due), "Sweeping", "settings", len(cells), done=known):
+        for _ in tracked(measure(runner, due), "Sweeping", "settings", len(cells), done=known):
             pass
-        rows = [asdict(cell) | (bench.recall(cell) or {}) for cell in cells]
-        write_outputs(project, bench, rows, goal)
+        rows = [asdict(cell) | (runner.recall(cell) or {}) for cell in cells]
+        write_outputs(project, runner, rows, goal)
 
 
 def _for_reading(project: Settings, any_cell: Settings) -> Settings:

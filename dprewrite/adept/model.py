@@ -26,7 +26,7 @@ _DECODE_BATCH = 256
 
 
 @dataclass(frozen=True)
-class Features:
+class InputFeatures:
     """A text as a fixed vector: its words' vectors summed, beside the sentence encoder's.
 
     Each part is centred and scaled to unit length. With no encoder, the second has no columns.
@@ -39,7 +39,7 @@ class Features:
     @classmethod
     def centred_on(
         cls, word_vectors: Tensor, public_texts: Sequence[Sequence[int]], sentence_vectors: Tensor
-    ) -> "Features":
+    ) -> "InputFeatures":
         bags = torch.stack([_bag(word_vectors, numbers) for numbers in public_texts])
         return cls(word_vectors, bags.mean(dim=0), sentence_vectors.mean(dim=0))
 
@@ -74,7 +74,7 @@ def private_vectors(encoder: Encoder | None, texts: Sequence[str]) -> Tensor:
 @dataclass(frozen=True)
 class TrainedRewriter:
     vocabulary: Vocabulary
-    features: Features
+    features: InputFeatures
     network: Autoencoder
 
     @torch.no_grad()
@@ -111,7 +111,9 @@ class TrainedRewriter:
                 f"{path} has format {metadata['format']}, and this crowdveil reads format "
                 f"{FORMAT}. Upgrade crowdveil, or delete the file."
             )
-        features = Features(*(tensors.pop(name) for name in Features.__dataclass_fields__))
+        features = InputFeatures(
+            *(tensors.pop(name) for name in InputFeatures.__dataclass_fields__)
+        )
         network = Autoencoder(**metadata["shape"])
         network.load_state_dict(tensors)
         return cls(Vocabulary(metadata["tokens"]), features, network.eval())

@@ -20,7 +20,7 @@ from corpus.errors import InputError
 from corpus.files import cache_dir
 from corpus.progress import progress
 from dprewrite.adept.mechanism import LatentMechanism
-from dprewrite.adept.model import FORMAT, Features, TrainedRewriter, public_vectors
+from dprewrite.adept.model import FORMAT, InputFeatures, TrainedRewriter, public_vectors
 from dprewrite.adept.network import MAX_TOKENS, PADDING, Autoencoder, learning_schedule, pad_targets
 from dprewrite.adept.vocabulary import END, UNKNOWN, Vocabulary, split_words
 from dprewrite.noise import Noise
@@ -126,7 +126,7 @@ def _train(
     numbers = [vocabulary.numbers(text) for text in texts + held_out]
     count = len(texts)
     word_vectors = _word_vectors(numbers[:count], len(vocabulary))
-    features = Features.centred_on(word_vectors, numbers[:count], vectors[:count])
+    features = InputFeatures.centred_on(word_vectors, numbers[:count], vectors[:count])
     inputs = features.of_each(numbers, vectors)
     training = Examples(inputs[:count], numbers[:count])
     validation = Examples(inputs[count:], numbers[count:])

@@ -21,7 +21,7 @@ from corpus import Encoder
 from corpus.progress import tracked
 from dprewrite.adept.dpsgd import PrivateDescent
 from dprewrite.adept.mechanism import LatentMechanism
-from dprewrite.adept.model import Features, TrainedRewriter, private_vectors, public_vectors
+from dprewrite.adept.model import InputFeatures, TrainedRewriter, private_vectors, public_vectors
 from dprewrite.adept.network import PADDING, Autoencoder, learning_schedule, pad_targets
 from dprewrite.adept.vocabulary import SPECIAL_TOKENS, UNKNOWN, Vocabulary, split_words
 from dprewrite.guarantees import Guarantee
@@ -160,11 +160,11 @@ def _features(
     shares: Tensor,
     encoder: Encoder | None,
     generator: np.random.Generator,
-) -> Features:
+) -> InputFeatures:
     """One feature a word. They are centred on made-up texts, as the corpus's mean is private."""
     weights = torch.cat([torch.zeros(len(SPECIAL_TOKENS)), 1 - (shares / shares.max()).log()])
     chances = shares.double().numpy()
     draws = generator.choice(len(chances), (100, 8), p=chances / chances.sum())
     made_up = (draws + len(SPECIAL_TOKENS)).tolist()
     vectors = public_vectors(encoder, [vocabulary.text(numbers) for numbers in made_up])
-    return Features.centred_on(weights.diag(), made_up, vectors)
+    return InputFeatures.centred_on(weights.diag(), made_up, vectors)

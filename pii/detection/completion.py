@@ -13,7 +13,7 @@ from pii.spans import Span, coverage, unite
 from pii.text.folding import OTHER_SCRIPT
 from pii.text.patterns import CAPITAL, CONTENT, LETTER, PARTICLE, any_word
 from pii.text.phrases import Phrases, phrase_key
-from pii.words.lexicon import WORD, Lexicon
+from pii.words.lexicon import WORD, NameLexicon
 
 _FLAGS = re.VERBOSE | re.IGNORECASE
 _LOOK_BACK = 40
@@ -123,7 +123,7 @@ def _belongs(part: re.Match[str], name: str, kind: str, language: Language) -> b
     )
 
 
-def _is_surname(word: str, name: str, lexicon: Lexicon) -> bool:
+def _is_surname(word: str, name: str, lexicon: NameLexicon) -> bool:
     """With no capitals, spaCy's models miss a surname that is also a word: "anke fischer"."""
     commonest = 5.3 if lexicon.is_listed_name(word) else 4
     return name.islower() and lexicon.is_given_name(name) and lexicon.usage(word).zipf < commonest
@@ -162,7 +162,7 @@ def _mentions(
     ]
 
 
-def _is_mention(written: str, origin: _Origin, lexicon: Lexicon) -> bool:
+def _is_mention(written: str, origin: _Origin, lexicon: NameLexicon) -> bool:
     """A later "Will" is Will Turner, and a later "will" is not."""
     is_jargon = written.islower() and lexicon.is_only_a_word(written)
     if not written.isalpha() or (lexicon.is_proper(written) and not is_jargon):

@@ -13,7 +13,7 @@ from corpus.progress import tracked
 from corpus.tables.table import open_table
 from pii.languages.language import english
 from pii.ner.model_loading import load_model
-from pii.ner.transformer import Reader, Reading
+from pii.ner.transformer import ModelReader, Reading
 from pii.text.folding import fold
 from pii.words.lexicon import WORD
 
@@ -35,7 +35,7 @@ _LEAST_PROBABILITY = 0.15
 _TITLE = re.compile(r"(?:Mrs?|Ms|Dr)\.? ")
 
 
-class Piece(NamedTuple):
+class LabelledPiece(NamedTuple):
     """A stretch of a text: an entity and how likely it is one, or plain words if `type` is ""."""
 
     text: str
@@ -43,7 +43,7 @@ class Piece(NamedTuple):
     probability: float = 1.0
 
 
-Sample = list[Piece]
+Sample = list[LabelledPiece]
 Entity = tuple[int, int, str, float]
 
 
@@ -66,7 +66,9 @@ def public_samples(data: Path, work: Path) -> dict[str, list[Sample]]:
                 _labelled_by_teachers(text) for text in tracked(texts[:most], name, "texts")
             ]
             write_text(kept, json.dumps(labelled))
-        samples[name] = [[Piece(*p) for p in sample] for sample in json.loads(kept.read_bytes())]
+        samples[name] = [
+            [LabelledPiece(*p) for p in sample] for sample in json.loads(kept.read_bytes())
+        ]
     return samples
 
 
@@ -93,14 +95,17 @@ def _cut(text: str, entities: list[Entity], position: int, stop: int) -> Sample:
     pieces = []
     for start, end, kind, probability in entities:
         if position <= start and end <= stop:
-            pieces += [Piece(text[position:start]), Piece(text[start:end], kind, probability)]
+            pieces += [
+                LabelledPiece(text[position:start]),
+                LabelledPiece(text[start:end], kind, probability),
+            ]
             position = end
-    return [piece for piece in (*pieces, Piece(text[position:stop])) if piece.text]
+    return [piece for piece in (*pieces, LabelledPiece(text[position:stop])) if piece.text]
 
 
 @cache
-def _teacher(name: str) -> Reader:
-    return Reader(load_model(name), TYPES)
+def _teacher(name: str) -> ModelReader:
+    return ModelReader(load_model(name), TYPES)
 
 
 def _labelled_by_teachers(text: str) -> Sample:

@@ -16,7 +16,7 @@ from corpus.models.hub import fetch_model
 from corpus.models.pretrained import load_pretrained
 from corpus.progress import progress
 from pii.distil.generated import Generator
-from pii.distil.sources import TYPES, Piece, Sample
+from pii.distil.sources import TYPES, LabelledPiece, Sample
 from pii.ner.model_loading import convert
 from pii.ner.small import LABELS, LONGEST, SHAPES, shaped_ids
 
@@ -98,7 +98,7 @@ def draw_samples(public: list[Sample], generator: Generator, rng: random.Random)
     joined: list[Sample] = []
     for sample in map(generator.in_any_case, drawn):
         if joined and rng.random() < 0.3:
-            joined[-1] += [Piece(rng.choice("  \n")), *sample]
+            joined[-1] += [LabelledPiece(rng.choice("  \n")), *sample]
         else:
             joined.append(sample)
     return joined

@@ -8,7 +8,7 @@ from corpus.columns.names import RECORD_WORDS, is_common, names_text, words
 from corpus.columns.text_and_id import guess_columns
 from corpus.tables.table import Row, Table
 from pii.languages.language import english
-from pii.redactor import Cell
+from pii.redactor import SideCell
 from pii.rules import find_patterns
 from pii.rules.fields import type_of_field
 from pii.rules.file_names import find_in_file_names
@@ -19,7 +19,7 @@ _PHONE = re.compile(r"[+(][\d ().-]{7,}|\d{3}([ .-])\d{3}\1\d{4}")
 _SURE = 0.85  # a rule with a lower score takes any long number or code
 
 
-class Columns:
+class ColumnRoles:
     """The `text` columns are the record. The others are cleaned too, but for `id` and `keep`."""
 
     def __init__(
@@ -53,10 +53,10 @@ class Columns:
                     f"({kind}). Rename it, add a header row if there is none, or pass it to --keep."
                 )
 
-    def cells(self, row: Row) -> dict[str, Cell]:
+    def cells(self, row: Row) -> dict[str, SideCell]:
         """The row's other cells that need cleaning."""
         cells = {
-            c: Cell(row.text(c), kind)
+            c: SideCell(row.text(c), kind)
             for c, kind in self._types.items()
             if row.text(c) or c in self.text
         }
@@ -65,7 +65,7 @@ class Columns:
             if kind in (None, "ID", "USERNAME"):
                 kind = _contact_detail(written) or _full_name(written)
             if kind:
-                cells[self.id] = Cell(written, kind)
+                cells[self.id] = SideCell(written, kind)
         return cells
 
 

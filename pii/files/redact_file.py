@@ -13,11 +13,11 @@ from corpus.progress import tracked
 from corpus.tables.cells import native
 from corpus.tables.globs_and_gzip import find_files
 from corpus.tables.table import Row, guards_formulas, open_table
-from pii.files.columns import Columns
-from pii.files.review import Review, open_review
+from pii.files.columns import ColumnRoles
+from pii.files.review import ReviewPage, open_review
 from pii.files.vault import VaultWriter, write_vault
 from pii.redactor import Redactor
-from pii.replacement.restoring import Entry
+from pii.replacement.restoring import VaultEntry
 from pii.result import Redaction
 from pii.text import json_text
 from pii.unread_languages import UnreadTally
@@ -59,7 +59,7 @@ def redact_file(
     """Write `source`, a file, a folder or a glob, to `out` with its columns cleaned.
 
     The column `id` names the records in `html` and `vault`. The column `person` says whose dates
-    are shifted together. See `Columns` for the rest.
+    are shifted together. See `ColumnRoles` for the rest.
     """
     refuse_overwriting([*find_files(source)], [out, html, vault])
     # Asking for "data" keeps Label Studio's tasks in their shape.
@@ -67,14 +67,14 @@ def redact_file(
     count = table.count_rows()
     if table.columns and not count:
         raise InputError(f"{source} has a header and no rows. Add the texts to redact.")
-    columns = Columns(table, text=text, keep=keep, id=id, person=person)
+    columns = ColumnRoles(table, text=text, keep=keep, id=id, person=person)
     if spans and table.find(_SPANS):
         raise InputError(f"{source} has a column {_SPANS!r} already. Rename it, or drop --spans.")
     if html and (html.suffix.lower() not in (".html", ".htm") or _is_not_a_file(html)):
         raise InputError(f"{html} cannot be the review page. Name a file that ends in .html.")
     totals, unread, keys = Totals(), UnreadTally(), _Keys(source)
 
-    def redacted(review: Review | None, kept: VaultWriter | None) -> Iterator[dict[str, Any]]:
+    def redacted(review: ReviewPage | None, kept: VaultWriter | None) -> Iterator[dict[str, Any]]:
         # A CSV file gets its apostrophes back as it is written.
         rows = table if guards_formulas(out) else map(Row.as_written, table)
         for place, row in enumerate(tracked(rows, "Removing PII", "rows", count), 1):
@@ -94,7 +94,7 @@ def redact_file(
                 review.add(row.number, row.text(columns.id) if columns.id else "", texts, found)
             if kept:
                 key = Row(row.number, cells).text(columns.id) if columns.id else str(place)
-                kept.add(keys.checked(key.strip(), row), Entry.of(texts, found))
+                kept.add(keys.checked(key.strip(), row), VaultEntry.of(texts, found))
             yield cells | {_SPANS: _listed(columns.text or [*texts], results)} if spans else cells
         unread.stop_if_many(f"{source}: ")
 

@@ -12,7 +12,7 @@ from corpus.tables.globs_and_gzip import find_files
 from corpus.tables.table import Row, Table, open_table
 from pii.files.redact_file import with_texts
 from pii.files.vault import Vault, old_vaults_beside, read_vault
-from pii.replacement.restoring import Entry, tags_in
+from pii.replacement.restoring import VaultEntry, tags_in
 from pii.text.phrases import Phrases, phrase_key
 
 # With another file's vault, an invented first name meets its like in under one row in a hundred.
@@ -93,13 +93,13 @@ class _Matcher:
             )
         return None
 
-    def record_of(self, row: Row, place: int, texts: Mapping[str, str]) -> Entry:
+    def record_of(self, row: Row, place: int, texts: Mapping[str, str]) -> VaultEntry:
         whole, entries = "\n".join(texts.values()), self._vault.entries
         if self._id_column:
             entry = entries.get(row.text(self._id_column).strip())
         elif self._is_tagged:
             known = sorted(tags_in(whole) & self._by_tag.keys())
-            entry = self._by_tag[known[0]] if known else Entry([])
+            entry = self._by_tag[known[0]] if known else VaultEntry([])
         else:
             entry = entries[str(place)]
         if entry is None:

@@ -17,7 +17,7 @@ from corpus import InputError
 from corpus.files import atomic_path
 from corpus.tables.cells import as_json
 from corpus.tables.table import Table
-from pii.replacement.restoring import Entry, Swap
+from pii.replacement.restoring import Swap, VaultEntry
 
 FORMAT = 2
 _FORMAT_KEY = "crowdveil_vault"
@@ -31,7 +31,7 @@ class VaultWriter:
         """What makes the tag of the record in this place unlike any other's, in any vault."""
         return f"{self._secret} {place}".encode()
 
-    def add(self, key: str, entry: Entry) -> None:
+    def add(self, key: str, entry: VaultEntry) -> None:
         self._file.write(json.dumps({"key": key, "fields": entry.fields}) + "\n")
 
 
@@ -69,7 +69,7 @@ class Vault:
     path: Path
     id_column: str | None
     has_tags: bool
-    entries: dict[str, Entry] = field(repr=False)
+    entries: dict[str, VaultEntry] = field(repr=False)
 
 
 def read_vault(path: Path) -> Vault:
@@ -83,7 +83,7 @@ def read_vault(path: Path) -> Vault:
         for number, line in enumerate(file, 2):
             try:
                 record = json.loads(line)
-                entries[record["key"]] = Entry(
+                entries[record["key"]] = VaultEntry(
                     [
                         (name, digest, [Swap(*s) for s in swaps])
                         for name, digest, swaps in record["fields"]

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from typing import Any
 
 from pii import languages
-from pii.words.lexicon import Lexicon, load_lexicon
+from pii.words.lexicon import NameLexicon, load_lexicon
 
 AUTO = "auto"
 UNKNOWN = "und"  # ISO 639's code for a language that cannot be told
@@ -103,7 +103,7 @@ class Language:
         return self.own_cues if self.code == "en" else english().own_cues + self.own_cues
 
     @property
-    def lexicon(self) -> Lexicon:
+    def lexicon(self) -> NameLexicon:
         """A language with no module of its own borrows the English word lists."""
         return (
             load_lexicon(self.code, self.locale) if self.code in described() else english().lexicon

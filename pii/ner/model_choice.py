@@ -6,7 +6,7 @@ from corpus.errors import InputError
 from pii.entity_types import MODEL_TYPES, TYPES
 from pii.ner.model_loading import load_model
 from pii.ner.small import load_small_model
-from pii.ner.transformer import Reader, model_types
+from pii.ner.transformer import ModelReader, model_types
 
 _log = logging.getLogger(__name__)
 
@@ -17,16 +17,16 @@ def is_wanted(kind: str, types: list[str] | None, *, strict: bool) -> bool:
 
 def open_readers(
     name: str | None, types: list[str] | None, *, strict: bool
-) -> tuple[Reader | None, Reader | None]:
+) -> tuple[ModelReader | None, ModelReader | None]:
     """The small model's reader and the named model's. The first finds what the second cannot."""
     named, known = None, set()
     if name is not None:
         model = load_model(name)
         known = model_types(model)
-        named = Reader(model, _wanted_of(name, known, types, strict=strict))
+        named = ModelReader(model, _wanted_of(name, known, types, strict=strict))
     lacking = MODEL_TYPES if strict else MODEL_TYPES - known
     wanted = {kind for kind in lacking if is_wanted(kind, types, strict=strict)}
-    return Reader(load_small_model(), wanted) if wanted else None, named
+    return ModelReader(load_small_model(), wanted) if wanted else None, named
 
 
 def _wanted_of(name: str, known: set[str], types: list[str] | None, *, strict: bool) -> set[str]:

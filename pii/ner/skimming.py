@@ -7,13 +7,13 @@ from itertools import groupby
 import numpy as np
 
 from pii.languages.passages import opens_sentence
-from pii.words.lexicon import WORD, Lexicon
+from pii.words.lexicon import WORD, NameLexicon
 
 _CONTEXT = 8  # tokens on each side of a possible name
 _LETTER = re.compile(r"[^\W\d_]")
 
 
-def skim(text: str, tokens: Sequence[tuple[int, int]], lexicon: Lexicon) -> list[int]:
+def skim(text: str, tokens: Sequence[tuple[int, int]], lexicon: NameLexicon) -> list[int]:
     """The indices of the tokens to read. They are given by their offsets in the text."""
     doubtful = bytearray(len(text))
     for word in WORD.finditer(text):
@@ -36,7 +36,7 @@ def _without_long_numbers(text: str, tokens: Sequence[tuple[int, int]]) -> list[
     return kept
 
 
-def _is_plain(word: re.Match[str], lexicon: Lexicon) -> bool:
+def _is_plain(word: re.Match[str], lexicon: NameLexicon) -> bool:
     """A common word that nobody is known to be called by, with no capital that needs explaining."""
     written = word[0]
     if not (written.islower() or written == "I" or opens_sentence(word)):

@@ -18,7 +18,7 @@ from pii.spans import Span
 from pii.text.patterns import word_set
 from pii.text.phrases import plain
 from pii.text.windows import windows
-from pii.words.lexicon import WORD, Lexicon
+from pii.words.lexicon import WORD, NameLexicon
 
 Entity = tuple[int, int, str | None]
 
@@ -99,7 +99,7 @@ def find_names_and_places(text: str, language: Language) -> Iterator[Span]:
                 yield Span(*word.span(), kind, _SCORE, "spacy")
 
 
-def _listed_capitals(text: str, lexicon: Lexicon) -> Iterator[Span]:
+def _listed_capitals(text: str, lexicon: NameLexicon) -> Iterator[Span]:
     """Inside a sentence, a capital tells "León" from "león", which the model may not."""
     for word in WORD.finditer(text):
         if word[0].istitle() and not opens_sentence(word):
@@ -119,7 +119,7 @@ def _towns_in_lower_case(text: str, language: Language) -> Iterator[Span]:
             yield Span(*word.span(), "LOCATION", _LISTED, "gazetteer")
 
 
-def _names_in_lower_case(text: str, lexicon: Lexicon) -> Iterator[Span]:
+def _names_in_lower_case(text: str, lexicon: NameLexicon) -> Iterator[Span]:
     """These languages' dictionaries hold "thomas" and "carmen", so English usage must tell.
 
     A given name that may be a word here, such as "pierre", needs a surname after it.
@@ -143,7 +143,7 @@ def _within_cells(text: str, entities: Iterable[Entity]) -> Iterator[Entity]:
         yield from ((*cell.span(), kind) for cell in _CELL.finditer(text, start, end))
 
 
-def _may_be_entity(word: re.Match[str], lexicon: Lexicon) -> bool:
+def _may_be_entity(word: re.Match[str], lexicon: NameLexicon) -> bool:
     return lexicon.is_proper(word[0]) or lexicon.is_listed(word[0]) or not opens_sentence(word)
 
 

@@ -8,10 +8,10 @@ from itertools import pairwise
 
 from pii.languages.passages import opens_sentence_at
 from pii.ner.skimming import skim
-from pii.ner.transformer import Reader, Reading, join
+from pii.ner.transformer import ModelReader, Reading, join
 from pii.spans import Span
 from pii.text.patterns import FUNCTION_WORDS, word_set
-from pii.words.lexicon import Lexicon
+from pii.words.lexicon import NameLexicon
 
 _STRICT_LENIENCY = 0.4  # multiplies every threshold
 _AROUND = 200  # characters in which a capital shows that the writer uses them
@@ -19,7 +19,9 @@ _OWNER = re.compile(r"\b(?:my|our|your) \Z", re.IGNORECASE)
 _FUNCTION_WORDS = word_set(FUNCTION_WORDS)
 
 
-def find_with_small(reader: Reader, text: str, lexicon: Lexicon, *, strict: bool) -> Iterator[Span]:
+def find_with_small(
+    reader: ModelReader, text: str, lexicon: NameLexicon, *, strict: bool
+) -> Iterator[Span]:
     """A word beside an accepted one needs less: half a name gives a person away."""
     leniency = _STRICT_LENIENCY if strict else 1.0
     words = reader.read(text, 0, len(text), None if strict else partial(skim, lexicon=lexicon))
@@ -39,11 +41,11 @@ def find_with_small(reader: Reader, text: str, lexicon: Lexicon, *, strict: bool
     return join(text, (_retype(text, word, lexicon) for word in words if word in accepted))
 
 
-def _is_plain_neighbour(written: str, pair: str, lexicon: Lexicon) -> bool:
+def _is_plain_neighbour(written: str, pair: str, lexicon: NameLexicon) -> bool:
     return written.islower() and not pair.islower() and lexicon.is_only_a_word(written)
 
 
-def _threshold(text: str, word: Reading, lexicon: Lexicon) -> float:
+def _threshold(text: str, word: Reading, lexicon: NameLexicon) -> float:
     written = text[word.start : word.end]
     if written.isalpha() and lexicon.is_listed(written) and lexicon.is_proper(written):
         return 0.02 if word.named >= 0.5 else 0.1  # it may take a surname for a firm
@@ -60,14 +62,16 @@ def _threshold(text: str, word: Reading, lexicon: Lexicon) -> float:
     return 0.1 if text[max(0, word.start - _AROUND) : word.end + _AROUND].islower() else 0.3
 
 
-def find_with_named(reader: Reader, text: str, lexicon: Lexicon, *, strict: bool) -> Iterator[Span]:
+def find_with_named(
+    reader: ModelReader, text: str, lexicon: NameLexicon, *, strict: bool
+) -> Iterator[Span]:
     """Lenient, since the user's model may not see capitals, and may know only news."""
     leniency = _STRICT_LENIENCY if strict else 1.0
     words = (w for w in reader.read(text, 0, len(text)) if _is_entity(text, w, lexicon, leniency))
     return join(text, (_retype(text, word, lexicon) for word in words))
 
 
-def _retype(text: str, word: Reading, lexicon: Lexicon) -> Reading:
+def _retype(text: str, word: Reading, lexicon: NameLexicon) -> Reading:
     """Where the model barely prefers a place to a person, the lists of names know better."""
     unsure = word.type == "LOCATION" and word.probability < 0.5
     if unsure and lexicon.is_only_a_name(text[word.start : word.end]):
@@ -75,7 +79,7 @@ def _retype(text: str, word: Reading, lexicon: Lexicon) -> Reading:
     return word
 
 
-def _is_entity(text: str, word: Reading, lexicon: Lexicon, leniency: float) -> bool:
+def _is_entity(text: str, word: Reading, lexicon: NameLexicon, leniency: float) -> bool:
     if word.named < 0.02 * leniency:
         return False
     written = text[word.start : word.end]

@@ -35,7 +35,7 @@ def model_types(model: TokenModel) -> set[str]:
     return {kind for label in model.labels if (kind := type_of_label(label))}
 
 
-class Reader:
+class ModelReader:
     def __init__(self, model: TokenModel, types: Collection[str]) -> None:
         self._model = model
         self._types = sorted(types)

@@ -35,13 +35,13 @@ class Swap(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Entry:
+class VaultEntry:
     """One record: the swaps of each of its fields, by the digest of the field as redacted."""
 
     fields: Sequence[tuple[str, str, Sequence[Swap]]] = field(repr=False)  # column, digest, swaps
 
     @classmethod
-    def of(cls, originals: Mapping[str, str], results: Sequence[Redaction]) -> "Entry":
+    def of(cls, originals: Mapping[str, str], results: Sequence[Redaction]) -> "VaultEntry":
         fields = []
         for (column, text), result in zip(originals.items(), results, strict=True):
             swaps, shift = [], 0
@@ -130,7 +130,7 @@ def restore(text: str, original: str, redaction: Redaction) -> str:
     """
     if redaction.original_digest != digest(original):
         raise InputError("That redaction is of another text. Pass the text that it was made from.")
-    entry = Entry.of({"": original}, [redaction])
+    entry = VaultEntry.of({"": original}, [redaction])
     if entry.is_anothers(text):
         raise InputError(
             "The text has a placeholder that this redaction did not write, so it may be about "

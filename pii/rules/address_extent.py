@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pii.rules.street_addresses import POSTCODE, UNIT, US_STATE_CODE
 from pii.spans import Span, coverage
 from pii.text.patterns import CONTENT, LETTER, PARTICLE
-from pii.words.lexicon import Lexicon
+from pii.words.lexicon import NameLexicon
 
 _FLAGS = re.VERBOSE | re.IGNORECASE
 _LOOK_BACK = 40
@@ -39,7 +39,7 @@ _NUMBER_BEFORE = re.compile(r"(?<![\w$€£.,:/-]) (?!(?:19|20)\d\d\b) \d{3,6} [
 _MOST_PIECES = 24
 
 
-def find_whole_addresses(text: str, spans: Sequence[Span], lexicon: Lexicon) -> Iterator[Span]:
+def find_whole_addresses(text: str, spans: Sequence[Span], lexicon: NameLexicon) -> Iterator[Span]:
     """Extend each street, each place beside a number, and what follows "address:"."""
     places = coverage(
         len(text), (s for s in spans if s.type in ("LOCATION", "ADDRESS", "POSTCODE"))
@@ -72,7 +72,7 @@ def find_whole_addresses(text: str, spans: Sequence[Span], lexicon: Lexicon) -> 
 
 
 def _end_of_address(
-    text: str, start: int, places: bytearray, barred: bytearray, lexicon: Lexicon
+    text: str, start: int, places: bytearray, barred: bytearray, lexicon: NameLexicon
 ) -> int:
     """Walk over capitalised words and numbers, and stop after the last that is surely a part.
 

@@ -10,7 +10,7 @@ from pii.rules.health_records import SEGMENT
 from pii.spans import Span, outside
 from pii.text.patterns import CAPITALISED, PARTICLE, any_of, any_word, count_digits, word_set
 from pii.text.phrases import plain
-from pii.words.lexicon import Lexicon
+from pii.words.lexicon import NameLexicon
 from pii.words.product_names import (
     ACRONYMS,
     EPONYMS,
@@ -217,7 +217,7 @@ def _is_a_product_here(text: str, start: int, end: int) -> bool:
     return bool(before or _PRODUCT_AFTER.match(text, end))
 
 
-def _find_illnesses(text: str, lexicon: Lexicon) -> Iterator[tuple[int, int]]:
+def _find_illnesses(text: str, lexicon: NameLexicon) -> Iterator[tuple[int, int]]:
     lowered = text.lower()
     if re.search(_TERMS, lowered):
         yield from (match.span() for match in _MEDICAL.finditer(text))
@@ -228,7 +228,7 @@ def _find_illnesses(text: str, lexicon: Lexicon) -> Iterator[tuple[int, int]]:
     yield from (match.span() for match in _AN_ILLNESS_ALONE.finditer(text))
 
 
-def _is_identifier(word: str, lexicon: Lexicon) -> bool:
+def _is_identifier(word: str, lexicon: NameLexicon) -> bool:
     """Ordinary words run together, as in "getUser". "johnSmith" and "McKay" are not."""
     parts = _PART.findall(word) if word.isascii() else []
     return len(parts) > 1 and all(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pii.spans import Span
 from pii.text.patterns import any_of, word_set
-from pii.words.lexicon import Lexicon
+from pii.words.lexicon import NameLexicon
 
 _ENDING = any_of(
     """pdf docx? odt rtf txt pages xlsx? ods csv pptx? jpe?g png gif heic tiff? dcm mp3 mp4 m4a wav
@@ -19,7 +19,7 @@ _PAPERS = word_set(
 )
 
 
-def find_in_file_names(text: str, lexicon: Lexicon) -> Iterator[Span]:
+def find_in_file_names(text: str, lexicon: NameLexicon) -> Iterator[Span]:
     """The model sees a file's name as one long word, so the lists of names decide."""
     for path in _PATH.finditer(text):
         parts = list(_PART.finditer(text, *path.span()))
@@ -41,7 +41,7 @@ def find_in_file_names(text: str, lexicon: Lexicon) -> Iterator[Span]:
                 yield Span(*parts[index].span(), "NAME", 0.6, "gazetteer")
 
 
-def _pairs(word: str, other: str, is_personal: bool, lexicon: Lexicon) -> bool:
+def _pairs(word: str, other: str, is_personal: bool, lexicon: NameLexicon) -> bool:
     """Names that are also words, as in "hope-baker-cv", need a sign of being a person's."""
     has_given_name = lexicon.is_given_name(word) or lexicon.is_given_name(other)
     return lexicon.is_name(other) or (

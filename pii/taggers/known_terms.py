@@ -15,7 +15,7 @@ UNTYPED = "SENSITIVE"
 PASSAGE = 100
 
 
-class Lexicon:
+class KnownTerms:
     """Terms and their types. Case and width are ignored, and a match never splits a Latin word."""
 
     def __init__(self, types: Mapping[str, str]) -> None:
@@ -51,7 +51,9 @@ def annotated_terms(examples: Iterable[Example]) -> dict[str, Counter[str]]:
     return counts
 
 
-def label_texts(texts: Iterable[str], lexicon: Lexicon, *, source: str = "") -> Iterator[Example]:
+def label_texts(
+    texts: Iterable[str], lexicon: KnownTerms, *, source: str = ""
+) -> Iterator[Example]:
     """CPS-LSTM's data construction: passages of about 100 characters, labelled by a lexicon."""
     for text in texts:
         spans = lexicon.label(text)

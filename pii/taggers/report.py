@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from pii.taggers.scoring import Counts, Exposure, Scores
+from pii.taggers.scoring import Counts, TaggerScores, WordLeaks
 
 COLUMNS = (
     *("detector", "by", "name", "gold", "found"),
@@ -11,8 +11,8 @@ COLUMNS = (
 )
 
 
-def score_rows(detector: str, scores: Scores) -> Iterator[dict[str, Any]]:
-    def row(by: str, name: str, counts: Counts, exposure: Exposure | None) -> dict[str, Any]:
+def score_rows(detector: str, scores: TaggerScores) -> Iterator[dict[str, Any]]:
+    def row(by: str, name: str, counts: Counts, exposure: WordLeaks | None) -> dict[str, Any]:
         shares = [counts.precision, counts.recall, counts.f1, counts.f_score(5)]
         shares += [exposure.leak_rate, exposure.overmask_rate] if exposure else []
         cells = [detector, by, name, counts.gold, counts.found, *(round(x, 4) for x in shares)]

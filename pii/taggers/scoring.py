@@ -40,7 +40,7 @@ class Counts:
 
 
 @dataclass(frozen=True)
-class Exposure:
+class WordLeaks:
     """Words, whatever their type. A sensitive word leaks if any annotated part of it is left."""
 
     sensitive: int = 0
@@ -58,14 +58,14 @@ class Exposure:
 
 
 @dataclass(frozen=True)
-class Scores:
+class TaggerScores:
     """`spans` needs the same start, end and type; `words` only the same type for a word."""
 
     spans: Counts
     words: Counts
-    exposure: Exposure
+    exposure: WordLeaks
     by_type: dict[str, Counts]
-    by_source: dict[str, tuple[Counts, Exposure]]
+    by_source: dict[str, tuple[Counts, WordLeaks]]
 
 
 def score(
@@ -73,7 +73,7 @@ def score(
     found: Iterable[Sequence[Span]],
     *,
     rename: Callable[[str], str | None] = str,
-) -> Scores:
+) -> TaggerScores:
     """Micro-averaged scores. `rename` applies to both sides; None leaves a type out of the
     typed scores, though what it covers still counts in `exposure`.
     """
@@ -94,13 +94,13 @@ def score(
                 by_type[kind][outcome] += 1
         wanted, got = _typed_words(gold, words), _typed_words(guess, words)
         by_word.update(right=len(wanted & got), found=len(got), gold=len(wanted))
-    return Scores(
+    return TaggerScores(
         Counts(**sum(by_type.values(), Counter())),
         Counts(**by_word),
-        Exposure(**sum(exposure.values(), Counter())),
+        WordLeaks(**sum(exposure.values(), Counter())),
         {kind: Counts(**by_type[kind]) for kind in sorted(by_type)},
         {
-            name: (Counts(**by_source[name]), Exposure(**exposure[name]))
+            name: (Counts(**by_source[name]), WordLeaks(**exposure[name]))
             for name in sorted(exposure)
         },
     )

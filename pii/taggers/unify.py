@@ -16,7 +16,7 @@ MIN_MENTIONS, CAP = 500, 150_000
 
 
 @dataclass(frozen=True)
-class Corpus:
+class UnifiedCorpus:
     """`mentions` and `suppressed` count spans by type, before any source is capped."""
 
     splits: dict[str, list[Example]]
@@ -32,7 +32,7 @@ def unify(
     min_mentions: int = MIN_MENTIONS,
     cap: int = CAP,
     seed: int = 0,
-) -> Corpus:
+) -> UnifiedCorpus:
     """Map the labels, drop repeated texts, suppress rare types, then cap and split each source."""
     seen: set[str] = set()
     mapped: dict[str, list[Example]] = {}
@@ -58,7 +58,7 @@ def unify(
         for split, part in zip(SPLITS, parts, strict=True):
             splits[split] += part
     suppressed = {kind: count for kind, count in counts.most_common() if kind not in kept}
-    return Corpus(splits, kept, suppressed, sum(map(len, sources.values())) - len(seen))
+    return UnifiedCorpus(splits, kept, suppressed, sum(map(len, sources.values())) - len(seen))
 
 
 def _relabel(

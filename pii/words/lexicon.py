@@ -27,19 +27,19 @@ _TERM = re.compile(
 _LARGE_CITY = 100_000
 
 
-class Usage(NamedTuple):
+class WordUsage(NamedTuple):
     zipf: float  # log10 of uses per billion words: 3 is rare, 6 is everywhere
     capitalised: float  # the share of those uses that have a capital
 
 
-_UNKNOWN = Usage(0.0, 1.0)
+_UNKNOWN = WordUsage(0.0, 1.0)
 
 
-class Lexicon:
+class NameLexicon:
     def __init__(self, lists: dict[str, Any]) -> None:
-        self._words: dict[str, Usage] = {}
+        self._words: dict[str, WordUsage] = {}
         for zipf, capitalised, words in lists["words"]:
-            self._words.update(dict.fromkeys(words.split(), Usage(zipf, capitalised)))
+            self._words.update(dict.fromkeys(words.split(), WordUsage(zipf, capitalised)))
         self._nouns = frozenset(lists["nouns"])
         self._dictionary = self._nouns.union(lists["other_words"])
         self._given_names = frozenset(lists["given_names"])
@@ -47,14 +47,14 @@ class Lexicon:
         self._populations: dict[str, int] = lists["places"]
         self._places = Phrases(self._populations)
 
-    def usage(self, word: str) -> Usage:
+    def usage(self, word: str) -> WordUsage:
         key = plain(word)
         if key.endswith("n't"):
-            return Usage(5.0, 0.0)
+            return WordUsage(5.0, 0.0)
         if key not in self._words and len(parts := _CAMEL_PART.findall(word)) > 1:
             usages = [self._words.get(part.lower(), _UNKNOWN) for part in parts]
             if all(zipf >= 3.5 and capitalised < 0.3 for zipf, capitalised in usages):
-                return Usage(3.5, 0.0)  # "AccountNumber"
+                return WordUsage(3.5, 0.0)  # "AccountNumber"
         return self._words.get(key, _UNKNOWN)
 
     def is_familiar(self, word: str) -> bool:
@@ -162,12 +162,12 @@ def cached_lists(name: str, build: Callable[[], dict[str, Any]]) -> dict[str, An
 
 
 @cache
-def load_lexicon(code: str, locale: str) -> Lexicon:
+def load_lexicon(code: str, locale: str) -> NameLexicon:
     """The lexicon of the language with this code, and this locale of Faker's."""
     names = cached_lists("names", lexicon_sources.names_and_places)
     if code == "en":
-        return Lexicon(names | cached_lists("words-en", lexicon_sources.english_words))
+        return NameLexicon(names | cached_lists("words-en", lexicon_sources.english_words))
     build = partial(
         lexicon_sources.other_words, code, locale, names, load_lexicon("en", "en_US").usage
     )
-    return Lexicon(names | cached_lists(f"words-{code}", build))
+    return NameLexicon(names | cached_lists(f"words-{code}", build))

@@ -9,9 +9,9 @@ import pytest
 
 from pii.distil import sources, training
 from pii.distil.__main__ import main
-from pii.distil.sources import Piece
+from pii.distil.sources import LabelledPiece
 from pii.ner.small import FOLDER, LABELS, SHAPES, load_small_model
-from pii.ner.transformer import Reader
+from pii.ner.transformer import ModelReader
 
 pytestmark = pytest.mark.slow
 
@@ -36,7 +36,11 @@ finally:
 
 def test_only_the_first_token_of_a_word_has_a_target():
     tokenizer = load_small_model().tokenizer
-    sample = [Piece("ask "), Piece("Ada Okoro", "NAME", 0.75), Piece("\nNOW")]
+    sample = [
+        LabelledPiece("ask "),
+        LabelledPiece("Ada Okoro", "NAME", 0.75),
+        LabelledPiece("\nNOW"),
+    ]
     [(ids, targets)] = training.encode(tokenizer, sample)
     tokens = [tokenizer.id_to_token(shaped // SHAPES) for shaped in ids]
     assert tokens == ["[CLS]", "ask", "ada", "ok", "##oro", "now", "[SEP]"]
@@ -64,5 +68,5 @@ def test_training_stops_and_goes_on_to_a_model_that_has_learnt(tmp_path, monkeyp
         with pytest.raises(SystemExit) as stop:
             main([*arguments, *more])
         assert (stop.value.code, out.exists()) == (status, status == 0)
-    words = Reader(load_small_model(out), ["NAME"]).read("Ingrid is late", 0, 14)
+    words = ModelReader(load_small_model(out), ["NAME"]).read("Ingrid is late", 0, 14)
     assert [word.probability > 0.5 for word in words] == [True, False, False]

@@ -34,7 +34,7 @@ class Encodes(Protocol):
 
 
 @dataclass(frozen=True)
-class Answer:
+class ModelAnswer:
     """What the model says of one text."""
 
     label: str
@@ -85,12 +85,12 @@ class Predictor:
                 row[:] = answer.probabilities
         return found
 
-    def answers(self, texts: Iterable[str | None]) -> list[Answer]:
+    def answers(self, texts: Iterable[str | None]) -> list[ModelAnswer]:
         if isinstance(texts, str | bytes | Mapping) or getattr(texts, "ndim", 1) != 1:
             raise TypeError("Give a list of texts, or one column of them.")
         cleaned = [_clean(text) for text in texts]
         distinct = [text for text in dict.fromkeys(cleaned) if text]
-        found = {"": Answer("", None, EMPTY)}
+        found = {"": ModelAnswer("", None, EMPTY)}
         for start in range(0, len(distinct), _CHUNK):
             chunk = distinct[start : start + _CHUNK]
             found.update(zip(chunk, self._answer(chunk), strict=True))
@@ -107,13 +107,13 @@ class Predictor:
         """Whether it is drift that `unlike` of so many different `texts` were unlike."""
         return self._familiarity.drift(unlike, texts) if self._familiarity else None
 
-    def _answers_or_warn(self, texts: Iterable[str | None]) -> list[Answer]:
+    def _answers_or_warn(self, texts: Iterable[str | None]) -> list[ModelAnswer]:
         answers = self.answers(texts)
         if drift := self.drift_of(*count_unlike(answers)):
             logger.warning("%s %s", drift, AGAINST_DRIFT)
         return answers
 
-    def _answer(self, texts: list[str]) -> Iterable[Answer]:
+    def _answer(self, texts: list[str]) -> Iterable[ModelAnswer]:
         vectors, known = self._encoder.encode(texts), self._familiarity
         probabilities = self._classifier.probabilities(texts, vectors)
         ticks, confidences = decide(probabilities, self._classifier.thresholds)
@@ -121,10 +121,10 @@ class Predictor:
         unlike = known.unlike(vectors).tolist() if known else [False] * len(texts)
         for row, (is_stray, is_unlike) in enumerate(zip(strays, unlike, strict=True)):
             if is_stray:
-                yield Answer("", None, NO_FIT, None, is_unlike)
+                yield ModelAnswer("", None, NO_FIT, None, is_unlike)
             else:
                 label, confidence = self._spelt(ticks[row]), float(confidences[row])
-                yield Answer(label, confidence, "transfer", probabilities[row], is_unlike)
+                yield ModelAnswer(label, confidence, "transfer", probabilities[row], is_unlike)
 
     def _spelt(self, ticks: np.ndarray) -> str:
         labels = sorted(self.classes_[ticks], key=lambda label: (label.casefold(), label))
@@ -143,7 +143,7 @@ def load_predictor(folder: Path, encoder: "str | os.PathLike[str] | None" = None
     return Predictor(about, arrays, OnnxEncoder(place))
 
 
-def count_unlike(answers: Iterable[Answer]) -> tuple[int, int]:
+def count_unlike(answers: Iterable[ModelAnswer]) -> tuple[int, int]:
     """Of one call's different texts, how many were unlike the model's own, and how many in all."""
     distinct = {id(answer): answer for answer in answers if answer.source != EMPTY}
     return sum(answer.is_unlike for answer in distinct.values()), len(distinct)

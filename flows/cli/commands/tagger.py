@@ -244,10 +244,10 @@ def generate(
 def label(*, file: Path, lexicon: Path, out: Path, text: str, encoding: str | None) -> None:
     """Split plain text into passages of about 100 characters, and mark a lexicon's terms."""
     from corpus.records import read_texts
-    from pii.taggers.known_terms import Lexicon, label_texts, read_lexicon
+    from pii.taggers.known_terms import KnownTerms, label_texts, read_lexicon
 
     refuse_overwriting([file, lexicon], [out])
-    terms = Lexicon(read_lexicon(lexicon, encoding=encoding))
+    terms = KnownTerms(read_lexicon(lexicon, encoding=encoding))
     _write(
         out,
         list(

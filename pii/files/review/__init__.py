@@ -19,7 +19,7 @@ from pii.result import Redaction
 from pii.spans import Span
 
 
-class Review:
+class ReviewPage:
     def __init__(self, page: TextIO) -> None:
         self._page = page
         self.counts: Counter[str] = Counter()
@@ -71,7 +71,7 @@ def _asset(name: str) -> str:
 
 
 @contextmanager
-def open_review(path: Path, allow: Sequence[str], deny: Sequence[str]) -> Iterator[Review]:
+def open_review(path: Path, allow: Sequence[str], deny: Sequence[str]) -> Iterator[ReviewPage]:
     """Write the page as rows arrive. The totals come last, and the style sheet lifts them up.
 
     Its lists start with this run's, so that the files that it saves can replace theirs.
@@ -85,6 +85,6 @@ def open_review(path: Path, allow: Sequence[str], deny: Sequence[str]) -> Iterat
     ):
         lists = {"allow": escape("\n".join(allow)), "deny": escape("\n".join(deny))}
         page.write(head.substitute(lists, style=_asset("page.css"), script_digest=digest))
-        yield (review := Review(page))
+        yield (review := ReviewPage(page))
         totals = ", ".join(f"{escape(kind)} {n:,}" for kind, n in review.counts.most_common())
         page.write(tail.substitute(totals=totals or "nothing", script=script))

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from pii.spans import Span
 from pii.taggers.examples import Example
-from pii.taggers.known_terms import Lexicon, annotated_terms
+from pii.taggers.known_terms import KnownTerms, annotated_terms
 from pii.taggers.networks.base import (
     Body,
     BothWays,
@@ -44,7 +44,7 @@ def learn_vocabulary(
     texts = [plain_characters(example.text) for example in examples]
     counts = annotated_terms(examples) if settings.fusion != "none" else {}
     counts = {term: kinds for term, kinds in counts.items() if 1 < len(term) <= _LONGEST_TERM}
-    listed = Lexicon(extra).types
+    listed = KnownTerms(extra).types
     return {
         "characters": frequent("".join(texts)),
         "pairs": frequent(pair for text in texts for pair in _pairs(text)),
@@ -109,7 +109,7 @@ class CharacterNetwork(Body):
     def __init__(self, settings: Any, vocabulary: dict[str, Any]) -> None:
         super().__init__()
         self._window = settings.window
-        self._lexicon, self._lone = Lexicon(vocabulary["lexicon"]), set(vocabulary["lone"])
+        self._lexicon, self._lone = KnownTerms(vocabulary["lexicon"]), set(vocabulary["lone"])
         size, self.width = min(64, settings.hidden), 2 * settings.hidden
         self.characters = EmbeddingTable(vocabulary["characters"], size, forget=0.05)
         self.pairs = EmbeddingTable(vocabulary["pairs"], size, forget=0.25)

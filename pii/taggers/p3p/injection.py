@@ -7,7 +7,7 @@ from corpus.errors import InputError
 from pii.spans import Span
 from pii.taggers.examples import Example
 from pii.taggers.p3p.marking import Marker
-from pii.taggers.p3p.topics import SLOT, Topic, choose, invent, read_topics
+from pii.taggers.p3p.topics import SLOT, DisclosureTopic, choose, invent, read_topics
 from pii.taggers.settings import Settings
 from pii.taggers.tags import OUTSIDE
 
@@ -46,7 +46,7 @@ class Injector:
         self.random = self._fake.random
         self._filler, self._admit = filler, admit
 
-    def value(self, topic: Topic) -> str:
+    def value(self, topic: DisclosureTopic) -> str:
         for _ in range(_TRIES):
             value = invent(self.random.choice(topic.values), self._fake)
             if value and (topic.type == OUTSIDE or self._admit(value)):
@@ -57,7 +57,7 @@ class Injector:
         """A carrier sentence. Without any, common words at random stand in."""
         return self.random.choice(self._filler) if self._filler else self._fake.sentence(8)
 
-    def frame(self, topic: Topic) -> tuple[str, str]:
+    def frame(self, topic: DisclosureTopic) -> tuple[str, str]:
         """What comes before a value and after it."""
         before, after = choose(self.random.choice(topic.patterns), self._fake).split(SLOT)
         if self._happens(0.15):
@@ -79,7 +79,7 @@ class Injector:
             return before, after + choose(join, self._fake) + sentence
         return before, after + "." * self._happens(0.7)
 
-    def example(self, topic: Topic) -> Example:
+    def example(self, topic: DisclosureTopic) -> Example:
         parts = (*self.frame(topic), self.value(topic))
         before, after, value = map(str.lower, parts) if self._happens(0.15) else parts
         return fill(before, value, after, topic)
@@ -88,7 +88,7 @@ class Injector:
         return self.random.random() < chance
 
 
-def fill(before: str, value: str, after: str, topic: Topic) -> Example:
+def fill(before: str, value: str, after: str, topic: DisclosureTopic) -> Example:
     span = Span(len(before), len(before) + len(value), topic.type)
     return Example(before + value + after, () if topic.type == OUTSIDE else (span,), "injected")
 
@@ -96,7 +96,7 @@ def fill(before: str, value: str, after: str, topic: Topic) -> Example:
 def generate(
     carrier: Sequence[str] = (),
     *,
-    topics: Sequence[Topic] | None = None,
+    topics: Sequence[DisclosureTopic] | None = None,
     size: int = SIZE,
     seed: int = 0,
     admit: Callable[[str], bool] = bool,

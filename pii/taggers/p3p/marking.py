@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from pii.spans import Span, unite
-from pii.taggers.p3p.topics import CHOICE, SLOT, Topic
+from pii.taggers.p3p.topics import CHOICE, SLOT, DisclosureTopic
 from pii.taggers.parts_of_speech import NOUNS, parts_of_speech
 from pii.taggers.tags import OUTSIDE
 from pii.taggers.units import split_words
@@ -24,7 +24,7 @@ def _expression(template: str) -> str:
     )
 
 
-def _cue(topic: Topic) -> re.Pattern[str] | None:
+def _cue(topic: DisclosureTopic) -> re.Pattern[str] | None:
     """Matches the words that lead up to a value, and for a closed topic a listed value too."""
     halves = [pattern.split(SLOT) for pattern in topic.patterns]
     leads = [_expression(before) for before, _ in halves if len(before.split()) > 1]
@@ -62,7 +62,7 @@ def phrase_after(text: str, position: int) -> tuple[int, int] | None:
 
 
 class Marker:
-    def __init__(self, topics: Sequence[Topic]) -> None:
+    def __init__(self, topics: Sequence[DisclosureTopic]) -> None:
         self._cues = [(topic, cue) for topic in topics if (cue := _cue(topic))]
 
     def mark(self, text: str) -> list[Span]:

@@ -25,7 +25,7 @@ _PLACE = re.compile(r"\{\{(\w+)\}\}|[#%?^]")
 
 
 @dataclass(frozen=True)
-class Topic:
+class DisclosureTopic:
     """A topic of type O gives sentences that resemble disclosures and have no span."""
 
     name: str
@@ -51,7 +51,7 @@ def invent(template: str, fake: "Faker") -> str:
     return _PLACE.sub(fill, choose(template, fake)).strip()
 
 
-def read_topics(path: Path | None = None) -> list[Topic]:
+def read_topics(path: Path | None = None) -> list[DisclosureTopic]:
     """The topics of a TOML file; by default, the bundled ones."""
     path = path or Path(__file__).with_name("topics.toml")
     try:
@@ -73,12 +73,14 @@ def read_topics(path: Path | None = None) -> list[Topic]:
     return topics
 
 
-def _topic(entry: Any, lists: Any) -> Topic | None:
+def _topic(entry: Any, lists: Any) -> DisclosureTopic | None:
     try:
         values = entry["values"]
         patterns, values = entry["patterns"], lists[values] if isinstance(values, str) else values
         cleaned = {"patterns": tuple(patterns), "values": tuple(values)}
-        topic = Topic(**{"name": ""} | entry | cleaned | {"type": type_name(entry["type"])})
+        topic = DisclosureTopic(
+            **{"name": ""} | entry | cleaned | {"type": type_name(entry["type"])}
+        )
         is_sound = (
             isinstance(values, list)
             and patterns

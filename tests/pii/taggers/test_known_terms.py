@@ -7,7 +7,7 @@ from corpus import InputError
 from pii.spans import Span
 from pii.taggers import Settings
 from pii.taggers.examples import Example
-from pii.taggers.known_terms import Lexicon, label_texts, read_lexicon
+from pii.taggers.known_terms import KnownTerms, label_texts, read_lexicon
 from pii.taggers.networks.characters import fuse, roles
 from pii.taggers.networks.labeller import Labeller
 from pii.taggers.units import split_passages
@@ -34,7 +34,7 @@ def test_passages_drop_nothing(text, limit):
 
 
 def test_terms_match_in_mixed_text_but_not_inside_a_latin_word():
-    lexicon = Lexicon({"ID": "A", "设备": "B", "设备id": "C", "OpenID": "D"})
+    lexicon = KnownTerms({"ID": "A", "设备": "B", "设备id": "C", "OpenID": "D"})
     text = "收集设备ＩＤ、openid和VIDEO的设备"
     assert [text[s.start : s.end] for s in lexicon.matches(text)] == [
         *("设备", "设备ＩＤ", "ＩＤ"),
@@ -46,7 +46,7 @@ def test_terms_match_in_mixed_text_but_not_inside_a_latin_word():
 @pytest.mark.parametrize("term", ["位置，信息", "长" * 130])
 def test_labelling_never_cuts_a_term(term):
     text = "字" * 97 + term + "字" * 120
-    examples = list(label_texts([text], Lexicon({term: "DATA"})))
+    examples = list(label_texts([text], KnownTerms({term: "DATA"})))
     assert "".join(example.text for example in examples) == text
     assert [e.text[s.start : s.end] for e in examples for s in e.spans] == [term]
 
