@@ -23,18 +23,19 @@ def read_labels(
     place: Callable[[int], str],
     *,
     in_use: Sequence[str] = (),
+    is_kept_in_part: bool = False,
 ) -> list[str | None]:
     """Today's answer for each cell; None if it is empty, or a change has put it in doubt.
 
     For a message, `name` says what the labels are, and `place` where a cell is. `in_use` are
-    labels that the writer of the cells is known to have had; see `LabelHistory.read_column`.
+    labels that the writer of the cells is known to have had; see `LabelHistory.date_column`.
     """
     read = understand(cells, history, name, place, in_use)
     if doubtful := [row for row, cell in enumerate(cells) if read.get(cell or "", "") is None]:
         logger.warning(
-            "%d %s labels are not used, since the labels have changed and they may not hold. "
+            "%d %s labels are not used%s, since the labels have changed and they may not hold. "
             "Give them today's labels. The first is in %s.",
-            *(len(doubtful), name, place(doubtful[0])),
+            *(len(doubtful), name, " for the new labels" * is_kept_in_part, place(doubtful[0])),
         )
     return [read.get(cell or "") for cell in cells]
 

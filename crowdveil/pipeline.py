@@ -56,7 +56,7 @@ def ingest(job: Job) -> None:
     """Read the records."""
     job.forgetter.follow_ledger()
     job.inputs.keep_encoding(job.store)
-    had_labels = set(job.store.known.answers())
+    had_labels = {*job.store.known.answers(), *job.store.part_answers.all()}
     with progress("Reading the records"):
         read_into_store(job.store, job.inputs, job.account)
     follow_records(job.store, had_labels)

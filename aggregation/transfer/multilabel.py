@@ -28,7 +28,7 @@ USUAL_DROP = 0.15  # with no records to go by, even odds lie this far towards th
 
 
 class MultilabelLearner:
-    """Like `Learner`, but each hint and each answer is a row of ticks."""
+    """Like `Learner`, but each hint and each answer is a row of ticks, with NaN for unknown."""
 
     @one_blas_thread()
     def __init__(
@@ -86,7 +86,7 @@ class MultilabelLearner:
         asked = self._places(list(answers))
         ticks = np.vstack([self._ticks, self._rows(list(answers.values()))])
         weights = np.repeat([1, ANSWER_WEIGHT], [len(self._ticks), len(asked)])[:, None]
-        ticked, blank = weights * ticks, weights * (1 - ticks)
+        ticked, blank = np.nan_to_num(weights * ticks), np.nan_to_num(weights * (1 - ticks))
         # How many published texts have a label says little of the records, so it is not learnt.
         ticked *= (blank.sum(axis=0) + 1) / (ticked.sum(axis=0) + 1)
         features = self._training.stack(self._records[asked])

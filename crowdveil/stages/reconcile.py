@@ -70,11 +70,9 @@ def compare_settings(
                 )
         else:
             store.start_over()
-    carried = carry_answers(store, before["asking"], inputs.task, history, answers)
+    keep_answers = carry_answers(store, before["asking"], inputs.task, history, answers)
     with store.transaction():  # a change of labels is stored whole, or not at all
-        if carried:
-            for part in (store.reviews, store.checks, store.known):
-                part.relabel(carried)
+        keep_answers()
         if is_relabelled:
             label_change.follow(store, history)
         store.editions.keep(history.editions)

@@ -12,6 +12,9 @@ from corpus.choices import NONE, SEPARATOR, Choices
 from corpus.tables.cells import match_label
 from crowdveil.store.part import Part
 
+Bounds = tuple[str, str]
+"""With several labels, two answers: the labels that a record surely has, and all that it may."""
+
 _DROPPED = ""
 """Among the labels that an old one has become, it stands for a label that was dropped."""
 
@@ -71,8 +74,21 @@ class LabelHistory:
         answer = self.carry(cell, edition)
         return None if answer is None or self._rivals(answer, edition) else answer
 
+    def bounds(self, least: Any, most: Any, edition: int) -> Bounds | None:
+        """Today's, for those under an edition. An answer that is whole is both of its bounds."""
+        sure, possible = self._images(least, edition), self._images(most, edition)
+        if not self.multiple or sure is None or possible is None:
+            return None
+        fewest = set().union(*(image for image in sure if len(image) == 1))
+        every = set(self.added_since(edition)).union(*possible)
+        return self._accepted.join(fewest - {_DROPPED}), self._accepted.join(every - {_DROPPED})
+
     def read_column(self, cells: Iterable[str]) -> dict[str, str | None]:
-        """Today's answer for each cell, or None if it is in doubt. Unknown labels are left out.
+        """Today's answer for each cell, or None if it is in doubt. Unknown labels are left out."""
+        return {cell: self.still_holds(cell, n) for cell, n in self.date_column(cells).items()}
+
+    def date_column(self, cells: Iterable[str]) -> dict[str, int]:
+        """The edition under which each cell is read.
 
         A column does not say when it was filled in. So a label keeps an earlier meaning until the
         column uses one of the labels that have since taken from it.
@@ -92,7 +108,7 @@ class LabelHistory:
         for cell in named:
             edition = next((n for n in range(self.today) if is_from(cell, n)), self.today)
             if self._images(cell, edition) is not None:
-                found[cell] = self.still_holds(cell, edition)
+                found[cell] = edition
         return found
 
     def added_since(self, edition: int) -> list[str]:

@@ -1,16 +1,14 @@
 """The labels that the job gives the records, and those that the owner gives."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, ClassVar, Literal
 
-from crowdveil.store.part import Part
+from crowdveil.store.label_history import Bounds
+from crowdveil.store.part import TEXT_IS_GONE, Part
 from crowdveil.store.rows import Label, LabelledRecord, Prediction, SampledRecord, StoredRecord
 
 NO_LABEL = "?"
 """An answer: none of the labels fits, or the owner cannot tell. They are not asked again."""
-
-_TEXT_IS_GONE = "handle || digest NOT IN (SELECT handle || digest FROM records)"
 
 
 class Labels(Part):
@@ -150,22 +148,7 @@ class Questions(Part):
 
     def follow_texts(self) -> None:
         """Give each row whose text has moved to another id to that record."""
-        self._follow_texts(self.TABLE)
-
-    def _follow_texts(self, table: str) -> None:
-        strays = self._db.execute(f"SELECT rowid, digest FROM {table} WHERE {_TEXT_IS_GONE}")
-        if not (rows := strays.fetchall()):
-            return
-        free = defaultdict(list)
-        for handle, digest in self._db.execute(
-            f"SELECT handle, digest FROM records EXCEPT SELECT handle, digest FROM {table}"
-        ):
-            free[digest].append(handle)
-        moves = [(free[digest].pop(), row) for row, digest in rows if free[digest]]
-        # In two steps, since ids that were renumbered take each other's places.
-        update = f"UPDATE OR REPLACE {table} SET handle = ? WHERE rowid = ?"
-        self._db.executemany(update, [(f"moving {row}", row) for _, row in moves])
-        self._db.executemany(update, moves)
+        self._move(self.TABLE, self._moved_texts(self.TABLE))
 
 
 class Checks(Questions):
@@ -197,7 +180,7 @@ class Checks(Questions):
         with self._transaction():
             self._db.execute(
                 "INSERT OR IGNORE INTO reviews "
-                f"SELECT * FROM checks WHERE label NOT NULL AND {_TEXT_IS_GONE}"
+                f"SELECT * FROM checks WHERE label NOT NULL AND {TEXT_IS_GONE}"
             )
             self._db.execute("DELETE FROM checks")
             self._db.executemany(
@@ -210,7 +193,7 @@ class Checks(Questions):
 
     def follow_texts(self) -> None:
         super().follow_texts()
-        self._follow_texts("eligible")
+        self._move("eligible", self._moved_texts("eligible"))
 
 
 class Known(Questions):
@@ -223,7 +206,46 @@ class Known(Questions):
         return dict(self._db.execute("SELECT * FROM known_labels"))
 
     def remove(self, record: StoredRecord) -> None:
-        self._db.execute("DELETE FROM added_labels WHERE handle = ?", (record.handle,))
+        for table in ("added_labels", "part_answers"):
+            self._db.execute(f"DELETE FROM {table} WHERE handle = ?", (record.handle,))
+
+
+class PartAnswers(Part):
+    """With several labels: what still holds of answers that a change has put in doubt.
+
+    Each has two bounds: the labels that the record surely has, and all those that it may have.
+    """
+
+    def all(self) -> dict[str, Bounds]:
+        """By handle, for today's texts. A cell of data.known counts before an answer."""
+        query = (
+            "SELECT handle, least, most FROM part_answers JOIN records USING (handle, digest) "
+            "ORDER BY in_column"
+        )
+        return {handle: (least, most) for handle, least, most in self._db.execute(query)}
+
+    def any_answered(self) -> bool:
+        return bool(self._column("SELECT 1 FROM part_answers WHERE NOT in_column"))
+
+    def add(
+        self, bounds: Iterable[tuple[StoredRecord | SampledRecord, Bounds]], in_column: bool = False
+    ) -> None:
+        """The column's are all of its cells, and take the place of those that it had."""
+        self._db.execute("DELETE FROM part_answers WHERE in_column AND ?", (in_column,))
+        self._db.executemany(
+            "REPLACE INTO part_answers VALUES (?, ?, ?, ?, ?)",
+            ((record.handle, record.digest, *both, in_column) for record, both in bounds),
+        )
+
+    def relabel(self, new: Callable[[Bounds], Bounds | None]) -> None:
+        rows = self._db.execute("DELETE FROM part_answers RETURNING *").fetchall()
+        self._db.executemany(
+            "INSERT INTO part_answers VALUES (?, ?, ?, ?, ?)",
+            [(*row[:2], *both, row[4]) for row in rows if (both := new((row[2], row[3])))],
+        )
+
+    def follow_texts(self) -> None:
+        self._move("part_answers", self._moved_texts("part_answers"))
 
 
 class Reviews(Questions):

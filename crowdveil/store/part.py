@@ -1,5 +1,6 @@
 """What the parts of the run store share."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from itertools import starmap
 from typing import Any, Generic, TypeVar
@@ -7,6 +8,8 @@ from typing import Any, Generic, TypeVar
 from corpus.sqlite.database import Database
 
 T = TypeVar("T")
+
+TEXT_IS_GONE = "handle || digest NOT IN (SELECT handle || digest FROM records)"
 
 
 class Part:
@@ -21,6 +24,26 @@ class Part:
 
     def _value(self, query: str, *parameters: object) -> Any:
         return self._column(query, *parameters)[0]
+
+    def _moved_texts(self, table: str, condition: str = "TRUE") -> dict[tuple[str, str], str]:
+        """For each row's handle and digest whose text has a new id, that record's handle."""
+        query = f"SELECT handle, digest FROM {table} WHERE {TEXT_IS_GONE} AND {condition}"
+        if not (strays := self._db.execute(query).fetchall()):
+            return {}
+        free = defaultdict(list)
+        for handle, digest in self._db.execute(
+            f"SELECT handle, digest FROM records EXCEPT SELECT handle, digest FROM {table}"
+        ):
+            free[digest].append(handle)
+        return {(old, digest): free[digest].pop() for old, digest in strays if free[digest]}
+
+    def _move(self, table: str, moves: dict[tuple[str, str], str]) -> None:
+        rows = self._db.execute(f"SELECT rowid, handle, digest FROM {table}") if moves else ()
+        new = [(moves[old, digest], row) for row, old, digest in rows if (old, digest) in moves]
+        # In two steps, since ids that were renumbered take each other's places.
+        update = f"UPDATE OR REPLACE {table} SET handle = ? WHERE rowid = ?"
+        self._db.executemany(update, [(f"moving {row}", row) for _, row in new])
+        self._db.executemany(update, new)
 
 
 class Kept(Generic[T]):

@@ -9,7 +9,7 @@ from crowdveil.store.part import Part
 from crowdveil.store.rows import Release, StoredRecord
 
 _VALUES = attrgetter(*StoredRecord.__slots__)
-_OF_A_TEXT = ("checks", "reviews", "added_labels", "eligible", "predictions")
+_OF_A_TEXT = ("checks", "reviews", "added_labels", "part_answers", "eligible", "predictions")
 """The tables whose rows hold only for as long as their record has the same text."""
 
 

@@ -95,6 +95,19 @@ class Releases(Part):
             self._db.execute("DELETE FROM sources WHERE release = ?", (release.id,))
             self._db.execute("DELETE FROM releases WHERE id = ?", (release.id,))
 
+    def follow_texts(self) -> None:
+        """Give what was drawn with no guarantee to the record that has its text under a new id.
+
+        Under a guarantee, what is drawn for one record must not depend on another's text.
+        """
+        moves = self._moved_texts(
+            "covered",
+            "release IN (SELECT id FROM releases WHERE guarantee = 'null') AND handle || digest "
+            "NOT IN (SELECT handle || digest FROM items WHERE text = '' AND handle NOT NULL)",
+        )
+        for table in ("covered", "items"):
+            self._move(table, moves)
+
     def clear(self) -> None:
         with self._transaction():
             for table in ("releases", "covered", "sources", "items"):

@@ -6,8 +6,8 @@ from typing import Any
 
 from corpus.sqlite.database import Database
 from crowdveil import layout
-from crowdveil.store.label_history import Editions
-from crowdveil.store.labels import Checks, Known, Labels, Reviews, StoredModel
+from crowdveil.store.label_history import Bounds, Editions
+from crowdveil.store.labels import Checks, Known, Labels, PartAnswers, Reviews, StoredModel
 from crowdveil.store.part import Kept
 from crowdveil.store.records import Redactions, StoredRecords
 from crowdveil.store.releases import Items, Releases
@@ -78,11 +78,16 @@ class Store(Database):
         self.batches, self.votes, self.history = Batches(self), Votes(self), History(self)
         self.labels, self.model = Labels(self), StoredModel(self)
         self.checks, self.reviews, self.known = Checks(self), Reviews(self), Known(self)
-        self.editions = Editions(self)
+        self.editions, self.part_answers = Editions(self), PartAnswers(self)
 
     def answers(self) -> dict[str, str]:
         """The owner's label for each record that has one, by its handle."""
         return self.reviews.answers() | self.checks.answers() | self.known.answers()
+
+    def answers_in_part(self) -> dict[str, Bounds]:
+        """What holds of the owner's earlier answers, for the records that have no answer today."""
+        answered = self.answers()
+        return {h: bounds for h, bounds in self.part_answers.all().items() if h not in answered}
 
     def remove_files(self, *names: str) -> None:
         """Delete these files and folders from the run folder, if they are there."""

@@ -131,6 +131,11 @@ CREATE TABLE added_labels (handle TEXT PRIMARY KEY, digest TEXT NOT NULL, label 
 CREATE VIEW known_labels AS
 SELECT handle, coalesce(known, label) AS known_label
 FROM records LEFT JOIN added_labels USING (handle, digest) WHERE known_label NOT NULL;
+-- With several labels: the fewest and the most that a record can have, by an answer in old labels.
+CREATE TABLE part_answers (
+    handle TEXT NOT NULL, digest TEXT NOT NULL, least TEXT NOT NULL, most TEXT NOT NULL,
+    in_column INTEGER NOT NULL, PRIMARY KEY (handle, in_column)
+);
 
 -- A vote from `add_votes`, which no later reading of the backend changes or takes back.
 ALTER TABLE votes ADD COLUMN is_added INTEGER NOT NULL DEFAULT 0;

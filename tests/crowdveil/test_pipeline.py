@@ -225,6 +225,16 @@ def test_versions_give_one_label_a_record(project, method):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("has_votes", [False, True])
+def test_a_text_under_a_new_id_keeps_its_votes_and_is_not_published_again(project, has_votes):
+    project.write_records([*project.records[:9], ("twin", *project.records[5][1:])])
+    project.complete() if has_votes else project("run")
+    project.write_records((f"r{n}", *row[1:]) for n, row in enumerate(project.records[:0:-1]))
+    project.complete()
+    assert (len(project.outbox()), project.accuracy()) == (10, 1)
+    assert {row["source"] for row in project.labels()} == {"crowd"}
+
+
 def test_new_records_are_published_and_old_ones_are_not(project):
     project.nearest().complete()
     project.write_records([("new", "a refund for the lamp", "yes"), *project.records])

@@ -18,12 +18,14 @@ from crowdveil.stages.labels.training import Trainer
 from crowdveil.stages.labels.weak_classes import describe_classes, unseen
 from crowdveil.stages.owner.check import measure
 from crowdveil.store import Label, Store, StoredRecord
+from crowdveil.store.label_history import Bounds
 from crowdveil.store.rows import NO_FIT, Prediction
 
 if TYPE_CHECKING:
     import numpy as np
 
 COLUMNS = ("id", "label", "confidence", "source")
+IN_PART = "owner in part"
 
 
 @dataclass(repr=False)
@@ -51,6 +53,16 @@ class Opinions:
         elif before is not None:
             self.earlier[handle] = choices.labels[before]
 
+    def within(self, bounds: Bounds, handle: str, choices: Choices) -> Label:
+        """The owner's word on the labels that it settles, and ours on the others."""
+        import numpy as np
+
+        least, most, ours = choices.ticks([*bounds, self.labels[handle].label])
+        confidence = None
+        if (row := self.probabilities.get(handle)) is not None:
+            confidence = float(np.where(ours, row, 1 - row)[least != most].prod())
+        return Label(choices.from_ticks((least | (most & ours))[None])[0], confidence, IN_PART)
+
 
 def label_records(store: Store, settings: Settings, trainer: Trainer) -> None:
     """Label every record with the votes and answers so far, score the labels, and write them."""
@@ -67,6 +79,8 @@ def label_records(store: Store, settings: Settings, trainer: Trainer) -> None:
         ),
         "workers": _workers(store, tally),
     }
+    for handle, bounds in store.answers_in_part().items():
+        found[handle] = _with_remark(opinions.within(bounds, handle, tally.choices), remark)
     found |= {handle: Label(answer, 1.0, "owner") for handle, answer in store.answers().items()}
     results["classes"] = describe_classes(store, settings, trainer, found)
     results["doubted"] = most_doubted(
@@ -123,12 +137,16 @@ def probability_rows(store: Store, choices: Choices, opinions: Opinions) -> list
     """A row for each record. It is empty where there is no label, and sure of the owner's."""
     labels = choices.labels
     columns, owned, rows = ["id", *probability_columns(labels)], store.answers(), []
+    in_part = store.answers_in_part()
     for record in store.records.all():
         values: list[float | None] = [None] * len(labels)
         if record.handle in owned:
             values = [float(label in choices.split(owned[record.handle])) for label in labels]
         elif record.handle in opinions.probabilities:
             values = [round(value, 4) for value in opinions.probabilities[record.handle].tolist()]
+        if record.handle in in_part:
+            settled = zip(*choices.ticks(in_part[record.handle]), values, strict=True)
+            values = [float(least) if least == most else ours for least, most, ours in settled]
         rows.append(dict(zip(columns, [record.id, *values], strict=True)))
     return rows
 

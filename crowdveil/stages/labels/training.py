@@ -136,6 +136,7 @@ class Trainer:
         checked = store.checks.answers().items()
         answers = [*store.reviews.answers().items(), *checked, *(("held out", a) for a in checked)]
         answers += [("known", answer) for answer in store.known.answers().items()]
+        answers += [("in part", answer) for answer in store.answers_in_part().items()]
         answers += [(record.handle, NO_LABEL) for record in self._given_no_label()]
         return {
             "evidence": store.hash(votes, controls, setting, self.encoder.name),
@@ -172,6 +173,8 @@ class Trainer:
         return fitted.classifier if fitted else None
 
     def _fit(self, records: Sequence[StoredRecord], texts: "Texts") -> "CrossFit | None":
+        import numpy as np
+
         from aggregation.transfer.crossfit import cross_fit
 
         if (evidence := self._evidence(self.published(), self._encode)) is None:
@@ -186,6 +189,10 @@ class Trainer:
                 self._known_outside_sample(records, texts),
             )
         )
+        for handle, bounds in store.answers_in_part().items():
+            if handle in rows:
+                least, most = self.task.choices.ticks(bounds)
+                reviewed[rows[handle]] = np.where(least == most, least, np.nan)
         with progress("Fitting the model"):
             learner = self._learner(evidence, texts, (*reviewed, *known, *sampled))
             target = self.tally.target_column

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from corpus import InputError
 from corpus.records import Records
@@ -12,7 +12,7 @@ from crowdveil.stages.reconcile import is_committed
 from crowdveil.stages.records.forgotten import screen
 from crowdveil.store import Store, StoredRecord
 from crowdveil.store.job_spending import Account
-from crowdveil.store.label_history import LabelHistory
+from crowdveil.store.label_history import Bounds, LabelHistory
 
 logger = logging.getLogger(__name__)
 
@@ -33,11 +33,23 @@ def read_into_store(
         store.start_over()
     rows = _rows(store, records, inputs.label_history, has_ids=id_column is not None)
     forgotten = _forgotten(account, records, id_column, keep_unsure)
-    kept = [record for row, record in enumerate(rows) if row not in forgotten]
+    kept = {row: record for row, record in enumerate(rows) if row not in forgotten}
     with store.transaction():
-        store.records.replace(kept)
+        store.records.replace(kept.values())
+        store.releases.follow_texts()
+        store.part_answers.add(_known_in_part(kept, records, inputs.label_history), in_column=True)
         store.id_column, store.source = id_column, inputs.source
         store.encoding = inputs.encoding
+
+
+def _known_in_part(
+    kept: Mapping[int, StoredRecord], records: Records, history: LabelHistory
+) -> Iterator[tuple[StoredRecord, Bounds]]:
+    dated = history.date_column(record.known for record in records if record.known)
+    bounds = {cell: history.bounds(cell, cell, edition) for cell, edition in dated.items()}
+    for row, record in kept.items():
+        if not record.known and (both := bounds.get(records[row].known or "")):
+            yield record, both
 
 
 def _forgotten(
@@ -80,7 +92,8 @@ def _rows(
 ) -> Iterator[StoredRecord]:
     copies: Counter[str] = Counter()
     golds = read_labels([record.gold for record in records], history, "gold", records.where)
-    knowns = read_labels([record.known for record in records], history, "known", records.where)
+    cells = [record.known for record in records]
+    knowns = read_labels(cells, history, "known", records.where, is_kept_in_part=history.multiple)
     for position, (record, gold, known) in enumerate(zip(records, golds, knowns, strict=True), 1):
         digest = store.hash("text", record.text)
         copies[digest] += 1

@@ -3,6 +3,8 @@
 import pytest
 
 from crowdveil import Project
+from crowdveil.job import open_job
+from crowdveil.settings import load_settings
 from tests.bank import answers, fill, finish, tickets, truth
 from tests.crowd.fake_mturk import ENDPOINT, installed
 from tests.crowdveil.store.test_released_formats import restore
@@ -115,9 +117,6 @@ def test_workers_who_were_not_told_of_a_split_can_correct_their_votes(job):
 
 
 def test_labels_change_where_a_record_has_several(job):
-    def ticks(*words):
-        return lambda text, worker=0: ";".join(sorted(w for w in words if w in text)) or "none"
-
     rows = [(id, text, ticks("card", "loan")(text) * (id == "r0")) for id, text, _ in job.records]
     job.write_records(rows, ("id", "text", "tags"))
     job.set(data={"known": "tags"}, task={"labels": ["card", "loan", "my"], "multiple": True})
@@ -250,3 +249,58 @@ def test_a_pool_of_format_2_gets_new_texts_from_its_stored_draw(project, quick_w
     assert set(asked) & before and set(asked) - before and len(asked) <= len(before) / 3
     assert (project.charges(), len(list(project.run_dir.glob("outbox/*.csv")))) == (1, 2)
     assert set(labels(project)) <= {"yes", "repair", "manual"}
+
+
+def ticks(*words):
+    return lambda text, worker=0: ";".join(sorted(w for w in words if w in text)) or "none"
+
+
+@pytest.fixture(params=["review", "check", "known"])
+def tagged(job, request):
+    """The owner says "vip" of every text about a card, and the crowd of none."""
+
+    def owner(text):
+        return "card;vip" if "card" in text else ticks("loan")(text)
+
+    job.set(task={"labels": ["card", "loan", "vip"], "multiple": True})
+    if request.param == "known":
+        job.write_records([(i, t, owner(t)) for i, t, _ in job.records], ("id", "text", "tags"))
+        job.set(data={"known": "tags"})
+    finish(job, ticks("card", "loan"))
+    if request.param != "known":
+        getattr(Project.open(job.file), request.param)(18, ask=owner)
+    return job
+
+
+def test_an_answer_still_holds_for_the_labels_that_a_change_left_alone(tagged):
+    def expected(*words, vip):
+        rows = [(ticks(*words)(text), "card" in text) for _, text, _ in tagged.records]
+        return [f"{said};{vip}" if is_vip else said for said, is_vip in rows]
+
+    tagged.set(task={"labels": ["card", "loan", "vip", "online"]}, labels={"probabilities": True})
+    finish(tagged, ticks("card", "loan", "online"))
+    assert labels(tagged) == expected("card", "loan", "online", vip="vip")
+    assert {row["source"] for row in tagged.labels()} == {"owner in part"}
+    assert {row["p_vip"] for row in read_csv(tagged.run_dir / "probabilities.csv")} == {
+        "0.0",
+        "1.0",
+    }
+
+    table = {"vip": "wealthy", "card": ["card", "blocked"]}
+    words = ["card", "blocked", "loan", "online"]
+    tagged.write_records(
+        [(f"n{id}", text, tags) for id, text, tags in tagged.records], ("id", "text", "tags")
+    )
+    finish(tagged.set(task={"labels": [*words, "wealthy"], "old_labels": table}), ticks(*words))
+    assert labels(tagged) == expected(*words, vip="wealthy")
+
+
+@pytest.mark.parametrize("tagged", ["review"], indirect=True)
+def test_the_model_learns_from_such_an_answer_but_not_that_it_lacks_the_new_label(tagged):
+    tagged.set(task={"labels": ["card", "loan", "vip", "online"]}, labels={"transfer": True})
+    finish(tagged, ticks("card", "loan", "online"))
+    with open_job(load_settings(tagged.file)) as opened:
+        records = opened.store.records.all()
+        found = opened.trainer.classifier().probabilities(opened.trainer.texts(records))
+    for column, word in ((2, "card"), (3, "online")):
+        assert list(found[:, column] > 0.5) == [word in record.text for record in records]
