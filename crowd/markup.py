@@ -28,18 +28,19 @@ def escape(text: str) -> str:
 
 
 def direction(text: str) -> str:
-    """Either "rtl" or "ltr", by most of the words; empty if there are none.
+    """Either "rtl" or "ltr", by the words; empty if there are none.
 
     A browser goes by the first letter, which in Arabic or Hebrew is often a brand's or a name's. So
-    links and placeholders do not count, and a Latin word with a capital counts half.
+    links and placeholders do not count, and a Latin word counts for less, most of all with a
+    capital.
     """
     words = _WORD.findall(_NOT_PROSE.sub(" ", text))
     leftward = [unicodedata.bidirectional(word[0]) in ("R", "AL") for word in words]
     balance = sum(
-        2 if is_leftward else -2 if word == word.lower() else -1
+        3 if is_leftward else -2 if word == word.lower() else -1
         for word, is_leftward in zip(words, leftward, strict=True)
     )
-    return "" if not words else "rtl" if (balance > 0 if balance else leftward[0]) else "ltr"
+    return "" if not words else "rtl" if balance >= 0 else "ltr"
 
 
 def directed(text: str) -> "Markup":

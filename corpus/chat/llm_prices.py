@@ -63,6 +63,7 @@ class Meter:
         self._remedy = remedy
         self._first_room = tariff.max_tokens or answer_tokens
         self._room: dict[str, int] = {}  # by model: the most that a whole reply has needed
+        self._overrun = Decimal(0)  # the dearest reply of a model that thinks beyond `max_tokens`
         self._lock = threading.Lock()
 
     def check(self, more: Decimal) -> None:
@@ -106,7 +107,7 @@ class Meter:
         temperature: float | None,
         record: Callable[[Decimal], None],
     ) -> Reply:
-        most, held = self._tariff.most(messages, room), Decimal(0)
+        most, held = max(self._tariff.most(messages, room), self._overrun), Decimal(0)
 
         def hold() -> None:
             """What was held for an attempt whose reply was lost stays spent."""
@@ -123,7 +124,10 @@ class Meter:
         except CrowdveilError:
             self._add(-held, record)
             raise
-        self._add((self._tariff.price(reply.usage) if reply.usage else most) - held, record)
+        price = self._tariff.price(reply.usage) if reply.usage else most
+        if price > most:
+            self._overrun = max(price, self._overrun)
+        self._add(price - held, record)
         return reply
 
     def _add(

@@ -9,11 +9,15 @@ _FILTERED = re.compile(r"filter|refusal|safety|prohibited|recitation|blocklist|s
 # A chat template may put the opening tag in the prompt, so a reply can hold the closing one alone.
 _THINK = r"(?:\w+:)?(?:think|thinking|thought|reasoning)"
 _THOUGHTS_END = re.compile(
-    rf"[<\[◁]/{_THINK}[>\]▷]|<\|end_of_thought\|>|<channel\|>|<\|channel\|>final<\|message\|>"
-    r"|assistantfinal",
-    re.I,
+    rf"[<\[◁]/{_THINK}[>\]▷]|<\|end_(?:of_)?{_THINK}\|>|<channel\|>|<\|channel\|>final<\|message\|>"
+    r"|assistantfinal|\[BEGIN FINAL RESPONSE\]|^Here is my response:|^\.\.\.done thinking\.",
+    re.I | re.M,
 )
-_THOUGHTS_BEGIN = re.compile(rf"[<\[◁]{_THINK}[>\]▷]|<\|begin_of_thought\|>|<\|channel", re.I)
+_THOUGHTS_BEGIN = re.compile(
+    rf"[<\[◁]{_THINK}[>\]▷]|<\|(?:begin_of|start)_{_THINK}|<\|channel", re.I
+)
+# Models that think often wrap what follows, and a server may pass on its model's special tokens.
+_WRAPPING = re.compile(r"</?(?:answer|response|final)>|<[|｜][\w▁]+[|｜]>|\[END FINAL RESPONSE\]")
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,7 @@ def read_reply(body: Any, max_tokens: int) -> Reply:
     # Some servers report an ordinary stop when the tokens ran out before the answer began.
     if _THOUGHTS_BEGIN.search(answer) or (not answer and usage and _used_up(usage, max_tokens)):
         return Reply("", usage, cut_short=True)
-    return Reply(answer, usage)
+    return Reply(_WRAPPING.sub("", answer).strip(), usage)
 
 
 def _used_up(usage: Usage, max_tokens: int) -> bool:

@@ -148,7 +148,7 @@ class Questions(Part):
 
     def follow_texts(self) -> None:
         """Give each row whose text has moved to another id to that record."""
-        self._move(self.TABLE, self._moved_texts(self.TABLE))
+        self._follow_texts(self.TABLE, "label NOT NULL")
 
 
 class Checks(Questions):
@@ -193,7 +193,7 @@ class Checks(Questions):
 
     def follow_texts(self) -> None:
         super().follow_texts()
-        self._move("eligible", self._moved_texts("eligible"))
+        self._follow_texts("eligible", "FALSE")
 
 
 class Known(Questions):
@@ -245,7 +245,7 @@ class PartAnswers(Part):
         )
 
     def follow_texts(self) -> None:
-        self._move("part_answers", self._moved_texts("part_answers"))
+        self._follow_texts("part_answers", "TRUE")
 
 
 class Reviews(Questions):

@@ -25,6 +25,14 @@ class Part:
     def _value(self, query: str, *parameters: object) -> Any:
         return self._column(query, *parameters)[0]
 
+    def _follow_texts(self, table: str, is_answer: str) -> None:
+        """An answer whose text has gone waits under a handle of its own, so nothing replaces it."""
+        self._db.execute(
+            f"UPDATE OR REPLACE {table} SET handle = handle || ':' || digest "
+            f"WHERE {is_answer} AND NOT instr(handle, ':') AND {TEXT_IS_GONE}"
+        )
+        self._move(table, self._moved_texts(table))
+
     def _moved_texts(self, table: str, condition: str = "TRUE") -> dict[tuple[str, str], str]:
         """For each row's handle and digest whose text has a new id, that record's handle."""
         query = f"SELECT handle, digest FROM {table} WHERE {TEXT_IS_GONE} AND {condition}"

@@ -73,7 +73,9 @@ class StoredRecords(Part):
             rewrites = self.rewrites_ever(handles)
             self._db.executemany("UPDATE items SET text = '' WHERE id = ?", zip(rewrites))
             for table in ("records", "labels", *_OF_A_TEXT):
-                self._db.executemany(f"DELETE FROM {table} WHERE handle = ?", zip(handles))
+                # With the answers that wait for an earlier text, under "handle:digest".
+                query = f"DELETE FROM {table} WHERE handle BETWEEN ?1 AND ?1 || ';'"
+                self._db.executemany(query, zip(handles))
             self._db.execute("DELETE FROM redactions")
             self._db.execute("DELETE FROM model")  # it is fitted again when it is next needed
 

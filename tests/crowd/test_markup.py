@@ -10,6 +10,8 @@ from crowd.markup import directed, direction
         ("<NAME> <EMAIL> <PHONE_2> שלום", "rtl"),
         ("https://shop.example/my/order/page لا يعمل", "rtl"),
         ("wifi لا يعمل", "rtl"),
+        ("wifi مقطوع", "rtl"),
+        ("iphone 15 pro max لا يعمل", "rtl"),
         ("محمد wants his money back", "ltr"),
         ("the sign says مغلق", "ltr"),
         ("返金してください", "ltr"),

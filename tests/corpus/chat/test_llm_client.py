@@ -3,11 +3,12 @@ import subprocess
 import sys
 import threading
 import traceback
+from decimal import Decimal
 
 import pytest
 
 from corpus import InputError
-from corpus.chat import KEY_VARIABLE, ChatClient
+from corpus.chat import KEY_VARIABLE, ChatClient, Meter, Tariff
 from corpus.chat.replies import Reply, Usage
 from corpus.errors import Unreachable
 from tests.fake_chat import HANG_UP, FakeChat, Raw, completion, failure
@@ -74,6 +75,13 @@ def test_azure_gets_its_version_and_its_header(fake):
         "no</seed:think>yes",
         "◁think▷no◁/think▷yes",
         "<|channel|>analysis<|message|>no<|end|><|start|>assistant<|channel|>final<|message|>yes",
+        "<think>no</think>\n<answer>\nyes\n</answer>",
+        "<think>no</think><response>yes</response><|im_end|>",
+        "<|START_THINKING|>no<|END_THINKING|><|START_RESPONSE|>yes<|END_RESPONSE|>",
+        "no</think><|begin_of_box|>yes<|end_of_box|>",
+        "Here are my reasoning steps: no\n[BEGIN FINAL RESPONSE]\nyes[END FINAL RESPONSE]",
+        "Here is my thought process:\nno\nHere is my response: yes",
+        "Thinking...\nno\n...done thinking.\n\nyes",
         [{"type": "thinking", "thinking": "no"}, {"type": "text", "text": "yes"}],
     ],
 )
@@ -96,6 +104,15 @@ def test_thinking_is_counted_once_wherever_it_is_reported(fake, usage):
     assert ask(fake.url) == Reply("yes", Usage(100, 800))
 
 
+def test_thinking_beyond_max_tokens_is_held_against_the_cap_once_it_has_been_seen(fake):
+    fake.answer = lambda request: completion("yes", usage=(100, 2, 40_100))
+    meter = Meter(Tariff(output_price=10, max_spend=1), Decimal(0), answer_tokens=64, remedy="")
+    with ChatClient(fake.url, "m") as client, pytest.raises(InputError, match="over the cap"):
+        for _ in range(3):
+            meter.ask(client, HELLO, record=lambda change: None)
+    assert meter.spent == Decimal("0.8")
+
+
 @pytest.mark.parametrize(
     ("answer", "reply"),
     [
@@ -109,6 +126,7 @@ def test_thinking_is_counted_once_wherever_it_is_reported(fake, usage):
         (Raw(200, {"choices": [{"finish_reason": "length"}]}), Reply("", None, cut_short=True)),
         (failure(400, message=RAN_OUT), Reply("", None, cut_short=True)),
         (completion("So the", finish="length"), Reply("", Usage(100, 2), cut_short=True)),
+        (completion("<|START_THINKING|>So the"), Reply("", Usage(100, 2), cut_short=True)),
         (completion("<think>So the"), Reply("", Usage(100, 2), cut_short=True)),
         (completion("So", finish=None, usage=(1, 9)), Reply("", Usage(1, 9), cut_short=True)),
         (completion("", usage=(1, 0, 10)), Reply("", Usage(1, 9), cut_short=True)),

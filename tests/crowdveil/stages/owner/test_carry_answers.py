@@ -81,6 +81,40 @@ def test_answers_wait_for_their_texts_to_come_back(done, spoil):
     assert check.estimates["new_texts"] == estimates["new_texts"]
 
 
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda rows: [(f"r{n}", *row[1:]) for n, row in enumerate(rows[3:])],
+        lambda rows: [(id, f"{text}!", gold) for id, text, gold in rows],
+    ],
+    ids=["cut short and renumbered", "edited"],
+)
+def test_no_answer_takes_the_place_of_one_that_waits_for_its_text(project, spoil):
+    job, records = crowdveil.Project.open(project.file), project.records[:6]
+    project.write_records(records)
+    project.complete()
+    job.review(3, ask=lambda text: "yes")
+    job.check(6, ask=lambda text: "yes")
+    project.write_records(spoil(records))
+    job.review(6, ask=lambda text: "no")
+    job.check(6, ask=lambda text: "no")
+    project.write_records(records)
+    project.complete()
+    assert answers(project) == {text: "yes" for _, text, _ in records}
+
+
+def test_forget_erases_an_answer_that_waits_for_an_earlier_text(project):
+    job = crowdveil.Project.open(project.file)
+    project.write_records(project.records[:3])
+    project.complete()
+    job.review(3, ask=lambda text: "yes")
+    project.write_records([("r0", "edited", "no"), *project.records[1:]])
+    project.complete()
+    job.forget(["r0"])
+    with project.store() as store:
+        assert {record.id for record in store.reviews.given()} == {"r1", "r2"}
+
+
 def test_answers_follow_their_texts_when_ids_are_renumbered(done):
     job = crowdveil.Project.open(done.file)
     job.check(20, ask=truth)

@@ -62,10 +62,10 @@ def test_a_forgotten_record_stays_out_when_ids_are_renumbered(project):
     forgotten = project.records[3][1]
     project.write_records((f"n{n}", *record[1:]) for n, record in enumerate(project.records))
     project("run")
-    assert (len(project.outbox()), forgotten in [r["text"] for r in project.outbox()]) == (
-        78,
-        False,
-    )
+    others = sorted(text for _, text, _ in project.records if text != forgotten)
+    assert sorted(row["text"] for row in project.outbox()) == others
+    with project.store() as store:
+        assert sorted(store.records.texts()) == others
 
 
 @pytest.mark.parametrize("deleted", [False, True])
