@@ -37,7 +37,10 @@ def compare_settings(
     the fingerprint of the PII removal.
     """
     has_real_work = store.batches.any() and is_committed(store)
-    history = label_change.history_with_change(store, settings, inputs, has_real_work=has_real_work)
+    has_answers = any(part.given() for part in (store.reviews, store.checks, store.known))
+    history = label_change.history_with_change(
+        store, settings, inputs, has_real_work=has_real_work or has_answers
+    )
     is_relabelled = store.settings is not None and history.today > store.editions.history().today
     inputs.editions = history.editions
     if is_relabelled:

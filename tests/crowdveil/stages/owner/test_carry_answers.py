@@ -2,6 +2,7 @@
 
 import shutil
 
+import pandas as pd
 import pytest
 
 import crowdveil
@@ -101,6 +102,14 @@ def test_no_answer_takes_the_place_of_one_that_waits_for_its_text(project, spoil
     project.write_records(records)
     project.complete()
     assert answers(project) == {text: "yes" for _, text, _ in records}
+
+
+def test_a_mistyped_label_takes_no_answer_with_it_even_before_there_are_votes(project):
+    crowdveil.Project.open(project.file).add_labels(pd.DataFrame({"id": ["r0"], "label": ["no"]}))
+    refused = project.set(data={"gold": None}, task={"labels": ["yes", "on"]})("run")
+    assert (refused.status, "task.labels has lost no" in refused.err) == (2, True)
+    project.set(task={"labels": ["yes", "no"]})("run")
+    assert list(answers(project).values()) == ["no"]
 
 
 def test_forget_erases_an_answer_that_waits_for_an_earlier_text(project):
