@@ -7,7 +7,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from aggregation.methods.by_name import aggregate
+    from aggregation.methods.aggregate import aggregate
     from aggregation.methods.estimators import MACE, Aggregator, DawidSkene
     from aggregation.scores.against_gold import compare, score
     from aggregation.scores.agreement import krippendorff_alpha
@@ -32,7 +32,7 @@ _MODULES = {
     "scores.agreement": ("krippendorff_alpha",),
     "methods.estimators": ("MACE", "Aggregator", "DawidSkene"),
     "votes.files": ("read_votes",),
-    "methods.by_name": ("aggregate",),
+    "methods.aggregate": ("aggregate",),
     "scores.against_gold": ("compare", "score"),
     "votes.mace_csv": ("read_wide", "write_wide"),
 }

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from crowdveil.exported_model import load_model
     from crowdveil.project import Project
     from crowdveil.rewriters import Draw, Rewriter
-    from crowdveil.topics.sources import explore
+    from crowdveil.topics.explore import explore
 
 __all__ = [
     "Backend",
@@ -29,7 +29,7 @@ _MODULES = {
     "Draw": "rewriters",
     "Project": "project",
     "Rewriter": "rewriters",
-    "explore": "topics.sources",
+    "explore": "topics.explore",
     "load_model": "exported_model",
 }
 

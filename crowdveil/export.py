@@ -33,20 +33,20 @@ def export_model(job: Job, path: Path, *, shareable: bool) -> Path:
         raise InputError("No published text has a label, so there is no model to export.")
     familiarity = job.trainer.shareable_familiarity() if shareable else job.trainer.familiarity()
     arrays = classifier.arrays() | (familiarity.arrays() if familiarity else {})
-    own = Path(encoder).expanduser()
+    encoder_folder = Path(encoder).expanduser()
     about = Description(
         question=task.question,
         labels=list(task.labels),
         shareable=shareable,
         voters=voters(store, settings),
-        encoder=own.name if own.is_dir() else encoder,
+        encoder=encoder_folder.name if encoder_folder.is_dir() else encoder,
         encoder_revision=REVISIONS.get(encoder),
         probe=job.encoder.encode_each([PROBE])[0].tolist(),
     )
     # So that `forget` can find what a kill leaves half written.
     store.exports = sorted({*(store.exports or ()), str(path.resolve())})
     # An encoder in a folder may have been tuned on private texts, so it is never shared.
-    has_encoder = not (shareable and own.is_dir())
+    has_encoder = not (shareable and encoder_folder.is_dir())
     use = model_card.use(
         about, package_name(path), has_encoder=has_encoder, has_rest=has_rest(task)
     )

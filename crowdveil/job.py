@@ -17,8 +17,8 @@ from crowdveil.backends import Workplace
 from crowdveil.encoder_choice import encoder_name
 from crowdveil.inputs import Inputs
 from crowdveil.settings import Settings
+from crowdveil.settings.compute import ComputeSettings
 from crowdveil.settings.project import LEDGER_NAME, frames_ledger
-from crowdveil.settings.tables import ComputeSettings
 from crowdveil.shards import Executor, ShardedEncoder
 from crowdveil.stages.labels.tally import Tally
 from crowdveil.stages.labels.training import Trainer

@@ -1,4 +1,4 @@
-"""The names of the files in a run folder that derive from the store."""
+"""The names of the files in a run folder, and which of them are removed together."""
 
 LABELS = "labels.csv"
 REPORT = "report.html"

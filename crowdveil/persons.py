@@ -1,4 +1,8 @@
-"""A person who counts as several, by two spellings or by no column, is protected less."""
+"""Make sure that each person counts as one.
+
+A person would be protected less than was promised if the data spelt their name in two ways, or if
+the settings left out the column that names them.
+"""
 
 import re
 import unicodedata
@@ -20,7 +24,7 @@ def plain(person: str) -> str:
 
 
 def spellings(person: str) -> set[str]:
-    """Those to look for in a ledger, which in format 1 holds a person as the data spelt them."""
+    """The spellings to look for in a ledger, since format 1 holds each as the data had it."""
     if found := _WHOLE.fullmatch(person):
         return {person, found[1], f"{found[1]}.0", f"{found[1]}.00"}
     return {person}

@@ -41,15 +41,15 @@ from crowdveil.stages.owner.questions import Ask
 from crowdveil.stages.records.ingest import read_into_store
 from crowdveil.stages.rounds import publish_and_collect
 from crowdveil.stages.rounds.veto import veto_texts
+from crowdveil.topics.explore import explore_job
 from crowdveil.topics.sample import SAMPLE
-from crowdveil.topics.sources import explore_job
 from crowdveil.up_to_date import is_up_to_date
 from crowdveil.wait_for_votes import Waiter
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from crowdveil.topics.exploration import Exploration
+    from crowdveil.topics.result_and_page import Exploration
 
 logger = logging.getLogger(__name__)
 

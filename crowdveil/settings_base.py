@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationInfo, create_model
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, create_model
 from pydantic_core import PydanticCustomError, ValidationError
 
 
@@ -22,6 +22,9 @@ def _beside_project(value: Any, info: ValidationInfo) -> Any:
 
 ProjectPath = Annotated[Path, BeforeValidator(_beside_project)]
 """A path, relative to the project file's folder (the validation context's `folder`)."""
+
+
+Name = Annotated[str, Field(min_length=1)]
 
 
 class Choice(SettingsTable):

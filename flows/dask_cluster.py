@@ -17,7 +17,7 @@ from typing import Any
 
 from corpus import CrowdveilError, InputError
 from corpus.errors import require
-from crowdveil.settings.tables import ComputeSettings
+from crowdveil.settings.compute import ComputeSettings
 from crowdveil.shards import Work
 from flows.prefect_session import connection
 

@@ -191,8 +191,8 @@ def word_encoder(monkeypatch):
     monkeypatch.setattr("crowdveil.job.Encoder", WordEncoder)
     # A model without an encoder of its own asks for the job's by name.
     monkeypatch.setattr("crowdveil.export.convert_encoder", lambda encoder, folder: None)
-    monkeypatch.setattr("crowdveil.topics.sources.Encoder", WordEncoder)
-    monkeypatch.setattr("crowdveil.topics.sources.fetch_model", lambda name, **_: None)
+    monkeypatch.setattr("crowdveil.topics.explore.Encoder", WordEncoder)
+    monkeypatch.setattr("crowdveil.topics.explore.fetch_model", lambda name, **_: None)
 
 
 @pytest.fixture

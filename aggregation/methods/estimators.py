@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from aggregation.methods.by_name import aggregate
+from aggregation.methods.aggregate import aggregate
 from aggregation.methods.dawid_skene import DawidSkeneOptions, fit_dawid_skene
 from aggregation.methods.mace import MaceOptions, fit_mace
 from aggregation.result import Aggregate, conclude

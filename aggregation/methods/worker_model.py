@@ -33,9 +33,8 @@ ERROR_COUNT = 2.0
 STEP = 0.5
 # Larger arrays are held in single precision, which halves time and memory. Sums stay double.
 SMALL_ARRAY = 300_000
-_UNCHECKED: Final = (
-    "wrap"  # every index is in range, and checking that is most of what `take` costs
-)
+# Every index is in range, and checking that is most of what `take` costs.
+_UNCHECKED: Final = "wrap"
 
 
 class CrowdModel:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from aggregation.votes.arrays import VoteArrays
 from aggregation.votes.from_frame import CodedVotes, encode
-from aggregation.votes.ticks import Ticks
+from aggregation.votes.several_labels import Ticks
 
 
 def krippendorff_alpha(

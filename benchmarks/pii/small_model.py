@@ -23,7 +23,7 @@ def score(reader: ModelReader, samples: list[Sample], *, lower: bool) -> str:
         pieces = [(piece.text.lower() if lower else piece.text, piece.type) for piece in sample]
         text = "".join(words for words, _ in pieces)
         types = [kind for words, kind in pieces for _ in words]
-        for word in reader.read(text, 0, len(text)):
+        for word in reader.read(text):
             if text[word.start].isalnum():
                 found, kind = word.probability >= 0.5, types[word.start]
                 hits += found and kind in WANTED

@@ -36,7 +36,7 @@ def check_encoding(name: str) -> str:
 
 
 def fallback(encoding: str | None) -> str | None:
-    """The data's encoding, for the other files that are not Unicode. None if it is Unicode."""
+    """The encoding in which to read a file that turns out not to be Unicode; None for a UTF."""
     is_legacy = encoding and not codecs.lookup(check_encoding(encoding)).name.startswith("utf")
     return encoding if is_legacy else None
 
@@ -58,7 +58,8 @@ def encoding_of(file: BinaryIO, path: Path, stated: str | None) -> str:
     if not others:
         return "utf-8" if utf8 else legacy or "utf-8"
     encoding, is_sure = (legacy, True) if legacy else guess_encoding(others, path)
-    # One stray line must not garble the others. Two bytes a character can be UTF-8 by chance.
+    # One stray line must not garble a file of UTF-8. But some passages pass for UTF-8 by chance,
+    # and many more do in an encoding with two bytes for a character.
     is_double = len(bytes(range(0xA1, 0xFF)).decode(encoding, "replace")) < 0xFF - 0xA1
     where = f"{path}, line {first_other}: not UTF-8"
     if utf8 > len(others) / (10 if is_double else 1000):

@@ -1,4 +1,4 @@
-"""The columns of rows that each have keys of their own, as JSON objects and a glob's files do."""
+"""Work out one set of columns for rows with keys of their own: JSON objects, or a glob's files."""
 
 from collections.abc import Iterable
 from pathlib import Path

@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from crowd.market import owner_site, requester, sign_in, worker_site
 from crowd.market.signature import is_signed
-from crowd.market.web import Body, Market, State, page
+from crowd.market.web import Body, MarketState, State, page
 
 TARGET = "MTurkRequesterServiceV20170117."
 HEADERS = {
@@ -27,7 +27,7 @@ HEADERS = {
 }
 
 
-def create_app(market: Market) -> FastAPI:
+def create_app(market: MarketState) -> FastAPI:
     app = FastAPI(
         openapi_url=None,
         redirect_slashes=False,

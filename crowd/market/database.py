@@ -81,7 +81,7 @@ def new_id(prefix: str) -> str:
     return prefix + secrets.token_hex(8).upper()
 
 
-class Database(SqliteFile):
+class MarketDatabase(SqliteFile):
     """One connection, one transaction at a time, and on disk before anyone is told so."""
 
     KIND = "market database"

@@ -8,7 +8,7 @@ from fastapi.responses import RedirectResponse
 from corpus.errors import InputError
 from crowd.market import assignments, progress
 from crowd.market.keys import same
-from crowd.market.web import Form, Market, State, page
+from crowd.market.web import Form, MarketState, State, page
 
 router = APIRouter(prefix="/owner")
 ROLE = "owner"
@@ -25,7 +25,7 @@ _PAUSE_REPLACEMENTS = """
 """
 
 
-def _check_owner(market: Market, request: Request) -> None:
+def _check_owner(market: MarketState, request: Request) -> None:
     is_right = same(market.cookie(request, ROLE), market.keys.token(ROLE))
     if not market.admit_cookie(request, ROLE, is_right):
         raise HTTPException(403, NOT_THE_OWNER)

@@ -13,9 +13,9 @@ import uvicorn
 from corpus.errors import InputError
 from corpus.loopback import is_loopback
 from crowd.market.app import create_app
-from crowd.market.database import Database
+from crowd.market.database import MarketDatabase
 from crowd.market.keys import Keys
-from crowd.market.web import Market
+from crowd.market.web import MarketState
 from crowd.market_and_mturk.limits import service_model
 
 logger = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ def serve(
     url: str | None,
     completion_url: str | None,
     quota: int,
-    on_ready: Callable[[Market], None],
+    on_ready: Callable[[MarketState], None],
 ) -> None:
     """Serve until interrupted. `on_ready` is called once connections are accepted."""
     if url is not None:
@@ -47,13 +47,13 @@ def serve(
         if not is_loopback(host) and not url.startswith("https:"):
             logger.warning("Without TLS, anyone on the network can read the texts and the links.")
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-        with closing(Database(folder / "market.sqlite")) as database:
-            market = Market(database, Keys.load(folder / "key"), url, completion_url, quota)
+        with closing(MarketDatabase(folder / "market.sqlite")) as database:
+            market = MarketState(database, Keys.load(folder / "key"), url, completion_url, quota)
             on_ready(market)
             web_server(market).run(sockets=[listener])
 
 
-def web_server(market: Market) -> uvicorn.Server:
+def web_server(market: MarketState) -> uvicorn.Server:
     config = uvicorn.Config(
         create_app(market),
         access_log=False,  # paths hold invitation tokens

@@ -10,7 +10,7 @@ from corpus.errors import InputError
 from crowd.market import assignments
 from crowd.market.keys import same
 from crowd.market.standing import completion_urls, has_completed, standing
-from crowd.market.web import Form, Market, State, page
+from crowd.market.web import Form, MarketState, State, page
 
 router = APIRouter()
 ROLE = "worker"
@@ -18,16 +18,16 @@ NOT_INVITED = "You need an invitation link to work here. Ask whoever runs this s
 NOT_VALID = "This invitation link is not valid any more. Ask for a new one."
 
 
-def _worker(market: Market, db: sqlite3.Connection, token: str) -> sqlite3.Row | None:
+def _worker(market: MarketState, db: sqlite3.Connection, token: str) -> sqlite3.Row | None:
     query = "SELECT * FROM workers WHERE id = ?"
     return db.execute(query, (market.keys.worker_of(token),)).fetchone()
 
 
-def _visitor(market: Market, db: sqlite3.Connection, request: Request) -> sqlite3.Row | None:
+def _visitor(market: MarketState, db: sqlite3.Connection, request: Request) -> sqlite3.Row | None:
     return _worker(market, db, market.cookie(request, ROLE))
 
 
-def signed_in(market: Market, db: sqlite3.Connection, request: Request) -> sqlite3.Row:
+def signed_in(market: MarketState, db: sqlite3.Connection, request: Request) -> sqlite3.Row:
     worker = _visitor(market, db, request)
     market.admit_cookie(request, ROLE, worker is not None)
     if worker is None:
@@ -36,19 +36,19 @@ def signed_in(market: Market, db: sqlite3.Connection, request: Request) -> sqlit
 
 
 def _check_invitation(
-    market: Market, db: sqlite3.Connection, request: Request, kind: str, token: str
+    market: MarketState, db: sqlite3.Connection, request: Request, kind: str, token: str
 ) -> None:
     if not market.admit(request, same(token, market.invitation(db, kind))):
         raise HTTPException(403, NOT_VALID)
 
 
-def _count_join(market: Market, request: Request) -> None:
+def _count_join(market: MarketState, request: Request) -> None:
     """Over the limit this raises, which undoes the join with its transaction."""
     market.joins.check(request, market.clock())
     market.joins.count(request, market.clock())
 
 
-def _enter(market: Market, worker: str) -> Response:
+def _enter(market: MarketState, worker: str) -> Response:
     return market.sign_in(ROLE, market.keys.worker_token(worker), "/")
 
 
@@ -87,7 +87,7 @@ def personal_link(market: State, request: Request, token: str) -> Response:
 
 
 def _ending_by_replaced_url(
-    market: Market, db: sqlite3.Connection, request: Request, token: str, who: tuple[str, str]
+    market: MarketState, db: sqlite3.Connection, request: Request, token: str, who: tuple[str, str]
 ) -> Response | None:
     """A study URL that was replaced still gives its completion link to whoever has earned it.
 

@@ -12,7 +12,7 @@ from fastapi import Depends, HTTPException, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.requests import ClientDisconnect
 
-from crowd.market.database import Database
+from crowd.market.database import MarketDatabase
 from crowd.market.keys import Keys, same
 from crowd.market.limiter import Limiter
 from crowd.markup import render
@@ -25,8 +25,8 @@ _PROLIFIC_QUERY = "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}"
 
 
 @dataclass(frozen=True)
-class Market:
-    database: Database
+class MarketState:
+    database: MarketDatabase
     keys: Keys
     url: str  # as workers reach it
     completion_url: str | None = None
@@ -117,10 +117,10 @@ async def _form(request: Request) -> dict[str, str]:
     return dict(parse_qsl((await _read(request, MAX_FORM_BYTES)).decode(errors="replace")))
 
 
-async def _market(request: Request) -> Market:
+async def _market(request: Request) -> MarketState:
     return request.app.state.market
 
 
 Body = Annotated[bytes, Depends(_body)]
 Form = Annotated[dict[str, str], Depends(_form)]
-State = Annotated[Market, Depends(_market)]
+State = Annotated[MarketState, Depends(_market)]

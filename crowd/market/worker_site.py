@@ -14,17 +14,19 @@ from crowd.market import answers, assignments
 from crowd.market.shortcuts import MOST_KEYS, shortcuts
 from crowd.market.sign_in import ROLE, signed_in
 from crowd.market.standing import HOLD_SECONDS, Standing, completion_urls, standing
-from crowd.market.web import Form, Market, State, page
+from crowd.market.web import Form, MarketState, State, page
 
 router = APIRouter()
 
 
-def _standing(market: Market, db: sqlite3.Connection, worker: sqlite3.Row, now: float) -> Standing:
+def _standing(
+    market: MarketState, db: sqlite3.Connection, worker: sqlite3.Row, now: float
+) -> Standing:
     return standing(db, worker, quota=market.quota, now=now)
 
 
 def _page(
-    market: Market, request: Request, worker: sqlite3.Row, state: Standing
+    market: MarketState, request: Request, worker: sqlite3.Row, state: Standing
 ) -> Callable[..., Response]:
     """`page`, with what every page of a worker shows."""
     return partial(
@@ -38,7 +40,7 @@ def _page(
 
 
 def _set_page(
-    market: Market,
+    market: MarketState,
     request: Request,
     assignment: str,
     *,

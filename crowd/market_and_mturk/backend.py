@@ -16,7 +16,7 @@ from crowd.interface import Batch, Prospect, Task, Vote
 from crowd.market_and_mturk.collect_and_pay import follow, settle
 from crowd.market_and_mturk.dry_run import write_dry_run
 from crowd.market_and_mturk.hit_records import HitRecords, open_records
-from crowd.market_and_mturk.plan import Hit, Planner
+from crowd.market_and_mturk.plan import Hit, HitPlanner
 from crowd.market_and_mturk.service import SET_ASIDE, Refused, Service, Unreachable
 from crowd.market_and_mturk.terms import CENT, DAY, Terms
 
@@ -48,7 +48,7 @@ class MTurkBackend:
         self._terms = terms or Terms()
         self._confirmed = confirmed
         self._spent_before = spent_before
-        self._planner = Planner(task, self._terms, service.is_market)
+        self._planner = HitPlanner(task, self._terms, service.is_market)
         self._warned: set[str] = set()
 
     def cost(self, batch: Batch) -> Decimal:

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from corpus.files import write_text
 from crowd.interface import Batch
-from crowd.market_and_mturk.plan import Hit, Planner
+from crowd.market_and_mturk.plan import Hit, HitPlanner
 from crowd.markup import render
 
 
 def write_dry_run(
-    planner: Planner, batches: Iterable[Batch], folder: Path, notes: Sequence[str]
+    planner: HitPlanner, batches: Iterable[Batch], folder: Path, notes: Sequence[str]
 ) -> Path:
     """Write a page and the requests for each HIT, and return the index that links them."""
     history: dict[str, list[str]] = defaultdict(list)

@@ -38,7 +38,7 @@ class Hit:
 
 
 @dataclass(frozen=True)
-class Planner:
+class HitPlanner:
     task: Task
     terms: Terms
     for_market: bool

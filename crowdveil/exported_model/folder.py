@@ -122,9 +122,10 @@ def letter_classes() -> dict[str, np.ndarray]:
 
 
 def _project(name: str, about: Description, digest: str) -> str:
-    """It asks for libraries at least as new as those that wrote the encoder's files.
+    """The package's pyproject.toml.
 
-    A major version may change how they are called, and an exported model cannot follow.
+    It asks for libraries at least as new as those that wrote the encoder's files, and below the
+    next major version, which may change how they are called.
     """
     needs = [
         f"{library}>={'.'.join(version(library).split('.')[:2])},<2"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from crowdveil.stages.labels.weak_classes import class_lines
+from crowdveil.report.terminal import class_lines
 
 if TYPE_CHECKING:
     import pandas as pd

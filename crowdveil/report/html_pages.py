@@ -33,18 +33,19 @@ def _environment() -> Environment:
         undefined=StrictUndefined,
         lstrip_blocks=True,
     )
-    environment.filters["count"] = "{:,}".format
-    environment.filters["score"] = lambda value: "–" if value is None else f"{value:.3f}"
-    environment.filters["share"] = _share
-    environment.filters["percent"] = lambda value: f"{100 * min(max(value, 0), 1):.1f}%"
-    environment.filters["number"] = "{:,.6g}".format
-    environment.filters["moment"] = lambda value: value[:16].replace("T", " ")
-    environment.filters["dollars"] = dollars
-    environment.filters["chance"] = attacker_odds.chance_in_words
-    environment.filters["in_words"] = limit_in_words
-    environment.filters["blocked"] = blocked_in_words
-    environment.filters["one_in"] = attacker_odds.one_in
-    environment.filters |= TEXT_FILTERS
+    environment.filters |= TEXT_FILTERS | {
+        "count": "{:,}".format,
+        "number": "{:,.6g}".format,
+        "score": lambda value: "–" if value is None else f"{value:.3f}",
+        "share": _share,
+        "percent": lambda value: f"{100 * min(max(value, 0), 1):.1f}%",
+        "moment": lambda value: value[:16].replace("T", " "),
+        "dollars": dollars,
+        "chance": attacker_odds.chance_in_words,
+        "one_in": attacker_odds.one_in,
+        "in_words": limit_in_words,
+        "blocked": blocked_in_words,
+    }
     environment.globals["several"] = attacker_odds.SEVERAL
     return environment
 
@@ -70,7 +71,7 @@ def owner_page(
     public, private = summary.published(store, settings), summary.private(store, account)
     rows = label_quality.rows(store, settings, private)
     return render(
-        "run.html",
+        "report.html",
         written=datetime.now(UTC).isoformat(),
         state=owners_state(public, private.unchecked),
         public=public,

@@ -39,7 +39,7 @@ class ClassRow:
     share: float
     """Of all the records, those that were given this label."""
     true_share: Estimate | None
-    """What the owner's random sample says of it, wrong labels apart."""
+    """The class's share of the records by the owner's random sample, whatever their labels say."""
     texts: int | None
     """How many published texts the crowd gave this label."""
     agreement: float | None

@@ -67,10 +67,9 @@ def shareable(about: Description, task: Task, public: Published) -> str:
         f"{guarantee.unit}. "
         + (f"{limit_in_words(public.limit)} " if public.limit else "")
         + "It holds the published texts' vectors, and the words that they share. The guarantee "
-        "assumes that "
-        "the task and the encoder are public, and that no text was vetoed for what the owner knew "
-        "of the records. Public texts, and the task's examples, are learnt from as they are: "
-        "it does not cover a record that is also one of those."
+        "assumes that the task and the encoder are public, and that no text was vetoed for what "
+        "the owner knew of the records. Public texts, and the task's examples, are learnt from as "
+        "they are: it does not cover a record that is also one of those."
     )
     quality = (
         "Not stated, because a figure measured on the private records would tell of them. Measure "

@@ -2,20 +2,22 @@
 
 import math
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
+from typing import Any
 
 from crowdveil import layout
 from crowdveil.backends import Backend
 from crowdveil.report.summary import Published
 from crowdveil.stages.labels.doubted import doubted
-from crowdveil.stages.labels.weak_classes import MOST_SHOWN, class_lines
+from crowdveil.stages.labels.weak_classes import PROBLEMS
 from crowdveil.stages.rounds.cost_forecast import Bill, dollars
 from crowdveil.store import Store
 from crowdveil.store.ledger import Budget
 from crowdveil.store.rows import BlockedWorker
 from dprewrite import Guarantee
 
+MOST_SHOWN = 5  # weak classes, or doubted labels
 _INDENT = " " * len("Guarantee: ")
 
 
@@ -69,6 +71,27 @@ def status_lines(store: Store, public: Published, backend: Backend) -> Iterator[
         yield f"Labels:    {store.folder / layout.LABELS}"
     if (store.folder / layout.REPORT).exists():
         yield f"Report:    {store.folder / layout.REPORT}"
+
+
+def class_lines(results: Mapping[str, Any]) -> Iterator[str]:
+    """What changed, what awaits the owner, and the weak classes, worst first."""
+    if (changed := results.get("changed")) is not None:
+        yield f"Changed:   {changed:,} of the earlier labels, when they were last worked out"
+    if left := results.get("unchecked"):
+        yield f"Check:     not finished; {left:,} records of the sample await your answer"
+    if waiting := results.get("waiting_answers"):
+        yield f"Unused:    {waiting:,} of your answers, until their texts are in the data again"
+    for heading, finding, command in results.get("unfamiliar", ()):
+        yield f"{heading}:".ljust(len(_INDENT)) + finding
+        yield f"{_INDENT}{command}"
+    weak = [found for found in results.get("classes", ()) if found["problem"]]
+    weak.sort(key=lambda found: (PROBLEMS.index(found["problem"]), found["texts"]))
+    for found in weak[:MOST_SHOWN]:
+        yield f"Weak:      {found['label']} is {found['problem']}. {found['warning']}"
+    if rest := weak[MOST_SHOWN:]:
+        yield "Weak too:  " + ", ".join(f"{found['label']} ({found['problem']})" for found in rest)
+    if weak:
+        yield f"To mend:   {weak[0]['command']}"
 
 
 def _doubted_lines(store: Store) -> Iterator[str]:

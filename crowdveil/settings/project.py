@@ -11,9 +11,12 @@ from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 from aggregation.methods import check_method, needs_target
 from crowdveil.backends import Backend
 from crowdveil.rewriters import Rewriter
+from crowdveil.settings.compute import ComputeSettings
+from crowdveil.settings.data import DataSettings
+from crowdveil.settings.labels import LabelSettings
 from crowdveil.settings.pii import PiiSettings
 from crowdveil.settings.sweep import SweepSettings
-from crowdveil.settings.tables import ComputeSettings, DataSettings, LabelSettings, TaskSettings
+from crowdveil.settings.task import TaskSettings
 from crowdveil.settings_base import ProjectPath, SettingsTable, one_of
 from dprewrite import Guarantee
 

@@ -71,6 +71,8 @@ def project_text(
 ) -> str:
     """A value of None becomes a commented example. Only a choice of two labels has a target."""
     target = f"target = {_toml(labels[0])}  # the class that F1 is given for\n"
+    rest = '# rest = "other"  # the label that takes whatever the others do not\n'
+    methods = "auto | mv | mace | ds | mv_mv | mace_mv"
     reading = {"encoding": encoding, "separator": separator}
     return _TEMPLATE.format(
         path=_toml(path),
@@ -84,11 +86,8 @@ def project_text(
         labels=_toml(list(labels)),
         multiple=_setting("multiple", multiple or None, True),
         target=target if len(labels) == 2 and not multiple else "",
-        rest=""
-        if multiple
-        else '# rest = "other"  # the label that takes whatever the others do not\n',
-        methods="auto | mv | mace | ds | mv_mv | mace_mv"
-        + " | t0, t1, ... | mace_t0" * (not multiple),
+        rest="" if multiple else rest,
+        methods=methods if multiple else f"{methods} | t0, t1, ... | mace_t0",
         descriptions="\n".join(_setting(_toml(x), descriptions.get(x), "") for x in labels),
         rewriter=_toml("synthetic" if spends_epsilon else "proxy"),
         epsilon=_setting("epsilon", EPSILON if spends_epsilon else None, EPSILON),

@@ -10,7 +10,7 @@ from corpus import Encoder, InputError
 from corpus.progress import progress
 from crowd import Task
 from crowdveil.topics import clusters, coverage
-from crowdveil.topics.exploration import Dot, Exploration, Topic
+from crowdveil.topics.result_and_page import Dot, Exploration, Topic
 from crowdveil.topics.sample import Entry, draw_sample
 from crowdveil.topics.telling_words import telling_words
 from dprewrite.synthetic.words.language import language_of
@@ -27,7 +27,10 @@ def survey(
     size: int,
     encoder_for: Callable[[str], Encoder],
 ) -> Exploration:
-    """`name` names the data, and `encoder_for` gives the encoder for a language."""
+    """The topics of at most `size` of the records.
+
+    `name` names the data, and `encoder_for` gives the encoder for a language.
+    """
     entries = [entry for entry in entries if entry.text.strip()]
     by_text = _sample_by_text(name, entries, size)
     texts = list(by_text)

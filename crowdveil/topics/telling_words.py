@@ -46,8 +46,10 @@ def _terms(text: str, listed: Mapping[str, float]) -> set[Term]:
 
 
 def _rarity(term: Term, listed: Mapping[str, float]) -> float:
-    """0 if it has a word such as "the", so no language needs a stop list. A phrase may have none
-    that is commonplace, and a word alone may be somewhat more common, as "time" is.
+    """A weight that falls as the term's commonest word gets more common in the language.
+
+    It is 0 for a term with a word such as "the", so no language needs a stop list. The limit is
+    looser for a word alone, such as "time", than for a word in a phrase.
     """
     commonness = max(listed.get(word, 0) for word in term) / COMMONPLACE
     if any(word.isdecimal() for word in term) or commonness > (1 if term[1:] else 2.5):
@@ -56,7 +58,7 @@ def _rarity(term: Term, listed: Mapping[str, float]) -> float:
 
 
 def _alike(first: str, second: str) -> bool:
-    """As "bill" and "bills" are."""
+    """Whether they are forms of one word, as "bill" and "bills" are."""
     short, long = sorted((first, second), key=len)
     return short == long or (len(short) > 3 >= len(long) - len(short) and long.startswith(short))
 

@@ -115,11 +115,9 @@ def _rules(nlp: Pipeline, name: str, paper: bool) -> Component:
 def _gazetteer(nlp: Pipeline, name: str) -> Component:
     def find(text: str, language: Language) -> Iterable[Span]:
         spans = language.lexicon.find_sure(text)
-        return (
-            spans
-            if language.code in described()
-            else without_a_model.credible(text, language, spans)
-        )
+        if language.code in described():
+            return spans
+        return without_a_model.credible(text, language, spans)
 
     return _step(lambda record: record.search_passages(find))
 
@@ -160,7 +158,7 @@ def _transformer(
 def _other_languages(
     nlp: Pipeline, name: str, language: str, has_own_model: bool, organisations: bool
 ) -> Component:
-    """Who names both a language and a model says that the model reads that language."""
+    """A user who names both a language and a model is taken to say that the model reads it."""
     named = described().get(language)
     if named and named is not english() and not has_own_model:
         spacy_model.load_model(str(named.model))

@@ -116,9 +116,9 @@ def _labelled_by_teachers(text: str) -> Sample:
     capitals = [word for word in (*doubts, *words[1:]) if len(word) > 2 and not word.islower()]
     readings: dict[int, Reading] = {}
     if capitals:
-        readings = {w.start: w for w in _teacher(CASED_TEACHER).read(text, 0, len(text))}
+        readings = {w.start: w for w in _teacher(CASED_TEACHER).read(text)}
     if any(map(str.islower, doubts)):
-        for word in _teacher(UNCASED_TEACHER).read(text, 0, len(text)):
+        for word in _teacher(UNCASED_TEACHER).read(text):
             if not capitals or text[word.start : word.end] in filter(str.islower, doubts):
                 readings[word.start] = word
     entities: list[Entity] = []

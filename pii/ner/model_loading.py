@@ -7,9 +7,7 @@ so in a batch one record would change the results of the others.
 import hashlib
 import json
 import logging
-import os
 import tempfile
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -24,9 +22,9 @@ from corpus.errors import InputError
 from corpus.files import atomic_path, cache_dir, write_text
 from corpus.models.hub import fetch_model
 from corpus.models.pretrained import load_description, load_pretrained, loading
+from pii.ner.int8_onnx import Forward, convert, onnx_forward
 
 FORMAT = 1
-Forward = Callable[[Sequence[int]], np.ndarray]
 _PROBE = "On Monday, Ada Lovelace wrote from London to her friend at the Royal Society about it."
 _log = logging.getLogger(__name__)
 
@@ -36,7 +34,7 @@ class TokenModel:
     tokenizer: Tokenizer
     labels: list[str]
     longest: int  # tokens in a sequence, the special ones included
-    logits: Forward  # ids -> [token, label]
+    logits: Forward
     ids: Callable[[str, Encoding], list[int]] = lambda text, encoding: encoding.ids
 
 
@@ -128,28 +126,6 @@ def torch_forward(folder: Path, device: str) -> Forward:
     return forward
 
 
-def _onnx_runtime() -> Any:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    return onnxruntime
-
-
-def onnx_forward(graph: Path) -> Forward:
-    runtime = _onnx_runtime()
-    options = runtime.SessionOptions()
-    threads = os.environ.get("OMP_NUM_THREADS", "")
-    options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
-    options.enable_mem_pattern = False  # it would keep a plan for every length
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    # That fusion's kernel is several times slower than the two steps that it replaces.
-    session = runtime.InferenceSession(
-        graph, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
-    )
-    return lambda ids: session.run(None, {"ids": np.array([ids], dtype=np.int64)})[0][0]
-
-
 def _export(folder: Path, graph: Path, probe: list[int]) -> bool:
     """Write the quantised graph, unless the model does not survive the conversion."""
     import torch
@@ -172,37 +148,3 @@ def _export(folder: Path, graph: Path, probe: list[int]) -> bool:
         with atomic_path(graph) as target:
             converted.replace(target)
     return True
-
-
-def convert(network: Any, example: Any, scratch: Path, operations: list[str]) -> Path:
-    """Write a graph in `scratch` whose `operations` have int8 weights."""
-    import torch
-
-    _onnx_runtime()
-    from onnxruntime.quantization import QuantType, quantize_dynamic
-
-    full, small = scratch / "float.onnx", scratch / "int8.onnx"
-    logging.disable(logging.WARNING)  # the quantiser gives advice through the root logger
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            torch.onnx.export(
-                network,
-                (example,),
-                full,
-                input_names=["ids"],
-                dynamic_axes={"ids": {1: "tokens"}},
-                opset_version=17,
-                dynamo=False,
-            )
-        # Seven-bit weights: without VNNI, products of full bytes overflow the 16-bit sums.
-        quantize_dynamic(
-            full,
-            small,
-            op_types_to_quantize=operations,
-            weight_type=QuantType.QInt8,
-            per_channel=True,
-            reduce_range=True,
-        )
-    finally:
-        logging.disable(logging.NOTSET)
-    return small

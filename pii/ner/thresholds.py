@@ -24,7 +24,7 @@ def find_with_small(
 ) -> Iterator[Span]:
     """A word beside an accepted one needs less: half a name gives a person away."""
     leniency = _STRICT_LENIENCY if strict else 1.0
-    words = reader.read(text, 0, len(text), None if strict else partial(skim, lexicon=lexicon))
+    words = reader.read(text, None if strict else partial(skim, lexicon=lexicon))
     words = [word for word in words if word.probability >= 0.02 * leniency]
     words = [word for word in words if text[word.start : word.end] not in ("and", "or")]
     accepted = {w for w in words if w.probability >= _threshold(text, w, lexicon) * leniency}
@@ -67,7 +67,7 @@ def find_with_named(
 ) -> Iterator[Span]:
     """Lenient, since the user's model may not see capitals, and may know only news."""
     leniency = _STRICT_LENIENCY if strict else 1.0
-    words = (w for w in reader.read(text, 0, len(text)) if _is_entity(text, w, lexicon, leniency))
+    words = (w for w in reader.read(text) if _is_entity(text, w, lexicon, leniency))
     return join(text, (_retype(text, word, lexicon) for word in words))
 
 

@@ -49,15 +49,14 @@ class ModelReader:
         self._prefix, self._suffix = ids[: inner[0]], ids[inner[-1] + 1 :]
         self._size = min(_WINDOW, model.longest) - len(self._prefix) - len(self._suffix)
 
-    def read(self, text: str, start: int, end: int, skim: Skim | None = None) -> list[Reading]:
-        """Read `text[start:end]`. Models are trained on each word's first piece, so it decides.
+    def read(self, text: str, skim: Skim | None = None) -> list[Reading]:
+        """Models are trained on each word's first piece, so it decides.
 
         `skim` picks the tokens that the model is given. The others count as no entity.
         """
-        part = text[start:end]
-        encoding = self._model.tokenizer.encode(part, add_special_tokens=False)
-        ids = self._model.ids(part, encoding)
-        picked = skim(part, encoding.offsets) if skim else range(len(ids))
+        encoding = self._model.tokenizer.encode(text, add_special_tokens=False)
+        ids = self._model.ids(text, encoding)
+        picked = skim(text, encoding.offsets) if skim else range(len(ids))
         if not picked:
             return []
         probabilities = np.zeros((len(ids), len(self._model.labels)))
@@ -70,7 +69,6 @@ class ModelReader:
         tokens = zip(encoding.offsets, *(column.tolist() for column in columns), strict=True)
         readings: list[Reading] = []
         for (left, right), kind, total, named, opens in tokens:
-            left, right = start + left, start + right
             left = right - len(text[left:right].lstrip())
             if left == right:
                 continue

@@ -109,10 +109,6 @@ def invent(values: Sequence[Value], language: Language) -> list[str]:
 
 
 def _in_case_of(written: str, surrogate: str) -> str:
-    return (
-        surrogate.lower()
-        if written.islower()
-        else surrogate.upper()
-        if written.isupper()
-        else surrogate
-    )
+    if written.islower():
+        return surrogate.lower()
+    return surrogate.upper() if written.isupper() else surrogate

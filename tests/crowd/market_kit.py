@@ -9,10 +9,10 @@ from contextlib import closing, contextmanager
 import httpx
 import pytest
 
-from crowd.market.database import Database
+from crowd.market.database import MarketDatabase
 from crowd.market.keys import Keys
 from crowd.market.server import web_server
-from crowd.market.web import Market
+from crowd.market.web import MarketState
 from tests.crowd.pages import Page
 
 
@@ -28,11 +28,11 @@ def running_market(folder, **options):
     folder.mkdir(exist_ok=True)
     with (
         socket.create_server(("127.0.0.1", 0)) as listener,
-        closing(Database(folder / "market.sqlite")) as database,
+        closing(MarketDatabase(folder / "market.sqlite")) as database,
     ):
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        market = Market(database, Keys.load(folder / "key"), url, clock=Clock(), **options)
+        market = MarketState(database, Keys.load(folder / "key"), url, clock=Clock(), **options)
         server = web_server(market)
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()

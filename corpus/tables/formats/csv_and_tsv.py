@@ -109,7 +109,11 @@ def _separator_for(path: Path) -> str:
 
 
 def _plausibility(header: Header) -> tuple[float, ...]:
-    if header.has_main:  # then no row below it has a say, except to get the file refused
+    """A key by which the headers that different separators give are ranked, the best highest.
+
+    One with the main column is judged by itself, so no record can change the choice.
+    """
+    if header.has_main:
         first = min(header.number, header.rival or header.number)
         return 1, -first, header.expected, len(header.names), header.rival
     divides = len(header.names) > 1 and header.fit >= 0.5

@@ -77,7 +77,7 @@ def read_model(folder: Path) -> tuple[Description, dict[str, np.ndarray]]:
 
 
 def checksum(about: Description, arrays: bytes) -> str:
-    """It covers the labels too, since in another order they would give wrong answers silently."""
+    """Of the arrays and the labels, which in another order would give wrong answers silently."""
     return hashlib.sha256(json.dumps(about.labels).encode() + arrays).hexdigest()
 
 

@@ -66,7 +66,7 @@ def fit_familiarity(
 
 
 def _map_of_records(records: np.ndarray) -> Familiarity:
-    """Few records are held out in turn, so that one odd one cannot set what is usual."""
+    """In a small corpus each fold is held out in turn, so one odd record cannot set the norm."""
     sample: list[float] = []
     for fold in range(FOLDS):
         is_held_out = np.arange(len(records)) % FOLDS == fold
@@ -88,7 +88,7 @@ def _centres(records: np.ndarray) -> np.ndarray:
 
 
 def _map_of_published(texts: np.ndarray) -> Familiarity:
-    """Real texts are further from published ones than those are from each other, so it is lax."""
+    """A lax map, since real texts are further from published ones than they are apart."""
     cosines = texts @ texts.T
     np.fill_diagonal(cosines, NEVER)
     fence = _fence(cosines.max(axis=1), FAR_OUTSIDE)

@@ -9,7 +9,7 @@ import aggregation
 from corpus import write_rows
 from corpus.choices import NONE, Choices
 from crowdveil import layout
-from crowdveil.exported_model import probability_columns
+from crowdveil.exported_model.predict import probability_columns
 from crowdveil.settings import Settings
 from crowdveil.stages.labels.doubted import most_doubted, write_doubted
 from crowdveil.stages.labels.mark_strays_and_drift import describe_strays

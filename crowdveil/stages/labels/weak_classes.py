@@ -1,7 +1,7 @@
 """Which classes are weak, as far as can be told without the owner's labels."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from crowdveil.settings import Settings
@@ -9,8 +9,7 @@ from crowdveil.stages.labels.training import FEW_EXAMPLES, Trainer
 from crowdveil.store import Label, Store
 
 LOW_AGREEMENT = 0.6
-MOST_SHOWN = 5
-_PROBLEMS = ("empty", "thin", "disputed")
+PROBLEMS = ("empty", "thin", "disputed")  # the worst first
 
 
 def describe_classes(
@@ -58,27 +57,6 @@ def review_command(settings: Settings, label: str) -> str:
     return settings.command("review", "--label", label, python=f"label={label!r}")
 
 
-def class_lines(results: Mapping[str, Any]) -> Iterator[str]:
-    """For the terminal: what changed, what awaits the owner, and the weak classes, worst first."""
-    if (changed := results.get("changed")) is not None:
-        yield f"Changed:   {changed:,} of the earlier labels, when they were last worked out"
-    if left := results.get("unchecked"):
-        yield f"Check:     not finished; {left:,} records of the sample await your answer"
-    if waiting := results.get("waiting_answers"):
-        yield f"Unused:    {waiting:,} of your answers, until their texts are in the data again"
-    for heading, finding, command in results.get("unfamiliar", ()):
-        yield f"{heading + ':':11}{finding}"
-        yield f"{'':11}{command}"
-    weak = [found for found in results.get("classes", ()) if found["problem"]]
-    weak.sort(key=lambda found: (_PROBLEMS.index(found["problem"]), found["texts"]))
-    for found in weak[:MOST_SHOWN]:
-        yield f"Weak:      {found['label']} is {found['problem']}. {found['warning']}"
-    if rest := weak[MOST_SHOWN:]:
-        yield "Weak too:  " + ", ".join(f"{found['label']} ({found['problem']})" for found in rest)
-    if weak:
-        yield f"To mend:   {weak[0]['command']}"
-
-
 def _ballots(store: Store, trainer: Trainer) -> dict[str, list[list[bool]]]:
     """For each label and each published text that it won, whether each vote was for it."""
     ballots: dict[str, list[list[bool]]] = defaultdict(list)
@@ -95,6 +73,6 @@ def _ballots(store: Store, trainer: Trainer) -> dict[str, list[list[bool]]]:
 
 
 def _agreement(ballots: list[list[bool]]) -> float | None:
-    """None if no text has two votes that could differ."""
+    """The share of the votes that were for the winning label; None if no text has two votes."""
     votes = [vote for ballot in ballots if len(ballot) > 1 for vote in ballot]
     return sum(votes) / len(votes) if votes else None

@@ -9,7 +9,8 @@ from crowdveil.store import Store, StoredRecord
 from crowdveil.store.rows import NO_FIT
 
 SIZE = 50
-# Of the questions. A few show whether some label fits after all, and the others teach more.
+# The share of the questions that goes to strays, or to the records that have drifted. A few answers
+# show whether some label fits the strays after all, and other records teach the model more.
 STRAY_SHARE, DRIFTED_SHARE = 0.2, 0.8
 
 

@@ -21,7 +21,7 @@ POOL_SHARE = 1 / 3  # of max_texts: the most that one change adds to a pool's wo
 
 @dataclass(frozen=True)
 class InDoubt:
-    """For one release, as it stands when it has no open work and has not asked in new labels."""
+    """What one release must ask again, once its open work is done, since the labels changed."""
 
     store: Store
     settings: Settings

@@ -75,7 +75,10 @@ def _judge(store: Store, words: Sequence[str], traces: set[str]) -> Callable[[St
 
 
 def _traces(store: Store, item: StoredItem) -> list[str]:
-    """A record that is shown as it is must stay vetoed if other PII settings change its text."""
+    """The keys under which a veto of this item is kept: a hash of its text, and perhaps its record.
+
+    A record that is shown as it is must stay vetoed if other PII settings change its text.
+    """
     is_verbatim = item.handle and not any(release.guarantee for release in store.releases.all())
     return [_text_trace(store, item), *([f"record {item.handle}"] if is_verbatim else [])]
 

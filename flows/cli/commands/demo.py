@@ -26,7 +26,7 @@ import click
 def command(out: Path, dataset: str | None, source: Path | None) -> None:
     """Run the whole job on invented tickets, with simulated workers."""
     from crowdveil.demo.comparison import OWNERS_JOB, outcome, run_pipelines
-    from crowdveil.demo.ending import MODEL, hand_over, review_check_and_export
+    from crowdveil.demo.review_check_export import MODEL, hand_over, review_check_and_export
     from flows.api import run
 
     if source and not dataset:

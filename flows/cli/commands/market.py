@@ -8,7 +8,7 @@ import click
 from corpus.errors import require
 
 if TYPE_CHECKING:
-    from crowd.market.web import Market
+    from crowd.market.web import MarketState
 
 _CAPTIONS = {
     "owner": "Your page (keep this link secret)",
@@ -50,7 +50,7 @@ def command(
         require(module, extra="market")
     from crowd.market.server import serve
 
-    def announce(market: "Market") -> None:
+    def announce(market: "MarketState") -> None:
         click.echo(f"The market is at {market.url}, and its key in {folder / 'key'}.")
         for name, link in market.links().items():
             click.echo(f"{_CAPTIONS[name]}: {link}")

@@ -8,7 +8,7 @@ import pytest
 from corpus import InputError
 from crowd import Batch, MTurkBackend, Task
 from crowd.market import progress
-from crowd.market.database import Database
+from crowd.market.database import MarketDatabase
 from crowd.market_and_mturk.service import Refused
 from crowd.market_and_mturk.terms import Terms
 from tests.crowd.pages import AWKWARD, Page
@@ -368,11 +368,11 @@ def test_paging_tokens_and_review_follow_mturk(requester, market_service, visit,
 
 
 def test_a_newer_or_foreign_database_is_refused(tmp_path):
-    Database(tmp_path / "market.sqlite").close()
+    MarketDatabase(tmp_path / "market.sqlite").close()
     with closing(sqlite3.connect(tmp_path / "market.sqlite")) as db:
         db.execute("PRAGMA user_version = 99")
     with pytest.raises(InputError, match="format 99"):
-        Database(tmp_path / "market.sqlite")
+        MarketDatabase(tmp_path / "market.sqlite")
     (tmp_path / "notes").write_text("not a database, and longer than a header" * 9)
     with pytest.raises(InputError, match="not a crowdveil market"):
-        Database(tmp_path / "notes")
+        MarketDatabase(tmp_path / "notes")

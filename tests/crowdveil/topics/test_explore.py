@@ -12,7 +12,7 @@ import crowdveil
 from corpus.models.encoder import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from crowdveil import InputError, Project
 from crowdveil.store.rows import NO_FIT, Label
-from crowdveil.topics import sources
+from crowdveil.topics import explore
 from tests.workspace import WordEncoder, write_csv
 
 WORDS = {
@@ -184,8 +184,8 @@ def test_a_page_from_before_the_job_goes_once_another_job_forgets(job):
 @pytest.mark.slow
 def test_either_language_gets_its_encoder_after_the_same_downloads(quick, monkeypatch):
     calls = []
-    monkeypatch.setattr(sources, "fetch_model", lambda name, **_: calls.append(name))
-    monkeypatch.setattr(sources, "Encoder", lambda name, **_: calls.append(name) or WordEncoder())
+    monkeypatch.setattr(explore, "fetch_model", lambda name, **_: calls.append(name))
+    monkeypatch.setattr(explore, "Encoder", lambda name, **_: calls.append(name) or WordEncoder())
     german = {"a": "wetter morgen regnet heute kalt nicht", "b": "wecker stelle uhr bitte mich auf"}
     for words, chosen in ((WORDS, DEFAULT_ENCODER), (german, MULTILINGUAL_ENCODER)):
         calls.clear()

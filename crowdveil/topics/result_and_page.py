@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 EXCERPT = 400  # characters
-ASSORTED = 0.25  # a topic is, if a smaller share of its texts has any word of its name
+ASSORTED = 0.25  # a topic is assorted if a smaller share of its texts has any word of its name
 
 
 @dataclass(frozen=True, repr=False)

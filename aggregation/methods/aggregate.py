@@ -14,7 +14,7 @@ from aggregation.methods.several_labels import label_chances
 from aggregation.result import Aggregate, conclude, conclude_several
 from aggregation.votes.arrays import UNKNOWN, Floats, VoteArrays, shares
 from aggregation.votes.from_frame import Labelled, encode, find_label, list_labels
-from aggregation.votes.ticks import Ticks
+from aggregation.votes.several_labels import Ticks
 from corpus.errors import InputError
 
 

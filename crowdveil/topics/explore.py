@@ -33,7 +33,7 @@ from dprewrite.synthetic.words.language import ENGLISH
 if TYPE_CHECKING:
     import pandas as pd
 
-    from crowdveil.topics.exploration import Exploration
+    from crowdveil.topics.result_and_page import Exploration
 
 Location = str | os.PathLike[str]
 
@@ -109,7 +109,7 @@ def explore_job(settings: Settings, inputs: Inputs, sample: int) -> "Exploration
 
 @contextmanager
 def _store_to_read(settings: Settings) -> Iterator[Store]:
-    """An empty one stands for that of a job which has not begun, so that it still has not."""
+    """The job's store. A job that has not begun gets a temporary one, so it stays unbegun."""
     if has_begun(settings):
         with open_store(settings) as store:
             yield store
@@ -150,7 +150,7 @@ def _entries(job: Job) -> Iterator[Entry]:
 
 
 def _forgotten(ledger: Ledger, corpus: Corpus) -> set[int]:
-    """With the rows that only may have been."""
+    """The rows of the records that were forgotten, or that may have been."""
     found = screen(ledger, corpus)
     return found.forgotten | found.unsure
 
