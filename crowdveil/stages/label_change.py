@@ -12,7 +12,7 @@ from crowdveil.inputs import Inputs
 from crowdveil.settings import Settings
 from crowdveil.store import Store
 from crowdveil.store.label_history import Edition, LabelHistory
-from crowdveil.store.labels import NO_LABEL
+from crowdveil.store.owner_answers import NO_LABEL
 
 logger = logging.getLogger(__name__)
 

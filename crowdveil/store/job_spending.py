@@ -21,6 +21,8 @@ from dprewrite import Guarantee
 
 @dataclass(frozen=True)
 class Account:
+    """A job's way to its ledger: it checks, charges and totals the job's releases."""
+
     store: Store
     path: Path
     budget: Budget

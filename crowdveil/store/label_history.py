@@ -25,7 +25,7 @@ class Edition:
 
     labels: Sequence[str]
     became: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """The labels here for each of the set before. It lacks any that went with no word said."""
+    """For each label of the set before, what it has become. One that left unexplained is absent."""
     table: Mapping[str, Any] = field(default_factory=dict)
     """`task.old_labels` as it was written, so that no line of it takes effect twice."""
 
@@ -75,7 +75,7 @@ class LabelHistory:
         return None if answer is None or self._rivals(answer, edition) else answer
 
     def bounds(self, least: Any, most: Any, edition: int) -> Bounds | None:
-        """Today's, for those under an edition. An answer that is whole is both of its bounds."""
+        """Today's bounds for those of an earlier edition. Give a whole answer as both bounds."""
         sure, possible = self._images(least, edition), self._images(most, edition)
         if not self.multiple or sure is None or possible is None:
             return None
@@ -117,7 +117,7 @@ class LabelHistory:
         return [label for label in self.labels if label not in reached]
 
     def new_since(self, edition: int) -> list[str]:
-        """Those, and the labels that a split has brought: no vote of that edition is for them."""
+        """The labels that were added or that a split has brought: no earlier vote is for them."""
         whole = {min(image) for image in self._images_of_all(edition) if len(image) == 1}
         return [label for label in self.labels if label not in whole]
 

@@ -54,7 +54,7 @@ class Part:
         self._db.executemany(update, new)
 
 
-class Kept(Generic[T]):
+class StoredValue(Generic[T]):
     """An attribute of a database that is kept in its table of single values. None until set."""
 
     def __init__(self, key: str) -> None:

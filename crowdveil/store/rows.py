@@ -142,13 +142,14 @@ class Prediction:
     probabilities: bytes
     """A little-endian float32 for each label."""
     before_sample: int | bytes | None
-    """Its label's number or, with several labels, a byte for each tick."""
+    """For a record of the owner's sample, its label before the sample was learnt from: the label's
+    number or, with several labels, a byte for each tick."""
     is_stray: bool = False
     """Whether no label fits it."""
     is_unlike: bool = False
     """Whether it came later than the others, and is unlike them."""
     thresholds: bytes | None = None
-    """With several labels, the probability from which each is given, stored as those are."""
+    """With several labels, the probability from which each is given, as float32 too."""
 
 
 @dataclass(slots=True, repr=False)

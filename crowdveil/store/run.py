@@ -6,14 +6,18 @@ from typing import Any
 
 from corpus.sqlite.database import Database
 from crowdveil import layout
+from crowdveil.store.batches import Batches
+from crowdveil.store.classifier import StoredModel
+from crowdveil.store.items import Items
 from crowdveil.store.label_history import Bounds, Editions
-from crowdveil.store.labels import Checks, Known, Labels, PartAnswers, Reviews, StoredModel
-from crowdveil.store.part import Kept
+from crowdveil.store.labels import Labels
+from crowdveil.store.owner_answers import Checks, Known, PartAnswers, Reviews
+from crowdveil.store.part import StoredValue
 from crowdveil.store.records import Redactions, StoredRecords
-from crowdveil.store.releases import Items, Releases
+from crowdveil.store.releases import Releases
 from crowdveil.store.schema import MIGRATIONS, SCHEMA
 from crowdveil.store.sent_history import History
-from crowdveil.store.votes import Batches, Votes
+from crowdveil.store.votes import Votes
 
 STORE_NAME = "store.sqlite"
 
@@ -26,48 +30,48 @@ class Store(Database):
     FORMAT = max(MIGRATIONS)
     SCHEMA, MIGRATIONS = SCHEMA, MIGRATIONS
 
-    owner = Kept[str | None]("project")
+    owner = StoredValue[str | None]("project")
     """The project file, as a path from the run folder."""
-    settings = Kept[dict[str, Any] | None]("settings")
+    settings = StoredValue[dict[str, Any] | None]("settings")
     """The settings under which the store was filled; see `stages.reconcile`."""
-    shareable = Kept[dict[str, Any] | None]("shareable")
+    shareable = StoredValue[dict[str, Any] | None]("shareable")
     """The settings that a report may show."""
-    id_column = Kept[str | None]("id_column")
-    source = Kept[str | None]("source")
+    id_column = StoredValue[str | None]("id_column")
+    source = StoredValue[str | None]("source")
     """The data's name, which with a record's position identifies it to the ledger."""
-    encoding = Kept[str | None]("encoding")
+    encoding = StoredValue[str | None]("encoding")
     """The data's encoding, as named or found. The owner may save a sheet in it too."""
-    ledger = Kept[str | None]("ledger")
+    ledger = StoredValue[str | None]("ledger")
     """The identity of the ledger that this run has written to."""
-    budget = Kept[list[float] | None]("budget")
+    budget = StoredValue[list[float] | None]("budget")
     """The largest ε and δ of the budgets that this run was charged under."""
-    spent = Kept[dict[str, Any] | None]("spent")
+    spent = StoredValue[dict[str, Any] | None]("spent")
     """What the ledger last said the records have spent; see `Account.lifetime`."""
-    examples = Kept[str | None]("examples")
+    examples = StoredValue[str | None]("examples")
     """A hash of the task's examples, as they were when last compared with the records."""
-    closed = Kept[bool | None]("closed")
+    closed = StoredValue[bool | None]("closed")
     """Whether nothing more is to be published."""
-    withdrawn = Kept[bool | None]("withdrawn")
+    withdrawn = StoredValue[bool | None]("withdrawn")
     """Whether the backend has taken back the open work."""
-    costs = Kept[dict[str, str] | None]("costs")
+    costs = StoredValue[dict[str, str] | None]("costs")
     """The most that the work so far can cost in dollars, for "people" and for "models"."""
-    earlier_costs = Kept[dict[str, str] | None]("earlier_costs")
+    earlier_costs = StoredValue[dict[str, str] | None]("earlier_costs")
     """The same, for the work from before `--ask-again`."""
-    votes_used = Kept[str | None]("votes_used")
+    votes_used = StoredValue[str | None]("votes_used")
     """What `votes.digest` gave when the labels were made."""
-    vetoed_words = Kept[list[str] | None]("vetoed_words")
+    vetoed_words = StoredValue[list[str] | None]("vetoed_words")
     """No text with one of these may be shown. They are as private as the records."""
-    words_let_go = Kept[str | None]("words_let_go")
+    words_let_go = StoredValue[str | None]("words_let_go")
     """The release whose learnt words the owner has been shown, or has chosen to publish unseen."""
-    vetoed_items = Kept[list[str] | None]("vetoed_items")
+    vetoed_items = StoredValue[list[str] | None]("vetoed_items")
     """Hashes by which vetoed items are known again if their rows are dropped and drawn afresh."""
-    trained_on = Kept[dict[str, Any] | None]("taught")
+    trained_on = StoredValue[dict[str, Any] | None]("taught")
     """What the stored predictions were learnt from; see `stages.labels.training`."""
-    wanted_accuracy = Kept[float | None]("wanted_accuracy")
+    wanted_accuracy = StoredValue[float | None]("wanted_accuracy")
     """The accuracy for which `check` was last asked to name a confidence."""
-    exports = Kept[list[str] | None]("exports")
+    exports = StoredValue[list[str] | None]("exports")
     """The folders that `export` has been asked to write, noted before it begins."""
-    results = Kept[dict[str, Any] | None]("results")
+    results = StoredValue[dict[str, Any] | None]("results")
     """The scores that came with the labels; None until there are labels."""
 
     def __init__(self, path: Path) -> None:

@@ -53,15 +53,13 @@ class History(Part):
         now = {"now": self.attempt()}
         query = f"SELECT attempt, batch, count(*) FROM ({_ASKED}) GROUP BY 1, 2"
         sizes = {(attempt, name): size for attempt, name, size in self._db.execute(query, now)}
-        return [
-            Publication(
-                *(attempt, name, started, json.loads(recipients)),
-                *(sizes.get((attempt, name), 0), votes, bool(replaces)),
+        found = []
+        for attempt, name, started, names, votes, replaces, *_ in self._db.execute(_BATCHES, now):
+            recipients, size = json.loads(names), sizes.get((attempt, name), 0)
+            found.append(
+                Publication(attempt, name, started, recipients, size, votes, bool(replaces))
             )
-            for attempt, name, started, recipients, votes, replaces, *_ in self._db.execute(
-                _BATCHES, now
-            )
-        ]
+        return found
 
     def texts(self) -> list[ShownText]:
         """Every text that has left, once, in the order in which they first did."""

@@ -21,7 +21,7 @@ from crowdveil.stages.labels.mark_strays_and_drift import (
 )
 from crowdveil.stages.labels.tally import Tally
 from crowdveil.store import Store, StoredItem, StoredRecord
-from crowdveil.store.labels import NO_LABEL
+from crowdveil.store.owner_answers import NO_LABEL
 from crowdveil.store.rows import Prediction, SampledRecord
 from dprewrite.task import describe, rest_label, topic
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from corpus.choices import NONE, Choices
 from crowdveil.stages.labels.tally import Tally
 from crowdveil.store import Label, Store
-from crowdveil.store.labels import NO_LABEL
+from crowdveil.store.owner_answers import NO_LABEL
 from crowdveil.store.rows import NO_FIT
 
 if TYPE_CHECKING:

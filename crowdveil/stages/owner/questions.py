@@ -14,7 +14,7 @@ from crowdveil import layout
 from crowdveil.stages.owner import sheets
 from crowdveil.stages.owner.sheets import Asked, SheetRow
 from crowdveil.store import Store
-from crowdveil.store.labels import NO_LABEL, Questions
+from crowdveil.store.owner_answers import NO_LABEL, Questions
 from crowdveil.store.rows import SampledRecord
 
 logger = logging.getLogger(__name__)
