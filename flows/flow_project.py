@@ -2,7 +2,7 @@
 
 from crowdveil.project import Project
 from flows.dask_cluster import open_executor
-from flows.prefect_session import unguarded
+from flows.prefect_session import connected
 
 
 class FlowProject(Project):
@@ -11,13 +11,13 @@ class FlowProject(Project):
     _open_executor = open_executor
 
     def _prepare(self) -> None:
-        with unguarded():
+        with connected():
             from flows.orchestration import preview_flow
 
             preview_flow(str(self.settings.file))
 
     def _advance(self, *, finish: bool = False, confirmed: bool, waits: bool) -> None:
-        with unguarded():
+        with connected():
             from flows.orchestration import run_flow
 
             run_flow(str(self.settings.file), finish, confirmed, waits)

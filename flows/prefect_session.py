@@ -116,7 +116,7 @@ connection = _Connection()
 
 
 @contextmanager
-def unguarded(*, scheduler: bool = False) -> Iterator[None]:
+def connected(*, scheduler: bool = False) -> Iterator[None]:
     """Connect, and if a flow fails in this block, raise the error that it kept from Prefect."""
     failures: list[Exception] = []
     token = withheld.set(failures)

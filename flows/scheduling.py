@@ -18,7 +18,7 @@ from crowdveil.project import Project
 from crowdveil.settings import Settings
 from flows.environment import variables
 from flows.orchestration import run_job
-from flows.prefect_session import unguarded
+from flows.prefect_session import connected
 from flows.private_tasks import private_flow
 
 _SCHEDULED = "CROWDVEIL_SCHEDULED"
@@ -44,7 +44,7 @@ def serve(project: Settings, cron: str, timezone: str, *, confirmed: bool) -> No
     assert project.file is not None
     name = hashlib.sha256(os.fsencode(project.file.resolve())).hexdigest()[:12]
     job = json.dumps([str(project.file), confirmed])
-    with variables(**{_SCHEDULED: job}), unguarded(scheduler=True):
+    with variables(**{_SCHEDULED: job}), connected(scheduler=True):
         click.echo(f"Running {project.file} at '{cron}' ({timezone}). Stop with Ctrl-C.")
         logging.getLogger("prefect.runner").setLevel(logging.ERROR)  # says if a run cannot start
         scheduled_flow.serve(

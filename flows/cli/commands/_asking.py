@@ -49,11 +49,9 @@ def _prompt(task: "Task", text: str) -> str | None:
             return None
         parts = re.split(r"[\s,;]+", given.strip(",; ")) if task.multiple else [given]
         by_key = SEPARATOR.join(keys.get(part, part) for part in parts)
-        if (
-            answer := given
-            if given == "?"
-            else task.choices.read(given) or task.choices.read(by_key)
-        ):
+        if given == "?":
+            return given
+        if answer := task.choices.read(given) or task.choices.read(by_key):
             return answer
         if given.lower() == stop:
             return None

@@ -1,4 +1,4 @@
-"""What the commands that take a project file have in common."""
+"""The options and arguments that several commands share, and how they open a project."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +12,9 @@ WAITING = 3
 
 confirm_option = click.option(
     "--confirm-production", is_flag=True, help="Agree to spend real money on MTurk."
+)
+encoding_option = click.option(
+    "--encoding", help="Such as windows-1250, for files that are not Unicode."
 )
 yes_option = click.option("-y", "--yes", is_flag=True, help="Spend ε without asking first.")
 project_argument = click.argument(

@@ -12,6 +12,7 @@ from corpus import InputError, write_rows
 from corpus.choices import Choices
 from corpus.files import refuse_overwriting
 from corpus.tables.encodings import fallback
+from flows.cli.commands._shared import encoding_option
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,7 +43,7 @@ _FILE = click.Path(path_type=Path)
 @click.option("--worker-column", metavar="NAME", help="If it is not worker or annotator.")
 @click.option("--label-column", metavar="NAME", help="If it is not label; or a question's name.")
 @click.option("--version-column", metavar="NAME", help="If it is not version.")
-@click.option("--encoding", help="Such as windows-1250, for files that are not Unicode.")
+@encoding_option
 @click.option("--workers", type=_FILE, help="Also write the table of workers here.")
 @click.option("--posteriors", type=_FILE, help="Also write entropies and probabilities here.")
 def command(

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from flows.cli.commands._shared import encoding_option
+
 _PATH = click.Path(path_type=Path)
 
 
@@ -16,7 +18,7 @@ _PATH = click.Path(path_type=Path)
 )
 @click.option("--id", help="The column of ids.  [default: the job's, or id, or row numbers]")
 @click.option("--probabilities", is_flag=True, help="Add a column p_LABEL for each label.")
-@click.option("--encoding", help="Such as windows-1250, for files that are not Unicode.")
+@encoding_option
 @click.option("--encoder", help="Another copy of the model's sentence encoder: a name or a folder.")
 def command(
     folder: Path,

@@ -10,6 +10,7 @@ from corpus.errors import InputError
 from corpus.files import refuse_overwriting
 from corpus.tables.encodings import fallback
 from flows.cli.commands._once import option_once
+from flows.cli.commands._shared import encoding_option
 
 _PATH = click.Path(path_type=Path)
 _PATTERN_FORM = r"--pattern takes TYPE=REGEX, such as 'ORDER=ORD-\d+'."
@@ -33,7 +34,7 @@ _REPLACE_FORM = "--replace takes TYPE=HOW, such as DATE=year or NAME=surrogate."
     help="The detectors. With off, only your patterns, deny list and taggers run.  "
     "[default: default]",
 )
-@click.option("--encoding", help="Such as windows-1250, for files that are not Unicode.")
+@encoding_option
 @click.option("--spans", is_flag=True, help="Add a column that lists what was replaced.")
 @option_once("--html", type=_PATH, help="Also write a private page with the spans highlighted.")
 @click.option("--types", multiple=True, metavar="A,B", help="Mask only these types; repeatable.")

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from flows.cli.commands._once import option_once
+from flows.cli.commands._shared import encoding_option
 
 _PATH = click.Path(path_type=Path)
 
@@ -20,7 +21,7 @@ _PATH = click.Path(path_type=Path)
     help="A column to restore; repeat for more.  [default: all]",
 )
 @option_once("--id", metavar="COLUMN", help="The column with the redacted records' ids.")
-@click.option("--encoding", help="Such as windows-1250, for files that are not Unicode.")
+@encoding_option
 def command(
     *,
     file: Path,

@@ -1,5 +1,6 @@
 """`crowdveil sweep`."""
 
+import math
 from pathlib import Path
 
 import click
@@ -28,7 +29,7 @@ def command(project_file: Path, goal: float | None) -> None:
     from crowdveil.sweep.report import TABLE_NAME
     from crowdveil.sweep.running import plan
 
-    if goal != goal:
+    if goal is not None and math.isnan(goal):  # which passes click's range
         raise click.BadParameter("it must be a number above 0, up to 1.", param_hint="--f1")
     project = load_settings(project_file)
     cells, _ = plan(project)
@@ -41,9 +42,9 @@ def command(project_file: Path, goal: float | None) -> None:
 
 
 def _run_flow(project_file: Path, goal: float) -> None:
-    from flows.prefect_session import unguarded
+    from flows.prefect_session import connected
 
-    with unguarded():
+    with connected():
         from flows.sweeping import sweep_flow
 
         sweep_flow(str(project_file), goal)
