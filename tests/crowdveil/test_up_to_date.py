@@ -9,7 +9,9 @@ from crowdveil import pipeline
 def runs_stages(project, monkeypatch):
     """Runs the project, and says whether that went through the stages."""
     calls, advance = [], pipeline.advance
-    monkeypatch.setattr(pipeline, "advance", lambda job: calls.append(job) or advance(job))
+    monkeypatch.setattr(
+        pipeline, "advance", lambda job, **options: calls.append(job) or advance(job, **options)
+    )
 
     def run(status):
         calls.clear()
