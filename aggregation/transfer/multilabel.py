@@ -28,13 +28,13 @@ USUAL_DROP = 0.15  # with no records to go by, even odds lie this far towards th
 
 
 class MultilabelLearner:
-    """Like `Learner`, but each hint and each answer is a row of ticks, with NaN for unknown."""
+    """Like `Learner`, but each hint and answer is a row of ticks. NaN marks one that is unknown."""
 
     @one_blas_thread()
     def __init__(
         self, evidence: Evidence, records: Texts | None = None, answered: tuple[int, ...] = ()
     ) -> None:
-        voted = np.flatnonzero(~np.isnan(evidence.posteriors).any(axis=1))
+        voted = np.flatnonzero(~np.isnan(evidence.posteriors).all(axis=1))
         training, self.classes = evidence.published[voted], evidence.posteriors.shape[1]
         if evidence.hints is not None:
             training += evidence.hints

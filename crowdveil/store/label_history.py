@@ -189,6 +189,10 @@ class Editions(Part):
         )
         return sum(count for label, count in cast if not history.carry(label, history.today))
 
+    def first_offered(self) -> dict[str, int]:
+        """For each published item, the edition under which it was first asked."""
+        return dict(self._db.execute("SELECT item, edition FROM first_asked"))
+
     def last_offered(self, release: str) -> int | None:
         """The edition under which a release's latest new items were published, if any were."""
         return self._value("SELECT max(edition) FROM first_asked WHERE release = ?", release)

@@ -60,7 +60,7 @@ class Votes(Part):
         if not history.today:
             return cast, set()
         carry, choices = cache(history.carry), Choices(tuple(history.labels), history.multiple)
-        editions = dict(self._db.execute("SELECT item, edition FROM first_asked"))
+        editions = Editions(self._database).first_offered()
         superseded, votes = set(self._column(_SUPERSEDED)), []
         lost: Counter[str] = Counter()
         support: dict[str, Counter[str]] = defaultdict(Counter)

@@ -182,7 +182,7 @@ function shortcut(event) {
   if (event.key === "Enter" && event.repeat) event.preventDefault(); // a held key must not press Send
   if (!byId("shortcuts").checked || form.inert || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
   if (event.target === box && (box.value || event.key === "Backspace")) return;
-  const { key } = event;
+  const key = event.key.replace(/^[٠-٩۰-۹]$/, (digit) => digit.charCodeAt(0) % 16); // Arabic and Persian keyboards
   const choice = choices.find((button) => button.dataset.key === key.toLowerCase() || (key === "?" && button.value === key));
   if (box && key.length === 1 && key !== " " && position < texts.length) return box.focus(); // and the key lands there
   if (choice) choose(choice);

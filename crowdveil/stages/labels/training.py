@@ -6,6 +6,7 @@ It has seen the records and the owner's answers, so it must never steer what is 
 import logging
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from corpus import Encoder
@@ -253,6 +254,11 @@ class Trainer:
         if not published:
             return None
         posteriors = self.tally.text_posteriors([item.id for item in published])
+        if self.task.multiple:  # a label that workers were not offered is unknown, and not absent
+            added = cache(self.store.editions.history().added_since)
+            editions = self.store.editions.first_offered()
+            unoffered = [np.isin(self.task.labels, added(editions[item.id])) for item in published]
+            posteriors = np.where(unoffered, np.nan, posteriors)
         if np.isnan(posteriors).all():
             return None
         won = np.sum(posteriors > 0.5, axis=0)

@@ -180,6 +180,14 @@ def test_a_digit_chooses_the_label_that_it_spells(
     assert labels_of(requester) == chosen
 
 
+def test_arabic_and_persian_digits_are_keys_too(browser, market, requester, make_batch):
+    requester.publish(make_batch(2))
+    tab = join(browser, market.links()["join"], "ana")
+    for key in "٢۱":
+        tab.dispatch_event("body", "keydown", {"key": key})
+    assert tab.locator("#review li b").all_inner_texts() == ["no", "yes"]
+
+
 def test_answers_outlive_the_tab_and_a_double_click_moves_once(
     browser, market, requester, make_batch
 ):

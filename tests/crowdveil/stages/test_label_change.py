@@ -1,5 +1,6 @@
 """Labels that change in the middle of a job, or after it."""
 
+import numpy as np
 import pytest
 
 from crowdveil import Project
@@ -304,3 +305,24 @@ def test_the_model_learns_from_such_an_answer_but_not_that_it_lacks_the_new_labe
         found = opened.trainer.classifier().probabilities(opened.trainer.texts(records))
     for column, word in ((2, "card"), (3, "online")):
         assert list(found[:, column] > 0.5) == [word in record.text for record in records]
+
+
+@pytest.mark.slow
+def test_a_text_that_is_not_asked_again_says_nothing_against_an_added_label(bank):
+    """Two thirds of the texts have the new label, and at most a third are asked again."""
+    public = [
+        [f"{text} thanks" + " urgent" * (n % 3 > 0)] for n, (text, _) in enumerate(tickets(60, 1))
+    ]
+    write_csv(bank.folder / "public.csv", ["text"], public)
+    rows = enumerate(bank.records[:40])
+    bank.write_records((id, text + " urgent" * (n % 2), "") for n, (id, text, _) in rows)
+    finish(bank.set(task={"labels": ["card", "loan"], "multiple": True}), ticks("card", "loan"))
+    first = len(bank.outbox())
+    finish(bank.set(task={"labels": ["card", "loan", "urgent"]}), ticks("card", "loan", "urgent"))
+    with open_job(load_settings(bank.file)) as job:
+        texts = job.trainer.published()
+        evidence = job.trainer._evidence(texts, job.encoder.encode)
+    said = zip(texts, evidence.posteriors[:, 2], strict=True)
+    known = [("urgent" in item.text, chance > 0.5) for item, chance in said if not np.isnan(chance)]
+    assert len(known) == len(bank.outbox()) - first > 0
+    assert all(has == learnt for has, learnt in known)
