@@ -15,9 +15,9 @@ from pathlib import Path
 from corpus.records import read_texts
 from corpus.tables.table import open_table
 from pii.taggers import score, train_tagger
-from pii.taggers.p3p import SETTINGS, generate, read_topics
-from pii.taggers.p3p.injection import Injector, fill, sentences_of
+from pii.taggers.p3p.injection import SETTINGS, Injector, fill, generate, sentences_of
 from pii.taggers.p3p.marking import Marker
+from pii.taggers.p3p.topics import read_topics
 
 FOLDS, TEST_SIZE, PAIRS, REAL_SENTENCES = 5, 600, 100, 2000
 

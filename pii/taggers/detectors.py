@@ -36,9 +36,8 @@ def open_detector(name: str) -> Detector:
 
 def is_tagger(name: str) -> bool:
     """Whether `open_detector` takes this name for a tagger's folder."""
-    return name.partition(":")[0] not in ("spacy", "presidio") and (
-        name.partition("+")[0] not in _PRESETS
-    )
+    library, preset = name.partition(":")[0], name.partition("+")[0]
+    return library not in ("spacy", "presidio") and preset not in _PRESETS
 
 
 def _spacy_model(model: str) -> Any:

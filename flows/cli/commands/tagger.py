@@ -89,7 +89,7 @@ def train(
     """Train a tagger on annotated FILES, for `redact --tagger` or a project's [pii] taggers."""
     from pii.taggers import Settings, train_tagger
     from pii.taggers.known_terms import read_lexicon
-    from pii.taggers.p3p import SETTINGS
+    from pii.taggers.p3p.injection import SETTINGS
     from pii.taggers.tagger import check_free
 
     if not files and not p3p:
@@ -248,12 +248,8 @@ def label(*, file: Path, lexicon: Path, out: Path, text: str, encoding: str | No
 
     refuse_overwriting([file, lexicon], [out])
     terms = KnownTerms(read_lexicon(lexicon, encoding=encoding))
-    _write(
-        out,
-        list(
-            label_texts(read_texts(file, text=[text], encoding=encoding), terms, source=file.stem)
-        ),
-    )
+    texts = read_texts(file, text=[text], encoding=encoding)
+    _write(out, list(label_texts(texts, terms, source=file.stem)))
 
 
 def _listed(text: str) -> list[str]:
@@ -290,7 +286,8 @@ def _generate(
     encoding: str | None,
 ) -> list["Example"]:
     from corpus.records import read_texts
-    from pii.taggers.p3p import injection, read_topics
+    from pii.taggers.p3p import injection
+    from pii.taggers.p3p.topics import read_topics
 
     texts = read_texts(carrier, text=[text], encoding=encoding) if carrier else []
     topics = read_topics(patterns)

@@ -56,9 +56,8 @@ def phrase_after(text: str, position: int) -> tuple[int, int] | None:
             break
     if end is None:
         return None
-    return following[0][0][0], hyphenated.end() if (
-        hyphenated := _HYPHENS.match(text, end)
-    ) else end
+    hyphenated = _HYPHENS.match(text, end)
+    return following[0][0][0], hyphenated.end() if hyphenated else end
 
 
 class Marker:

@@ -2,12 +2,12 @@ import pytest
 
 from corpus import InputError
 from pii.taggers import Settings, train_tagger
-from pii.taggers.p3p import Topic, generate, read_topics
-from pii.taggers.p3p.injection import Injector
+from pii.taggers.p3p.injection import Injector, generate
 from pii.taggers.p3p.marking import Marker
+from pii.taggers.p3p.topics import DisclosureTopic, read_topics
 
-ILLNESS = Topic("illness", "HEALTH_INFO", ("I (have|had) {}",), ("gout", "hay fever"))
-TASTE = Topic("taste", "PREFERENCE_INFO", ("I love {}",), ("jazz",), open=True)
+ILLNESS = DisclosureTopic("illness", "HEALTH_INFO", ("I (have|had) {}",), ("gout", "hay fever"))
+TASTE = DisclosureTopic("taste", "PREFERENCE_INFO", ("I love {}",), ("jazz",), open=True)
 
 
 def values(examples):
