@@ -135,5 +135,8 @@ def test_bad_input_gets_one_message(crowdveil, line, message):
 
 
 def test_importing_the_package_loads_no_heavy_library():
-    check = "import sys, pii.taggers.p3p.injection; sys.exit(bool({'torch', 'spacy'} & set(sys.modules)))"
+    check = (
+        "import sys, pii.taggers.p3p.injection; "
+        "sys.exit(bool({'torch', 'spacy'} & set(sys.modules)))"
+    )
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
