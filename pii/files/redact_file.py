@@ -72,7 +72,7 @@ def redact_file(
         raise InputError(f"{source} has a column {_SPANS!r} already. Rename it, or drop --spans.")
     if html and (html.suffix.lower() not in (".html", ".htm") or _is_not_a_file(html)):
         raise InputError(f"{html} cannot be the review page. Name a file that ends in .html.")
-    totals, unread, keys = Totals(), UnreadTally(), _Keys(source)
+    totals, unread, keys = Totals(), UnreadTally(), _VaultKeys(source)
 
     def redacted(review: ReviewPage | None, kept: VaultWriter | None) -> Iterator[dict[str, Any]]:
         # A CSV file gets its apostrophes back as it is written.
@@ -111,7 +111,7 @@ def redact_file(
     return totals
 
 
-class _Keys:
+class _VaultKeys:
     """What a vault knows each record by: its id as written out, or its place in the file."""
 
     def __init__(self, source: Path) -> None:
