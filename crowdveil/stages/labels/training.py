@@ -137,7 +137,7 @@ class Trainer:
         checked = store.checks.answers().items()
         answers = [*store.reviews.answers().items(), *checked, *(("held out", a) for a in checked)]
         answers += [("known", answer) for answer in store.known.answers().items()]
-        answers += [("in part", answer) for answer in store.answers_in_part().items()]
+        answers += store.answers_in_part().items()
         answers += [(record.handle, NO_LABEL) for record in self._given_no_label()]
         return {
             "evidence": store.hash(votes, controls, setting, self.encoder.name),

@@ -58,7 +58,8 @@ def test_a_new_label_reopens_only_the_answers_that_it_puts_in_doubt(bank):
     given = iter(["cards", "loans", "other", "?"])
     crowdveil.Project.open(bank.file).review(4, ask=lambda text: next(given))
     bank("cancel")
-    bank.set(task={"labels": ["Cards", "fraud", "other"]})("run", "--ask-again")
+    assert bank.set(task={"labels": ["Cards", "fraud", "other"]})("run", "--ask-again").status == 2
+    bank.set(task={"old_labels": {"loans": []}})("run", "--ask-again")
     (saved,) = bank.run_dir.glob("old-sheets/*")
     assert [row["label"] for row in read_csv(saved)] == ["loans", "other", "?"]
     assert list(answers(bank).values()) == ["Cards"]
