@@ -91,8 +91,7 @@ class Learner:
         if self.classes > 2:  # of two, the common one's texts would move onto the other's records
             self._training = moved_to_records(self._training, features)
         leaning = LEANING * _leaning(records.vectors, evidence, self.classes)
-        self._records = Unlabelled.of(features, records.vectors, leaning)
-        self._vectors = records.vectors
+        self._records = Unlabelled.of(features, leaning)
 
     def fit(self, answers: Answers, near: Floats | None = None) -> Floats:
         """Coefficients, whose logits rank the classes but are not yet calibrated.
@@ -134,9 +133,7 @@ class Learner:
 
     def _sharpness(self, answers: Answers) -> float:
         few = np.arange(min(self._answered + CALIBRATION_RECORDS, len(self._place)))
-        records = Unlabelled.of(
-            self._records.features[few], self._vectors[few], self._records.leaning[few]
-        )
+        records = Unlabelled.of(self._records.features[few], self._records.leaning[few])
         owned, votes = self._owned(answers)[few], self._labels[: self._voted]
         vote_folds, answer_folds = np.full(len(self._labels), -1), np.full(len(few), -1)
         vote_folds[: self._voted] = _stratified(votes)

@@ -1,10 +1,13 @@
 """Let records that are alike settle their classes together."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
-from aggregation.transfer.softmax import Floats
+from aggregation.transfer.features import directions
+from aggregation.transfer.softmax import Features, Floats
 
 PULL = 10.0  # the logits that a record's neighbours add to a class, if all have it and are trusted
 SWEEPS = 12
@@ -13,22 +16,48 @@ MOST_LOWERED = 0.5  # in logits: it is usual for a few classes to hold most of t
 _ROWS_AT_ONCE = 512
 
 
-def mean_of_nearest(points: np.ndarray, among: np.ndarray | None, count: int) -> sparse.csr_array:
-    """Times a matrix with a row for each of `among`, it gives the mean of each point's nearest.
+def in_blocks(rows: np.ndarray) -> list[np.ndarray]:
+    return np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE))
 
-    All are unit vectors. Without `among`, each point's nearest are among the other points.
+
+def mean_of_nearest(likeness: Iterable[np.ndarray], count: int) -> sparse.csr_array:
+    """A matrix whose rows each give the mean of the `count` columns that are likest to them.
+
+    `likeness` comes in blocks of rows, so that it is never held whole.
     """
-    others = points if among is None else among
-    nearest = np.empty((len(points), count), dtype=int)
-    for start in range(0, len(points), _ROWS_AT_ONCE):
-        rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(points)))
-        distances = -points[rows] @ others.T
-        if among is None:
-            distances[np.arange(len(rows)), rows] = np.inf
-        nearest[rows] = np.argpartition(distances, count, axis=1)[:, :count]
-    weights = np.full(nearest.size, 1 / max(count, 1), dtype=np.float32)
-    parts = (weights, nearest.ravel(), np.arange(len(points) + 1) * count)
-    return sparse.csr_array(parts, shape=(len(points), len(others)))
+    blocks = []
+    for block in likeness:
+        nearest = np.argpartition(-block, count, axis=1)[:, :count]
+        weights = np.full(nearest.size, 1 / count, dtype=np.float32)
+        parts = (weights, nearest.ravel(), np.arange(len(block) + 1) * count)
+        blocks.append(sparse.csr_array(parts, shape=block.shape))
+    return sparse.vstack(blocks, format="csr")
+
+
+def neighbour_graph(records: Features, count: int) -> sparse.csr_array:
+    """Times a matrix with a row for each record, it gives the mean of each one's neighbours.
+
+    Neighbours are alike in meaning and in wording, since each makes mistakes that the other does
+    not. Two that are each among the other's nearest count four times, so that a record that is
+    near to everything has little say.
+    """
+    size = len(records.dense)
+    if count == 0:
+        return sparse.csr_array((size, size))
+    meanings, words = directions(records.dense), _unit_rows(records.words, order=2)
+
+    def likeness(rows: np.ndarray) -> np.ndarray:
+        block = meanings[rows] @ meanings.T + (words @ words[rows].T.toarray()).T
+        block[np.arange(len(rows)), rows] = -np.inf
+        return block
+
+    nearest = mean_of_nearest(map(likeness, in_blocks(np.arange(size))), count)
+    return _unit_rows((nearest + nearest.T).power(2), order=1)
+
+
+def _unit_rows(matrix: sparse.csr_array, *, order: int) -> sparse.csr_array:
+    lengths = matrix.power(order).sum(axis=1) ** (1 / order)
+    return sparse.csr_array(sparse.diags_array(1 / np.maximum(lengths, 1e-9)) @ matrix)
 
 
 def settle(logits: Floats, neighbours: sparse.csr_array, is_topic: np.ndarray) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from aggregation.transfer.features import directions
-from aggregation.transfer.neighbours import mean_of_nearest, settle
+from aggregation.transfer.neighbours import in_blocks, mean_of_nearest, neighbour_graph, settle
 from aggregation.transfer.softmax import Features, Floats, fit_softmax
 from corpus.threads import one_blas_thread
 
@@ -15,9 +15,9 @@ ANSWER_WEIGHT = 2.5  # of the owner's answer
 SELF_TRAINING_WEIGHT = 3.0  # of all the guessed labels together, against all the others
 SHARPENING = 2.0  # a penalised fit to a few hundred texts is less sure than it could be
 NEIGHBOURS = 15
-# Of two classes one is often rare. Its guesses weigh as its share to BALANCE_POWER, so that it
-# does not starve. Its odds are multiplied by its share to PRIOR_POWER, to keep out near misses.
-BALANCE_POWER, PRIOR_POWER = 0.5, 0.25
+PRIOR_POWER = 0.25  # a class's odds are multiplied by its share to this, to keep out near misses
+# Of two classes one is often rare. Its guesses weigh as its share to this, lest it starve.
+BALANCE_POWER = 0.5
 TWO_CLASS_ROUNDS = 3  # their neighbours count for little, so the fit itself must spread the labels
 UNSEEN = -1e4  # the logit of a class of which there is no example
 
@@ -31,11 +31,9 @@ class Unlabelled:
     """Logits that are added to the first guesses."""
 
     @classmethod
-    def of(cls, features: Features, vectors: np.ndarray, leaning: Floats) -> "Unlabelled":
-        count = min(NEIGHBOURS, len(vectors) // 20)
-        if count == 0:
-            return cls(features, sparse.csr_array((len(vectors), len(vectors))), leaning)
-        return cls(features, mean_of_nearest(directions(vectors), None, count), leaning)
+    def of(cls, features: Features, leaning: Floats) -> "Unlabelled":
+        count = min(NEIGHBOURS, len(features.dense) // 20)
+        return cls(features, neighbour_graph(features, count), leaning)
 
 
 def moved_to_records(training: Features, records: Features) -> Features:
@@ -46,7 +44,8 @@ def moved_to_records(training: Features, records: Features) -> Features:
     size = len(records.dense)
     if size <= NEIGHBOURS:
         return training
-    nearest = mean_of_nearest(training.dense, records.dense, NEIGHBOURS) @ records.dense
+    likeness = (block @ records.dense.T for block in in_blocks(training.dense))
+    nearest = mean_of_nearest(likeness, NEIGHBOURS) @ records.dense
     origin, belief = np.zeros(1, dtype=np.float32), size / (size + len(training.dense))
     moved = training.dense + belief * directions(nearest, origin)
     return replace(training, dense=directions(moved, origin))
@@ -88,8 +87,7 @@ def self_train(
             targets = np.vstack([labels, guesses])
             start = model = fit_softmax(both, targets, penalty=PENALTY, start=start)
             logits = SHARPENING * (first + records.features.logits(model)) / 2
-        if is_pair:
-            model[-1] += PRIOR_POWER * _log_shares(records.features.logits(model))
+        model[-1] += PRIOR_POWER * _log_shares(records.features.logits(model))
     coefficients[:, seen] = model
     return coefficients
 
