@@ -27,7 +27,8 @@ STRAGGLERS = 0.02  # the share of the texts that is not worth waiting for
 # Temperatures. A cool text makes more sense, but a brief that comes again would give the same one.
 COOL, WARM = 0.45, 0.75
 CHOICES, LEAST_ODDS = 40, 0.05  # the tokens that may be drawn, and their odds against the likeliest
-BRIEF_BONUS, VOCABULARY_BONUS = 1.0, 0.7  # added to the logits of words not yet used
+# These are added to the logits of words that a text has yet to use.
+STRESSED_BONUS, BRIEF_BONUS, VOCABULARY_BONUS = 2.5, 1.0, 0.7
 
 _OPENS = r"""[ (]["'‘]|“"""
 _UNFINISHED = re.compile(r"\b(?:[A-Za-z]|Mr|Mrs|Ms|Dr|St|vs)\.$")
@@ -41,8 +42,8 @@ class _Draft:
     stem: int
     tokens: list[int]
     given: int
-    wanted: dict[str, list[int]]
-    """The brief's words, each with the tokens that can start it."""
+    wanted: dict[str, tuple[list[int], float]]
+    """The brief's words, each with the tokens that can start it, and their bonus."""
     temperature: float
     fewest: int
     """The tokens that it must have before a full stop ends it."""
@@ -110,12 +111,21 @@ class LocalWriter:
                 rows, prompts = zip(*by_stem[name], strict=True)
                 for row, tokens in zip(rows, self._tokens(prompts), strict=True):
                     own = tokens[len(stem_tokens) :]
-                    wanted = {w: [s[0] for s in self._spellings([w])] for w in briefs[row].words}
+                    wanted = self._wanted(briefs[row])
                     temperature = WARM if briefs[row] in seen else COOL
                     seen.add(briefs[row])
                     fewest = min(briefs[row].length, MOST_TOKENS // 2) * 2 // 3
                     drafts.append(_Draft(row, number, own, len(own), wanted, temperature, fewest))
             yield stems, drafts
+
+    def _wanted(self, brief: Brief) -> dict[str, tuple[list[int], float]]:
+        return {
+            word: (
+                [spelling[0] for spelling in self._spellings([word])],
+                STRESSED_BONUS if word in brief.stressed else BRIEF_BONUS,
+            )
+            for word in brief.words
+        }
 
     def _complete(
         self,
@@ -161,9 +171,10 @@ class LocalWriter:
         logits = logits + bonus
         for own, draft in zip(logits, drafts, strict=True):
             own[draft.written] -= bonus[draft.written]
-            if so_far := self._tokenizer.decode(draft.written).lower():
-                unused = (tokens for word, tokens in draft.wanted.items() if word not in so_far)
-                own[[token for tokens in unused for token in tokens]] += BRIEF_BONUS
+            so_far = self._tokenizer.decode(draft.written).lower()
+            for word, (tokens, extra) in draft.wanted.items():
+                if so_far and word not in so_far:
+                    own[tokens] += extra
         return logits
 
     def _tokens(self, texts: Iterable[str]) -> list[list[int]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 from scipy.special import softmax
@@ -25,6 +26,7 @@ FAMILIAR = 0.1  # in cosine: what it counts for that such a word is ten times as
 EVERYDAY = (4.5, 5.3)  # the Zipf frequencies of the public words for a label with no topic
 NEAR = 20  # log-odds of a word for a facet, for each unit of cosine
 OTHER_TOPIC = 0.15  # in cosine: a word that is this much nearer to another label stays out
+UNCOMMON = 5  # the Zipf frequency under which a writer tends to leave a word out
 AGREED = 0.9  # the crowd's least certainty of a text that counts for its label
 
 
@@ -41,6 +43,8 @@ class Brief:
     """In words."""
     setting: tuple[str, ...] = ()
     """Words that say what all the records are about, and nothing of their labels."""
+    stressed: tuple[str, ...] = ()
+    """Those of the `words` without which the text would tell nothing new."""
 
     @property
     def start(self) -> str:
@@ -175,7 +179,10 @@ class Briefer:
         graph = self._graph
         opening = next((graph.plain[row] for row in rows if graph.is_opening[row]), "")
         words = dict.fromkeys(graph.plain[row] for row in rows if graph.plain[row] != opening)
-        return Brief(label, tuple(words) or (opening,), opening, like, self._length)
+        # "dim, light" is often written as "Turn the light on", unless a label says what is meant.
+        is_rare = self._topics.lexicon.zipfs(list(words)) < UNCOMMON
+        stressed = tuple(compress(words, is_rare)) if label is None else ()
+        return Brief(label, tuple(words) or (opening,), opening, like, self._length, (), stressed)
 
 
 def _public_words(task: TaskWording, topics: Topics, keywords: Keywords) -> list[str]:
