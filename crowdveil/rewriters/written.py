@@ -56,8 +56,9 @@ class WrittenPool(PoolRewriter):
         )
         if len(texts) < order.size / 2:
             logger.warning(
-                "The writer gave only %d usable texts of the %d for this round. Describe the "
-                "labels more fully, or name another privacy.writer: neither spends any ε.",
+                "There are only %d usable texts for this round, which has room for %d. For more, "
+                "describe the labels more fully, or name a privacy.writer that knows the records' "
+                "language. Neither spends any ε.",
                 len(texts),
                 order.size,
             )

@@ -7,6 +7,7 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Protocol
 
@@ -15,12 +16,12 @@ from numpy.typing import NDArray
 
 from corpus import Encoder
 from corpus.files import atomic_path, cache_dir
+from corpus.models.encoder import MULTILINGUAL_ENCODER
 from corpus.models.hub import fetch_model
 from dprewrite.synthetic.words.language import ENGLISH, frequencies
 from dprewrite.synthetic.words.tokens import joined, tokens
 
 ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MOST_LISTED = 30_000
 LONGEST_WORD = 30  # in characters
 SAME_WORD = 0.7  # the cosine above which two words that start alike are forms of one
@@ -32,6 +33,17 @@ Vectors = NDArray[np.float32]
 
 class TextEncoder(Protocol):
     def encode(self, texts: Iterable[str]) -> np.ndarray: ...
+
+
+@dataclass(frozen=True)
+class _Centred:
+    """An encoder less what all its vectors share, so that unrelated texts have a cosine near 0."""
+
+    encoder: TextEncoder
+    centre: np.ndarray
+
+    def encode(self, texts: Iterable[str]) -> np.ndarray:
+        return unit_rows(self.encoder.encode(texts) - self.centre)
 
 
 class Lexicon:
@@ -118,17 +130,25 @@ def open_lexicon(language: str = ENGLISH, encoded_as: str | None = None) -> Lexi
     listed = [word for word in listed if word.isascii() or language != ENGLISH][:MOST_LISTED]
     zipf = {word: float(np.log10(shares[word])) + 9 for word in listed}
     model = ENGLISH_ENCODER if (encoded_as or language) == ENGLISH else MULTILINGUAL_ENCODER
-    encoder = Encoder(model)
-    made_from = repr((fetch_model(model, with_pooling=True).name, listed))
+    encoder: TextEncoder = Encoder(model)
+    vectors = _cached_vectors(listed, model, encoder).astype(np.float32)
+    if model == MULTILINGUAL_ENCODER:  # all its vectors point much the same way
+        encoder = _Centred(encoder, vectors.mean(axis=0))
+        vectors = unit_rows(vectors - encoder.centre)
+    return Lexicon(zipf, encoder, vectors, language)
+
+
+def _cached_vectors(words: list[str], model: str, encoder: TextEncoder) -> np.ndarray:
+    made_from = repr((fetch_model(model, with_pooling=True).name, words))
     name = f"{hashlib.sha256(made_from.encode()).hexdigest()[:24]}.npz"
     damaged = (OSError, ValueError, EOFError, KeyError, zipfile.BadZipFile)
     with suppress(*damaged), np.load(cache_dir("words") / name) as cached:
-        return Lexicon(zipf, encoder, cached["vectors"], language)
+        return cached["vectors"]
     logging.getLogger(__name__).info("Encoding the language's common words, once for this machine.")
-    vectors = encoder.encode(zipf).astype(np.float16)
+    vectors = encoder.encode(words).astype(np.float16)
     with suppress(OSError), atomic_path(cache_dir("words") / name) as path, path.open("wb") as file:
         np.savez(file, vectors=vectors)
-    return Lexicon(zipf, encoder, vectors, language)
+    return vectors
 
 
 def unit_rows(vectors: np.ndarray) -> Vectors:

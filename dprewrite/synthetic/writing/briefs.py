@@ -65,7 +65,10 @@ class Voted:
 
 
 class Briefer:
-    """Plans a round. The votes so far turn it to the topics in doubt, and to the thin labels."""
+    """Plans a round. The votes so far turn it to the topics in doubt, and to the thin labels.
+
+    `as_cards` says that the words will be shown as they are, with no sentence to explain them.
+    """
 
     def __init__(
         self,
@@ -74,6 +77,8 @@ class Briefer:
         topics: Topics,
         voted: Voted,
         may_show: Callable[[str], bool],
+        *,
+        as_cards: bool,
     ) -> None:
         self._task, self._topics, self._voted, self._length = task, topics, voted, keywords.length
         public = filter(may_show, _public_words(task, topics, keywords))
@@ -83,8 +88,7 @@ class Briefer:
         self._is_off_topic = self._by_label.max(axis=1) < OFF_TOPIC
         self._walked: set[frozenset[int]] = set()
         self._is_fragment = keywords.length > A_SENTENCE
-        self._is_card = keywords.language != ENGLISH
-        """Whether the words may be shown as they are, with no sentence to make sense of them."""
+        self._as_cards = as_cards
 
     def plan(self, count: int, generator: np.random.Generator) -> list[Brief]:
         briefs = self._from_corpus(round((1 - LABEL_SHARE) * count), generator)
@@ -118,8 +122,7 @@ class Briefer:
             starts = starts * (graph.is_established | ~self._is_off_topic)
         for start in _spread(starts, CANDIDATES * count, generator):
             rows = self._walk(start, anywhere, generator)
-            says_nothing = self._is_card and graph.is_commonplace[rows].all()
-            if not says_nothing and frozenset(rows) not in self._walked:
+            if self._says_something(rows) and frozenset(rows) not in self._walked:
                 self._walked.add(frozenset(rows))
                 walks.append(rows)
         if not walks:
@@ -141,6 +144,11 @@ class Briefer:
             self._brief(self._label_for(vectors[row], generator), walks[row - asked])
             for row in chosen
         ]
+
+    def _says_something(self, rows: list[int]) -> bool:
+        """A card needs one word that is near a label, or two that have a meaning of their own."""
+        telling = np.array(rows)[~self._graph.is_commonplace[rows]]
+        return not self._as_cards or len(telling) > 1 or not self._is_off_topic[telling].all()
 
     def _label_for(self, vector: np.ndarray, generator: np.random.Generator) -> str | None:
         """A label that suits a walk, if it needs one to make a text that has an answer.

@@ -15,6 +15,7 @@ from dprewrite.synthetic.words.language import language_of
 from dprewrite.synthetic.words.lexicon import Lexicon, open_lexicon
 from dprewrite.synthetic.words.topics import Topics
 from dprewrite.synthetic.writers import Writer, default_writer
+from dprewrite.synthetic.writers.cards import CardWriter
 from dprewrite.synthetic.writing.briefs import Brief, Briefer, Voted
 from dprewrite.synthetic.writing.screen import Screen
 from dprewrite.task import TaskWording, describe, prose
@@ -57,7 +58,9 @@ def write_pool(
     keywords = keywords.without(lambda word: not may_show(word))
     writer, lexicon = writer or default_writer(keywords), lexicon or open_lexicon(keywords.language)
     topics = Topics(task, lexicon)
-    briefer = Briefer(task, keywords, topics, voted, may_show)
+    briefer = Briefer(
+        task, keywords, topics, voted, may_show, as_cards=isinstance(writer, CardWriter)
+    )
     words = list(keywords.words)
     worth = topics.emphasis(words) * np.array(list(keywords.words.values()))
     vocabulary = [words[row] for row in np.argsort(-worth, kind="stable")]
