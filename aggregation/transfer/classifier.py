@@ -8,7 +8,6 @@ import safetensors.numpy
 
 from aggregation.transfer.features import FeatureMap, Texts, words
 from aggregation.transfer.prediction import StoredClassifier
-from aggregation.transfer.prediction import with_doubt as with_doubt
 from aggregation.transfer.softmax import Floats
 
 _CHUNK = 4096

@@ -13,8 +13,9 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
-from aggregation.transfer.classifier import Classifier, with_doubt
+from aggregation.transfer.classifier import Classifier
 from aggregation.transfer.features import Texts, directions, fit_feature_map
+from aggregation.transfer.prediction import with_doubt
 from aggregation.transfer.self_training import (
     ANSWER_WEIGHT,
     UNSEEN,

@@ -192,6 +192,20 @@ def test_a_text_moves_towards_the_records_nearest_to_it():
     assert moved == pytest.approx(np.array([[2, 0, 1], [0, 2, 1]]) / 5**0.5, abs=0.01)
 
 
+def test_neighbours_share_their_words_as_well_as_their_meaning():
+    """The vectors go by the city, which the two kinds of request share."""
+    cities, kinds = np.tile(np.arange(4), 10), np.repeat([0, 1], 20)
+    vectors = np.float32(np.eye(4)[cities] + 0.1 * np.random.default_rng(0).normal(size=(40, 4)))
+
+    def alike(words):
+        graph = neighbours.neighbour_graph(Features(vectors, sparse.csr_array(words)), 4)
+        assert graph.sum(axis=1) == pytest.approx(1) and not graph.diagonal().any()
+        return np.mean(np.where(kinds, graph @ kinds, 1 - graph @ kinds))
+
+    assert alike(np.eye(2)[kinds]) == pytest.approx(1)
+    assert alike(np.zeros((40, 2))) < 0.6
+
+
 def test_a_class_that_starts_with_no_record_gets_back_its_own():
     groups = np.repeat(np.arange(5), 50)
     logits = 6.0 * np.eye(5)[groups]

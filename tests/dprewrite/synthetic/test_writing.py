@@ -155,3 +155,20 @@ def test_another_language_gets_cards_that_say_what_they_are_and_name_no_label():
 def test_a_language_with_no_word_list_gets_cards_too():
     keywords = Keywords(dict.fromkeys(["nataka", "pesa", "zangu", "money"], 50.0))
     assert isinstance(default_writer(keywords), cards.CardWriter)
+
+
+def test_a_card_has_a_word_near_a_label_or_two_words_of_its_own():
+    words = dict.fromkeys(["refund", "tent", "kettle", "bicycle"], 50.0)
+    keywords = Keywords(words, {}, [("kettle", "bicycle", 9.0)])
+    pool = write(cards.CardWriter("en"), keywords=keywords, size=200)
+    shown = {frozenset(text.removeprefix("Keywords: ").split(", ")) for text in pool}
+    assert {"kettle", "bicycle"} in shown and {"refund"} in shown
+    assert {"tent"} not in shown
+    assert ("tent",) in [brief.words for brief in briefs(keywords=keywords, size=200)]
+
+
+def test_rare_words_are_stressed_unless_a_label_says_what_is_meant():
+    keywords = Keywords({"kettle": 50.0, "the": 50.0}, {}, [("kettle", "the", 9.0)])
+    planned = briefs(keywords=keywords, size=30)
+    assert {brief.stressed for brief in planned if brief.label is None} == {("kettle",)}
+    assert {brief.stressed for brief in planned if brief.label} == {()}
