@@ -4,11 +4,14 @@ To a CSV parser they are the same. Other rows may get the file refused, but neve
 is read.
 """
 
+import logging
 import math
 import re
 from pathlib import Path
 
 from corpus.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 _CODE = re.compile(r"\s*\S*\d\S*\s*")  # an id, a number or a date
 _MANY_LINES = 5
@@ -49,11 +52,18 @@ class QuoteCheck:
             self._judge(number, lines, cells)
 
     def settle(self) -> None:
-        """Refuse a row in doubt, unless the file shows that it quotes every text that needs it."""
+        """Refuse a row in doubt, unless the file shows that it quotes every text that needs it.
+
+        Even then the row is named, so that no rows are joined in silence.
+        """
         proofs = self._proofs + _PROOFS[0] * self._has_quoted
         for (needed, start), doubt in self._doubts.items():
             if self.has_bare or (proofs < needed and start in self._last_starts):
                 raise InputError(doubt)
+        if lifted := [d for (_, start), d in self._doubts.items() if start in self._last_starts]:
+            logger.warning(
+                "%s It is read as one text, since the file is quoted with care.", lifted[0]
+            )
 
     def _judge(self, number: int, lines: list[str], cells: list[str]) -> None:
         width, filled = self._width, (line.rstrip("\r\n") for line in lines if line.strip())

@@ -400,3 +400,10 @@ def test_an_unnamed_index_beside_a_cell_that_says_text_is_read(sheet):
 def test_a_stray_cell_does_not_change_which_rows_repeat_the_header(sheet, rows, texts):
     assert sheet(rows) == texts
     assert sheet([*rows, ["d", "Di", "a note"]]) == [*texts, "d"]
+
+
+def test_lines_that_could_be_rows_are_never_joined_in_silence(save, caplog):
+    proofs = [f'{n},"Hello\nthere"' for n in range(100, 130)]
+    content = "\n".join(["id,text", '1,"never again', '2, it is 31"', *proofs])
+    assert len(read_records(save("a.csv", content))) == 31
+    assert "row 2: a double quote opens a text of 2 lines" in caplog.text
