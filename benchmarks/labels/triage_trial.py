@@ -52,6 +52,11 @@ class Trial:
             for chances in self._reader(texts)
         ]
 
+    def known(self, count: int) -> dict[int, int]:
+        """The classes of up to `count` private records that are not scored, by their rows."""
+        rows = range(self._scored, min(self._scored + count, len(self.private)))
+        return {row: int(self._classes[row]) for row in rows}
+
     def f1_by_class(self, predicted: Sequence[int]) -> np.ndarray:
         truth, classes = self._classes[: self._scored], range(len(self.labels))
         found = predicted[: self._scored]

@@ -1,0 +1,82 @@
+"""What crowdveil's own classifier makes of other sources of labels than a job's crowd.
+
+    python -m benchmarks.labels.triage flights --seeds 0 --keep jobs
+    python -m benchmarks.labels.controls jobs/flights-0
+
+Each folder is a job that `benchmarks.labels.triage` kept. The controls have its split, task and
+encoder, and are scored as it is. Every record that they see a label for is an unscored one.
+"""
+
+import argparse
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from aggregation import aggregate
+from aggregation.transfer.features import Texts, directions
+from aggregation.transfer.learner import Evidence, Learner
+from benchmarks.black_box import data_folder
+from benchmarks.labels.triage import BUDGET
+from benchmarks.labels.triage_trial import Trial
+from corpus import Encoder
+from corpus.files import cache_dir
+from corpus.models.encoder import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
+from crowd import Task
+from crowdveil.settings.template import VOTES
+from dprewrite.synthetic.words.language import ENGLISH, language_of
+from dprewrite.task import describe, rest_label
+
+
+def crowd_on(trial: Trial, texts: Sequence[str]) -> np.ndarray:
+    """The class probabilities that the simulated crowd's votes give each text."""
+    rows = [(n, *vote) for n, own in enumerate(trial.votes(texts, VOTES)) for vote in own]
+    votes = pd.DataFrame(rows, columns=["item", "worker", "label"]).replace("?", None)
+    result = aggregate(votes, labels=trial.labels, items=list(range(len(texts))))
+    return result.posteriors[result.labels.notna()].reindex(range(len(texts))).to_numpy(float)
+
+
+def controls(trial: Trial, pool: Sequence[str], encoder: Encoder) -> dict[str, float]:
+    def encoded(texts: Sequence[str]) -> Texts:
+        return Texts(encoder.encode(texts, scope="private"), texts)
+
+    task = Task(trial.question, tuple(trial.labels), descriptions=trial.descriptions)
+    records, published = encoded(trial.private), encoded(pool)
+    hints = encoded([describe(task, label) for label in trial.labels])
+    rest = None if (label := rest_label(task)) is None else trial.labels.index(label)
+
+    def f1(texts: Texts, posteriors: np.ndarray, answers: Mapping[int, int]) -> float:
+        evidence = Evidence(texts, posteriors, hints, tuple(range(len(hints))), rest)
+        classifier = Learner(evidence, records, tuple(answers)).classifier(answers)
+        return trial.f1_by_class(classifier.probabilities(records).argmax(axis=1)).mean()
+
+    likeness = directions(published.vectors) @ directions(hints.vectors).T
+    shown = records[np.array(list(trial.known(BUDGET // VOTES)))]
+    no_texts = (published[np.arange(0)], np.empty((0, len(hints))))
+    return {
+        "no crowd": f1(published, np.eye(len(hints))[likeness.argmax(axis=1)], {}),
+        "crowd sees the records": f1(shown, crowd_on(trial, shown.wording), {}),
+        "owner labels 100": f1(*no_texts, trial.known(100)),
+        "owner labels 500": f1(*no_texts, trial.known(500)),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("jobs", nargs="+", type=Path, help="folders named as flights-0 is")
+    parser.add_argument("--cache", type=Path, default=cache_dir("triage"), help="of vectors")
+    args = parser.parse_args()
+
+    for job in args.jobs:
+        name, seed = job.name.rsplit("-", 1)
+        trial = Trial(data_folder() / "triage" / f"{name}.jsonl", int(seed), None, args.cache)
+        batches = [pd.read_csv(path) for path in sorted(job.glob("run/outbox/*.csv"))]
+        is_english = language_of([trial.question, *trial.descriptions.values()]) == ENGLISH
+        encoder = Encoder(DEFAULT_ENCODER if is_english else MULTILINGUAL_ENCODER, cache=args.cache)
+        scores = controls(trial, list(pd.concat(batches)["text"]), encoder)
+        print(job.name, *(f"{k} {score:.3f}" for k, score in scores.items()), sep=", ", flush=True)
+
+
+if __name__ == "__main__":
+    main()
