@@ -34,7 +34,7 @@ install: .venv/.installed
 .venv/.installed: pyproject.toml requirements.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --requirement requirements.txt --editable .
-	$(BIN)/python -c 'import sys, corpus.models.hub as hub; list(map(hub.fetch_model, sys.argv[1:]))' $(MODELS)
+	$(BIN)/python -c 'import sys, corpus.models.downloads as d; list(map(d.fetch_model, sys.argv[1:]))' $(MODELS)
 	touch $@
 
 spacy-model: install

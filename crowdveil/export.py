@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from corpus import InputError
-from corpus.models.hub import REVISIONS
+from corpus.models.downloads import REVISIONS
 from crowdveil import pipeline
 from crowdveil.exported_model.encoder_to_onnx import convert_encoder
 from crowdveil.exported_model.folder import package_name, require_room, write_folder

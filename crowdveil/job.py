@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 import crowd
 from corpus import Encoder, InputError
-from crowdveil import layout
+from crowdveil import run_files
 from crowdveil.backends import Workplace
 from crowdveil.encoder_choice import encoder_name
 from crowdveil.inputs import Inputs
@@ -79,7 +79,7 @@ class Job:
             self._encoder_names[paid] = encoder_name(self.settings, self.inputs.task, self.store)
         name = self._encoder_names[paid]
         if self._encoder is None or self._encoder.name != name:
-            cache = self.settings.labels.vector_cache or self.store.folder / layout.VECTORS
+            cache = self.settings.labels.vector_cache or self.store.folder / run_files.VECTORS
             if self.executor is None:
                 self._encoder = Encoder(name, cache=cache)
             else:
@@ -131,12 +131,12 @@ def open_job(
 ) -> Iterator[Job]:
     """Open the job to change it. One process does so at a time, and the others wait."""
     with locked(settings), ExitStack() as stack:
-        (settings.run_dir / layout.UP_TO_DATE).unlink(missing_ok=True)
+        (settings.run_dir / run_files.UP_TO_DATE).unlink(missing_ok=True)
         store = stack.enter_context(open_store(settings))
         store.owner = _owner(settings)
         executor = None
         if settings.compute.dask and open_executor:
-            scratch = settings.run_dir / layout.DASK
+            scratch = settings.run_dir / run_files.DASK
             executor = stack.enter_context(open_executor(settings.compute, scratch))
         elif settings.compute.dask:
             logger.warning("compute.dask takes effect only under `crowdveil run` or `flows.run`.")

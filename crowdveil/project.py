@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, get_args
 from corpus import InputError
 from corpus.files import write_text
 from crowd import Task
-from crowdveil import check_and_review, layout, pipeline
+from crowdveil import check_and_review, pipeline, run_files
 from crowdveil.add_labels_and_votes import add_labels, add_votes
 from crowdveil.export import export_model
 from crowdveil.inputs import Inputs
@@ -215,7 +215,7 @@ class Project:
             raise InputError("Name the texts to withdraw, by item or by word.")
         with self._open() as job:
             count = veto_texts(job.store, lambda: job.backend, named_items, named_words)
-            if (self.folder / layout.REPORT).exists():
+            if (self.folder / run_files.REPORT).exists():
                 pipeline.write_report(job)
             return count
 
@@ -333,7 +333,7 @@ class Project:
         """
         if share and quote:
             raise InputError("A shared report cannot quote private records. Choose one.")
-        path = Path(out or self.folder / (layout.SHARED_REPORT if share else layout.REPORT))
+        path = Path(out or self.folder / (run_files.SHARED_REPORT if share else run_files.REPORT))
         if path.suffix.lower() not in (".html", ".htm"):
             raise InputError(f"{path}: the report is a web page, so its name must end in .html.")
         with view_job(self._settings, self._inputs()) as job:

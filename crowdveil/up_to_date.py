@@ -9,7 +9,7 @@ from pathlib import Path
 
 from corpus.files import write_text
 from crowd import Unreachable
-from crowdveil import layout
+from crowdveil import run_files
 from crowdveil.inputs import Inputs
 from crowdveil.job import Job, locked, open_store
 from crowdveil.settings import Settings
@@ -33,12 +33,12 @@ def inputs_digest(job: Job) -> str:
 
 
 def mark_up_to_date(job: Job, inputs: str) -> None:
-    write_text(job.store.folder / layout.UP_TO_DATE, _mark(job, inputs))
+    write_text(job.store.folder / run_files.UP_TO_DATE, _mark(job, inputs))
 
 
 def is_up_to_date(settings: Settings, inputs: Inputs) -> bool:
     """A backend that cannot tell from here whether it has new votes is asked for them."""
-    path = settings.run_dir / layout.UP_TO_DATE
+    path = settings.run_dir / run_files.UP_TO_DATE
     if not path.is_file():
         return False
     with locked(settings), open_store(settings) as store:
@@ -59,8 +59,10 @@ def is_up_to_date(settings: Settings, inputs: Inputs) -> bool:
 
 def _mark(job: Job, inputs: str) -> str:
     store = job.store
-    written = [store.path, job.account.path, store.folder / layout.LABELS]
-    return store.hash(inputs, [_stamp(path) for path in (*written, store.folder / layout.REPORT)])
+    written = [store.path, job.account.path, store.folder / run_files.LABELS]
+    return store.hash(
+        inputs, [_stamp(path) for path in (*written, store.folder / run_files.REPORT)]
+    )
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:

@@ -9,7 +9,7 @@ from aggregation.scores.confidence_intervals import headline_f1
 from aggregation.transfer.classifier import Classifier
 from aggregation.transfer.learner import Answers, Learner
 from aggregation.transfer.multilabel import MultilabelLearner
-from aggregation.transfer.softmax import Floats
+from aggregation.transfer.softmax_regression import Floats
 
 FOLDS = 3
 CALIBRATING_SAMPLE = 50  # from this size on, the sample calibrates better than the votes do

@@ -24,7 +24,7 @@ from aggregation.transfer.self_training import (
     moved_to_records,
     self_train,
 )
-from aggregation.transfer.softmax import Floats
+from aggregation.transfer.softmax_regression import Floats
 from corpus.errors import InputError
 from corpus.threads import one_blas_thread
 

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from aggregation.transfer.features import directions
 from aggregation.transfer.neighbours import in_blocks, mean_of_nearest, neighbour_graph, settle
-from aggregation.transfer.softmax import Features, Floats, fit_softmax
+from aggregation.transfer.softmax_regression import Features, Floats, fit_softmax
 from corpus.threads import one_blas_thread
 
 PENALTY = 0.3

@@ -13,7 +13,7 @@ import ctranslate2
 import numpy as np
 from transformers import AutoTokenizer
 
-from corpus.models.hub import fetch_model
+from corpus.models.downloads import fetch_model
 from crowd import Task
 from dprewrite.synthetic.writers import DEFAULT_WRITER, local_writer
 from dprewrite.synthetic.writers.local import CHOICES, COOL, MOST_TOKENS

@@ -16,7 +16,7 @@ import numpy as np
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 PROGRAM = """
 import json, random, time
-from corpus.models.hub import fetch_model
+from corpus.models.downloads import fetch_model
 folder = str(fetch_model({model!r}))
 {load}
 encode(["a"])

@@ -25,7 +25,7 @@ from aggregation.transfer.learner import Evidence, Learner
 from aggregation.transfer.review_choice import shortlist, spread
 from benchmarks.black_box import data_folder
 from corpus import Encoder, read_records
-from crowdveil import Project, layout, load_model
+from crowdveil import Project, load_model, run_files
 from crowdveil.stages.labels.training import hints
 
 REVIEWS, SIZE, LEAST_UNSEEN = 4, 50, 200
@@ -68,7 +68,9 @@ def measure(folder: Path, task: str, owner: Owner = review) -> dict[str, float]:
     truth, unseen = [gold[t.strip()] for t in texts], sorted(gold.keys() - map(str.strip, texts))
     project, half = Project.open(folder / "project.toml"), len(texts) // 2
     chosen = project.settings.labels
-    encoder = Encoder(chosen.encoder, cache=chosen.vector_cache or project.folder / layout.VECTORS)
+    encoder = Encoder(
+        chosen.encoder, cache=chosen.vector_cache or project.folder / run_files.VECTORS
+    )
 
     def on_records(labels: list) -> float:
         return f1_score(truth[:half], labels[:half], average="macro")

@@ -19,8 +19,8 @@ import venv
 from pathlib import Path
 
 from benchmarks.model.speed import make_job
+from corpus.models.downloads import fetch_model
 from corpus.models.encoder import DEFAULT_ENCODER
-from corpus.models.hub import fetch_model
 from crowdveil import Project
 
 OLD_MODEL = Path(__file__).parents[2] / "tests" / "crowdveil" / "formats" / "model-1"

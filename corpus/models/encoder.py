@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from corpus.errors import InputError
-from corpus.models.hub import fetch_model
+from corpus.models.downloads import fetch_model
 from corpus.progress import progress
 from corpus.tables.cells import clean
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from corpus.errors import InputError
-from corpus.models.hub import fetch_model
+from corpus.models.downloads import fetch_model
 
 Kind = Literal["encoder", "causal", "masked", "seq2seq", "tokens"]
 DATA_ONLY = {"local_files_only": True, "trust_remote_code": False}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from corpus import read_records
 from corpus.files import atomic_path, write_text
-from crowdveil import check_and_review, layout
+from crowdveil import check_and_review, run_files
 from crowdveil.demo.comparison import Outcome
 from crowdveil.export import export_model
 from crowdveil.job import open_job, view_job
@@ -30,7 +30,7 @@ def review_check_and_export(project: Path, folder: Path) -> tuple[Review, Check]
 def hand_over(outcomes: list[Outcome], folder: Path) -> None:
     """Leave the last pipeline's labels and report in the folder, with the others beside it."""
     with view_job(load_settings(outcomes[-1].project)) as job:
-        with atomic_path(folder / layout.LABELS) as labels:
-            shutil.copyfile(job.store.folder / layout.LABELS, labels)
+        with atomic_path(folder / run_files.LABELS) as labels:
+            shutil.copyfile(job.store.folder / run_files.LABELS, labels)
         page = owner_page(job.store, job.settings, job.account, comparison=outcomes)
-    write_text(folder / layout.REPORT, page)
+    write_text(folder / run_files.REPORT, page)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from corpus.files import write_text
-from crowdveil import layout
+from crowdveil import run_files
 from crowdveil.backends import Workplace
 from crowdveil.backends.llm import LanguageModels
 from crowdveil.backends.market_and_mturk import as_hits
@@ -16,7 +16,7 @@ from crowdveil.store import Store
 
 def write_dry_run(store: Store, settings: Settings, place: Workplace, planned: Planned) -> Path:
     """Check the requests and write their pages; returns the page that lists them."""
-    folder, own = store.folder / layout.DRY_RUN, settings.crowd
+    folder, own = store.folder / run_files.DRY_RUN, settings.crowd
     table = settings.tables.get("crowd", {})
     shown = own if isinstance(own, LanguageModels) else as_hits(own, table)
     remarks = []
@@ -28,5 +28,5 @@ def write_dry_run(store: Store, settings: Settings, place: Workplace, planned: P
     notes = [*cost_lines(shown, every), *remarks]
     batches = store.batches.unsent() + [batch for _, batch in planned]
     page = shown.open(place).dry_run(batches, folder, notes)
-    write_text(folder / layout.DRY_RUN_COST, "\n".join(notes))
+    write_text(folder / run_files.DRY_RUN_COST, "\n".join(notes))
     return page

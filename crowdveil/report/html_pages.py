@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from corpus.files import write_text
 from crowd.markup import TEXT_FILTERS
-from crowdveil import layout
+from crowdveil import run_files
 from crowdveil.report import attacker_odds, label_quality, next_steps, summary
 from crowdveil.report.disclosure_statement import Statement, draw_up
 from crowdveil.report.terminal import blocked_in_words, limit_in_words, owners_state
@@ -97,8 +97,8 @@ def shared_page(statement: Statement) -> str:
 
 def write_report(store: Store, settings: Settings, account: Account) -> None:
     """A disclosure statement in the run folder is written again too, so it never goes stale."""
-    write_text(store.folder / layout.REPORT, owner_page(store, settings, account))
-    if (shared := store.folder / layout.SHARED_REPORT).exists():
+    write_text(store.folder / run_files.REPORT, owner_page(store, settings, account))
+    if (shared := store.folder / run_files.SHARED_REPORT).exists():
         shared.unlink()
         if summary.may_share(store):
             write_text(shared, shared_page(draw_up(store, settings, account)))

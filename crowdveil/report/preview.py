@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import crowd
 from corpus import write_rows
 from crowd import Item
-from crowdveil import layout
+from crowdveil import run_files
 from crowdveil.report import notebook, summary
 from crowdveil.report.terminal import cost_lines, limit_in_words, printable
 from crowdveil.rewriters.kinds import PoolRewriter
@@ -84,17 +84,17 @@ class Preview:
         if show:
             texts = (textwrap.shorten(printable(item.text), 200) for item in self._items[:show])
             yield "".join(f"\n  {text}" for text in texts) + "\n"
-        yield f"All of them: {settings.run_dir / layout.PREVIEW}"
+        yield f"All of them: {settings.run_dir / run_files.PREVIEW}"
         if self._writes_more:
             yield (
                 f"Any later round writes new texts, up to {settings.max_texts:,} published in all, "
                 "so preview each. It may also take any text that is already in the pool: "
-                f"{settings.run_dir / layout.PREVIEW_POOL}"
+                f"{settings.run_dir / run_files.PREVIEW_POOL}"
             )
         elif self._pool:
             yield (
                 f"Later rounds choose from {len(self._pool):,} texts by the votes, up to "
-                f"{settings.max_texts:,} in all: {settings.run_dir / layout.PREVIEW_POOL}"
+                f"{settings.max_texts:,} in all: {settings.run_dir / run_files.PREVIEW_POOL}"
             )
         yield from self._word_lines(show)
         yield f"Votes: {self.votes:,}"
@@ -117,7 +117,7 @@ class Preview:
             yield (
                 f"Words learnt from the records, the rarest first ({len(self.words):,}). No round "
                 "takes any other from them. Withdraw one with `crowdveil veto --word`: "
-                f"{self._settings.run_dir / layout.PREVIEW_WORDS}"
+                f"{self._settings.run_dir / run_files.PREVIEW_WORDS}"
             )
             if show:
                 listed = printable(", ".join(self.words))
@@ -133,15 +133,15 @@ def write_preview(
     every = bills(store, settings.crowd, backend, planned, look_ahead(store, settings, planned))
     items = [item for batch in batches for item in batch.items]
     pool = [item.for_crowd() for item in store.items.pool(release)]
-    _write(store.folder / layout.PREVIEW, items)
+    _write(store.folder / run_files.PREVIEW, items)
     if pool:
-        _write(store.folder / layout.PREVIEW_POOL, pool)
+        _write(store.folder / run_files.PREVIEW_POOL, pool)
     rewriter, source, words = settings.privacy, store.releases.source(release), []
     if source and isinstance(rewriter, PoolRewriter):
         is_vetoed = word_finder(store.vetoed_words or ())
         words = [word for word in rewriter.learnt_words(source.text) if not is_vetoed(word)]
     if words:
-        write_rows(store.folder / layout.PREVIEW_WORDS, ["word"], ({"word": w} for w in words))
+        write_rows(store.folder / run_files.PREVIEW_WORDS, ["word"], ({"word": w} for w in words))
     costs = [cost for batch in batches if (cost := backend.cost(batch)) is not None]
     waiting_writer = rewriter.recipient() if consent.holds_words(store, settings) else None
     consent.let_words_go(store)

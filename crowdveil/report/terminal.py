@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
-from crowdveil import layout
+from crowdveil import run_files
 from crowdveil.backends import Backend
 from crowdveil.report.summary import Published
 from crowdveil.stages.labels.doubted import doubted
@@ -68,9 +68,9 @@ def status_lines(store: Store, public: Published, backend: Backend) -> Iterator[
             )
         yield from class_lines(results)
         yield from _doubted_lines(store)
-        yield f"Labels:    {store.folder / layout.LABELS}"
-    if (store.folder / layout.REPORT).exists():
-        yield f"Report:    {store.folder / layout.REPORT}"
+        yield f"Labels:    {store.folder / run_files.LABELS}"
+    if (store.folder / run_files.REPORT).exists():
+        yield f"Report:    {store.folder / run_files.REPORT}"
 
 
 def class_lines(results: Mapping[str, Any]) -> Iterator[str]:
@@ -96,7 +96,7 @@ def class_lines(results: Mapping[str, Any]) -> Iterator[str]:
 
 def _doubted_lines(store: Store) -> Iterator[str]:
     if rows := doubted(store):
-        path = store.folder / layout.DOUBTED
+        path = store.folder / run_files.DOUBTED
         yield f"Doubted:   {len(rows):,} of your known labels, which are listed in {path}"
     for row in rows[:MOST_SHOWN]:
         line = f"{row['id']} is known as {row['known']}, and looks like {row['likeliest']}"

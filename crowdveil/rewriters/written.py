@@ -9,7 +9,7 @@ from pydantic import Field, field_validator, model_validator
 
 from corpus import InputError
 from crowd import Task
-from crowdveil import layout
+from crowdveil import run_files
 from crowdveil.rewriters.kinds import Order, PoolRewriter
 from dprewrite.task import prose
 
@@ -110,7 +110,7 @@ class WrittenPool(PoolRewriter):
             self.writer,
             self.writer_key_variable or KEY_VARIABLE,
             tariff=replace(ASSUMED_TARIFF, **prices),
-            spend_file=folder / layout.WRITER_SPEND,
+            spend_file=folder / run_files.WRITER_SPEND,
         )
 
     @field_validator("language")

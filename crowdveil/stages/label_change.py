@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from corpus import InputError
 from corpus.tables.cells import match_label
-from crowdveil import layout
+from crowdveil import run_files
 from crowdveil.gold_and_known_labels import understand
 from crowdveil.inputs import Inputs
 from crowdveil.settings import Settings
@@ -55,7 +55,7 @@ def follow(store: Store, history: LabelHistory) -> None:
     )
     store.model.clear()
     store.trained_on, store.votes_used = None, OUTDATED
-    store.remove_files(*layout.SHOWN_LOCALLY)
+    store.remove_files(*run_files.SHOWN_LOCALLY)
 
 
 def is_pending(store: Store, inputs: Inputs) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 from corpus import InputError
 from corpus.models.encoder import DEFAULT_ENCODER
-from crowdveil import layout
+from crowdveil import run_files
 from crowdveil.encoder_choice import encoder_name
 from crowdveil.inputs import Inputs
 from crowdveil.rewriters.kinds import PoolRewriter
@@ -87,7 +87,7 @@ def compare_settings(
 def _refuse_lost_store(store: Store) -> None:
     """Files from a run that the store knows nothing of. A new draw would be charged in vain."""
     outbox = [path for path in store.folder.glob("outbox/[!.]*") if path.stem.startswith("batch-")]
-    labels = [store.folder / layout.LABELS] if store.settings is None else []
+    labels = [store.folder / run_files.LABELS] if store.settings is None else []
     # With a draw in it, the store is only an older copy, and the backend judges those files.
     if not store.releases.all() and (left := sorted(filter(Path.is_file, outbox + labels))):
         raise InputError(
@@ -205,7 +205,7 @@ def _refuse(settings: Settings, changed: dict[str, Any], done: str, remedy: str)
 
 
 def _discard_unsent(store: Store) -> None:
-    store.remove_files(*layout.SHOWN_LOCALLY)
+    store.remove_files(*run_files.SHOWN_LOCALLY)
     started = {batch.release for batch in store.batches.all()}
     for release in store.releases.all():
         if release.id not in started:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from corpus.sqlite.database import Database
-from crowdveil import layout
+from crowdveil import run_files
 from crowdveil.store.batches import Batches
 from crowdveil.store.classifier import StoredModel
 from crowdveil.store.items import Items
@@ -103,7 +103,7 @@ class Store(Database):
 
     def start_over(self) -> None:
         """Drop all that was drawn and voted; only for a job that nobody has seen any of."""
-        self.remove_files(*layout.SHOWN_LOCALLY, *layout.RESULTS)
+        self.remove_files(*run_files.SHOWN_LOCALLY, *run_files.RESULTS)
         with self.transaction():
             self.releases.clear()
             self.clear_votes()

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from corpus import InputError
-from crowdveil import layout
+from crowdveil import run_files
 from crowdveil.backends.simulated import Simulated
 from crowdveil.rewriters import Rewriter
 from crowdveil.rewriters.proxy import ProxyRewriter
@@ -44,7 +44,7 @@ def sweep_dir(project: Settings) -> Path:
 
 def work_dir(project: Settings) -> Path:
     """Where the sweep keeps everything that holds private text."""
-    return project.run_dir / layout.SWEEP_WORK
+    return project.run_dir / run_files.SWEEP_WORK
 
 
 def list_cells(project: Settings) -> list[Cell]:

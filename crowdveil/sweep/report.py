@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from corpus import write_rows
 from corpus.files import atomic_path, write_text
-from crowdveil import layout
+from crowdveil import run_files
 from crowdveil.report.html_pages import render
 from crowdveil.settings import Settings
 from crowdveil.sweep.grid import sweep_dir
@@ -63,4 +63,4 @@ def write_outputs(
             p.cell.epsilon and not math.isclose(p.cell.epsilon, p.epsilon or 0) for p in points
         ),
     )
-    write_text(folder / layout.REPORT, page)
+    write_text(folder / run_files.REPORT, page)

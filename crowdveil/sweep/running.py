@@ -8,7 +8,7 @@ from dataclasses import asdict, astuple
 from corpus import InputError
 from corpus.errors import require
 from corpus.progress import tracked
-from crowdveil import layout, pipeline
+from crowdveil import pipeline, run_files
 from crowdveil.job import Job, OpenExecutor, open_job
 from crowdveil.settings import Settings
 from crowdveil.store.sweep_results import SweepResults
@@ -86,7 +86,7 @@ def _read_records(project: Settings, base: Job) -> None:
     fingerprint = store.hash([astuple(record) for record in records])
     if store.get("records") != fingerprint:
         # Nothing made from a record may outlast it.
-        store.remove_files(VOTES_NAME, layout.LABELS)
+        store.remove_files(VOTES_NAME, run_files.LABELS)
         with store.transaction():
             store.start_over()
             store.redactions.remove(store.redactions.all())

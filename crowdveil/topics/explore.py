@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 from corpus import Encoder, InputError
 from corpus.columns.text_and_id import guess_columns, require_header
+from corpus.models.downloads import fetch_model
 from corpus.models.encoder import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
-from corpus.models.hub import fetch_model
 from corpus.records import stream_records
 from corpus.tables.frames import frame_table
 from corpus.tables.globs_and_gzip import find_files
 from corpus.tables.table import open_table
-from crowdveil import layout
+from crowdveil import run_files
 from crowdveil.encoder_choice import encoder_name
 from crowdveil.gold_and_known_labels import read_labels
 from crowdveil.inputs import Inputs
@@ -81,13 +81,13 @@ def explore(
         read = [record for row, record in enumerate(read) if row not in gone]
     if folder is not None:
         Path(folder).mkdir(mode=0o700, parents=True, exist_ok=True)
-    cache = None if folder is None else Path(folder, layout.VECTORS)
+    cache = None if folder is None else Path(folder, run_files.VECTORS)
     entries = [Entry(record.id, record.text) for record in read]
     found = survey(
         f"{name} ({', '.join(columns)})", entries, None, sample, _chooser(encoder, cache)
     )
     if folder is not None:
-        found.save(Path(folder, layout.TOPICS))
+        found.save(Path(folder, run_files.TOPICS))
     return found
 
 
@@ -99,11 +99,11 @@ def explore_job(settings: Settings, inputs: Inputs, sample: int) -> "Exploration
         entries = list(_entries(Job(settings, store, inputs)))
         chosen = encoder_name(settings, inputs.task, store)
         is_settled = settings.labels.encoder or store.results or chosen != DEFAULT_ENCODER
-        cache = settings.labels.vector_cache or settings.run_dir / layout.VECTORS
+        cache = settings.labels.vector_cache or settings.run_dir / run_files.VECTORS
         encoder_for = _chooser(chosen if is_settled else None, cache)
         name = "the DataFrame" if settings.from_frame else Path(inputs.name).name
         found = survey(name, entries, inputs.task, sample, encoder_for)
-        found.save(settings.run_dir / layout.TOPICS)
+        found.save(settings.run_dir / run_files.TOPICS)
     return found
 
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from corpus import InputError
 from corpus.files import write_text
 from crowd import Task
-from crowdveil import layout
+from crowdveil import run_files
 from crowdveil.report.html_pages import render
 from crowdveil.topics import coverage
 from crowdveil.topics.sample import Entry
@@ -164,7 +164,7 @@ class Exploration:
         present = {label for f in self._fits for label, share in f.shares.items() if share >= least}
         page = render(
             "explore.html",
-            mark=layout.TOPICS_MARK,
+            mark=run_files.TOPICS_MARK,
             nonce=secrets.token_hex(16),
             plotly=get_plotlyjs(),
             data=self._map(),

@@ -12,7 +12,7 @@ import torch
 from tokenizers import Tokenizer
 
 from corpus.files import atomic_path
-from corpus.models.hub import fetch_model
+from corpus.models.downloads import fetch_model
 from corpus.models.pretrained import load_pretrained
 from corpus.progress import progress
 from pii.distil.generated import Generator

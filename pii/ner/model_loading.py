@@ -20,7 +20,7 @@ from tokenizers import Encoding, Tokenizer
 
 from corpus.errors import InputError
 from corpus.files import atomic_path, cache_dir, write_text
-from corpus.models.hub import fetch_model
+from corpus.models.downloads import fetch_model
 from corpus.models.pretrained import load_description, load_pretrained, loading
 from pii.ner.int8_onnx import Forward, convert, onnx_forward
 

@@ -46,7 +46,7 @@ def marked(project):
 
 @pytest.mark.slow
 def test_markers_stay_in_and_only_loopback_is_reached(marked, tmp_path_factory):
-    from corpus.models.hub import fetch_model
+    from corpus.models.downloads import fetch_model
 
     fetch_model("intfloat/e5-small-v2")
     home = tmp_path_factory.mktemp("home")

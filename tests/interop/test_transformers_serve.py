@@ -1,7 +1,7 @@
 from importlib.metadata import version
 
 from corpus.chat import ChatClient
-from corpus.models.hub import fetch_model
+from corpus.models.downloads import fetch_model
 from crowd import Batch, Item, LLMBackend, Tariff, Task
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

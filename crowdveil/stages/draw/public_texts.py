@@ -4,7 +4,7 @@ import random
 
 from corpus import InputError
 from crowd import Batch
-from crowdveil import layout
+from crowdveil import run_files
 from crowdveil.inputs import Inputs
 from crowdveil.settings import Settings
 from crowdveil.stages.draw.records_in_public_texts import count_among
@@ -26,7 +26,7 @@ def follow_public_texts(store: Store, settings: Settings, inputs: Inputs) -> Non
         random.Random(release.seed).shuffle(new)
         with store.transaction():
             if store.items.drop_unasked(gone) or new:
-                store.remove_files(*layout.SHOWN_LOCALLY)
+                store.remove_files(*run_files.SHOWN_LOCALLY)
             store.items.add_public(release, new)
 
 

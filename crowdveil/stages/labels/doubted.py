@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from corpus import write_rows
 from corpus.choices import Choices
-from crowdveil import layout
+from crowdveil import run_files
 from crowdveil.store import Label, Store
 
 if TYPE_CHECKING:
@@ -66,6 +66,6 @@ def doubted(store: Store) -> list[dict[str, Any]]:
 
 def write_doubted(store: Store) -> None:
     if rows := doubted(store):
-        write_rows(store.folder / layout.DOUBTED, COLUMNS, rows)
+        write_rows(store.folder / run_files.DOUBTED, COLUMNS, rows)
     else:
-        store.remove_files(layout.DOUBTED)
+        store.remove_files(run_files.DOUBTED)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import aggregation
 from corpus import write_rows
 from corpus.choices import NONE, Choices
-from crowdveil import layout
+from crowdveil import run_files
 from crowdveil.exported_model.predict import probability_columns
 from crowdveil.settings import Settings
 from crowdveil.stages.labels.doubted import most_doubted, write_doubted
@@ -95,15 +95,15 @@ def label_records(store: Store, settings: Settings, trainer: Trainer) -> None:
     if settings.labels.probabilities:
         rows = probability_rows(store, tally.choices, opinions)
         write_rows(
-            store.folder / layout.PROBABILITIES, ["id", *probability_columns(tally.labels)], rows
+            store.folder / run_files.PROBABILITIES, ["id", *probability_columns(tally.labels)], rows
         )
     else:
-        store.remove_files(layout.PROBABILITIES)
+        store.remove_files(run_files.PROBABILITIES)
 
 
 def write_labels(store: Store) -> None:
     rows = ({name: getattr(row, name) for name in COLUMNS} for row in store.labels.table())
-    write_rows(store.folder / layout.LABELS, COLUMNS, rows)
+    write_rows(store.folder / run_files.LABELS, COLUMNS, rows)
     write_doubted(store)
 
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from corpus import InputError
 from crowd import Task
-from crowdveil import layout
+from crowdveil import run_files
 from crowdveil.stages.owner.questions import read_usable_answers
 from crowdveil.stages.owner.sheets import old_sheet_path, write_sheet
 from crowdveil.store import Store
@@ -109,7 +109,7 @@ def carry_answers(
 
 
 def _save_answers(store: Store, answers: Sequence[SampledRecord], *, in_part: bool) -> None:
-    for name in layout.SHEETS:  # they would bring the old answers back
+    for name in run_files.SHEETS:  # they would bring the old answers back
         if (sheet := store.folder / name).is_file():
             sheet.rename(old_sheet_path(store, name))
     path = old_sheet_path(store, "set-aside.csv")
@@ -119,5 +119,5 @@ def _save_answers(store: Store, answers: Sequence[SampledRecord], *, in_part: bo
         "To use them whole, mend their labels, save that as %s, and review.",
         len(answers),
         "count for all but the new labels" if in_part else "may not hold for the new task",
-        *(path, store.folder / layout.REVIEW_SHEETS[0]),
+        *(path, store.folder / run_files.REVIEW_SHEETS[0]),
     )

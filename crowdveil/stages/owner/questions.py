@@ -10,7 +10,7 @@ from typing import Any
 
 from corpus import InputError
 from corpus.choices import Choices
-from crowdveil import layout
+from crowdveil import run_files
 from crowdveil.stages.owner import sheets
 from crowdveil.stages.owner.sheets import Asked, SheetRow
 from crowdveil.store import Store
@@ -36,11 +36,11 @@ class Questionnaire:
 
     @classmethod
     def of_check(cls, store: Store, choices: Choices) -> "Questionnaire":
-        return cls(store, choices, store.checks, layout.CHECK_SHEETS)
+        return cls(store, choices, store.checks, run_files.CHECK_SHEETS)
 
     @classmethod
     def of_review(cls, store: Store, choices: Choices) -> "Questionnaire":
-        return cls(store, choices, store.reviews, layout.REVIEW_SHEETS)
+        return cls(store, choices, store.reviews, run_files.REVIEW_SHEETS)
 
     def sheets(self) -> list[Path]:
         """Those that exist."""

@@ -11,7 +11,7 @@ from corpus.files import atomic_path
 from corpus.tables.cells import unguard_formula
 from corpus.tables.encodings import fallback
 from corpus.tables.table import Row, Table, open_table
-from crowdveil import layout
+from crowdveil import run_files
 from crowdveil.store import Store, StoredRecord
 from crowdveil.store.rows import SampledRecord
 
@@ -80,7 +80,7 @@ def write_sheet(path: Path, records: Iterable[SampledRecord], old: Sequence[Shee
 
 def old_sheet_path(store: Store, name: str) -> Path:
     """A free place for a sheet that is out of use, such as old-sheets/003-review.csv."""
-    folder = store.folder / layout.OLD_SHEETS
+    folder = store.folder / run_files.OLD_SHEETS
     folder.mkdir(exist_ok=True)
     number = next(n for n in count(1) if not any(folder.glob(f"{n:03}-*")))
     return folder / f"{number:03}-{name}"
@@ -94,8 +94,8 @@ def erase_rows(store: Store, handles: Collection[str], texts: Collection[str]) -
     def is_gone(key: str, text: str) -> bool:
         return key.strip().lower().startswith(keys) or _plain(text) in plain
 
-    paths = [store.folder / name for name in layout.SHEETS]
-    for path in filter(Path.is_file, [*paths, *store.folder.glob(f"{layout.OLD_SHEETS}/*")]):
+    paths = [store.folder / name for name in run_files.SHEETS]
+    for path in filter(Path.is_file, [*paths, *store.folder.glob(f"{run_files.OLD_SHEETS}/*")]):
         if path.suffix == ".xlsx":
             _empty_rows(path, is_gone)
             continue

@@ -10,7 +10,7 @@ from corpus import Encoder, InputError
 from corpus.files import remove_scratch_files
 from corpus.tables.globs_and_gzip import find_files
 from crowd import Backend
-from crowdveil import layout
+from crowdveil import run_files
 from crowdveil.inputs import input_paths
 from crowdveil.persons import plain
 from crowdveil.settings import Settings
@@ -57,7 +57,7 @@ class Forgetter:
             every = store.records.all()
             rows = forgotten.screen(ledger, account.corpus(every, store.id_column)).forgotten
         if store.source is None:  # `explore` may have read them before they were forgotten
-            store.remove_files(layout.VECTORS)
+            store.remove_files(run_files.VECTORS)
             leftovers.remove_topic_pages(store.folder)
         if records := [every[row] for row in rows]:
             _refuse_half_sent(store, handles := {record.handle for record in records})
@@ -73,7 +73,7 @@ class Forgetter:
         if settings.labels.vector_cache:
             self.encoder().forget([*texts, *store.redactions.all().values()])
         erase_from_sheets(store, handles, [record.text for record in records])
-        store.remove_files(*layout.WORK, *layout.SHOWN_LOCALLY, layout.PROBABILITIES)
+        store.remove_files(*run_files.WORK, *run_files.SHOWN_LOCALLY, run_files.PROBABILITIES)
         leftovers.remove_topic_pages(store.folder)
         remove_scratch_files(store.folder)
         if published := rewrites.keys() & store.batches.asked():

@@ -25,7 +25,7 @@ from pathlib import Path
 
 from corpus.files import atomic_path
 from crowd.markup import legal
-from crowdveil import layout
+from crowdveil import run_files
 from crowdveil.exported_model.runtime.files import ARRAYS
 from crowdveil.store.ledger.recognition import is_telling
 
@@ -185,7 +185,7 @@ def _however_written(piece: str, encoding: str | None) -> bytes:
 
 def drop_archived_rows(folder: Path, ids: Collection[str]) -> None:
     """From the labels that `--ask-again` has put aside."""
-    for name in (layout.LABELS, layout.PROBABILITIES):
+    for name in (run_files.LABELS, run_files.PROBABILITIES):
         for path in folder.glob(f"earlier-*/{name}"):
             text = path.read_bytes().decode(errors="surrogateescape")
             header, *rows = list(csv.reader(io.StringIO(text, newline=""))) or [[]]
@@ -201,7 +201,7 @@ def remove_topic_pages(folder: Path) -> None:
         if path.suffix.lower() in (".html", ".htm"):
             with path.open("rb") as file:
                 start = file.read(1024)
-            if layout.TOPICS_MARK.encode() in start:
+            if run_files.TOPICS_MARK.encode() in start:
                 path.unlink()
 
 

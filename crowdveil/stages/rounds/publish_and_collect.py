@@ -10,7 +10,7 @@ from pathlib import Path
 from corpus import CrowdveilError, InputError, write_rows
 from crowd import Backend, Batch
 from crowd.interface import Correctable, Lapsing, Moderated
-from crowdveil import layout
+from crowdveil import run_files
 from crowdveil.settings import Settings
 from crowdveil.stages.draw.store_then_charge import clear_for_sending
 from crowdveil.stages.reconcile import has_paid_draw
@@ -139,11 +139,11 @@ def ask_again(store: Store) -> None:
         for vote in store.votes.as_cast()
     )
     write_rows(archive / "votes.csv", ("item", "text", "worker", "label"), votes)
-    for name in ("inbox", "outbox", "removed-votes.csv", layout.LABELS, layout.PROBABILITIES):
+    for name in ("inbox", "outbox", "removed-votes.csv", run_files.LABELS, run_files.PROBABILITIES):
         if (store.folder / name).exists():
             (store.folder / name).rename(archive / name)
     logger.warning("The earlier votes, and any labels that they gave, are now in %s.", archive)
-    store.remove_files(*layout.SHOWN_LOCALLY, *layout.RESULTS)
+    store.remove_files(*run_files.SHOWN_LOCALLY, *run_files.RESULTS)
     with store.transaction():
         earlier = store.earlier_costs or {}
         store.earlier_costs = earlier | {

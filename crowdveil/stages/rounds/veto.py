@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from corpus import InputError
 from crowd import Backend
-from crowdveil import layout
+from crowdveil import run_files
 from crowdveil.rewriters.kinds import PoolRewriter
 from crowdveil.settings import Settings
 from crowdveil.stages.rounds.publish_and_collect import withdraw
@@ -29,12 +29,12 @@ def veto_texts(
         if item not in every:
             raise InputError(
                 f"Nothing was withdrawn: item number {number} of those you gave is unknown. Take "
-                f"ids from the item column of {layout.PREVIEW} or of a batch, or veto a word."
+                f"ids from the item column of {run_files.PREVIEW} or of a batch, or veto a word."
             )
     traces = {trace for item in items for trace in _traces(store, every[item])}
     is_vetoed = _judge(store, words, traces)
     named = {id for id, item in every.items() if is_vetoed(item)}
-    store.remove_files(*layout.SHOWN_LOCALLY)
+    store.remove_files(*run_files.SHOWN_LOCALLY)
     with store.transaction():
         store.vetoed_words = sorted({*(store.vetoed_words or ()), *words})
         store.vetoed_items = sorted({*(store.vetoed_items or ()), *traces})

@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 
 from corpus import Encoder
 from corpus.files import atomic_path, cache_dir
+from corpus.models.downloads import fetch_model
 from corpus.models.encoder import MULTILINGUAL_ENCODER
-from corpus.models.hub import fetch_model
 from dprewrite.synthetic.words.language import ENGLISH, frequencies
 from dprewrite.synthetic.words.tokens import joined, tokens
 

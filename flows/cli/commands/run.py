@@ -6,7 +6,7 @@ from typing import Literal
 
 import click
 
-from crowdveil import layout
+from crowdveil import run_files
 from flows.cli.commands._shared import (
     WAITING,
     confirm_option,
@@ -64,7 +64,7 @@ def command(
     project = open_project(project_file, yes=yes)
     if dry_run:
         page = project.dry_run()
-        click.echo(page.with_name(layout.DRY_RUN_COST).read_text(encoding="utf-8"))
+        click.echo(page.with_name(run_files.DRY_RUN_COST).read_text(encoding="utf-8"))
         click.echo(f"Nothing was published. The texts that would be are in {page}.")
         return
     result = project.run(

@@ -22,7 +22,7 @@ def command(project_file: Path, goal: float | None) -> None:
 
     Nothing is published or charged. Safe to kill: a rerun does only what is new or has changed.
     """
-    from crowdveil import layout
+    from crowdveil import run_files
     from crowdveil.settings import load_settings
     from crowdveil.sweep.grid import sweep_dir
     from crowdveil.sweep.points import read_points, verdict
@@ -38,7 +38,7 @@ def command(project_file: Path, goal: float | None) -> None:
     _run_flow(project_file.absolute(), goal)
     folder = sweep_dir(project)
     click.echo("\n".join(verdict(read_points(folder / TABLE_NAME), goal)))
-    click.echo(f"Table:  {folder / TABLE_NAME}\nReport: {folder / layout.REPORT}")
+    click.echo(f"Table:  {folder / TABLE_NAME}\nReport: {folder / run_files.REPORT}")
 
 
 def _run_flow(project_file: Path, goal: float) -> None:

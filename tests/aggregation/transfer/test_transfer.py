@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from aggregation.transfer import learner, neighbours, self_training, transfer
 from aggregation.transfer.features import Texts
 from aggregation.transfer.learner import Evidence, Learner
-from aggregation.transfer.softmax import Features, fit_softmax
+from aggregation.transfer.softmax_regression import Features, fit_softmax
 from corpus import InputError
 
 

@@ -17,7 +17,7 @@ import transformers
 from safetensors.torch import load_file, save_file
 
 from corpus import Encoder, InputError
-from corpus.models.hub import REVISIONS, fetch_model
+from corpus.models.downloads import REVISIONS, fetch_model
 from corpus.models.pretrained import load_pretrained
 from corpus.models.sentence_model import split_windows
 from corpus.models.vector_cache import VectorCache
