@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import crowdveil
-from tests.bank import fill, finish, truth
+from tests.bank import TOPICS, fill, finish, tickets, truth
 from tests.workspace import read_csv
 
 pytestmark = pytest.mark.slow
@@ -47,14 +47,16 @@ def test_answers_do_not_steer_the_next_round(bank, tmp_path_factory):
 
 
 def test_a_label_aims_the_review(bank):
-    bank.set(task={"descriptions": {"fraud": "A thief"}})
-    finish(bank)
-    asked = {}
-    for label in ("fraud", "cards"):
+    """The crowd saw neither class. A review that ignored its aim could not be mostly of both."""
+    fees = ["why this monthly fee", "waive that overdraft fee", "your fee is too high"]
+    teams = dict(tickets(240, 1, TOPICS | {"fees": fees}))
+    bank.write_records((f"r{i}", *pair) for i, pair in enumerate(teams.items()))
+    descriptions = {"fraud": "A thief stole, or scammed", "fees": "A fee"}
+    finish(bank.set(task={"labels": [*TOPICS, "fees"], "descriptions": descriptions}))
+    for label in descriptions:
         bank("review", "--sheet", "--size", 8, "--label", label.upper())
-        asked[label] = [row["text"] for row in read_csv(bank.run_dir / "review.csv")]
-    assert [truth(text) for text in asked["fraud"]].count("fraud") >= 6
-    assert asked["fraud"] != asked["cards"]
+        asked = [teams[row["text"]] for row in read_csv(bank.run_dir / "review.csv")]
+        assert asked.count(label) > len(asked) / 2
     refused = bank("review", "--label", "theft")
     assert (refused.status, "cards, loans, fraud" in refused.err) == (2, True)
 
