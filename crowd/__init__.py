@@ -1,6 +1,6 @@
 """Show texts to workers and bring votes back."""
 
-from corpus.chat import Tariff
+from corpus.chat.llm_prices import Tariff
 from corpus.errors import Unreachable
 from crowd.files import FilesBackend
 from crowd.interface import Backend, Batch, Item, Task, Vote

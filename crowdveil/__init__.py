@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 from corpus.errors import CrowdveilError, InputError
 
 if TYPE_CHECKING:
-    from crowdveil.backends import Backend
-    from crowdveil.exported_model import load_model
+    from crowdveil.backends.base import Backend
+    from crowdveil.exported_model.predict import load_model
     from crowdveil.project import Project
-    from crowdveil.rewriters import Draw, Rewriter
+    from crowdveil.rewriters.base import Draw, Rewriter
     from crowdveil.topics.explore import explore
 
 __all__ = [
@@ -25,12 +25,12 @@ __all__ = [
 
 # Each module is loaded when one of its names is first used, which keeps `crowdveil --help` quick.
 _MODULES = {
-    "Backend": "backends",
-    "Draw": "rewriters",
+    "Backend": "backends.base",
+    "Draw": "rewriters.base",
     "Project": "project",
-    "Rewriter": "rewriters",
+    "Rewriter": "rewriters.base",
     "explore": "topics.explore",
-    "load_model": "exported_model",
+    "load_model": "exported_model.predict",
 }
 
 

@@ -15,7 +15,7 @@ from crowdveil.check_and_review import relabel
 from crowdveil.gold_and_known_labels import read_labels
 from crowdveil.job import Job
 from crowdveil.stages.label_change import OUTDATED
-from crowdveil.store import StoredRecord
+from crowdveil.store.rows import StoredRecord
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -3,12 +3,12 @@
 from corpus.models.encoder import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from crowd import Task
 from crowdveil.rewriters.kinds import PoolRewriter
-from crowdveil.settings import Settings
-from crowdveil.store import Store
+from crowdveil.settings.project import JobSettings
+from crowdveil.store.run import Store
 from dprewrite.task import prose
 
 
-def encoder_name(settings: Settings, task: Task, store: Store) -> str:
+def encoder_name(settings: JobSettings, task: Task, store: Store) -> str:
     """The one that the settings name, or else one that knows the job's language.
 
     The encoder steers what is published, so the language is never taken from the records

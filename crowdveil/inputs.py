@@ -19,10 +19,10 @@ from corpus.tables.table import Table, open_table
 from crowd import Task
 from crowdveil.file_digests import digest_files
 from crowdveil.gold_and_known_labels import is_gap, read_labels
-from crowdveil.settings import Settings
-from crowdveil.store import Store
+from crowdveil.settings.project import JobSettings
 from crowdveil.store.label_history import Edition, LabelHistory
 from crowdveil.store.ledger.recognition import is_telling
+from crowdveil.store.run import Store
 from dprewrite.task import topic
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ _NOT_INPUTS = {"run_dir", "ledger", "vector_cache", "sweep"}
 class Inputs:
     """Each part is read when it is first needed."""
 
-    def __init__(self, settings: Settings, frame: "pd.DataFrame | None" = None) -> None:
+    def __init__(self, settings: JobSettings, frame: "pd.DataFrame | None" = None) -> None:
         self._settings, self._frame = settings, frame
         self.encoding = settings.data.encoding
         """The data's encoding: as it is named, or else as it was found at the first reading."""

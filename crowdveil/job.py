@@ -13,20 +13,20 @@ from filelock import FileLock, Timeout
 import crowd
 from corpus import Encoder, InputError
 from crowdveil import run_files
-from crowdveil.backends import Workplace
+from crowdveil.backends.base import Workplace
 from crowdveil.encoder_choice import encoder_name
 from crowdveil.inputs import Inputs
-from crowdveil.settings import Settings
 from crowdveil.settings.compute import ComputeSettings
-from crowdveil.settings.project import LEDGER_NAME, frames_ledger
+from crowdveil.settings.project import LEDGER_NAME, JobSettings, frames_ledger
 from crowdveil.shards import Executor, ShardedEncoder
 from crowdveil.stages.labels.tally import Tally
 from crowdveil.stages.labels.training import Trainer
 from crowdveil.stages.records.forget import Forgetter
 from crowdveil.stages.records.redact import PiiRemoval
-from crowdveil.store import STORE_NAME, Store, other_ledgers
+from crowdveil.store import other_ledgers
 from crowdveil.store.job_spending import Account
-from crowdveil.store.ledger import Budget
+from crowdveil.store.ledger.budget_check import Budget
+from crowdveil.store.run import STORE_NAME, Store
 
 logger = logging.getLogger(__name__)
 
@@ -39,7 +39,7 @@ class Job:
 
     def __init__(
         self,
-        settings: Settings,
+        settings: JobSettings,
         store: Store,
         inputs: Inputs,
         *,
@@ -123,7 +123,7 @@ class Job:
 
 @contextmanager
 def open_job(
-    settings: Settings,
+    settings: JobSettings,
     inputs: Inputs | None = None,
     *,
     open_executor: OpenExecutor | None = None,
@@ -145,7 +145,7 @@ def open_job(
 
 
 @contextmanager
-def view_job(settings: Settings, inputs: Inputs | None = None) -> Iterator[Job]:
+def view_job(settings: JobSettings, inputs: Inputs | None = None) -> Iterator[Job]:
     """Open a job that has begun, only to read it."""
     require_begun(settings)
     with open_store(settings) as store:
@@ -153,7 +153,7 @@ def view_job(settings: Settings, inputs: Inputs | None = None) -> Iterator[Job]:
 
 
 @contextmanager
-def locked(settings: Settings) -> Iterator[None]:
+def locked(settings: JobSettings) -> Iterator[None]:
     """Make the run folder if need be, and keep other processes out of it."""
     folder, home = settings.run_dir, settings.folder.resolve()
     if folder.resolve() in (home, *home.parents) or folder.is_file():
@@ -171,7 +171,7 @@ def locked(settings: Settings) -> Iterator[None]:
 
 
 @contextmanager
-def open_store(settings: Settings) -> Iterator[Store]:
+def open_store(settings: JobSettings) -> Iterator[Store]:
     """Refuse another project's store. One whose project file is gone has only been renamed."""
     with Store(settings.run_dir / STORE_NAME) as store:
         owner = store.owner
@@ -184,16 +184,16 @@ def open_store(settings: Settings) -> Iterator[Store]:
         yield store
 
 
-def has_begun(settings: Settings) -> bool:
+def has_begun(settings: JobSettings) -> bool:
     return (settings.run_dir / STORE_NAME).is_file()
 
 
-def require_begun(settings: Settings) -> None:
+def require_begun(settings: JobSettings) -> None:
     if not has_begun(settings):
         raise InputError(f"{settings.origin} has not been run. Start with `crowdveil preview`.")
 
 
-def _other_ledgers(settings: Settings) -> set[Path]:
+def _other_ledgers(settings: JobSettings) -> set[Path]:
     """Where the same records would have been charged, under another name or in another place."""
     if settings.privacy.ledger is not None or settings.data.dataset is not None:
         return set()
@@ -205,7 +205,7 @@ def _other_ledgers(settings: Settings) -> set[Path]:
     return {*nearby, *other_ledgers.remembered()}
 
 
-def _owner(settings: Settings) -> str | None:
+def _owner(settings: JobSettings) -> str | None:
     if settings.file is None:
         return None
     return Path(os.path.relpath(settings.file.resolve(), settings.run_dir.resolve())).as_posix()

@@ -31,7 +31,7 @@ from crowdveil.stages.rounds.lost_votes import plan_replacements
 from crowdveil.stages.rounds.model_votes import complete_model_votes
 from crowdveil.stages.rounds.plan import Planner
 from crowdveil.stages.rounds.veto import apply_vetoes, veto_denied_words
-from crowdveil.store import Release
+from crowdveil.store.rows import Release
 from crowdveil.up_to_date import inputs_digest, mark_up_to_date
 
 AHEAD_SECONDS = 60  # other commands, such as `cancel`, wait this long for the run folder

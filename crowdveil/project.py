@@ -31,8 +31,8 @@ from crowdveil.report.dry_run import write_dry_run
 from crowdveil.report.html_pages import owner_page, shared_page
 from crowdveil.report.preview import Preview, write_preview
 from crowdveil.report.result import NOT_STARTED, Result, as_in_source, read_result
-from crowdveil.settings import Settings, build_settings, load_settings
-from crowdveil.settings.load import as_written
+from crowdveil.settings.load import as_written, build_settings, load_settings
+from crowdveil.settings.project import JobSettings
 from crowdveil.stages import label_change
 from crowdveil.stages.draw import consent, records_in_public_texts
 from crowdveil.stages.labels.label import gather_opinions, probability_rows
@@ -98,7 +98,7 @@ class Project:
         return project
 
     @property
-    def settings(self) -> Settings:
+    def settings(self) -> JobSettings:
         return self._settings
 
     @property

@@ -12,7 +12,7 @@ from crowd import Unreachable
 from crowdveil import run_files
 from crowdveil.inputs import Inputs
 from crowdveil.job import Job, locked, open_store
-from crowdveil.settings import Settings
+from crowdveil.settings.project import JobSettings
 from crowdveil.stages.rounds.publish_and_collect import collect
 
 
@@ -36,7 +36,7 @@ def mark_up_to_date(job: Job, inputs: str) -> None:
     write_text(job.store.folder / run_files.UP_TO_DATE, _mark(job, inputs))
 
 
-def is_up_to_date(settings: Settings, inputs: Inputs) -> bool:
+def is_up_to_date(settings: JobSettings, inputs: Inputs) -> bool:
     """A backend that cannot tell from here whether it has new votes is asked for them."""
     path = settings.run_dir / run_files.UP_TO_DATE
     if not path.is_file():

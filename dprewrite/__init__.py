@@ -1,7 +1,7 @@
 """Differentially private rewriting of texts, and the accounting of what it costs."""
 
 from dprewrite.active_learning import next_batch
-from dprewrite.adept import Adept
+from dprewrite.adept.rewriter import Adept
 from dprewrite.guarantees import Guarantee, explain
 
 __all__ = ["Adept", "Guarantee", "explain", "next_batch"]

@@ -7,7 +7,7 @@ from crowdveil import pipeline
 from crowdveil.job import Job, open_job
 from crowdveil.report import summary
 from crowdveil.report.terminal import shareable_lines
-from crowdveil.settings import load_settings
+from crowdveil.settings.load import load_settings
 from flows.dask_cluster import open_executor
 from flows.private_tasks import private_flow, private_task
 

@@ -15,7 +15,7 @@ import click
 
 from corpus import InputError
 from crowdveil.project import Project
-from crowdveil.settings import Settings
+from crowdveil.settings.project import JobSettings
 from flows.environment import variables
 from flows.orchestration import run_job
 from flows.prefect_session import connected
@@ -33,7 +33,7 @@ def scheduled_flow() -> Any:
     return state
 
 
-def serve(project: Settings, cron: str, timezone: str, *, confirmed: bool) -> None:
+def serve(project: JobSettings, cron: str, timezone: str, *, confirmed: bool) -> None:
     """Run until interrupted."""
     from prefect.schedules import Cron
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from crowdveil.settings import load_settings
+from crowdveil.settings.load import load_settings
 from crowdveil.sweep.measure_cells import CellRunner
 from crowdveil.sweep.running import sweep
 from flows.dask_cluster import open_executor

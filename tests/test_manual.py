@@ -23,8 +23,8 @@ from corpus import read_records, write_rows
 from corpus.tables.table import open_table
 from crowdveil import Project
 from crowdveil.demo.sample import SIZES, write_sample
-from crowdveil.settings import Settings
 from crowdveil.settings.load import known_keys
+from crowdveil.settings.project import JobSettings
 from crowdveil.settings.template import VOTES
 from dprewrite.active_learning import SMALLEST_ROUND
 from flows.cli import cli as root_command
@@ -185,7 +185,7 @@ def test_every_key_exists(page):
     for block in blocks(page.read_text(), "toml"):
         for name, value in tomllib.loads(block).items():
             keys = [f"{name}.{key}" for key in value] if isinstance(value, dict) else [name]
-            assert set(keys) <= set(known_keys(Settings))
+            assert set(keys) <= set(known_keys(JobSettings))
 
 
 @pytest.mark.slow
@@ -225,7 +225,7 @@ def test_the_reference_has_exactly_the_keys_of_the_project_file():
         table = heading.strip("[]")
         first_cells = "".join(re.findall(r"^\| (`.*?) \|", text, re.MULTILINE))
         documented |= {table, *(f"{table}.{key}" for key in re.findall(r"\w+", first_cells))}
-    assert documented == set(known_keys(Settings))
+    assert documented == set(known_keys(JobSettings))
 
 
 def test_the_map_of_the_tree_is_true():

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 import tomli_w
 
-from crowdveil.store import STORE_NAME, Store
-from crowdveil.store.ledger import Ledger
+from crowdveil.store.ledger.database import Ledger
+from crowdveil.store.run import STORE_NAME, Store
 from flows.cli import main
 
 PRODUCTS = ["kettle", "lamp", "desk", "tent", "chair", "camera", "heater", "blender"]

@@ -21,7 +21,7 @@ from benchmarks.model.quality import gold_labels, task_of
 from corpus import Encoder
 from corpus.models.encoder import DEFAULT_ENCODER
 from crowdveil.job import open_job
-from crowdveil.settings import load_settings
+from crowdveil.settings.load import load_settings
 from crowdveil.stages.labels.label import gather_opinions
 
 ENCODERS = (DEFAULT_ENCODER, "sentence-transformers/all-MiniLM-L6-v2")

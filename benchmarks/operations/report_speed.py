@@ -20,9 +20,10 @@ from corpus import write_rows
 from crowd import Batch, Vote
 from crowdveil import pipeline
 from crowdveil.job import open_job
-from crowdveil.settings import Settings, build_settings
+from crowdveil.settings.load import build_settings
+from crowdveil.settings.project import JobSettings
 from crowdveil.stages.rounds import publish_and_collect
-from crowdveil.store import Label
+from crowdveil.store.rows import Label
 
 JOBS: dict[str, dict[str, Any]] = {
     "pool": {"data": {"public": "public.csv"}, "privacy": {"rewriter": "proxy"}},
@@ -31,7 +32,7 @@ JOBS: dict[str, dict[str, Any]] = {
 HEAVY = ("pandas", "scipy", "sklearn", "torch", "matplotlib")
 
 
-def settings_of(folder: Path, name: str) -> Settings:
+def settings_of(folder: Path, name: str) -> JobSettings:
     tables = JOBS[name] | {
         "run_dir": name,
         "data": {"path": "private.csv", **JOBS[name]["data"]},

@@ -14,8 +14,8 @@ from functools import partial
 from itertools import product
 from pathlib import Path
 
-from corpus.chat import ChatClient, Meter, Tariff
-from corpus.chat.llm_client import Rejected
+from corpus.chat.llm_client import ChatClient, Rejected
+from corpus.chat.llm_prices import Meter, Tariff
 from corpus.chat.replies import Reply
 from corpus.errors import InputError, Unreachable
 from corpus.files import write_text

@@ -3,9 +3,5 @@
 import importlib
 import pkgutil
 
-from crowdveil.backends.base import Backend, Workplace
-
-__all__ = ["Backend", "Workplace"]
-
 for _module in pkgutil.iter_modules(__path__):
     importlib.import_module(f"{__name__}.{_module.name}")

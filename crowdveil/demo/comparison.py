@@ -14,8 +14,8 @@ from crowdveil.demo.sample import sample_task, write_sample
 from crowdveil.job import view_job
 from crowdveil.report import label_quality, summary
 from crowdveil.report.terminal import in_brief
-from crowdveil.rewriters import Rewriter
-from crowdveil.settings import load_settings
+from crowdveil.rewriters.base import Rewriter
+from crowdveil.settings.load import load_settings
 
 NOTICE = """\
 Written by `crowdveil demo`, which may overwrite anything in this folder.

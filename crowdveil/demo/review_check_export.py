@@ -11,7 +11,7 @@ from crowdveil.export import export_model
 from crowdveil.job import open_job, view_job
 from crowdveil.report.check_and_review import Check, Review
 from crowdveil.report.html_pages import owner_page
-from crowdveil.settings import load_settings
+from crowdveil.settings.load import load_settings
 
 MODEL = "model"
 REVIEWED, CHECKED = 20, 80

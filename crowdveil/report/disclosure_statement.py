@@ -6,10 +6,10 @@ from datetime import UTC, date, datetime
 
 from corpus import InputError
 from crowdveil.report import attacker_odds, summary
-from crowdveil.settings import Settings
-from crowdveil.store import Store
+from crowdveil.settings.project import JobSettings
 from crowdveil.store.job_spending import Account
-from crowdveil.store.ledger import Spend
+from crowdveil.store.ledger.budget_check import Spend
+from crowdveil.store.run import Store
 from dprewrite import explain
 from dprewrite.guarantees import Explanation
 
@@ -41,7 +41,7 @@ class Statement:
     """How many texts are left out, since they were vetoed or forgotten after they had left."""
 
 
-def draw_up(store: Store, settings: Settings, account: Account) -> Statement:
+def draw_up(store: Store, settings: JobSettings, account: Account) -> Statement:
     public = summary.published(store, settings)
     if not public.may_share:
         raise InputError(

@@ -5,16 +5,16 @@ from pathlib import Path
 
 from corpus.files import write_text
 from crowdveil import run_files
-from crowdveil.backends import Workplace
+from crowdveil.backends.base import Workplace
 from crowdveil.backends.llm import LanguageModels
 from crowdveil.backends.market_and_mturk import as_hits
 from crowdveil.report.terminal import cost_lines
-from crowdveil.settings import Settings
+from crowdveil.settings.project import JobSettings
 from crowdveil.stages.rounds.cost_forecast import Planned, bills, look_ahead, require_within_caps
-from crowdveil.store import Store
+from crowdveil.store.run import Store
 
 
-def write_dry_run(store: Store, settings: Settings, place: Workplace, planned: Planned) -> Path:
+def write_dry_run(store: Store, settings: JobSettings, place: Workplace, planned: Planned) -> Path:
     """Check the requests and write their pages; returns the page that lists them."""
     folder, own = store.folder / run_files.DRY_RUN, settings.crowd
     table = settings.tables.get("crowd", {})

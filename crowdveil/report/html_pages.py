@@ -12,10 +12,10 @@ from crowdveil import run_files
 from crowdveil.report import attacker_odds, label_quality, next_steps, summary
 from crowdveil.report.disclosure_statement import Statement, draw_up
 from crowdveil.report.terminal import blocked_in_words, limit_in_words, owners_state
-from crowdveil.settings import Settings
+from crowdveil.settings.project import JobSettings
 from crowdveil.stages.rounds.cost_forecast import dollars
-from crowdveil.store import Store
 from crowdveil.store.job_spending import Account
+from crowdveil.store.run import Store
 from dprewrite import explain
 
 QUOTED = 10
@@ -61,7 +61,7 @@ def _share(value: float | None) -> str:
 
 def owner_page(
     store: Store,
-    settings: Settings,
+    settings: JobSettings,
     account: Account,
     *,
     quote: bool = False,
@@ -95,7 +95,7 @@ def shared_page(statement: Statement) -> str:
     return render("statement.html", statement=statement, public=statement.public)
 
 
-def write_report(store: Store, settings: Settings, account: Account) -> None:
+def write_report(store: Store, settings: JobSettings, account: Account) -> None:
     """A disclosure statement in the run folder is written again too, so it never goes stale."""
     write_text(store.folder / run_files.REPORT, owner_page(store, settings, account))
     if (shared := store.folder / run_files.SHARED_REPORT).exists():

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from crowdveil.report.summary import Private
-from crowdveil.settings import Settings
-from crowdveil.store import Store
+from crowdveil.settings.project import JobSettings
+from crowdveil.store.run import Store
 
 CONFUSIONS = 5
 WEAK_F1 = 0.6
@@ -71,7 +71,7 @@ def measured(private: Private) -> list[Measured]:
     return found
 
 
-def rows(store: Store, settings: Settings, private: Private) -> list[ClassRow]:
+def rows(store: Store, settings: JobSettings, private: Private) -> list[ClassRow]:
     """Every class of the task, the weakest first. There are none until there are labels."""
     if store.results is None:
         return []

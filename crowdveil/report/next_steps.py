@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from crowdveil.report.label_quality import ClassRow
 from crowdveil.report.summary import ALL_ABSTAIN, Private, Published
 from crowdveil.report.terminal import blocked_in_words, next_step
-from crowdveil.settings import Settings
+from crowdveil.settings.project import JobSettings
 from crowdveil.stages.labels.weak_classes import review_command
-from crowdveil.store import Store
+from crowdveil.store.run import Store
 
 NAMED_CLASSES = 3
 
@@ -20,7 +20,11 @@ class Step:
 
 
 def steps(
-    store: Store, settings: Settings, public: Published, private: Private, rows: Sequence[ClassRow]
+    store: Store,
+    settings: JobSettings,
+    public: Published,
+    private: Private,
+    rows: Sequence[ClassRow],
 ) -> list[Step]:
     found = [*_to_finish(store, settings, public, private)]
     if public.votes and rows:
@@ -34,7 +38,7 @@ def steps(
 
 
 def _to_finish(
-    store: Store, settings: Settings, public: Published, private: Private
+    store: Store, settings: JobSettings, public: Published, private: Private
 ) -> Iterator[Step]:
     run = settings.command("run")
     if not public.batches:
@@ -54,7 +58,9 @@ def _to_finish(
             yield Step(f"{blocked_in_words(blocked)} Then run again.", run)
 
 
-def _to_improve(settings: Settings, private: Private, rows: Sequence[ClassRow]) -> Iterator[Step]:
+def _to_improve(
+    settings: JobSettings, private: Private, rows: Sequence[ClassRow]
+) -> Iterator[Step]:
     yield from (Step(finding, command) for _, finding, command in private.unfamiliar)
     if private.unchecked:
         reason = f"Finish the check: {private.unchecked:,} records of the sample await your answer."

@@ -14,12 +14,12 @@ from crowdveil import run_files
 from crowdveil.report import notebook, summary
 from crowdveil.report.terminal import cost_lines, limit_in_words, printable
 from crowdveil.rewriters.kinds import PoolRewriter
-from crowdveil.settings import Settings
+from crowdveil.settings.project import JobSettings
 from crowdveil.stages.draw import consent
 from crowdveil.stages.rounds.cost_forecast import Bill, Planned, bills, dollars, look_ahead
 from crowdveil.stages.rounds.vetoed_words import word_finder
-from crowdveil.store import Store
-from crowdveil.store.ledger import Budget
+from crowdveil.store.ledger.budget_check import Budget
+from crowdveil.store.run import Store
 from dprewrite import Guarantee, explain
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ class Preview:
     _items: Sequence[Item]
     _pool: Sequence[Item]
     _limit: Budget | None
-    _settings: Settings
+    _settings: JobSettings
     _writes_more: bool = False
     _waiting_writer: str | None = None
 
@@ -125,7 +125,7 @@ class Preview:
 
 
 def write_preview(
-    store: Store, settings: Settings, backend: crowd.Backend, planned: Planned
+    store: Store, settings: JobSettings, backend: crowd.Backend, planned: Planned
 ) -> Preview:
     """Write the batches' texts, and the pool that they come from, to the run folder."""
     release = store.releases.all()[-1]

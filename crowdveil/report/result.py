@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from crowdveil.report import notebook, summary
 from crowdveil.report.terminal import status_lines
-from crowdveil.settings import Settings
+from crowdveil.settings.project import JobSettings
 from crowdveil.stages.labels.label import COLUMNS
-from crowdveil.store import Store
 from crowdveil.store.rows import LabelledRecord
+from crowdveil.store.run import Store
 from dprewrite import Guarantee
 
 if TYPE_CHECKING:
@@ -66,7 +66,9 @@ def as_in_source(
 NOT_STARTED = "Not started. `crowdveil preview` shows what a run would publish."
 
 
-def read_result(store: Store, settings: Settings, source: "pd.DataFrame | None" = None) -> Result:
+def read_result(
+    store: Store, settings: JobSettings, source: "pd.DataFrame | None" = None
+) -> Result:
     public = summary.published(store, settings)
     return Result(
         done=public.done,

@@ -8,18 +8,18 @@ from itertools import islice
 from typing import Any
 
 from corpus.choices import Choices
-from crowdveil.backends import Backend
-from crowdveil.rewriters import Rewriter
+from crowdveil.backends.base import Backend
+from crowdveil.rewriters.base import Rewriter
 from crowdveil.rewriters.kinds import PoolRewriter
-from crowdveil.settings import Settings
+from crowdveil.settings.project import JobSettings
 from crowdveil.stages.draw.records_in_public_texts import letters
 from crowdveil.stages.labels.doubted import doubted
 from crowdveil.stages.reconcile import left_machine
 from crowdveil.stages.rounds.publish_and_collect import ARCHIVE_PREFIX, present_costs
-from crowdveil.store import Store
 from crowdveil.store.job_spending import Account
-from crowdveil.store.ledger import Budget, Spend
+from crowdveil.store.ledger.budget_check import Budget, Spend
 from crowdveil.store.rows import BlockedWorker, SentBatch
+from crowdveil.store.run import Store
 from crowdveil.store.sent_history import Publication
 from dprewrite import Guarantee
 
@@ -147,11 +147,11 @@ def _drawing(store: Store) -> dict[str, Any]:
     return (store.settings or {}).get("drawing", {})
 
 
-def _drawn_by(store: Store, settings: Settings) -> str:
+def _drawn_by(store: Store, settings: JobSettings) -> str:
     return _drawing(store).get("privacy.rewriter", settings.privacy.rewriter)
 
 
-def word_limit(store: Store, settings: Settings) -> str | None:
+def word_limit(store: Store, settings: JobSettings) -> str | None:
     """How few records or people could have given a word away, if the stored draw says."""
     kind = Rewriter.KINDS.get(_drawn_by(store, settings), Rewriter)
     for release in store.releases.all():
@@ -161,7 +161,7 @@ def word_limit(store: Store, settings: Settings) -> str | None:
     return None
 
 
-def published(store: Store, settings: Settings) -> Published:
+def published(store: Store, settings: JobSettings) -> Published:
     releases, batches = store.releases.all(), store.batches.all()
     texts, controls = store.history.count_texts()
     owed = 0 if store.closed else sum(store.votes.owed().values())

@@ -7,14 +7,14 @@ from decimal import Decimal
 from typing import Any
 
 from crowdveil import run_files
-from crowdveil.backends import Backend
+from crowdveil.backends.base import Backend
 from crowdveil.report.summary import Published
 from crowdveil.stages.labels.doubted import doubted
 from crowdveil.stages.labels.weak_classes import PROBLEMS
 from crowdveil.stages.rounds.cost_forecast import Bill, dollars
-from crowdveil.store import Store
-from crowdveil.store.ledger import Budget
+from crowdveil.store.ledger.budget_check import Budget
 from crowdveil.store.rows import BlockedWorker
+from crowdveil.store.run import Store
 from dprewrite import Guarantee
 
 MOST_SHOWN = 5  # weak classes, or doubted labels

@@ -12,13 +12,13 @@ from pydantic_core import ErrorDetails
 
 from corpus import InputError
 from corpus.tables.encodings import decode_text
-from crowdveil.settings.project import Settings, origin_of
+from crowdveil.settings.project import JobSettings, origin_of
 from crowdveil.settings_base import Choice, SettingsTable
 
 MAX_BYTES = 1_000_000
 
 
-def load_settings(path: Path | str) -> Settings:
+def load_settings(path: Path | str) -> JobSettings:
     path = Path(path).absolute()
     return build_settings(read_toml(path), path)
 
@@ -45,7 +45,7 @@ def build_settings(
     *,
     folder: Path | None = None,
     frame: bool = False,
-) -> Settings:
+) -> JobSettings:
     """The settings that a project file with these tables would have.
 
     Without a file, paths are relative to `folder`, or else to the working folder. `frame` says
@@ -57,7 +57,7 @@ def build_settings(
         raise InputError(f"{origin_of(file)}: {key}: unknown key. Did you mean data.path?")
     try:
         context = {"folder": folder, "frame": frame}
-        return Settings.model_validate({**tables, **filled_in}, context=context)
+        return JobSettings.model_validate({**tables, **filled_in}, context=context)
     except ValidationError as error:
         # A misspelt key is also a missing one, and the spelling is the news.
         first = min(error.errors(), key=lambda detail: detail["type"] != "extra_forbidden")
@@ -76,7 +76,7 @@ def as_written(value: Any) -> Any:
 
 
 def _explain(error: ErrorDetails) -> str:
-    keys = known_keys(Settings)
+    keys = known_keys(JobSettings)
     location = [str(part) for part in error["loc"]]
     if location == ["privacy", "language_model"]:
         return "privacy.language_model has gone. Delete that line: a job that has begun goes on."

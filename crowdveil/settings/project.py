@@ -9,8 +9,8 @@ from platformdirs import user_data_path
 from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
 from aggregation.methods import check_method, needs_target
-from crowdveil.backends import Backend
-from crowdveil.rewriters import Rewriter
+from crowdveil.backends.base import Backend
+from crowdveil.rewriters.base import Rewriter
 from crowdveil.settings.compute import ComputeSettings
 from crowdveil.settings.data import DataSettings
 from crowdveil.settings.labels import LabelSettings
@@ -24,7 +24,7 @@ POOL_TEXTS = 500
 LEDGER_NAME = "crowdveil-ledger.sqlite"
 
 
-class Settings(SettingsTable):
+class JobSettings(SettingsTable):
     # The loader fills in these three.
     file: Path | None = Field(exclude=True)
     """The project file; None if the tables were given in Python."""

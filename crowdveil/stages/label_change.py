@@ -9,10 +9,10 @@ from corpus.tables.cells import match_label
 from crowdveil import run_files
 from crowdveil.gold_and_known_labels import understand
 from crowdveil.inputs import Inputs
-from crowdveil.settings import Settings
-from crowdveil.store import Store
+from crowdveil.settings.project import JobSettings
 from crowdveil.store.label_history import Edition, LabelHistory
 from crowdveil.store.owner_answers import NO_LABEL
+from crowdveil.store.run import Store
 
 logger = logging.getLogger(__name__)
 
@@ -21,7 +21,7 @@ OUTDATED = "outdated"
 
 
 def history_with_change(
-    store: Store, settings: Settings, inputs: Inputs, *, has_real_work: bool
+    store: Store, settings: JobSettings, inputs: Inputs, *, has_real_work: bool
 ) -> LabelHistory:
     """The job's history, with one more edition if the settings bring one. Nothing is stored."""
     table, labels = settings.task.old_labels if settings.task else {}, list(inputs.task.labels)
@@ -81,7 +81,7 @@ def announce(store: Store) -> None:
     logger.warning("The labels have changed: %s. %s", "; ".join(steps), outcome)
 
 
-def _what_the_table_says(history: LabelHistory, settings: Settings) -> dict[str, list[str]]:
+def _what_the_table_says(history: LabelHistory, settings: JobSettings) -> dict[str, list[str]]:
     """The lines of `task.old_labels` that are about the job's present labels, and still to act."""
     if (task := settings.task) is None:
         return {}
@@ -104,7 +104,7 @@ def _what_the_table_says(history: LabelHistory, settings: Settings) -> dict[str,
     return told
 
 
-def _would_lose(settings: Settings, lost: list[str], new: list[str]) -> str:
+def _would_lose(settings: JobSettings, lost: list[str], new: list[str]) -> str:
     guess = _quoted(new[0] if len(new) == 1 else new)
     lines = "".join(f"\n{_quoted(old)} = {guess}" for old in lost)
     return (

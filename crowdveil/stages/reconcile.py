@@ -11,11 +11,11 @@ from crowdveil import run_files
 from crowdveil.encoder_choice import encoder_name
 from crowdveil.inputs import Inputs
 from crowdveil.rewriters.kinds import PoolRewriter
-from crowdveil.settings import Settings
+from crowdveil.settings.project import JobSettings
 from crowdveil.settings_base import SettingsTable
 from crowdveil.stages import label_change
 from crowdveil.stages.owner.carry_answers import OldAnswers, carry_answers
-from crowdveil.store import Store
+from crowdveil.store.run import Store
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ _NOT_KEYS = {"simulated": "crowd.backend", "leaves_machine": "crowd.backend"}
 
 
 def compare_settings(
-    store: Store, settings: Settings, inputs: Inputs, pii: str, answers: OldAnswers | None = None
+    store: Store, settings: JobSettings, inputs: Inputs, pii: str, answers: OldAnswers | None = None
 ) -> None:
     """Start over if nobody has seen or paid for anything; otherwise refuse a change that matters.
 
@@ -119,7 +119,7 @@ def left_machine(store: Store) -> bool:
     return drawing.get("leaves_machine", not drawing["simulated"])
 
 
-def _shareable(store: Store, settings: Settings, inputs: Inputs) -> dict[str, Any]:
+def _shareable(store: Store, settings: JobSettings, inputs: Inputs) -> dict[str, Any]:
     """The settings for the report: none that names a file, a column or a listed word."""
     earlier = [label for label in store.editions.ever_offered() if label not in inputs.task.labels]
     shown = {
@@ -140,7 +140,7 @@ def _shareable(store: Store, settings: Settings, inputs: Inputs) -> dict[str, An
     return {key: value for key, value in shown.items() if value is not None}
 
 
-def _drawing(store: Store, settings: Settings) -> dict[str, Any]:
+def _drawing(store: Store, settings: JobSettings) -> dict[str, Any]:
     data, privacy = settings.data, settings.privacy
     fixed: dict[str, Any] = {
         "privacy.rewriter": privacy.rewriter,
@@ -156,7 +156,7 @@ def _drawing(store: Store, settings: Settings) -> dict[str, Any]:
     return fixed
 
 
-def _asking(settings: Settings, inputs: Inputs) -> dict[str, Any]:
+def _asking(settings: JobSettings, inputs: Inputs) -> dict[str, Any]:
     return {
         "task.question": inputs.task.question,
         "task.labels": sorted(inputs.task.labels),
@@ -165,7 +165,7 @@ def _asking(settings: Settings, inputs: Inputs) -> dict[str, Any]:
     }
 
 
-def _inputs(store: Store, settings: Settings, inputs: Inputs, pii: str) -> str:
+def _inputs(store: Store, settings: JobSettings, inputs: Inputs, pii: str) -> str:
     """What may change freely, though texts that are free to draw again should follow it."""
     parts = [pii, inputs.public]
     privacy = settings.privacy
@@ -182,7 +182,7 @@ def _inputs(store: Store, settings: Settings, inputs: Inputs, pii: str) -> str:
     return store.hash(*parts)
 
 
-def _digest(store: Store, settings: Settings, table: SettingsTable) -> str:
+def _digest(store: Store, settings: JobSettings, table: SettingsTable) -> str:
     """The same for as long as the user leaves the table alone, wherever the project is moved."""
     folder = json.dumps(str(settings.folder))[1:-1]
     values = json.dumps(table.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
@@ -194,7 +194,7 @@ def _changed(before: dict[str, Any], now: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in before.items() if now.get(key, value) != value}
 
 
-def _refuse(settings: Settings, changed: dict[str, Any], done: str, remedy: str) -> None:
+def _refuse(settings: JobSettings, changed: dict[str, Any], done: str, remedy: str) -> None:
     for key, value in changed.items():
         shown = key not in (*_NOT_KEYS, "[pii]", "data.public")
         was = f" (it was {json.dumps(value, ensure_ascii=False)})" if shown else ""

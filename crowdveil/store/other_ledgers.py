@@ -16,11 +16,12 @@ from filelock import FileLock
 from platformdirs import user_data_path
 
 from corpus.tables.globs_and_gzip import find_files
-from crowdveil.store.ledger import Corpus, Ledger, OverBudget, Subject
 from crowdveil.store.ledger.budget_check import History
-from crowdveil.store.ledger.corpora import BY_CHANCE, EVERY_CORPUS, POSSIBLE_SHARE
+from crowdveil.store.ledger.corpora import BY_CHANCE, EVERY_CORPUS, POSSIBLE_SHARE, Corpus
+from crowdveil.store.ledger.database import Ledger, OverBudget
 from crowdveil.store.ledger.erasures import has_namesake
 from crowdveil.store.ledger.recognition import is_telling, wording
+from crowdveil.store.ledger.spent_by_record import Subject
 
 
 def near_files(pattern: Path, name: str) -> set[Path]:

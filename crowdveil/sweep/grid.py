@@ -8,11 +8,11 @@ from typing import Any, get_args
 from corpus import InputError
 from crowdveil import run_files
 from crowdveil.backends.simulated import Simulated
-from crowdveil.rewriters import Rewriter
+from crowdveil.rewriters.base import Rewriter
 from crowdveil.rewriters.proxy import ProxyRewriter
 from crowdveil.rewriters.written import WRITER_KEYS
-from crowdveil.settings import Settings, build_settings
-from crowdveil.settings.load import as_written
+from crowdveil.settings.load import as_written, build_settings
+from crowdveil.settings.project import JobSettings
 from crowdveil.settings.sweep import Control
 
 MAX_CELLS = 10_000
@@ -38,16 +38,16 @@ class Cell:
         return ProxyRewriter if self.system == "random-public" else Rewriter.kind(self.system)
 
 
-def sweep_dir(project: Settings) -> Path:
+def sweep_dir(project: JobSettings) -> Path:
     return work_dir(project).parent
 
 
-def work_dir(project: Settings) -> Path:
+def work_dir(project: JobSettings) -> Path:
     """Where the sweep keeps everything that holds private text."""
     return project.run_dir / run_files.SWEEP_WORK
 
 
-def list_cells(project: Settings) -> list[Cell]:
+def list_cells(project: JobSettings) -> list[Cell]:
     """The controls and then the grid, with the cells that share a draw next to each other."""
     sweep, privacy = project.sweep, project.privacy
     rewriters = sweep.rewriter or [privacy.rewriter]
@@ -74,7 +74,7 @@ def list_cells(project: Settings) -> list[Cell]:
     return list(dict.fromkeys(cells))
 
 
-def _controls(project: Settings) -> list[str]:
+def _controls(project: JobSettings) -> list[str]:
     named, has_public = project.sweep.controls, project.has_public or project.sweep.labelled
     if named is None:
         return [name for name in CONTROLS if has_public or name != "random-public"]
@@ -87,7 +87,7 @@ def _controls(project: Settings) -> list[str]:
 
 
 def _drawing_axes(
-    project: Settings, kind: type[Rewriter]
+    project: JobSettings, kind: type[Rewriter]
 ) -> tuple[list[Any], list[Any], list[Any]]:
     """The PII presets, ε values and numbers of versions that make a difference to this rewriter."""
     sweep, privacy = project.sweep, project.privacy
@@ -104,7 +104,7 @@ def _drawing_axes(
     return presets, epsilons, versions
 
 
-def cell_settings(project: Settings, cell: Cell) -> Settings:
+def cell_settings(project: JobSettings, cell: Cell) -> JobSettings:
     """The project with this cell's settings, a simulated crowd, and the sweep's own run folder.
 
     Only what a simulation uses is carried over, so no cell knows of a ledger or a real backend.

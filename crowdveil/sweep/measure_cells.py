@@ -21,8 +21,9 @@ from crowdveil.backends.simulated import Simulated
 from crowdveil.job import Job
 from crowdveil.pipeline import collect, label, publish, release
 from crowdveil.report import summary
-from crowdveil.settings import Settings
-from crowdveil.store import Store, StoredRecord
+from crowdveil.settings.project import JobSettings
+from crowdveil.store.rows import StoredRecord
+from crowdveil.store.run import Store
 from crowdveil.store.sweep_results import SweepResults
 from crowdveil.sweep.cached_reader import CachedReader
 from crowdveil.sweep.grid import WITHOUT_CROWD, Cell
@@ -40,7 +41,7 @@ class CellRunner:
         base: Job,
         results: SweepResults,
         cells: Sequence[Cell],
-        settings: dict[Cell, Settings],
+        settings: dict[Cell, JobSettings],
     ) -> None:
         """`base` holds the records and loads what all cells share; its own rewriter goes unused."""
         assert isinstance(base.settings.crowd, Simulated)

@@ -5,13 +5,14 @@ import random
 from corpus import InputError, read_records, write_rows
 from corpus.records import read_texts
 from corpus.tables.cells import match_label
-from crowdveil.settings import Settings, build_settings
+from crowdveil.settings.load import build_settings
+from crowdveil.settings.project import JobSettings
 from crowdveil.sweep.grid import work_dir
 
 MIN_TEXTS = 20
 
 
-def with_stand_in(project: Settings) -> Settings:
+def with_stand_in(project: JobSettings) -> JobSettings:
     """The project as it reads the files that `write_stand_in` makes, in place of its own."""
     if project.data.dataset is not None:
         raise InputError(
@@ -24,7 +25,7 @@ def with_stand_in(project: Settings) -> Settings:
     return build_settings(tables, project.file, folder=project.folder)
 
 
-def write_stand_in(project: Settings) -> None:
+def write_stand_in(project: JobSettings) -> None:
     """One half plays the records. The workers learn from the other, the default public text."""
     examples = _examples(project)
     random.Random(0).shuffle(examples)
@@ -45,7 +46,7 @@ def write_stand_in(project: Settings) -> None:
     write_rows(folder / "public.jsonl", ("text",), ({"text": text} for text in public))
 
 
-def _examples(project: Settings) -> list[dict[str, str]]:
+def _examples(project: JobSettings) -> list[dict[str, str]]:
     """Distinct texts, since one that fell in both halves would be its own answer."""
     path, task = project.sweep.labelled, project.task
     assert path is not None and task is not None

@@ -8,7 +8,7 @@ from corpus import write_rows
 from corpus.files import atomic_path, write_text
 from crowdveil import run_files
 from crowdveil.report.html_pages import render
-from crowdveil.settings import Settings
+from crowdveil.settings.project import JobSettings
 from crowdveil.sweep.grid import sweep_dir
 from crowdveil.sweep.plot import plot
 from crowdveil.sweep.points import read_points, smallest_epsilon, varied_axes, verdict
@@ -26,7 +26,7 @@ COLUMNS = (
 
 
 def write_outputs(
-    project: Settings, runner: "CellRunner", rows: list[dict[str, Any]], goal: float
+    project: JobSettings, runner: "CellRunner", rows: list[dict[str, Any]], goal: float
 ) -> None:
     folder, inputs = sweep_dir(project), runner.base.inputs
     write_rows(folder / TABLE_NAME, COLUMNS, (dict.fromkeys(COLUMNS) | row for row in rows))

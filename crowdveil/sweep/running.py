@@ -10,7 +10,7 @@ from corpus.errors import require
 from corpus.progress import tracked
 from crowdveil import pipeline, run_files
 from crowdveil.job import Job, OpenExecutor, open_job
-from crowdveil.settings import Settings
+from crowdveil.settings.project import JobSettings
 from crowdveil.store.sweep_results import SweepResults
 from crowdveil.sweep.grid import WITHOUT_CROWD, Cell, cell_settings, list_cells, sweep_dir, work_dir
 from crowdveil.sweep.measure_cells import VOTES_NAME, CellRunner
@@ -21,7 +21,7 @@ Measure = Callable[[CellRunner, Sequence[int]], Iterable[object]]
 """Has the runner measure the cells with these numbers, and yields as each is done."""
 
 
-def plan(project: Settings) -> tuple[list[Cell], dict[Cell, Settings]]:
+def plan(project: JobSettings) -> tuple[list[Cell], dict[Cell, JobSettings]]:
     """Every cell, and the settings of those with a crowd. Bad settings fail here, at once."""
     if project.task and project.task.multiple:
         raise InputError(
@@ -37,7 +37,7 @@ def plan(project: Settings) -> tuple[list[Cell], dict[Cell, Settings]]:
 
 
 def sweep(
-    project: Settings,
+    project: JobSettings,
     goal: float,
     measure: Measure = lambda runner, numbers: map(runner.measure, numbers),
     open_executor: OpenExecutor | None = None,
@@ -61,7 +61,7 @@ def sweep(
         write_outputs(project, runner, rows, goal)
 
 
-def _for_reading(project: Settings, any_cell: Settings) -> Settings:
+def _for_reading(project: JobSettings, any_cell: JobSettings) -> JobSettings:
     """A cell's project with the owner's persons and ledger, which say what has been forgotten."""
     if project.sweep.labelled:
         return any_cell
@@ -70,7 +70,7 @@ def _for_reading(project: Settings, any_cell: Settings) -> Settings:
     return any_cell.model_copy(update={"data": data, "privacy": privacy})
 
 
-def _prepare_folder(project: Settings) -> None:
+def _prepare_folder(project: JobSettings) -> None:
     if project.run_dir.is_file():
         raise InputError(f"{project.origin}: run_dir must be a folder.")
     for folder in (project.run_dir, sweep_dir(project), work_dir(project)):
@@ -78,7 +78,7 @@ def _prepare_folder(project: Settings) -> None:
     sweep_dir(project).chmod(0o700)
 
 
-def _read_records(project: Settings, base: Job) -> None:
+def _read_records(project: JobSettings, base: Job) -> None:
     if project.sweep.labelled:
         write_stand_in(project)
     pipeline.ingest(base)
@@ -102,7 +102,7 @@ def _read_records(project: Settings, base: Job) -> None:
         )
 
 
-def _no_gold(project: Settings) -> InputError:
+def _no_gold(project: JobSettings) -> InputError:
     return InputError(
         f"{project.origin}: a sweep needs gold labels to score against. Name their column in "
         'data.gold, or sweep on labelled public text instead: labelled = "FILE" under [sweep], '

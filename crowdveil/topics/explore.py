@@ -20,13 +20,14 @@ from crowdveil.encoder_choice import encoder_name
 from crowdveil.gold_and_known_labels import read_labels
 from crowdveil.inputs import Inputs
 from crowdveil.job import Job, has_begun, locked, open_store
-from crowdveil.settings import Settings
-from crowdveil.settings.project import LEDGER_NAME, frames_ledger
+from crowdveil.settings.project import LEDGER_NAME, JobSettings, frames_ledger
 from crowdveil.stages import label_change
 from crowdveil.stages.records.forgotten import screen
-from crowdveil.store import STORE_NAME, Store, other_ledgers
-from crowdveil.store.ledger import Corpus, Ledger
+from crowdveil.store import other_ledgers
+from crowdveil.store.ledger.corpora import Corpus
+from crowdveil.store.ledger.database import Ledger
 from crowdveil.store.rows import NO_FIT
+from crowdveil.store.run import STORE_NAME, Store
 from crowdveil.topics.sample import SAMPLE, Entry
 from dprewrite.synthetic.words.language import ENGLISH
 
@@ -91,7 +92,7 @@ def explore(
     return found
 
 
-def explore_job(settings: Settings, inputs: Inputs, sample: int) -> "Exploration":
+def explore_job(settings: JobSettings, inputs: Inputs, sample: int) -> "Exploration":
     """The lock is held until the page is written, so that a `forget` meanwhile cannot miss it."""
     from crowdveil.topics.survey import survey
 
@@ -108,7 +109,7 @@ def explore_job(settings: Settings, inputs: Inputs, sample: int) -> "Exploration
 
 
 @contextmanager
-def _store_to_read(settings: Settings) -> Iterator[Store]:
+def _store_to_read(settings: JobSettings) -> Iterator[Store]:
     """The job's store. A job that has not begun gets a temporary one, so it stays unbegun."""
     if has_begun(settings):
         with open_store(settings) as store:

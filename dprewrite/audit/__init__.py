@@ -11,8 +11,6 @@ from dprewrite.audit.games import GAMES
 from dprewrite.guarantees import Guarantee, check_choice, is_number
 from dprewrite.noise_scale import check_count
 
-__all__ = ["GAMES", "Finding", "audit"]
-
 MIN_TRIALS, MAX_TRIALS = 100, 10_000_000
 _CHUNK = 10_000
 

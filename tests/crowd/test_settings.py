@@ -5,8 +5,8 @@ import pytest
 from corpus import InputError
 from corpus.records import Record
 from crowd import Terms
-from crowdveil.backends import Workplace
-from crowdveil.settings import build_settings
+from crowdveil.backends.base import Workplace
+from crowdveil.settings.load import build_settings
 
 
 def backend_of(table):

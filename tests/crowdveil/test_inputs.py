@@ -6,7 +6,7 @@ import pytest
 from corpus import InputError
 from crowdveil import Project, pipeline
 from crowdveil.job import open_job
-from crowdveil.settings import load_settings
+from crowdveil.settings.load import load_settings
 
 
 def add_column(project, name, values):

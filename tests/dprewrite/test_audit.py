@@ -8,8 +8,9 @@ from scipy.stats import binomtest
 from corpus.errors import CrowdveilError, InputError
 from dprewrite import nearest, noise_scale
 from dprewrite.adept import mechanism
-from dprewrite.audit import GAMES, audit
+from dprewrite.audit import audit
 from dprewrite.audit.bound import epsilon_from_counts, lower_bound
+from dprewrite.audit.games import GAMES
 from dprewrite.audit.synthetic_games import STEPS
 from dprewrite.noise import Noise
 from dprewrite.synthetic.learning import histogram, learner

@@ -13,7 +13,7 @@ import pytest
 from crowdveil import pipeline
 from crowdveil.job import open_job
 from crowdveil.settings.load import load_settings
-from crowdveil.store.ledger import Ledger
+from crowdveil.store.ledger.database import Ledger
 
 pytestmark = [
     pytest.mark.slow,

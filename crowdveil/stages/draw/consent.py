@@ -1,20 +1,20 @@
 """What the owner is told before the first draw, which cannot be undone."""
 
 from corpus import InputError
-from crowdveil.settings import Settings
+from crowdveil.settings.project import JobSettings
 from crowdveil.stages.reconcile import has_paid_draw
-from crowdveil.store import Store
+from crowdveil.store.run import Store
 from dprewrite.guarantees import whole_person
 
 
-def is_first_paid_draw(store: Store | None, settings: Settings) -> bool:
+def is_first_paid_draw(store: Store | None, settings: JobSettings) -> bool:
     """Whether going on would spend ε for the first time. `store` is None for a job not begun."""
     if not (settings.privacy.spends_epsilon and settings.crowd.leaves_machine):
         return False
     return store is None or not has_paid_draw(store)
 
 
-def holds_words(store: Store, settings: Settings) -> bool:
+def holds_words(store: Store, settings: JobSettings) -> bool:
     """Whether a hosted writer must wait, since the owner may yet veto a word that it would get."""
     privacy, releases = settings.privacy, store.releases.all()
     if not (releases and privacy.reads_records and privacy.recipient()):
@@ -28,7 +28,7 @@ def let_words_go(store: Store) -> None:
     store.words_let_go = store.releases.all()[-1].id
 
 
-def refuse_loose_default_delta(settings: Settings, units: int) -> None:
+def refuse_loose_default_delta(settings: JobSettings, units: int) -> None:
     """δ is public, so it is never worked out from the count. The owner's own only warns."""
     guarantee = settings.guarantee
     if guarantee and guarantee.delta * units > 0.1 and "delta" not in settings.tables["privacy"]:
@@ -39,7 +39,7 @@ def refuse_loose_default_delta(settings: Settings, units: int) -> None:
         )
 
 
-def notice(settings: Settings) -> str:
+def notice(settings: JobSettings) -> str:
     guarantee = settings.guarantee
     assert guarantee is not None
     budget = settings.privacy.budget or guarantee.epsilon

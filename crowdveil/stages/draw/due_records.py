@@ -4,13 +4,14 @@ import random
 from collections.abc import Sequence
 from typing import TypeVar
 
-from crowdveil.settings import Settings
-from crowdveil.store import Store, StoredRecord
+from crowdveil.settings.project import JobSettings
+from crowdveil.store.rows import StoredRecord
+from crowdveil.store.run import Store
 
 T = TypeVar("T")
 
 
-def due(store: Store, settings: Settings) -> list[StoredRecord]:
+def due(store: Store, settings: JobSettings) -> list[StoredRecord]:
     """All records for a central rewriter; for the others, new or changed ones up to max_texts."""
     protected, begun = settings.guarantee is not None, bool(store.releases.all())
     if store.closed:
@@ -27,7 +28,7 @@ def due(store: Store, settings: Settings) -> list[StoredRecord]:
     return sample(store, settings, records)
 
 
-def sample(store: Store, settings: Settings, records: Sequence[T]) -> list[T]:
+def sample(store: Store, settings: JobSettings, records: Sequence[T]) -> list[T]:
     """As many of the records as max_texts still has room for, the same ones at every call."""
     if settings.max_texts is None:
         return list(records)

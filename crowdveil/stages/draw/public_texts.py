@@ -6,13 +6,13 @@ from corpus import InputError
 from crowd import Batch
 from crowdveil import run_files
 from crowdveil.inputs import Inputs
-from crowdveil.settings import Settings
+from crowdveil.settings.project import JobSettings
 from crowdveil.stages.draw.records_in_public_texts import count_among
-from crowdveil.store import Store
+from crowdveil.store.run import Store
 from dprewrite.public_text import check_public_texts
 
 
-def follow_public_texts(store: Store, settings: Settings, inputs: Inputs) -> None:
+def follow_public_texts(store: Store, settings: JobSettings, inputs: Inputs) -> None:
     """A pool loses the unpublished texts that have left the file, and gains those that are new."""
     if not settings.privacy.pools_public:
         return
@@ -31,7 +31,7 @@ def follow_public_texts(store: Store, settings: Settings, inputs: Inputs) -> Non
 
 
 def refuse_withdrawn_texts(
-    store: Store, settings: Settings, inputs: Inputs, batches: list[Batch]
+    store: Store, settings: JobSettings, inputs: Inputs, batches: list[Batch]
 ) -> None:
     """A paid choice among public texts is never made again, even if the file was a mistake."""
     if not (batches and settings.privacy.needs_public and settings.crowd.leaves_machine):

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Sequence
 
 from crowd import Batch
 from crowdveil.inputs import Inputs
-from crowdveil.settings import Settings
-from crowdveil.store import Store
+from crowdveil.settings.project import JobSettings
+from crowdveil.store.run import Store
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ def count_among(records: Iterable[str], texts: Iterable[str]) -> int:
     return sum(letters(record) in known for record in records) if known else 0
 
 
-def notice(settings: Settings, inputs: Inputs) -> str | None:
+def notice(settings: JobSettings, inputs: Inputs) -> str | None:
     """What the owner should hear before the job's first text is published."""
     if not (_may_show_public_text(settings) and settings.crowd.leaves_machine):
         return None
@@ -47,7 +47,7 @@ def notice(settings: Settings, inputs: Inputs) -> str | None:
 
 
 def note_public_texts(
-    store: Store, settings: Settings, inputs: Inputs, batches: Sequence[Batch]
+    store: Store, settings: JobSettings, inputs: Inputs, batches: Sequence[Batch]
 ) -> None:
     """Before these batches go, warn of any public texts in them that are records too."""
     items = [item for batch in batches for item in batch.items]
@@ -61,7 +61,7 @@ def note_public_texts(
         logger.warning("%s %s. %s", _records(count), place, _REMEDY)
 
 
-def _may_show_public_text(settings: Settings) -> bool:
+def _may_show_public_text(settings: JobSettings) -> bool:
     privacy = settings.privacy
     shows = privacy.needs_public or privacy.pools_public
     return shows and settings.data.public is not None

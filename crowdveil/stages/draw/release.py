@@ -8,13 +8,14 @@ from itertools import compress
 from corpus import CrowdveilError, Encoder, InputError
 from crowdveil.inputs import Inputs
 from crowdveil.persons import refuse_unclear_persons, refuse_unnamed_persons
-from crowdveil.rewriters import Draw, Material
-from crowdveil.settings import Settings
+from crowdveil.rewriters.base import Draw, Material
+from crowdveil.settings.project import JobSettings
 from crowdveil.stages.draw import consent, due_records
 from crowdveil.stages.draw.store_then_charge import store_and_charge
 from crowdveil.stages.records.redact import PiiRemoval
-from crowdveil.store import NewRelease, Store, StoredRecord
 from crowdveil.store.job_spending import Account
+from crowdveil.store.rows import NewRelease, StoredRecord
+from crowdveil.store.run import Store
 from dprewrite import Guarantee, explain
 from dprewrite.public_text import check_public_texts
 
@@ -23,7 +24,7 @@ logger = logging.getLogger(__name__)
 
 def draw_what_is_due(
     store: Store,
-    settings: Settings,
+    settings: JobSettings,
     inputs: Inputs,
     account: Account,
     pii: PiiRemoval,
@@ -52,7 +53,7 @@ def draw_what_is_due(
 
 
 def _within_budget(
-    store: Store, settings: Settings, account: Account, records: list[StoredRecord]
+    store: Store, settings: JobSettings, account: Account, records: list[StoredRecord]
 ) -> list[StoredRecord]:
     """A first release that the corpus cannot afford is refused whole.
 
@@ -77,7 +78,7 @@ def _within_budget(
 
 def _draw(
     store: Store,
-    settings: Settings,
+    settings: JobSettings,
     inputs: Inputs,
     pii: PiiRemoval,
     encoder: Encoder,
@@ -117,7 +118,7 @@ def _draw(
     )
 
 
-def _check_kind(settings: Settings, draw: Draw) -> None:
+def _check_kind(settings: JobSettings, draw: Draw) -> None:
     """The engine acts on what a rewriter says of itself, so a draw of another kind is dropped."""
 
     def kind(guarantee: Guarantee | None) -> object:
@@ -136,7 +137,7 @@ def _check_kind(settings: Settings, draw: Draw) -> None:
         )
 
 
-def _warn(store: Store, settings: Settings, guarantee: Guarantee) -> None:
+def _warn(store: Store, settings: JobSettings, guarantee: Guarantee) -> None:
     for warning in explain(guarantee, records=store.records.units()).warnings:
         logger.warning(warning)
     if settings.pii.model_fields_set - {"types", "language", "replacement", "replacements"}:
@@ -146,7 +147,7 @@ def _warn(store: Store, settings: Settings, guarantee: Guarantee) -> None:
         )
 
 
-def _keep_controls(store: Store, settings: Settings, inputs: Inputs) -> None:
+def _keep_controls(store: Store, settings: JobSettings, inputs: Inputs) -> None:
     """Keep the control questions in step with their file, unless they look private."""
     controls, examples = inputs.controls, inputs.task.examples
     # They are few, and are written to be typical, so some may well equal a record.

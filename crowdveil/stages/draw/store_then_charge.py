@@ -2,9 +2,10 @@
 
 from corpus import InputError
 from crowd import Batch
-from crowdveil.store import NewRelease, Release, Store
 from crowdveil.store.job_spending import Account
-from crowdveil.store.ledger import OverBudget
+from crowdveil.store.ledger.database import OverBudget
+from crowdveil.store.rows import NewRelease, Release
+from crowdveil.store.run import Store
 from dprewrite import Guarantee
 
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 from corpus import write_rows
 from corpus.choices import Choices
 from crowdveil import run_files
-from crowdveil.store import Label, Store
+from crowdveil.store.rows import Label
+from crowdveil.store.run import Store
 
 if TYPE_CHECKING:
     import numpy as np

@@ -10,16 +10,16 @@ from corpus import write_rows
 from corpus.choices import NONE, Choices
 from crowdveil import run_files
 from crowdveil.exported_model.predict import probability_columns
-from crowdveil.settings import Settings
+from crowdveil.settings.project import JobSettings
 from crowdveil.stages.labels.doubted import most_doubted, write_doubted
 from crowdveil.stages.labels.mark_strays_and_drift import describe_strays
 from crowdveil.stages.labels.tally import Tally
 from crowdveil.stages.labels.training import Trainer
 from crowdveil.stages.labels.weak_classes import describe_classes, unseen
 from crowdveil.stages.owner.check import measure
-from crowdveil.store import Label, Store, StoredRecord
 from crowdveil.store.label_history import Bounds
-from crowdveil.store.rows import NO_FIT, Prediction
+from crowdveil.store.rows import NO_FIT, Label, Prediction, StoredRecord
+from crowdveil.store.run import Store
 
 if TYPE_CHECKING:
     import numpy as np
@@ -64,7 +64,7 @@ class Opinions:
         return Label(choices.from_ticks((least | (most & ours))[None])[0], confidence, IN_PART)
 
 
-def label_records(store: Store, settings: Settings, trainer: Trainer) -> None:
+def label_records(store: Store, settings: JobSettings, trainer: Trainer) -> None:
     """Label every record with the votes and answers so far, score the labels, and write them."""
     records, tally = store.records.all(), trainer.tally
     opinions = gather_opinions(store, settings, trainer)
@@ -107,7 +107,7 @@ def write_labels(store: Store) -> None:
     write_doubted(store)
 
 
-def gather_opinions(store: Store, settings: Settings, trainer: Trainer) -> Opinions:
+def gather_opinions(store: Store, settings: JobSettings, trainer: Trainer) -> Opinions:
     """A record's own votes count if its text was shown unprotected, or if nothing transfers."""
     choices, records = trainer.task.choices, store.records.all()
     missing = (
@@ -166,7 +166,7 @@ def _add_votes(found: Opinions, store: Store, tally: Tally) -> None:
             found.labels[handles[group]] = Label()
 
 
-def voters(store: Store, settings: Settings) -> str:
+def voters(store: Store, settings: JobSettings) -> str:
     """Who voted, unless it was people alone."""
     return "simulated" if settings.crowd.simulated else store.votes.provenance()
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from itertools import compress
 from typing import TYPE_CHECKING
 
-from crowdveil.settings import Settings
-from crowdveil.store import Label, Store, StoredItem, StoredRecord
-from crowdveil.store.rows import NO_FIT
+from crowdveil.settings.project import JobSettings
+from crowdveil.store.rows import NO_FIT, Label, StoredItem, StoredRecord
+from crowdveil.store.run import Store
 
 if TYPE_CHECKING:
     import numpy as np
@@ -65,7 +65,7 @@ def note_arrivals(
 
 
 def describe_strays(
-    store: Store, settings: Settings, labels: Mapping[str, Label]
+    store: Store, settings: JobSettings, labels: Mapping[str, Label]
 ) -> list[tuple[str, str, str]]:
     """A heading, a finding and the command that follows from it, for each thing to be said."""
     found = []

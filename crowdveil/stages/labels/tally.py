@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import aggregation
 from corpus.choices import Choices
-from crowdveil.store import Store
 from crowdveil.store.owner_answers import NO_LABEL
+from crowdveil.store.run import Store
 
 if TYPE_CHECKING:
     import numpy as np

@@ -21,9 +21,9 @@ from crowdveil.stages.labels.mark_strays_and_drift import (
     stored_map,
 )
 from crowdveil.stages.labels.tally import Tally
-from crowdveil.store import Store, StoredItem, StoredRecord
 from crowdveil.store.owner_answers import NO_LABEL
-from crowdveil.store.rows import Prediction, SampledRecord
+from crowdveil.store.rows import Prediction, SampledRecord, StoredItem, StoredRecord
+from crowdveil.store.run import Store
 from dprewrite.task import describe, rest_label, topic
 
 if TYPE_CHECKING:

@@ -4,16 +4,17 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from crowdveil.settings import Settings
+from crowdveil.settings.project import JobSettings
 from crowdveil.stages.labels.training import FEW_EXAMPLES, Trainer
-from crowdveil.store import Label, Store
+from crowdveil.store.rows import Label
+from crowdveil.store.run import Store
 
 LOW_AGREEMENT = 0.6
 PROBLEMS = ("empty", "thin", "disputed")  # the worst first
 
 
 def describe_classes(
-    store: Store, settings: Settings, trainer: Trainer, labels: Mapping[str, Label]
+    store: Store, settings: JobSettings, trainer: Trainer, labels: Mapping[str, Label]
 ) -> list[dict[str, Any]]:
     """For each label: how much stands behind it and, if that is too little, what to do."""
     split = trainer.task.choices.split
@@ -53,7 +54,7 @@ def unseen(classes: list[dict[str, Any]]) -> list[str]:
     return [c["label"] for c in classes if not c["texts"] and c["answers"] < FEW_EXAMPLES]
 
 
-def review_command(settings: Settings, label: str) -> str:
+def review_command(settings: JobSettings, label: str) -> str:
     return settings.command("review", "--label", label, python=f"label={label!r}")
 
 

@@ -10,10 +10,10 @@ from crowd import Task
 from crowdveil import run_files
 from crowdveil.stages.owner.questions import read_usable_answers
 from crowdveil.stages.owner.sheets import old_sheet_path, write_sheet
-from crowdveil.store import Store
 from crowdveil.store.label_history import Bounds, LabelHistory
 from crowdveil.store.owner_answers import NO_LABEL
 from crowdveil.store.rows import SampledRecord
+from crowdveil.store.run import Store
 
 logger = logging.getLogger(__name__)
 

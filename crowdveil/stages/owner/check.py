@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from corpus.choices import NONE, Choices
 from crowdveil.stages.labels.tally import Tally
-from crowdveil.store import Label, Store
 from crowdveil.store.owner_answers import NO_LABEL
-from crowdveil.store.rows import NO_FIT
+from crowdveil.store.rows import NO_FIT, Label
+from crowdveil.store.run import Store
 
 if TYPE_CHECKING:
     import numpy as np

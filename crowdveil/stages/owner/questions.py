@@ -13,9 +13,9 @@ from corpus.choices import Choices
 from crowdveil import run_files
 from crowdveil.stages.owner import sheets
 from crowdveil.stages.owner.sheets import Asked, SheetRow
-from crowdveil.store import Store
 from crowdveil.store.owner_answers import NO_LABEL, Questions
 from crowdveil.store.rows import SampledRecord
+from crowdveil.store.run import Store
 
 logger = logging.getLogger(__name__)
 

@@ -2,11 +2,11 @@
 
 from math import ceil
 
-from crowdveil.settings import Settings
+from crowdveil.settings.project import JobSettings
 from crowdveil.stages.labels.label import gather_opinions
 from crowdveil.stages.labels.training import Trainer
-from crowdveil.store import Store, StoredRecord
-from crowdveil.store.rows import NO_FIT
+from crowdveil.store.rows import NO_FIT, StoredRecord
+from crowdveil.store.run import Store
 
 SIZE = 50
 # The share of the questions that goes to strays, or to the records that have drifted. A few answers
@@ -15,7 +15,7 @@ STRAY_SHARE, DRIFTED_SHARE = 0.2, 0.8
 
 
 def choose_questions(
-    store: Store, settings: Settings, trainer: Trainer, size: int | None, label: str | None
+    store: Store, settings: JobSettings, trainer: Trainer, size: int | None, label: str | None
 ) -> None:
     """Choose records to ask about, unless some that were chosen for the same purpose are open."""
     import numpy as np

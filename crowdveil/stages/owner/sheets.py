@@ -12,8 +12,8 @@ from corpus.tables.cells import unguard_formula
 from corpus.tables.encodings import fallback
 from corpus.tables.table import Row, Table, open_table
 from crowdveil import run_files
-from crowdveil.store import Store, StoredRecord
-from crowdveil.store.rows import SampledRecord
+from crowdveil.store.rows import SampledRecord, StoredRecord
+from crowdveil.store.run import Store
 
 Asked = SampledRecord | StoredRecord
 COLUMNS = ("key", "text", "label")

@@ -13,15 +13,16 @@ from crowd import Backend
 from crowdveil import run_files
 from crowdveil.inputs import input_paths
 from crowdveil.persons import plain
-from crowdveil.settings import Settings
+from crowdveil.settings.project import JobSettings
 from crowdveil.stages.labels.label import write_labels
 from crowdveil.stages.owner.questions import erase_from_sheets
 from crowdveil.stages.records import forgotten, leftovers
 from crowdveil.stages.records.forgotten import person_of
 from crowdveil.stages.rounds.publish_and_collect import withdraw
-from crowdveil.store import Store, StoredRecord
 from crowdveil.store.job_spending import Account
 from crowdveil.store.ledger.erasures import is_forgotten
+from crowdveil.store.rows import StoredRecord
+from crowdveil.store.run import Store
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +30,7 @@ logger = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Forgetter:
     store: Store
-    settings: Settings
+    settings: JobSettings
     account: Account
     backend: Callable[[], Backend]
     encoder: Callable[[], Encoder]
@@ -120,7 +121,7 @@ def _note_in_ledger(
 
 
 def _erase_copies(
-    store: Store, settings: Settings, texts: Sequence[str], staying: Sequence[str]
+    store: Store, settings: JobSettings, texts: Sequence[str], staying: Sequence[str]
 ) -> None:
     labels = (store.settings or {})["asking"]["task.labels"]
     databases = (store.path, settings.ledger_path)
@@ -132,7 +133,7 @@ def _erase_copies(
     leftovers.TextEraser(texts, [*staying, *labels], store.encoding).erase_in(store.folder, spare)
 
 
-def _clear_exports(store: Store, settings: Settings) -> None:
+def _clear_exports(store: Store, settings: JobSettings) -> None:
     """A finished export is the owner's. A store of format 2 has not noted where any went."""
     exports = [Path(path) for path in store.exports or ()]
     within = (model.parents[1] for model in leftovers.models_in(store.folder))

@@ -15,11 +15,11 @@ from functools import cache
 from typing import NamedTuple
 
 from crowdveil.persons import folded, plain, spellings
-from crowdveil.store import StoredRecord
-from crowdveil.store.ledger import Corpus, Ledger
-from crowdveil.store.ledger.corpora import Row
+from crowdveil.store.ledger.corpora import Corpus, Row
+from crowdveil.store.ledger.database import Ledger
 from crowdveil.store.ledger.erasures import UNDATED, Erasure, Find, Name, has_namesake, is_forgotten
 from crowdveil.store.ledger.recognition import is_telling, wording
+from crowdveil.store.rows import StoredRecord
 
 _NAMING_A_PERSON = ("own text", "spared person")
 

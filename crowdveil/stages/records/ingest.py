@@ -10,9 +10,10 @@ from crowdveil.gold_and_known_labels import read_labels
 from crowdveil.inputs import Inputs
 from crowdveil.stages.reconcile import is_committed
 from crowdveil.stages.records.forgotten import screen
-from crowdveil.store import Store, StoredRecord
 from crowdveil.store.job_spending import Account
 from crowdveil.store.label_history import Bounds, LabelHistory
+from crowdveil.store.rows import StoredRecord
+from crowdveil.store.run import Store
 
 logger = logging.getLogger(__name__)
 

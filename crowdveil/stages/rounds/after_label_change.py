@@ -11,9 +11,10 @@ from functools import cached_property
 
 from corpus import Encoder
 from crowd import Task
-from crowdveil.settings import Settings
-from crowdveil.store import Release, Store, StoredItem
+from crowdveil.settings.project import JobSettings
 from crowdveil.store.label_history import LabelHistory
+from crowdveil.store.rows import Release, StoredItem
+from crowdveil.store.run import Store
 from dprewrite.task import describe, topic
 
 POOL_SHARE = 1 / 3  # of max_texts: the most that one change adds to a pool's work
@@ -24,7 +25,7 @@ class InDoubt:
     """What one release must ask again, once its open work is done, since the labels changed."""
 
     store: Store
-    settings: Settings
+    settings: JobSettings
     task: Task
     public: Sequence[str]
     encoder: Encoder

@@ -10,12 +10,13 @@ import crowd
 from corpus import InputError
 from crowd import Batch, Item, LLMBackend, PanelBackend
 from crowd.interface import Paying, Prospect
-from crowdveil.backends import Backend
+from crowdveil.backends.base import Backend
 from crowdveil.rewriters.kinds import LONGEST_WRITTEN
-from crowdveil.settings import Settings
+from crowdveil.settings.project import JobSettings
 from crowdveil.stages.rounds.lost_votes import is_replacement
 from crowdveil.stages.rounds.plan import CONTROL_SHARE, MAX_ROUNDS
-from crowdveil.store import Release, Store
+from crowdveil.store.rows import Release
+from crowdveil.store.run import Store
 
 Planned = Sequence[tuple[Release, Batch]]
 
@@ -75,7 +76,7 @@ def dollars(amount: Decimal) -> str:
     return f"${Decimal(math.ceil(amount * 100)) / 100:,.2f}"
 
 
-def look_ahead(store: Store, settings: Settings, planned: Planned = ()) -> LaterWork:
+def look_ahead(store: Store, settings: JobSettings, planned: Planned = ()) -> LaterWork:
     later, backend = LaterWork([], []), settings.crowd
     if store.closed or not (settings.privacy.pooled or backend.max_votes):
         return later

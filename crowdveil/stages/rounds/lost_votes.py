@@ -4,7 +4,8 @@ import random
 from collections import defaultdict
 
 from crowd import Batch, Item
-from crowdveil.store import Release, Store
+from crowdveil.store.rows import Release
+from crowdveil.store.run import Store
 
 _PREFIX = "again-"
 

@@ -5,16 +5,16 @@ import random
 
 from crowd import Backend, Batch, LLMBackend, PanelBackend
 from crowdveil.inputs import Inputs
-from crowdveil.settings import Settings
+from crowdveil.settings.project import JobSettings
 from crowdveil.stages.draw.public_texts import refuse_withdrawn_texts
 from crowdveil.stages.rounds.publish_and_collect import collect
-from crowdveil.store import Store
+from crowdveil.store.run import Store
 
 logger = logging.getLogger(__name__)
 
 
 def complete_model_votes(
-    store: Store, settings: Settings, inputs: Inputs, backend: Backend
+    store: Store, settings: JobSettings, inputs: Inputs, backend: Backend
 ) -> None:
     """Have each model vote on the published texts that lack its vote, as after a change of models.
 

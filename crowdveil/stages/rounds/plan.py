@@ -12,11 +12,12 @@ from dataclasses import dataclass
 from corpus import Encoder
 from corpus.choices import Choices
 from crowd import Batch, Task
-from crowdveil.settings import Settings
+from crowdveil.settings.project import JobSettings
 from crowdveil.stages.labels.tally import Tally
 from crowdveil.stages.rounds.after_label_change import InDoubt
 from crowdveil.stages.rounds.pool_round import PoolRound
-from crowdveil.store import Release, Store, StoredItem
+from crowdveil.store.rows import Release, StoredItem
+from crowdveil.store.run import Store
 
 MAX_ROUNDS = 10
 CONTROL_SHARE = 0.1
@@ -26,7 +27,7 @@ EXTRA_VOTES = 2
 @dataclass(frozen=True)
 class Planner:
     store: Store
-    settings: Settings
+    settings: JobSettings
     task: Task
     public: Sequence[str]
     tally: Tally

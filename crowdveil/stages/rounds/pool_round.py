@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING
 from corpus import Encoder, InputError
 from crowd import Task
 from crowdveil.rewriters.kinds import LONGEST_WRITTEN, Order, PoolRewriter
-from crowdveil.settings import Settings
+from crowdveil.settings.project import JobSettings
 from crowdveil.stages.labels.tally import Tally
 from crowdveil.stages.rounds.vetoed_words import word_finder
-from crowdveil.store import Release, Store, StoredItem
+from crowdveil.store.rows import Release, StoredItem
+from crowdveil.store.run import Store
 from dprewrite.active_learning import ROUNDS, next_batch, round_size
 from dprewrite.task import describe
 
@@ -28,7 +29,7 @@ logger = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class PoolRound:
     store: Store
-    settings: Settings
+    settings: JobSettings
     task: Task
     public: Sequence[str]
     tally: Tally

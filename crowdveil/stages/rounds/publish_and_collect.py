@@ -11,20 +11,20 @@ from corpus import CrowdveilError, InputError, write_rows
 from crowd import Backend, Batch
 from crowd.interface import Correctable, Lapsing, Moderated
 from crowdveil import run_files
-from crowdveil.settings import Settings
+from crowdveil.settings.project import JobSettings
 from crowdveil.stages.draw.store_then_charge import clear_for_sending
 from crowdveil.stages.reconcile import has_paid_draw
 from crowdveil.stages.rounds import cost_forecast
 from crowdveil.stages.rounds.lost_votes import is_replacement
-from crowdveil.store import Store
 from crowdveil.store.job_spending import Account
+from crowdveil.store.run import Store
 
 logger = logging.getLogger(__name__)
 
 ARCHIVE_PREFIX = "earlier-"
 
 
-def finish_sending(store: Store, settings: Settings, backend: Backend) -> int:
+def finish_sending(store: Store, settings: JobSettings, backend: Backend) -> int:
     """Send the rest of any batch that was cut short, and count those batches."""
     unsent = store.batches.unsent()
     for batch in unsent:
@@ -34,7 +34,7 @@ def finish_sending(store: Store, settings: Settings, backend: Backend) -> int:
 
 def publish(
     store: Store,
-    settings: Settings,
+    settings: JobSettings,
     account: Account,
     backend: Backend,
     planned: cost_forecast.Planned,
@@ -163,7 +163,7 @@ def present_costs(store: Store) -> dict[str, Decimal]:
     return {"people": sum(costs, Decimal())} if costs else {}
 
 
-def _send(store: Store, settings: Settings, backend: Backend, batch: Batch) -> None:
+def _send(store: Store, settings: JobSettings, backend: Backend, batch: Batch) -> None:
     store.batches.add_recipients(batch, _recipients(settings))
     if models := settings.crowd.beside:
         store.votes.add_extra_workers(models.workers)
@@ -172,7 +172,7 @@ def _send(store: Store, settings: Settings, backend: Backend, batch: Batch) -> N
     store.batches.mark_sent(batch)
 
 
-def _recipients(settings: Settings) -> list[str]:
+def _recipients(settings: JobSettings) -> list[str]:
     models = settings.crowd.beside
     return settings.crowd.recipients() + (models.recipients() if models else [])
 
@@ -184,7 +184,7 @@ def _keep_costs(store: Store, backend: Backend, unsent: Sequence[Batch] = ()) ->
         store.costs = (store.costs or {}) | costs
 
 
-def _announce(store: Store, settings: Settings, backend: Backend) -> None:
+def _announce(store: Store, settings: JobSettings, backend: Backend) -> None:
     """Tell a market how many votes may follow, so that its workers wait for the next round."""
     if not isinstance(backend, Moderated):
         return

@@ -7,11 +7,11 @@ from corpus import InputError
 from crowd import Backend
 from crowdveil import run_files
 from crowdveil.rewriters.kinds import PoolRewriter
-from crowdveil.settings import Settings
+from crowdveil.settings.project import JobSettings
 from crowdveil.stages.rounds.publish_and_collect import withdraw
 from crowdveil.stages.rounds.vetoed_words import word_finder
-from crowdveil.store import Store
 from crowdveil.store.rows import StoredItem
+from crowdveil.store.run import Store
 from pii.detection.user_lists import read_phrases
 
 
@@ -45,7 +45,7 @@ def veto_texts(
     return sum(not every[id].vetoed for id in named)
 
 
-def veto_denied_words(store: Store, settings: Settings, backend: Callable[[], Backend]) -> None:
+def veto_denied_words(store: Store, settings: JobSettings, backend: Callable[[], Backend]) -> None:
     """A phrase that is denied after the draw was not masked, so its words may have been learnt."""
     rewriter, releases = settings.privacy, store.releases.all()
     source = store.releases.source(releases[-1]) if releases else None

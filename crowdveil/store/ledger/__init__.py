@@ -4,10 +4,3 @@ One ledger may serve several corpora. `corpora` tells them apart, `spent_by_reco
 releases that a record was in, `budget_check` prices those, and `erasures` keeps what `forget`
 leaves behind.
 """
-
-from crowdveil.store.ledger.budget_check import Budget, Spend
-from crowdveil.store.ledger.corpora import Corpus
-from crowdveil.store.ledger.database import Ledger, OverBudget
-from crowdveil.store.ledger.spent_by_record import Subject
-
-__all__ = ["Budget", "Corpus", "Ledger", "OverBudget", "Spend", "Subject"]

@@ -12,7 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from corpus.chat import KEY_VARIABLE, ChatClient, Meter, Tariff
+from corpus.chat.llm_client import KEY_VARIABLE, ChatClient
+from corpus.chat.llm_prices import Meter, Tariff
 from corpus.chat.replies import Reply
 from corpus.errors import InputError
 from corpus.files import write_text

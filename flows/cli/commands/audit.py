@@ -30,7 +30,8 @@ def command(
     default is all. It reads none of your data and spends no budget. It exits 1 if a lower bound
     on ε passes the claim. An audit can refute a guarantee, and can never prove one.
     """
-    from dprewrite.audit import GAMES, audit
+    from dprewrite.audit import audit
+    from dprewrite.audit.games import GAMES
     from dprewrite.guarantees import check_choice
 
     families = {name: name.partition("-")[0] for name in GAMES}

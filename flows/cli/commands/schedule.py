@@ -22,7 +22,7 @@ def command(project_file: Path, cron: str, timezone: str, confirm_production: bo
     """
     from corpus import InputError
     from crowdveil.inputs import Inputs
-    from crowdveil.settings import load_settings
+    from crowdveil.settings.load import load_settings
 
     project = load_settings(project_file)
     if timezone != "UTC" and timezone not in available_timezones():

@@ -23,7 +23,7 @@ def command(project_file: Path, goal: float | None) -> None:
     Nothing is published or charged. Safe to kill: a rerun does only what is new or has changed.
     """
     from crowdveil import run_files
-    from crowdveil.settings import load_settings
+    from crowdveil.settings.load import load_settings
     from crowdveil.sweep.grid import sweep_dir
     from crowdveil.sweep.points import read_points, verdict
     from crowdveil.sweep.report import TABLE_NAME

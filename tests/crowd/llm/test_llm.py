@@ -7,7 +7,7 @@ from decimal import Decimal
 import pytest
 
 from corpus import InputError
-from corpus.chat import ChatClient
+from corpus.chat.llm_client import ChatClient
 from corpus.choices import Choices
 from crowd import Batch, FilesBackend, LLMBackend, PanelBackend, Tariff, Task, Unreachable
 from crowd.llm import prompt

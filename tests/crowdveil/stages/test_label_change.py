@@ -5,7 +5,7 @@ import pytest
 
 from crowdveil import Project
 from crowdveil.job import open_job
-from crowdveil.settings import load_settings
+from crowdveil.settings.load import load_settings
 from tests.bank import answers, fill, finish, tickets, truth
 from tests.crowd.fake_mturk import ENDPOINT, installed
 from tests.crowdveil.store.test_released_formats import restore

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from crowdveil.store.ledger import Ledger
+from crowdveil.store.ledger.database import Ledger
 
 
 def refused(project, *words):

@@ -11,7 +11,8 @@ from corpus.records import Record
 from crowdveil import Project, pipeline
 from crowdveil.stages.draw import release
 from crowdveil.stages.draw.store_then_charge import store_and_charge
-from crowdveil.store.ledger import Corpus, Ledger
+from crowdveil.store.ledger.corpora import Corpus
+from crowdveil.store.ledger.database import Ledger
 from tests.crowdveil.store.test_released_formats import restore
 from tests.workspace import make_messages
 

@@ -9,8 +9,11 @@ import pytest
 
 from corpus import InputError
 from corpus.records import Record
-from crowdveil.store.ledger import Budget, Corpus, Ledger, Spend, Subject
+from crowdveil.store.ledger.budget_check import Budget, Spend
+from crowdveil.store.ledger.corpora import Corpus
+from crowdveil.store.ledger.database import Ledger
 from crowdveil.store.ledger.recognition import kind_of_person
+from crowdveil.store.ledger.spent_by_record import Subject
 from dprewrite import Guarantee
 
 LOCAL = Guarantee(1, 0, model="local", relation="replace")

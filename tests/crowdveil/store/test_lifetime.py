@@ -13,7 +13,10 @@ from corpus import InputError
 from crowdveil.report import summary
 from crowdveil.rewriters.adept import AdeptRewriter
 from crowdveil.rewriters.synthetic import SyntheticRewriter
-from crowdveil.store.ledger import Budget, Corpus, Ledger, Subject
+from crowdveil.store.ledger.budget_check import Budget
+from crowdveil.store.ledger.corpora import Corpus
+from crowdveil.store.ledger.database import Ledger
+from crowdveil.store.ledger.spent_by_record import Subject
 from dprewrite.adept.mechanism import calibrate
 
 FORMAT_1 = Path(__file__).parents[1] / "formats" / "format-1" / "crowdveil-ledger.sqlite"

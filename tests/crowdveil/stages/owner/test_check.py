@@ -7,7 +7,8 @@ import pytest
 
 import crowdveil
 from crowdveil.stages.owner.check import draw_sample
-from crowdveil.store import Store, StoredRecord
+from crowdveil.store.rows import StoredRecord
+from crowdveil.store.run import Store
 from tests.bank import TOPICS, answers, fill, finish, tickets, truth
 from tests.workspace import read_csv
 

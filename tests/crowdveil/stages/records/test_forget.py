@@ -20,7 +20,10 @@ import pytest
 
 from corpus import write_rows
 from crowdveil import Project
-from crowdveil.store.ledger import Corpus, Ledger, Spend, Subject
+from crowdveil.store.ledger.budget_check import Spend
+from crowdveil.store.ledger.corpora import Corpus
+from crowdveil.store.ledger.database import Ledger
+from crowdveil.store.ledger.spent_by_record import Subject
 from tests.workspace import read, read_csv, write_csv
 
 SECRET = 'Quillane said "zorvex, s\'il vous plaît" <b> & wants\na refund / now'

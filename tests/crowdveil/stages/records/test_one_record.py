@@ -9,8 +9,9 @@ import pytest
 
 from corpus.records import Record
 from crowdveil.stages.records.forgotten import erasures, names_that_stay, screen
-from crowdveil.store import StoredRecord
-from crowdveil.store.ledger import Corpus, Ledger
+from crowdveil.store.ledger.corpora import Corpus
+from crowdveil.store.ledger.database import Ledger
+from crowdveil.store.rows import StoredRecord
 
 LONG = "please close the account that I opened in May"
 TEXTS = ["thanks", "hello", LONG, LONG + " too"]
