@@ -33,6 +33,8 @@ SHARED_MISTAKES = 2
 
 
 class Cast(NamedTuple):
+    """A vote as the journal keeps it."""
+
     item: str
     worker: str
     label: str
@@ -130,7 +132,10 @@ def _renamed(gone: set[Cast], before: Files, now: Files, wanted: Mapping[str, in
 def _is_copy(
     shared: set[tuple[str, str]], given: Mapping[str, Mapping[str, str]], wanted: Mapping[str, int]
 ) -> bool:
-    """Whether two names on these answers are one more than was asked for, or err together."""
+    """Whether two names that gave the same answers are one person.
+
+    The signs are more votes on each item than were asked for, or mistakes that both made.
+    """
     mistakes = 0
     for item, label in shared:
         votes = Counter(filter(None, given[item].values()))

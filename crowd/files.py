@@ -9,7 +9,7 @@ from itertools import compress
 from pathlib import Path
 
 from corpus import InputError
-from corpus.choices import NONE
+from corpus.choices import ABSTENTION, NONE
 from corpus.files import remove_scratch_files
 from corpus.tables.globs_and_gzip import extension
 from corpus.tables.label_cells import chosen
@@ -18,7 +18,7 @@ from corpus.votes.worker_spellings import refuse_look_alikes
 from crowd import corrections
 from crowd.formats import label_studio, mturk_csv, plain
 from crowd.formats.answer import Answer, read_table
-from crowd.interface import ABSTENTION, Batch, Task, Vote
+from crowd.interface import Batch, Task, Vote
 from crowd.journal import open_journal
 
 logger = logging.getLogger(__name__)

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Protocol, runtime_checkable
 
-from corpus.choices import ABSTENTION as ABSTENTION
-from corpus.choices import Choices
+from corpus.choices import ABSTENTION, Choices
 from corpus.errors import InputError
 
 MODEL_PREFIX = "model:"

@@ -77,13 +77,12 @@ class LearntReader:
 class ZeroShotReader:
     """Reads as an instruction-tuned model that is given the question, labels and descriptions."""
 
-    def __init__(self, task: Task, *, model: str = ZERO_SHOT_MODEL) -> None:
+    def __init__(self, task: Task) -> None:
         self._task = task
-        self._name = model
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
-        return load_pretrained(self._name, "seq2seq")
+        return load_pretrained(ZERO_SHOT_MODEL, "seq2seq")
 
     def read(self, texts: Sequence[str]) -> list[str]:
         pending = sorted(set(texts), key=lambda text: (len(text), text))

@@ -92,14 +92,14 @@ def next_batch(
 
 
 def round_size(texts: int, rounds: int) -> int:
-    """How many of the `texts` that are left go into the next of so many `rounds`."""
+    """The size of the next round, when `texts` are left to ask about in `rounds` rounds."""
     return max(min(max(math.ceil(texts / max(rounds, 1)), SMALLEST_ROUND), texts), 0)
 
 
 def _for_thin_classes(
     likeness: np.ndarray, counts: np.ndarray, rows: NDArray[np.intp], most: int
 ) -> list[int]:
-    """Of `rows`, those likest to the classes that have fewer texts than the average one."""
+    """Choose the `rows` that are most like the classes with fewer texts than average."""
     shares = np.minimum(level_up(counts, most), np.maximum(counts.mean() - counts, 0).astype(int))
     chosen: list[int] = []
     for own, share in zip(likeness.T, shares, strict=True):

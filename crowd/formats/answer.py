@@ -22,7 +22,7 @@ class Answer(NamedTuple):
 
 
 def parse_seconds(value: Any) -> float | None:
-    """A working time, which is only advice, so one that makes no sense is left out."""
+    """The time that a vote took, or None if the value makes no sense. No label depends on it."""
     try:
         seconds = float(value)
     except (TypeError, ValueError, OverflowError):

@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass
 from decimal import ROUND_CEILING, Decimal
 from functools import partial
 from itertools import product
@@ -17,10 +16,11 @@ from pathlib import Path
 from corpus.chat.llm_client import ChatClient, Rejected
 from corpus.chat.llm_prices import Meter, Tariff
 from corpus.chat.replies import Reply
+from corpus.choices import ABSTENTION
 from corpus.errors import InputError, Unreachable
 from corpus.files import write_text
 from corpus.progress import tracked
-from crowd.interface import ABSTENTION, MODEL_PREFIX, Batch, Item, Prospect, Task, Vote
+from crowd.interface import MODEL_PREFIX, Batch, Item, Prospect, Task, Vote
 from crowd.journal import open_journal
 from crowd.llm import prompt
 from crowd.markup import render
@@ -43,6 +43,7 @@ CREATE TABLE IF NOT EXISTS crowd_model_votes (
     PRIMARY KEY (item, worker)
 )
 """
+_OF_ONE_VOTE = "WHERE item = ? AND worker = ?"
 _ABSTENTIONS = {
     "refused": "were refusals",
     "malformed": "were not a listed label, as happens when a text holds instructions of its own",
@@ -125,7 +126,7 @@ class LLMBackend:
         try:
             self._ask_all(due)
         finally:
-            unable = self._discard_replies_of_the_unable()
+            unable = self._reset_models_without_labels()
             self._warn({(item.id, worker) for item, worker in due})
         if unable:
             raise _gives_no_labels(unable[0])
@@ -216,9 +217,10 @@ class LLMBackend:
 
     def _ask(self, item: Item, worker: str, meter: Meter) -> str:
         """Ask for one vote, and return the state that it is stored in."""
+        row = (item.id, worker)
         with self._open() as journal:
-            row = _Row(journal, item.id, worker)
-            ask = partial(meter.ask, self._clients[worker], record=row.add_cost, temperature=0)
+            record = partial(_add_cost, journal, row)
+            ask = partial(meter.ask, self._clients[worker], record=record, temperature=0)
             talk = prompt.messages(self._task, item.text)
             try:
                 try:
@@ -233,7 +235,9 @@ class LLMBackend:
                 remedy = f"If it stops at the text {item.id} every time, veto that text."
                 raise Unreachable(f"{error} {remedy}") from None
             state, label = self._verdict(reply)
-            row.store(state, label)
+            with journal:
+                query = f"UPDATE crowd_model_votes SET state = ?, label = ? {_OF_ONE_VOTE}"
+                journal.execute(query, (state, label, *row))
             return state
 
     def _verdict(self, reply: Reply) -> tuple[str, str | None]:
@@ -244,8 +248,8 @@ class LLMBackend:
         answer = prompt.read_answer(reply.text, self._task.choices)
         return "answered" if answer else "malformed", None if answer == ABSTENTION else answer
 
-    def _discard_replies_of_the_unable(self) -> list[str]:
-        """The models that never gave a label. The next run asks them afresh."""
+    def _reset_models_without_labels(self) -> list[str]:
+        """Return the models that never gave a label, and have the next run ask them afresh."""
         states = Counter((row["worker"], row["state"]) for row in self._rows())
         unable = [
             worker
@@ -270,6 +274,14 @@ class LLMBackend:
                 )
 
 
+def _add_cost(journal: sqlite3.Connection, row: tuple[str, str], dollars: Decimal) -> None:
+    """Commit at once, so that a request is counted even if the process is killed."""
+    [(cost,)] = journal.execute(f"SELECT cost FROM crowd_model_votes {_OF_ONE_VOTE}", row)
+    with journal:
+        query = f"UPDATE crowd_model_votes SET cost = ? {_OF_ONE_VOTE}"
+        journal.execute(query, (str(Decimal(cost) + dollars), *row))
+
+
 def _in_cents(dollars: Decimal) -> Decimal:
     return dollars.quantize(Decimal("0.01"), ROUND_CEILING)
 
@@ -279,27 +291,3 @@ def _gives_no_labels(worker: str) -> InputError:
         f"Too many replies in a row from {worker} were no label, so the run has stopped. Choose "
         "another model, add task.examples, or check crowd.llm.max_tokens. Run again to go on."
     )
-
-
-@dataclass(frozen=True)
-class _Row:
-    """The journal's record of one model's vote on one item. Each change is committed at once."""
-
-    journal: sqlite3.Connection
-    item: str
-    worker: str
-
-    def store(self, state: str, label: str | None = None) -> None:
-        self._update("state = ?, label = ?", state, label)
-
-    def add_cost(self, dollars: Decimal) -> None:
-        query = "SELECT cost FROM crowd_model_votes WHERE item = ? AND worker = ?"
-        [(cost,)] = self.journal.execute(query, (self.item, self.worker))
-        self._update("cost = ?", str(Decimal(cost) + dollars))
-
-    def _update(self, changes: str, *values: str | None) -> None:
-        with self.journal:
-            self.journal.execute(
-                f"UPDATE crowd_model_votes SET {changes} WHERE item = ? AND worker = ?",
-                (*values, self.item, self.worker),
-            )

@@ -2,8 +2,8 @@
 
 import re
 
-from corpus.choices import NONE, SEPARATOR, Choices
-from crowd.interface import ABSTENTION, Task
+from corpus.choices import ABSTENTION, NONE, SEPARATOR, Choices
+from crowd.interface import Task
 from crowd.markup import legal
 
 Messages = list[dict[str, str]]

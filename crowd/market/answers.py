@@ -29,7 +29,7 @@ class SentElsewhere(Exception):
 
 
 def _own(db: sqlite3.Connection, worker: str, assignment: str, now: float) -> sqlite3.Row:
-    """Late answers are welcome until the set is withdrawn, even if others have filled it."""
+    """The worker's assignment. It takes late answers until its set is withdrawn, even if full."""
     row = db.execute(
         "SELECT a.*, h.received, h.wanted, h.deleted, w.blocked OR h.deleted "
         "OR (h.withdrawn_at AND max(h.expires, a.deadline) <= :now) AS withdrawn "

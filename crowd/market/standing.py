@@ -17,7 +17,7 @@ class Standing:
     done: int
     """Texts labelled; for a Prolific participant, in their present study."""
     hit: sqlite3.Row | None = None
-    """The one on offer."""
+    """The HIT that is on offer."""
 
 
 def has_completed(db: sqlite3.Connection, worker: sqlite3.Row) -> bool:
@@ -26,7 +26,11 @@ def has_completed(db: sqlite3.Connection, worker: sqlite3.Row) -> bool:
 
 
 def completion_urls(db: sqlite3.Connection, worker: sqlite3.Row, present: str | None) -> list[str]:
-    """None before the end. Then their study's, and the `present` one if it may correct that."""
+    """The links for a participant who has finished, and none before that.
+
+    Their own study's comes first. The market's `present` link follows, in case the owner has
+    corrected it, unless a later study has begun.
+    """
     studies = dict(db.execute("SELECT id, completion_url FROM studies ORDER BY rowid"))
     own = studies.get(worker["study"])
     is_superseded = own and list(studies)[-1] != worker["study"]

@@ -14,7 +14,7 @@ from starlette.requests import ClientDisconnect
 
 from crowd.market.database import MarketDatabase
 from crowd.market.keys import Keys, same
-from crowd.market.limiter import Limiter
+from crowd.market.rate_limit import Limiter
 from crowd.markup import render
 
 MAX_REQUEST_BYTES = 512 * 1024
@@ -41,7 +41,7 @@ class MarketState:
         return self.keys.token(kind, generations[kind])
 
     def admit(self, request: Request, is_right: bool) -> bool:
-        """Pass on whether a key is right, unless the address has sent too many that were not."""
+        """Return `is_right`, but refuse a network address that has sent too many wrong keys."""
         self.wrong_keys.check(request, self.clock())
         if not is_right:
             self.wrong_keys.count(request, self.clock())

@@ -47,7 +47,7 @@ def _set_page(
     sent: Mapping[str, str] | None = None,
     earlier: answers.SentElsewhere | None = None,
 ) -> Response:
-    """With `earlier`, the answers that this page has `sent` are shown beside the saved ones."""
+    """The page of a set. With `earlier`, it shows the answers `sent` beside the saved ones."""
     with market.database.transaction() as db:
         now, worker = market.clock(), signed_in(market, db, request)
         show = _page(market, request, worker, _standing(market, db, worker, now))

@@ -172,13 +172,13 @@ class MTurkBackend:
                 )
 
     def _reserve(self, records: HitRecords, cost: Decimal) -> None:
-        """Keep late answers from taking what new HITs need, and refuse those if they have."""
+        """Keep `cost` back from late answers. Raise if they have already used that money."""
         if cost and self._service.is_market and records.hits():
             so_far = self._limit_late_answers(records, cost)
             self._planner.check_spend(self._spent_before + so_far + cost)
 
     def _limit_late_answers(self, records: HitRecords, kept_back: Decimal) -> Decimal:
-        """Returns what the market's HITs can cost, as of the moment when the limit took effect."""
+        """Cap what the market pays for late answers, and return the most that its HITs can cost."""
         limit = {}
         if (cap := self._terms.max_spend) is not None:
             left = max(Decimal(str(cap)) - self._spent_before - kept_back, Decimal())

@@ -57,10 +57,8 @@ class HitPlanner:
             for chunk in self._chunks(list(groups.values())):
                 for layer in zip_longest(*chunk):
                     items = tuple(filter(None, layer))
-                    reward, price = (
-                        self.terms.reward(len(items)),
-                        self._price(len(items), batch.votes),
-                    )
+                    reward = self.terms.reward(len(items))
+                    price = self._price(len(items), batch.votes)
                     hits.append(Hit(items, batch.votes, reward, price, repeat=bool(earlier)))
         return hits
 

@@ -70,9 +70,11 @@ def redact_file(
     columns = ColumnRoles(table, text=text, keep=keep, id=id, person=person)
     if spans and table.find(_SPANS):
         raise InputError(f"{source} has a column {_SPANS!r} already. Rename it, or drop --spans.")
-    if html and (html.suffix.lower() not in (".html", ".htm") or _is_not_a_file(html)):
+    if html and (
+        html.suffix.lower() not in (".html", ".htm") or (html.exists() and not html.is_file())
+    ):
         raise InputError(f"{html} cannot be the review page. Name a file that ends in .html.")
-    totals, unread, keys = Totals(), UnreadTally(), _VaultKeys(source)
+    totals, unread = Totals(), UnreadTally()
 
     def redacted(review: ReviewPage | None, kept: VaultWriter | None) -> Iterator[dict[str, Any]]:
         # A CSV file gets its apostrophes back as it is written.
@@ -94,7 +96,7 @@ def redact_file(
                 review.add(row.number, row.text(columns.id) if columns.id else "", texts, found)
             if kept:
                 key = Row(row.number, cells).text(columns.id) if columns.id else str(place)
-                kept.add(keys.checked(key.strip(), row), VaultEntry.of(texts, found))
+                kept.add(key.strip(), row.number, VaultEntry.of(texts, found))
             yield cells | {_SPANS: _listed(columns.text or [*texts], results)} if spans else cells
         unread.stop_if_many(f"{source}: ")
 
@@ -109,24 +111,6 @@ def redact_file(
         )
     unread.warn()
     return totals
-
-
-class _VaultKeys:
-    """What a vault knows each record by: its id as written out, or its place in the file."""
-
-    def __init__(self, source: Path) -> None:
-        self._source = source
-        self._rows: dict[str, int] = {}
-
-    def checked(self, key: str, row: Row) -> str:
-        if not key or key in self._rows:
-            fault = f"has the id of row {self._rows[key]}" if key else "has no id"
-            raise InputError(
-                f"{self._source}: row {row.number} {fault}, and a vault needs one for each record. "
-                "Mend the ids, or name another column with --id."
-            )
-        self._rows[key] = row.number
-        return key
 
 
 def with_texts(row: Row, texts: Mapping[str, str]) -> dict[str, Any]:
@@ -144,10 +128,6 @@ def _listed(columns: Sequence[str], results: Mapping[str, Redaction]) -> list[di
         for column in columns
         for span in results[column].spans
     ]
-
-
-def _is_not_a_file(path: Path) -> bool:
-    return path.exists() and not path.is_file()
 
 
 def _start(stack: ExitStack, path: Path, writer: AbstractContextManager[T]) -> T:

@@ -29,7 +29,7 @@ def restore_file(
     id: str | None = None,
     encoding: str | None = None,
 ) -> int:
-    """Put the vault's values back in the `text` columns, or in all. Gives the rows that changed."""
+    """Put the vault's values back in the `text` columns, or in all. Count the changed rows."""
     refuse_overwriting([*find_files(source), vault], [out])
     kept = read_vault(vault)
     table = open_table(source, expect=[*text, "data"], encoding=encoding)

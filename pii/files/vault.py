@@ -24,14 +24,23 @@ _FORMAT_KEY = "crowdveil_vault"
 
 
 class VaultWriter:
-    def __init__(self, file: TextIO, secret: str) -> None:
-        self._file, self._secret = file, secret
+    def __init__(self, file: TextIO, secret: str, source: Path) -> None:
+        self._file, self._secret, self._source = file, secret, source
+        self._rows: dict[str, int] = {}
 
     def salt(self, place: int) -> bytes:
         """What makes the tag of the record in this place unlike any other's, in any vault."""
         return f"{self._secret} {place}".encode()
 
-    def add(self, key: str, entry: VaultEntry) -> None:
+    def add(self, key: str, row: int, entry: VaultEntry) -> None:
+        """`key` is the record's id as written out or, without ids, its place in the file."""
+        if not key or key in self._rows:
+            fault = f"has the id of row {self._rows[key]}" if key else "has no id"
+            raise InputError(
+                f"{self._source}: row {row} {fault}, and a vault needs one for each record. "
+                "Mend the ids, or name another column with --id."
+            )
+        self._rows[key] = row
         self._file.write(json.dumps({"key": key, "fields": entry.fields}) + "\n")
 
 
@@ -54,7 +63,7 @@ def write_vault(path: Path, table: Table, id_column: str | None) -> Iterator[Vau
     header = {"source": source.hexdigest(), "id_column": id_column, "secret": secret}
     with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8") as file:
         file.write(json.dumps({_FORMAT_KEY: FORMAT} | header) + "\n")
-        yield VaultWriter(file, secret)
+        yield VaultWriter(file, secret, table.path)
 
 
 def _header(path: Path) -> dict[str, Any]:

@@ -3,10 +3,10 @@
 import logging
 
 from corpus.errors import InputError
-from pii.entity_types import MODEL_TYPES, TYPES
+from pii.entity_types import MODEL_TYPES, TYPES, type_of_label
 from pii.ner.model_loading import load_model
 from pii.ner.small import load_small_model
-from pii.ner.transformer import ModelReader, model_types
+from pii.ner.transformer import ModelReader
 
 _log = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ def open_readers(
     named, known = None, set()
     if name is not None:
         model = load_model(name)
-        known = model_types(model)
+        known = {kind for label in model.labels if (kind := type_of_label(label))}
         named = ModelReader(model, _wanted_of(name, known, types, strict=strict))
     lacking = MODEL_TYPES if strict else MODEL_TYPES - known
     wanted = {kind for kind in lacking if is_wanted(kind, types, strict=strict)}

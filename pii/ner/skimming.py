@@ -27,7 +27,7 @@ def skim(text: str, tokens: Sequence[tuple[int, int]], lexicon: NameLexicon) -> 
 
 
 def _without_long_numbers(text: str, tokens: Sequence[tuple[int, int]]) -> list[int]:
-    """A run of digits and marks says as much by its ends as it does whole."""
+    """The indices of the tokens, with only the ends of each long run of digits and marks."""
     kept: list[int] = []
     runs = groupby(range(len(tokens)), lambda index: bool(_LETTER.search(text, *tokens[index])))
     for has_letters, group in runs:

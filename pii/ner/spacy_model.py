@@ -36,10 +36,6 @@ def is_installed(name: str | None) -> bool:
     return name is not None and find_spec(name) is not None
 
 
-def how_to_install(name: str | None) -> str:
-    return f"`python -m spacy download {name}` (in a clone of crowdveil, `make spacy-model`)"
-
-
 @cache
 def load_model(name: str, without: tuple[str, ...] = _UNUSED) -> Any:
     try:
@@ -47,7 +43,8 @@ def load_model(name: str, without: tuple[str, ...] = _UNUSED) -> Any:
     except OSError:
         raise InputError(
             f"These settings need spaCy's model {name}, which is not installed. Fetch it with "
-            f"{how_to_install(name)}, or do without it: the default preset needs none for English."
+            f"`python -m spacy download {name}` (in a clone of crowdveil, `make spacy-model`), "
+            "or do without it: the default preset needs none for English."
         ) from None
 
 

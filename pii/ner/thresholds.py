@@ -22,7 +22,10 @@ _FUNCTION_WORDS = word_set(FUNCTION_WORDS)
 def find_with_small(
     reader: ModelReader, text: str, lexicon: NameLexicon, *, strict: bool
 ) -> Iterator[Span]:
-    """A word beside an accepted one needs less: half a name gives a person away."""
+    """The small model's spans.
+
+    A word beside an accepted one has a lower threshold, since half a name gives a person away.
+    """
     leniency = _STRICT_LENIENCY if strict else 1.0
     words = reader.read(text, None if strict else partial(skim, lexicon=lexicon))
     words = [word for word in words if word.probability >= 0.02 * leniency]
@@ -65,7 +68,7 @@ def _threshold(text: str, word: Reading, lexicon: NameLexicon) -> float:
 def find_with_named(
     reader: ModelReader, text: str, lexicon: NameLexicon, *, strict: bool
 ) -> Iterator[Span]:
-    """Lenient, since the user's model may not see capitals, and may know only news."""
+    """The spans of the user's model. Thresholds are low: it may be uncased, or know only news."""
     leniency = _STRICT_LENIENCY if strict else 1.0
     words = (w for w in reader.read(text) if _is_entity(text, w, lexicon, leniency))
     return join(text, (_retype(text, word, lexicon) for word in words))

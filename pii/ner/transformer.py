@@ -31,10 +31,6 @@ class Reading:
     opens: bool  # the model says that a new entity begins here
 
 
-def model_types(model: TokenModel) -> set[str]:
-    return {kind for label in model.labels if (kind := type_of_label(label))}
-
-
 class ModelReader:
     def __init__(self, model: TokenModel, types: Collection[str]) -> None:
         self._model = model
@@ -50,7 +46,7 @@ class ModelReader:
         self._size = min(_WINDOW, model.longest) - len(self._prefix) - len(self._suffix)
 
     def read(self, text: str, skim: Skim | None = None) -> list[Reading]:
-        """Models are trained on each word's first piece, so it decides.
+        """Read each word. Its first token decides, since models are trained on that.
 
         `skim` picks the tokens that the model is given. The others count as no entity.
         """

@@ -61,7 +61,7 @@ def _may_be_name(word: re.Match[str], language: Language) -> bool:
 
 
 def credible(text: str, language: Language, spans: Iterable[Span]) -> Iterator[Span]:
-    """Of what English word lists and models find, that which is no plain word of the language."""
+    """Trim what English lists and models found to the words that may be names in this language."""
     lexicon = language.lexicon
 
     def may_be_name(word: str) -> bool:

@@ -74,8 +74,9 @@ def score(
     *,
     rename: Callable[[str], str | None] = str,
 ) -> TaggerScores:
-    """Micro-averaged scores. `rename` applies to both sides; None leaves a type out of the
-    typed scores, though what it covers still counts in `exposure`.
+    """Micro-averaged scores.
+
+    `rename` maps the types of both sides. Where it gives None, the spans count only in `exposure`.
     """
     by_type: dict[str, Counter[str]] = defaultdict(Counter)
     by_source: dict[str, Counter[str]] = defaultdict(Counter)

@@ -35,7 +35,7 @@ def train(
     validation: Sequence[Example] | None,
     lexicon: Mapping[str, str],
 ) -> tuple[Labeller, list[float]]:
-    """`settings` has its defaults filled in."""
+    """The trained model, and each epoch's F1. `settings` must have its defaults filled in."""
     shuffler = random.Random(settings.seed)
     examples = _tidy(examples)
     if not any(example.spans for example in examples):
@@ -93,8 +93,8 @@ def _fit(
     labeller: Labeller, examples: list[Example], validation: list[Example], shuffler: random.Random
 ) -> list[float]:
     settings: Any = labeller.settings
-    pieces = labeller.lessons(examples)
-    exams = labeller.cut([example.text for example in validation])
+    pieces = labeller.training_pieces(examples)
+    held_out = labeller.cut([example.text for example in validation])
     learnt = [weight for weight in labeller.parameters() if weight.requires_grad]
     optimiser = _optimiser(labeller, settings)
     size = min(settings.batch_size, max(_SMALLEST_BATCH, len(pieces) // _FEWEST_BATCHES))
@@ -114,7 +114,7 @@ def _fit(
                 schedule.step()
                 bar.update()
             if validation:
-                history.append(score(validation, labeller.eval().find(exams)).spans.f1)
+                history.append(score(validation, labeller.eval().find(held_out)).spans.f1)
                 bar.set_postfix(f1=f"{history[-1]:.3f}", refresh=False)
                 if history[-1] == max(history):
                     best = [weight.detach().clone() for weight in learnt]

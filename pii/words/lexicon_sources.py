@@ -133,15 +133,21 @@ def _word_statistics() -> dict[str, tuple[float, float]]:
     }
 
 
-def _names(prefix: str) -> list[str]:
+def faker_names(prefix: str) -> dict[str, list[str]]:
+    """By locale, the given names (`prefix` "first_") or the surnames ("last_") that Faker lists."""
     from faker.providers import person
 
-    found: set[str] = set()
+    found: dict[str, list[str]] = defaultdict(list)
     for locale in pkgutil.iter_modules(person.__path__):
         provider = importlib.import_module(f"{person.__name__}.{locale.name}").Provider
         for attribute, names in vars(provider).items():
             if attribute.startswith(prefix) and isinstance(names, (tuple, list, dict)):
-                found.update(plain(name) for name in names if isinstance(name, str))
+                found[locale.name] += (name for name in names if isinstance(name, str))
+    return found
+
+
+def _names(prefix: str) -> list[str]:
+    found = {plain(name) for names in faker_names(prefix).values() for name in names}
     return sorted(name for name in found if re.fullmatch(r"[^\W\d_]{3,}", name))
 
 

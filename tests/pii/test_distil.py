@@ -68,5 +68,5 @@ def test_training_stops_and_goes_on_to_a_model_that_has_learnt(tmp_path, monkeyp
         with pytest.raises(SystemExit) as stop:
             main([*arguments, *more])
         assert (stop.value.code, out.exists()) == (status, status == 0)
-    words = ModelReader(load_small_model(out), ["NAME"]).read("Ingrid is late", 0, 14)
+    words = ModelReader(load_small_model(out), ["NAME"]).read("Ingrid is late")
     assert [word.probability > 0.5 for word in words] == [True, False, False]

@@ -36,7 +36,7 @@ class Forgetter:
     encoder: Callable[[], Encoder]
 
     def forget(self, ids: Sequence[str], persons: Sequence[str]) -> int:
-        """Erase the records with these ids or persons, and never read them again. Counts them."""
+        """Erase the records of these ids or persons for good, and return how many there were."""
         store = self.store
         records = _find(store, self.account, store.records.all(), ids, persons)
         named = {*ids, *(record.id for record in records)} if store.id_column else set()
@@ -134,7 +134,10 @@ def _erase_copies(
 
 
 def _clear_exports(store: Store, settings: JobSettings) -> None:
-    """A finished export is the owner's. A store of format 2 has not noted where any went."""
+    """Remove half-written exports, and warn of finished ones, which are the owner's to keep.
+
+    A store of format 2 has not noted where its exports went.
+    """
     exports = [Path(path) for path in store.exports or ()]
     within = (model.parents[1] for model in leftovers.models_in(store.folder))
     leftovers.remove_killed_exports({settings.folder, *within, *(p.parent for p in exports)})

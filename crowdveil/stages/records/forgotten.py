@@ -25,7 +25,7 @@ _NAMING_A_PERSON = ("own text", "spared person")
 
 
 class Screening(NamedTuple):
-    """Indices of records. Those in none of these may be read."""
+    """Sets of rows. A record whose row is in none of them may be read."""
 
     forgotten: set[int]
     unsure: set[int]
@@ -36,7 +36,10 @@ class Screening(NamedTuple):
 def erasures(
     corpus: Corpus, gone: Sequence[StoredRecord], ids: Collection[str], persons: Collection[str]
 ) -> Iterator[Erasure]:
-    """`corpus` holds the records that stay. Texts are noted too, since names can change."""
+    """What to note of the records that are `gone`, while those of `corpus` stay.
+
+    Texts are noted as well as ids and persons, since those can change.
+    """
     column = corpus.id_column
     yield from (Erasure(("id", column, id)) for id in ids)
     lookalikes = {folded(record.person) for record in corpus.records if record.person}
@@ -126,7 +129,7 @@ class _Judge:
         return is_forgotten(find, person)
 
     def _has_forgotten_text(self, record: Row) -> bool:
-        """Whether the text alone shows it. If it does not, the record may yet be `_surplus`."""
+        """Whether its text alone shows that it was forgotten. If not, `_surplus` may find it."""
         text = record.text
         if is_telling(text) and self._find_anywhere("wording", wording(text)):
             return True

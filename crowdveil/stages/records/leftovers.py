@@ -55,7 +55,7 @@ class TextEraser:
     _has_met_binary: bool = field(default=False, init=False)
 
     def erase_in(self, folder: Path, spare: Collection[Path]) -> None:
-        """In every file, at any depth, but for the files and folders that `spare` names."""
+        """Erase the texts from every file under `folder`, except in the paths of `spare`."""
         spared = {path.resolve() for path in spare}
         linked_inbox = (folder / "inbox").glob("*")
         for path in {path.resolve() for path in (*_files(folder), *linked_inbox)}:
@@ -65,7 +65,7 @@ class TextEraser:
                 )
 
     def _erase(self, path: Path) -> bool:
-        """Says whether all of the file could be read as text."""
+        """Erase the texts from one file, and return whether all of it could be read as text."""
         if path.name.endswith("-wal") or path.with_name(f"{path.name}-wal").exists():
             return False  # a database that another program has open
         self._has_met_binary = False
@@ -97,7 +97,7 @@ class TextEraser:
         return content
 
     def _clean_binary(self, content: bytes) -> bytes:
-        """It keeps its length, so that the file still opens. A short text could be chance here."""
+        """Keep the length, so that the file still opens. Short texts stay: a match may be luck."""
         self._has_met_binary = True
         for text, anywhere, as_cell in self._patterns:
             if not as_cell:
@@ -109,7 +109,7 @@ class TextEraser:
         return content
 
     def _clean_archive(self, content: bytes) -> bytes:
-        """A workbook is one too."""
+        """Clean each member of a zip archive, such as an Excel workbook."""
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             members = [(member, archive.read(member)) for member in archive.infolist()]
         cleaned = [(member, self._clean(inner)) for member, inner in members]
@@ -138,7 +138,7 @@ class TextEraser:
 
     @cached_property
     def _patterns(self) -> list[tuple[str, re.Pattern[bytes], bytes | None]]:
-        """The longest first. A text that may be a part of others must fill a cell."""
+        """Patterns for the texts, longest first. One that may be in others must fill a cell."""
         texts = {text for text in self.texts if legal(text).strip()} - {*self.staying, *_HEADERS}
         patterns = []
         for text in sorted(texts, key=len, reverse=True):
@@ -153,7 +153,7 @@ class TextEraser:
 
 
 def _placeholder(text: str, found: re.Match[bytes]) -> bytes:
-    """With the tags that the file had put within the text, which must still pair up."""
+    """The placeholder, then any tags that the file had inside the text, so that they pair up."""
     own = text.encode(errors="replace")
     return PLACEHOLDER + b"".join(tag for tag in _TAG.findall(found[0]) if tag not in own)
 
@@ -184,7 +184,7 @@ def _however_written(piece: str, encoding: str | None) -> bytes:
 
 
 def drop_archived_rows(folder: Path, ids: Collection[str]) -> None:
-    """From the labels that `--ask-again` has put aside."""
+    """Drop the rows with these ids from the labels that `--ask-again` has put aside."""
     for name in (run_files.LABELS, run_files.PROBABILITIES):
         for path in folder.glob(f"earlier-*/{name}"):
             text = path.read_bytes().decode(errors="surrogateescape")
@@ -196,7 +196,7 @@ def drop_archived_rows(folder: Path, ids: Collection[str]) -> None:
 
 
 def remove_topic_pages(folder: Path) -> None:
-    """They hold excerpts and words, which no search for a whole text finds."""
+    """Delete the pages of `explore`. They hold excerpts, which a search for whole texts misses."""
     for path in _files(folder):
         if path.suffix.lower() in (".html", ".htm"):
             with path.open("rb") as file:
@@ -219,13 +219,13 @@ def remove_killed_exports(folders: Iterable[Path]) -> None:
 
 
 def _files(folder: Path) -> Iterator[Path]:
-    """Without those that links lead to, which are outside the folder."""
+    """Every file under the folder, except symbolic links, which may lead out of it."""
     paths = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
     return (path for path in paths if not path.is_symlink())
 
 
 def _rewrite(path: Path, content: bytes) -> None:
-    """The file keeps its time, by which the newer of two copies is known."""
+    """Replace the content but keep the modification time, which tells the newer of two copies."""
     with atomic_path(path) as scratch:
         scratch.write_bytes(content)
         shutil.copystat(path, scratch)

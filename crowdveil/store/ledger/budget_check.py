@@ -23,7 +23,7 @@ class Budget:
 
 @dataclass(frozen=True)
 class Spend:
-    """The least budget that all the releases of each of some records fit.
+    """The smallest budget that would cover the releases of every one of some records.
 
     ε is infinite, and δ is 1, where no guarantee covers them all.
     """
@@ -38,7 +38,7 @@ class Spend:
 
 
 def most_spent(histories: Collection[History], budget: Budget | None) -> Spend:
-    """The most that any of these has spent.
+    """The most that any of these histories has spent.
 
     Gaussian releases can trade ε for δ. Their total is stated at the budget's δ if they fit that,
     and with no budget at the sum of their own δ.
@@ -72,7 +72,7 @@ def fits(history: History, guarantee: Guarantee | None, budget: Budget) -> bool:
 
 
 def objection(histories: Collection[History], guarantee: Guarantee | None, budget: Budget) -> str:
-    """Why records with these histories cannot be in the release. It follows "N records"."""
+    """Why records with these histories cannot be released, worded to follow "N records"."""
     give_up = "To go on with no lifetime guarantee, set privacy.budget = inf."
     if guarantee is None:
         return f"were released under a guarantee, which showing them would undo. {give_up}"
@@ -104,6 +104,6 @@ def _mixes_units(history: Iterable[Guarantee | None]) -> bool:
 
 
 def _round_up(value: float) -> str:
-    """To six digits, so that a budget which is copied from a refusal is enough."""
+    """Round up to six digits, so that a budget copied from a refusal is large enough."""
     digits = Context(prec=6, rounding=ROUND_CEILING).create_decimal(f"{value:.13g}")
     return f"{float(digits):.6g}"

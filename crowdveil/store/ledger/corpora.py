@@ -33,7 +33,7 @@ from crowdveil.store.rows import StoredRecord
 EVERY_CORPUS = 0
 """The corpus of what was entered before format 3. That may be of any data, so it holds for all."""
 BY_CHANCE = 2
-"""So many shared texts show nothing, however few the records are."""
+"""Up to this many shared texts are put down to chance, however few the records are."""
 POSSIBLE_SHARE, SURE_SHARE = 1 / 5, 1 / 3
 """How many texts must be shared, as a share of those of the smaller side."""
 EDITED_SHARE = 2 / 5
@@ -44,14 +44,14 @@ Row = Record | StoredRecord
 
 @dataclass(frozen=True, repr=False)
 class Corpus:
-    """A job's data, as the ledger is shown it."""
+    """What the ledger is told about a job's data."""
 
     records: Sequence[Row] = ()
     names: Sequence[str] = ()
     """Data that has had one of these names before is the same corpus, whatever it holds."""
     id_column: str | None = None
     person_column: str | None = None
-    """As `kind_of_person` gives it."""
+    """The kind of person that the column names, from `kind_of_person`."""
     other_texts: Callable[[], Iterable[str]] = tuple
     """Gives the cells of the table's other columns, one of which an earlier job may have read."""
 
@@ -61,11 +61,11 @@ class Matches(NamedTuple):
 
     sure: frozenset[int]
     possible: frozenset[int]
-    """With those that are sure."""
+    """This includes the sure ones."""
 
 
 class _Traces(NamedTuple):
-    """What the ledger keeps of a record to know its corpus again. Two are bound to its id."""
+    """The hashes of a record by which the ledger recognises its corpus later."""
 
     text: str
     telling_text_and_id: str | None
@@ -155,11 +155,11 @@ class Corpora(LedgerPart):
         return [self._hash("name", name) for name in corpus.names]
 
     def _with_kin(self, numbers: Set[int]) -> frozenset[int]:
-        """With the corpora that any of these possibly belonged to, when it was entered."""
+        """These corpora, and those that were a possible match when one of them was entered."""
         return frozenset(numbers).union(*self._numbers("traces", map(_kin_of, numbers)).values())
 
     def _passages(self, corpus: Corpus) -> dict[str, Row]:
-        """Records by the hash of their passage of five words, if no other has it."""
+        """Each record by the hash of its five-word passage, unless another record shares that."""
         found = [(passage(record.text, 5), record) for record in corpus.records]
         copies = Counter(run for run, _ in found)
         return {
@@ -181,6 +181,7 @@ class Corpora(LedgerPart):
 
 
 def _kin_of(number: int) -> str:
+    """The key under which `traces` lists the possible matches of a corpus."""
     return f"kin of {number}"
 
 
@@ -192,7 +193,10 @@ def _with_share(
 
 
 def _halves(corpus: Corpus, whole: Sequence[_Traces]) -> tuple[list[_Traces], list[_Traces]]:
-    """Without an id column, an id is a position. One record can shift all those, so they go."""
+    """Split the records by a hash of their person, or else of their id or text.
+
+    Without an id column the ids are positions, which one record can shift, so they are left out.
+    """
     halves: tuple[list[_Traces], list[_Traces]] = ([], [])
     for record, traces in zip(corpus.records, whole, strict=True):
         own = record.id if corpus.id_column else record.text

@@ -57,7 +57,7 @@ class OverBudget(InputError):
 
 
 class Ledger(Database):
-    """A release with no guarantee is entered as `None`.
+    """The releases that each record or person was in. One with no guarantee is entered as `None`.
 
     The `subjects` of a method are some of the records of its `corpus`. They pay for the releases of
     every corpus that it possibly belongs to.
@@ -181,11 +181,11 @@ class Ledger(Database):
         histories: Sequence[History],
         guarantee: Guarantee | None,
         budget: Budget,
-        but: float = 0,
+        tolerated: float = 0,
     ) -> None:
-        """Raise unless all `but` so many of these histories leave room for the release."""
+        """Raise if more than `tolerated` of these histories leave no room for the release."""
         refused = {h: n for h, n in Counter(histories).items() if not fits(h, guarantee, budget)}
-        if sum(refused.values()) > but:
+        if sum(refused.values()) > tolerated:
             raise OverBudget(
                 f"Nothing was released: {sum(refused.values()):,} of {len(histories):,} records "
                 f"{objection(refused, guarantee, budget)} If these are other records that only "

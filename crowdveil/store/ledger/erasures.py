@@ -15,7 +15,8 @@ Name = tuple[str | None, ...]
 class Erasure(NamedTuple):
     """The note that something with this name was forgotten.
 
-    One on a text is for one record, near `position`, and `others` more records had that text.
+    If the name is a text, it stands for one record near `position`, and `others` is the number of
+    records with that text that stayed.
     """
 
     name: Name
@@ -33,7 +34,7 @@ Find = Callable[..., list[Erasure]]
 
 
 def is_forgotten(find: Find, person: str) -> bool:
-    """Under this name, or under one that an export may have turned into it."""
+    """Whether the person was forgotten under this name, or one that an export turned into it."""
     spelt = any(find("person", name) for name in spellings(person))
     return spelt or bool(find("folded person", folded(person)))
 
@@ -57,7 +58,7 @@ class Erasures(LedgerPart):
         self._db.executemany("REPLACE INTO stayed VALUES (?, ?, ?)", rows)
 
     def finder(self, corpora: Collection[int] | None = None) -> Find:
-        """Among the erasures from these corpora, or else from all."""
+        """A function that looks up the erasures of these corpora, or by default of all."""
         found = defaultdict(list)
         query = "SELECT subject, corpus, position, others, serial FROM forgotten ORDER BY position"
         for key, corpus, *values in self._db.execute(query):

@@ -1,4 +1,4 @@
-"""Which texts and names show whose they are, even outside their corpus."""
+"""How a text, an id or a person is recognised again, even after an edit or in another corpus."""
 
 import re
 import unicodedata
@@ -50,7 +50,7 @@ def sketch(text: str) -> int:
 
 
 def passage(text: str, length: int) -> bytes:
-    """Of its runs of so many words, the one with the least hash. A shorter text is one run."""
+    """The run of `length` words that has the smallest hash. A shorter text is one run."""
     found = " ".join(_WORD.findall(text.casefold())).encode().split()
     runs = map(b" ".join, zip(*(found[start:] for start in range(length)), strict=False))
     return min(runs, key=zlib.crc32, default=b" ".join(found))

@@ -55,7 +55,7 @@ class _Keys(NamedTuple):
 
     id: str | None
     pair: str
-    """Of its wording and id together."""
+    """The key of its wording and id together."""
     folded_person: str | None
     texts: dict[str, str]
     places: list[str]
@@ -91,7 +91,7 @@ class Charges(LedgerPart):
         *,
         within_budget: bool,
     ) -> None:
-        """`number` is the corpus's. `within_budget` says that a finite budget admitted this."""
+        """Enter a release of the corpus `number`. `within_budget`: a finite budget admitted it."""
         now = datetime.now(UTC).isoformat(timespec="seconds")
         columns = (corpus.id_column, dump_guarantee(guarantee), corpus.person_column, number)
         query = "INSERT INTO releases VALUES (?, ?, ?, ?, ?, ?)"
@@ -117,7 +117,7 @@ class Charges(LedgerPart):
         return bool(self.count_texts([text])) and not self._numbers("charges", pairs)
 
     def of_corpus(self, corpus: Corpus, numbers: Collection[int]) -> History:
-        """All its releases, and those by its kind of persons, whoever was in them."""
+        """All the releases of the corpus, and of others with the same kind of person."""
         releases = self._releases(corpus, numbers)
         history = {row: releases.guarantees[row] for row in sorted(releases.same_persons)}
         checked = self._numbers("charges", [key := self._hash(_SAME_PERSONS)])[key]
@@ -155,13 +155,13 @@ class Charges(LedgerPart):
     def _look_up(
         self, subjects: Sequence[Subject], releases: _Releases, texts_elsewhere: bool
     ) -> Iterator[tuple[Subject, dict[int, bool]]]:
-        """The rows of each subject's releases, and whether each took their person for one."""
+        """The rows of each subject's releases, and whether each counted their person as one."""
         every, own = set(releases.guarantees), releases.same_corpus
         accounted: dict[str, set[int]] = {}
         for start in range(0, len(subjects), _CHUNK):
             chunk = [(s, self._keys(s, releases.has_old)) for s in subjects[start : start + _CHUNK]]
             charged = self._numbers("charges", chain(*(keys.all() for _, keys in chunk)))
-            # Only a text that was charged under another id needs an excuse, and few were.
+            # Only a text that was charged under another id has to be checked, and few were.
             accounted |= self._accounted_for(
                 {
                     form: s.twins

@@ -36,7 +36,7 @@ class Cut:
 
 
 class Body(nn.Module):
-    """Turns a text into one vector of `width` numbers a unit."""
+    """Its `forward(inputs, lengths)` gives a vector of `width` numbers for each unit of text."""
 
     scheme = "BIO"
     width: int
@@ -47,9 +47,6 @@ class Body(nn.Module):
 
     def prepare(self, pieces: Sequence[Piece]) -> None:
         """Add the inputs that are costly and stay the same from epoch to epoch."""
-
-    def forward(self, inputs: Inputs, lengths: Tensor) -> Tensor:
-        raise NotImplementedError
 
 
 def margin(window: int, *, training: bool) -> int:

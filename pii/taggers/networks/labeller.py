@@ -98,7 +98,7 @@ class Labeller(nn.Module):
         self.body.prepare([piece for cut in cuts for piece in cut.pieces])
         return cuts
 
-    def lessons(self, examples: Sequence[Example]) -> list[Piece]:
+    def training_pieces(self, examples: Sequence[Example]) -> list[Piece]:
         """Pieces with their right tags, whose frequencies also set the weights of the loss."""
         codes = {tag: code for code, tag in enumerate(self.tags)}
         pieces = []

@@ -80,7 +80,7 @@ def test_an_example_does_not_see_a_term_that_only_it_put_in_the_lexicon():
     def has_match(pieces):
         return [bool(piece.inputs["matches"].any()) for piece in pieces]
 
-    assert has_match(model.lessons(examples)) == [False, True, True]
+    assert has_match(model.training_pieces(examples)) == [False, True, True]
     assert has_match(c.pieces[0] for c in model.cut(["甲乙在", "戊己", "在"])) == [
         True,
         True,
