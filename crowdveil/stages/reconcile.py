@@ -38,6 +38,7 @@ def compare_settings(
     """
     has_real_work = store.batches.any() and is_committed(store)
     has_answers = any(part.given() for part in (store.reviews, store.checks, store.known))
+    has_answers |= store.part_answers.any_answered()
     history = label_change.history_with_change(
         store, settings, inputs, has_real_work=has_real_work or has_answers
     )

@@ -19,6 +19,12 @@ _DROPPED = ""
 """Among the labels that an old one has become, it stands for a label that was dropped."""
 
 
+def brought_within(bounds: Bounds, answer: str, choices: Choices) -> str:
+    """The answer, with the labels that the bounds settle put right."""
+    least, most, given = (set(choices.split(one)) for one in (*bounds, answer))
+    return choices.join(least | (most & given))
+
+
 @dataclass(frozen=True)
 class Edition:
     """One set of labels, and how it came from the set before it."""

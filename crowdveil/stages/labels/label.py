@@ -17,7 +17,7 @@ from crowdveil.stages.labels.tally import Tally
 from crowdveil.stages.labels.training import Trainer
 from crowdveil.stages.labels.weak_classes import describe_classes, unseen
 from crowdveil.stages.owner.check import measure
-from crowdveil.store.label_history import Bounds
+from crowdveil.store.label_history import Bounds, brought_within
 from crowdveil.store.rows import NO_FIT, Label, Prediction, StoredRecord
 from crowdveil.store.run import Store
 
@@ -57,11 +57,12 @@ class Opinions:
         """The owner's word on the labels that it settles, and ours on the others."""
         import numpy as np
 
-        least, most, ours = choices.ticks([*bounds, self.labels[handle].label])
+        answer = self.labels[handle].label
+        least, most, ours = choices.ticks([*bounds, answer])
         confidence = None
         if (row := self.probabilities.get(handle)) is not None:
             confidence = float(np.where(ours, row, 1 - row)[least != most].prod())
-        return Label(choices.from_ticks((least | (most & ours))[None])[0], confidence, IN_PART)
+        return Label(brought_within(bounds, answer, choices), confidence, IN_PART)
 
 
 def label_records(store: Store, settings: JobSettings, trainer: Trainer) -> None:
@@ -70,17 +71,18 @@ def label_records(store: Store, settings: JobSettings, trainer: Trainer) -> None
     opinions = gather_opinions(store, settings, trainer)
     remark = voters(store, settings)
     found = {r.handle: _with_remark(opinions.labels[r.handle], remark) for r in records}
+    parts = store.part_answers.all().items()
+    in_part = {handle: opinions.within(bounds, handle, tally.choices) for handle, bounds in parts}
     results: dict[str, Any] = {
         "scores": _scores(records, found, tally),
-        "check": measure(store, tally, found, opinions.earlier),
+        "check": measure(store, tally, found, opinions.earlier, in_part),
         "unchecked": len(store.checks.unanswered()),
         "waiting_answers": sum(
             not r.id for part in (store.checks, store.reviews, store.known) for r in part.given()
         ),
         "workers": _workers(store, tally),
     }
-    for handle, bounds in store.answers_in_part().items():
-        found[handle] = _with_remark(opinions.within(bounds, handle, tally.choices), remark)
+    found |= {handle: _with_remark(label, remark) for handle, label in in_part.items()}
     found |= {handle: Label(answer, 1.0, "owner") for handle, answer in store.answers().items()}
     results["classes"] = describe_classes(store, settings, trainer, found)
     results["doubted"] = most_doubted(

@@ -2,12 +2,13 @@
 
 import random
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from corpus.choices import NONE, Choices
 from crowdveil.stages.labels.tally import Tally
+from crowdveil.store.label_history import brought_within
 from crowdveil.store.owner_answers import NO_LABEL
 from crowdveil.store.rows import NO_FIT, Label
 from crowdveil.store.run import Store
@@ -49,9 +50,13 @@ def draw_sample(store: Store, size: int | None, rng: random.Random | None = None
 
 
 def measure(
-    store: Store, tally: Tally, labels: Mapping[str, Label], earlier: Mapping[str, str]
+    store: Store,
+    tally: Tally,
+    labels: Mapping[str, Label],
+    earlier: Mapping[str, str],
+    in_part: Mapping[str, Label],
 ) -> dict[str, Any] | None:
-    """Score labels.csv, in which the owner's answers replace `labels`.
+    """Score labels.csv, in which the owner's answers, whole or `in_part`, replace `labels`.
 
     `labels` must owe nothing to the sample's answers for the same records. `earlier` has their
     labels from before any of the sample was learnt from. A sampled record that the owner passed
@@ -76,17 +81,24 @@ def measure(
     # Reviewed and known records are no random choice, so only the others stand for the remainder.
     fair = [handle for handle in answers if handle not in reviewed]
     readable = {record.handle for record in store.records.all() if record.text.strip()}
-    remainder = confidence_intervals.Remainder(len(fair), len((readable & eligible) - known.keys()))
+    unseen = (readable & eligible) - known.keys()
+    remainder = confidence_intervals.Remainder(len(fair), len(unseen))
+    bounds = store.part_answers.all()
+    aided = _standing_for_part_answers(fair, unseen, bounds.keys())
 
     def of_the_file(model: Mapping[str, str], mended: Mapping[str, str]) -> dict[str, Any]:
-        outcomes = [(model[handle], answers[handle]) for handle in fair]
-        outcomes += [(mended.get(handle, model[handle]), known[handle]) for handle in known]
+        filed = {**model, **{h: brought_within(bounds[h], model[h], tally.choices) for h in bounds}}
+        outcomes = [((filed if h in aided else model)[h], answers[h]) for h in fair]
+        outcomes += [(mended.get(handle, filed[handle]), known[handle]) for handle in known]
         return _figures(outcomes, tally, remainder)
 
     unaided = [(now[handle], answer) for handle, answer in answers.items()]
-    *_, right = _as_ticks(unaided, tally.choices)
+    helped = {h: found for h, found in in_part.items() if h in aided or h not in answers}
+    scored = [(helped[h].label if h in helped else now[h], answers[h]) for h in answers]
+    *_, right = _as_ticks(scored, tally.choices)
     # Confidences are compared as labels.csv gives them. A record with no label has none.
-    confidence = {h: round(found.confidence, 4) for h, found in labels.items() if found.confidence}
+    shown = {**labels, **helped}
+    confidence = {h: round(found.confidence, 4) for h, found in shown.items() if found.confidence}
     sampled = np.array([confidence.get(handle, -1.0) for handle in answers])
     others = np.array([confidence[handle] for handle in confidence.keys() - owned.keys()])
     wanted = store.wanted_accuracy or WANTED_ACCURACY
@@ -107,6 +119,18 @@ def measure(
         "wanted": wanted,
         "threshold": cut and asdict(cut),
     }
+
+
+def _standing_for_part_answers(
+    fair: Sequence[str], unseen: set[str], in_part: Collection[str]
+) -> set[str]:
+    """The sampled records that are scored with their answers in part.
+
+    Their share is at most that among the unseen records, since the sample is the likelier to have
+    been answered before.
+    """
+    most = len(fair) * len(unseen.intersection(in_part)) // max(len(unseen), 1)
+    return set([handle for handle in fair if handle in in_part][:most])
 
 
 def _figures(outcomes: list[Outcome], tally: Tally, rest: "Remainder | None") -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Labels that change in the middle of a job, or after it."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from crowdveil import Project
@@ -326,3 +327,39 @@ def test_a_text_that_is_not_asked_again_says_nothing_against_an_added_label(bank
     known = [("urgent" in item.text, chance > 0.5) for item, chance in said if not np.isnan(chance)]
     assert len(known) == len(bank.outbox()) - first > 0
     assert all(has == learnt for has, learnt in known)
+
+
+def with_online(text):
+    return ticks("card", "loan", "online")(text) + ";vip" * ("card" in text)
+
+
+@pytest.mark.parametrize("tagged", ["known"], indirect=True)
+def test_a_check_counts_the_answers_in_part_that_the_file_holds(tagged):
+    tagged.set(task={"labels": ["card", "loan", "vip", "online"]})
+    finish(tagged, ticks("card", "loan", "online"))
+    found = Project.open(tagged.file).check(15, ask=with_online).estimates
+    assert found["accuracy"]["value"] == 1
+    assert found["before"]["f1"] == found["after"]["f1"]
+    assert found["new_texts"]["accuracy"]["value"] < 1
+
+
+def test_a_check_is_not_flattered_by_its_own_earlier_answers(job):
+    def owner(*words):
+        return lambda text: ";".join([*(word for word in words if word in text), "vip"])
+
+    finish(job.set(task={"labels": ["card", "vip"], "multiple": True}), ticks("card"))
+    Project.open(job.file).check(6, ask=owner("card"))
+    finish(job.set(task={"labels": ["card", "vip", "loan"]}), ticks("card", "loan"))
+    found = Project.open(job.file).check(ask=owner("card", "loan")).estimates
+    assert sum("vip" in label for label in labels(job)) == 6
+    assert found["accuracy"]["value"] == pytest.approx(6 / 18)
+
+
+def test_a_label_that_only_an_answer_in_part_has_cannot_leave_unexplained(job):
+    job.set(task={"labels": ["card", "loan"], "multiple": True})
+    Project.open(job.file).add_labels(pd.DataFrame({"id": ["r0"], "label": ["card"]}))
+    assert job.set(task={"labels": ["card", "loan", "vip"]})("preview").status == 0
+    result = job.set(task={"labels": ["cards", "loan", "vip"]})("preview")
+    assert result.status == 2 and "task.labels has lost card" in result.err
+    with job.store() as store:
+        assert list(store.answers_in_part().values()) == [("card", "card;vip")]
