@@ -112,10 +112,10 @@ def encode(job: Job) -> None:
         encoding_ahead(job, AHEAD_SECONDS)()
 
 
-def encoding_ahead(job: Job, seconds: float) -> Callable[[], bool]:
-    """Work that needs the store no more, for any thread. It says whether none is left to do."""
+def encoding_ahead(job: Job, seconds: float) -> Callable[..., bool]:
+    """Work for any thread, with `encode_ahead`'s keyword `stop`. It says whether none is left."""
     if not job.settings.transfer or job.executor:
-        return lambda: True
+        return lambda stop=None: True
     texts = filter(str.strip, job.store.records.texts())
     return partial(job.encoder.encode_ahead, texts, scope="private", seconds=seconds)
 

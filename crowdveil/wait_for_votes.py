@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager
+from threading import Event
 
 from tqdm import tqdm
 
@@ -47,15 +48,26 @@ class Waiter:
         with progress("Waiting for votes", 0, "votes") as bar:
             while True:
                 time.sleep(self._seconds_left())
-                with self._open() as job, ThreadPoolExecutor(1) as beside:
-                    if self._look(job, waiting, bar):
+                with self._open() as job:
+                    if self._look(job, waiting, bar) or self._encode_and_look(job, waiting, bar):
                         return
-                    if not self._has_vectors:
-                        encoding = beside.submit(pipeline.encoding_ahead(job, self._poll / 2))
-                        while wait([encoding], self._seconds_left()).not_done:
-                            if self._look(job, waiting, bar):
-                                return
-                        self._has_vectors = encoding.result()
+
+    def _encode_and_look(self, job: Job, waiting: set[str], bar: tqdm) -> bool:
+        """Encode for a while, beside any looks that fall due. Whether one found something to do."""
+        if self._has_vectors:
+            return False
+        encode = pipeline.encoding_ahead(job, min(self._poll / 2, pipeline.AHEAD_SECONDS))
+        with ThreadPoolExecutor(1) as beside:
+            stop = Event()
+            try:
+                encoding = beside.submit(encode, stop=stop)
+                while wait([encoding], self._seconds_left()).not_done:
+                    if self._look(job, waiting, bar):
+                        return True
+            finally:
+                stop.set()  # so that neither the next round nor Ctrl+C waits for the encoder
+        self._has_vectors = encoding.result()
+        return False
 
     def _look(self, job: Job, waiting: set[str], bar: tqdm) -> bool:
         """Whether there is something to do. The first look fills `waiting` with releases."""

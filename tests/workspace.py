@@ -65,7 +65,7 @@ class WordEncoder:
 
     encode_each = encode
 
-    def encode_ahead(self, texts, *, scope, seconds):
+    def encode_ahead(self, texts, *, scope, seconds, stop=None):
         return True
 
     def forget(self, texts):

@@ -10,6 +10,7 @@ import time
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING
 
 from corpus.errors import InputError
@@ -66,11 +67,13 @@ class Encoder:
         """
         return self._vectors(texts, alone=True)
 
-    def encode_ahead(self, texts: Iterable[str], *, scope: str, seconds: float) -> bool:
-        """Fill the cache for a later `encode`, for about this long. Says whether it is full."""
+    def encode_ahead(
+        self, texts: Iterable[str], *, scope: str, seconds: float, stop: Event | None = None
+    ) -> bool:
+        """Fill the cache for about this long, or until `stop` is set. Says whether it is full."""
         distinct = dict.fromkeys(_cleaned(texts))
         doing = f"Encoding ahead, for up to {seconds:.0f} s"
-        return len(self._gather(distinct, False, scope, doing, seconds)) == len(distinct)
+        return len(self._gather(distinct, False, scope, doing, seconds, stop)) == len(distinct)
 
     def forget(self, texts: Iterable[str]) -> None:
         """Erase these texts' vectors from the cache, whichever model made them."""
@@ -123,7 +126,13 @@ class Encoder:
         return np.stack([known[text] for text in wanted or [""]])[: len(wanted)]
 
     def _gather(
-        self, texts: Collection[str], alone: bool, scope: str | None, doing: str, seconds: float
+        self,
+        texts: Collection[str],
+        alone: bool,
+        scope: str | None,
+        doing: str,
+        seconds: float,
+        stop: Event | None = None,
     ) -> dict[str, np.ndarray]:
         """The vectors in the cache, and those of the others that can be made in the time."""
         space = f"{self._fingerprint}/{'alone' if alone else 'batched'}"
@@ -143,7 +152,7 @@ class Encoder:
                     self._cache.put(space, fresh)
                 known |= fresh
                 bar.update(sum(map(len, chunk)))
-                if time.monotonic() >= deadline:
+                if time.monotonic() >= deadline or (stop and stop.is_set()):
                     break
         return known
 

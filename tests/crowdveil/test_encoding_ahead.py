@@ -11,7 +11,7 @@ def ahead(project, monkeypatch):
     """For each call: the texts, their scope, and whether the crowd had its batch by then."""
     calls = []
 
-    def encode_ahead(self, texts, *, scope, seconds):
+    def encode_ahead(self, texts, *, scope, seconds, stop=None):
         calls.append((list(texts), scope, bool(project.outbox())))
         return len(calls) > 1
 
@@ -29,7 +29,7 @@ def test_the_looks_for_votes_do_not_wait_for_the_encoder(project, monkeypatch):
     """The encoding lasts until the votes have been looked for, and found, behind its back."""
     is_encoding, has_looked, collect = threading.Event(), threading.Event(), pipeline.collect
 
-    def encode_ahead(self, texts, *, scope, seconds):
+    def encode_ahead(self, texts, *, scope, seconds, stop=None):
         assert (list(texts), scope) == ([text for _, text, _ in project.records], "private")
         is_encoding.set()
         assert has_looked.wait(60)
@@ -63,6 +63,24 @@ def test_the_looks_keep_to_the_clock_however_long_the_run_took(project, monkeypa
     monkeypatch.setattr("crowdveil.wait_for_votes.time", clock)
     assert Project.open(project.file).run(wait=True).done
     assert looks == [1020, 1050, 1080]
+
+
+def test_a_rare_poll_makes_neither_ctrl_c_nor_other_commands_wait_long(project, monkeypatch):
+    calls = []
+
+    def encode_ahead(self, texts, *, scope, seconds, stop):
+        calls.append((seconds, stop.wait(60)))
+
+    def interrupt(futures, seconds):
+        raise KeyboardInterrupt
+
+    clock = type("Clock", (), {"monotonic": lambda: 0, "sleep": lambda seconds: None})
+    monkeypatch.setattr("crowdveil.wait_for_votes.time", clock)
+    monkeypatch.setattr("crowdveil.wait_for_votes.wait", interrupt)
+    monkeypatch.setattr(WordEncoder, "encode_ahead", encode_ahead)
+    with pytest.raises(KeyboardInterrupt):
+        Project.open(project.set(labels={"transfer": True}).file).run(wait=True, poll=3600)
+    assert calls == [(60, True)]
 
 
 def test_a_job_without_a_classifier_encodes_nothing(project, ahead):

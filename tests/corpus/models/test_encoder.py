@@ -6,6 +6,7 @@ import stat
 import string
 import subprocess
 import sys
+import threading
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -18,6 +19,7 @@ from safetensors.torch import load_file, save_file
 
 from corpus import Encoder, InputError
 from corpus.models.downloads import REVISIONS, fetch_model
+from corpus.models.encoder import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from corpus.models.pretrained import load_pretrained
 from corpus.models.sentence_model import split_windows
 from corpus.models.vector_cache import VectorCache
@@ -262,6 +264,9 @@ def test_encoding_ahead_stops_on_time_and_nothing_is_encoded_twice(tiny, tmp_pat
     monkeypatch.setattr(encoder._model, "embed", lambda chunk: made.extend(chunk) or embed(chunk))
     assert not encoder.encode_ahead(texts, scope="private", seconds=0)
     assert made == ["a"]
+    (stop := threading.Event()).set()
+    assert not encoder.encode_ahead(texts, scope="private", seconds=600, stop=stop)
+    assert made == ["a", "b"]
     assert encoder.encode_ahead(texts, scope="private", seconds=600)
     encoder.encode(texts, scope="private")
     assert made == texts
@@ -348,8 +353,8 @@ def test_half_a_download_is_finished_with_data_files_only(hub, tiny, tmp_path):
     assert list(huggingface_hub.utils.filter_repo_objects(wanted + others, **patterns)) == wanted
 
 
-def test_a_default_model_is_pinned_unless_the_hub_lacks_that_revision(hub, tiny, caplog):
-    name = "intfloat/e5-small-v2"
+@pytest.mark.parametrize("name", [DEFAULT_ENCODER, MULTILINGUAL_ENCODER])
+def test_a_default_model_is_pinned_unless_the_hub_lacks_that_revision(hub, tiny, caplog, name):
     fetch_model(name), fetch_model(f"{name}@v2")
     assert hub["revisions"] == [REVISIONS[name]] * 2 + ["v2"] * 2
     hub["has_pin"] = False
