@@ -8,8 +8,8 @@ from decimal import Decimal
 from itertools import compress
 from pathlib import Path
 
-from corpus import InputError
 from corpus.choices import ABSTENTION, NONE
+from corpus.errors import InputError
 from corpus.files import remove_scratch_files
 from corpus.tables.globs_and_gzip import extension
 from corpus.tables.label_cells import chosen

@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import compress
 from typing import Any, Protocol
 
-from corpus import InputError
 from corpus.choices import Choices
+from corpus.errors import InputError
 from corpus.models.pretrained import load_pretrained
 from corpus.progress import tracked
 from crowd.interface import Task

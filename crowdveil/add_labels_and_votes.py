@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from corpus import InputError
 from corpus.choices import ABSTENTION
+from corpus.errors import InputError
 from corpus.tables.cells import as_text
 from corpus.tables.frames import frame_table
 from corpus.votes.exports import VoteColumns, find_votes

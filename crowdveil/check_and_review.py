@@ -1,6 +1,6 @@
 """What the owner does once there are labels: `check` them, and `review` the doubtful ones."""
 
-from corpus import InputError
+from corpus.errors import InputError
 from corpus.tables.cells import match_label
 from crowdveil import pipeline
 from crowdveil.job import Job

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from corpus import InputError
+from corpus.errors import InputError
 from corpus.models.downloads import REVISIONS
 from crowdveil import pipeline
 from crowdveil.exported_model.encoder_to_onnx import convert_encoder

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
-from corpus import InputError, load_dataset, read_records
+from corpus import load_dataset, read_records
 from corpus.columns.names import fold
 from corpus.columns.persons import PersonColumn, person_columns
+from corpus.errors import InputError
 from corpus.records import Record, Records, read_frame, read_texts
 from corpus.tables.frames import frame_table
 from corpus.tables.globs_and_gzip import find_files

@@ -11,7 +11,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 import crowd
-from corpus import Encoder, InputError
+from corpus import Encoder
+from corpus.errors import InputError
 from crowdveil import run_files
 from crowdveil.backends.base import Workplace
 from crowdveil.encoder_choice import encoder_name

@@ -8,8 +8,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from corpus import InputError
 from corpus.columns.persons import PersonColumn
+from corpus.errors import InputError
 
 _WHOLE = re.compile(r"(-?\d+)(?:\.0+)?")
 

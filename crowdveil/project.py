@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self, get_args
 
-from corpus import InputError
+from corpus.errors import InputError
 from corpus.files import write_text
 from crowd import Task
 from crowdveil import check_and_review, pipeline, run_files

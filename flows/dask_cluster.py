@@ -15,8 +15,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from corpus import CrowdveilError, InputError
-from corpus.errors import require
+from corpus.errors import CrowdveilError, InputError, require
 from crowdveil.settings.compute import ComputeSettings
 from crowdveil.shards import Work
 from flows.prefect_session import connection

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from corpus import CrowdveilError
+from corpus.errors import CrowdveilError
 from corpus.files import cache_dir
 
 _PROGRAM = Path(__file__).with_name("prefect_server_main.py")

@@ -18,8 +18,7 @@ from contextvars import ContextVar
 from typing import Any
 from uuid import UUID
 
-from corpus import InputError
-from corpus.errors import Unreachable
+from corpus.errors import InputError, Unreachable
 from flows.environment import no_tracking, variables
 from flows.prefect_server import PrivateServer
 

@@ -13,7 +13,7 @@ from typing import Any
 
 import click
 
-from corpus import InputError
+from corpus.errors import InputError
 from crowdveil.project import Project
 from crowdveil.settings.project import JobSettings
 from flows.environment import variables

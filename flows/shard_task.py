@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from corpus import InputError
+from corpus.errors import InputError
 from crowdveil.error_messages import describe
 from crowdveil.shards import Work
 from flows.environment import no_tracking

@@ -18,7 +18,7 @@ import chardet
 from faker import Faker
 from wordfreq import top_n_list
 
-from corpus import InputError
+from corpus.errors import InputError
 from corpus.tables.encodings import decode_text
 from corpus.tables.guess_encoding import CANDIDATES
 

@@ -20,9 +20,9 @@ from benchmarks.paper.heatmap import draw_heatmap
 from benchmarks.paper.published import CORPORA
 from benchmarks.paper.rewriting import REWRITINGS, Texts, rewrite
 from benchmarks.paper.tables import HEATMAP_NAME, markdown
-from corpus import InputError, load_dataset
+from corpus import load_dataset
 from corpus.datasets import Dataset
-from corpus.errors import require
+from corpus.errors import InputError, require
 from corpus.files import write_text
 
 

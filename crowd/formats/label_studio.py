@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
-from corpus import InputError
+from corpus.errors import InputError
 from corpus.files import write_text
 from corpus.tables.encodings import decode_text
 from corpus.votes.label_studio import CANT_TELL, JOINER, NONE_OF_THESE, annotations

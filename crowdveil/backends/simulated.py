@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from corpus import InputError, read_records
+from corpus import read_records
+from corpus.errors import InputError
 from corpus.records import Record
 from crowd import LearntReader, SimulatedBackend, Task, ZeroShotReader
 from crowd.simulated_readers import Reader

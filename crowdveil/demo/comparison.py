@@ -8,7 +8,7 @@ from typing import Any
 
 import tomli_w
 
-from corpus import InputError
+from corpus.errors import InputError
 from corpus.files import write_text
 from crowdveil.demo.sample import sample_task, write_sample
 from crowdveil.job import view_job

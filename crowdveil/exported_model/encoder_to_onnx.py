@@ -4,7 +4,8 @@ import json
 import tempfile
 from pathlib import Path
 
-from corpus import Encoder, InputError
+from corpus import Encoder
+from corpus.errors import InputError
 from corpus.models.encoder import DEFAULT_ENCODER
 from corpus.progress import progress
 from crowdveil.exported_model.runtime import onnx_encoder

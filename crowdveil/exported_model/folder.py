@@ -15,7 +15,7 @@ import safetensors.numpy
 import tomli_w
 
 from aggregation.transfer import prediction
-from corpus import InputError
+from corpus.errors import InputError
 from corpus.files import write_text
 from crowdveil.exported_model.runtime.files import (
     ARRAYS,

@@ -8,7 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from corpus import Encoder, InputError, write_rows
+from corpus import Encoder, write_rows
+from corpus.errors import InputError
 from corpus.files import refuse_overwriting
 from corpus.progress import tracked
 from corpus.records import Record, stream_records

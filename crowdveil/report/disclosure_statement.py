@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 
-from corpus import InputError
+from corpus.errors import InputError
 from crowdveil.report import attacker_odds, summary
 from crowdveil.settings.project import JobSettings
 from crowdveil.store.job_spending import Account

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any, Literal
 
-from corpus import InputError
+from corpus.errors import InputError
 from crowdveil import shards
 from crowdveil.rewriters.base import Draw, Material
 from crowdveil.rewriters.kinds import NoisyRecordRewriter

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from corpus import InputError
+from corpus.errors import InputError
 from crowd import Task
 from crowdveil import run_files
 from crowdveil.rewriters.kinds import Order, PoolRewriter

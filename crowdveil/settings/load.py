@@ -10,7 +10,7 @@ from typing import Any, get_args
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from corpus import InputError
+from corpus.errors import InputError
 from corpus.tables.encodings import decode_text
 from crowdveil.settings.project import JobSettings, origin_of
 from crowdveil.settings_base import Choice, SettingsTable

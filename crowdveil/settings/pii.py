@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, ValidationInfo
 
-from corpus import InputError
+from corpus.errors import InputError
 from crowdveil.file_digests import digest_files
 from crowdveil.settings_base import ProjectPath, SettingsTable
 from pii import Redactor

@@ -4,7 +4,7 @@ import json
 import logging
 from dataclasses import replace
 
-from corpus import InputError
+from corpus.errors import InputError
 from corpus.tables.cells import match_label
 from crowdveil import run_files
 from crowdveil.gold_and_known_labels import understand

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from corpus import InputError
+from corpus.errors import InputError
 from crowdveil.store.ledger.budget_check import Budget, Spend, fits
 from crowdveil.store.ledger.corpora import Corpus, Row
 from crowdveil.store.ledger.database import Ledger, OverBudget

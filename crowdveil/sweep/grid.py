@@ -5,7 +5,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any, get_args
 
-from corpus import InputError
+from corpus.errors import InputError
 from crowdveil import run_files
 from crowdveil.backends.simulated import Simulated
 from crowdveil.rewriters.base import Rewriter

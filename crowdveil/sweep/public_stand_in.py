@@ -2,7 +2,8 @@
 
 import random
 
-from corpus import InputError, read_records, write_rows
+from corpus import read_records, write_rows
+from corpus.errors import InputError
 from corpus.records import read_texts
 from corpus.tables.cells import match_label
 from crowdveil.settings.load import build_settings

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, astuple
 
-from corpus import InputError
-from corpus.errors import require
+from corpus.errors import InputError, require
 from corpus.progress import tracked
 from crowdveil import pipeline, run_files
 from crowdveil.job import Job, OpenExecutor, open_job

@@ -7,8 +7,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from corpus import Encoder, InputError
+from corpus import Encoder
 from corpus.columns.text_and_id import guess_columns, require_header
+from corpus.errors import InputError
 from corpus.models.downloads import fetch_model
 from corpus.models.encoder import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from corpus.records import stream_records

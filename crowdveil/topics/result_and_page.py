@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median
 from typing import TYPE_CHECKING, Any
 
-from corpus import InputError
+from corpus.errors import InputError
 from corpus.files import write_text
 from crowd import Task
 from crowdveil import run_files

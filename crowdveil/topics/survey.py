@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from corpus import Encoder, InputError
+from corpus import Encoder
+from corpus.errors import InputError
 from corpus.progress import progress
 from crowd import Task
 from crowdveil.topics import clusters, coverage

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from corpus import InputError
+from corpus.errors import InputError
 from flows.flow_project import FlowProject
 
 

@@ -6,6 +6,7 @@ They read only `doc.text`, so they work in any pipeline, whatever its tokenizer.
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, dataclass, field, replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from spacy.language import Language as Pipeline
@@ -213,9 +214,8 @@ def _lists(
 
 @Pipeline.factory("pii_tagger")
 def _tagger(nlp: Pipeline, name: str, folder: str) -> Component:
-    from pii.taggers import load_tagger
-
-    tagger = load_tagger(Path(folder))
+    # Imported by name, since `pii.taggers` is a layer above this one and builds on it.
+    tagger = import_module("pii.taggers").load_tagger(Path(folder))
 
     def predict(record: Findings) -> None:
         spans = tagger.predict(record.original)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import regex
 
-from corpus import InputError
+from corpus.errors import InputError
 from corpus.tables.encodings import decode_text
 from pii.languages.language import english
 from pii.spans import Span

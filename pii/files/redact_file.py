@@ -7,7 +7,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from corpus import InputError, write_rows
+from corpus import write_rows
+from corpus.errors import InputError
 from corpus.files import refuse_overwriting
 from corpus.progress import tracked
 from corpus.tables.cells import native

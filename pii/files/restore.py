@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from corpus import InputError, write_rows
+from corpus import write_rows
+from corpus.errors import InputError
 from corpus.files import refuse_overwriting
 from corpus.tables.globs_and_gzip import find_files
 from corpus.tables.table import Row, Table, open_table

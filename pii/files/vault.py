@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TextIO
 
-from corpus import InputError
+from corpus.errors import InputError
 from corpus.files import atomic_path
 from corpus.tables.cells import as_json
 from corpus.tables.table import Table

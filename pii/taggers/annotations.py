@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from corpus import InputError
 from corpus.columns.names import fold
+from corpus.errors import InputError
 from corpus.tables.cells import as_text
 from corpus.tables.encodings import decode_text
 from corpus.tables.table import Row, open_table

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from corpus import InputError, write_rows
+from corpus import write_rows
+from corpus.errors import InputError
 from pii.spans import Span, unite
 from pii.taggers.tags import encode
 from pii.taggers.units import split_words

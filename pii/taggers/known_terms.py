@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from corpus import InputError
+from corpus.errors import InputError
 from corpus.tables.table import open_table
 from pii.spans import Span
 from pii.taggers.examples import TYPE_NAME, Example, type_name

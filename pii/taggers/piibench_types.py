@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from corpus import InputError
+from corpus.errors import InputError
 from corpus.tables.table import open_table
 from pii.taggers.examples import type_name
 from pii.taggers.tags import OUTSIDE

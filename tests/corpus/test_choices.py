@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from corpus import InputError
 from corpus.choices import Choices
+from corpus.errors import InputError
 
 LABELS = ("refund", "Billing", "lost, stolen", "café")
 ONE, SEVERAL = Choices(LABELS), Choices(LABELS, multiple=True)

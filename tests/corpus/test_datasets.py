@@ -6,7 +6,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from corpus import InputError, datasets, load_dataset
+from corpus import datasets, load_dataset
+from corpus.errors import InputError
 
 FILES = {
     "atis_train.csv": "".join(f"atis_flight,flight {i}\n" for i in range(600)),

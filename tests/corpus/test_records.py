@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from corpus import InputError, read_records
+from corpus import read_records
+from corpus.errors import InputError
 from corpus.records import Record, read_texts, stream_records
 from corpus.tables.table import open_table
 

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from corpus import InputError
+from corpus.errors import InputError
 from crowd import FilesBackend, Task, Vote
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from corpus import InputError
+from corpus.errors import InputError
 from corpus.records import Record
 from crowd import Batch, Item, Task
 

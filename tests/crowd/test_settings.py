@@ -2,7 +2,7 @@ from dataclasses import asdict
 
 import pytest
 
-from corpus import InputError
+from corpus.errors import InputError
 from corpus.records import Record
 from crowd import Terms
 from crowdveil.backends.base import Workplace

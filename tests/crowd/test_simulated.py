@@ -6,7 +6,7 @@ from statistics import mean
 
 import pytest
 
-from corpus import InputError
+from corpus.errors import InputError
 from crowd import Batch, LearntReader, SimulatedBackend, Task
 
 

@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from corpus import InputError
+from corpus.errors import InputError
 from crowdveil import Project, pipeline
 from crowdveil.job import open_job
 from crowdveil.settings.load import load_settings

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from corpus import InputError
+from corpus.errors import InputError
 from dprewrite import next_batch
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.stats import chisquare
 
-from corpus import InputError
+from corpus.errors import InputError
 from dprewrite import Guarantee
 from dprewrite.nearest import Nearest, draw, near_probability, neighbour_count
 from dprewrite.noise import Noise

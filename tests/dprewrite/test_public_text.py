@@ -1,6 +1,6 @@
 import pytest
 
-from corpus import InputError
+from corpus.errors import InputError
 from dprewrite.public_text import check_public_texts
 
 PRIVATE = [f"Zorvex owes {number}" for number in range(10)]

@@ -7,7 +7,8 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
-from corpus import CrowdveilError, Encoder
+from corpus import Encoder
+from corpus.errors import CrowdveilError
 from crowdveil import shards
 from crowdveil.job import open_job
 from crowdveil.settings.load import load_settings

@@ -3,7 +3,7 @@
 import pytest
 from pydantic import ValidationError
 
-from corpus import InputError
+from corpus.errors import InputError
 from crowdveil.settings.pii import PiiSettings
 
 

@@ -1,6 +1,6 @@
 """What the owner is told before the first draw, which cannot be undone."""
 
-from corpus import InputError
+from corpus.errors import InputError
 from crowdveil.settings.project import JobSettings
 from crowdveil.stages.reconcile import has_paid_draw
 from crowdveil.store.run import Store

@@ -2,7 +2,7 @@
 
 import random
 
-from corpus import InputError
+from corpus.errors import InputError
 from crowd import Batch
 from crowdveil import run_files
 from crowdveil.inputs import Inputs

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import compress
 
-from corpus import CrowdveilError, Encoder, InputError
+from corpus import Encoder
+from corpus.errors import CrowdveilError, InputError
 from crowdveil.inputs import Inputs
 from crowdveil.persons import refuse_unclear_persons, refuse_unnamed_persons
 from crowdveil.rewriters.base import Draw, Material

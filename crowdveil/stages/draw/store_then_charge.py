@@ -1,6 +1,6 @@
 """Stored, then charged, then shown: the one way by which a drawn text becomes visible."""
 
-from corpus import InputError
+from corpus.errors import InputError
 from crowd import Batch
 from crowdveil.store.job_spending import Account
 from crowdveil.store.ledger.database import OverBudget

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
 
-from corpus import InputError
+from corpus.errors import InputError
 from crowd import Task
 from crowdveil import run_files
 from crowdveil.stages.owner.questions import read_usable_answers

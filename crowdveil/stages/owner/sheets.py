@@ -6,7 +6,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from corpus import InputError, write_rows
+from corpus import write_rows
+from corpus.errors import InputError
 from corpus.files import atomic_path
 from corpus.tables.cells import unguard_formula
 from corpus.tables.encodings import fallback

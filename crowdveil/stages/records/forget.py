@@ -6,7 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from corpus import Encoder, InputError
+from corpus import Encoder
+from corpus.errors import InputError
 from corpus.files import remove_scratch_files
 from corpus.tables.globs_and_gzip import find_files
 from crowd import Backend

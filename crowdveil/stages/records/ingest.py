@@ -4,7 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 
-from corpus import InputError
+from corpus.errors import InputError
 from corpus.records import Records
 from crowdveil.gold_and_known_labels import read_labels
 from crowdveil.inputs import Inputs

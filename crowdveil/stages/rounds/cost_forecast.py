@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 import crowd
-from corpus import InputError
+from corpus.errors import InputError
 from crowd import Batch, Item, LLMBackend, PanelBackend
 from crowd.interface import Paying, Prospect
 from crowdveil.backends.base import Backend

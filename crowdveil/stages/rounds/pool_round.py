@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from corpus import Encoder, InputError
+from corpus import Encoder
+from corpus.errors import InputError
 from crowd import Task
 from crowdveil.rewriters.kinds import LONGEST_WRITTEN, Order, PoolRewriter
 from crowdveil.settings.project import JobSettings

@@ -7,7 +7,8 @@ from datetime import date
 from decimal import Decimal
 from pathlib import Path
 
-from corpus import CrowdveilError, InputError, write_rows
+from corpus import write_rows
+from corpus.errors import CrowdveilError, InputError
 from crowd import Backend, Batch
 from crowd.interface import Correctable, Lapsing, Moderated
 from crowdveil import run_files

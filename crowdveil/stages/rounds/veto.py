@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from corpus import InputError
+from corpus.errors import InputError
 from crowd import Backend
 from crowdveil import run_files
 from crowdveil.rewriters.kinds import PoolRewriter

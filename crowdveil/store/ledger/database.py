@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import ClassVar
 
-from corpus import InputError
+from corpus.errors import InputError
 from corpus.sqlite.database import Database
 from crowdveil.store.ledger.budget_check import Budget, History, Spend, fits, most_spent, objection
 from crowdveil.store.ledger.corpora import EVERY_CORPUS, POSSIBLE_SHARE, Corpora, Corpus

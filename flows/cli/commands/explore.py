@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from corpus import InputError
+from corpus.errors import InputError
 from crowdveil.topics.sample import SAMPLE
 from flows.cli.commands._shared import open_project
 

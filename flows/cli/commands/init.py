@@ -8,10 +8,11 @@ from pathlib import Path
 
 import click
 
-from corpus import InputError, read_records
+from corpus import read_records
 from corpus.columns.fields import field_reader
 from corpus.columns.persons import PersonColumn, person_columns
 from corpus.columns.text_and_id import guess_columns, require_header
+from corpus.errors import InputError
 from corpus.files import write_text
 from corpus.tables.cells import match_label
 from corpus.tables.globs_and_gzip import find_files

@@ -20,7 +20,7 @@ def command(project_file: Path, cron: str, timezone: str, confirm_production: bo
 
     Each run takes the new and changed records, collects late votes and updates the labels.
     """
-    from corpus import InputError
+    from corpus.errors import InputError
     from crowdveil.inputs import Inputs
     from crowdveil.settings.load import load_settings
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from corpus import InputError
+from corpus.errors import InputError
 from corpus.tables.encodings import decode_text
 from pii.taggers.examples import TYPE_NAME, type_name
 

@@ -4,7 +4,7 @@ import pytest
 
 from aggregation import Aggregator, aggregate, krippendorff_alpha
 from benchmarks.aggregation.several_labels import simulate
-from corpus import InputError
+from corpus.errors import InputError
 
 
 def frame(*rows):

@@ -10,7 +10,7 @@ from aggregation.transfer import learner, neighbours, self_training, transfer
 from aggregation.transfer.features import Texts
 from aggregation.transfer.learner import Evidence, Learner
 from aggregation.transfer.softmax_regression import Features, fit_softmax
-from corpus import InputError
+from corpus.errors import InputError
 
 
 def blobs(counts, *, gap=4.0, seed=0, width=16):

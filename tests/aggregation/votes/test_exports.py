@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from aggregation import aggregate, read_votes, read_wide
-from corpus import InputError
+from corpus.errors import InputError
 from flows.cli.commands.aggregate import command
 
 VOTES = {

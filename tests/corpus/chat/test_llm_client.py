@@ -7,11 +7,10 @@ from decimal import Decimal
 
 import pytest
 
-from corpus import InputError
 from corpus.chat.llm_client import KEY_VARIABLE, ChatClient
 from corpus.chat.llm_prices import Meter, Tariff
 from corpus.chat.replies import Reply, Usage
-from corpus.errors import Unreachable
+from corpus.errors import InputError, Unreachable
 from tests.fake_chat import HANG_UP, FakeChat, Raw, completion, failure
 
 HELLO = [{"role": "user", "content": "hello"}]

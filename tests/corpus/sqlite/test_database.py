@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from corpus import InputError
+from corpus.errors import InputError
 from corpus.sqlite.database import Database
 
 

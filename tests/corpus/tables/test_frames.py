@@ -1,7 +1,8 @@
 import pandas as pd
 import pytest
 
-from corpus import InputError, read_records
+from corpus import read_records
+from corpus.errors import InputError
 from corpus.records import read_frame
 
 CSV = """Ticket_ID,Subject,Body,Stars,User

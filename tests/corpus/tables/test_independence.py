@@ -10,7 +10,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from corpus import InputError, read_records, write_rows
+from corpus import read_records, write_rows
+from corpus.errors import InputError
 from corpus.records import read_frame
 from corpus.tables.table import open_table
 

@@ -9,7 +9,8 @@ import pyarrow as arrow
 import pyarrow.parquet
 import pytest
 
-from corpus import InputError, read_records, write_rows
+from corpus import read_records, write_rows
+from corpus.errors import InputError
 from corpus.tables.size_limits import MAX_DEPTH, MAX_ROW, MAX_TEXT
 
 CAPPED = """

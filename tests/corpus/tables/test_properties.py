@@ -10,8 +10,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from corpus import InputError, read_records, write_rows
+from corpus import read_records, write_rows
 from corpus.columns.text_and_id import guess_columns
+from corpus.errors import InputError
 from corpus.records import read_texts
 from corpus.tables.cells import as_json, clean, guard_formula, unguard_formula
 from corpus.tables.table import open_table

@@ -9,8 +9,9 @@ import openpyxl
 import pyarrow.parquet
 import pytest
 
-from corpus import InputError, read_records
+from corpus import read_records
 from corpus.columns.text_and_id import guess_columns
+from corpus.errors import InputError
 from corpus.tables.cells import match_label
 from corpus.tables.encodings import decode_text
 from corpus.tables.table import open_table

@@ -9,7 +9,8 @@ import openpyxl
 import pyarrow.parquet
 import pytest
 
-from corpus import InputError, write_rows
+from corpus import write_rows
+from corpus.errors import InputError
 from corpus.tables.table import open_table
 
 TABLES = ["csv", "tsv", "jsonl", "json", "parquet", "xlsx"]

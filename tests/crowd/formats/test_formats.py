@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from corpus import InputError
+from corpus.errors import InputError
 from crowd import FilesBackend, Task, Vote
 from tests.crowd.pages import AWKWARD, Page
 

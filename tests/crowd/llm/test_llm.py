@@ -6,9 +6,9 @@ from decimal import Decimal
 
 import pytest
 
-from corpus import InputError
 from corpus.chat.llm_client import ChatClient
 from corpus.choices import Choices
+from corpus.errors import InputError
 from crowd import Batch, FilesBackend, LLMBackend, PanelBackend, Tariff, Task, Unreachable
 from crowd.llm import prompt
 from crowd.llm.backend import FEWEST_TO_JUDGE, PATIENCE

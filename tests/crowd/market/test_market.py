@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import pytest
 
-from corpus import InputError
+from corpus.errors import InputError
 from crowd import Batch, MTurkBackend, Task
 from crowd.market import progress
 from crowd.market.database import MarketDatabase

@@ -8,7 +8,7 @@ from botocore.credentials import Credentials
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corpus import InputError
+from corpus.errors import InputError
 from crowd import Item, MTurkBackend, Service, Task
 from crowd.market.signature import is_signed
 from crowd.market_and_mturk import question

@@ -8,7 +8,7 @@ import botocore.endpoint
 import botocore.httpsession
 import pytest
 
-from corpus import CrowdveilError, InputError
+from corpus.errors import CrowdveilError, InputError
 from crowd import Batch, MTurkBackend, Service, Task, Terms, Unreachable, Vote
 from crowd.interface import Prospect
 from tests.crowd.fake_mturk import ENDPOINT, Killed, html_of, installed

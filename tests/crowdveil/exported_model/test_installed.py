@@ -12,7 +12,8 @@ import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 import crowdveil
-from corpus import Encoder, InputError
+from corpus import Encoder
+from corpus.errors import InputError
 from crowdveil.exported_model.encoder_to_onnx import convert_encoder
 from tests.bank import FILLERS, TOPICS, finish
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import crowdveil
-from corpus import InputError
+from corpus.errors import InputError
 from tests.bank import OFF_TOPIC, tickets, truth
 from tests.workspace import read_csv, write_csv
 

@@ -6,7 +6,7 @@ from contextlib import nullcontext
 import pandas as pd
 import pytest
 
-from corpus import InputError
+from corpus.errors import InputError
 from corpus.records import Record
 from crowdveil import Project, pipeline
 from crowdveil.stages.draw import release

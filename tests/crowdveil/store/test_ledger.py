@@ -7,7 +7,7 @@ from itertools import permutations
 
 import pytest
 
-from corpus import InputError
+from corpus.errors import InputError
 from corpus.records import Record
 from crowdveil.store.ledger.budget_check import Budget, Spend
 from crowdveil.store.ledger.corpora import Corpus

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from corpus import InputError
+from corpus.errors import InputError
 from crowdveil.report import summary
 from crowdveil.rewriters.adept import AdeptRewriter
 from crowdveil.rewriters.synthetic import SyntheticRewriter

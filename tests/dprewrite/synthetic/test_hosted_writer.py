@@ -5,7 +5,7 @@ from decimal import Decimal
 import numpy as np
 import pytest
 
-from corpus import InputError
+from corpus.errors import InputError
 from crowd import Tariff, Task
 from dprewrite.synthetic.writers.hosted import HostedWriter
 from dprewrite.synthetic.writing.briefs import Brief

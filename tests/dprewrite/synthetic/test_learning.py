@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corpus import InputError
+from corpus.errors import InputError
 from crowd import Task
 from dprewrite.noise import Noise
 from dprewrite.synthetic import KeywordLearner

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 import spacy
 
-from corpus import CrowdveilError, InputError
+from corpus.errors import CrowdveilError, InputError
 from pii import Redactor
 from pii.detection import user_lists
 from pii.spans import Span

@@ -2,7 +2,7 @@
 
 import pytest
 
-from corpus import InputError
+from corpus.errors import InputError
 from pii import Redactor
 from pii.languages.language import english
 from pii.ner import spacy_model as spacy_ner

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from corpus import InputError
+from corpus.errors import InputError
 from corpus.tables.table import open_table
 from pii import Redactor, restore
 from tests.pii.kit import rows

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from corpus import InputError
+from corpus.errors import InputError
 from pii import Redactor, languages
 from pii.languages.language import described, language_of
 from pii.languages.passages import split_by_language

@@ -6,7 +6,7 @@ import torch
 import transformers
 from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer, processors
 
-from corpus import InputError
+from corpus.errors import InputError
 from pii import Redactor
 from pii.entity_types import type_of_label
 from pii.ner import model_loading

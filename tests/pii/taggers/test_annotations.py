@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corpus import InputError, write_rows
+from corpus import write_rows
+from corpus.errors import InputError
 from pii.taggers import annotations, read_examples
 from pii.taggers.annotations import from_xml
 from pii.taggers.examples import write_examples

@@ -3,7 +3,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corpus import InputError
+from corpus.errors import InputError
 from pii.spans import Span
 from pii.taggers import Settings
 from pii.taggers.examples import Example

@@ -1,6 +1,6 @@
 import pytest
 
-from corpus import InputError
+from corpus.errors import InputError
 from pii.taggers import Settings, train_tagger
 from pii.taggers.p3p.injection import Injector, generate
 from pii.taggers.p3p.marking import Marker

@@ -9,7 +9,7 @@ import pytest
 import torch
 from safetensors.torch import load_file, save_file
 
-from corpus import InputError
+from corpus.errors import InputError
 from pii import Redactor
 from pii.spans import Span
 from pii.taggers import Settings, load_tagger, score, train_tagger, training

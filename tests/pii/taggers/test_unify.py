@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from corpus import InputError
+from corpus.errors import InputError
 from pii import entity_types
 from pii.spans import Span
 from pii.taggers.examples import Example
