@@ -1,6 +1,6 @@
 """DistilBERT, tuned on court cases, beside the default preset on other court cases.
 
-Recall and precision are by word, as pii_recall.py counts them.
+Recall and precision are by word, as `benchmarks.pii.recall` counts them.
 
 python -m benchmarks.taggers.transformer [DATA] [--folder DIR] [--train-only]
 """
