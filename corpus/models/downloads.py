@@ -27,6 +27,8 @@ REVISIONS = {
     "intfloat/e5-small-v2": "ffb93f3bd4047442299a41ebb6fa998a38507c52",
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
 }
+_LACKING: set[str] = set()
+"""The models whose tested commit the hub lacks. It is asked once, and so never during a draw."""
 _HUB_NAME = re.compile(r"((?:\w[\w.-]*/)?\w[\w.-]*)(?:@([\w.-]+))?")
 _WEIGHTS = ("model.safetensors", "model-*-of-*.safetensors")
 _VOCABULARIES = ("tokenizer.json", "vocab.*", "*.model")
@@ -59,10 +61,11 @@ def fetch_model(name_or_folder: str, *, with_pooling: bool = False) -> Path:
             "such as intfloat/e5-small-v2."
         )
     name, revision = parts.groups()
-    if revision is None and name in REVISIONS:
+    if revision is None and name in REVISIONS.keys() - _LACKING:
         try:
             return _find(name, REVISIONS[name], with_pooling)
         except _NoSuchRevisionError:  # many mirrors of the hub keep only the newest
+            _LACKING.add(name)
             logger.warning("The hub lacks the tested revision of %s, so its newest is used.", name)
     return _find(name, revision, with_pooling)
 

@@ -334,6 +334,7 @@ def hub(monkeypatch, tiny):
         raise FileNotFoundError
 
     monkeypatch.setattr(huggingface_hub, "snapshot_download", snapshot_download)
+    monkeypatch.setattr("corpus.models.downloads._LACKING", set())
     return state
 
 
@@ -360,6 +361,8 @@ def test_a_default_model_is_pinned_unless_the_hub_lacks_that_revision(hub, tiny,
     hub["has_pin"] = False
     assert fetch_model(name) == tiny
     assert "lacks the tested revision" in caplog.text
+    hub.update(cached=tiny, revisions=[], requests=[])
+    assert (fetch_model(name), hub["revisions"], hub["requests"]) == (tiny, [None], [])
     with pytest.raises(InputError):
         fetch_model(f"{name}@v2")
 
