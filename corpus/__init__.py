@@ -1,9 +1,8 @@
 """Texts in, out and as vectors."""
 
 from corpus.datasets import load_dataset
-from corpus.errors import CrowdveilError, InputError
 from corpus.models.encoder import Encoder
 from corpus.records import read_records
 from corpus.tables.table import write_rows
 
-__all__ = ["CrowdveilError", "Encoder", "InputError", "load_dataset", "read_records", "write_rows"]
+__all__ = ["Encoder", "load_dataset", "read_records", "write_rows"]

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from corpus import InputError
+from corpus.errors import InputError
 from corpus.progress import progress
 from crowd import Batch
 from crowdveil.job import Job

@@ -162,7 +162,7 @@ class Workspace:
         if not ledger.exists():
             return 0
         with Ledger(ledger) as opened:
-            return opened.count_releases()
+            return len(opened.release_ids())
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -5,7 +5,7 @@ import logging
 from pathlib import Path
 from typing import Any
 
-from corpus import InputError
+from corpus.errors import InputError
 from corpus.models.encoder import DEFAULT_ENCODER
 from crowdveil import run_files
 from crowdveil.encoder_choice import encoder_name

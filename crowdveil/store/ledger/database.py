@@ -89,9 +89,6 @@ class Ledger(Database):
     def release_ids(self) -> list[str]:
         return self.column("SELECT id FROM releases ORDER BY rowid")
 
-    def count_releases(self) -> int:
-        return len(self.release_ids())
-
     def is_part_of(self, other: "Ledger") -> bool:
         """Whether the other began as a copy of this one, and has all that this one has."""
         return (

@@ -17,7 +17,8 @@ import torch
 import transformers
 from safetensors.torch import load_file, save_file
 
-from corpus import Encoder, InputError
+from corpus import Encoder
+from corpus.errors import InputError
 from corpus.models.downloads import REVISIONS, fetch_model
 from corpus.models.encoder import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from corpus.models.pretrained import load_pretrained

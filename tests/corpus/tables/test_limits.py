@@ -15,7 +15,8 @@ from corpus.tables.size_limits import MAX_DEPTH, MAX_ROW, MAX_TEXT
 
 CAPPED = """
 import resource, sys
-from corpus import InputError, read_records
+from corpus import read_records
+from corpus.errors import InputError
 resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
 for path in sys.argv[1:]:
     try:

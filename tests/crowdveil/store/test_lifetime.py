@@ -54,7 +54,7 @@ def test_the_budget_that_a_refusal_names_is_enough(ledger):
             named = re.search(r"reach ε = (\S+) and δ = (\S+) ", str(error)).groups()
             budget = Budget(*map(float, named))
             ledger.charge(str(number), ANA, DATA, histogram(epsilon), budget)
-    assert ledger.count_releases() == 5
+    assert len(ledger.release_ids()) == 5
 
 
 def test_the_most_spent_is_found_behind_a_record_that_spent_less(ledger):
