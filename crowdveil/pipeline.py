@@ -14,16 +14,16 @@ from crowd import Batch
 from crowdveil.job import Job
 from crowdveil.report import html_pages
 from crowdveil.report.summary import ALL_ABSTAIN
-from crowdveil.stages.draw import (
+from crowdveil.stages.labels.label import label_records
+from crowdveil.stages.owner.carry_answers import OldAnswers, follow_records
+from crowdveil.stages.private_draw import (
     consent,
     due_records,
     public_texts,
     store_then_charge,
 )
-from crowdveil.stages.draw.records_in_public_texts import note_public_texts
-from crowdveil.stages.draw.release import draw_what_is_due
-from crowdveil.stages.labels.label import label_records
-from crowdveil.stages.owner.carry_answers import OldAnswers, follow_records
+from crowdveil.stages.private_draw.records_in_public_texts import note_public_texts
+from crowdveil.stages.private_draw.release import draw_what_is_due
 from crowdveil.stages.reconcile import compare_settings
 from crowdveil.stages.records.ingest import read_into_store
 from crowdveil.stages.rounds import publish_and_collect

@@ -34,10 +34,10 @@ from crowdveil.report.result import NOT_STARTED, Result, as_in_source, read_resu
 from crowdveil.settings.load import as_written, build_settings, load_settings
 from crowdveil.settings.project import JobSettings
 from crowdveil.stages import label_change
-from crowdveil.stages.draw import consent, records_in_public_texts
 from crowdveil.stages.labels.label import gather_opinions, probability_rows
 from crowdveil.stages.owner.carry_answers import OldAnswers
 from crowdveil.stages.owner.questions import Ask
+from crowdveil.stages.private_draw import consent, records_in_public_texts
 from crowdveil.stages.records.ingest import read_into_store
 from crowdveil.stages.rounds import publish_and_collect
 from crowdveil.stages.rounds.veto import veto_texts

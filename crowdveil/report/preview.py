@@ -15,7 +15,7 @@ from crowdveil.report import notebook, summary
 from crowdveil.report.terminal import cost_lines, limit_in_words, printable
 from crowdveil.rewriters.kinds import PoolRewriter
 from crowdveil.settings.project import JobSettings
-from crowdveil.stages.draw import consent
+from crowdveil.stages.private_draw import consent
 from crowdveil.stages.rounds.cost_forecast import Bill, Planned, bills, dollars, look_ahead
 from crowdveil.stages.rounds.vetoed_words import word_finder
 from crowdveil.store.ledger.budget_check import Budget

@@ -12,8 +12,8 @@ from crowdveil.backends.base import Backend
 from crowdveil.rewriters.base import Rewriter
 from crowdveil.rewriters.kinds import PoolRewriter
 from crowdveil.settings.project import JobSettings
-from crowdveil.stages.draw.records_in_public_texts import letters
-from crowdveil.stages.labels.doubted import doubted
+from crowdveil.stages.labels.doubted_known_labels import doubted
+from crowdveil.stages.private_draw.records_in_public_texts import letters
 from crowdveil.stages.reconcile import left_machine
 from crowdveil.stages.rounds.publish_and_collect import ARCHIVE_PREFIX, present_costs
 from crowdveil.store.job_spending import Account

@@ -9,7 +9,7 @@ from typing import Any
 from crowdveil import run_files
 from crowdveil.backends.base import Backend
 from crowdveil.report.summary import Published
-from crowdveil.stages.labels.doubted import doubted
+from crowdveil.stages.labels.doubted_known_labels import doubted
 from crowdveil.stages.labels.weak_classes import PROBLEMS
 from crowdveil.stages.rounds.cost_forecast import Bill, dollars
 from crowdveil.store.ledger.budget_check import Budget

@@ -1,7 +1,7 @@
 """`rewriter = "proxy"`."""
 
 from crowdveil.rewriters.base import Draw, Material
-from crowdveil.rewriters.written import WrittenPool
+from crowdveil.rewriters.synthetic_and_proxy_base import WrittenPool
 from dprewrite import Guarantee
 
 _INDEPENDENT = Guarantee(0, 0, model="central", relation="add_remove")

@@ -5,7 +5,7 @@ import math
 
 from crowdveil.rewriters.base import Draw, Material
 from crowdveil.rewriters.kinds import Order
-from crowdveil.rewriters.written import WrittenPool
+from crowdveil.rewriters.synthetic_and_proxy_base import WrittenPool
 from dprewrite import Guarantee
 from dprewrite.guarantees import Unit
 

@@ -7,11 +7,11 @@ from functools import cache
 
 from pii.languages.language import Language
 from pii.rules import (
-    cards_accounts_keys,
     dates,
     emails_urls_phones,
     health_records,
-    labelled_values,
+    id_and_key_formats,
+    ids_after_cue_words,
     passwords,
     street_addresses,
 )
@@ -63,15 +63,15 @@ class _LanguageRules:
 
     def __init__(self, language: Language) -> None:
         self._regions = language.phone_regions
-        self._for_numbers = list(labelled_values.number_rules(language))
+        self._for_numbers = list(ids_after_cue_words.number_rules(language))
         self._patterns = [
             *emails_urls_phones.RULES,
             *dates.RULES,
-            *cards_accounts_keys.RULES,
+            *id_and_key_formats.RULES,
             *street_addresses.RULES,
             *passwords.RULES,
             *health_records.RULES,
-            *labelled_values.free_form_rules(language),
+            *ids_after_cue_words.free_form_rules(language),
             *(calendar_rules(language) if language.code != "en" else ()),
         ]
         speech = Speech(language.cues, self._for_numbers)
@@ -87,7 +87,7 @@ class _LanguageRules:
         if re.search(r"\d", text):
             spans += apply_rules(self._for_numbers, text)
             spans += emails_urls_phones.find_valid_phones(text, self._regions)
-            spans += cards_accounts_keys.find_ibans(text)
+            spans += id_and_key_formats.find_ibans(text)
             spans += list(beside_cards(text, spans))
         for find in self._finders:
             spans += find(text)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from pii.languages.language import Language
-from pii.rules.clinical import find_shorthand
+from pii.rules.harmless_clinical_terms import find_shorthand
 from pii.rules.health_records import SEGMENT
 from pii.spans import Span, outside
 from pii.text.patterns import CAPITALISED, PARTICLE, any_of, any_word, count_digits, word_set

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from pii.languages.language import Cues
 from pii.rules.base import Rule, apply_rules
-from pii.rules.cards_accounts_keys import is_card
 from pii.rules.emails_urls_phones import PLAIN_ENDING, PROVIDER
+from pii.rules.id_and_key_formats import is_card
 from pii.rules.street_addresses import NAMED_STREET
 from pii.spans import Span
 from pii.text.patterns import CONTENT, any_of, any_word

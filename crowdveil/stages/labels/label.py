@@ -11,7 +11,7 @@ from corpus.choices import NONE, Choices
 from crowdveil import run_files
 from crowdveil.exported_model.predict import probability_columns
 from crowdveil.settings.project import JobSettings
-from crowdveil.stages.labels.doubted import most_doubted, write_doubted
+from crowdveil.stages.labels.doubted_known_labels import most_doubted, write_doubted
 from crowdveil.stages.labels.mark_strays_and_drift import describe_strays
 from crowdveil.stages.labels.tally import Tally
 from crowdveil.stages.labels.training import Trainer

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from corpus import Encoder
 from corpus.progress import progress
 from crowd import Task
-from crowdveil.stages.labels.doubted import alike_together
+from crowdveil.stages.labels.doubted_known_labels import alike_together
 from crowdveil.stages.labels.mark_strays_and_drift import (
     by_verdict,
     keep_map,

@@ -6,7 +6,7 @@ import random
 from crowd import Backend, Batch, LLMBackend, PanelBackend
 from crowdveil.inputs import Inputs
 from crowdveil.settings.project import JobSettings
-from crowdveil.stages.draw.public_texts import refuse_withdrawn_texts
+from crowdveil.stages.private_draw.public_texts import refuse_withdrawn_texts
 from crowdveil.stages.rounds.publish_and_collect import collect
 from crowdveil.store.run import Store
 

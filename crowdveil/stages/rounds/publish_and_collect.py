@@ -13,7 +13,7 @@ from crowd import Backend, Batch
 from crowd.interface import Correctable, Lapsing, Moderated
 from crowdveil import run_files
 from crowdveil.settings.project import JobSettings
-from crowdveil.stages.draw.store_then_charge import clear_for_sending
+from crowdveil.stages.private_draw.store_then_charge import clear_for_sending
 from crowdveil.stages.reconcile import has_paid_draw
 from crowdveil.stages.rounds import cost_forecast
 from crowdveil.stages.rounds.lost_votes import is_replacement

@@ -9,8 +9,8 @@ import pytest
 from corpus.errors import InputError
 from corpus.records import Record
 from crowdveil import Project, pipeline
-from crowdveil.stages.draw import release
-from crowdveil.stages.draw.store_then_charge import store_and_charge
+from crowdveil.stages.private_draw import release
+from crowdveil.stages.private_draw.store_then_charge import store_and_charge
 from crowdveil.store.ledger.corpora import Corpus
 from crowdveil.store.ledger.database import Ledger
 from tests.crowdveil.store.test_released_formats import restore

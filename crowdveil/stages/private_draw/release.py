@@ -11,8 +11,8 @@ from crowdveil.inputs import Inputs
 from crowdveil.persons import refuse_unclear_persons, refuse_unnamed_persons
 from crowdveil.rewriters.base import Draw, Material
 from crowdveil.settings.project import JobSettings
-from crowdveil.stages.draw import consent, due_records
-from crowdveil.stages.draw.store_then_charge import store_and_charge
+from crowdveil.stages.private_draw import consent, due_records
+from crowdveil.stages.private_draw.store_then_charge import store_and_charge
 from crowdveil.stages.records.redact import PiiRemoval
 from crowdveil.store.job_spending import Account
 from crowdveil.store.rows import NewRelease, StoredRecord

@@ -7,7 +7,7 @@ from crowd import Batch
 from crowdveil import run_files
 from crowdveil.inputs import Inputs
 from crowdveil.settings.project import JobSettings
-from crowdveil.stages.draw.records_in_public_texts import count_among
+from crowdveil.stages.private_draw.records_in_public_texts import count_among
 from crowdveil.store.run import Store
 from dprewrite.public_text import check_public_texts
 

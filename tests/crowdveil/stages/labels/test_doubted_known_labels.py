@@ -3,7 +3,7 @@ import pytest
 
 from aggregation.transfer.crossfit import FOLDS
 from aggregation.transfer.features import directions
-from crowdveil.stages.labels.doubted import alike_together
+from crowdveil.stages.labels.doubted_known_labels import alike_together
 
 
 def test_no_fold_holds_all_of_a_subject():
@@ -16,5 +16,5 @@ def test_no_fold_holds_all_of_a_subject():
 
 @pytest.mark.parametrize("count", [0, 1, 2, 9])
 def test_each_row_comes_once_though_all_are_the_same(count, monkeypatch):
-    monkeypatch.setattr("crowdveil.stages.labels.doubted._ROWS_AT_ONCE", 4)
+    monkeypatch.setattr("crowdveil.stages.labels.doubted_known_labels._ROWS_AT_ONCE", 4)
     assert sorted(alike_together(np.full((count, 3), 3**-0.5))) == list(range(count))
