@@ -6,7 +6,7 @@ from crowdveil.settings.load import load_settings
 from crowdveil.sweep.measure_cells import CellRunner
 from crowdveil.sweep.running import sweep
 from flows.dask_cluster import open_executor
-from flows.private_tasks import private_flow, private_task
+from flows.task_retries_and_secrecy import private_flow, private_task
 
 # isort: split
 # The import above has loaded Prefect with its telemetry off.

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from aggregation.methods.faint_target import choose_target
+from aggregation.methods.flipped_rewrites import AsShown, Rewritten
 from aggregation.methods.mace import fit_mace
-from aggregation.methods.versions import AsShown, Rewritten
 from aggregation.methods.worker_model import CrowdModel, Reals
 from aggregation.votes.arrays import UNKNOWN, Flags, Floats, VoteArrays, shares
 

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit, softmax
 
-from aggregation.methods.versions import STURDINESS, Rewritten
+from aggregation.methods.flipped_rewrites import STURDINESS, Rewritten
 from aggregation.votes.arrays import TIE_TOLERANCE, Flags, Floats, Ints, shares
 
 # The chance that a version seems to be the target, in steps of log-odds.

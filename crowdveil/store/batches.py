@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from decimal import Decimal
 
 from crowd import Batch, Item
+from crowdveil.store.base import Part
 from crowdveil.store.label_history import Editions
-from crowdveil.store.part import Part
 from crowdveil.store.rows import Release, SentBatch
 
 

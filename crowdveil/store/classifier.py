@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, Literal
 
-from crowdveil.store.part import Part
+from crowdveil.store.base import Part
 from crowdveil.store.rows import Prediction
 
 

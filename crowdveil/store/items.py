@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
-from crowdveil.store.part import Part
+from crowdveil.store.base import Part
 from crowdveil.store.releases import IS_PAID, new_id
 from crowdveil.store.rows import (
     Quotation,

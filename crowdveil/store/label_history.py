@@ -10,7 +10,7 @@ from typing import Any
 
 from corpus.choices import NONE, SEPARATOR, Choices
 from corpus.tables.cells import match_label
-from crowdveil.store.part import Part
+from crowdveil.store.base import Part
 
 Bounds = tuple[str, str]
 """With several labels, two answers: the labels that a record surely has, and all that it may."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from crowdveil.store.part import Part
+from crowdveil.store.base import Part
 from crowdveil.store.rows import Label, LabelledRecord
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import ClassVar
 
+from crowdveil.store.base import TEXT_IS_GONE, Part
 from crowdveil.store.label_history import Bounds
-from crowdveil.store.part import TEXT_IS_GONE, Part
 from crowdveil.store.rows import SampledRecord, StoredRecord
 
 NO_LABEL = "?"

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from operator import attrgetter
 
 from crowd import Batch
-from crowdveil.store.part import Part
+from crowdveil.store.base import Part
 from crowdveil.store.rows import Release, StoredRecord
 
 _VALUES = attrgetter(*StoredRecord.__slots__)

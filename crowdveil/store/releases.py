@@ -4,7 +4,7 @@ import random
 import secrets
 from collections.abc import Sequence
 
-from crowdveil.store.part import Part
+from crowdveil.store.base import Part
 from crowdveil.store.rows import (
     NewRelease,
     PoolSource,

@@ -6,13 +6,13 @@ from typing import Any
 
 from corpus.sqlite.database import Database
 from crowdveil import run_files
+from crowdveil.store.base import StoredValue
 from crowdveil.store.batches import Batches
 from crowdveil.store.classifier import StoredModel
 from crowdveil.store.items import Items
 from crowdveil.store.label_history import Bounds, Editions
 from crowdveil.store.labels import Labels
 from crowdveil.store.owner_answers import Checks, Known, PartAnswers, Reviews
-from crowdveil.store.part import StoredValue
 from crowdveil.store.records import Redactions, StoredRecords
 from crowdveil.store.releases import Releases
 from crowdveil.store.schema import MIGRATIONS, SCHEMA

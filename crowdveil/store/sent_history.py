@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from crowdveil.store.part import Part
+from crowdveil.store.base import Part
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from functools import cache
 from corpus.choices import Choices
 from crowd import Vote
 from crowd.interface import MODEL_PREFIX
+from crowdveil.store.base import Part
 from crowdveil.store.label_history import Editions
-from crowdveil.store.part import Part
 from crowdveil.store.rows import BlockedWorker, Release, StoredVote
 
 _AWAITED = """(

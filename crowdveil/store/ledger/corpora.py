@@ -26,7 +26,7 @@ from typing import NamedTuple
 
 from corpus.records import Record
 from crowdveil.persons import plain
-from crowdveil.store.ledger.part import LedgerPart
+from crowdveil.store.ledger.base import LedgerPart
 from crowdveil.store.ledger.recognition import is_long_number, is_telling, passage, sketch, wording
 from crowdveil.store.rows import StoredRecord
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from crowdveil.persons import folded, spellings
-from crowdveil.store.ledger.part import LedgerPart
+from crowdveil.store.ledger.base import LedgerPart
 from crowdveil.store.ledger.recognition import is_serial
 
 Name = tuple[str | None, ...]

@@ -20,9 +20,9 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from crowdveil.persons import folded, plain, spellings
+from crowdveil.store.ledger.base import LedgerPart
 from crowdveil.store.ledger.budget_check import History
 from crowdveil.store.ledger.corpora import EVERY_CORPUS, Corpus
-from crowdveil.store.ledger.part import LedgerPart
 from crowdveil.store.ledger.recognition import is_serial, is_telling, wording
 from crowdveil.store.rows import dump_guarantee, load_guarantee
 from dprewrite import Guarantee

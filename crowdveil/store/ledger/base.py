@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from corpus.sqlite.database import Database
-from crowdveil.store.part import Part
+from crowdveil.store.base import Part
 
 
 class LedgerPart(Part):
