@@ -87,14 +87,16 @@ def self_train(
             targets = np.vstack([labels, guesses])
             start = model = fit_softmax(both, targets, penalty=PENALTY, start=start)
             logits = SHARPENING * (first + records.features.logits(model)) / 2
-        model[-1] += PRIOR_POWER * _log_shares(records.features.logits(model))
+        # The rest is large for being many topics, which is no reason to prefer it to any one.
+        counted = (seen != rest) | (len(seen) <= 2)
+        model[-1, counted] += PRIOR_POWER * _log_shares(records.features.logits(model), counted)
     coefficients[:, seen] = model
     return coefficients
 
 
-def _log_shares(logits: Floats) -> Floats:
-    """The log of how many rows each class wins, and one more, less the mean of those logs."""
-    logs = np.log1p(np.bincount(logits.argmax(axis=1), minlength=logits.shape[1]))
+def _log_shares(logits: Floats, counted: np.ndarray) -> Floats:
+    """For each `counted` class, the log of one more than the rows it wins, less their mean."""
+    logs = np.log1p(np.bincount(logits.argmax(axis=1), minlength=logits.shape[1]))[counted]
     return logs - logs.mean()
 
 

@@ -287,3 +287,14 @@ def test_a_large_catch_all_class_keeps_its_records():
         return np.mean(scores)
 
     assert mean_f1(3) > max(mean_f1(None), 0.7)
+
+
+@pytest.mark.parametrize(("rest", "leans"), [(None, True), (2, False)])
+def test_the_model_leans_to_a_common_class_unless_it_takes_the_rest(monkeypatch, rest, leans):
+    vectors, labels = blobs([50, 50, 50])
+    evidence = learner.Evidence(Texts(np.float32(vectors)), np.eye(3)[labels], rest=rest)
+    records = Texts(np.float32(blobs([50, 50, 900], seed=1)[0]))
+    leaning = learner.Learner(evidence, records).fit({})[-1]
+    monkeypatch.setattr(self_training, "PRIOR_POWER", 0)
+    gain = leaning - learner.Learner(evidence, records).fit({})[-1]
+    assert gain[2] > 0.3 if leans else gain[2] == 0
