@@ -6,7 +6,7 @@ The decoding loop is our own because CTranslate2 takes clearly longer on the sam
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -53,6 +53,11 @@ class _Draft:
     def written(self) -> list[int]:
         return self.tokens[self.given :]
 
+    @property
+    def share_done(self) -> float:
+        """A guess. Texts start together, so a count of finished ones would long stay at none."""
+        return min(self.read / (self.given + 2 * self.fewest + 1), 0.9)
+
 
 class LocalWriter:
     """A causal language model, named by its Hugging Face name or its folder."""
@@ -86,13 +91,12 @@ class LocalWriter:
         bonus[[own[0] for own in self._spellings(vocabulary) if len(own) == 1]] = VOCABULARY_BONUS
         bonus[self._opening] = -1e4
         texts = [""] * len(briefs)
-        with progress("Writing", len(briefs), "texts") as bar:
+        with progress(f"Writing {len(briefs):,} texts", len(briefs)) as bar:
             for stems, drafts in self._groups(task, briefs, vocabulary):
-                for draft in self._complete(stems, drafts, bonus, generator):
+                for draft in self._complete(stems, drafts, bonus, generator, bar.update):
                     text = self._tokenizer.decode(draft.written, skip_special_tokens=True)
                     text = text.replace("”", '"').replace("\n", '"').partition('"')[0]
                     texts[draft.row] = text and briefs[draft.row].start + text
-                    bar.update()
         return texts
 
     def _groups(
@@ -133,12 +137,17 @@ class LocalWriter:
         drafts: list[_Draft],
         bonus: torch.Tensor,
         generator: np.random.Generator,
+        advance: Callable[[float], object],
     ) -> Iterator[_Draft]:
-        """Write one sentence in each draft, and yield those that end in time."""
+        """Write one sentence in each draft, and yield those that end in time.
+
+        `advance` is told how many more texts' worth of work is done.
+        """
         slots, length = min(SLOTS, len(drafts)), max(d.given for d in drafts) + MOST_TOKENS
         branches = Branches(self._model, stems, slots=slots, length=length)
         waiting = deque(drafts[row] for row in generator.permutation(len(drafts)))
         live: dict[int, _Draft] = {}
+        told = 0.0
         while waiting or len(live) > STRAGGLERS * min(len(drafts), 4 * SLOTS):
             for slot in range(slots):
                 if waiting and slot not in live:
@@ -157,6 +166,9 @@ class LocalWriter:
                     yield live.pop(slot)
                 elif len(draft.written) == MOST_TOKENS:
                     del live[slot]
+            done = len(drafts) - len(waiting) - sum(1 - d.share_done for d in live.values())
+            advance(done - told)
+            told = done
 
     def _has_ended(self, draft: _Draft) -> bool:
         tokens = draft.written
