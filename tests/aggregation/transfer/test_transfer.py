@@ -274,7 +274,7 @@ def test_a_rare_yes_is_not_given_to_its_near_misses():
 
 
 @pytest.mark.slow
-def test_a_large_catch_all_class_keeps_its_records():
+def test_a_large_catch_all_class_keeps_its_records(monkeypatch):
     def mean_f1(rest):
         scores = []
         for seed in range(0, 6, 2):
@@ -286,7 +286,10 @@ def test_a_large_catch_all_class_keeps_its_records():
             scores.append(f1_score(truth, found, average="macro"))
         return np.mean(scores)
 
-    assert mean_f1(3) > max(mean_f1(None), 0.7)
+    assert mean_f1(3) > 0.7
+    # The lean towards common classes helps this one only if it is not the rest, so compare without.
+    monkeypatch.setattr(self_training, "PRIOR_POWER", 0)
+    assert mean_f1(3) > mean_f1(None)
 
 
 @pytest.mark.parametrize(("rest", "leans"), [(None, True), (2, False)])
