@@ -2,7 +2,7 @@
 
     python scripts/spacy_model.py [CODE...]
 
-With no language's code, it installs the model of every language in pii/languages.
+With no language's code, it installs the model of every language in pii/languages/cue_words.
 """
 
 import importlib.util

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 from functools import cache, cached_property
 from typing import Any
 
-from pii import languages
+from pii.languages import cue_words
 from pii.words.lexicon import NameLexicon, load_lexicon
 
 AUTO = "auto"
@@ -113,9 +113,8 @@ class Language:
 @cache
 def described() -> dict[str, Language]:
     """The languages that have a module, by code."""
-    names = (module.name for module in pkgutil.iter_modules(languages.__path__))
-    codes = (name for name in names if len(name) == 2)
-    found = (importlib.import_module(f"{languages.__name__}.{code}").LANGUAGE for code in codes)
+    names = (module.name for module in pkgutil.iter_modules(cue_words.__path__))
+    found = (importlib.import_module(f"{cue_words.__name__}.{name}").LANGUAGE for name in names)
     return {language.code: language for language in found}
 
 

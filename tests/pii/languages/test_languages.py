@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from corpus.errors import InputError
-from pii import Redactor, languages
+from pii import Redactor
+from pii.languages import cue_words
 from pii.languages.language import described, language_of
 from pii.languages.passages import split_by_language
 from tests.pii.kit import check_masks, rows
@@ -160,17 +161,17 @@ def test_surrogates_are_in_the_records_language(masked):
 
 @pytest.fixture
 def italian(tmp_path, monkeypatch):
-    (tmp_path / "it.py").write_text(
+    (tmp_path / "italian.py").write_text(
         "from pii.languages.language import Cues, Language\n"
         "LANGUAGE = Language('it', 'Italian', locale='it_IT',\n"
         "                    own_cues=Cues(labels={'PIN': 'codice_segreto'}))\n"
     )
-    monkeypatch.setattr(languages, "__path__", [*languages.__path__, str(tmp_path)])
+    monkeypatch.setattr(cue_words, "__path__", [*cue_words.__path__, str(tmp_path)])
     caches = (described, language_of)
     for cache in caches:
         cache.cache_clear()
     yield
-    sys.modules.pop("pii.languages.it")
+    sys.modules.pop("pii.languages.cue_words.italian")
     for cache in caches:
         cache.cache_clear()
 
