@@ -9,11 +9,11 @@ import pandas as pd
 from scipy.special import entr
 
 from aggregation.scores.agreement import alpha_of
-from aggregation.scores.workers import worker_table
+from aggregation.scores.worker_quality import worker_table
 from aggregation.votes.arrays import TIE_TOLERANCE, UNKNOWN, Flags, Floats, leaders, shares
 from aggregation.votes.from_frame import CodedVotes
-from corpus.choices import Choices
 from corpus.errors import InputError
+from corpus.label_syntax import Choices
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """Texts in, out and as vectors."""
 
-from corpus.datasets import load_dataset
 from corpus.models.encoder import Encoder
+from corpus.paper_datasets import load_dataset
 from corpus.records import read_records
 from corpus.tables.table import write_rows
 

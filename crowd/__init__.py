@@ -2,15 +2,15 @@
 
 from corpus.chat.llm_prices import Tariff
 from corpus.errors import Unreachable
-from crowd.files import FilesBackend
+from crowd.files.backend import FilesBackend
 from crowd.interface import Backend, Batch, Item, Task, Vote
 from crowd.llm.backend import LLMBackend
 from crowd.llm.panel import PanelBackend
-from crowd.market_and_mturk.backend import MTurkBackend
-from crowd.market_and_mturk.service import Service
-from crowd.market_and_mturk.terms import Terms
-from crowd.simulated import SimulatedBackend
-from crowd.simulated_readers import LearntReader, ZeroShotReader
+from crowd.mturk.backend import MTurkBackend
+from crowd.mturk.client import Service
+from crowd.mturk.terms import Terms
+from crowd.simulated.backend import SimulatedBackend
+from crowd.simulated.readers import LearntReader, ZeroShotReader
 
 __all__ = [
     "Backend",

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Protocol, runtime_checkable
 
-from corpus.choices import ABSTENTION, Choices
 from corpus.errors import InputError
+from corpus.label_syntax import ABSTENTION, Choices
 
 MODEL_PREFIX = "model:"
 """Starts the name of each worker that is a language model."""

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 from corpus.errors import CrowdveilError, InputError
 
 if TYPE_CHECKING:
-    from crowdveil.backends.base import Backend
     from crowdveil.exported_model.predict import load_model
     from crowdveil.project import Project
     from crowdveil.rewriters.base import Draw, Rewriter
+    from crowdveil.settings.crowd.common import Backend
     from crowdveil.topics.explore import explore
 
 __all__ = [
@@ -25,7 +25,7 @@ __all__ = [
 
 # Each module is loaded when one of its names is first used, which keeps `crowdveil --help` quick.
 _MODULES = {
-    "Backend": "backends.base",
+    "Backend": "settings.crowd.common",
     "Draw": "rewriters.base",
     "Project": "project",
     "Rewriter": "rewriters.base",

@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from corpus.choices import ABSTENTION
 from corpus.errors import InputError
+from corpus.label_syntax import ABSTENTION
 from corpus.tables.cells import as_text
 from corpus.tables.frames import frame_table
-from corpus.votes.exports import VoteColumns, find_votes
-from corpus.votes.withdrawn import standing
+from corpus.votes.rejected_votes import standing
+from corpus.votes.tool_exports import VoteColumns, find_votes
 from crowd import Vote
-from crowd.formats.answer import parse_seconds
+from crowd.files.formats.answer import parse_seconds
 from crowdveil import pipeline
 from crowdveil.check_and_review import relabel
 from crowdveil.gold_and_known_labels import read_labels

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import chain
 
-from corpus.choices import NONE, Choices
 from corpus.errors import InputError
+from corpus.label_syntax import NONE, Choices
 from crowdveil.store.label_history import LabelHistory
 from crowdveil.store.rows import NO_FIT
 

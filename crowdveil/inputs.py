@@ -29,7 +29,7 @@ from dprewrite.task import topic
 if TYPE_CHECKING:
     import pandas as pd
 
-    from corpus.datasets import Dataset
+    from corpus.paper_datasets import Dataset
 
 
 _NOT_INPUTS = {"run_dir", "ledger", "vector_cache", "sweep"}

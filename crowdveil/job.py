@@ -14,10 +14,10 @@ import crowd
 from corpus import Encoder
 from corpus.errors import InputError
 from crowdveil import run_files
-from crowdveil.backends.base import Workplace
 from crowdveil.encoder_choice import encoder_name
 from crowdveil.inputs import Inputs
 from crowdveil.settings.compute import ComputeSettings
+from crowdveil.settings.crowd.common import Workplace
 from crowdveil.settings.project import LEDGER_NAME, JobSettings, frames_ledger
 from crowdveil.shards import Executor, ShardedEncoder
 from crowdveil.stages.labels.tally import Tally

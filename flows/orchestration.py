@@ -9,7 +9,7 @@ from crowdveil.report import summary
 from crowdveil.report.terminal import shareable_lines
 from crowdveil.settings.load import load_settings
 from flows.dask_cluster import open_executor
-from flows.task_retries_and_secrecy import private_flow, private_task
+from flows.private_tasks import private_flow, private_task
 
 # isort: split
 # The import above has loaded Prefect with its telemetry off.

@@ -19,7 +19,7 @@ from crowdveil.settings.project import JobSettings
 from flows.environment import variables
 from flows.orchestration import run_job
 from flows.prefect_session import connected
-from flows.task_retries_and_secrecy import private_flow
+from flows.private_tasks import private_flow
 
 _SCHEDULED = "CROWDVEIL_SCHEDULED"
 

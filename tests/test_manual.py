@@ -23,9 +23,9 @@ from corpus import read_records, write_rows
 from corpus.tables.table import open_table
 from crowdveil import Project
 from crowdveil.demo.sample import SIZES, write_sample
+from crowdveil.settings.init_template import VOTES
 from crowdveil.settings.load import known_keys
 from crowdveil.settings.project import JobSettings
-from crowdveil.settings.template import VOTES
 from dprewrite.active_learning import SMALLEST_ROUND
 from flows.cli import cli as root_command
 from tests.workspace import WordEncoder
@@ -119,7 +119,7 @@ def empty_folder(tmp_path_factory, monkeypatch):
 @pytest.mark.slow
 def test_the_readme_with_its_defaults(empty_folder, cli, monkeypatch):
     """Only the people are replaced: Prefect, PII removal, the writer and the encoder all run."""
-    monkeypatch.setattr("crowdveil.settings.template.MAX_TEXTS", 3 * SMALLEST_ROUND)
+    monkeypatch.setattr("crowdveil.settings.init_template.MAX_TEXTS", 3 * SMALLEST_ROUND)
     assert follow(README, cli) > 0.8
 
 
@@ -132,7 +132,7 @@ def stand_ins(project, quick_writer, monkeypatch):
 @pytest.mark.slow
 def test_the_tutorial(empty_folder, cli, stand_ins, monkeypatch):
     """A label is split after the third round, which brings a fourth."""
-    monkeypatch.setattr("crowdveil.settings.template.MAX_TEXTS", 150)
+    monkeypatch.setattr("crowdveil.settings.init_template.MAX_TEXTS", 150)
     monkeypatch.setitem(SIZES, "private", 140)
     assert follow(TUTORIAL, cli, rounds=4) > 0.8
     assert Path("run/explore.html").exists()

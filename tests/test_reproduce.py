@@ -8,8 +8,8 @@ import pytest
 from benchmarks.paper import __main__ as program
 from benchmarks.paper import rewriting, words
 from benchmarks.paper.experiments import FIVE, run_crowd
-from corpus.datasets import Dataset
 from corpus.errors import InputError
+from corpus.paper_datasets import Dataset
 from corpus.records import Record, Records
 
 

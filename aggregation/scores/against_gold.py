@@ -16,8 +16,8 @@ from aggregation.votes.from_frame import (
     is_blank,
     list_labels,
 )
-from corpus.choices import NONE, SEPARATOR
 from corpus.errors import InputError
+from corpus.label_syntax import NONE, SEPARATOR
 from corpus.tables.label_cells import chosen
 
 NO_LABEL = "(no label)"

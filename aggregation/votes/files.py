@@ -11,13 +11,13 @@ import pandas as pd
 
 from aggregation.votes.from_frame import warn_of_withdrawn
 from aggregation.votes.label_spellings import respell
-from corpus.choices import NONE, Choices
 from corpus.errors import InputError
+from corpus.label_syntax import NONE, Choices
 from corpus.tables.cells import match_label
 from corpus.tables.globs_and_gzip import find_files, is_gzip
 from corpus.tables.table import open_table
-from corpus.votes.exports import VoteColumns, VoteRow, find_votes
-from corpus.votes.withdrawn import standing
+from corpus.votes.rejected_votes import standing
+from corpus.votes.tool_exports import VoteColumns, VoteRow, find_votes
 from corpus.votes.worker_spellings import refuse_look_alikes
 
 

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
-from corpus.choices import NONE, SEPARATOR, Choices
 from corpus.errors import InputError
+from corpus.label_syntax import NONE, SEPARATOR, Choices
 from corpus.tables.cells import as_text, match_label
 from corpus.tables.label_cells import as_list, chosen
 

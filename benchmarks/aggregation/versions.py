@@ -15,7 +15,7 @@ import pandas as pd
 
 from aggregation import aggregate, score
 from corpus import load_dataset
-from corpus.datasets import Dataset
+from corpus.paper_datasets import Dataset
 from crowd import Batch, Item, LearntReader, SimulatedBackend, Task
 
 METHODS = ("mv", "t0", "t1", "t2", "mv_mv", "mace_mv", "mace_t0", "auto")

@@ -24,7 +24,7 @@ from corpus import Encoder
 from corpus.files import cache_dir
 from corpus.models.encoder import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from crowd import Task
-from crowdveil.settings.template import VOTES
+from crowdveil.settings.init_template import VOTES
 from dprewrite.synthetic.words.language import ENGLISH, language_of
 from dprewrite.task import describe, rest_label
 

@@ -27,7 +27,7 @@ from benchmarks.labels.triage_trial import READER_ENCODER, Trial
 from corpus import Encoder, read_records
 from corpus.files import cache_dir
 from crowdveil import Project
-from crowdveil.settings.template import EPSILON, VOTES
+from crowdveil.settings.init_template import EPSILON, VOTES
 from dprewrite.synthetic.writers.cards import CardWriter
 
 

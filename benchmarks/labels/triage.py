@@ -25,7 +25,7 @@ from benchmarks.labels.triage_trial import Trial
 from corpus import write_rows
 from corpus.files import cache_dir
 from corpus.tables.table import open_table
-from crowdveil.settings.template import VOTES
+from crowdveil.settings.init_template import VOTES
 
 BASIC = ("flights", "assistant", "emotion", "medical")
 HARDER = ("complaints", "commands", "issues", "strays", "german")

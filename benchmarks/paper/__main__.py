@@ -21,9 +21,9 @@ from benchmarks.paper.published import CORPORA
 from benchmarks.paper.rewriting import REWRITINGS, Texts, rewrite
 from benchmarks.paper.tables import HEATMAP_NAME, markdown
 from corpus import load_dataset
-from corpus.datasets import Dataset
 from corpus.errors import InputError, require
 from corpus.files import write_text
+from corpus.paper_datasets import Dataset
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -10,7 +10,7 @@ import pandas as pd
 import aggregation
 from benchmarks.paper import published, words
 from benchmarks.paper.rewriting import REWRITINGS, Texts
-from corpus.datasets import Dataset
+from corpus.paper_datasets import Dataset
 from crowd import Batch, Item, LearntReader, SimulatedBackend, Task
 
 METHODS = (*published.METHODS, "auto")

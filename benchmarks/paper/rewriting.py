@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 
-from corpus.datasets import Dataset
+from corpus.paper_datasets import Dataset
 from dprewrite import Adept
 from dprewrite.adept.mechanism import DIAMETER, NoiseKind, calibrate
 from dprewrite.noise_scale import gaussian_epsilon

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from corpus.chat.llm_client import ChatClient, Messages, TooLong
-from corpus.chat.replies import Reply, Usage
+from corpus.chat.llm_replies import Reply, Usage
 from corpus.errors import CrowdveilError, InputError
 
 MOST_TOKENS = 16_384

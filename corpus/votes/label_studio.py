@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from corpus.choices import ABSTENTION, NONE
+from corpus.label_syntax import ABSTENTION, NONE
 
 CANT_TELL = f"{ABSTENTION} Can't tell"
 NONE_OF_THESE = "∅ None of these"

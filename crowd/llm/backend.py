@@ -15,10 +15,10 @@ from pathlib import Path
 
 from corpus.chat.llm_client import ChatClient, Rejected
 from corpus.chat.llm_prices import Meter, Tariff
-from corpus.chat.replies import Reply
-from corpus.choices import ABSTENTION
+from corpus.chat.llm_replies import Reply
 from corpus.errors import InputError, Unreachable
 from corpus.files import write_text
+from corpus.label_syntax import ABSTENTION
 from corpus.progress import tracked
 from crowd.interface import MODEL_PREFIX, Batch, Item, Prospect, Task, Vote
 from crowd.journal import open_journal

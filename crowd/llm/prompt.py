@@ -2,7 +2,7 @@
 
 import re
 
-from corpus.choices import ABSTENTION, NONE, SEPARATOR, Choices
+from corpus.label_syntax import ABSTENTION, NONE, SEPARATOR, Choices
 from crowd.interface import Task
 from crowd.markup import legal
 

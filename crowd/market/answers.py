@@ -5,10 +5,10 @@ import sqlite3
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from corpus.choices import ABSTENTION, NONE, Choices
 from corpus.errors import InputError
+from corpus.label_syntax import ABSTENTION, NONE, Choices
 from crowd.market.assignments import cost_in_cents, payload_of
-from crowd.market_and_mturk.question import Payload
+from crowd.mturk.question_xml import Payload
 
 WITHDRAWN = "Sorry: this set is no longer open, so these answers were not counted."
 FINAL = (

@@ -10,8 +10,8 @@ from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from crowd.market import owner_site, requester, sign_in, worker_site
-from crowd.market.signature import is_signed
+from crowd.market import owner_site, requester_api, sign_in, worker_site
+from crowd.market.aws_signature import is_signed
 from crowd.market.web import Body, MarketState, State, page
 
 TARGET = "MTurkRequesterServiceV20170117."
@@ -57,8 +57,8 @@ def _requester_call(market: State, request: Request, body: Body) -> Response:
     operation = headers["x-amz-target"].removeprefix(TARGET)
     try:
         with market.database.transaction() as db:
-            reply = requester.perform(db, operation, message, market.clock())
-    except requester.RequestError as error:
+            reply = requester_api.perform(db, operation, message, market.clock())
+    except requester_api.RequestError as error:
         failure = {"__type": "RequestError", "Message": str(error), "TurkErrorCode": error.code}
         return _reply(failure, 400)
     if operation == "DeleteHIT":
@@ -66,7 +66,7 @@ def _requester_call(market: State, request: Request, body: Body) -> Response:
     return _reply(reply, 200)
 
 
-def _reply(message: requester.Message, status: int) -> Response:
+def _reply(message: requester_api.Message, status: int) -> Response:
     return JSONResponse(message, status, media_type="application/x-amz-json-1.1")
 
 

@@ -4,7 +4,7 @@ import sqlite3
 
 from corpus.errors import InputError
 from crowd.market.database import new_id
-from crowd.market_and_mturk.question import Payload
+from crowd.mturk.question_xml import Payload
 
 MAX_NAME = 64
 

@@ -6,8 +6,8 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 
 from corpus.errors import InputError
-from crowd.market import assignments, progress
-from crowd.market.keys import same
+from crowd.market import assignments, owner_statistics
+from crowd.market.secret_tokens import same
 from crowd.market.web import Form, MarketState, State, page
 
 router = APIRouter(prefix="/owner")
@@ -42,7 +42,8 @@ def sign_in(market: State, request: Request, token: str) -> Response:
 def overview(market: State, request: Request) -> Response:
     _check_owner(market, request)
     with market.database.transaction() as db:
-        projects, workers = progress.projects(db, market.clock()), progress.workers(db)
+        projects = owner_statistics.projects(db, market.clock())
+        workers = owner_statistics.workers(db)
     return page(
         "owner",
         projects=projects,

@@ -34,6 +34,14 @@ class Limiter:
                 del self._rested_at[next(iter(self._rested_at))]
 
 
+def new_workers() -> Limiter:
+    return Limiter(burst=50, seconds=60, what="new workers")
+
+
+def wrong_keys() -> Limiter:
+    return Limiter(burst=20, seconds=30, what="wrong keys or links")
+
+
 def _address(request: Request) -> str:
     """One household has a whole /64 of IPv6 addresses, so that counts as one."""
     host = request.client.host if request.client else ""

@@ -14,9 +14,9 @@ from corpus.errors import InputError
 from corpus.loopback import is_loopback
 from crowd.market.app import create_app
 from crowd.market.database import MarketDatabase
-from crowd.market.keys import Keys
+from crowd.market.secret_tokens import Keys
 from crowd.market.web import MarketState
-from crowd.market_and_mturk.limits import service_model
+from crowd.mturk.request_limits import service_model
 
 logger = logging.getLogger(__name__)
 

@@ -13,8 +13,8 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.requests import ClientDisconnect
 
 from crowd.market.database import MarketDatabase
-from crowd.market.keys import Keys, same
-from crowd.market.rate_limit import Limiter
+from crowd.market.rate_limit import Limiter, new_workers, wrong_keys
+from crowd.market.secret_tokens import Keys, same
 from crowd.markup import render
 
 MAX_REQUEST_BYTES = 512 * 1024
@@ -32,8 +32,8 @@ class MarketState:
     completion_url: str | None = None
     quota: int = 50  # texts for each Prolific participant
     clock: Callable[[], float] = time.time
-    joins: Limiter = field(default_factory=lambda: Limiter(50, 60, "new workers"))
-    wrong_keys: Limiter = field(default_factory=lambda: Limiter(20, 30, "wrong keys or links"))
+    joins: Limiter = field(default_factory=new_workers)
+    wrong_keys: Limiter = field(default_factory=wrong_keys)
 
     def invitation(self, db: sqlite3.Connection, kind: str) -> str:
         """The token of the shared link of this kind: "join" or "prolific"."""

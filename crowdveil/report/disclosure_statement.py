@@ -11,7 +11,7 @@ from crowdveil.store.job_spending import Account
 from crowdveil.store.ledger.budget_check import Spend
 from crowdveil.store.run import Store
 from dprewrite import explain
-from dprewrite.guarantees import Explanation
+from dprewrite.guarantee_in_words import Explanation
 
 
 @dataclass(frozen=True)

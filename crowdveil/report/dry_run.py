@@ -5,10 +5,10 @@ from pathlib import Path
 
 from corpus.files import write_text
 from crowdveil import run_files
-from crowdveil.backends.base import Workplace
-from crowdveil.backends.llm import LanguageModels
-from crowdveil.backends.market_and_mturk import as_hits
 from crowdveil.report.terminal import cost_lines
+from crowdveil.settings.crowd.common import Workplace
+from crowdveil.settings.crowd.llm_only import LanguageModels
+from crowdveil.settings.crowd.mturk import as_hits
 from crowdveil.settings.project import JobSettings
 from crowdveil.stages.rounds.cost_forecast import Planned, bills, look_ahead, require_within_caps
 from crowdveil.store.run import Store

@@ -7,10 +7,10 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any
 
-from corpus.choices import Choices
-from crowdveil.backends.base import Backend
+from corpus.label_syntax import Choices
 from crowdveil.rewriters.base import Rewriter
 from crowdveil.rewriters.kinds import PoolRewriter
+from crowdveil.settings.crowd.common import Backend
 from crowdveil.settings.project import JobSettings
 from crowdveil.stages.labels.doubted_known_labels import doubted
 from crowdveil.stages.private_draw.records_in_public_texts import letters

@@ -9,9 +9,9 @@ from platformdirs import user_data_path
 from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
 from aggregation.methods import check_method, needs_target
-from crowdveil.backends.base import Backend
 from crowdveil.rewriters.base import Rewriter
 from crowdveil.settings.compute import ComputeSettings
+from crowdveil.settings.crowd.common import Backend
 from crowdveil.settings.data import DataSettings
 from crowdveil.settings.labels import LabelSettings
 from crowdveil.settings.pii import PiiSettings

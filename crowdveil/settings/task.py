@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from corpus.choices import Choices
+from corpus.label_syntax import Choices
 from corpus.tables.cells import match_label
 from crowdveil.settings_base import Name, SettingsTable
 

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
-from corpus.choices import NONE, SEPARATOR, Choices
+from corpus.label_syntax import NONE, SEPARATOR, Choices
 from corpus.tables.cells import match_label
 from crowdveil.store.base import Part
 

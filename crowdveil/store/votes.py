@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache
 
-from corpus.choices import Choices
+from corpus.label_syntax import Choices
 from crowd import Vote
 from crowd.interface import MODEL_PREFIX
 from crowdveil.store.base import Part

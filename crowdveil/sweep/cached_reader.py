@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from crowd.simulated_readers import Reader
+from crowd.simulated.readers import Reader
 from crowdveil.store.sweep_results import SweepResults
 
 CHECKPOINT = 256

@@ -7,10 +7,10 @@ from typing import Any, get_args
 
 from corpus.errors import InputError
 from crowdveil import run_files
-from crowdveil.backends.simulated import Simulated
 from crowdveil.rewriters.base import Rewriter
 from crowdveil.rewriters.proxy import ProxyRewriter
 from crowdveil.rewriters.synthetic_and_proxy_base import WRITER_KEYS
+from crowdveil.settings.crowd.simulated import Simulated
 from crowdveil.settings.load import as_written, build_settings
 from crowdveil.settings.project import JobSettings
 from crowdveil.settings.sweep import Control

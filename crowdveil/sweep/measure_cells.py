@@ -17,10 +17,10 @@ from typing import Any
 
 import aggregation
 from crowd import SimulatedBackend, ZeroShotReader
-from crowdveil.backends.simulated import Simulated
 from crowdveil.job import Job
 from crowdveil.pipeline import collect, label, publish, release
 from crowdveil.report import summary
+from crowdveil.settings.crowd.simulated import Simulated
 from crowdveil.settings.project import JobSettings
 from crowdveil.store.rows import StoredRecord
 from crowdveil.store.run import Store

@@ -12,8 +12,7 @@ from tqdm import tqdm
 from corpus.errors import InputError
 from crowdveil.error_messages import describe, explained
 from flows.cli import commands
-
-BAD_INPUT = 2
+from flows.cli.exit_status import BAD_INPUT, FAILED
 
 
 class _Commands(click.Group):
@@ -66,4 +65,4 @@ def main(args: list[str] | None = None) -> None:
         cli.main(args, prog_name="crowdveil")
     except Exception as error:
         click.echo(f"crowdveil: {describe(error)}", err=True)
-        sys.exit(BAD_INPUT if isinstance(explained(error), InputError) else 1)
+        sys.exit(BAD_INPUT if isinstance(explained(error), InputError) else FAILED)

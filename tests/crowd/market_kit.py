@@ -10,7 +10,7 @@ import httpx
 import pytest
 
 from crowd.market.database import MarketDatabase
-from crowd.market.keys import Keys
+from crowd.market.secret_tokens import Keys
 from crowd.market.server import web_server
 from crowd.market.web import MarketState
 from tests.crowd.pages import Page

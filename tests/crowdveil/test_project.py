@@ -180,7 +180,7 @@ def test_our_flows_and_a_users_both_import_and_leave_the_environment_alone(tmp_p
         tmp_path,
         "import os\n"
         "before = dict(os.environ)\n"
-        "import flows.nightly, flows.orchestration, flows.scheduling, flows.sweeping\n"
+        "import flows.nightly, flows.orchestration, flows.scheduling, flows.sweep_flow\n"
         "assert flows.nightly.HOUR == 3 and callable(flows.run)\n"
         "assert dict(os.environ) == before, os.environ.keys() ^ before.keys()",
     )

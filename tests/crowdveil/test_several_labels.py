@@ -9,7 +9,7 @@ import pytest
 from sklearn.metrics import f1_score, roc_auc_score
 
 import crowdveil
-from corpus.choices import Choices
+from corpus.label_syntax import Choices
 from crowdveil.stages.rounds.plan import is_close
 from tests.workspace import WordEncoder, make_messages, read_csv, write_csv
 

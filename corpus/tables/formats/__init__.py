@@ -2,7 +2,7 @@
 
 `read(path, hints)` returns a `RowSource`, and `write(path, scratch, columns, rows)` fills
 `scratch`, naming `path` in its errors. `emails_and_folders` only reads. The other
-modules here serve those.
+modules here serve those. `corpus.tables.table` says which extension is whose.
 """
 
 from collections.abc import Callable, Iterator, Sequence

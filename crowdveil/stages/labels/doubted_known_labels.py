@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Any
 
 from corpus import write_rows
-from corpus.choices import Choices
+from corpus.label_syntax import Choices
 from crowdveil import run_files
 from crowdveil.store.rows import Label
 from crowdveil.store.run import Store

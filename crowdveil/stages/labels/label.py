@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import aggregation
 from corpus import write_rows
-from corpus.choices import NONE, Choices
+from corpus.label_syntax import NONE, Choices
 from crowdveil import run_files
 from crowdveil.exported_model.predict import probability_columns
 from crowdveil.settings.project import JobSettings

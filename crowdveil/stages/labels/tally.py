@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import aggregation
-from corpus.choices import Choices
+from corpus.label_syntax import Choices
 from crowdveil.store.owner_answers import NO_LABEL
 from crowdveil.store.run import Store
 

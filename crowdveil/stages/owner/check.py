@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from corpus.choices import NONE, Choices
+from corpus.label_syntax import NONE, Choices
 from crowdveil.stages.labels.tally import Tally
 from crowdveil.store.label_history import brought_within
 from crowdveil.store.owner_answers import NO_LABEL

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from corpus.choices import Choices
 from corpus.errors import InputError
+from corpus.label_syntax import Choices
 from crowdveil import run_files
 from crowdveil.stages.owner import sheets
 from crowdveil.stages.owner.sheets import Asked, SheetRow

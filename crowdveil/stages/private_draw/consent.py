@@ -4,7 +4,7 @@ from corpus.errors import InputError
 from crowdveil.settings.project import JobSettings
 from crowdveil.stages.reconcile import has_paid_draw
 from crowdveil.store.run import Store
-from dprewrite.guarantees import whole_person
+from dprewrite.guarantee_in_words import whole_person
 
 
 def is_first_paid_draw(store: Store | None, settings: JobSettings) -> bool:

@@ -10,8 +10,8 @@ import crowd
 from corpus.errors import InputError
 from crowd import Batch, Item, LLMBackend, PanelBackend
 from crowd.interface import Paying, Prospect
-from crowdveil.backends.base import Backend
 from crowdveil.rewriters.kinds import LONGEST_WRITTEN
+from crowdveil.settings.crowd.common import Backend
 from crowdveil.settings.project import JobSettings
 from crowdveil.stages.rounds.lost_votes import is_replacement
 from crowdveil.stages.rounds.plan import CONTROL_SHARE, MAX_ROUNDS

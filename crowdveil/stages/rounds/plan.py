@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from corpus import Encoder
-from corpus.choices import Choices
+from corpus.label_syntax import Choices
 from crowd import Batch, Task
 from crowdveil.settings.project import JobSettings
 from crowdveil.stages.labels.tally import Tally

@@ -14,7 +14,7 @@ import numpy as np
 
 from corpus.chat.llm_client import KEY_VARIABLE, ChatClient
 from corpus.chat.llm_prices import Meter, Tariff
-from corpus.chat.replies import Reply
+from corpus.chat.llm_replies import Reply
 from corpus.errors import InputError
 from corpus.files import write_text
 from corpus.progress import tracked

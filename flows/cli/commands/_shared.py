@@ -8,8 +8,6 @@ import click
 if TYPE_CHECKING:
     from flows.cli.terminal_project import TerminalProject
 
-WAITING = 3
-
 confirm_option = click.option(
     "--confirm-production", is_flag=True, help="Agree to spend real money on MTurk."
 )

@@ -9,9 +9,9 @@ import click
 import aggregation
 from aggregation.methods import check_method, needs_target
 from corpus import write_rows
-from corpus.choices import Choices
 from corpus.errors import InputError
 from corpus.files import refuse_overwriting
+from corpus.label_syntax import Choices
 from corpus.tables.encodings import fallback
 from flows.cli.commands._shared import encoding_option
 

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import click
 
-from flows.cli.commands._asking import ask_option, asker, xlsx_option
-from flows.cli.commands._shared import WAITING, open_project, project_argument
+from flows.cli.commands._ask_owner import ask_option, asker, xlsx_option
+from flows.cli.commands._shared import open_project, project_argument
+from flows.cli.exit_status import WAITING
 
 
 @click.command("check")

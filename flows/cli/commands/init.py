@@ -68,7 +68,7 @@ def command(
 
     Columns that you do not name are guessed. At a terminal, it asks for the rest of the task.
     """
-    from crowdveil.settings.template import project_text
+    from crowdveil.settings.init_template import project_text
 
     if out.exists():
         raise InputError(f"{out} exists, and is left as it is. Name another file with --out.")

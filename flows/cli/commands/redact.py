@@ -9,7 +9,7 @@ import click
 from corpus.errors import InputError
 from corpus.files import refuse_overwriting
 from corpus.tables.encodings import fallback
-from flows.cli.commands._once import option_once
+from flows.cli.commands._option_once import option_once
 from flows.cli.commands._shared import encoding_option
 
 _PATH = click.Path(path_type=Path)

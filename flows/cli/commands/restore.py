@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from flows.cli.commands._once import option_once
+from flows.cli.commands._option_once import option_once
 from flows.cli.commands._shared import encoding_option
 
 _PATH = click.Path(path_type=Path)

@@ -8,12 +8,12 @@ import click
 
 from crowdveil import run_files
 from flows.cli.commands._shared import (
-    WAITING,
     confirm_option,
     open_project,
     project_argument,
     yes_option,
 )
+from flows.cli.exit_status import WAITING
 
 
 @click.command("run")

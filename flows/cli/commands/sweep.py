@@ -45,6 +45,6 @@ def _run_flow(project_file: Path, goal: float) -> None:
     from flows.prefect_session import connected
 
     with connected():
-        from flows.sweeping import sweep_flow
+        from flows.sweep_flow import sweep_flow
 
         sweep_flow(str(project_file), goal)

@@ -11,7 +11,7 @@ from corpus.errors import InputError
 from corpus.files import refuse_overwriting
 from corpus.progress import tracked
 from corpus.tables.encodings import fallback
-from flows.cli.commands._once import option_once
+from flows.cli.commands._option_once import option_once
 
 if TYPE_CHECKING:
     from pii.taggers.examples import Example

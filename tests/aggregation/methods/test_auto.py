@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from aggregation import aggregate, read_votes, score
-from aggregation.methods import auto
+from aggregation.methods.auto import one_label
 from aggregation.votes.files import read_labels
 
 
@@ -111,7 +111,7 @@ def test_a_rare_target_that_survives_is_not_spread(rewrite):
 def test_single_precision_changes_next_to_nothing(rewritten, monkeypatch):
     votes = rewritten[0].query("item < 300")
     double = aggregate(votes).posteriors
-    monkeypatch.setattr("aggregation.methods.worker_model.SMALL_ARRAY", 0)
+    monkeypatch.setattr("aggregation.methods.auto.worker_model.SMALL_ARRAY", 0)
     assert 0 < (aggregate(votes).posteriors - double).abs().max(axis=None) < 1e-3
 
 
@@ -152,7 +152,7 @@ def test_one_version_is_the_same_as_none(rewritten):
 
 
 def test_mace_stands_in_when_classes_and_votes_are_many(simulate_votes, one_coin, monkeypatch):
-    monkeypatch.setattr(auto, "MAX_ARRAY", 1000)
+    monkeypatch.setattr(one_label, "MAX_ARRAY", 1000)
     votes = simulate_votes(one_coin([0] + [0.8] * 7, 12), np.arange(120) % 12)
     result = aggregate(votes)
     assert result.posteriors.equals(aggregate(votes, method="mace").posteriors)

@@ -9,7 +9,7 @@ import pytest
 
 from corpus.chat.llm_client import KEY_VARIABLE, ChatClient
 from corpus.chat.llm_prices import Meter, Tariff
-from corpus.chat.replies import Reply, Usage
+from corpus.chat.llm_replies import Reply, Usage
 from corpus.errors import InputError, Unreachable
 from tests.fake_chat import HANG_UP, FakeChat, Raw, completion, failure
 

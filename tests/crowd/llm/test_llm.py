@@ -7,8 +7,8 @@ from decimal import Decimal
 import pytest
 
 from corpus.chat.llm_client import ChatClient
-from corpus.choices import Choices
 from corpus.errors import InputError
+from corpus.label_syntax import Choices
 from crowd import Batch, FilesBackend, LLMBackend, PanelBackend, Tariff, Task, Unreachable
 from crowd.llm import prompt
 from crowd.llm.backend import FEWEST_TO_JUDGE, PATIENCE

@@ -5,8 +5,8 @@ from urllib.parse import parse_qs
 import pytest
 
 from crowd import MTurkBackend, Task
-from crowd.market_and_mturk import question
 from crowd.markup import render
+from crowd.mturk import question_xml
 from tests.crowd.market_kit import chromium, join
 from tests.crowd.pages import AWKWARD
 
@@ -68,7 +68,7 @@ def test_a_phone_needs_no_sideways_scrolling_and_hears_of_a_withdrawn_set(
 
 
 def test_an_mturk_page_submits_only_once_accepted(browser, market, task, make_batch):
-    html, tab = question.page(task, make_batch(1).items), browser.new_page()
+    html, tab = question_xml.page(task, make_batch(1).items), browser.new_page()
     tab.route("**/*", lambda route: route.fulfill(body=html, content_type="text/html"))
     address = f"{market.url}/hit?turkSubmitTo={market.url}&assignmentId="
     tab.goto(address + "ASSIGNMENT_ID_NOT_AVAILABLE")
@@ -139,7 +139,7 @@ def test_each_line_runs_the_way_of_most_of_its_words(
         requester.publish(batch)
         tab = join(browser, market.links()["join"], "ana")
     elif where == "mturk":
-        (tab := browser.new_page()).set_content(question.page(task, batch.items))
+        (tab := browser.new_page()).set_content(question_xml.page(task, batch.items))
     else:
         html = render("mturk/batch_template.html", task=task).replace("${text}", arabic)
         (tab := browser.new_page()).set_content(html)
@@ -270,7 +270,7 @@ def test_48_check_boxes_on_a_phone(browser, market, market_service, make_batch, 
 def test_a_form_of_check_boxes_needs_an_answer_for_each_text(browser, make_batch, where):
     task, tab = Task("Which?", ("a & b", "c"), multiple=True), browser.new_page()
     if where == "mturk":
-        tab.set_content(question.page(task, make_batch(2).items))
+        tab.set_content(question_xml.page(task, make_batch(2).items))
         tab.get_by_label("None of these").last.check()
     else:
         tab.set_content(f"<form>{render('mturk/batch_template.html', task=task)}</form>")

@@ -7,10 +7,10 @@ import pytest
 
 from corpus.errors import InputError
 from crowd import Batch, MTurkBackend, Task
-from crowd.market import progress
+from crowd.market import owner_statistics
 from crowd.market.database import MarketDatabase
-from crowd.market_and_mturk.service import Refused
-from crowd.market_and_mturk.terms import Terms
+from crowd.mturk.client import Refused
+from crowd.mturk.terms import Terms
 from tests.crowd.pages import AWKWARD, Page
 
 pytestmark = pytest.mark.slow
@@ -161,7 +161,8 @@ def test_several_labels_make_one_vote_and_an_empty_answer_is_refused(
     labels = [vote.label for vote in requester.collect()]
     assert labels == ["a, b;billing;login", "login", "none", None]
     with market.database.transaction() as db:
-        assert [worker.agreement for worker in progress.workers(db)] == [2 / 8, 2 / 6, 0, None]
+        workers = owner_statistics.workers(db)
+    assert [worker.agreement for worker in workers] == [2 / 8, 2 / 6, 0, None]
 
 
 def test_a_late_or_returning_worker_may_finish_a_free_set(market, requester, visit, make_batch):
@@ -309,7 +310,7 @@ def test_the_owner_sees_progress_speed_and_agreement(market, requester, visit, m
         market.clock.ahead += 20
         person.answer(page, choice)
     with market.database.transaction() as db:
-        workers = progress.workers(db)
+        workers = owner_statistics.workers(db)
     assert [worker.agreement for worker in workers] == [0, 0.5, 0.5, None]
     assert all(10 <= worker.seconds_per_text < 20 for worker in workers)
     html = visit().get(market.links()["owner"]).text

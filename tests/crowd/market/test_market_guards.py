@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from corpus.errors import InputError
 from crowd import Item, MTurkBackend, Service, Task
-from crowd.market.signature import is_signed
-from crowd.market_and_mturk import question
-from crowd.market_and_mturk.limits import check_request
+from crowd.market.aws_signature import is_signed
 from crowd.markup import legal
+from crowd.mturk import question_xml
+from crowd.mturk.request_limits import check_request
 from tests.crowd.pages import Page
 
 pytestmark = pytest.mark.slow
@@ -142,12 +142,12 @@ any_text = st.text(st.characters(exclude_categories=()) | st.sampled_from("<>&]\
 @given(any_text, any_text)
 def test_any_text_survives_the_question(text, instructions):
     task = Task("Q?", ("yes", "no"), instructions)
-    html = question.page(task, [Item("i", text, "g")], project="ab")
-    request = {"HITTypeId": "T", "LifetimeInSeconds": 60, "Question": question.wrap(html)}
+    html = question_xml.page(task, [Item("i", text, "g")], project="ab")
+    request = {"HITTypeId": "T", "LifetimeInSeconds": 60, "Question": question_xml.wrap(html)}
     check_request("CreateHITWithHITType", request)
     assert Page(html).texts == [legal(text)]
-    assert question.Payload.from_question(request["Question"]).items[0].text == legal(text)
-    assert question.read_answers(text) == {}
+    assert question_xml.Payload.from_question(request["Question"]).items[0].text == legal(text)
+    assert question_xml.read_answers(text) == {}
 
 
 def test_wrong_keys_are_slowed_down_for_their_address_alone(market, visit):

@@ -7,7 +7,7 @@ from scipy.special import expit, softmax
 from aggregation.transfer.classifier import Classifier
 from aggregation.transfer.features import FeatureMap, Texts, words
 from aggregation.transfer.prediction import decide, word_splitter
-from corpus.choices import Choices
+from corpus.label_syntax import Choices
 from crowdveil.exported_model.folder import letter_classes
 from crowdveil.exported_model.runtime.files import Description
 from crowdveil.exported_model.runtime.predictor import PROBE, Predictor

@@ -1,0 +1,1 @@
+"""`auto`, the default method: one model of workers, ambiguous texts and rewritten versions."""

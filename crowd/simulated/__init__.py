@@ -1,0 +1,1 @@
+"""The `simulated` backend: made-up workers on this machine, for experiments."""
