@@ -1,4 +1,8 @@
-"""The requester's operations, with MTurk's names, fields and error codes."""
+"""The requester's operations, with MTurk's names, fields and error codes.
+
+The market adds `AnnounceRounds`, `LimitSpending` and `ListCorrectedHITs`. It never serves a
+requester's HTML.
+"""
 
 import hashlib
 import json
