@@ -7,6 +7,7 @@ from corpus.errors import InputError
 from corpus.models.downloads import REVISIONS
 from crowdveil import pipeline
 from crowdveil.exported_model.encoder_to_onnx import convert_encoder
+from crowdveil.exported_model.fit_word_shortcut import fit_word_shortcut
 from crowdveil.exported_model.folder import package_name, require_room, write_folder
 from crowdveil.exported_model.runtime.files import Description
 from crowdveil.exported_model.runtime.predictor import PROBE
@@ -33,6 +34,9 @@ def export_model(job: Job, path: Path, *, shareable: bool) -> Path:
         raise InputError("No published text has a label, so there is no model to export.")
     familiarity = job.trainer.shareable_familiarity() if shareable else job.trainer.familiarity()
     arrays = classifier.arrays() | (familiarity.arrays() if familiarity else {})
+    if not shareable:
+        records = job.trainer.texts([r for r in store.records.all() if r.text.strip()])
+        arrays |= fit_word_shortcut(classifier, familiarity, records)
     encoder_folder = Path(encoder).expanduser()
     about = Description(
         question=task.question,

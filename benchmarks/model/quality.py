@@ -79,7 +79,6 @@ def measure(folder: Path, task: str, owner: Owner = review) -> dict[str, float]:
         if len(unseen) < LEAST_UNSEEN:
             return {}
         model = load_model(project.export(folder / "model", shareable=shareable))
-        model._encoder = encoder  # the same encoder, with a cache, so each text is encoded once
         found = model.predict(unseen)["label"]
         return {f"unseen, {name}": f1_score([gold[t] for t in unseen], found, average="macro")}
 

@@ -1,16 +1,20 @@
 """An exported model in an environment of its own: its size, its start, its speed and its answers.
 
-    python -m benchmarks.model.serving --release FOLDER [--records 5000] [--cache FOLDER]
+    python -m benchmarks.labels.triage assistant --seeds 0 --set privacy.epsilon=3 --keep runs
+    python -m benchmarks.model.serving runs/assistant-0 --release FOLDER
 
-The job is that of `benchmarks.model.speed`. The model is installed with pip, and all timings are
-CPU seconds on one thread. `--release` is a checkout of crowdveil 0.2.0, which is timed on the model
-of that version in tests/. sentence-transformers runs with its defaults, and only encodes.
+The job's folder is left as it is. The model is installed with pip, and all timings are CPU seconds
+on one thread. `--release` is a checkout of crowdveil 0.2.0, which is timed on the model of that
+version in tests/. Speed is measured on the data set's texts that are not in the job, since more of
+its own records take the shortcut. sentence-transformers runs with its defaults, and only encodes.
 """
 
 import argparse
 import json
 import os
+import random
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -18,7 +22,10 @@ import time
 import venv
 from pathlib import Path
 
-from benchmarks.model.speed import make_job
+import numpy as np
+
+from benchmarks.model.quality import gold_labels, task_of
+from corpus import read_records
 from corpus.models.downloads import fetch_model
 from corpus.models.encoder import DEFAULT_ENCODER
 from crowdveil import Project
@@ -26,9 +33,11 @@ from crowdveil import Project
 OLD_MODEL = Path(__file__).parents[2] / "tests" / "crowdveil" / "formats" / "model-1"
 FIRST = "import model; model.load().predict(['where is my card'])"
 OLD_FIRST = f"import crowdveil; crowdveil.load_model({str(OLD_MODEL)!r}).predict(['where is it'])"
+NEW_TEXTS = 1000
 LABEL = """
 import json, sys, time, model
-classifier, texts = model.load(), json.load(sys.stdin)
+texts, exact = json.load(sys.stdin)
+classifier = model.load(exact=exact)
 start = time.process_time()
 print(json.dumps([classifier.predict(texts).tolist(), time.process_time() - start]))
 """
@@ -60,8 +69,12 @@ def peer_seconds(texts: list[str]) -> float:
 
 
 def measure(folder: Path, args: argparse.Namespace) -> None:
-    path, rows = make_job(folder, args.cache, args.records)
-    project, home = Project.open(path), folder / "environment"
+    job, home = shutil.copytree(args.job, folder / "job"), folder / "environment"
+    records = [record.text for record in read_records(job / "private.jsonl")]
+    unseen = sorted(gold_labels(task_of(args.job)).keys() - map(str.strip, records))
+    if not (texts := random.Random(0).sample(unseen, min(len(unseen), NEW_TEXTS))):
+        sys.exit("The job has all of its data set's texts. Run one with fewer --records.")
+    project = Project.open(job / "project.toml")
     model, python = project.export(folder / "model"), home / "bin" / "python"
     venv.create(home, symlinks=True)
     pip = [sys.executable, "-m", "pip", "--python", python, "install", "--quiet", model]
@@ -70,24 +83,25 @@ def measure(folder: Path, args: argparse.Namespace) -> None:
     print(f"Environment: {megabytes(home) - encoder:.0f} MB, and {encoder:.0f} MB of encoder")
 
     new, old = run(python, FIRST, home)[1], run(sys.executable, OLD_FIRST, args.release)[1]
-    print(
-        f"First answer: {new:.2f} s, against {old:.1f} s: {new / old:.2f} of the time", flush=True
-    )
+    print(f"First answer: {new:.2f} s, against {old:.1f} s: {new / old:.2f} of the time")
 
-    texts = [row["text"] for row in rows[: args.records]]
-    labels, seconds = json.loads(run(python, LABEL, home, json.dumps(texts))[0])
-    same = (project.status().labels["label"].fillna("") == labels).mean()
-    print(f"Agreement with the job: {same:.2%} of {len(texts):,} records", flush=True)
-    distinct = list(dict.fromkeys(texts))  # the model encodes a repeated text once
-    ours, theirs = len(distinct) / seconds, len(distinct) / peer_seconds(distinct)
-    print(f"Texts a second: {ours:.0f}, against {theirs:.0f}: {ours / theirs:.2f} times as many")
+    def label(given: list[str], exact: bool = False) -> tuple[np.ndarray, float]:
+        labels, seconds = json.loads(run(python, LABEL, home, json.dumps([given, exact]))[0])
+        return np.array(labels), seconds
+
+    same = (project.status().labels["label"].fillna("") == label(records)[0]).mean()
+    print(f"Agreement with the job: {same:.2%} of {len(records):,} records")
+    (quick, seconds), (exact, exact_seconds) = label(texts), label(texts, exact=True)
+    print(f"Agreement with exact=True: {np.mean(quick == exact):.2%} of {len(texts):,} new texts")
+    theirs = len(texts) / peer_seconds(texts)
+    for name, ours in (("", len(texts) / seconds), (", exact", len(texts) / exact_seconds)):
+        print(f"Texts a second{name}: {ours:.0f}, against {theirs:.0f}: {ours / theirs:.2f} times")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("job", type=Path, help="an English one's folder, named TASK-SEED")
     parser.add_argument("--release", type=Path, required=True)
-    parser.add_argument("--records", type=int, default=5000)
-    parser.add_argument("--cache", type=Path, help="keep the vectors here, for a second run")
     with tempfile.TemporaryDirectory() as name:
         measure(Path(name), parser.parse_args())
 

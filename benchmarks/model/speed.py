@@ -38,13 +38,13 @@ print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
 """
 
 
-def make_job(folder: Path, cache: Path | None, records: int = RECORDS) -> tuple[Path, list[dict]]:
+def make_job(folder: Path, cache: Path | None) -> tuple[Path, list[dict]]:
     source = data_folder() / "triage" / "assistant.jsonl"
     task = json.loads(source.with_suffix(".json").read_text())
     rows = [row.cells for row in open_table(source)]
     rows = [row for start in range(8) for row in rows[start::8]]  # every class in every part
-    write_rows(folder / "private.csv", ["text"], rows[:records])
-    write_rows(folder / "public.csv", ["text"], rows[RECORDS : RECORDS + records // 5])
+    write_rows(folder / "private.csv", ["text"], rows[:RECORDS])
+    write_rows(folder / "public.csv", ["text"], rows[RECORDS : RECORDS + RECORDS // 5])
     write_rows(folder / "reader.csv", ["text", "label"], rows[RECORDS:])
     descriptions = task["descriptions"]
     tables = {

@@ -36,9 +36,12 @@ from pathlib import Path
 from .runtime.predictor import Predictor, load_predictor
 
 
-def load(encoder: "str | Path | None" = None) -> Predictor:
-    """`encoder` is the folder of that name in another export, for a model that has none."""
-    return load_predictor(Path(__file__).parent, encoder)
+def load(encoder: "str | Path | None" = None, *, exact: bool = False) -> Predictor:
+    """`encoder` is the folder of that name in another export, for a model that has none.
+
+    With `exact` the model is slower, and encodes even a text whose words leave no doubt.
+    """
+    return load_predictor(Path(__file__).parent, encoder, exact)
 '''
 
 

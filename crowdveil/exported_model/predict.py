@@ -41,8 +41,8 @@ Columns = str | Sequence[str] | None
 class Model:
     """Use `load_model` to get one."""
 
-    def __init__(self, folder: Path, encoder: str | None = None) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, encoder: str | None = None, exact: bool = False) -> None:
+        self.folder, self._exact = folder, exact
         self.unlabelled = 0
         """How many texts of the last call fitted no label."""
         self.drift: Drift | None = None
@@ -143,7 +143,7 @@ class Model:
             encoder = (
                 OnnxEncoder(place) if (place / GRAPH).exists() else Encoder(self._encoder_name)
             )
-            return Predictor(self._about, arrays, encoder)
+            return Predictor(self._about, arrays, encoder, self._exact)
 
     def _columns(self, probabilities: bool) -> list[str]:
         extra = probability_columns(self.labels) if probabilities else []
@@ -215,9 +215,14 @@ class Model:
             logger.warning("%s %s", self.drift, AGAINST_DRIFT)
 
 
-def load_model(folder: "str | os.PathLike[str]", *, encoder: str | None = None) -> Model:
-    """Open a folder that `export` wrote. `encoder` names another copy of its sentence encoder."""
-    return Model(Path(folder), encoder and str(encoder))
+def load_model(
+    folder: "str | os.PathLike[str]", *, encoder: str | None = None, exact: bool = False
+) -> Model:
+    """Open a folder that `export` wrote. `encoder` names another copy of its sentence encoder.
+
+    With `exact` the model is slower, and encodes even a text whose words leave no doubt.
+    """
+    return Model(Path(folder), encoder and str(encoder), exact)
 
 
 def probability_columns(labels: Sequence[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """A sentence encoder on ONNX Runtime. It gives the vectors that the job's encoder gave.
 
 Its weights are float32. Dynamic int8 would let a text's vector depend on its batch, and its error
-grows several times over once the vectors are centred.
+grows several times over once the vectors are centred. Without VNNI it is no faster, either.
 """
 
 import json

@@ -15,6 +15,7 @@ from .files import ENCODER, Description, ModelError, read_model
 from .onnx_encoder import GRAPH, OnnxEncoder
 from .prediction import StoredClassifier, decide, word_splitter
 from .strays_and_drift import Drift, Familiarity
+from .word_shortcut import WordShortcut
 
 logger = logging.getLogger(__name__)
 
@@ -48,10 +49,17 @@ class ModelAnswer:
 
 
 class Predictor:
-    """A fitted classifier, with scikit-learn's `predict`, `predict_proba` and `classes_`."""
+    """A fitted classifier, with scikit-learn's `predict`, `predict_proba` and `classes_`.
+
+    If it is `exact`, every text goes through the encoder, and none takes the shortcut.
+    """
 
     def __init__(
-        self, about: Description, arrays: Mapping[str, np.ndarray], encoder: Encodes
+        self,
+        about: Description,
+        arrays: Mapping[str, np.ndarray],
+        encoder: Encodes,
+        exact: bool = False,
     ) -> None:
         (probe,) = encoder.encode([PROBE])
         if len(probe) != len(about.probe) or not probe @ about.probe >= SAME_ENCODER:
@@ -63,8 +71,9 @@ class Predictor:
         self.classes_ = np.array(about.labels, dtype=object)
         spaced = arrays["spaced_letters"].tobytes().decode()
         unspaced = arrays["unspaced_letters"].tobytes().decode()
-        self._encoder = encoder
-        self._classifier = StoredClassifier(arrays, word_splitter(spaced, unspaced))
+        self._encoder, words = encoder, word_splitter(spaced, unspaced)
+        self._classifier = StoredClassifier(arrays, words)
+        self._shortcut = None if exact else WordShortcut.among(arrays, words)
         self._familiarity = Familiarity.from_arrays(arrays)
         self._recent: deque[tuple[int, bool]] = deque(maxlen=RECENT)
 
@@ -93,7 +102,9 @@ class Predictor:
         found = {"": ModelAnswer("", None, EMPTY)}
         for start in range(0, len(distinct), _CHUNK):
             chunk = distinct[start : start + _CHUNK]
-            found.update(zip(chunk, self._answer(chunk), strict=True))
+            found.update(self._by_shortcut(chunk))
+            if rest := [text for text in chunk if text not in found]:
+                found.update(zip(rest, self._by_encoder(rest), strict=True))
         self._recent.extend([(hash(text), found[text].is_unlike) for text in distinct])
         return [found[text] for text in cleaned]
 
@@ -113,7 +124,16 @@ class Predictor:
             logger.warning("%s %s", drift, AGAINST_DRIFT)
         return answers
 
-    def _answer(self, texts: list[str]) -> Iterable[ModelAnswer]:
+    def _by_shortcut(self, texts: list[str]) -> Iterable[tuple[str, ModelAnswer]]:
+        if self._shortcut is None:
+            return
+        probabilities, sureness = self._shortcut.guess(texts)
+        ticks, confidences = decide(probabilities, self._classifier.thresholds)
+        for row in np.flatnonzero(sureness > self._shortcut.bar):
+            label, confidence = self._spelt(ticks[row]), float(confidences[row])
+            yield texts[row], ModelAnswer(label, confidence, "transfer", probabilities[row])
+
+    def _by_encoder(self, texts: list[str]) -> Iterable[ModelAnswer]:
         vectors, known = self._encoder.encode(texts), self._familiarity
         probabilities = self._classifier.probabilities(texts, vectors)
         ticks, confidences = decide(probabilities, self._classifier.thresholds)
@@ -131,7 +151,9 @@ class Predictor:
         return ";".join(labels) or "none"
 
 
-def load_predictor(folder: Path, encoder: "str | os.PathLike[str] | None" = None) -> Predictor:
+def load_predictor(
+    folder: Path, encoder: "str | os.PathLike[str] | None" = None, exact: bool = False
+) -> Predictor:
     """`encoder` is the folder of that name in another export, for a model that has none."""
     about, arrays = read_model(folder)
     place = Path(encoder or folder / ENCODER)
@@ -140,7 +162,7 @@ def load_predictor(folder: Path, encoder: "str | os.PathLike[str] | None" = None
             f"{place} holds no exported encoder. Give `load` the folder `{ENCODER}` of a model "
             f"that was exported with {about.encoder}."
         )
-    return Predictor(about, arrays, OnnxEncoder(place))
+    return Predictor(about, arrays, OnnxEncoder(place), exact)
 
 
 def count_unlike(answers: Iterable[ModelAnswer]) -> tuple[int, int]:
