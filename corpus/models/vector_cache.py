@@ -14,6 +14,9 @@ import numpy as np
 
 from corpus.sqlite.database import SqliteFile
 
+_FIND = "SELECT digest, vector FROM vectors WHERE digest IN ({}) AND space = ?"
+_AT_ONCE = 500  # texts in a query
+
 
 class _File(SqliteFile):
     KIND = "vector cache"
@@ -37,12 +40,14 @@ class VectorCache:
         self.path = Path(folder) / "vectors.sqlite"
 
     def get(self, space: str, texts: Iterable[str]) -> dict[str, np.ndarray]:
-        found = {}
-        query = "SELECT vector FROM vectors WHERE digest = ? AND space = ?"
+        by_digest, found = {_digest(text): text for text in texts}, {}
+        digests = sorted(by_digest)
         with self._transaction() as database:
-            for text in texts:
-                if row := database.execute(query, (_digest(text), space)).fetchone():
-                    found[text] = np.frombuffer(row[0], dtype="<f4")
+            for start in range(0, len(digests), _AT_ONCE):
+                some = digests[start : start + _AT_ONCE]
+                query = _FIND.format(",".join("?" * len(some)))
+                for digest, vector in database.execute(query, (*some, space)).fetchall():
+                    found[by_digest[digest]] = np.frombuffer(vector, dtype="<f4")
         return found
 
     def put(self, space: str, vectors: Mapping[str, np.ndarray]) -> None:
