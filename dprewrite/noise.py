@@ -9,6 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from corpus.errors import CrowdveilError, InputError
+from corpus.progress import tracked
+
+_AT_ONCE = 5000  # exact draws between two updates of the progress bar
 
 
 class Noise:
@@ -109,4 +112,6 @@ def _add_exactly(
         add = measurements.make_gaussian(domain, metrics.l2_distance(T=float), float(scale))
     else:
         add = measurements.make_laplace(domain, metrics.l1_distance(T=float), float(scale))
-    return np.array(add(array.ravel().tolist()), dtype=np.float64).reshape(array.shape)
+    parts = np.array_split(array.ravel(), math.ceil(array.size / _AT_ONCE))
+    counted = tracked(parts, "Adding noise", "") if len(parts) > 1 else parts
+    return np.concatenate([add(part.tolist()) for part in counted]).reshape(array.shape)
