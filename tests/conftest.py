@@ -22,7 +22,7 @@ LONGEST_FILES = (
     "flows/test_prefect.py",
     "flows/test_schedule.py",
     "flows/test_secrecy.py",
-    "flows/test_cluster.py",
+    "flows/test_dask_cluster.py",
 )
 
 

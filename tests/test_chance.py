@@ -10,6 +10,7 @@ from tests.chance import add_seeded_noise, seeded
 from tests.workspace import Workspace
 
 
+@pytest.mark.slow
 def test_a_seed_fixes_a_jobs_ids_texts_order_and_labels(project, monkeypatch):
     def run(folder, seed):
         monkeypatch.setenv("XDG_DATA_HOME", str(project.folder / folder / "user"))

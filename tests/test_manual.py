@@ -143,8 +143,8 @@ def test_the_tutorial(empty_folder, cli, stand_ins, monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_example_notebook(tmp_path, monkeypatch):
-    """In this process, which has loaded the real models for the README already."""
+def test_the_example_notebook(tmp_path, stand_ins, monkeypatch):
+    """The test of the README runs the real writer and encoder on the same tickets."""
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     notebook = nbformat.read(ROOT / "examples" / "tickets.ipynb", as_version=4)
     cells = [cell.source for cell in notebook.cells if cell.cell_type == "code"]

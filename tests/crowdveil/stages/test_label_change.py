@@ -45,6 +45,7 @@ def about(job, *topics):
     return sorted(text for _, text, _ in job.records if truth(text) in topics)
 
 
+@pytest.mark.slow
 def test_renaming_and_merging_ask_nothing_again(job):
     rows = [(id, text, label, label * (id == "r0")) for id, text, label in job.records]
     job.write_records(rows, ("id", "text", "label", "team"))
@@ -62,6 +63,7 @@ def test_renaming_and_merging_ask_nothing_again(job):
 
 @pytest.mark.parametrize("when", ["a batch is out", "the job is done"])
 @pytest.mark.parametrize("kept", [False, True], ids=["new names", "one keeps the name"])
+@pytest.mark.slow
 def test_a_split_asks_again_about_the_label_alone(job, when, kept):
     name = "loans" if kept else "money"
     job.set(task={"labels": ["cards", name]})("run")
@@ -81,6 +83,7 @@ def test_a_split_asks_again_about_the_label_alone(job, when, kept):
     assert len(list(job.run_dir.glob("outbox/*.csv"))) == 2
 
 
+@pytest.mark.slow
 def test_changes_in_a_row_add_up_and_may_be_undone(job):
     finish(job, merged)
     job.set(task=SPLIT)("preview")
@@ -96,6 +99,7 @@ def test_changes_in_a_row_add_up_and_may_be_undone(job):
     )
 
 
+@pytest.mark.slow
 def test_an_added_label_takes_from_the_rest_and_a_dropped_one_is_asked_again(job):
     job.set(task={"labels": ["cards", "loans", "other"]})
     finish(job, lambda text, worker: truth(text).replace("fraud", "other"))
@@ -108,6 +112,7 @@ def test_an_added_label_takes_from_the_rest_and_a_dropped_one_is_asked_again(job
     assert labels(job) == [label.replace("loans", "other") for label in right(job)]
 
 
+@pytest.mark.slow
 def test_workers_who_were_not_told_of_a_split_can_correct_their_votes(job):
     finish(job, merged)
     result = finish(job.set(task=SPLIT), merged)
@@ -118,6 +123,7 @@ def test_workers_who_were_not_told_of_a_split_can_correct_their_votes(job):
     assert ("do not count" in finish(job).err, labels(job)) == (False, right(job))
 
 
+@pytest.mark.slow
 def test_labels_change_where_a_record_has_several(job):
     rows = [(id, text, ticks("card", "loan")(text) * (id == "r0")) for id, text, _ in job.records]
     job.write_records(rows, ("id", "text", "tags"))
@@ -139,6 +145,7 @@ def test_labels_change_where_a_record_has_several(job):
     assert labels(job) == [last(text) for _, text, _ in rows]
 
 
+@pytest.mark.slow
 def test_a_crash_half_way_changes_nothing(job, monkeypatch):
     finish(job, merged)
     Project.open(job.file).review(18, ask=merged)
@@ -171,6 +178,7 @@ def test_a_table_that_would_lose_answers_changes_nothing(job, table, words):
     assert len(job.outbox()) == 18
 
 
+@pytest.mark.slow
 def test_open_work_can_be_cancelled_and_a_record_forgotten_before_a_change_is_run(job):
     finish(job, merged)
     job.set(task=SPLIT | {"old_labels": None})
@@ -274,6 +282,7 @@ def tagged(job, request):
     return job
 
 
+@pytest.mark.slow
 def test_an_answer_still_holds_for_the_labels_that_a_change_left_alone(tagged):
     def expected(*words, vip):
         rows = [(ticks(*words)(text), "card" in text) for _, text, _ in tagged.records]
