@@ -1,4 +1,7 @@
-"""AWS Signature Version 4, checked as a server must: from the bytes received."""
+"""AWS Signature Version 4, checked as a server must: from the bytes received.
+
+botocore can make a signature, but has nothing that checks one.
+"""
 
 import hashlib
 import hmac
