@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from aggregation.scores.against_gold import compare, score
     from aggregation.scores.agreement import krippendorff_alpha
     from aggregation.votes.files import read_votes
-    from aggregation.votes.mace_csv import read_wide, write_wide
+    from aggregation.votes.wide_table import read_wide, write_wide
 
 __all__ = [
     "MACE",
@@ -34,7 +34,7 @@ _MODULES = {
     "votes.files": ("read_votes",),
     "methods.aggregate": ("aggregate",),
     "scores.against_gold": ("compare", "score"),
-    "votes.mace_csv": ("read_wide", "write_wide"),
+    "votes.wide_table": ("read_wide", "write_wide"),
 }
 
 

@@ -6,8 +6,9 @@ of task. Several labels are joined by ";" in alphabetical order, and "none" says
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from corpus.errors import InputError
@@ -23,6 +24,24 @@ SEPARATOR = ";"
 # Tried in turn, since a label may hold any but the first. Forms and people join with commas, and
 # MTurk and doccano with the last two.
 _SEPARATORS = ("[;；\n]", "[,，]", r"\|", "#")
+_WHOLE = re.compile(r"^([-+]?\d+)\.0+$")  # pandas writes 1 as 1.0 in a column that has a gap
+
+
+@lru_cache(maxsize=4096)
+def label_key(text: str) -> str:
+    """What the ways of typing one label share: any case, width or spacing, and a last full stop."""
+    plain = " ".join(unicodedata.normalize("NFKC", text).split())
+    return _WHOLE.sub(r"\1", plain).removesuffix(".").casefold()
+
+
+def typed_label(text: str, labels: Sequence[str]) -> str | None:
+    """The label that was meant. None if there is none, or if it could be either of two."""
+    for spelling in (text, *(unicodedata.normalize(form, text) for form in ("NFC", "NFD"))):
+        if label := match_label(spelling, labels):
+            return label
+    key = label_key(text)
+    found = [label for label in labels if key and label_key(label) == key]
+    return found[0] if len(found) == 1 else None
 
 
 @dataclass(frozen=True)
@@ -62,7 +81,7 @@ class Choices:
         That is so of an empty cell, of "?", and of any label that the task lacks.
         """
         if not self.multiple:
-            return self._match(as_text(cell))
+            return typed_label(as_text(cell), self.labels)
         named = self._named(cell)
         if named is None or (NONE in named and len(named) > 1):
             return None
@@ -93,15 +112,11 @@ class Choices:
         """The answer for each row of booleans."""
         return [self.join(self.labels[k] for k in row.nonzero()[0]) for row in ticks]
 
-    def _match(self, text: str) -> str | None:
-        spellings = (text, *(unicodedata.normalize(form, text) for form in ("NFC", "NFD")))
-        return next(filter(None, (match_label(s, self.labels) for s in spellings)), None)
-
     def _named(self, cell: Any, separators: tuple[str, ...] = _SEPARATORS) -> set[str] | None:
         """The labels that a cell names, with "none" as one. None if it names anything else."""
         cell = list(cell) if isinstance(cell, set | frozenset) else cell
         text = as_text(cell).strip()
-        if label := NONE if text.casefold() == NONE else self._match(text):
+        if label := typed_label(text, (*self.labels, NONE)):
             return {label}
         if (listed := as_list(cell)) is not None:
             found = [self._named(inner) for inner in listed]

@@ -12,8 +12,7 @@ import pandas as pd
 from aggregation.votes.from_frame import warn_of_withdrawn
 from aggregation.votes.label_spellings import respell
 from corpus.errors import InputError
-from corpus.label_syntax import NONE, Choices
-from corpus.tables.cells import match_label
+from corpus.label_syntax import NONE, Choices, typed_label
 from corpus.tables.globs_and_gzip import find_files, is_gzip
 from corpus.tables.table import open_table
 from corpus.votes.rejected_votes import standing
@@ -135,13 +134,13 @@ def read_labels(
     item = next(filter(None, map(table.find, items)), None) or table.column("item")
     label = next(filter(None, map(table.find, names)), None) or table.column("label")
     rows = [(row.number, row.text(item).strip(), row.text(label).strip()) for row in table]
-    values = [match_label(value, like) or value for _, _, value in rows]
+    values = [typed_label(value, like) or value for _, _, value in rows]
     answers = respell(values, labels, lambda n: f"{path}, row {rows[n][0]}", multiple=multiple)
     choices, found = Choices((), multiple), dict[str, str]()
     for (number, name, _), answer in zip(rows, answers, strict=True):
         if answer is None:
             continue
-        spelled = choices.join(match_label(part, like) or part for part in choices.split(answer))
+        spelled = choices.join(typed_label(part, like) or part for part in choices.split(answer))
         if not name:
             raise InputError(f"{path}, row {number}: the item is empty. Fill it in.")
         if found.setdefault(name, spelled) != spelled:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 from corpus.errors import InputError
-from corpus.label_syntax import NONE, SEPARATOR, Choices
+from corpus.label_syntax import NONE, SEPARATOR, Choices, label_key, typed_label
 from corpus.tables.cells import as_text, match_label
 from corpus.tables.label_cells import as_list, chosen
 
@@ -16,7 +16,7 @@ ABSTENTIONS = ("", "?")
 _MISSING = ("nan", "<na>", "#n/a")
 MAYBE_MISSING = ("na", "n/a", "null")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d*)?")
-_WHOLE = re.compile(r"^([-+]?\d+)\.0+$")  # pandas writes 1 as 1.0 in a column that has a gap
+_POINT_ZERO = re.compile(r"[-+]?\d+\.0+")
 _ONE_LABEL = "Give one label a vote or, if an item may have several, use --multiple."
 
 
@@ -134,10 +134,10 @@ def _spellings(counts: Counter[str], preferred: Sequence[str]) -> dict[str, str 
         blank.update(MAYBE_MISSING)
     commonest: dict[str, str] = {}
     spelling: dict[str, str | None] = {}
-    for value in sorted(counts, key=lambda v: (bool(_WHOLE.fullmatch(v)), -counts[v], v)):
-        composed = unicodedata.normalize("NFC", value)
-        spelling[value] = match_label(value, preferred) or match_label(composed, preferred)
+    # "1" is preferred to "1.0", and then the commoner spelling.
+    for value in sorted(counts, key=lambda v: (bool(_POINT_ZERO.fullmatch(v)), -counts[v], v)):
+        spelling[value] = typed_label(value, preferred)
         if spelling[value] is None and value.casefold() not in blank:
-            key = _WHOLE.sub(r"\1", unicodedata.normalize("NFKC", value)).removesuffix(".")
-            spelling[value] = commonest.setdefault(key.casefold(), composed)
+            composed = unicodedata.normalize("NFC", value)
+            spelling[value] = commonest.setdefault(label_key(value), composed)
     return spelling

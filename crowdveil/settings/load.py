@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -28,15 +29,25 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: no such project file. `crowdveil init FILE` writes one.")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path}: over {MAX_BYTES:,} bytes, too large for a project file.")
+    text = decode_text(path)
     try:
-        return tomllib.loads(decode_text(path))
+        return tomllib.loads(text)
     except RecursionError:
         raise InputError(f"{path}: nested too deeply for a project file.") from None
     except ValueError as error:
-        raise InputError(
-            f"{path}: not valid TOML: {error}. Text needs straight quotes, and a path needs "
-            "forward slashes or single quotes. `crowdveil init FILE` writes a project file."
-        ) from None
+        raise InputError(f"{path}: not valid TOML: {error}. {_toml_remedy(text)}") from None
+
+
+def _toml_remedy(text: str) -> str:
+    """The first two faults come of pasting from a web page."""
+    if re.search(r"(?m)^\s*```", text):
+        return "Delete the lines that start with ```."
+    if re.search(r"""(?m)^[^"'#\n]*\xa0""", text):
+        return "It has no-break spaces, which look like plain ones. Type the spaces there again."
+    return (
+        "Text needs straight quotes, and a path needs forward slashes or single quotes. "
+        "`crowdveil init FILE` writes a project file."
+    )
 
 
 def build_settings(
@@ -89,6 +100,8 @@ def _explain(error: ErrorDetails) -> str:
         message = "is required; add it"
     elif error["type"] == "model_type":
         message = f"should be a table, headed [{location[-1]}]"
+    elif error["type"] in ("int_type", "float_type", "bool_type") and type(error["input"]) is str:
+        message += ", with no quotes"
     elif error["type"] == "is_instance_of":
         message = "should be a path in quotes"
     return f"{'.'.join(location)}: {message.rstrip('.')}." if location else f"{message}."

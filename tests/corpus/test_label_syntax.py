@@ -67,3 +67,14 @@ def test_ticks_follow_the_tasks_order_and_lead_back():
 def test_a_label_that_would_read_as_something_else_is_refused(label):
     with pytest.raises(InputError, match=f'Rename or remove the label "{label}"'):
         Choices(("x", label), multiple=True)
+
+
+@pytest.mark.parametrize("cell", ["refund.", "ｒｅｆｕｎｄ", "\xa0Refund. "])
+def test_a_label_is_known_however_it_is_typed(cell):
+    assert (ONE.read(cell), SEVERAL.read(f"{cell};billing")) == ("refund", "Billing;refund")
+
+
+def test_a_loose_spelling_never_chooses_between_two_labels():
+    close = Choices(("1", "1.0", "2", "no", "no."))
+    cells = ("1", "1.0", "1.00", "2.0", "no.", "ｎｏ", ".")
+    assert list(map(close.read, cells)) == ["1", "1.0", None, "2", "no.", None, None]

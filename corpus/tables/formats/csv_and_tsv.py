@@ -143,7 +143,9 @@ def find_layout(path: Path, hints: Hints) -> tuple[Layout, Header | None]:
             )
     if len(names) == 1:
         return replace(layout, separator=_NO_SEPARATOR), headers[layout]
-    layout = replace(layout, spaced=all(name[:1] == " " for name in names[1:]))
+    if any(name[:1] != " " for name in names[1:]):
+        return layout, headers[layout]
+    layout = replace(layout, spaced=True)
     return layout, find_header(layout.glance(), hints.expect)
 
 

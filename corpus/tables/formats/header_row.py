@@ -71,7 +71,8 @@ def find_header(rows: Sequence[GridRow], expect: Sequence[str]) -> Header | None
     if not rows:
         return None
     width = median_high(_extent(cells) for _, cells in rows)
-    headers = [_as_header(rows, index, expect) for index in range(len(rows))[:_MOST_TITLES]]
+    wanted = list(map(fold, expect))
+    headers = [_as_header(rows, n, expect, wanted) for n in range(len(rows))[:_MOST_TITLES]]
     first = next((header for header in headers if _spans(header.names, width)), headers[0])
     # Rows above the first full one are titles. It may be one too, but so may it be the header of
     # data in which a cell happens to say "text". A row below it needs more to show than that.
@@ -100,8 +101,11 @@ def _filled_places(header: Header) -> set[int]:
     return {place for place, name in enumerate(header.names) if name}
 
 
-def _as_header(rows: Sequence[GridRow], index: int, expect: Sequence[str]) -> Header:
-    (number, cells), wanted = rows[index], list(map(fold, expect))
+def _as_header(
+    rows: Sequence[GridRow], index: int, expect: Sequence[str], wanted: list[str]
+) -> Header:
+    """`wanted` is `expect`, folded."""
+    number, cells = rows[index]
     names = [as_text(cell).strip().strip("\ufeff") for cell in cells]
     short = [name for name in names if 0 < len(name) <= _LONGEST_NAME]
     folded, common = list(map(fold, short)), list(map(is_common, short))

@@ -8,6 +8,7 @@ from typing import Any
 from corpus.errors import InputError
 from corpus.files import write_text
 from corpus.tables.encodings import decode_text
+from corpus.tables.formats.json_stream import JsonStream
 from corpus.votes.label_studio import CANT_TELL, JOINER, NONE_OF_THESE, annotations
 from crowd.files.formats.answer import Answer, parse_seconds
 from crowd.interface import Batch, Task
@@ -15,6 +16,7 @@ from crowd.markup import legal, render
 
 SUFFIX = ".json"
 CONFIG = "config.xml"
+QUESTION = "label"  # its name in that config
 
 
 def write(task: Task, batch: Batch, path: Path) -> None:
@@ -24,12 +26,16 @@ def write(task: Task, batch: Batch, path: Path) -> None:
 
 
 def erase(path: Path, items: Collection[str]) -> None:
-    _dump(path, [task for task in _load(path) if task["data"]["item"] not in items])
+    if not isinstance(tasks := _load(path), list):
+        raise InputError(f"{path} is not a JSON list of Label Studio tasks. Restore or delete it.")
+    _dump(path, [task for task in tasks if task["data"]["item"] not in items])
 
 
 def is_export(path: Path) -> bool:
     """Whether a JSON file is for `read`. Another tool's has no `data` or `annotations`."""
     tasks = _load(path)
+    if not isinstance(tasks, list):
+        return False
     first = tasks[0] if tasks else None
     return not isinstance(first, dict) or not first.keys().isdisjoint({"data", "annotations"})
 
@@ -48,10 +54,13 @@ def read(path: Path) -> Iterator[Answer]:
 
 
 def _answers(task: Any, place: str) -> list[Answer]:
+    found = list(annotations(task["annotations"]))
+    if found and not any(annotation.question == QUESTION for annotation in found):
+        raise ValueError  # under another config, every vote would be lost in silence
     return [
         Answer(place, str(task["data"]["item"]), f"user-{user}", choices, parse_seconds(seconds))
-        for question, user, choices, seconds in annotations(task["annotations"])
-        if question == "label"
+        for question, user, choices, seconds in found
+        if question == QUESTION
     ]
 
 
@@ -59,13 +68,8 @@ def _dump(path: Path, tasks: list[Any]) -> None:
     write_text(path, json.dumps(tasks, indent=1) + "\n")
 
 
-def _load(path: Path) -> list[Any]:
-    try:
-        tasks = json.loads(decode_text(path))
-    except InputError:
-        raise
-    except (ValueError, RecursionError):
-        tasks = None
-    if not isinstance(tasks, list):
-        raise InputError(f"{path} is not a JSON list of Label Studio tasks. Export it again.")
-    return tasks
+def _load(path: Path) -> Any:
+    """The file's value. It is None if there are several, as in JSON Lines."""
+    with JsonStream(path, decode_text(path)) as stream:
+        values = list(stream.values())
+    return values[0] if len(values) == 1 else None

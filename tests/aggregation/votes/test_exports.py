@@ -138,6 +138,42 @@ def test_a_wide_tables_own_names_are_kept(tmp_path):
     assert (items, set(votes["worker"])) == (list("wxyz"), {"ann", "bob", "cy"})
 
 
+NAMED = "item,ann,bob\na1,yes,no\na2,no,\na3,yes,yes\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        NAMED.replace("\n", ",\n"),
+        NAMED.replace("item", "").replace("\n", ",\n"),
+        NAMED.replace("\n", "\n,,\n"),
+        f"Votes of May\n\n{NAMED}",
+        f"```csv\n{NAMED}```\n",
+        f"sep=;\n{NAMED.replace(',', ';')}",
+        "ann,bob,item\nyes,no,a1\nno,,a2\nyes,yes,a3\n",
+    ],
+)
+def test_a_wide_table_with_names_is_read_however_it_is_saved(tmp_path, content):
+    (tmp_path / "a.csv").write_text(content)
+    votes, items = read_wide(tmp_path / "a.csv")
+    assert (items, list(map(" ".join, votes.to_numpy()))) == (
+        ["a1", "a2", "a3"],
+        ["a1 ann yes", "a1 bob no", "a2 ann no", "a3 ann yes", "a3 bob yes"],
+    )
+
+
+def test_a_wide_tables_header_alone_is_no_votes(tmp_path):
+    (tmp_path / "a.csv").write_text("item,ann,bob\n")
+    with pytest.raises(InputError, match="looks like a header"):
+        read_wide(tmp_path / "a.csv")
+
+
+def test_a_wide_tables_column_of_remarks_is_named(tmp_path, caplog):
+    (tmp_path / "a.csv").write_text("item,ann,bob,Notes\na1,yes,no,odd\na2,no,yes,\n")
+    read_wide(tmp_path / "a.csv")
+    assert "the column Notes shares no label" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [("0,1,2\n1,1,0\n0,0,0\n", "looks like a header"), ("x,NA\nNA,y\nx,x\n", "missing vote")],

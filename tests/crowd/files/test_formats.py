@@ -160,3 +160,20 @@ def test_label_studios_check_boxes(tmp_path, make_batch, suffix):
         export = "annotation_id,annotator,item,label\n" + "".join(rows)
     votes = collect(task, tmp_path, make_batch(), f"export.{suffix}", export)
     assert [vote.label for vote in votes] == ["$5;card", "none", None, None, None]
+
+
+VOTE = '{"item": "i0", "worker": "user-1", "label": "Yes."}'
+EXPORTED = json.dumps({"data": {"item": "i0"}, "annotations": [annotation(1, "yes")]})
+
+
+@pytest.mark.parametrize("row", [VOTE, EXPORTED])
+@pytest.mark.parametrize("shape", ["[%s,]", "```json\n[%s]\n```", "// May\n[%s]"])
+def test_json_in_the_inbox_is_read_as_any_json_is(task, tmp_path, make_batch, shape, row):
+    assert collect(task, tmp_path, make_batch(), "a.json", shape % row) == [
+        Vote("i0", "user-1", "yes")
+    ]
+
+
+def test_answers_to_another_configs_question_are_refused(task, tmp_path, make_batch):
+    with pytest.raises(InputError, match=r"task 1: .*config\.xml"):
+        collect(task, tmp_path, make_batch(), "a.json", f"[{EXPORTED}]".replace("label", "mood"))

@@ -120,3 +120,17 @@ def test_a_renamed_project_keeps_its_run(project):
     project("run")
     project.file = project.file.rename(project.folder / "renamed.toml")
     assert (project("run").status, len(project.outbox())) == (3, 40)
+
+
+@pytest.mark.parametrize(
+    ("clean", "typed", "cause"),
+    [
+        ("votes = 3", "votes =\xa03", "no-break spaces"),
+        ("[data]", "```toml\n[data]", "start with ```"),
+        ("votes = 3", 'votes = "3"', "crowd.votes: should be a valid integer, with no quotes"),
+    ],
+)
+def test_a_mistyped_project_file_is_told_its_cause(project, clean, typed, cause):
+    project.file.write_text(project.file.read_text().replace(clean, typed))
+    result = project("run")
+    assert (result.status, cause in result.err) == (2, True)

@@ -1,10 +1,11 @@
-"""The original MACE tool's CSV: no header, a row for each item and a column for each worker."""
+"""A row for each item and a column for each worker. The original MACE tool's CSV has no header."""
 
 import csv
 import logging
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,9 +17,20 @@ from corpus.errors import InputError
 from corpus.files import atomic_path
 from corpus.tables.cells import as_text, guard_formula
 from corpus.tables.encodings import detect_encoding, numbered_lines
-from corpus.tables.formats.csv_and_tsv import Layout
+from corpus.tables.formats import Hints
+from corpus.tables.formats.csv_and_tsv import Layout, find_layout
+
+logger = logging.getLogger(__name__)
 
 _FEW_ROWS = 10
+_ITEM = ("item", "task", "id")
+
+
+class _WideTable(NamedTuple):
+    workers: list[str]
+    items: list[str]
+    numbers: list[int]  # of the rows, in the file
+    rows: list[list[str]]
 
 
 def read_wide(
@@ -30,35 +42,22 @@ def read_wide(
 ) -> tuple[pd.DataFrame, list[str]]:
     """Return the votes and all the items, with rows and columns named "1", "2", ...
 
-    A blank row is an item without votes, so that results line up with the file. A table that
-    pandas wrote with its header and index gives its own names to workers and items.
+    A blank row is an item without votes, so that results line up with the file. A table with a
+    header and a column of items, as pandas writes one, gives its own names to workers and items.
     """
     path = Path(path)
-    rows = [
-        [as_text(cell).strip() for cell in cells]
-        for _, cells in _layout(path, encoding, multiple).rows()
-    ]
-    width = next((len(cells) for cells in rows if any(cells)), 0)
-    for number, cells in enumerate(rows, 1):
-        if any(cells) and len(cells) != width:
-            raise InputError(
-                f"{path}, row {number}: {len(cells)} columns, but earlier rows have {width}. "
-                "Give every worker a cell in each row, empty where they did not vote."
-            )
-    has_names = _has_names(rows)
-    if has_names:
-        workers, items, rows = _split_names(path, rows)
-    else:
-        workers, items = _numbers(width, start=1), _numbers(len(rows), start=1)
+    encoding = detect_encoding(path, encoding)
+    named = _named_table(path, encoding, multiple)
+    workers, items, numbers, rows = named or _numbered_table(path, encoding, multiple)
     cast = [(row, column) for row, cells in enumerate(rows) for column, c in enumerate(cells) if c]
     if not cast:
         raise InputError(f"{path} holds no votes. Add a row for each item.")
 
     def where(index: int) -> str:
-        return f"{path}, row {cast[index][0] + 1 + has_names}"
+        return f"{path}, row {numbers[cast[index][0]]}"
 
     given = [rows[row][column] for row, column in cast]
-    has_gaps = len(cast) < width * len(rows) - has_names * len(rows)
+    has_gaps = len(cast) < len(workers) * len(rows)
     spelled = respell(_as_integers(given, labels or ()), labels, where, multiple=multiple)
     if not (labels or has_gaps or multiple):
         _refuse_gap_words(spelled, where)
@@ -69,8 +68,10 @@ def read_wide(
             "label": spelled,
         }
     )
-    if not labels and not has_names:
-        _refuse_names(path, frame[frame["label"].notna()], rows[0], width)
+    if not labels and not named:
+        _refuse_names(path, frame[frame["label"].notna()], rows[0])
+    if not (labels or multiple):
+        _warn_of_notes(path, frame[frame["label"].notna()])
     # Every pair has a cell here, so a missing value is no vote. Only "?" is an abstention.
     is_vote = [label is not None or cell == "?" for label, cell in zip(spelled, given, strict=True)]
     return frame[is_vote].reset_index(drop=True), items
@@ -104,10 +105,71 @@ def write_wide(
     return coded.items[coded.shown].infer_objects(), coded.workers.infer_objects()
 
 
-def _layout(path: Path, encoding: str | None, multiple: bool) -> Layout:
-    encoding = detect_encoding(path, encoding)
+def _numbered_table(path: Path, encoding: str, multiple: bool) -> _WideTable:
     if next(numbered_lines(path, encoding), (0, ""))[1].lower().lstrip('"').startswith("sep="):
         raise InputError(f"{path}: the sep= line would shift every item's number. Remove it.")
+    numbered = _rows(_layout(path, encoding, multiple))
+    width = _common_width(path, numbered)
+    workers, items = _numbers(width, start=1), _numbers(len(numbered), start=1)
+    return _WideTable(workers, items, list(numbered), list(numbered.values()))
+
+
+def _named_table(path: Path, encoding: str, multiple: bool) -> _WideTable | None:
+    """None unless a row names the workers and a column the items. Other rows are then no items."""
+    layout, header = find_layout(path, Hints(_ITEM, encoding))
+    if not (header and header.expected):  # pandas gives its index no name
+        layout, header = _layout(path, encoding, multiple), None
+    filled = {
+        number: cells
+        for number, cells in _rows(layout).items()
+        if any(cells) and cells != ["```"] and number >= (header.number if header else 0)
+    }
+    if len(filled) < 3:
+        return None
+    top, *numbers = filled
+    places = range(_common_width(path, filled))
+    columns = [[cells[place] for cells in filled.values()] for place in places]
+    columns = [column for column in columns if any(column)]
+    index = next((column for column in columns if fold(column[0]) in _ITEM), columns[0])
+    columns.remove(index)
+    workers, items = [column[0] for column in columns], index[1:]
+    answers = {cell for column in columns for cell in column[1:]} | {""}
+    if len(workers) < 2 or fold(index[0]) not in ("", *_ITEM):
+        return None
+    if not (_are_names(workers, answers) and _are_names(items, answers)):
+        return None
+    if header and header.titles:
+        logger.warning("%s: the rows above row %d are taken for a title.", path, top)
+    if items == _numbers(len(items), start=0):
+        items = _numbers(len(items), start=1)
+        logger.warning(
+            "%s: pandas' row numbers are left out, and the items are numbered from 1.", path
+        )
+    _, *rows = map(list, zip(*columns, strict=True))
+    return _WideTable(workers, items, numbers, rows)
+
+
+def _are_names(names: list[str], answers: set[str]) -> bool:
+    is_distinct = len(set(names)) == len(names) and answers.isdisjoint(names)
+    return is_distinct or names == _numbers(len(names), start=0)
+
+
+def _rows(layout: Layout) -> dict[int, list[str]]:
+    return {number: [as_text(cell).strip() for cell in cells] for number, cells in layout.rows()}
+
+
+def _common_width(path: Path, rows: dict[int, list[str]]) -> int:
+    width = next((len(cells) for cells in rows.values() if any(cells)), 0)
+    for number, cells in rows.items():
+        if any(cells) and len(cells) != width:
+            raise InputError(
+                f"{path}, row {number}: {len(cells)} columns, but earlier rows have {width}. "
+                "Give every worker a cell in each row, empty where they did not vote."
+            )
+    return width
+
+
+def _layout(path: Path, encoding: str, multiple: bool) -> Layout:
     layouts = {mark: Layout(path, encoding, mark) for mark in ",;\t"}
     widths = {mark: [len(cells) for _, cells in layouts[mark].glance()] for mark in layouts}
     if multiple and max([0, *widths[","], *widths["\t"]]) > 1:
@@ -117,30 +179,6 @@ def _layout(path: Path, encoding: str | None, multiple: bool) -> Layout:
 
 def _numbers(count: int, *, start: int) -> list[str]:
     return [str(number) for number in range(start, start + count)]
-
-
-def _has_names(rows: list[list[str]]) -> bool:
-    """Whether the first row and column are a DataFrame's header and index."""
-    body = [cells for cells in rows[1:] if cells]
-    if len(body) < 2 or len(rows[0]) < 3 or fold(rows[0][0]) not in ("", "item", "task", "id"):
-        return False
-    answers = {cell for cells in body for cell in cells[1:]} | {""}
-    return all(
-        names == _numbers(len(names), start=0)
-        or (len(set(names)) == len(names) and answers.isdisjoint(names))
-        for names in (rows[0][1:], [cells[0] for cells in body])
-    )
-
-
-def _split_names(path: Path, rows: list[list[str]]) -> tuple[list[str], list[str], list[list[str]]]:
-    body = [cells for cells in rows[1:] if cells]
-    items = [cells[0] for cells in body]
-    if items == _numbers(len(items), start=0):
-        items = _numbers(len(items), start=1)
-        logging.getLogger(__name__).warning(
-            "%s: pandas' row numbers are left out, and the items are numbered from 1.", path
-        )
-    return rows[0][1:], items, [cells[1:] for cells in body]
 
 
 def _as_integers(cells: list[str], labels: Sequence[str]) -> list[str]:
@@ -159,14 +197,26 @@ def _refuse_gap_words(labels: list[str | None], where: Callable[[int], str]) -> 
             )
 
 
-def _refuse_names(path: Path, votes: pd.DataFrame, first: list[str], width: int) -> None:
+def _warn_of_notes(path: Path, votes: pd.DataFrame) -> None:
+    """A column of remarks would pass for a worker, who alone never gives another's label."""
+    is_shared = votes.groupby("label")["worker"].transform("nunique") > 1
+    agrees = is_shared.groupby(votes["worker"]).any()
+    if agrees.any() and not agrees.all():
+        logger.warning(
+            "%s: the column %s shares no label with the others. Delete it if it holds no votes.",
+            *(path, agrees.idxmin()),
+        )
+
+
+def _refuse_names(path: Path, votes: pd.DataFrame, first: list[str]) -> None:
     """A title, a header or a column of ids would pass for votes, though none is ever repeated."""
     once = ~votes["label"].duplicated(keep=False)
-    if once.all():
+    if once.all() and (once.empty or fold(next(iter(first), "")) not in _ITEM):
         return
     row = votes["item"] == votes["item"].iloc[0]
     column = votes["worker"] == "1"
-    is_numbered = width > 2 and first == _numbers(width, start=0)
+    width = votes["worker"].nunique()
+    is_numbered = len(first) > 2 and first == _numbers(len(first), start=0)
     if is_numbered or (once[row].all() and (row.sum() == width or column[row].all())):
         place = f"row {votes['item'].iloc[0]} looks like a header"
     elif once[column].all() and column.sum() == votes["item"].nunique() >= _FEW_ROWS:
