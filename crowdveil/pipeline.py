@@ -3,7 +3,7 @@
 It knows nothing of Prefect, which only supplies `step`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -25,7 +25,8 @@ from crowdveil.stages.private_draw import (
 from crowdveil.stages.private_draw.records_in_public_texts import note_public_texts
 from crowdveil.stages.private_draw.release import draw_what_is_due
 from crowdveil.stages.reconcile import compare_settings
-from crowdveil.stages.records.ingest import read_into_store
+from crowdveil.stages.records import unread
+from crowdveil.stages.records.ingest import peek, read_into_store
 from crowdveil.stages.rounds import publish_and_collect
 from crowdveil.stages.rounds.lost_votes import plan_replacements
 from crowdveil.stages.rounds.model_votes import complete_model_votes
@@ -198,6 +199,23 @@ def finish(job: Job, step: Step = call) -> bool:
         step(stage, job)
     _require_a_label(job)
     return True
+
+
+def prepare_to_forget(job: Job, ids: Sequence[str], persons: Sequence[str]) -> None:
+    """Read the data only if it has news of these records, since it may be gone or have faults."""
+    store = job.store
+    if store.source is None:  # no records have been read, though a sweep may hold some
+        reconcile(job)
+        read_into_store(store, job.inputs, job.account, keep_unsure=True)
+        settle(job)
+        return
+    settle(job)
+    news = unread.news_of(store, peek(store, job.inputs, job.account), ids, persons)
+    if news.needs_reading:
+        reconcile(job)
+        ingest(job)
+    if news.is_ambiguous:
+        raise InputError(unread.TWO_MEANINGS)
 
 
 def _require_a_label(job: Job) -> None:

@@ -38,7 +38,6 @@ from crowdveil.stages.labels.label import gather_opinions, probability_rows
 from crowdveil.stages.owner.carry_answers import OldAnswers
 from crowdveil.stages.owner.questions import Ask
 from crowdveil.stages.private_draw import consent, records_in_public_texts
-from crowdveil.stages.records.ingest import read_into_store
 from crowdveil.stages.rounds import publish_and_collect
 from crowdveil.stages.rounds.veto import veto_texts
 from crowdveil.topics.explore import explore_job
@@ -356,10 +355,7 @@ class Project:
             raise InputError("This project has no data.person. Name the records by id.")
         with self._open() as job:
             store = job.store
-            if store.source is None:  # no records have been read, though a sweep may hold some
-                pipeline.reconcile(job)
-                read_into_store(store, job.inputs, job.account, keep_unsure=True)
-            pipeline.settle(job)
+            pipeline.prepare_to_forget(job, named_ids, named_persons)
             count = job.forgetter.forget(named_ids, named_persons)
             if store.results and not label_change.is_pending(store, job.inputs):
                 pipeline.label(job)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from crowdveil.store.base import Part
+from crowdveil.store.earlier_texts import EarlierTexts
 from crowdveil.store.releases import IS_PAID, new_id
 from crowdveil.store.rows import (
     Quotation,
@@ -58,13 +59,15 @@ class Items(Part):
 
     def quotations(self, count: int) -> list[Quotation]:
         """A few published texts, each beside the private record that it stands for, if any."""
-        return self._rows(
-            Quotation,
-            "SELECT items.text, records.text FROM items LEFT JOIN records USING (handle, digest) "
+        query = (
+            "SELECT items.text, records.text, digest FROM items "
+            "LEFT JOIN records USING (handle, digest) "
             f"WHERE answer IS NULL AND items.text > '' AND items.{_ASKED} "
-            "ORDER BY items.rowid LIMIT ?",
-            count,
+            "ORDER BY items.rowid LIMIT ?"
         )
+        rows = self._db.execute(query, (count,)).fetchall()
+        EarlierTexts(self._database).note_quoted((digest, text) for _, text, digest in rows)
+        return [Quotation(published, text) for published, text, _ in rows]
 
     def keep_controls(self, answers: Mapping[str, str]) -> None:
         """Keep these control questions as items like any other, and drop other unasked ones."""

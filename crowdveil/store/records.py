@@ -1,16 +1,20 @@
 """The private records, and their texts after PII removal."""
 
-import json
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from operator import attrgetter
 
 from crowd import Batch
 from crowdveil.store.base import Part
+from crowdveil.store.earlier_texts import IN_PAST, Past
+from crowdveil.store.releases import IS_UNPROTECTED
 from crowdveil.store.rows import Release, StoredRecord
 
 _VALUES = attrgetter(*StoredRecord.__slots__)
-_OF_A_TEXT = ("checks", "reviews", "added_labels", "part_answers", "eligible", "predictions")
-"""The tables whose rows hold only for as long as their record has the same text."""
+_OF_A_TEXT = (
+    *("checks", "reviews", "added_labels", "part_answers", "eligible", "predictions"),
+    *("departed", "edits", "archived_ids", "records"),
+)
+"""The tables whose rows are each about one text of one record."""
 
 
 class StoredRecords(Part):
@@ -36,10 +40,6 @@ class StoredRecords(Part):
         query = "SELECT records.* FROM covered JOIN records USING (handle) WHERE release = ?"
         return self._rows(StoredRecord, query, release.id)
 
-    def was_covered(self, handle: str) -> bool:
-        """Whether a release drew on this record, which may since have left the data."""
-        return bool(self._column("SELECT 1 FROM covered WHERE handle = ?", handle))
-
     def shown_in(self, batch: Batch) -> list[StoredRecord]:
         query = "SELECT records.* FROM items JOIN records USING (handle) WHERE items.id = ?"
         return [row for item in batch.items for row in self._rows(StoredRecord, query, item.id)]
@@ -56,26 +56,23 @@ class StoredRecords(Part):
                 "WHERE handle = predictions.handle AND digest = predictions.digest)"
             )
 
-    def rewrites_ever(self, handles: Collection[str]) -> dict[str, str]:
-        """By item. With those of the records' earlier texts, and from under their earlier ids."""
-        query = """
-            WITH gone AS (SELECT value FROM json_each(?))
-            SELECT id, text FROM items WHERE handle IN gone OR (
-                digest IN (SELECT digest FROM records WHERE handle IN gone)
-                AND (handle, digest) NOT IN (SELECT handle, digest FROM records)
-            )
-        """
-        return dict(self._db.execute(query, (json.dumps(list(handles)),)))
+    def rewrites(self, past: Past) -> dict[str, str]:
+        """By item."""
+        query = f"SELECT id, text FROM items WHERE {IN_PAST}"
+        return dict(self._db.execute(query, past.parameters))
 
-    def erase(self, handles: Collection[str]) -> None:
+    def erase(self, past: Past) -> None:
         """Erase the records, with their labels and rewrites. A rewrite's id stays valid."""
         with self._transaction():
-            rewrites = self.rewrites_ever(handles)
-            self._db.executemany("UPDATE items SET text = '' WHERE id = ?", zip(rewrites))
-            for table in ("records", "labels", *_OF_A_TEXT):
-                # With the answers that wait for an earlier text, under "handle:digest".
-                query = f"DELETE FROM {table} WHERE handle BETWEEN ?1 AND ?1 || ';'"
-                self._db.executemany(query, zip(handles))
+            for query in (
+                f"UPDATE items SET text = '', digest = '' WHERE {IN_PAST}",
+                f"DELETE FROM covered WHERE {IN_PAST} AND {IS_UNPROTECTED}",
+                *(f"DELETE FROM {table} WHERE {IN_PAST}" for table in _OF_A_TEXT),
+            ):
+                self._db.execute(query, past.parameters)
+            self._db.executemany("DELETE FROM labels WHERE handle = ?", zip(past.handles))
+            unshared = set(past.digests).difference(self._column("SELECT digest FROM records"))
+            self._db.executemany("DELETE FROM quoted WHERE digest = ?", zip(unshared))
             self._db.execute("DELETE FROM redactions")
             self._db.execute("DELETE FROM model")  # it is fitted again when it is next needed
 

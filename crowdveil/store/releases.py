@@ -14,6 +14,7 @@ from crowdveil.store.rows import (
 )
 
 IS_PAID = "(release IS NULL OR release IN (SELECT id FROM releases WHERE NOT unpaid))"
+IS_UNPROTECTED = "release IN (SELECT id FROM releases WHERE guarantee = 'null')"
 
 
 def new_id() -> str:
@@ -95,11 +96,7 @@ class Releases(Part):
 
         Under a guarantee, what is drawn for one record must not depend on another's text.
         """
-        moves = self._moved_texts(
-            "covered",
-            "release IN (SELECT id FROM releases WHERE guarantee = 'null') AND handle || digest "
-            "NOT IN (SELECT handle || digest FROM items WHERE text = '' AND handle NOT NULL)",
-        )
+        moves = self._moved_texts("covered", IS_UNPROTECTED)
         for table in ("covered", "items"):
             self._move(table, moves)
 

@@ -9,6 +9,7 @@ from crowdveil import run_files
 from crowdveil.store.base import StoredValue
 from crowdveil.store.batches import Batches
 from crowdveil.store.classifier import StoredModel
+from crowdveil.store.earlier_texts import EarlierTexts
 from crowdveil.store.items import Items
 from crowdveil.store.label_history import Bounds, Editions
 from crowdveil.store.labels import Labels
@@ -78,6 +79,7 @@ class Store(Database):
         super().__init__(path)
         self.folder = path.parent
         self.records, self.redactions = StoredRecords(self), Redactions(self)
+        self.earlier_texts = EarlierTexts(self)
         self.releases, self.items = Releases(self), Items(self)
         self.batches, self.votes, self.history = Batches(self), Votes(self), History(self)
         self.labels, self.model = Labels(self), StoredModel(self)

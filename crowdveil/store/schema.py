@@ -137,6 +137,37 @@ CREATE TABLE part_answers (
     in_column INTEGER NOT NULL, PRIMARY KEY (handle, in_column)
 );
 
+-- The texts that have left the data, and which text took the place of which; see `earlier_texts`.
+CREATE TABLE departed (
+    digest TEXT NOT NULL, handle TEXT NOT NULL, person TEXT, mark TEXT,
+    UNIQUE (digest, handle, mark)
+);
+CREATE INDEX departed_handle ON departed (handle);
+CREATE TABLE edits (
+    digest TEXT NOT NULL, handle TEXT NOT NULL, earlier TEXT NOT NULL,
+    PRIMARY KEY (digest, handle, earlier)
+);
+CREATE TABLE quoted (digest TEXT PRIMARY KEY, text TEXT NOT NULL);
+CREATE TABLE archived_ids (handle TEXT NOT NULL, digest TEXT NOT NULL, id TEXT NOT NULL);
+-- Of its past, an older store shows only which texts have been under one id.
+CREATE TEMP TABLE seen AS
+SELECT handle, digest FROM covered UNION SELECT handle, digest FROM checks
+UNION SELECT handle, digest FROM reviews UNION SELECT handle, digest FROM records;
+INSERT INTO departed (digest, handle)
+SELECT digest, handle FROM seen WHERE digest NOT IN (SELECT digest FROM records);
+INSERT INTO edits
+SELECT seen.digest, handle, departed.digest FROM seen JOIN departed USING (handle);
+DROP TABLE seen;
+UPDATE departed SET handle = '' WHERE handle IN (SELECT handle FROM records);
+INSERT INTO quoted SELECT DISTINCT digest, text FROM records
+WHERE handle IN (SELECT handle FROM checks UNION SELECT handle FROM reviews);
+INSERT INTO archived_ids
+SELECT handle, digest, id FROM records WHERE EXISTS (SELECT 1 FROM earlier_batches);
+-- A rewrite that `forget` has emptied is of no text.
+DELETE FROM covered WHERE release IN (SELECT id FROM releases WHERE guarantee = 'null')
+AND (handle, digest) IN (SELECT handle, digest FROM items WHERE text = '');
+UPDATE items SET digest = '' WHERE text = '' AND digest IN (SELECT digest FROM departed);
+
 -- A vote from `add_votes`, which no later reading of the backend changes or takes back.
 ALTER TABLE votes ADD COLUMN is_added INTEGER NOT NULL DEFAULT 0;
 

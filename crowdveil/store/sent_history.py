@@ -117,6 +117,7 @@ class History(Part):
                 "FROM asked JOIN items ON id = item ORDER BY asked.rowid",
                 (attempt,),
             )
+            self._db.execute("INSERT INTO archived_ids SELECT handle, digest, id FROM records")
 
     def add_writer(self, recipient: str) -> None:
         """Note, before it is first called, a service outside that helps to write the texts."""

@@ -95,7 +95,7 @@ def carry_answers(
         _save_answers(store, doubtful, in_part=task.multiple and not is_void)
     has_dropped = since < history.today and not all(history.editions[-1].became.values())
     if (has_dropped and task.multiple and given) or any(new and uses[new] > 1 for new in uses):
-        write_sheet(old_sheet_path(store, "before-change.csv"), given)
+        write_sheet(store, old_sheet_path(store, "before-change.csv"), given)
 
     def keep() -> None:
         store.part_answers.relabel(bounds)
@@ -113,7 +113,7 @@ def _save_answers(store: Store, answers: Sequence[SampledRecord], *, in_part: bo
         if (sheet := store.folder / name).is_file():
             sheet.rename(old_sheet_path(store, name))
     path = old_sheet_path(store, "set-aside.csv")
-    write_sheet(path, answers)
+    write_sheet(store, path, answers)
     logger.warning(
         "%d of your answers %s, so `review` and `check` will ask again. They are saved in %s. "
         "To use them whole, mend their labels, save that as %s, and review.",

@@ -13,6 +13,7 @@ from corpus.label_syntax import Choices
 from crowdveil import run_files
 from crowdveil.stages.owner import sheets
 from crowdveil.stages.owner.sheets import Asked, SheetRow
+from crowdveil.store.earlier_texts import Past
 from crowdveil.store.owner_answers import NO_LABEL, Questions
 from crowdveil.store.rows import SampledRecord
 from crowdveil.store.run import Store
@@ -98,8 +99,8 @@ class Questionnaire:
         is_current = empty == {r.handle for r in records if r.label is None}
         if not (existing == [path] and is_current and listed >= {r.handle for r in records}):
             self.put_away()
-            shown = (replace(r, text=as_written.get(r.id, r.text)) for r in records)
-            sheets.write_sheet(path, shown, rows)
+            shown = [replace(r, text=as_written.get(r.id, r.text)) for r in records]
+            sheets.write_sheet(self.store, path, shown, rows)
         return path
 
     def put_away(self) -> None:
@@ -138,11 +139,11 @@ def read_usable_answers(store: Store, asking: Mapping[str, Any]) -> None:
             kind(store, choices).read()
 
 
-def erase_from_sheets(store: Store, handles: Collection[str], texts: Collection[str]) -> None:
+def erase_from_sheets(store: Store, past: Past, texts: Collection[str]) -> None:
     """For `forget`, before the store erases these records. Every other answer is kept."""
     if store.settings is not None:
         read_usable_answers(store, store.settings["asking"])
-    sheets.erase_rows(store, handles, texts)
+    sheets.erase_rows(store, past, texts)
 
 
 def _about(path: Path, rows: list[int], problem: str) -> str:

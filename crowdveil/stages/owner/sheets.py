@@ -1,6 +1,6 @@
 """The tables in which the owner answers. What the owner typed in one is never thrown away."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -13,12 +13,14 @@ from corpus.tables.cells import unguard_formula
 from corpus.tables.encodings import fallback
 from corpus.tables.table import Row, Table, open_table
 from crowdveil import run_files
+from crowdveil.store.earlier_texts import Past
 from crowdveil.store.rows import SampledRecord, StoredRecord
 from crowdveil.store.run import Store
 
 Asked = SampledRecord | StoredRecord
 COLUMNS = ("key", "text", "label")
 _HANDLE = 13  # the length of a key's first part, which is all of the key in a sheet of format 1
+_DIGEST = 6  # the length of its second part
 _CELL = 4000  # characters of a record that a workbook shows; Excel's cells are limited
 
 GONE = "no record has this key; it was forgotten or taken out of the data. Its label is not used."
@@ -63,7 +65,9 @@ def read_sheet(store: Store, path: Path, asked: Sequence[SampledRecord]) -> list
     return list(map(identify, table))
 
 
-def write_sheet(path: Path, records: Iterable[SampledRecord], old: Sequence[SheetRow] = ()) -> None:
+def write_sheet(
+    store: Store, path: Path, records: Sequence[SampledRecord], old: Sequence[SheetRow] = ()
+) -> None:
     """It leaves out our labels, which would sway the owner, and has the `old` rows' own cells."""
     own = {row.record.handle: row.own for row in old if row.record}
     added = dict.fromkeys(column for row in old for column in row.own)
@@ -76,6 +80,7 @@ def write_sheet(path: Path, records: Iterable[SampledRecord], old: Sequence[Shee
         {"key": _key(r), "text": shown(r.text), "label": r.label} | own.get(r.handle, {})
         for r in records
     )
+    store.earlier_texts.note_quoted((record.digest, record.text) for record in records)
     write_rows(path, [*COLUMNS, *added], rows)
 
 
@@ -87,13 +92,21 @@ def old_sheet_path(store: Store, name: str) -> Path:
     return folder / f"{number:03}-{name}"
 
 
-def erase_rows(store: Store, handles: Collection[str], texts: Collection[str]) -> None:
-    """Take these records' rows out of every sheet, with the owner's notes on them."""
-    keys, plain = tuple(f"k{handle}"[:_HANDLE] for handle in handles), set(map(_plain, texts))
-    plain.discard("")
+def erase_rows(store: Store, past: Past, texts: Collection[str]) -> None:
+    """Take these records' rows out of every sheet, with the owner's notes on them.
+
+    A key's first part is that of an id, which may be another record's by now.
+    """
+    records = store.records.all()
+    own = [_key(record) for record in records if record.handle in past.handles]
+    staying = [record for record in records if record.handle not in past.handles]
+    keys = {*own, *(key[:_HANDLE] for key in own)}
+    ends = {digest[:_DIGEST] for digest in past.digests} - {r.digest[:_DIGEST] for r in staying}
+    plain = set(map(_plain, texts)) - {"", *(_plain(record.text) for record in staying)}
 
     def is_gone(key: str, text: str) -> bool:
-        return key.strip().lower().startswith(keys) or _plain(text) in plain
+        key = key.strip().lower()
+        return key in keys or (key[:1] == "k" and key[_HANDLE:] in ends) or _plain(text) in plain
 
     paths = [store.folder / name for name in run_files.SHEETS]
     for path in filter(Path.is_file, [*paths, *store.folder.glob(f"{run_files.OLD_SHEETS}/*")]):
@@ -138,7 +151,7 @@ def _open(store: Store, path: Path) -> Table:
 
 def _key(record: Asked) -> str:
     # Not the id, which a spreadsheet would turn from 007 into 7. The digest shows an edit.
-    return f"k{record.handle[: _HANDLE - 1]}{record.digest[:6]}"
+    return f"k{record.handle[: _HANDLE - 1]}{record.digest[:_DIGEST]}"
 
 
 def _plain(text: str) -> str:

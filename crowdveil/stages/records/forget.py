@@ -20,6 +20,7 @@ from crowdveil.stages.owner.questions import erase_from_sheets
 from crowdveil.stages.records import forgotten, leftovers
 from crowdveil.stages.records.forgotten import person_of
 from crowdveil.stages.rounds.publish_and_collect import withdraw
+from crowdveil.store.earlier_texts import Departed, Past
 from crowdveil.store.job_spending import Account
 from crowdveil.store.ledger.erasures import is_forgotten
 from crowdveil.store.rows import StoredRecord
@@ -38,15 +39,17 @@ class Forgetter:
 
     def forget(self, ids: Sequence[str], persons: Sequence[str]) -> int:
         """Erase the records of these ids or persons for good, and return how many there were."""
-        store = self.store
-        records = _find(store, self.account, store.records.all(), ids, persons)
+        store, every = self.store, self.store.records.all()
+        records, departed = _find(store, self.account, every, ids, persons)
+        past = _past(store, records, departed)
+        _refuse_half_sent(store, past)
         named = {*ids, *(record.id for record in records)} if store.id_column else set()
-        handles = {record.handle for record in records} | set(map(store.hash, named))
-        _refuse_half_sent(store, handles)
-        staying = [record for record in store.records.all() if record.handle not in handles]
-        _note_in_ledger(self.account, records, staying, named, persons)
-        self._erase(records, handles, named)
-        return len(records)
+        staying = [record for record in every if record.handle not in past.handles]
+        unshared = set(past.digests).difference(record.digest for record in staying)
+        marks = {t.mark for t in store.earlier_texts.departed() if t.mark and t.digest in unshared}
+        _note_in_ledger(self.account, records, staying, named, persons, marks)
+        self._erase(records, past)
+        return len(records) + sum(bool(text.handle) for text in departed)
 
     def follow_ledger(self) -> None:
         """Erase the records of this run that were forgotten through another job."""
@@ -56,25 +59,25 @@ class Forgetter:
         with account.open() as ledger:
             if not ledger.erasures.all():
                 return
-            every = store.records.all()
-            rows = forgotten.screen(ledger, account.corpus(every, store.id_column)).forgotten
+            corpus = account.corpus(every := store.records.all(), store.id_column)
+            records = [every[row] for row in forgotten.screen(ledger, corpus).forgotten]
+            find = ledger.erasures.finder(ledger.corpora.match(corpus).sure)
+            departed = [text for text in store.earlier_texts.departed() if find("mark", text.mark)]
         if store.source is None:  # `explore` may have read them before they were forgotten
             store.remove_files(run_files.VECTORS)
             leftovers.remove_topic_pages(store.folder)
-        if records := [every[row] for row in rows]:
-            _refuse_half_sent(store, handles := {record.handle for record in records})
-            self._erase(records, handles)
+        if records or departed:
+            _refuse_half_sent(store, past := _past(store, records, departed))
+            self._erase(records, past)
 
-    def _erase(
-        self, records: Sequence[StoredRecord], handles: set[str], ids: Collection[str] = ()
-    ) -> None:
-        """`handles` and `ids` also name records that have left the data."""
-        store, settings = self.store, self.settings
-        rewrites = store.records.rewrites_ever(handles)
-        texts = [*(record.text for record in records), *rewrites.values()]
+    def _erase(self, records: Sequence[StoredRecord], past: Past) -> None:
+        store, settings, handles = self.store, self.settings, past.handles
+        rewrites = store.records.rewrites(past)
+        own = [*(record.text for record in records), *store.earlier_texts.quoted(past)]
+        texts = [*own, *rewrites.values()]
         if settings.labels.vector_cache:
             self.encoder().forget([*texts, *store.redactions.all().values()])
-        erase_from_sheets(store, handles, [record.text for record in records])
+        erase_from_sheets(store, past, own)
         store.remove_files(*run_files.WORK, *run_files.SHOWN_LOCALLY, run_files.PROBABILITIES)
         leftovers.remove_topic_pages(store.folder)
         remove_scratch_files(store.folder)
@@ -83,17 +86,22 @@ class Forgetter:
         staying = [item.text for item in store.items.all() if item.id not in rewrites]
         staying += [record.text for record in store.records.all() if record.handle not in handles]
         _erase_copies(store, settings, texts, staying)
-        leftovers.drop_archived_rows(store.folder, {*ids, *(record.id for record in records)})
+        leftovers.drop_archived_rows(store.folder, store.earlier_texts.archived_ids(past))
         _clear_exports(store, settings)
         if (results := store.results) and (doubted := results.get("doubted")):
             store.results = results | {"doubted": [row for row in doubted if row[0] not in handles]}
-        store.records.erase(handles)  # last, so that a second try after a crash finds them
+        store.records.erase(past)  # last, so that a second try after a crash finds them
         if store.results:
             write_labels(store)
 
 
-def _refuse_half_sent(store: Store, handles: Collection[str]) -> None:
-    rewrites = store.records.rewrites_ever(handles)
+def _past(store: Store, records: Sequence[StoredRecord], departed: Sequence[Departed]) -> Past:
+    digests = [*(record.digest for record in records), *(text.digest for text in departed)]
+    return store.earlier_texts.past({record.handle for record in records}, digests)
+
+
+def _refuse_half_sent(store: Store, past: Past) -> None:
+    rewrites = store.records.rewrites(past)
     if any(item.id in rewrites for batch in store.batches.unsent() for item in batch.items):
         raise InputError(
             "A record that is to be forgotten is in a batch whose sending was cut short. Withdraw "
@@ -107,6 +115,7 @@ def _note_in_ledger(
     staying: Sequence[StoredRecord],
     ids: Collection[str],
     persons: Sequence[str],
+    marks: Collection[str],
 ) -> None:
     column = account.store.id_column
     # Another job may have forgotten some since this one read the data. Those do not stay.
@@ -116,7 +125,7 @@ def _note_in_ledger(
     rest = [record for row, record in enumerate(staying) if row not in doubtful]
     account.forget(
         account.corpus([*staying, *gone], column),
-        forgotten.erasures(account.corpus(rest, column), gone, ids, persons),
+        forgotten.erasures(account.corpus(rest, column), gone, ids, persons, marks),
         forgotten.names_that_stay(account.corpus(rest, column)),
     )
 
@@ -152,23 +161,25 @@ def _find(
     records: Sequence[StoredRecord],
     ids: Sequence[str],
     persons: Sequence[str],
-) -> list[StoredRecord]:
-    owners = set(map(person_of, records))
-    known = (("id", ids, {record.id for record in records}), ("person", persons, owners))
-    for column, names, present in known:
-        for number, name in enumerate(names, start=1):
-            if (plain(name) if column == "person" else name) in present:
-                continue
-            # A record that has left the data file is still known by its handle.
-            if column == "id" and store.records.was_covered(store.hash(name)):
-                continue
-            if not _was_forgotten(account, records, column, name):
+) -> tuple[list[StoredRecord], list[Departed]]:
+    """The records of these ids and persons, and those of their texts that have left the data."""
+    departed, hashed = store.earlier_texts.departed(), store.earlier_texts.person
+    all_ids = {store.hash(record.id) for record in records} | {text.handle for text in departed}
+    all_persons = {hashed(record.person) for record in records} | {t.person for t in departed}
+    handles, owners = [store.hash(id) for id in ids], [hashed(name) for name in persons]
+    known = (("id", ids, handles, all_ids), ("person", persons, owners, all_persons))
+    for column, names, hashes, present in known:
+        for number, (name, key) in enumerate(zip(names, hashes, strict=True), start=1):
+            if not ((key and key in present) or _was_forgotten(account, records, column, name)):
                 raise InputError(
                     f"Nothing was erased: the run has no record for {column} number {number} of "
                     "those you gave. Check its spelling."
                 )
-    wanted_ids, wanted_persons = set(ids), set(map(plain, persons))
-    return [r for r in records if r.id in wanted_ids or person_of(r) in wanted_persons]
+    wanted_ids, wanted_persons, wanted = set(ids), set(map(plain, persons)), {*handles, *owners}
+    return (
+        [r for r in records if r.id in wanted_ids or person_of(r) in wanted_persons],
+        [text for text in departed if wanted & {text.handle, text.person} - {None, ""}],
+    )
 
 
 def _was_forgotten(

@@ -3,12 +3,14 @@
 import logging
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 
 from corpus.errors import InputError
 from corpus.records import Records
 from crowdveil.gold_and_known_labels import read_labels
 from crowdveil.inputs import Inputs
 from crowdveil.stages.reconcile import is_committed
+from crowdveil.stages.records.edits import compare
 from crowdveil.stages.records.forgotten import screen
 from crowdveil.store.job_spending import Account
 from crowdveil.store.label_history import Bounds, LabelHistory
@@ -35,12 +37,27 @@ def read_into_store(
     rows = _rows(store, records, inputs.label_history, has_ids=id_column is not None)
     forgotten = _forgotten(account, records, id_column, keep_unsure)
     kept = {row: record for row, record in enumerate(rows) if row not in forgotten}
+    changes = compare(store.records.all(), list(kept.values()), has_ids=id_column is not None)
     with store.transaction():
         store.records.replace(kept.values())
+        store.earlier_texts.note(changes)
         store.releases.follow_texts()
         store.part_answers.add(_known_in_part(kept, records, inputs.label_history), in_column=True)
         store.id_column, store.source = id_column, inputs.source
         store.encoding = inputs.encoding
+
+
+def peek(store: Store, inputs: Inputs, account: Account) -> list[StoredRecord]:
+    """The records that a reading would find, or the stored ones if the data cannot be read."""
+    with suppress(InputError):
+        inputs.keep_encoding(store)
+        records, column = inputs.read_records()
+        if column == store.id_column:
+            with account.open() as ledger:
+                forgotten = screen(ledger, account.corpus(records, column)).forgotten
+            rows = _rows(store, records, inputs.label_history, has_ids=column is not None)
+            return [record for row, record in enumerate(rows) if row not in forgotten]
+    return store.records.all()
 
 
 def _known_in_part(

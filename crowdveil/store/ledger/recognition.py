@@ -1,5 +1,6 @@
 """How a text, an id or a person is recognised again, even after an edit or in another corpus."""
 
+import hashlib
 import re
 import unicodedata
 import zlib
@@ -20,6 +21,12 @@ def wording(text: str) -> str:
 def is_telling(text: str) -> bool:
     """Whether it has 20 letters or digits. Strangers share shorter texts, such as "thanks"."""
     return bool(_TWENTY_LETTERS.match(text))
+
+
+def mark(text: str, id: str) -> str:
+    """A hash by which to know a text that is not kept. One that is not telling needs its id too."""
+    named = wording(text) if is_telling(text) else f"{wording(text)}\0{id}"
+    return hashlib.sha256(named.encode(errors="replace")).hexdigest()[:32]
 
 
 def is_serial(person: str) -> bool:
