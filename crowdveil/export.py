@@ -58,7 +58,8 @@ def export_model(job: Job, path: Path, *, shareable: bool) -> Path:
         text = model_card.shareable(about, task, public)
     else:
         about.text_columns, about.id_column = settings.data.text_columns, settings.data.id
-        text = model_card.private(about, task, public, store.results or {}, len(store.answers()))
+        answers, in_part = len(store.answers()), len(store.answers_in_part())
+        text = model_card.private(about, task, public, store.results or {}, answers, in_part)
     write_encoder = partial(convert_encoder, job.encoder) if has_encoder else None
     write_folder(path, about, arrays, f"{text}\n{use}", write_encoder)
     return path

@@ -79,8 +79,14 @@ def shareable(about: Description, task: Task, public: Published) -> str:
 
 
 def private(
-    about: Description, task: Task, public: Published, results: Mapping[str, Any], answers: int
+    about: Description,
+    task: Task,
+    public: Published,
+    results: Mapping[str, Any],
+    answers: int,
+    in_part: int,
 ) -> str:
+    """The answers `in_part` were given before the labels changed, and settle only some labels."""
     privacy = (
         "**This model is as private as the records. Do not share it.** It learnt from them with "
         "no noise, and its word list holds words of theirs, which may be names. It also holds "
@@ -88,7 +94,10 @@ def private(
         "covers it, and `crowdveil forget` does not reach this copy: export it again afterwards. "
         "`crowdveil export --shareable` writes one that may be shared."
     )
-    training = f"{_votes(about, public)}, on the records, and on {answers:,} answers of the owner."
+    total = answers + in_part
+    training = f"{_votes(about, public)}, on the records, and on {total:,} answers of the owner."
+    if in_part:
+        training += f" Of those, {in_part:,} were given in earlier labels, and count in part."
     quality = "Not measured. Run `crowdveil check`, and export again."
     if "classes" in (check := results.get("check") or {}):
         figures = check | check.get("new_texts", {}) | {"new_texts": None}
