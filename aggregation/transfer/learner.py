@@ -11,20 +11,21 @@ from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax
+from scipy.special import log_softmax, softmax
 
 from aggregation.transfer.classifier import Classifier
 from aggregation.transfer.features import Texts, directions, fit_feature_map
 from aggregation.transfer.prediction import with_doubt
 from aggregation.transfer.self_training import (
     ANSWER_WEIGHT,
+    PENALTY,
     UNSEEN,
     Unlabelled,
     balanced,
     moved_to_records,
     self_train,
 )
-from aggregation.transfer.softmax_regression import Floats
+from aggregation.transfer.softmax_regression import Features, Floats, fit_softmax
 from corpus.errors import InputError
 from corpus.threads import one_blas_thread
 
@@ -45,7 +46,10 @@ class Evidence:
 
     published: Texts
     posteriors: Floats = field(repr=False)
-    """The crowd's class probabilities for each published text; a row of NaN where no one voted."""
+    """The crowd's class probabilities for each published text; a row of NaN where no one voted.
+
+    NaN among zeros says that the text has one of those classes, as after a class has been split.
+    """
     hints: Texts | None = None
     """Texts whose class the task itself gives: the labels' descriptions, and examples."""
     hint_classes: tuple[Any, ...] = ()
@@ -89,8 +93,12 @@ class Learner:
         self._answered = len(set(answered))
         self._map, self._rest = fit_feature_map(training, records, self.classes), evidence.rest
         self._training, features = self._map.apply(training), self._map.apply(records)
+        is_open = np.isnan(evidence.posteriors) & ~(evidence.posteriors > 0).any(axis=1)[:, None]
+        narrowed = np.flatnonzero(is_open.any(axis=1) & ~is_open.all(axis=1))
+        self._training = self._training.stack(self._map.apply(evidence.published[narrowed]))
         if self.classes > 2:  # of two, the common one's texts would move onto the other's records
             self._training = moved_to_records(self._training, features)
+        self._labels = _with_guesses(self._training, self._labels, is_open[narrowed])
         leaning = LEANING * _leaning(records.vectors, evidence, self.classes)
         self._records = Unlabelled.of(features, leaning)
 
@@ -174,6 +182,15 @@ def sharpness(logits: Floats, targets: Floats) -> float:
         return log_factor**2 - np.sum(targets * log_softmax(np.exp(log_factor) * logits, axis=1))
 
     return float(np.exp(minimize_scalar(loss, bounds=(-3, 3), method="bounded").x))
+
+
+def _with_guesses(texts: Features, labels: Floats, allowed: np.ndarray) -> Floats:
+    """The `labels` of the first texts, then a guess at each other among its `allowed` classes."""
+    if not len(allowed):
+        return labels
+    model = fit_softmax(texts[np.arange(len(labels))], labels, penalty=PENALTY)
+    logits = texts.logits(model)[len(labels) :]
+    return np.vstack([labels, softmax(np.where(allowed, logits, UNSEEN), axis=1)])
 
 
 def _leaning(vectors: np.ndarray, evidence: Evidence, classes: int) -> Floats:

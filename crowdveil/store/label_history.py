@@ -3,10 +3,13 @@
 Votes are stored as they were cast and translated when they are read, so no change destroys one.
 """
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Any
+from itertools import chain
+from math import nan
+from typing import Any, NamedTuple
 
 from corpus.label_syntax import NONE, SEPARATOR, Choices
 from corpus.tables.cells import match_label
@@ -17,6 +20,28 @@ Bounds = tuple[str, str]
 
 _DROPPED = ""
 """Among the labels that an old one has become, it stands for a label that was dropped."""
+
+
+class Reach(NamedTuple):
+    """The labels that a text surely has, and all that it may have."""
+
+    sure: frozenset[str]
+    possible: frozenset[str]
+
+    @classmethod
+    def of_most(cls, reaches: Sequence["Reach | None"]) -> "Reach":
+        """What more than half of these say."""
+
+        def in_most(groups: Iterable[frozenset[str]]) -> frozenset[str]:
+            counts = Counter(chain.from_iterable(groups))
+            return frozenset(label for label, count in counts.items() if 2 * count > len(reaches))
+
+        told = [reach for reach in reaches if reach]
+        return cls(in_most(r.sure for r in told), in_most(r.possible for r in told))
+
+    def ticks(self, labels: Sequence[str]) -> list[float]:
+        """For each label, 1 if the text has it, 0 if not, and NaN if that is open."""
+        return [nan if name in self.possible - self.sure else name in self.sure for name in labels]
 
 
 def brought_within(bounds: Bounds, answer: str, choices: Choices) -> str:
@@ -82,12 +107,21 @@ class LabelHistory:
 
     def bounds(self, least: Any, most: Any, edition: int) -> Bounds | None:
         """Today's bounds for those of an earlier edition. Give a whole answer as both bounds."""
-        sure, possible = self._images(least, edition), self._images(most, edition)
-        if not self.multiple or sure is None or possible is None:
+        lower, upper = self.reach(least, edition), self.reach(most, edition)
+        if not self.multiple or lower is None or upper is None:
             return None
-        fewest = set().union(*(image for image in sure if len(image) == 1))
-        every = set(self.added_since(edition)).union(*possible)
-        return self._accepted.join(fewest - {_DROPPED}), self._accepted.join(every - {_DROPPED})
+        every = upper.possible.union(self.added_since(edition))
+        return self._accepted.join(lower.sure), self._accepted.join(every)
+
+    def reach(self, cell: Any, edition: int) -> Reach | None:
+        """What an answer under an edition still says of today's labels; None if it says nothing."""
+        if (images := self._images(cell, edition)) is None:
+            return None
+        sure = frozenset().union(*(image for image in images if len(image) == 1))
+        possible = frozenset().union(*images)
+        if _DROPPED in possible and not self.multiple:
+            return None
+        return Reach(sure - {_DROPPED}, possible - {_DROPPED})
 
     def read_column(self, cells: Iterable[str]) -> dict[str, str | None]:
         """Today's answer for each cell, or None if it is in doubt. Unknown labels are left out."""

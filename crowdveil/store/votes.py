@@ -10,7 +10,7 @@ from corpus.label_syntax import Choices
 from crowd import Vote
 from crowd.interface import MODEL_PREFIX
 from crowdveil.store.base import Part
-from crowdveil.store.label_history import Editions
+from crowdveil.store.label_history import Editions, Reach
 from crowdveil.store.rows import BlockedWorker, Release, StoredVote
 
 _AWAITED = """(
@@ -45,6 +45,19 @@ class Votes(Part):
     def voided(self) -> set[str]:
         """The items on which a vote that no longer has one meaning could decide the answer."""
         return self._in_todays_labels()[1]
+
+    def in_part(self) -> dict[str, Reach]:
+        """What the votes on each voided item still say, such as "one of these two labels"."""
+        if not (voided := self.voided()):
+            return {}
+        editions = Editions(self._database)
+        reach, offered = cache(editions.history().reach), editions.first_offered()
+        said: dict[str, list[Reach | None]] = defaultdict(list)
+        for vote in self.as_cast():
+            if vote.item in voided and vote.label is not None:
+                said[vote.item].append(reach(vote.label, offered[vote.item]))
+        agreed = {item: Reach.of_most(reaches) for item, reaches in said.items()}
+        return {item: reach for item, reach in agreed.items() if reach.possible}
 
     def as_cast(self) -> list[StoredVote]:
         """With those that a change of labels has voided or replaced, in the labels of their day."""

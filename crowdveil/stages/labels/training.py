@@ -130,7 +130,8 @@ class Trainer:
     def _training_data(self) -> dict[str, Any]:
         """Hashes of all that a fit learns from, but for the unlabelled records."""
         store, tally = self.store, self.tally
-        votes = [(vote.item, vote.worker, vote.label) for vote in store.votes.all()]
+        votes: list[tuple[Any, ...]] = [(v.item, v.worker, v.label) for v in store.votes.all()]
+        votes += [(item, *map(sorted, reach)) for item, reach in store.votes.in_part().items()]
         controls = [(item.id, item.answer) for item in self.published() if item.answer]
         rest = () if self.task.rest is None else (self.task.rest,)
         setting = (self.task.labels, hints(self.task), tally.method, tally.target, *rest)
@@ -243,6 +244,27 @@ class Trainer:
         has_rest = self.task.multiple or rest_label(self.task) is not None  # "none" is one
         return fit_familiarity(seen, vectors, has_rest=has_rest)
 
+    def _after_label_changes(
+        self, published: Sequence[StoredItem], posteriors: "np.ndarray"
+    ) -> "np.ndarray":
+        """Add what voided votes still say. NaN marks each label that a change has left open."""
+        import numpy as np
+
+        labels, in_part, posteriors = (
+            self.task.labels,
+            self.store.votes.in_part(),
+            posteriors.copy(),
+        )
+        for row, item in enumerate(published):
+            if item.id in in_part:
+                posteriors[row] = in_part[item.id].ticks(labels)
+        if self.task.multiple:  # a label that workers were not offered is unknown, and not absent
+            added = cache(self.store.editions.history().added_since)
+            editions = self.store.editions.first_offered()
+            unoffered = [np.isin(labels, added(editions[item.id])) for item in published]
+            posteriors[np.array(unoffered)] = np.nan
+        return posteriors
+
     def _evidence(
         self, published: Sequence[StoredItem], encode: Callable[[list[str]], "np.ndarray"]
     ) -> "Evidence | None":
@@ -254,13 +276,9 @@ class Trainer:
         if not published:
             return None
         posteriors = self.tally.text_posteriors([item.id for item in published])
-        if self.task.multiple:  # a label that workers were not offered is unknown, and not absent
-            added = cache(self.store.editions.history().added_since)
-            editions = self.store.editions.first_offered()
-            unoffered = [np.isin(self.task.labels, added(editions[item.id])) for item in published]
-            posteriors = np.where(unoffered, np.nan, posteriors)
         if np.isnan(posteriors).all():
             return None
+        posteriors = self._after_label_changes(published, posteriors)
         won = np.sum(posteriors > 0.5, axis=0)
         thin = [label for label, n in zip(self.task.labels, won, strict=True) if n < FEW_EXAMPLES]
         texts, hinted = [item.text for item in published], hints(self.task, thin)

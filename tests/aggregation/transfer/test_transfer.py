@@ -53,6 +53,22 @@ def test_a_class_that_is_rare_among_published_texts_is_still_found():
     assert np.mean(plain) < 0.6 and np.mean(ours) > 0.8
 
 
+def test_a_text_that_has_one_of_two_classes_still_teaches():
+    """Half of class 0 lies beside class 2, and its texts are known only to be in 0 or 1."""
+    vectors, labels = blobs([30] * 4, gap=6)
+    vectors[labels == 3] += 4 * np.eye(16)[2]
+    posteriors = np.eye(4)[labels][:, :3]
+    records = Texts(vectors[labels == 3].astype(np.float32))
+
+    def share_in_class_2(row):
+        posteriors[labels == 3] = row
+        model = Learner(Evidence(Texts(vectors.astype(np.float32)), posteriors)).classifier({})
+        return np.mean(model.probabilities(records).argmax(axis=1) == 2)
+
+    assert share_in_class_2(np.nan) > 0.9
+    assert share_in_class_2([np.nan, np.nan, 0]) < 0.1
+
+
 def test_a_few_sure_votes_outweigh_many_unsure_ones():
     vectors, labels = blobs([100, 100])
     unsure = np.arange(200) % 4 > 0

@@ -338,6 +338,31 @@ def test_a_text_that_is_not_asked_again_says_nothing_against_an_added_label(bank
     assert all(has == learnt for has, learnt in known)
 
 
+@pytest.mark.parametrize("multiple", [False, True])
+def test_a_text_of_a_split_label_that_is_not_asked_again_keeps_what_still_holds(bank, multiple):
+    finish(bank.set(task={"labels": ["cards", "money"], "multiple": multiple}), merged)
+    finish(bank.set(task=SPLIT, crowd={"max_texts": 30}))
+    with open_job(load_settings(bank.file)) as job:
+        texts, left = job.trainer.published(), job.store.votes.in_part()
+        evidence = job.trainer._evidence(texts, job.encoder.encode)
+    rows = [row for row, item in enumerate(texts) if item.id in left]
+    assert len(rows) > 10 and {truth(texts[row].text) for row in rows} == {"loans"}
+    np.testing.assert_equal(evidence.posteriors[rows], [[0, np.nan, np.nan]] * len(rows))
+
+
+def test_votes_for_a_dropped_label_say_nothing_of_the_others(job):
+    finish(job, merged)
+    job.set(task=SPLIT)("run")
+    with job.store() as store:
+        assert {reach.possible for reach in store.votes.in_part().values()} == {
+            frozenset(["loans", "fraud"])
+        }
+    table = SPLIT["old_labels"] | {"fraud": []}
+    assert job.set(task={"labels": ["cards", "loans"], "old_labels": table})("run").status == 3
+    with job.store() as store:
+        assert store.votes.voided() and not store.votes.in_part()
+
+
 def with_online(text):
     return ticks("card", "loan", "online")(text) + ";vip" * ("card" in text)
 
