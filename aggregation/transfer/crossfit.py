@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from tqdm import tqdm
 
 from aggregation.scores.confidence_intervals import headline_f1
 from aggregation.transfer.classifier import Classifier
 from aggregation.transfer.learner import Answers, Learner
 from aggregation.transfer.multilabel import MultilabelLearner
 from aggregation.transfer.softmax_regression import Floats
+from corpus.progress import progress
 
 FOLDS = 3
 CALIBRATING_SAMPLE = 50  # from this size on, the sample calibrates better than the votes do
@@ -41,23 +43,29 @@ def cross_fit(
     """
     reviewed = {row: label for row, label in reviewed.items() if row not in sampled}
     rows, truth = list(sampled), np.array(list(sampled.values()))
-    plain = learner.fit(reviewed)
-    held_out = learner.logits(plain, rows)
-    answers, coefficients, before_sample = reviewed, plain, None
-    if len(rows) >= FOLDS:
-        with_sample = _out_of_fold(learner, reviewed | dict(sampled), rows, plain)
-        before, after = (
-            headline_f1(learner.guesses(logits), truth, target).value
-            for logits in (held_out, with_sample)
-        )
-        if after >= before:
-            before_sample, held_out = learner.guesses(held_out), with_sample
-            answers = reviewed | dict(sampled)
-            coefficients = learner.fit(answers, near=plain)
     is_enough = len(rows) >= CALIBRATING_SAMPLE
-    factor = learner.sharpness_on(held_out, truth) if is_enough else None
-    scale = learner.calibration(answers, factor)
-    doubting = _out_of_fold(learner, answers, list(known))
+    # In fits. Without enough of a sample, the calibration takes about as long as one more.
+    steps = 1 + (FOLDS + 1) * (len(rows) >= FOLDS) + (not is_enough) + min(FOLDS, len(known))
+    with progress("Fitting the model", steps) as bar:
+        plain = learner.fit(reviewed)
+        bar.update()
+        held_out = learner.logits(plain, rows)
+        answers, coefficients, before_sample = reviewed, plain, None
+        if len(rows) >= FOLDS:
+            with_sample = _out_of_fold(learner, reviewed | dict(sampled), rows, bar, plain)
+            before, after = (
+                headline_f1(learner.guesses(logits), truth, target).value
+                for logits in (held_out, with_sample)
+            )
+            if after >= before:
+                before_sample, held_out = learner.guesses(held_out), with_sample
+                answers = reviewed | dict(sampled)
+                coefficients = learner.fit(answers, near=plain)
+            bar.update()
+        factor = learner.sharpness_on(held_out, truth) if is_enough else None
+        scale = learner.calibration(answers, factor)
+        bar.update(int(not is_enough))
+        doubting = _out_of_fold(learner, answers, list(known), bar)
     return CrossFit(
         learner.scaled(coefficients, scale),
         scale.probabilities(held_out),
@@ -70,6 +78,7 @@ def _out_of_fold(
     learner: Learner | MultilabelLearner,
     answers: Answers,
     rows: list[int],
+    bar: tqdm,
     near: Floats | None = None,
 ) -> Floats:
     """The logits of each of these rows, from a fit to all the answers but those of its fold."""
@@ -79,4 +88,5 @@ def _out_of_fold(
         held = set(rows[fold::FOLDS])
         others = {row: answer for row, answer in answers.items() if row not in held}
         logits[fold::FOLDS] = learner.logits(learner.fit(others, near=near), rows[fold::FOLDS])
+        bar.update()
     return logits

@@ -195,10 +195,9 @@ class Trainer:
             if handle in rows:
                 least, most = self.task.choices.ticks(bounds)
                 reviewed[rows[handle]] = np.where(least == most, least, np.nan)
-        with progress("Fitting the model"):
+        with progress("Finding records that are alike"):
             learner = self._learner(evidence, texts, (*reviewed, *known, *sampled))
-            target = self.tally.target_column
-            return cross_fit(learner, reviewed | known, sampled, target, list(known))
+        return cross_fit(learner, reviewed | known, sampled, self.tally.target_column, list(known))
 
     @property
     def _learner(self) -> "type[Learner | MultilabelLearner]":

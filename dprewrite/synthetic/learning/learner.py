@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from corpus.progress import progress
+from corpus.progress import progress, tracked
 from dprewrite.guarantees import Unit
 from dprewrite.noise import Noise
 from dprewrite.synthetic.keywords import Keywords
@@ -67,7 +67,8 @@ class KeywordLearner:
             lexicon = open_lexicon(language, encoded_as=assumed)
         topics = Topics(self._task, lexicon)
         # By table look-ups alone: no model reads a record, so no batch or cache can link two.
-        worded = [[lexicon.keywords(text) for text in unit] for unit in units]
+        counted = tracked(units, "Finding the records' words", "")
+        worded = [[lexicon.keywords(text) for text in unit] for unit in counted]
         words = steps.learn_words(worded, topics, stages, histogram)
         openings = steps.learn_openings(worded, words, stages.openings, histogram)
         pairs = steps.learn_pairs(worded, words | openings, topics, stages.pairs, histogram)

@@ -1,6 +1,10 @@
+import io
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 from sklearn.metrics import f1_score
+from tqdm import tqdm
 
 from aggregation.transfer.crossfit import cross_fit
 from aggregation.transfer.features import Texts
@@ -25,3 +29,18 @@ def test_a_sample_that_makes_the_labels_worse_is_not_learnt_from():
         assert is_plain == (fit.before_sample is None)
         refused += is_plain
     assert refused
+
+
+@pytest.mark.parametrize(("sample", "known"), [(0, 0), (2, 1), (10, 5), (50, 0)])
+def test_the_bar_ends_full(sample, known, monkeypatch):
+    bar = tqdm(file=io.StringIO())
+    monkeypatch.setattr(
+        "aggregation.transfer.crossfit.progress",
+        lambda doing, total: nullcontext(bar.reset(total) or bar),
+    )
+    truth = np.arange(80) % 2
+    records = Texts(np.random.default_rng(0).normal(size=(80, 8)) + 2 * np.eye(2, 8)[truth])
+    learner = Learner(Evidence(records[np.arange(10)], np.eye(2)[truth[:10]]), records)
+    reviewed = {row: truth[row] for row in range(60, 60 + known)}
+    cross_fit(learner, reviewed, dict(enumerate(truth[:sample])), known=list(reviewed))
+    assert bar.n == bar.total
