@@ -25,6 +25,7 @@ ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MOST_LISTED = 30_000
 LONGEST_WORD = 30  # in characters
 SAME_WORD = 0.7  # the cosine above which two words that start alike are forms of one
+AS_COMMON = 0.3  # in Zipf frequency: a form that is half as common as another may stand for it
 COMMONPLACE = 6.0  # a Zipf frequency: once in a thousand words
 RARE = 3.0  # the Zipf frequency of any word that is not listed
 
@@ -80,7 +81,7 @@ class Lexicon:
         is_initial = len(token) == 1 and token.isascii() and self.zipf.get(token, 0) < COMMONPLACE
         if is_initial or len(token) > LONGEST_WORD or re.search(r"[\d_]", token):
             return None
-        return self._commonest_form.get(token, token)
+        return self._main_form.get(token, token)
 
     def zipfs(self, words: Sequence[str]) -> np.ndarray:
         return np.array([self.zipf.get(word, RARE) for word in words])
@@ -101,7 +102,7 @@ class Lexicon:
         return np.array([known[word] for word in words]).reshape(len(words), len(self._centre))
 
     @cached_property
-    def _commonest_form(self) -> dict[str, str]:
+    def _main_form(self) -> dict[str, str]:
         """From "reasons" to "reason", so that the forms of a word add up their weights."""
         heads: dict[str, list[str]] = defaultdict(list)
         forms = {}
@@ -115,7 +116,14 @@ class Lexicon:
                     break
             else:
                 heads[word[:3]].append(word)
-        return forms
+        bases = {head: word for word, head in forms.items() if self._is_base(word, head)}
+        renamed = {word: bases.get(head, head) for word, head in forms.items()}
+        return renamed | bases
+
+    def _is_base(self, word: str, form: str) -> bool:
+        """A writer makes "added" from "add" where it needs to, but not "add" from "added"."""
+        is_inflected = self.language == ENGLISH and form in (f"{word}s", f"{word}d", f"{word}ed")
+        return is_inflected and self.zipf[word] > self.zipf[form] - AS_COMMON
 
 
 @cache

@@ -1,6 +1,6 @@
 """What each text is to be about: a topic of the corpus, or a label."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 
@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import softmax
 
 from dprewrite.active_learning import level_up, next_batch
-from dprewrite.synthetic.keywords import USUAL_LENGTH, Keywords
+from dprewrite.synthetic.keywords import OPENS, USUAL_LENGTH, Keywords
 from dprewrite.synthetic.words.language import ENGLISH
 from dprewrite.synthetic.words.topics import Topics
 from dprewrite.synthetic.writing.word_graph import WordGraph
@@ -19,6 +19,7 @@ CANDIDATES = 3  # walks for each that is written, among which the votes choose
 WORDS = (3, 5)  # the fewest and the most that a walk tries for
 A_SENTENCE = 15  # in words; a few words are only a fragment of any longer record
 SETTING_WORDS = 3
+UNLEARNT_OPENINGS = 4  # all the other openings together weigh as so many of the lightest learnt one
 OFF_TOPIC = 0.3  # in cosine: a word that is this far from every label favours none of them
 PUBLIC_WORDS = 20  # for each facet of a label, the nearest listed words stand in for learnt ones
 FOREIGN_PUBLIC_WORDS = 5  # the same outside English, where the encoder knows single words badly
@@ -88,7 +89,11 @@ class Briefer:
         self._is_off_topic = self._by_label.max(axis=1) < OFF_TOPIC
         self._walked: set[frozenset[int]] = set()
         self._is_fragment = keywords.length > A_SENTENCE
-        self._as_cards = as_cards
+        self._openings = {} if as_cards else keywords.openings
+        self._stands_alone = ~self._is_off_topic
+        if not as_cards:  # a sentence can make something of "plug", but not of "able"
+            is_rare = topics.lexicon.zipfs(self._graph.plain) < UNCOMMON
+            self._stands_alone |= is_rare | (not topics.is_exhaustive)
 
     def plan(self, count: int, generator: np.random.Generator) -> list[Brief]:
         briefs = self._from_corpus(round((1 - LABEL_SHARE) * count), generator)
@@ -103,7 +108,11 @@ class Briefer:
         if not self._is_fragment:
             return briefs
         setting = self._setting(generator)
-        return [replace(brief, setting=setting) for brief in briefs]
+        openings = _drawn_openings(self._openings, len(briefs), generator)
+        return [
+            replace(brief, setting=setting, opening=brief.opening or opening)
+            for brief, opening in zip(briefs, openings, strict=True)
+        ]
 
     def _setting(self, generator: np.random.Generator) -> tuple[str, ...]:
         """Without it, "package" and "shell" make a writer think of the post and the beach."""
@@ -146,9 +155,9 @@ class Briefer:
         ]
 
     def _says_something(self, rows: list[int]) -> bool:
-        """A card needs one word that is near a label, or two that have a meaning of their own."""
+        """It takes two words that have a meaning of their own, or one that can stand alone."""
         telling = np.array(rows)[~self._graph.is_commonplace[rows]]
-        return not self._as_cards or len(telling) > 1 or not self._is_off_topic[telling].all()
+        return len(telling) > 1 or bool(self._stands_alone[telling].any())
 
     def _label_for(self, vector: np.ndarray, generator: np.random.Generator) -> str | None:
         """A label that suits a walk, if it needs one to make a text that has an answer.
@@ -204,6 +213,19 @@ def _public_words(task: TaskWording, topics: Topics, keywords: Keywords) -> list
     if not (topics.is_exhaustive or keywords.pairs):
         words += [word for word in lexicon.words if EVERYDAY[0] < lexicon.zipf[word] < EVERYDAY[1]]
     return words
+
+
+def _drawn_openings(
+    weights: Mapping[str, float], count: int, generator: np.random.Generator
+) -> list[str]:
+    """As often as the records have them, with "" for those that were too rare to be learnt.
+
+    A long record's opening is seldom linked to its other words. Left to itself, a writer starts
+    nearly every text with "I", and so turns a report or a title into a story.
+    """
+    names = [name.removesuffix(OPENS) for name in weights] + [""]
+    odds = np.array([*weights.values(), UNLEARNT_OPENINGS * min(weights.values(), default=1)])
+    return [names[row] for row in generator.permutation(_spread(odds, count, generator))]
 
 
 def _spread(odds: np.ndarray, count: int, generator: np.random.Generator) -> list[int]:

@@ -197,3 +197,10 @@ def test_words_are_found_in_a_script_without_spaces():
     zipf = {"的": 7.0, "信用": 4.5, "信用卡": 4.0, "丢": 4.0}
     lexicon = Lexicon(zipf, HashEncoder(), np.eye(4), "zh")
     assert lexicon.keywords("的信用卡丢") == ["的", "信用卡", "丢"]
+
+
+def test_the_forms_of_a_word_count_as_its_base_unless_that_is_much_rarer():
+    zipf = {"added": 5.3, "adds": 5.2, "add": 5.1, "news": 5.0, "new": 4.0}
+    lexicon = Lexicon(zipf, HashEncoder(), np.eye(2)[[0, 0, 0, 1, 1]])
+    assert [lexicon.keyword(word) for word in zipf] == ["add"] * 3 + ["news"] * 2
+    assert lexicon.words == ["add", "news"]

@@ -115,6 +115,24 @@ def test_a_brief_for_long_records_has_a_label_and_the_corpuss_setting():
 
 
 @pytest.mark.parametrize(
+    ("openings", "shares"),
+    [({"why…": 500.0, "fix…": 100.0}, {"why": 0.5, "fix": 0.1}), ({"fix…": 100.0}, {"fix": 0.2})],
+)
+def test_texts_for_long_records_open_as_the_records_do(openings, shares):
+    planned = briefs(keywords=Keywords(KEYWORDS.words, openings, length=40), size=50)
+    found = {name: sum(b.opening == name for b in planned) / len(planned) for name in shares}
+    assert found == pytest.approx(shares, abs=0.02)
+
+
+def test_a_common_word_far_from_every_label_is_no_brief_by_itself():
+    lexicon = small_lexicon()
+    common = next(word for word in lexicon.words if 5.2 < lexicon.zipf[word] < 5.8)
+    keywords = Keywords(dict.fromkeys(["refund", "kettle", common], 50.0))
+    asked = {brief.words for brief in briefs(keywords=keywords, size=20) if not brief.label}
+    assert asked == {("refund",), ("kettle",)}
+
+
+@pytest.mark.parametrize(
     ("labels", "is_asked"), [(TASK.labels, False), (("refund", "other"), True)]
 )
 def test_a_faint_word_far_from_every_label_is_asked_about_only_if_one_takes_the_rest(
@@ -134,7 +152,7 @@ def test_a_text_that_also_fits_another_label_is_less_clear():
 
 
 def test_later_rounds_ask_about_the_topics_that_the_votes_leave_in_doubt():
-    words = small_lexicon().words[200:290]
+    words = [f"{word}ling" for word in small_lexicon().words[200:290]]  # rare, and so telling
     keywords = Keywords(dict.fromkeys(words, 20.0))
     known = words[:30] * 3
     voted = Voted([f"{word}!" for word in known], np.eye(3)[list(range(3)) * 30])
