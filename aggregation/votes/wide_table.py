@@ -15,10 +15,11 @@ from aggregation.votes.label_spellings import MAYBE_MISSING, respell
 from corpus.columns.names import fold
 from corpus.errors import InputError
 from corpus.files import atomic_path
-from corpus.tables.cells import as_text, guard_formula
+from corpus.tables.cells import as_text
 from corpus.tables.encodings import detect_encoding, numbered_lines
 from corpus.tables.formats import Hints
 from corpus.tables.formats.csv_and_tsv import Layout, find_layout
+from corpus.tables.formula_guard import guard_formula
 
 logger = logging.getLogger(__name__)
 

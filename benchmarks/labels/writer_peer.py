@@ -17,7 +17,7 @@ from corpus.models.downloads import fetch_model
 from crowd import Task
 from dprewrite.synthetic.writers import DEFAULT_WRITER, local_writer
 from dprewrite.synthetic.writers.local import CHOICES, COOL, MOST_TOKENS
-from dprewrite.synthetic.writers.prompts import prompt
+from dprewrite.synthetic.writers.local_prompt import prompt
 from dprewrite.synthetic.writing.briefs import Brief
 
 TASK = Task("What does this customer want?", ("balance", "other"))

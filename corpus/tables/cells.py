@@ -1,4 +1,4 @@
-"""A cell's value as text, as JSON, and made safe for a spreadsheet."""
+"""A cell's value as text, as JSON, or as a label."""
 
 import datetime
 import json
@@ -9,8 +9,6 @@ from decimal import Decimal
 from typing import Any
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠].)", re.DOTALL)
-_SIGNED_NUMBER = re.compile(r" *[+-][0-9.,]+(?:[eE][+-]?[0-9]+)?%? *")
 
 
 class SpeltNumber(float):
@@ -18,10 +16,6 @@ class SpeltNumber(float):
 
     def __init__(self, spelling: str) -> None:
         self.spelling = spelling
-
-
-class Unguarded(str):
-    """A text read without its apostrophe, which may have been a formula's guard or its author's."""
 
 
 def clean(text: str) -> str:
@@ -88,22 +82,6 @@ def _plain(value: Any) -> Any:
     if isinstance(value, bytes):
         return value.decode("utf-8", "backslashreplace")
     return str(value)
-
-
-def _could_be_formula(text: str) -> bool:
-    return bool(_FORMULA.match(text)) and not _SIGNED_NUMBER.fullmatch(text)
-
-
-def guard_formula(text: str) -> str:
-    """Put an apostrophe before what a spreadsheet would evaluate. Numbers are left alone.
-
-    Text that looks guarded already gets another, so that `unguard_formula` is an exact inverse.
-    """
-    return "'" + text if not text[:1].isalnum() and _could_be_formula(text) else text
-
-
-def unguard_formula(text: str) -> str:
-    return Unguarded(text[1:]) if text[:1] == "'" and _could_be_formula(text[1:]) else text
 
 
 def match_label(value: str, labels: Sequence[str]) -> str | None:

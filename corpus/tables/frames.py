@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from corpus.errors import InputError
-from corpus.tables.cells import as_text, unguard_formula
+from corpus.tables.cells import as_text
 from corpus.tables.formats import NumberedCells, RowSource
 from corpus.tables.formats.extra_rows import only_records
 from corpus.tables.formats.header_row import unique_names
+from corpus.tables.formula_guard import unguard_formula
 from corpus.tables.size_limits import measure
 from corpus.tables.table import Table
 

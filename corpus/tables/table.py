@@ -13,7 +13,7 @@ from typing import Any
 from corpus.columns.names import describe_columns, fold
 from corpus.errors import InputError
 from corpus.files import NO_ROOM, atomic_path
-from corpus.tables.cells import Unguarded, as_text
+from corpus.tables.cells import as_text
 from corpus.tables.formats import (
     Hints,
     NumberedCells,
@@ -25,6 +25,7 @@ from corpus.tables.formats import (
     txt,
     xlsx,
 )
+from corpus.tables.formula_guard import Unguarded
 from corpus.tables.globs_and_gzip import extension, find_files, is_gzip, open_binary
 from corpus.tables.join_columns import join_columns
 

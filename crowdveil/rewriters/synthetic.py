@@ -30,7 +30,7 @@ class SyntheticRewriter(WrittenPool):
         return histogram_guarantee(self.spend, self.delta, unit=_unit(by_person))
 
     def expected_word_limit(self, units: str) -> str:
-        from dprewrite.synthetic.learning.shares import exposure
+        from dprewrite.synthetic.learning.epsilon_split import exposure
 
         return exposure(self.spend, self.delta).in_words(units)
 

@@ -18,7 +18,7 @@ from dprewrite.audit.synthetic_games import STEPS, Attack
 from dprewrite.guarantees import Guarantee, Unit
 from dprewrite.nearest import Nearest, neighbour_count
 from dprewrite.noise import Noise
-from dprewrite.synthetic.learning.shares import Stages
+from dprewrite.synthetic.learning.epsilon_split import Stages
 
 _POOL = 64
 

@@ -11,9 +11,9 @@ import numpy as np
 from dprewrite.audit.bound import Scores
 from dprewrite.guarantees import Guarantee, Unit
 from dprewrite.noise_scale import gaussian_epsilon
+from dprewrite.synthetic.learning.epsilon_split import Stages
 from dprewrite.synthetic.learning.histogram import Key, Stage
 from dprewrite.synthetic.learning.learner import KeywordLearner
-from dprewrite.synthetic.learning.shares import Stages
 from dprewrite.synthetic.words.lexicon import Lexicon
 
 TRIALS_A_CORPUS = 2000

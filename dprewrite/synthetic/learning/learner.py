@@ -6,7 +6,7 @@ from corpus.progress import progress, tracked
 from dprewrite.guarantees import Unit
 from dprewrite.noise import Noise
 from dprewrite.synthetic.keywords import Keywords
-from dprewrite.synthetic.learning import shares, steps
+from dprewrite.synthetic.learning import epsilon_split, steps
 from dprewrite.synthetic.learning.histogram import (
     Key,
     Stage,
@@ -42,8 +42,8 @@ class KeywordLearner:
     ) -> None:
         self._task, self._lexicon, self._noise = task, lexicon, Noise(seed)
         self._language = lexicon.language if lexicon else language
-        self._stages = shares.plan(epsilon, delta)
-        self._exposure = shares.exposure(epsilon, delta)
+        self._stages = epsilon_split.plan(epsilon, delta)
+        self._exposure = epsilon_split.exposure(epsilon, delta)
         self.guarantee = histogram_guarantee(
             epsilon, delta, unit=unit, releasable=self._noise.releasable
         )

@@ -1,6 +1,5 @@
 """A language model behind an OpenAI-compatible endpoint, as a writer."""
 
-import json
 import math
 import re
 from collections import defaultdict
@@ -18,8 +17,9 @@ from corpus.chat.llm_replies import Reply
 from corpus.errors import InputError
 from corpus.files import write_text
 from corpus.progress import tracked
+from dprewrite.synthetic.writers.hosted_prompt import messages
 from dprewrite.synthetic.writing.briefs import Brief
-from dprewrite.task import TaskWording, describe, wording
+from dprewrite.task import TaskWording, wording
 
 BRIEFS_A_REQUEST = 20
 TOKENS_A_BRIEF = 200
@@ -34,18 +34,6 @@ _OVER_THE_CAP = (
     "free)."
 )
 _NUMBERED = re.compile(r"\W*(\d{1,3})[.):]\**[ \t]+(.+)")
-_INSTRUCTIONS = """\
-You write example texts for people to label. They will be asked: {question}
-{instructions}
-The possible answers are:
-{labels}
-
-Write one text for each numbered brief, as its real author would have written it, in the language \
-of its words. A text has about {length} words on a single topic, and one clear answer. \
-It uses the brief's words, starts with its opening if it has one, and has the \
-brief's answer if it has one. Vary the wording. Never mention the question or name an answer, and \
-invent no names or contact details. Reply with one line for each brief: its number, a full stop, \
-and the text."""
 
 
 class HostedWriter:
@@ -111,7 +99,7 @@ class HostedWriter:
         return texts
 
     def _ask(self, task: TaskWording, briefs: Sequence[Brief]) -> tuple[Reply, dict[int, str]]:
-        reply = self._meter.ask(self._client, _messages(task, briefs), record=self._record)
+        reply = self._meter.ask(self._client, messages(task, briefs), record=self._record)
         return reply, _last_list(reply.text or "", len(briefs))
 
     def _record(self, _change: Decimal) -> None:
@@ -142,26 +130,6 @@ def _trial_briefs(task: TaskWording) -> list[Brief]:
     return [
         Brief(task.labels[n % len(task.labels)], tuple(words[n % len(words) :][:3]))
         for n in range(BRIEFS_A_REQUEST)
-    ]
-
-
-def _messages(task: TaskWording, briefs: Sequence[Brief]) -> list[dict[str, str]]:
-    instructions = _INSTRUCTIONS.format(
-        question=task.question,
-        length=briefs[0].length,
-        instructions=task.instructions,
-        labels="\n".join(f"- {describe(task, label)}" for label in task.labels),
-    )
-    if like := dict.fromkeys([*task.examples, *(text for brief in briefs for text in brief.like)]):
-        instructions += "\n\nTexts of the right kind:\n" + "\n".join(like)
-    lines = []
-    for number, brief in enumerate(briefs, start=1):
-        parts = {"words": brief.words, "opening": brief.opening, "answer": brief.label}
-        given = {name: value for name, value in parts.items() if value}
-        lines.append(f"{number}. {json.dumps(given, ensure_ascii=False)}")
-    return [
-        {"role": "system", "content": instructions},
-        {"role": "user", "content": "\n".join(lines)},
     ]
 
 

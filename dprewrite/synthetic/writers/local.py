@@ -15,7 +15,7 @@ import torch
 from corpus.models.pretrained import best_device, load_pretrained, loading
 from corpus.progress import progress
 from dprewrite.synthetic.writers.int8 import quantize
-from dprewrite.synthetic.writers.prompts import prompt
+from dprewrite.synthetic.writers.local_prompt import prompt
 from dprewrite.synthetic.writers.shared_prefix import Branches, adapt
 from dprewrite.synthetic.writing.briefs import Brief
 from dprewrite.task import TaskWording

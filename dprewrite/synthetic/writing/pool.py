@@ -17,7 +17,7 @@ from dprewrite.synthetic.words.topics import Topics
 from dprewrite.synthetic.writers import Writer, default_writer
 from dprewrite.synthetic.writers.cards import CardWriter
 from dprewrite.synthetic.writing.briefs import Brief, Briefer, Voted
-from dprewrite.synthetic.writing.screen import Screen
+from dprewrite.synthetic.writing.offensive_texts import Screen
 from dprewrite.task import TaskWording, describe, prose
 
 SPARE = 1.4  # briefs for each text, since some fail and some stray from their words

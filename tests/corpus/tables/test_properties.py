@@ -14,7 +14,8 @@ from corpus import read_records, write_rows
 from corpus.columns.text_and_id import guess_columns
 from corpus.errors import InputError
 from corpus.records import read_texts
-from corpus.tables.cells import as_json, clean, guard_formula, unguard_formula
+from corpus.tables.cells import as_json, clean
+from corpus.tables.formula_guard import guard_formula, unguard_formula
 from corpus.tables.table import open_table
 
 FUZZ = int(os.environ.get("CROWDVEIL_FUZZ", 0))

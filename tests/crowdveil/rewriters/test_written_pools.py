@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from dprewrite.synthetic.learning.shares import exposure
+from dprewrite.synthetic.learning.epsilon_split import exposure
 from tests.crowdveil.store.test_released_formats import restore
 from tests.fake_chat import FakeChat, failure
 from tests.fake_writer import small_lexicon

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from scipy.stats import norm
 
 from dprewrite.noise import Noise
+from dprewrite.synthetic.learning.epsilon_split import plan
 from dprewrite.synthetic.learning.histogram import (
     MAX_UNLISTED,
     ONE,
@@ -17,7 +18,6 @@ from dprewrite.synthetic.learning.histogram import (
     release_threshold,
     unit_weights,
 )
-from dprewrite.synthetic.learning.shares import plan
 
 KEYS = st.integers(0, 300).map(lambda number: (str(number),))
 

@@ -13,8 +13,8 @@ from dprewrite.noise import Noise
 from dprewrite.synthetic import KeywordLearner
 from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.learning.detection import chances_of_being_real
+from dprewrite.synthetic.learning.epsilon_split import chance_of_learning, exposure, plan
 from dprewrite.synthetic.learning.histogram import MAX_UNLISTED, ONE, unit_weights
-from dprewrite.synthetic.learning.shares import chance_of_learning, exposure, plan
 from dprewrite.synthetic.words.language import language_of
 from dprewrite.synthetic.words.lexicon import Lexicon
 from dprewrite.synthetic.words.topics import Topics

@@ -1,7 +1,7 @@
 import pytest
 
 from crowd import Task
-from dprewrite.synthetic.writing.screen import Screen
+from dprewrite.synthetic.writing.offensive_texts import Screen
 
 
 @pytest.mark.parametrize(
