@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from tqdm import tqdm
 
-from aggregation.scores.confidence_intervals import headline_f1
+from aggregation.scores.check_intervals import headline_f1
 from aggregation.transfer.classifier import Classifier
 from aggregation.transfer.learner import Answers, Learner
 from aggregation.transfer.multilabel import MultilabelLearner

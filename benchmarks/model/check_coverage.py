@@ -14,7 +14,7 @@ from statistics import mean
 import numpy as np
 from sklearn.metrics import precision_recall_fscore_support
 
-from aggregation.scores import confidence_intervals
+from aggregation.scores import check_intervals
 from aggregation.transfer.crossfit import cross_fit
 from aggregation.transfer.features import Texts
 from aggregation.transfer.learner import Evidence, Learner
@@ -40,12 +40,10 @@ def simulate(trials: int, size: int, seed: int = 0) -> dict[str, float]:
         right = labels == truth[rest]
         in_file = np.concatenate([labels, were]), np.concatenate([truth[rest], were])
         with_answers = np.concatenate([given, were]), np.concatenate([were, were])
-        _compare(
-            held, "file: ", with_answers, in_file, confidence_intervals.Remainder(size, len(rest))
-        )
+        _compare(held, "file: ", with_answers, in_file, check_intervals.Remainder(size, len(rest)))
         _compare(held, "", (given, were), (labels, truth[rest]), None)
         confidence = final.max(axis=1)
-        cut = confidence_intervals.threshold(
+        cut = check_intervals.threshold(
             fit.held_out.max(axis=1), given == were, confidence, ACCURACY
         )
         is_claimed = cut is not None and cut.assured
@@ -61,16 +59,16 @@ def _compare(
     prefix: str,
     seen: tuple[np.ndarray, np.ndarray],
     whole: tuple[np.ndarray, np.ndarray],
-    remainder: confidence_intervals.Remainder | None,
+    remainder: check_intervals.Remainder | None,
 ) -> None:
     """Note whether each interval holds. `seen` and `whole` have labels, and true classes."""
     (given, were), (labels, truth) = seen, whole
     rates = precision_recall_fscore_support(truth, labels, zero_division=0)
-    macro = confidence_intervals.macro_f1(given, were, len(SHARES), remainder)
-    accuracy = confidence_intervals.rate(given == were, remainder=remainder)
+    macro = check_intervals.macro_f1(given, were, len(SHARES), remainder)
+    accuracy = check_intervals.rate(given == were, remainder=remainder)
     pairs = [("macro-F1", macro, rates[2].mean()), ("accuracy", accuracy, np.mean(labels == truth))]
     for k in range(len(SHARES)):
-        found = confidence_intervals.class_quality(given == k, were == k, remainder=remainder)
+        found = check_intervals.class_quality(given == k, were == k, remainder=remainder)
         pairs += [("precision", found.precision, rates[0][k]), ("F1", found.f1, rates[2][k])]
         pairs += [("recall", found.recall, rates[1][k])]
         pairs += [("share", found.share, np.mean(truth == k))]

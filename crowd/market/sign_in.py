@@ -8,9 +8,9 @@ from fastapi.responses import RedirectResponse
 
 from corpus.errors import InputError
 from crowd.market import assignments
+from crowd.market.next_page import completion_urls, has_completed, standing
 from crowd.market.secret_tokens import same
 from crowd.market.web import Form, MarketState, State, page
-from crowd.market.worker_status import completion_urls, has_completed, standing
 
 router = APIRouter()
 ROLE = "worker"

@@ -12,9 +12,9 @@ from corpus.errors import InputError
 from corpus.sqlite.connection import StorageError
 from crowd.market import answers, assignments
 from crowd.market.keyboard_shortcuts import MOST_KEYS, shortcuts
+from crowd.market.next_page import HOLD_SECONDS, Standing, completion_urls, standing
 from crowd.market.sign_in import ROLE, signed_in
 from crowd.market.web import Form, MarketState, State, page
-from crowd.market.worker_status import HOLD_SECONDS, Standing, completion_urls, standing
 
 router = APIRouter()
 

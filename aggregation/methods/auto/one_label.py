@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from aggregation.methods.auto.faint_target import choose_target
 from aggregation.methods.auto.flipped_rewrites import AsShown, Rewritten
+from aggregation.methods.auto.target_after_rewriting import choose_target
 from aggregation.methods.auto.worker_model import CrowdModel, Reals
 from aggregation.methods.mace import fit_mace
 from aggregation.votes.arrays import UNKNOWN, Flags, Floats, VoteArrays, shares

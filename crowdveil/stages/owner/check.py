@@ -16,7 +16,7 @@ from crowdveil.store.run import Store
 if TYPE_CHECKING:
     import numpy as np
 
-    from aggregation.scores.confidence_intervals import Remainder
+    from aggregation.scores.check_intervals import Remainder
 
 SIZE = 100
 WANTED_ACCURACY = 0.9
@@ -70,7 +70,7 @@ def measure(
         return None
     import numpy as np
 
-    from aggregation.scores import confidence_intervals
+    from aggregation.scores import check_intervals
 
     owned, eligible = store.answers(), store.checks.eligible()
     reviewed = {record.handle: record.label for record in store.reviews.all() if record.label}
@@ -82,7 +82,7 @@ def measure(
     fair = [handle for handle in answers if handle not in reviewed]
     readable = {record.handle for record in store.records.all() if record.text.strip()}
     unseen = (readable & eligible) - known.keys()
-    remainder = confidence_intervals.Remainder(len(fair), len(unseen))
+    remainder = check_intervals.Remainder(len(fair), len(unseen))
     bounds = store.part_answers.all()
     aided = _standing_for_part_answers(fair, unseen, bounds.keys())
 
@@ -102,7 +102,7 @@ def measure(
     sampled = np.array([confidence.get(handle, -1.0) for handle in answers])
     others = np.array([confidence[handle] for handle in confidence.keys() - owned.keys()])
     wanted = store.wanted_accuracy or WANTED_ACCURACY
-    cut = confidence_intervals.threshold(sampled, right, others, wanted) if len(others) else None
+    cut = check_intervals.threshold(sampled, right, others, wanted) if len(others) else None
     return of_the_file(now, owned) | {
         "size": len(answers),
         "left": len(store.checks.unanswered()),
@@ -135,20 +135,20 @@ def _standing_for_part_answers(
 
 def _figures(outcomes: list[Outcome], tally: Tally, rest: "Remainder | None") -> dict[str, Any]:
     """A value is None where the sample has no case to measure it on."""
-    from aggregation.scores import confidence_intervals
+    from aggregation.scores import check_intervals
 
     given, truth, right = _as_ticks(outcomes, tally.choices)
     classes = []
     for k, name in enumerate(tally.labels):
-        row = asdict(confidence_intervals.class_quality(given[:, k], truth[:, k], remainder=rest))
+        row = asdict(check_intervals.class_quality(given[:, k], truth[:, k], remainder=rest))
         unmeasured = ["recall", "f1"] * (not row["sampled"]) + ["precision"] * (not row["given"])
         classes.append({"label": name, **row} | {m: row[m] | {"value": None} for m in unmeasured})
     column, count = tally.target_column, len(tally.labels)
-    f1 = confidence_intervals.headline_f1(given, truth, column, classes=count, remainder=rest)
+    f1 = check_intervals.headline_f1(given, truth, column, classes=count, remainder=rest)
     value = f1.value if column is None else classes[column]["f1"]["value"]
     return {
         "after": {"f1": value, "low": f1.low, "high": f1.high},
-        "accuracy": asdict(confidence_intervals.rate(right, remainder=rest)),
+        "accuracy": asdict(check_intervals.rate(right, remainder=rest)),
         "classes": classes,
     }
 

@@ -3,7 +3,7 @@
 import pytest
 
 from crowd import MTurkBackend, Terms
-from crowd.market.worker_status import HOLD_SECONDS
+from crowd.market.next_page import HOLD_SECONDS
 
 pytestmark = pytest.mark.slow
 

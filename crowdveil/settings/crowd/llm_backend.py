@@ -7,7 +7,7 @@ from pydantic import ValidationInfo, model_validator
 
 from crowd import LLMBackend
 from crowdveil.settings.crowd.common import Backend, Workplace
-from crowdveil.settings.crowd.llm import LLMSettings
+from crowdveil.settings.crowd.llm_table import LLMSettings
 
 
 class LanguageModels(Backend):
