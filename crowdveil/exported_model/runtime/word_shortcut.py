@@ -28,7 +28,7 @@ class WordShortcut:
 
     @classmethod
     def among(cls, arrays: Mapping[str, np.ndarray], words: SplitWords) -> "WordShortcut | None":
-        own = {name.removeprefix(PREFIX): a for name, a in arrays.items() if PREFIX in name}
+        own = {n.removeprefix(PREFIX): a for n, a in arrays.items() if n.startswith(PREFIX)}
         return cls(own, words) if own else None
 
     def guess(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
