@@ -16,13 +16,14 @@ _BEFORE_NAME = """first last middle full legal real display preferred nick sur f
     child guardian"""
 # Words that name a field, though in a sentence they announce nothing.
 _ONLY_IN_HEADERS = {
-    "NAME": "first last middle family real_name_normalized display_name_normalized assigned_to",
+    "NAME": """first last middle family real_name_normalized display_name_normalized assigned_to
+        next_of_kin emergency_contact guardian initials""",
     "USERNAME": """user uid created_by updated_by modified_by submitted_by completed_by annotator
-        worker""",
+        worker twitter instagram facebook linked_in git_hub telegram tik_tok snapchat we_chat""",
     "ID": "account acct badge licence license medicaid medicare policy routing",
     "IP": "ip ip_address ip_addr",
     "MAC": "mac_address",
-    "EMAIL": "mail emails",
+    "EMAIL": "mail emails e_mail_adresse",
     "PHONE": "phones msisdn",
     "ADDRESS": "addr address_line",
     "LOCATION": "location birthplace",
