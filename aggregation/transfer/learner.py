@@ -93,7 +93,7 @@ class Learner:
         self._answered = len(set(answered))
         self._map, self._rest = fit_feature_map(training, records, self.classes), evidence.rest
         self._training, features = self._map.apply(training), self._map.apply(records)
-        is_open = np.isnan(evidence.posteriors) & ~(evidence.posteriors > 0).any(axis=1)[:, None]
+        is_open = np.isnan(evidence.posteriors) & ~np.any(evidence.posteriors > 0, 1, keepdims=True)
         narrowed = np.flatnonzero(is_open.any(axis=1) & ~is_open.all(axis=1))
         self._training = self._training.stack(self._map.apply(evidence.published[narrowed]))
         if self.classes > 2:  # of two, the common one's texts would move onto the other's records

@@ -15,7 +15,7 @@ import torch
 from corpus.models.pretrained import best_device, load_pretrained, loading
 from corpus.progress import progress
 from dprewrite.synthetic.writers.int8 import quantize
-from dprewrite.synthetic.writers.local_prompt import prompt
+from dprewrite.synthetic.writers.local_prompt import borrowed, prompt
 from dprewrite.synthetic.writers.shared_prefix import Branches, adapt
 from dprewrite.synthetic.writing.briefs import Brief
 from dprewrite.task import TaskWording
@@ -89,7 +89,8 @@ class LocalWriter:
     ) -> list[str]:
         bonus = torch.zeros(len(self._tokenizer))
         bonus[[own[0] for own in self._spellings(vocabulary) if len(own) == 1]] = VOCABULARY_BONUS
-        bonus[self._opening] = -1e4
+        unwanted = self._spellings(borrowed(task, briefs, vocabulary))
+        bonus[[*self._opening, *(own[0] for own in unwanted if len(own) == 1)]] = -1e4
         texts = [""] * len(briefs)
         with progress(f"Writing {len(briefs):,} texts", len(briefs)) as bar:
             for stems, drafts in self._groups(task, briefs, vocabulary):

@@ -2,17 +2,19 @@
 
 Such a model follows a pattern better than an instruction. In a chat it describes the text ("The
 writer shows joy") in place of writing it. It also copies the pattern's length, so there are two.
-Their subjects leak into the texts a little, so those are ordinary ones.
+Their subjects leak into the texts, so those are ordinary ones, and `borrowed` holds them back.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import islice
 
+from dprewrite.synthetic.words.tokens import tokens
 from dprewrite.synthetic.writing.briefs import A_SENTENCE, Brief
-from dprewrite.task import TaskWording, describe, has_rest
+from dprewrite.task import TaskWording, describe, has_rest, wording
 
 MOST_EXAMPLES, LONGEST_EXAMPLE = 6, 200
 THEME_WORDS = 3
+_SUBJECTS = ("library", "librarian", "book", "books", "bus", "parcel")
 
 _HEAD = "Clear samples from collections of real texts. Each uses those of its words that fit.\n\n"
 _SHORT = """\
@@ -84,6 +86,13 @@ def prompt(task: TaskWording, brief: Brief, vocabulary: Collection[str]) -> tupl
         stem += _category(task, brief.label and label) + _sample(text)
     stem += _category(task, brief.label) + "".join(map(_sample, brief.like))
     return f"{stem}Sample with", f' {", ".join(brief.words)}: "{brief.start}'
+
+
+def borrowed(task: TaskWording, briefs: Sequence[Brief], vocabulary: Collection[str]) -> list[str]:
+    """The patterns' subjects, but for those that the task or the corpus has too."""
+    own = {*tokens(wording(task)), *vocabulary, *(word for brief in briefs for word in brief.words)}
+    stems = {word[:4] for word in own}
+    return [word for word in _SUBJECTS if word[:4] not in stems]
 
 
 def _category(task: TaskWording, label: str | None) -> str:

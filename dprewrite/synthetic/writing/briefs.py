@@ -84,8 +84,7 @@ class Briefer:
         self._task, self._topics, self._voted, self._length = task, topics, voted, keywords.length
         public = filter(may_show, _public_words(task, topics, keywords))
         self._graph = WordGraph(keywords, list(public), topics.lexicon)
-        self._vectors = topics.lexicon.vectors(self._graph.plain)
-        self._by_label = topics.by_label(self._vectors)
+        self._by_label = topics.by_label(self._graph.vectors)
         self._is_off_topic = self._by_label.max(axis=1) < OFF_TOPIC
         self._walked: set[frozenset[int]] = set()
         self._is_fragment = keywords.length > A_SENTENCE
@@ -149,22 +148,24 @@ class Briefer:
             multiple=self._task.multiple,
             descriptions=encode([describe(self._task, label) for label in self._task.labels]),
         )
-        return [
-            self._brief(self._label_for(vectors[row], generator), walks[row - asked])
-            for row in chosen
-        ]
+        taken = ((walks[row - asked], vectors[row]) for row in chosen)
+        return [self._brief(self._label_for(*walk, generator), walk[0]) for walk in taken]
 
     def _says_something(self, rows: list[int]) -> bool:
         """It takes two words that have a meaning of their own, or one that can stand alone."""
         telling = np.array(rows)[~self._graph.is_commonplace[rows]]
         return len(telling) > 1 or bool(self._stands_alone[telling].any())
 
-    def _label_for(self, vector: np.ndarray, generator: np.random.Generator) -> str | None:
+    def _label_for(
+        self, rows: list[int], vector: np.ndarray, generator: np.random.Generator
+    ) -> str | None:
         """A label that suits a walk, if it needs one to make a text that has an answer.
 
-        A fragment of a long record need not hold what decides the record's label.
+        A fragment of a long record need not hold what decides the record's label. If it has a word
+        near a label it gets none, or the crowd would only repeat what the writer was told.
         """
-        if not self._is_fragment or not self._topics.is_exhaustive or self._task.multiple:
+        may_lack = self._is_fragment and self._is_off_topic[rows].all()
+        if not may_lack or not self._topics.is_exhaustive or self._task.multiple:
             return None
         chances = softmax(NEAR * self._topics.by_label(vector[None])[0].astype(float))
         return self._task.labels[generator.choice(len(chances), p=chances)]
@@ -175,7 +176,7 @@ class Briefer:
         """Each facet of the label gets as many. A label with none gets words far from them all."""
         graph, topics = self._graph, self._topics
         behind = self._by_label.max(axis=1) - self._by_label[:, column]
-        facets = topics.by_facet(self._vectors)[:, topics.columns == column]
+        facets = topics.by_facet(graph.vectors)[:, topics.columns == column]
         nearness = facets - behind[:, None] / 2 if facets.size else -behind[:, None] / 4
         odds = softmax(np.log(graph.appeal + 1e-12)[:, None] + NEAR * nearness, axis=0).sum(axis=1)
         briefs = []

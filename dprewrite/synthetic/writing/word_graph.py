@@ -9,6 +9,7 @@ from dprewrite.synthetic.words.lexicon import COMMONPLACE, Lexicon
 
 MOST_WORDS = 2000  # the heaviest learnt words, and so the size of the matrix of links
 UNTELLING = 5.5  # the Zipf frequency from which a word says nothing of a corpus
+KINSHIP = 5  # log-odds, for each unit of cosine, that two words with no link share a record
 PUBLIC_WEIGHT = 0.01  # against a learnt word's, which is about its number of records
 
 
@@ -19,6 +20,7 @@ class WordGraph:
         learnt = sorted(keywords.words, key=keywords.words.__getitem__, reverse=True)[:MOST_WORDS]
         self.names = list(dict.fromkeys([*keywords.openings, *learnt, *public]))
         self.plain = [name.removesuffix(OPENS) for name in self.names]
+        self.vectors = lexicon.vectors(self.plain)
         self.is_opening = np.array([name in keywords.openings for name in self.names], dtype=bool)
         self.is_learnt = np.array([name in keywords.words for name in self.names], dtype=bool)
         weights = np.array([keywords.words.get(name, PUBLIC_WEIGHT) for name in self.names])
@@ -56,11 +58,11 @@ class WordGraph:
     ) -> list[int]:
         """Add learnt words up to `size`, the most typical of the records most often.
 
-        Those that are linked to one of the words so far are twice as likely.
+        Those near the first in meaning are likelier, and so are those linked to a word so far.
         """
-        rows = list(rows)
+        rows, kinship = list(rows), np.exp(KINSHIP * self.vectors @ self.vectors[rows[0]])
         while len(rows) < size:
-            odds = self.keyness * allowed * (1 + self._links[rows].any(axis=0))
+            odds = self.keyness * kinship * allowed * (1 + self._links[rows].any(axis=0))
             odds[rows] = 0
             if not odds.any():
                 break

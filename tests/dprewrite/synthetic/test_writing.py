@@ -9,10 +9,13 @@ from crowd import Task
 from dprewrite.synthetic import write_pool
 from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.words.language import languages
+from dprewrite.synthetic.words.lexicon import Lexicon
 from dprewrite.synthetic.writers import cards, default_writer
-from dprewrite.synthetic.writing.briefs import Voted
+from dprewrite.synthetic.writers.local_prompt import borrowed
+from dprewrite.synthetic.writing.briefs import Brief, Voted
 from dprewrite.synthetic.writing.pool import clarity
-from tests.fake_writer import WordWriter, small_lexicon
+from dprewrite.synthetic.writing.word_graph import WordGraph
+from tests.fake_writer import HashEncoder, WordWriter, small_lexicon
 
 DESCRIPTIONS = {"refund": "Money back", "repair": "Fix a lamp, desk or chair", "manual": "A book"}
 TASK = Task("What is wanted?", tuple(DESCRIPTIONS), descriptions=DESCRIPTIONS)
@@ -104,12 +107,14 @@ def test_a_brief_from_the_corpus_holds_only_words_that_all_go_together():
     assert all(set(group) in found for group in groups)
 
 
-def test_a_brief_for_long_records_has_a_label_and_the_corpuss_setting():
+def test_a_brief_for_long_records_has_the_corpuss_setting_and_a_label_if_it_needs_one():
     words = ["refund", "lamp", *small_lexicon().words[-100:]]
     keywords = Keywords(dict.fromkeys(words, 20.0) | dict.fromkeys(words[:11], 900.0), length=40)
     planned = briefs(keywords=keywords, size=20)
     assert {(len(brief.words), brief.length) for brief in planned} == {(3, 40)}
-    assert {brief.label for brief in planned} == set(TASK.labels)
+    unlabelled = [brief for brief in planned if brief.label is None]
+    assert unlabelled and all({"refund", "lamp"} & set(brief.words) for brief in unlabelled)
+    assert {brief.label for brief in planned} >= set(TASK.labels)
     (setting,) = {brief.setting for brief in planned}
     assert len(setting) == 3 and set(setting) <= set(words[2:11])
 
@@ -122,6 +127,21 @@ def test_texts_for_long_records_open_as_the_records_do(openings, shares):
     planned = briefs(keywords=Keywords(KEYWORDS.words, openings, length=40), size=50)
     found = {name: sum(b.opening == name for b in planned) / len(planned) for name in shares}
     assert found == pytest.approx(shares, abs=0.02)
+
+
+def test_a_walk_is_filled_with_words_that_are_near_in_meaning():
+    zipf = dict.fromkeys(["kettle", "pot", "tent", "chair"], 4.0)
+    lexicon = Lexicon(zipf, HashEncoder(), np.eye(3)[[0, 0, 1, 2]])
+    graph, generator = WordGraph(Keywords(zipf), [], lexicon), np.random.default_rng(0)
+    seconds = [graph.fill([0], 2, np.ones(4, dtype=bool), generator)[1] for _ in range(100)]
+    assert seconds.count(graph.names.index("pot")) > 90
+
+
+def test_the_subjects_of_the_writers_patterns_are_held_back_unless_the_job_has_them():
+    task = Task("Why was this written?", ("late", "lost"))
+    assert {"library", "book", "bus"} <= set(borrowed(task, [], ["business"]))
+    assert not {"book", "books"} & set(borrowed(TASK, [], []))
+    assert not {"library", "bus"} & set(borrowed(task, [Brief(None, ("bus",))], ["libraries"]))
 
 
 def test_a_common_word_far_from_every_label_is_no_brief_by_itself():
