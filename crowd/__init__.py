@@ -8,7 +8,7 @@ from crowd.llm.backend import LLMBackend
 from crowd.llm.panel import PanelBackend
 from crowd.mturk.backend import MTurkBackend
 from crowd.mturk.client import Service
-from crowd.mturk.terms import Terms
+from crowd.pay_and_time_limits import Terms
 from crowd.simulated.backend import SimulatedBackend
 from crowd.simulated.readers import LearntReader, ZeroShotReader
 

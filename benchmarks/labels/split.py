@@ -28,7 +28,7 @@ from corpus import Encoder, read_records
 from corpus.files import cache_dir
 from crowdveil import Project
 from crowdveil.settings.init_template import EPSILON, VOTES
-from dprewrite.synthetic.writers.cards import CardWriter
+from dprewrite.synthetic.writers.keyword_cards import CardWriter
 
 
 def most_alike(trial: Trial, path: Path) -> list[str]:

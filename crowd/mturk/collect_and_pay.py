@@ -11,7 +11,7 @@ from crowd.interface import Vote
 from crowd.mturk.client import Refused, Service
 from crowd.mturk.hit_records import HitRecords
 from crowd.mturk.question_xml import read_answers
-from crowd.mturk.terms import DAY, Terms
+from crowd.pay_and_time_limits import DAY, Terms
 
 _FINISH = "`crowdveil run --finish` closes the job with the votes so far."
 GONE = f"no longer exist. Their collected votes are kept, and {_FINISH}"

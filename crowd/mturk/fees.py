@@ -2,7 +2,7 @@
 
 from decimal import ROUND_HALF_UP, Decimal
 
-from crowd.mturk.terms import CENT
+from crowd.pay_and_time_limits import CENT
 
 
 def fee_rate(assignments: int) -> Decimal:

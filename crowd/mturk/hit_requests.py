@@ -15,7 +15,7 @@ from crowd.markup import escape, legal
 from crowd.mturk import question_xml
 from crowd.mturk.fees import fee
 from crowd.mturk.request_limits import FOUR_BYTES, LENGTHS, QUESTION_BYTES, check_request
-from crowd.mturk.terms import CENT, DAY, Terms, requirement
+from crowd.pay_and_time_limits import CENT, DAY, Terms, requirement
 
 PLACEHOLDER = "0" * 32
 """Stands for an id of the same length that exists only once something is published."""

@@ -9,7 +9,7 @@ import numpy as np
 from corpus.progress import progress
 from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.words.language import ENGLISH, frequencies
-from dprewrite.synthetic.writers.cards import CardWriter
+from dprewrite.synthetic.writers.keyword_cards import CardWriter
 from dprewrite.synthetic.writing.briefs import Brief
 from dprewrite.task import TaskWording
 

@@ -15,7 +15,7 @@ from dprewrite.synthetic.words.language import language_of
 from dprewrite.synthetic.words.lexicon import Lexicon, open_lexicon
 from dprewrite.synthetic.words.topics import Topics
 from dprewrite.synthetic.writers import Writer, default_writer
-from dprewrite.synthetic.writers.cards import CardWriter
+from dprewrite.synthetic.writers.keyword_cards import CardWriter
 from dprewrite.synthetic.writing.briefs import Brief, Briefer, Voted
 from dprewrite.synthetic.writing.offensive_texts import Screen
 from dprewrite.task import TaskWording, describe, prose

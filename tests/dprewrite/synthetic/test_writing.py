@@ -10,7 +10,7 @@ from dprewrite.synthetic import write_pool
 from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.words.language import languages
 from dprewrite.synthetic.words.lexicon import Lexicon
-from dprewrite.synthetic.writers import cards, default_writer
+from dprewrite.synthetic.writers import default_writer, keyword_cards
 from dprewrite.synthetic.writers.local_prompt import borrowed
 from dprewrite.synthetic.writing.briefs import Brief, Voted
 from dprewrite.synthetic.writing.pool import clarity
@@ -187,18 +187,18 @@ def test_another_language_gets_cards_that_say_what_they_are_and_name_no_label():
     pool = write_pool(task, keywords, size=20, lexicon=small_lexicon("de"), seed=0)
     assert {"Stichwörter: geld, zurück", "Stichwörter: zurück, geld"} & set(pool)
     assert all(re.fullmatch(r"Stichwörter: \w+(, \w+)*", text) for text in pool)
-    assert "x1" not in str(pool) and sorted(cards._HEADINGS) == languages()
+    assert "x1" not in str(pool) and sorted(keyword_cards._HEADINGS) == languages()
 
 
 def test_a_language_with_no_word_list_gets_cards_too():
     keywords = Keywords(dict.fromkeys(["nataka", "pesa", "zangu", "money"], 50.0))
-    assert isinstance(default_writer(keywords), cards.CardWriter)
+    assert isinstance(default_writer(keywords), keyword_cards.CardWriter)
 
 
 def test_a_card_has_a_word_near_a_label_or_two_words_of_its_own():
     words = dict.fromkeys(["refund", "tent", "kettle", "bicycle"], 50.0)
     keywords = Keywords(words, {}, [("kettle", "bicycle", 9.0)])
-    pool = write(cards.CardWriter("en"), keywords=keywords, size=200)
+    pool = write(keyword_cards.CardWriter("en"), keywords=keywords, size=200)
     shown = {frozenset(text.removeprefix("Keywords: ").split(", ")) for text in pool}
     assert {"kettle", "bicycle"} in shown and {"refund"} in shown
     assert {"tent"} not in shown
