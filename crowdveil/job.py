@@ -20,9 +20,9 @@ from crowdveil.settings.compute import ComputeSettings
 from crowdveil.settings.crowd.common import Workplace
 from crowdveil.settings.project import LEDGER_NAME, JobSettings, frames_ledger
 from crowdveil.shards import Executor, ShardedEncoder
+from crowdveil.stages.forget.erase import Forgetter
 from crowdveil.stages.labels.tally import Tally
 from crowdveil.stages.labels.training import Trainer
-from crowdveil.stages.records.forget import Forgetter
 from crowdveil.stages.records.redact import PiiRemoval
 from crowdveil.store import other_ledgers
 from crowdveil.store.job_spending import Account

@@ -14,6 +14,7 @@ from crowd import Batch
 from crowdveil.job import Job
 from crowdveil.report import html_pages
 from crowdveil.report.summary import ALL_ABSTAIN
+from crowdveil.stages.forget import changed_data
 from crowdveil.stages.labels.label import label_records
 from crowdveil.stages.owner.carry_answers import OldAnswers, follow_records
 from crowdveil.stages.private_draw import (
@@ -25,7 +26,6 @@ from crowdveil.stages.private_draw import (
 from crowdveil.stages.private_draw.records_in_public_texts import note_public_texts
 from crowdveil.stages.private_draw.release import draw_what_is_due
 from crowdveil.stages.reconcile import compare_settings
-from crowdveil.stages.records import unread
 from crowdveil.stages.records.ingest import peek, read_into_store
 from crowdveil.stages.rounds import publish_and_collect
 from crowdveil.stages.rounds.lost_votes import plan_replacements
@@ -210,12 +210,12 @@ def prepare_to_forget(job: Job, ids: Sequence[str], persons: Sequence[str]) -> N
         settle(job)
         return
     settle(job)
-    news = unread.news_of(store, peek(store, job.inputs, job.account), ids, persons)
+    news = changed_data.news_of(store, peek(store, job.inputs, job.account), ids, persons)
     if news.needs_reading:
         reconcile(job)
         ingest(job)
     if news.is_ambiguous:
-        raise InputError(unread.TWO_MEANINGS)
+        raise InputError(changed_data.TWO_MEANINGS)
 
 
 def _require_a_label(job: Job) -> None:

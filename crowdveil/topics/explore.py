@@ -23,7 +23,7 @@ from crowdveil.inputs import Inputs
 from crowdveil.job import Job, has_begun, locked, open_store
 from crowdveil.settings.project import LEDGER_NAME, JobSettings, frames_ledger
 from crowdveil.stages import label_change
-from crowdveil.stages.records.forgotten import screen
+from crowdveil.stages.forget.forgotten import screen
 from crowdveil.store import other_ledgers
 from crowdveil.store.ledger.corpora import Corpus
 from crowdveil.store.ledger.database import Ledger

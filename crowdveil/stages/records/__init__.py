@@ -1,1 +1,1 @@
-"""The private records: reading them in, removing PII from them, and forgetting them."""
+"""The private records: reading them in, and removing PII from them."""

@@ -9,9 +9,9 @@ from corpus.errors import InputError
 from corpus.records import Records
 from crowdveil.gold_and_known_labels import read_labels
 from crowdveil.inputs import Inputs
+from crowdveil.stages.forget.forgotten import screen
+from crowdveil.stages.forget.match_edits import compare
 from crowdveil.stages.reconcile import is_committed
-from crowdveil.stages.records.edits import compare
-from crowdveil.stages.records.forgotten import screen
 from crowdveil.store.job_spending import Account
 from crowdveil.store.label_history import Bounds, LabelHistory
 from crowdveil.store.rows import StoredRecord

@@ -1,4 +1,4 @@
-"""What `forget` leaves in the ledger. `stages.records.forgotten` writes and interprets it."""
+"""What `forget` leaves in the ledger. `stages.forget.forgotten` writes and interprets it."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable

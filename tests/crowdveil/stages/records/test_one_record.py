@@ -8,7 +8,7 @@ from uuid import uuid4
 import pytest
 
 from corpus.records import Record
-from crowdveil.stages.records.forgotten import erasures, names_that_stay, screen
+from crowdveil.stages.forget.forgotten import erasures, names_that_stay, screen
 from crowdveil.store.ledger.corpora import Corpus
 from crowdveil.store.ledger.database import Ledger
 from crowdveil.store.rows import StoredRecord

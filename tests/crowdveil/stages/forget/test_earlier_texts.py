@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from crowdveil import Project
-from tests.crowdveil.stages.records.test_forget import assert_no_trace, stored_texts
+from tests.crowdveil.stages.forget.test_forget import assert_no_trace, stored_texts
 from tests.crowdveil.store.test_released_formats import restore
 from tests.workspace import read, read_csv
 

@@ -15,10 +15,10 @@ from crowdveil import run_files
 from crowdveil.inputs import input_paths
 from crowdveil.persons import plain
 from crowdveil.settings.project import JobSettings
+from crowdveil.stages.forget import forgotten, scrub_files
+from crowdveil.stages.forget.forgotten import person_of
 from crowdveil.stages.labels.label import write_labels
 from crowdveil.stages.owner.questions import erase_from_sheets
-from crowdveil.stages.records import forgotten, leftovers
-from crowdveil.stages.records.forgotten import person_of
 from crowdveil.stages.rounds.publish_and_collect import withdraw
 from crowdveil.store.earlier_texts import Departed, Past
 from crowdveil.store.job_spending import Account
@@ -65,7 +65,7 @@ class Forgetter:
             departed = [text for text in store.earlier_texts.departed() if find("mark", text.mark)]
         if store.source is None:  # `explore` may have read them before they were forgotten
             store.remove_files(run_files.VECTORS)
-            leftovers.remove_topic_pages(store.folder)
+            scrub_files.remove_topic_pages(store.folder)
         if records or departed:
             _refuse_half_sent(store, past := _past(store, records, departed))
             self._erase(records, past)
@@ -79,14 +79,14 @@ class Forgetter:
             self.encoder().forget([*texts, *store.redactions.all().values()])
         erase_from_sheets(store, past, own)
         store.remove_files(*run_files.WORK, *run_files.SHOWN_LOCALLY, run_files.PROBABILITIES)
-        leftovers.remove_topic_pages(store.folder)
+        scrub_files.remove_topic_pages(store.folder)
         remove_scratch_files(store.folder)
         if published := rewrites.keys() & store.batches.asked():
             withdraw(store, self.backend(), sorted(published))
         staying = [item.text for item in store.items.all() if item.id not in rewrites]
         staying += [record.text for record in store.records.all() if record.handle not in handles]
         _erase_copies(store, settings, texts, staying)
-        leftovers.drop_archived_rows(store.folder, store.earlier_texts.archived_ids(past))
+        scrub_files.drop_archived_rows(store.folder, store.earlier_texts.archived_ids(past))
         _clear_exports(store, settings)
         if (results := store.results) and (doubted := results.get("doubted")):
             store.results = results | {"doubted": [row for row in doubted if row[0] not in handles]}
@@ -136,11 +136,11 @@ def _erase_copies(
     labels = (store.settings or {})["asking"]["task.labels"]
     databases = (store.path, settings.ledger_path)
     spare = [Path(f"{path}{end}") for path in databases for end in ("", "-wal", "-shm", "-journal")]
-    spare += [*leftovers.models_in(store.folder), *store.folder.glob("sweep/sweep.png")]
+    spare += [*scrub_files.models_in(store.folder), *store.folder.glob("sweep/sweep.png")]
     for pattern in input_paths(settings):
         with suppress(InputError):  # the owner may have deleted the data already
             spare += find_files(pattern)
-    leftovers.TextEraser(texts, [*staying, *labels], store.encoding).erase_in(store.folder, spare)
+    scrub_files.TextEraser(texts, [*staying, *labels], store.encoding).erase_in(store.folder, spare)
 
 
 def _clear_exports(store: Store, settings: JobSettings) -> None:
@@ -149,8 +149,8 @@ def _clear_exports(store: Store, settings: JobSettings) -> None:
     A store of format 2 has not noted where its exports went.
     """
     exports = [Path(path) for path in store.exports or ()]
-    within = (model.parents[1] for model in leftovers.models_in(store.folder))
-    leftovers.remove_killed_exports({settings.folder, *within, *(p.parent for p in exports)})
+    within = (model.parents[1] for model in scrub_files.models_in(store.folder))
+    scrub_files.remove_killed_exports({settings.folder, *within, *(p.parent for p in exports)})
     for path in filter(Path.exists, exports):
         logger.warning("The model in %s is as it was. Unless it is shareable, export again.", path)
 

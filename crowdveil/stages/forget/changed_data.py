@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from crowdveil.persons import plain
-from crowdveil.stages.records.edits import compare
-from crowdveil.stages.records.forgotten import person_of
+from crowdveil.stages.forget.forgotten import person_of
+from crowdveil.stages.forget.match_edits import compare
 from crowdveil.store.rows import StoredRecord
 from crowdveil.store.run import Store
 

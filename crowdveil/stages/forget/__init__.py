@@ -1,0 +1,1 @@
+"""`forget`: erasing records from a job, and keeping them out of later runs."""
