@@ -39,7 +39,7 @@ class Redactor:
     Building one checks the options and loads nothing; models load on first use, once a process.
 
     Args:
-        preset: "paper", "default", "strict", or "off" for only your patterns, lists and taggers.
+        preset: "default", "fast", "strict", "paper", or "off" for only your own detectors.
         types: The types that the preset's detectors may report. Yours always report.
         patterns: Regular expressions by type. A group named `value` is the part to mask.
         allow: Phrases to leave standing.

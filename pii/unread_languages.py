@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from corpus.errors import InputError
 from pii.entity_types import UNREAD
-from pii.languages.language import UNKNOWN, language_of
+from pii.languages.language import UNKNOWN, described
 from pii.result import Redaction
 from pii.text.folding import OTHER_SCRIPT
 
@@ -69,8 +69,10 @@ class UnreadTally:
         return ", ".join(f"{'unknown' if c == UNKNOWN else c}: {n:,}" for c, n in counts)
 
     def _remedy(self) -> str:
-        models = filter(None, (language_of(code).model for code in self._languages))
-        return "".join(f"To add a model, run `python -m spacy download {m}`. " for m in models) + (
+        fetch = "The default preset downloads one that does. " * any(
+            code in described() for code in self._languages
+        )
+        return fetch + (
             "To have them read, name their language and a model that reads it: --language and "
             "--model, or language and model under [pii]."
         )

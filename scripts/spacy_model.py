@@ -1,9 +1,4 @@
-"""Install spaCy's models, which are not on PyPI, into the running Python's environment.
-
-    python scripts/spacy_model.py [CODE...]
-
-With no language's code, it installs the model of every language in pii/languages/cue_words.
-"""
+"""Install spaCy's English model, which is not on PyPI, into the running Python's environment."""
 
 import importlib.util
 import shutil
@@ -13,9 +8,7 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
-from pii.languages.language import described
-
-VERSION = "3.8.0"
+MODEL, VERSION = "en_core_web_sm", "3.8.0"
 
 
 def from_spacy(model: str) -> bool:
@@ -44,17 +37,9 @@ def from_conda_forge(model: str) -> bool:
     return True
 
 
-def install(model: str) -> bool:
-    return bool(importlib.util.find_spec(model)) or from_spacy(model) or from_conda_forge(model)
-
-
 if __name__ == "__main__":
-    models = {code: language.model for code, language in described().items() if language.model}
-    if unknown := set(sys.argv[1:]) - set(models):
-        sys.exit(f"There is no model for {min(unknown)}. Choose from {', '.join(models)}.")
-    if failed := [models[code] for code in sys.argv[1:] or models if not install(models[code])]:
+    if not (importlib.util.find_spec(MODEL) or from_spacy(MODEL) or from_conda_forge(MODEL)):
         sys.exit(
-            f"{', '.join(failed)} could not be fetched from spaCy or, through micromamba, from "
-            "conda-forge. The PII presets paper and strict need the English model. Without another "
-            "language's model, names in that language are only guessed at, with a warning."
+            f"{MODEL} could not be fetched from spaCy or, through micromamba, from conda-forge. "
+            "The PII presets paper and strict need it."
         )

@@ -1,6 +1,9 @@
-"""Recall and precision of a preset by set, and its recall by the kind of identifier.
+"""Recall and precision of a detector by set, and its recall by the kind of identifier.
 
-    python -m benchmarks.pii.recall [DATA] [--preset default] [--sets leaks_languages] [--lower]
+    python -m benchmarks.pii.recall [DATA] [--detector default] [--sets leaks_languages] [--lower]
+
+A detector is a preset, `presidio`, or a token-classification model's name on the hub. Such a model
+runs alone, and masks each word that it gives even odds of being of any type.
 
 Recall is over the words inside `must_mask` spans: one is a hit only if all of it is masked, under
 any type. Precision is over the masked words; those in other annotated spans count neither way.
@@ -9,9 +12,13 @@ any type. Precision is over the masked words; those in other annotated spans cou
 import re
 from collections import Counter
 from statistics import mean
+from typing import Any
 
 from benchmarks.pii.sets import parser, read_sets
-from pii import Redactor
+from pii.entity_types import type_of_label
+from pii.ner.model_loading import load_model
+from pii.ner.transformer import ModelReader, join
+from pii.taggers.detectors import Detector, open_detector
 
 # The sets name their types in their own ways. The first pattern that fits decides.
 KINDS = {
@@ -38,21 +45,21 @@ def in_lower_case(text: str) -> str:
     return "".join(letter.lower()[0] for letter in text)
 
 
-def main() -> None:
-    arguments = parser(__doc__)
-    arguments.add_argument("--preset", default="default")
-    arguments.add_argument("--sets", default="leaks", help="the folder of DATA to score")
-    arguments.add_argument("--lower", action="store_true", help="put the texts in lower case")
-    args = arguments.parse_args()
-    redactor = Redactor(args.preset)
+def model_alone(name: str) -> Detector:
+    model = load_model(name)
+    reader = ModelReader(model, set(filter(None, map(type_of_label, model.labels))))
+    return lambda text: [*join(text, (w for w in reader.read(text) if w.probability >= 0.5))]
+
+
+def report(detect: Detector, sets: dict[str, list[dict[str, Any]]], *, lower: bool = False) -> None:
     words: Counter[str] = Counter()
     hits: Counter[str] = Counter()
     scores = []
-    for name, rows in read_sets(args.data, args.sets).items():
+    for name, rows in sets.items():
         extra = 0
-        texts = (in_lower_case(row["text"]) if args.lower else row["text"] for row in rows)
-        for row, result in zip(rows, redactor.redact(texts), strict=True):
-            masked = {i for span in result.spans for i in range(span.start, span.end)}
+        for row in rows:
+            found = detect(in_lower_case(row["text"]) if lower else row["text"])
+            masked = {i for span in found for i in range(span.start, span.end)}
             gold = [(range(span["start"], span["end"]), span) for span in row["spans"]]
             known = {i for where, _ in gold for i in where}
             must = {i: span.get("type") for where, span in gold if span["must_mask"] for i in where}
@@ -71,6 +78,18 @@ def main() -> None:
     for kind in KINDS:
         if words[kind]:
             print(f"{kind:42} recall {hits[kind] / words[kind]:.3f}  of {words[kind]:,} words")
+
+
+def main() -> None:
+    arguments = parser(__doc__)
+    arguments.add_argument("--detector", default="default")
+    arguments.add_argument("--sets", default="leaks", help="the folder of DATA to score")
+    arguments.add_argument("--every", type=int, default=1, help="take every Nth text")
+    arguments.add_argument("--lower", action="store_true", help="put the texts in lower case")
+    args = arguments.parse_args()
+    sets = {name: rows[:: args.every] for name, rows in read_sets(args.data, args.sets).items()}
+    detect = (model_alone if "/" in args.detector else open_detector)(args.detector)
+    report(detect, sets, lower=args.lower)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,10 @@
 """Throughput of the presets beside Presidio's analyser, on the same texts in one run.
 
-    OMP_NUM_THREADS=1 python -m benchmarks.pii.speed [DATA] [--every N] [--presets paper default]
+    OMP_NUM_THREADS=1 python -m benchmarks.pii.speed [DATA] [--every N] [--presets fast default]
 
 Needs presidio-analyzer and en_core_web_lg. The systems take turns on blocks of texts, so that a
-busy machine slows them alike. Times are the process's CPU time, after one English text has loaded
-the English models. Loading another language's model, if a text calls for it, counts against us.
+busy machine slows them alike. Times are the process's CPU time, after one text has loaded the
+models. Loading another language's word lists, if a text calls for them, counts against us.
 """
 
 import time
@@ -35,7 +35,7 @@ def preset(name: str) -> Callable[[str], object]:
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--every", type=int, default=1, help="take every Nth text")
-    arguments.add_argument("--presets", nargs="+", default=["paper", "default"])
+    arguments.add_argument("--presets", nargs="+", default=["fast", "default"])
     args = arguments.parse_args()
     texts = [row["text"] for rows in read_sets(args.data).values() for row in rows][:: args.every]
     systems = {"presidio": presidio()} | {name: preset(name) for name in args.presets}

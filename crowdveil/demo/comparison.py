@@ -27,7 +27,7 @@ owner's answers.
 OWNERS_JOB = "proxy+owner"
 """A job as a real owner has it: no gold labels, but a review and a check."""
 SAMPLE_PIPELINES: dict[str, dict[str, Any]] = {
-    "PII-only": {"pii": "default", "rewriter": "none"},
+    "PII-only": {"pii": "fast", "rewriter": "none"},
     "adept": {"pii": "off", "rewriter": "adept", "epsilon": 300, "delta": 1e-4},
     "proxy": {"rewriter": "proxy"},
     OWNERS_JOB: {"rewriter": "proxy"},

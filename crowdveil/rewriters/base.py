@@ -14,7 +14,7 @@ from crowdveil.settings_base import Choice, ProjectPath
 from crowdveil.shards import Executor
 from dprewrite import Guarantee
 
-Preset = Literal["off", "paper", "default", "strict"]
+Preset = Literal["off", "paper", "fast", "default", "strict"]
 Epsilon = Annotated[float, Field(gt=0)]
 Delta = Annotated[float, Field(gt=0, lt=1)]
 

@@ -31,7 +31,7 @@ labels = {labels}
 {descriptions}
 
 [privacy]
-pii = "default"  # off | paper | default | strict
+pii = "default"  # off | paper | fast | default | strict
 # What the crowd sees:
 #   synthetic  texts written from the task and noised word counts. Best with thousands of records.
 #   proxy      texts from data.public, or written from the task alone. It reads no record: ε = 0.

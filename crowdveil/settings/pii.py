@@ -15,7 +15,6 @@ from crowdveil.file_digests import digest_files
 from crowdveil.settings_base import ProjectPath, SettingsTable
 from pii import Redactor
 from pii.detection.user_lists import read_phrases
-from pii.languages.language import described
 from pii.replacement.replacer import read_key
 from pii.words.lexicon_sources import PACKAGES
 
@@ -64,9 +63,9 @@ class PiiSettings(SettingsTable):
         options["taggers"] = [digest_files(folder) for folder in self.taggers]
         if self.model and Path(self.model).is_dir():
             options["model"] = digest_files(Path(self.model))
-        code = [digest_files(Path(str(files("pii"))), kind) for kind in ("*.py", "*.onnx")]
-        models = [language.model for language in described().values() if language.model]
-        installed = [*_LIBRARIES, *filter(find_spec, models)]
+        kinds = ("*.py", "*.onnx", "*.safetensors")
+        code = [digest_files(Path(str(files("pii"))), kind) for kind in kinds]
+        installed = [*_LIBRARIES, *filter(find_spec, ["en_core_web_sm"])]
         parts = [options, code, {library: version(library) for library in installed}]
         return hashlib.sha256(json.dumps(parts, default=bytes.hex).encode()).hexdigest()
 

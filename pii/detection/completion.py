@@ -110,23 +110,17 @@ def _belongs(part: re.Match[str], name: str, kind: str, language: Language) -> b
     if word.islower():
         if lexicon.is_only_a_word(word):
             return False
-        if language.code != "en" and part.re is _AFTER_NAME and _is_surname(word, name, lexicon):
-            return True
         return name.islower() and (lexicon.is_name(word) or lexicon.usage(word).zipf < 2)
     if kind == "LOCATION":
         return lexicon.usage(word).zipf < 3 and lexicon.is_proper(word)
+    if language.capitalises_nouns:  # so a rare word with a capital is mostly a compound noun
+        return lexicon.is_listed_name(word) and lexicon.is_name(word)
     follows = part.re is _AFTER_NAME
-    if follows and word.istitle() and _is_particle(part["link"]) and not language.capitalises_nouns:
+    if follows and word.istitle() and _is_particle(part["link"]):
         return True  # "Sanne de Wit"
     return lexicon.is_name(word) or (
         follows and word.istitle() and (lexicon.is_listed_name(word) or lexicon.is_proper(word))
     )
-
-
-def _is_surname(word: str, name: str, lexicon: NameLexicon) -> bool:
-    """With no capitals, spaCy's models miss a surname that is also a word: "anke fischer"."""
-    commonest = 5.3 if lexicon.is_listed_name(word) else 4
-    return name.islower() and lexicon.is_given_name(name) and lexicon.usage(word).zipf < commonest
 
 
 def _is_particle(link: str | None) -> bool:

@@ -13,8 +13,7 @@ from pii.entity_types import MODEL_TYPES, PAPER_TYPES, TYPES
 from pii.languages.language import AUTO
 from pii.text.phrases import phrase_key
 
-PRESETS = ("off", "paper", "default", "strict")
-STRICT_MODEL = "dslim/bert-base-NER-uncased"
+PRESETS = ("off", "paper", "fast", "default", "strict")
 ByType = Mapping[str, str | Sequence[str]]
 
 
@@ -88,9 +87,9 @@ class Detection:
             own = set(self.own_types).difference(TYPES)
             yield _named(
                 "pii_transformer",
-                model=self.model or (STRICT_MODEL if strict else None),
+                model=self.model,
                 types=self.types and [kind for kind in self.types if kind not in own],
-                reading="strict" if strict else "whole",
+                reading=self.preset,
             )
         if wanted & MODEL_TYPES:
             yield _named(
@@ -98,6 +97,7 @@ class Detection:
                 language=self.language,
                 has_own_model=self.model is not None,
                 organisations="ORGANIZATION" in wanted or (strict and self.types is None),
+                download=self.preset != "fast",
             )
         yield _named("pii_complete", allow=self.allow)
 

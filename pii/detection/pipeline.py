@@ -5,7 +5,6 @@ They read only `doc.text`, so they work in any pipeline, whatever its tokenizer.
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, dataclass, field, replace
-from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -16,12 +15,17 @@ from corpus.errors import CrowdveilError
 from pii import rules
 from pii.detection import completion
 from pii.detection.user_lists import AllowList, DenyList, find_own_patterns
+from pii.entity_types import MODEL_TYPES
 from pii.languages.language import AUTO, Language, described, english, language_of
 from pii.languages.passages import Passage, is_latin, main_language, split_by_language
 from pii.ner import spacy_model, thresholds, without_a_model
-from pii.ner.model_choice import is_wanted, open_readers
+from pii.ner.model_choice import is_wanted, multilingual_reader, open_readers
+from pii.ner.multilingual_encoder import is_prepared
+from pii.ner.second_opinion import find_with_both
+from pii.ner.small import load_small_model
+from pii.ner.transformer import ModelReader
 from pii.rules.false_positives import without_lookalikes
-from pii.spans import Span, outside, unite
+from pii.spans import Span, coverage, outside, unite
 from pii.text.folding import fold, readable
 from pii.text.views import View
 
@@ -58,12 +62,12 @@ class Findings:
     def restore(self, spans: Iterable[Span]) -> list[Span]:
         return [piece for span in spans for piece in self.view.restore(span)]
 
+    def add(self, offset: int, spans: Iterable[Span]) -> None:
+        self.built_in += (replace(s, start=offset + s.start, end=offset + s.end) for s in spans)
+
     def search_passages(self, find: Find) -> None:
         for start, end, language in self.passages:
-            self.built_in += (
-                replace(span, start=start + span.start, end=start + span.end)
-                for span in find(self.text[start:end], language)
-            )
+            self.add(start, find(self.text[start:end], language))
 
 
 def _findings(doc: Doc) -> Findings:
@@ -84,10 +88,6 @@ def _step(work: Callable[[Findings], None]) -> Component:
 
 def _detector(find: Callable[[str], Iterable[Span]]) -> Component:
     return _step(lambda record: record.built_in.extend(find(record.text)))
-
-
-def _has_model(language: Language) -> bool:
-    return language is english() or spacy_model.is_installed(language.model)
 
 
 @Pipeline.factory("pii_language")
@@ -124,27 +124,29 @@ def _gazetteer(nlp: Pipeline, name: str) -> Component:
 
 @Pipeline.factory("pii_spacy")
 def _spacy(nlp: Pipeline, name: str) -> Component:
-    spacy_model.load_model(str(english().model))
-    return _detector(partial(spacy_model.find_entities, language=english()))
+    spacy_model.load_model(spacy_model.MODEL)
+    return _detector(spacy_model.find_entities)
 
 
 @Pipeline.factory("pii_transformer")
 def _transformer(
     nlp: Pipeline, name: str, model: str | None, types: list[str] | None, reading: str
 ) -> Component:
-    """With no `model` it runs the small one. A `reading` of "strict" lowers the thresholds."""
+    """Finds names and places in English. `reading` is the preset."""
     strict = reading == "strict"
-    small, named = open_readers(model, types, strict=strict)
-
-    def read_small(text: str, language: Language) -> Iterable[Span]:
-        """It reads every language, since a line may mix two, or be taken for the wrong one."""
-        if small is None:
-            return ()
-        spans = thresholds.find_with_small(small, text, language.lexicon, strict=strict)
-        return spans if language is english() else without_a_model.credible(text, language, spans)
+    small, large, named = open_readers(model, types, strict=strict, fast=reading == "fast")
 
     def read(record: Findings) -> None:
-        record.search_passages(read_small)
+        masked = coverage(len(record.text), record.built_in)
+        for start, end, language in record.passages:
+            if small is None or language is not english():
+                continue
+            text = record.text[start:end]
+            if large:
+                spans = find_with_both(small, large, text, masked[start:end], strict=strict)
+            else:
+                spans = thresholds.find_with_small(small, text, language.lexicon)
+            record.add(start, spans)
         if named:
             lexicon = english().lexicon
             record.built_in += thresholds.find_with_named(
@@ -154,29 +156,37 @@ def _transformer(
     return _step(read)
 
 
-@Pipeline.factory("pii_other_languages")
+@Pipeline.factory("pii_other_languages", default_config={"download": True})
 def _other_languages(
-    nlp: Pipeline, name: str, language: str, has_own_model: bool, organisations: bool
+    nlp: Pipeline,
+    name: str,
+    language: str,
+    has_own_model: bool,
+    organisations: bool,
+    download: bool,
 ) -> Component:
     """A user who names both a language and a model is taken to say that the model reads it."""
-    named = described().get(language)
-    if named and named is not english() and not has_own_model:
-        spacy_model.load_model(str(named.model))
     is_trusted = has_own_model and language not in (AUTO, "en")
+    readable_codes = described().keys() if download or is_prepared() else {"en"}
+    types = MODEL_TYPES if organisations else MODEL_TYPES - {"ORGANIZATION"}
+    small = ModelReader(load_small_model(), types)
 
     def find(text: str, language: Language) -> Iterable[Span]:
-        if is_latin(text) or (language.latin and _has_model(language)):
+        if is_latin(text) or language.code in readable_codes:
             yield from without_a_model.find_other_scripts(text)
-        if not _has_model(language):
+        if language.code not in readable_codes:
             yield from without_a_model.guess_names(text, language)
+            # A few words of English are easily taken for another language.
+            spans = thresholds.find_with_small(small, text, language.lexicon)
+            yield from without_a_model.credible(text, language, spans)
         elif language is not english():
-            spans = spacy_model.find_names_and_places(text, language)
-            yield from (span for span in spans if organisations or span.type != "ORGANIZATION")
+            reader = multilingual_reader(types)
+            yield from thresholds.find_with_multilingual(reader, text, language.lexicon)
 
     def read(record: Findings) -> None:
         if not is_trusted:
             record.search_passages(find)
-            unread = [passage for passage in record.passages if not _has_model(passage.language)]
+            unread = [p for p in record.passages if p.language.code not in readable_codes]
             record.unread = {passage.language.code for passage in unread}
             record.own += record.restore(without_a_model.whole_passages(record.text, unread))
 

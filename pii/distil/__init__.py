@@ -1,1 +1,1 @@
-"""Train the small model that the default preset ships with: `python -m pii.distil -h`."""
+"""Train the two models that ship in the package: `python -m pii.distil -h`."""

@@ -17,7 +17,7 @@ from corpus.models.pretrained import load_pretrained
 from corpus.progress import progress
 from pii.distil.generated import Generator
 from pii.distil.sources import TYPES, LabelledPiece, Sample
-from pii.ner.int8_onnx import convert
+from pii.ner.onnx_graphs import convert
 from pii.ner.small import LABELS, LONGEST, SHAPES, shaped_ids
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"

@@ -33,7 +33,6 @@ class Cues:
     greetings: str = ""  # a name may follow
     sign_offs: str = ""
     mail_headers: str = ""
-    before_places: str = ""  # tell a town in lower case from a word: "aus"
     requests: str = ""  # make a question of a sentence with no question mark: "please"
     fillers: str = ""  # "um"
     replies: str = ""  # open an answer, and are no part of its value: "sure sorry"
@@ -81,21 +80,17 @@ class Language:
 
     Args:
         code: Its two-letter code, as `wordfreq` and `spacy-lookups-data` have it.
-        model: The spaCy pipeline that finds its names and places.
         locale: Faker's, for surrogates.
         phone_regions: The countries whose numbers are written without a country code.
-        latin: Whether it is written in Latin letters.
     """
 
     code: str
     name: str
-    model: str | None = None
     locale: str = "en_US"
     phone_regions: tuple[str, ...] = ("US", "GB")
     own_cues: Cues = field(default_factory=Cues, repr=False)
     calendar: Calendar | None = field(default=None, repr=False)
     capitalises_nouns: bool = False
-    latin: bool = True
 
     @cached_property
     def cues(self) -> Cues:
@@ -124,5 +119,5 @@ def english() -> Language:
 
 @cache
 def language_of(code: str) -> Language:
-    """The language's description, or else one that has no model and no words of its own."""
+    """The language's description, or else one that has no words of its own, and so is not read."""
     return described().get(code) or Language(code, code)

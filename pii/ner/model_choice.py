@@ -1,10 +1,12 @@
 """Which models read a record, and for which types."""
 
 import logging
+from functools import cache
 
 from corpus.errors import InputError
 from pii.entity_types import MODEL_TYPES, TYPES, type_of_label
 from pii.ner.model_loading import load_model
+from pii.ner.multilingual import load_multilingual_model
 from pii.ner.small import load_small_model
 from pii.ner.transformer import ModelReader
 
@@ -16,9 +18,9 @@ def is_wanted(kind: str, types: list[str] | None, *, strict: bool) -> bool:
 
 
 def open_readers(
-    name: str | None, types: list[str] | None, *, strict: bool
-) -> tuple[ModelReader | None, ModelReader | None]:
-    """The small model's reader and the named model's. The first finds what the second cannot."""
+    name: str | None, types: list[str] | None, *, strict: bool, fast: bool
+) -> tuple[ModelReader | None, ModelReader | None, ModelReader | None]:
+    """The small, multilingual and named readers. The first two find what the last cannot."""
     named, known = None, set()
     if name is not None:
         model = load_model(name)
@@ -26,7 +28,15 @@ def open_readers(
         named = ModelReader(model, _wanted_of(name, known, types, strict=strict))
     lacking = MODEL_TYPES if strict else MODEL_TYPES - known
     wanted = {kind for kind in lacking if is_wanted(kind, types, strict=strict)}
-    return ModelReader(load_small_model(), wanted) if wanted else None, named
+    if not wanted:
+        return None, None, named
+    large = None if fast else multilingual_reader(frozenset(wanted))
+    return ModelReader(load_small_model(), wanted), large, named
+
+
+@cache
+def multilingual_reader(types: frozenset[str]) -> ModelReader:
+    return ModelReader(load_multilingual_model(), types)
 
 
 def _wanted_of(name: str, known: set[str], types: list[str] | None, *, strict: bool) -> set[str]:

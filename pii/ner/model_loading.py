@@ -22,7 +22,7 @@ from corpus.errors import InputError
 from corpus.files import atomic_path, cache_dir, write_text
 from corpus.models.downloads import fetch_model
 from corpus.models.pretrained import load_description, load_pretrained, loading
-from pii.ner.int8_onnx import Forward, convert, onnx_forward
+from pii.ner.onnx_graphs import Forward, convert, onnx_forward
 
 FORMAT = 1
 _PROBE = "On Monday, Ada Lovelace wrote from London to her friend at the Royal Society about it."

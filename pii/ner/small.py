@@ -5,8 +5,8 @@ from pathlib import Path
 
 from tokenizers import Encoding, Tokenizer
 
-from pii.ner.int8_onnx import onnx_forward
 from pii.ner.model_loading import TokenModel
+from pii.ner.onnx_graphs import onnx_forward
 
 FOLDER = Path(__file__).with_name("small_model")
 LABELS = ["O", "B-PER", "I-PER", "B-LOC", "I-LOC", "B-ORG", "I-ORG"]

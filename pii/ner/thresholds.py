@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
-from pii.languages.passages import opens_sentence_at
+from pii.languages.passages import opens_sentence, opens_sentence_at
 from pii.ner.skimming import skim
 from pii.ner.transformer import ModelReader, Reading, join
 from pii.spans import Span
 from pii.text.patterns import FUNCTION_WORDS, word_set
-from pii.words.lexicon import NameLexicon
+from pii.words.lexicon import WORD, NameLexicon
 
 _STRICT_LENIENCY = 0.4  # multiplies every threshold
 _AROUND = 200  # characters in which a capital shows that the writer uses them
@@ -19,15 +19,17 @@ _OWNER = re.compile(r"\b(?:my|our|your) \Z", re.IGNORECASE)
 _FUNCTION_WORDS = word_set(FUNCTION_WORDS)
 
 
-def find_with_small(
-    reader: ModelReader, text: str, lexicon: NameLexicon, *, strict: bool
+def find_with_small(reader: ModelReader, text: str, lexicon: NameLexicon) -> Iterator[Span]:
+    return accept(text, reader.read(text, partial(skim, lexicon=lexicon)), lexicon, 1.0)
+
+
+def accept(
+    text: str, words: list[Reading], lexicon: NameLexicon, leniency: float
 ) -> Iterator[Span]:
-    """The small model's spans.
+    """The spans of English words. `leniency` multiplies every threshold.
 
     A word beside an accepted one has a lower threshold, since half a name gives a person away.
     """
-    leniency = _STRICT_LENIENCY if strict else 1.0
-    words = reader.read(text, None if strict else partial(skim, lexicon=lexicon))
     words = [word for word in words if word.probability >= 0.02 * leniency]
     words = [word for word in words if text[word.start : word.end] not in ("and", "or")]
     accepted = {w for w in words if w.probability >= _threshold(text, w, lexicon) * leniency}
@@ -63,6 +65,22 @@ def _threshold(text: str, word: Reading, lexicon: NameLexicon) -> float:
     if not written.isalpha() or len(written) <= 4 or zipf >= 2:
         return 0.6
     return 0.1 if text[max(0, word.start - _AROUND) : word.end + _AROUND].islower() else 0.3
+
+
+def find_with_multilingual(reader: ModelReader, text: str, lexicon: NameLexicon) -> Iterator[Span]:
+    """The spans of another language. Where names get capitals, a word without one needs more."""
+    has_capitals = any(w[0].istitle() and not opens_sentence(w) for w in WORD.finditer(text))
+
+    def threshold(written: str) -> float:
+        is_proper, is_listed = lexicon.is_proper(written), lexicon.is_listed(written)
+        if not written.islower():
+            return 0.4 if is_proper or is_listed else 0.7
+        if lexicon.usage(written).zipf >= 5.8 or (has_capitals and not (is_proper and is_listed)):
+            return 0.85
+        return 0.15 if is_proper or is_listed else 0.3
+
+    words = (w for w in reader.read(text) if w.probability >= threshold(text[w.start : w.end]))
+    return join(text, words)
 
 
 def find_with_named(

@@ -15,7 +15,7 @@ from pii.text.windows import windows
 Skim = Callable[[str, Sequence[tuple[int, int]]], list[int]]
 
 _WINDOW = 256  # tokens; attention costs more than the overlap does beyond this
-_INSIDE_A_WORD = re.compile(rf"[^\W_{UNSPACED_SCRIPTS}]{{2}}")
+INSIDE_A_WORD = re.compile(rf"[^\W_{UNSPACED_SCRIPTS}]{{2}}")
 _JOINS_WORDS = re.compile(r"[ ]?[-'.@_/:]?[ ]?|[ ]&[ ]")
 
 
@@ -69,7 +69,7 @@ class ModelReader:
             if left == right:
                 continue
             last = readings[-1] if readings else None
-            if last and (left < last.end or _INSIDE_A_WORD.match(text, left - 1)):
+            if last and (left < last.end or INSIDE_A_WORD.match(text, left - 1)):
                 readings[-1] = replace(last, end=right)
                 continue
             readings.append(Reading(left, right, self._types[kind], total, named, opens))

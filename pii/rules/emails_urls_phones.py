@@ -108,6 +108,15 @@ RULES = (
         r"(?<![\w@/]) (?:@|/?u/) (?!\d{1,4}(?:[ap]m)?\b) \w{2,64}+ (?:[.-]\w{1,64}+){0,4}",
         needs="@|u/",
     ),
+    # Corpora often come with their marks set apart: "RT @ ana _ b". "Back @ home" is no handle.
+    Rule(
+        "handle",
+        "HANDLE",
+        r"(?<!\S) (?:@|u[ ]/)[ ] (?P<value> [^\W\d]\w{2,64}+ (?:[ ]_[ ]\w{1,64}+){0,4} )",
+        score=0.7,
+        check=lambda value: not english().lexicon.is_familiar(value),
+        needs="@ |u / ",
+    ),
     Rule(
         "spelled_email",
         "EMAIL",

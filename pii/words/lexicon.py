@@ -79,9 +79,6 @@ class NameLexicon:
     def is_only_a_name(self, word: str) -> bool:
         return plain(word) in self._names and plain(word) not in self._populations
 
-    def is_large_place(self, word: str) -> bool:
-        return self._populations.get(plain(word), 0) >= _LARGE_CITY
-
     def is_listed(self, word: str) -> bool:
         return plain(word) in self._names or plain(word) in self._populations
 

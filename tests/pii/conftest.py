@@ -8,7 +8,13 @@ from pii import Redactor
 
 
 @pytest.fixture(scope="session")
+def fast():
+    return Redactor("fast")
+
+
+@pytest.fixture(scope="session")
 def default():
+    """For the tests that concern the multilingual model, which is slow."""
     return Redactor()
 
 
@@ -19,9 +25,9 @@ def spacy_model():
 
 
 @pytest.fixture(scope="session")
-def masked(default):
-    """The text after a redactor, `default` unless one is given."""
-    return lambda text, redactor=default: next(redactor.redact([text])).text
+def masked(fast):
+    """The text after a redactor, `fast` unless one is given."""
+    return lambda text, redactor=fast: next(redactor.redact([text])).text
 
 
 @pytest.fixture
@@ -39,10 +45,11 @@ def command(tmp_path, monkeypatch, capsys, caplog):
 
 @pytest.fixture
 def redact(command):
-    """Run `redact` on a file with this content."""
+    """Run `redact` on a file with this content, and with `fast` unless a preset is named."""
 
     def run(content, *options, name="in.csv"):
         Path(name).write_text(content, encoding="utf-8")
-        return command("redact", name, *options)
+        preset = () if "--preset" in options else ("--preset", "fast")
+        return command("redact", name, *preset, *options)
 
     return run

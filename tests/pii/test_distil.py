@@ -20,12 +20,13 @@ def test_it_weighs_under_25_megabytes():
     assert sum(path.stat().st_size for path in FOLDER.iterdir()) < 25e6
 
 
-def test_the_default_needs_neither_pytorch_nor_a_download(tmp_path):
+def test_fast_needs_neither_pytorch_nor_a_download(tmp_path):
     (tmp_path / "in.csv").write_text("text\nYour agent Destiny hung up.\n")
     script = """
 import sys, flows.cli
 try:
-    flows.cli.main(["redact", sys.argv[1] + "/in.csv", "-o", sys.argv[1] + "/out.csv"])
+    files = [sys.argv[1] + "/in.csv", "-o", sys.argv[1] + "/out.csv"]
+    flows.cli.main(["redact", "--preset", "fast", *files])
 finally:
     print("Imported:", {"torch", "transformers", "huggingface_hub", "prefect"} & set(sys.modules))
 """
@@ -63,7 +64,7 @@ def test_training_stops_and_goes_on_to_a_model_that_has_learnt(tmp_path, monkeyp
     for name, value in (("_SENTENCES", 20), ("_DOCUMENTS", 4), ("_BATCH_TOKENS", 128)):
         monkeypatch.setattr(training, name, value)
     out = tmp_path / "model"
-    arguments = [str(tmp_path), "-o", str(out), "--work", str(tmp_path), "--passes", "1"]
+    arguments = ["small", str(tmp_path), "-o", str(out), "--work", str(tmp_path), "--passes", "1"]
     for more, status in ((["--minutes", "0"], 3), ([], 0)):
         with pytest.raises(SystemExit) as stop:
             main([*arguments, *more])

@@ -29,7 +29,7 @@ _REPLACE_FORM = "--replace takes TYPE=HOW, such as DATE=year or NAME=surrogate."
 @click.option("--keep", multiple=True, metavar="COLUMN", help="Copy this as it is; repeatable.")
 @option_once(
     "--preset",
-    type=click.Choice(["paper", "default", "strict", "off"]),
+    type=click.Choice(["default", "fast", "strict", "paper", "off"]),
     default="default",
     help="The detectors. With off, only your patterns, deny list and taggers run.  "
     "[default: default]",

@@ -16,7 +16,6 @@ _NUMBERS = {
 LANGUAGE = Language(
     code="en",
     name="English",
-    model="en_core_web_sm",
     own_cues=Cues(
         labels={
             "NAME": """

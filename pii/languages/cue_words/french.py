@@ -25,7 +25,6 @@ _NUMBERS = {
 LANGUAGE = Language(
     code="fr",
     name="French",
-    model="fr_core_news_md",
     locale="fr_FR",
     phone_regions=("FR", "BE", "CA"),
     own_cues=Cues(
@@ -60,7 +59,6 @@ LANGUAGE = Language(
         sign_offs="""
             cordialement cdlt salutations amitiés amicalement bises merci merci_d'avance bien_à_vous
             bonne_journée""",
-        before_places="à vers depuis",
         mail_headers="de à",
         requests="s'il_vous_plaît svp veuillez quel_est quelle_est",
         fillers="euh heu ben alors puis tiret",

@@ -19,7 +19,6 @@ _NUMBERS = {
 LANGUAGE = Language(
     code="de",
     name="German",
-    model="de_core_news_md",
     locale="de_DE",
     phone_regions=("DE", "AT", "CH"),
     capitalises_nouns=True,
@@ -58,7 +57,6 @@ LANGUAGE = Language(
             ihr_name_ist""",
         greetings="hallo liebe lieber servus moin danke guten_tag ich_bin hier_ist namens",
         sign_offs="grüße grüßen grüsse grüssen gruß gruss mfg lg vg danke dank hochachtungsvoll",
-        before_places="in aus nach bei",
         mail_headers="von an kopie",
         requests="bitte nennen brauche wie_ist wie_lautet",
         fillers="äh ähm öh also dann",

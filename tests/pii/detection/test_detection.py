@@ -1,4 +1,4 @@
-"""What `default` masks, to the character. A case marks each span as ⟦TYPE value⟧."""
+"""What `fast` masks, to the character. A case marks each span as ⟦TYPE value⟧."""
 
 import re
 
@@ -123,9 +123,9 @@ LEFT_ALONE = [
 
 
 @pytest.mark.parametrize("case", FOUND + LEFT_ALONE, ids=lambda case: ascii(case[:40]))
-def test_default_masks_exactly(default, case):
+def test_fast_masks_exactly(fast, case):
     text = MARK.sub(r"\2", case)
-    [result] = default.redact([text])
+    [result] = fast.redact([text])
     assert result.text == MARK.sub(r"<\1>", case)
     assert [(s.type, text[s.start : s.end]) for s in result.spans] == MARK.findall(case)
     assert all(span.source and 0 < span.score <= 1 for span in result.spans)

@@ -327,5 +327,5 @@ KINDS = {
     "case",
     [pytest.param(case, id=f"{kind}-{n}") for kind in KINDS for n, case in enumerate(KINDS[kind])],
 )
-def test_what_identifies_goes_and_the_rest_stays(default, case):
-    check_masks(default, case)
+def test_what_identifies_goes_and_the_rest_stays(fast, case):
+    check_masks(fast, case)

@@ -38,7 +38,7 @@ from pii.spans import Span
 )
 @pytest.mark.slow
 def test_option(masked, options, text, expected):
-    assert masked(text, Redactor(**options)) == expected
+    assert masked(text, Redactor("fast", **options)) == expected
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ def test_three_detectors_on_one_number_give_one_placeholder():
 def test_the_same_value_gets_the_same_placeholder(masked):
     text = "ana@example.org wrote to bo@example.net, then ana@example.org left"
     expected = "<EMAIL_1> wrote to <EMAIL_2>, then <EMAIL_1> left"
-    assert masked(text, Redactor(replacement="numbered")) == expected
+    assert masked(text, Redactor("fast", replacement="numbered")) == expected
 
 
 def test_a_record_does_not_depend_on_its_batch(default):
@@ -66,15 +66,15 @@ def test_a_long_text_is_read_to_its_end(masked):
     assert masked(text) == f"ask <NAME>. {filler}then <NAME> wrote to <NAME>"
 
 
-def test_results_come_as_the_texts_are_read(default):
+def test_results_come_as_the_texts_are_read(fast):
     texts = iter(["one", "two"])
-    next(default.redact(texts))
+    next(fast.redact(texts))
     assert list(texts) == ["two"]
 
 
-def test_a_used_redactor_travels_without_its_models(masked, default):
+def test_a_used_redactor_travels_without_its_models(masked, fast):
     masked("ask Tamsin Okoro")
-    packed = pickle.dumps(default)
+    packed = pickle.dumps(fast)
     assert len(packed) < 2000
     assert masked("ask Tamsin Okoro", pickle.loads(packed)) == "ask <NAME>"
 
@@ -113,8 +113,8 @@ def test_offsets_point_at_the_value_whatever_surrounds_it(before, value, after):
         max_size=10,
     ).map("".join)
 )
-def test_spans_are_ordered_and_apart_and_all_else_is_untouched(default, text):
-    [result] = default.redact([text])
+def test_spans_are_ordered_and_apart_and_all_else_is_untouched(fast, text):
+    [result] = fast.redact([text])
     edges = [0, *(edge for span in result.spans for edge in (span.start, span.end)), len(text)]
     assert all(left <= right for left, right in pairwise(edges))
     rebuilt = text

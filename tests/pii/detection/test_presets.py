@@ -4,7 +4,6 @@ import pytest
 
 from corpus.errors import InputError
 from pii import Redactor
-from pii.languages.language import english
 from pii.ner import spacy_model as spacy_ner
 
 pytestmark = pytest.mark.slow
@@ -41,7 +40,7 @@ def test_strict_adds_organisations_and_spacy(masked, spacy_model):
 
 
 def test_a_missing_spacy_model_says_what_to_fetch_and_default_needs_none(masked, monkeypatch):
-    monkeypatch.setitem(vars(english()), "model", "en_core_web_absent")
+    monkeypatch.setattr(spacy_ner, "MODEL", "en_core_web_absent")
     monkeypatch.setattr(spacy_ner, "load_model", spacy_ner.load_model.__wrapped__)
     for preset in ("paper", "strict"):
         with pytest.raises(InputError, match="spacy download en_core_web_absent"):

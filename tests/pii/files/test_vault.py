@@ -126,14 +126,14 @@ def test_an_id_that_was_masked_still_finds_its_record(redact, put_back):
 
 def test_from_python_a_reply_or_an_original_of_another_record_is_refused():
     texts = ["ask Ana Lopez", "ask Bob Okoro"]
-    ana, bob = Redactor(replacement="restorable").redact(texts)
+    ana, bob = Redactor("fast", replacement="restorable").redact(texts)
     reply = f"Dear {ana.stand_ins[0]}"
     assert restore(reply, texts[0], ana) == "Dear Ana Lopez"
     with pytest.raises(InputError, match="another record"):
         restore(reply, texts[1], bob)
     with pytest.raises(InputError, match="another text"):
         restore(reply, texts[1], ana)
-    [numbered] = Redactor(replacement="numbered").redact(texts[:1])
+    [numbered] = Redactor("fast", replacement="numbered").redact(texts[:1])
     assert restore(numbered.text, texts[0], numbered) == texts[0]
     with pytest.raises(InputError, match="restorable"):
         restore("Dear <NAME_1>", texts[0], numbered)
@@ -143,9 +143,9 @@ def test_from_python_a_reply_or_an_original_of_another_record_is_refused():
 
 def test_from_python_a_surrogates_first_name_comes_back_and_a_shared_placeholder_does_not():
     text = "Tamsin Okoro met Ana Lopez"
-    [invented] = Redactor(replacement="surrogate").redact([text])
+    [invented] = Redactor("fast", replacement="surrogate").redact([text])
     assert restore(f"Hi {invented.text.split()[0]}!", text, invented) == "Hi Tamsin!"
-    [plain] = Redactor().redact([text])
+    [plain] = Redactor("fast").redact([text])
     assert restore("Hi <NAME>!", text, plain) == "Hi <NAME>!"
 
 

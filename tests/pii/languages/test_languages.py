@@ -1,12 +1,10 @@
 """Languages other than English, with and without a model."""
 
-import importlib.util
 import sys
 from pathlib import Path
 
 import pytest
 
-from corpus.errors import InputError
 from pii import Redactor
 from pii.languages import cue_words
 from pii.languages.language import described, language_of
@@ -54,15 +52,25 @@ CASES = {
         "mon numéro est le ⟦zéro six, douze, trente-quatre, cinquante-six, soixante-dix-huit⟧",
         "Je n'arrive pas à me connecter. Merci de réinitialiser mon compte.",
     ],
+    "it": [
+        "sono ⟦gennaro scognamiglio⟧ e il mio pacco non è arrivato a ⟦sassuolo⟧",
+        "Il ⟦3 maggio⟧ ho cambiato il codice segreto ⟦4471⟧ ma non funziona.",
+        "La caldaia perde acqua e il termostato segna sempre errore.",
+    ],
+    "pl": [
+        "wczoraj dzwoniłem do ⟦bożeny kaczmarek⟧ z ⟦olsztyna⟧, ale nikt nie odebrał",
+        "Moje hasło to ⟦wiosna77⟧ i nie działa od ⟦3 maja⟧.",
+        "Piec przecieka, a termostat cały czas pokazuje błąd.",
+    ],
+    "nl": ["ik heb met ⟦femke⟧ uit ⟦zwolle⟧ gebeld en mijn wachtwoord is ⟦zomer77⟧"],
+    "pt": ["falei com ⟦edilson⟧ em ⟦uberaba⟧ e a minha senha é ⟦verao77⟧ mas não funciona"],
 }
 
 
 @pytest.mark.parametrize(
     ("code", "case"), [(code, case) for code, cases in CASES.items() for case in cases]
 )
-def test_a_language_is_detected_and_read_by_its_own_model(default, code, case):
-    if not importlib.util.find_spec(model := language_of(code).model):
-        pytest.skip(f"{model} is not installed: run `make spacy-model`")
+def test_a_language_is_detected_and_read(default, code, case):
     result = check_masks(default, case)
     assert (result.language, result.unread) == (code, ())
 
@@ -92,15 +100,15 @@ def test_the_languages_of_a_records_lines(text, codes):
     assert [passage.language.code for passage in split_by_language(text)] == codes.split()
 
 
-ITALIAN = "sono gennaro scognamiglio e il mio pacco non è arrivato"
+SWEDISH = "jag heter torbjörn och mitt paket har inte kommit fram"
 
 
 @pytest.mark.parametrize(
     ("text", "code"),
     [
-        (ITALIAN, "it"),
+        (SWEDISH, "sv"),
         ("Посылка для Дмитрия Орлова не пришла", "ru"),
-        ("nazywam się bożydar wrona i moja paczka nie dotarła", "pl"),
+        ("benim adım gülşen ve paketim hala bana gelmedi", "tr"),
         ("我给欧阳修远寄的包裹一直没有送到，请帮我查一下现在在哪里", "zh"),
     ],
 )
@@ -114,7 +122,7 @@ def test_a_record_that_no_model_reads_stops_the_command(redact, text, code):
 def test_a_stray_record_or_line_is_masked_whole_and_stops_nothing(redact):
     quoted = "Please see what they wrote to me about the order, which I have pasted here below."
     quoted += " It has been a long wait, and I would like to have my money back.\n"
-    texts = [ITALIAN, f"{quoted}Посылка для Дмитрия Орлова не пришла", *["late"] * 100]
+    texts = [SWEDISH, f"{quoted}Посылка для Дмитрия Орлова не пришла", *["late"] * 100]
     lines = ["id,text", *(f'r{row},"{text}"' for row, text in enumerate(texts))]
     status, said = redact("\n".join(lines), "-o", "out.csv")
     assert [row["text"] for row in rows("out.csv")[:3]] == ["<UNREAD>", f"{quoted}<UNREAD>", "late"]
@@ -134,17 +142,18 @@ def test_a_file_of_short_texts_in_another_script_stops_too(redact):
 
 
 def test_a_few_words_that_no_model_reads_lose_all_but_the_commonest(masked):
-    assert masked("non sono scognamiglio") == "non sono <NAME>"
+    assert masked("jag är inte hjulström") == "jag är inte <NAME>"
     assert masked("我是陳大文，請退款。") == "我是<NAME>，請退款。"
 
 
-def test_a_missing_model_stops_with_the_command_that_installs_it(redact, monkeypatch):
-    monkeypatch.setitem(vars(language_of("de")), "model", "de_absent")
-    text = "Die Rechnung für Zorvex Quillane ist leider falsch"
-    status, said = redact(f"text\n{text}\n", "-o", "out.csv")
-    assert (status, "spacy download de_absent" in said) == (2, True)
-    with pytest.raises(InputError, match="spacy download de_absent"):
-        next(Redactor(language="de").redact([text]))
+def test_fast_reads_another_language_only_if_the_model_is_here(redact, default, monkeypatch):
+    content = "text\nDie Rechnung für Zorvex Quillane ist leider falsch\n"
+    assert default.nlp  # which fetches the model
+    assert redact(content, "-o", "out.csv")[0] == 0
+    assert rows("out.csv")[0]["text"] == "Die Rechnung für <NAME> ist leider falsch"
+    monkeypatch.setattr("pii.detection.pipeline.is_prepared", lambda: False)
+    status, said = redact(content, "-o", "other.csv")
+    assert (status, "The default preset downloads" in said) == (2, True)
 
 
 def test_a_named_language_is_not_detected(masked):
@@ -160,22 +169,22 @@ def test_surrogates_are_in_the_records_language(masked):
 
 
 @pytest.fixture
-def italian(tmp_path, monkeypatch):
-    (tmp_path / "italian.py").write_text(
+def swedish(tmp_path, monkeypatch):
+    (tmp_path / "swedish.py").write_text(
         "from pii.languages.language import Cues, Language\n"
-        "LANGUAGE = Language('it', 'Italian', locale='it_IT',\n"
-        "                    own_cues=Cues(labels={'PIN': 'codice_segreto'}))\n"
+        "LANGUAGE = Language('sv', 'Swedish', locale='sv_SE',\n"
+        "                    own_cues=Cues(labels={'PIN': 'hemliga_kod'}))\n"
     )
     monkeypatch.setattr(cue_words, "__path__", [*cue_words.__path__, str(tmp_path)])
     caches = (described, language_of)
     for cache in caches:
         cache.cache_clear()
     yield
-    sys.modules.pop("pii.languages.cue_words.italian")
+    sys.modules.pop("pii.languages.cue_words.swedish")
     for cache in caches:
         cache.cache_clear()
 
 
-def test_one_file_adds_a_language(masked, italian):
-    text = "il mio codice segreto 4471 non funziona"
-    assert masked(text, Redactor(types=["PIN"])) == "il mio codice segreto <PIN> non funziona"
+def test_one_file_adds_a_language(masked, swedish):
+    text = "men min hemliga kod 4471 fungerar inte"
+    assert masked(text, Redactor(types=["PIN"])) == "men min hemliga kod <PIN> fungerar inte"

@@ -99,7 +99,7 @@ def test_another_schemes_person_is_masked_as_a_name(masked, tmp_path, monkeypatc
 
 
 def test_the_small_model_finds_the_names_that_a_named_model_cannot(masked, tmp_path):
-    redactor = Redactor(model=save_model(tmp_path, "Bert"), types=["DRUG", "NAME"])
+    redactor = Redactor("fast", model=save_model(tmp_path, "Bert"), types=["DRUG", "NAME"])
     assert masked("Your agent Destiny hung up.", redactor) == "Your agent <NAME> hung up."
 
 

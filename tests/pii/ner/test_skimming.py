@@ -31,7 +31,7 @@ def test_only_the_ends_of_a_run_of_digits_and_marks_are_read():
     assert skimmed("Okoro 1-2-3-4-5 called") == ["Okoro", "1", "-", "5", "called"]
 
 
-def test_names_keep_their_places_among_what_was_skipped(default):
+def test_names_keep_their_places_among_what_was_skipped(fast):
     check_masks(
-        default, f"{PLAIN * 9}so your agent ⟦Destiny⟧ hung up {'=' * 70} {PLAIN * 9}in ⟦Narberth⟧"
+        fast, f"{PLAIN * 9}so your agent ⟦Destiny⟧ hung up {'=' * 70} {PLAIN * 9}in ⟦Narberth⟧"
     )

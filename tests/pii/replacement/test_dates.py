@@ -37,7 +37,7 @@ def test_ten_days_later(code, written, expected):
 
 
 def test_each_type_has_its_own_replacement(masked):
-    redactor = Redactor(replacements={"date": "year", "EMAIL": "numbered"})
+    redactor = Redactor("fast", replacements={"date": "year", "EMAIL": "numbered"})
     text = "born 9 March 1984, seen on Tuesday; a@example.org, 202-555-0143"
     assert masked(text, redactor) == "born 1984, seen on <DATE>; <EMAIL_1>, <PHONE>"
 

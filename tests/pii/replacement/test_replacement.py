@@ -13,7 +13,7 @@ def test_numbers_follow_the_value_not_its_spelling_and_start_again_in_each_recor
         "Tamsin Okoro (202-555-0143) met Ana Lopez. Ms Okoro has (202) 555 0143.",
         "ask Ana Lopez",
     ]
-    assert [result.text for result in Redactor(replacement="numbered").redact(texts)] == [
+    assert [result.text for result in Redactor("fast", replacement="numbered").redact(texts)] == [
         "<NAME_1> (<PHONE_1>) met <NAME_2>. <NAME_1> has <PHONE_1>.",
         "ask <NAME_1>",
     ]
@@ -26,7 +26,7 @@ def test_a_surname_that_two_people_share_gets_a_number_of_its_own():
 
 def test_the_fields_of_a_record_share_mentions_and_numbers():
     fields = ["vexil is late", "", "a@example.org", "Dr Vexil, b@example.org, a@example.org"]
-    assert [r.text for r in Redactor(replacement="numbered").redact_record(fields)] == [
+    assert [r.text for r in Redactor("fast", replacement="numbered").redact_record(fields)] == [
         "<NAME_1> is late",
         "",
         "<EMAIL_1>",
@@ -36,9 +36,9 @@ def test_the_fields_of_a_record_share_mentions_and_numbers():
 
 def test_surrogates_agree_within_a_record_and_keep_its_case(masked):
     text = "Tamsin Okoro; OKORO; a@corp.com; b@corp.com; a@corp.com"
-    name, surname, first, second, third = masked(text, Redactor(replacement="surrogate")).split(
-        "; "
-    )
+    name, surname, first, second, third = masked(
+        text, Redactor("fast", replacement="surrogate")
+    ).split("; ")
     assert re.fullmatch(r"[A-Z]\w+ [A-Z]\w+", name)
     assert surname == name.split()[1].upper() != "OKORO"
     assert first == third != second
@@ -63,7 +63,9 @@ def test_every_type_has_a_surrogate_and_the_users_own_keep_their_placeholder():
 
 def test_pseudonyms_hold_across_records_and_depend_on_the_key(masked):
     digest = hmac.new(KEY, b"tamsin okoro", "sha256").hexdigest()[:16]
-    redactor = Redactor(replacement="pseudonym", key=KEY)
+    redactor = Redactor("fast", replacement="pseudonym", key=KEY)
     assert masked("ask Tamsin Okoro", redactor) == f"ask <NAME_{digest}>"
     assert masked("to Dr. TAMSIN OKORO", redactor) == f"to <NAME_{digest}>"
-    assert digest not in masked("ask Tamsin Okoro", Redactor(replacement="pseudonym", key=KEY * 2))
+    assert digest not in masked(
+        "ask Tamsin Okoro", Redactor("fast", replacement="pseudonym", key=KEY * 2)
+    )

@@ -41,8 +41,8 @@ def test_shards_give_one_warning_of_the_records_that_no_model_read(monkeypatch):
     )
     redactions = SimpleNamespace(all=dict, add=lambda done: None)
     store = SimpleNamespace(redactions=redactions, hash=lambda *parts: repr(parts))
-    texts = ["het pakket is niet bij mij aangekomen", "包裹没有送到", *["it is late"] * 200]
-    removed = PiiRemoval(store, "default", PiiSettings(), executor).remove(texts)
+    texts = ["mitt paket har inte kommit fram till mig", "包裹没有送到", *["it is late"] * 200]
+    removed = PiiRemoval(store, "fast", PiiSettings(), executor).remove(texts)
     assert removed[:3] == ["<UNREAD>", "<UNREAD>", "it is late"]
     [warning] = warnings
     assert "2 of 3 records" in warning
@@ -50,9 +50,9 @@ def test_shards_give_one_warning_of_the_records_that_no_model_read(monkeypatch):
 
 @pytest.mark.slow
 def test_a_record_that_no_model_reads_stops_every_run_before_anything_is_published(project):
-    text = "sono gennaro scognamiglio e il mio pacco non è arrivato"
-    project.write_records([*project.records, ("italian", text, project.records[0][2])])
-    project.set(privacy={"pii": "default"})
+    text = "jag heter torbjörn och mitt paket har inte kommit fram"
+    project.write_records([*project.records, ("swedish", text, project.records[0][2])])
+    project.set(privacy={"pii": "fast"})
     for stopped in (project("run"), project("run")):
-        assert (stopped.status, "no model reads (it: 1)" in stopped.err) == (2, True)
+        assert (stopped.status, "no model reads (sv: 1)" in stopped.err) == (2, True)
     assert not list(project.folder.rglob("outbox/*"))

@@ -1,4 +1,4 @@
-"""Convert a PyTorch network to an ONNX graph with int8 weights, and run such a graph on the CPU."""
+"""Convert a PyTorch network to an ONNX graph, in floats or in int8, and run it on the CPU."""
 
 import logging
 import os
@@ -35,26 +35,30 @@ def onnx_forward(graph: Path) -> Forward:
     return lambda ids: session.run(None, {"ids": np.array([ids], dtype=np.int64)})[0][0]
 
 
-def convert(network: Any, example: Any, scratch: Path, operations: list[str]) -> Path:
-    """Write a graph in `scratch` whose `operations` have int8 weights."""
+def export(network: Any, example: Any, graph: Path) -> None:
     import torch
 
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            network,
+            (example,),
+            graph,
+            input_names=["ids"],
+            dynamic_axes={"ids": {1: "tokens"}},
+            opset_version=17,
+            dynamo=False,
+        )
+
+
+def convert(network: Any, example: Any, scratch: Path, operations: list[str]) -> Path:
+    """Write a graph in `scratch` whose `operations` have int8 weights."""
     _onnx_runtime()
     from onnxruntime.quantization import QuantType, quantize_dynamic
 
     full, small = scratch / "float.onnx", scratch / "int8.onnx"
     logging.disable(logging.WARNING)  # the quantiser gives advice through the root logger
     try:
-        with warnings.catch_warnings(action="ignore"):
-            torch.onnx.export(
-                network,
-                (example,),
-                full,
-                input_names=["ids"],
-                dynamic_axes={"ids": {1: "tokens"}},
-                opset_version=17,
-                dynamo=False,
-            )
+        export(network, example, full)
         # Seven-bit weights: without VNNI, products of full bytes overflow the 16-bit sums.
         quantize_dynamic(
             full,
