@@ -61,6 +61,7 @@ def ingest(job: Job) -> None:
     with progress("Reading the records"):
         read_into_store(job.store, job.inputs, job.account)
     follow_records(job.store, had_labels)
+    job.forgetter.drop_unquoted()
 
 
 def redact(job: Job) -> None:

@@ -1,7 +1,7 @@
 """The texts that the records have had, by which `forget` finds all that there is of a record.
 
 Ids pass from one record to another, so a record's past is a chain of texts. The store keeps hashes
-of those, and the text itself only if a sheet or a report has quoted it.
+of those, and the text itself only while a sheet or a report in the run folder quotes it.
 """
 
 import json
@@ -59,6 +59,11 @@ class EarlierTexts(Part):
     def note(self, changes: Changes) -> None:
         """Call this once the records have been replaced."""
         run = self._db.executemany
+        # A record may have been away for some readings, and come back edited.
+        run(
+            "INSERT OR IGNORE INTO edits SELECT ?1, ?2, digest FROM departed WHERE handle = ?2",
+            ((record.digest, record.handle) for record in changes.came),
+        )
         run(
             "REPLACE INTO departed VALUES (?, ?, ?, ?)",
             ((r.digest, r.handle, self.person(r.person), mark(r.text, r.id)) for r in changes.left),
@@ -66,11 +71,6 @@ class EarlierTexts(Part):
         run(
             "INSERT OR IGNORE INTO edits VALUES (?, ?, ?)",
             ((now.digest, now.handle, was.digest) for was, now in changes.edits),
-        )
-        # A record may have been away for some readings, and come back edited.
-        run(
-            "INSERT OR IGNORE INTO edits SELECT ?1, ?2, digest FROM departed WHERE handle = ?2",
-            ((record.digest, record.handle) for record in changes.came),
         )
         # Nothing tells which of several records with one text has moved where.
         run("UPDATE OR REPLACE edits SET handle = '' WHERE digest = ?", zip(changes.moved))
@@ -88,6 +88,15 @@ class EarlierTexts(Part):
         with self._transaction():
             rows = ((digest, text) for digest, text in texts if text)
             self._db.executemany("INSERT OR IGNORE INTO quoted VALUES (?, ?)", rows)
+
+    def only_quoted(self) -> list[str]:
+        """The quoted texts that no record has."""
+        query = "SELECT text FROM quoted WHERE digest NOT IN (SELECT digest FROM records)"
+        return self._column(query)
+
+    def drop_quoted(self, texts: Collection[str]) -> None:
+        with self._transaction():
+            self._db.executemany("DELETE FROM quoted WHERE text = ?", zip(texts))
 
     def person(self, name: str | None) -> str | None:
         """As `Departed` has it."""

@@ -25,19 +25,23 @@ class News(NamedTuple):
 def news_of(
     store: Store, unread: Sequence[StoredRecord], ids: Collection[str], persons: Collection[str]
 ) -> News:
-    """The id of a record that has just been deleted still means it, even if another has the id."""
+    """The id of a record that has just been deleted still means it, even if another has the id.
+
+    If that other's text is new too, the id could mean either.
+    """
     stored, named = store.records.all(), set(ids)
     changes = compare(stored, unread, has_ids=store.id_column is not None)
     was, now = ({r.id: r.digest for r in side if r.id in named} for side in (stored, unread))
     edits = {(old.id, new.id) for old, new in changes.edits}
     changed = {id for id in was if now.get(id) != was[id]}
     displaced = {id for id in changed if (id, id) not in edits}
-    edited, left = {old for old, _ in edits}, {record.id for record in changes.left}
+    edited = {old for old, _ in edits}
+    deleted = {record.id for record in changes.left} - {record.id for record in changes.came}
     newcomers = set(map(person_of, unread)) - set(map(person_of, stored))
     needs_reading = bool(
         now.keys() - was.keys()
         or changed & edited
-        or (displaced - left) & now.keys()
+        or (displaced - deleted) & now.keys()
         or newcomers.intersection(map(plain, persons))
     )
     return News(needs_reading, needs_reading and bool(displaced))

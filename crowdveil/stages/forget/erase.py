@@ -70,6 +70,15 @@ class Forgetter:
             _refuse_half_sent(store, past := _past(store, records, departed))
             self._erase(records, past)
 
+    def drop_unquoted(self) -> None:
+        """A text that has left the data is kept only to find the files that still quote it."""
+        store = self.store
+        if texts := store.earlier_texts.only_quoted():
+            work = [store.folder / name for name in run_files.WORK]  # `forget` deletes these
+            spare = [*_spared(store, self.settings), *work]
+            found = scrub_files.TextEraser(texts, (), store.encoding).found_in(store.folder, spare)
+            store.earlier_texts.drop_quoted(set(texts) - found)
+
     def _erase(self, records: Sequence[StoredRecord], past: Past) -> None:
         store, settings, handles = self.store, self.settings, past.handles
         rewrites = store.records.rewrites(past)
@@ -134,13 +143,19 @@ def _erase_copies(
     store: Store, settings: JobSettings, texts: Sequence[str], staying: Sequence[str]
 ) -> None:
     labels = (store.settings or {})["asking"]["task.labels"]
+    eraser = scrub_files.TextEraser(texts, [*staying, *labels], store.encoding)
+    eraser.erase_in(store.folder, _spared(store, settings))
+
+
+def _spared(store: Store, settings: JobSettings) -> list[Path]:
+    """What is not searched for copies of a text."""
     databases = (store.path, settings.ledger_path)
     spare = [Path(f"{path}{end}") for path in databases for end in ("", "-wal", "-shm", "-journal")]
     spare += [*scrub_files.models_in(store.folder), *store.folder.glob("sweep/sweep.png")]
     for pattern in input_paths(settings):
         with suppress(InputError):  # the owner may have deleted the data already
             spare += find_files(pattern)
-    scrub_files.TextEraser(texts, [*staying, *labels], store.encoding).erase_in(store.folder, spare)
+    return spare
 
 
 def _clear_exports(store: Store, settings: JobSettings) -> None:

@@ -1,13 +1,13 @@
 """Tell which records of one reading of the data are edits of those of the reading before.
 
-Only `forget` goes by this, to find the texts that a record had earlier, so it steers no draw. It
-leans towards "edit": a wrong one erases a text that has left the data, and a missed one keeps it.
+Only `forget` goes by this, to find the texts that a record had earlier. A missed edit keeps such a
+text. A wrong one erases another record's that has left the data, and keeps it out if it returns.
 """
 
 import heapq
 import zlib
 from collections import ChainMap, Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 
 from crowdveil.store.earlier_texts import Changes
 from crowdveil.store.ledger.recognition import wording
@@ -16,6 +16,8 @@ from crowdveil.store.rows import StoredRecord
 Records = Sequence[StoredRecord]
 Edit = tuple[StoredRecord, StoredRecord]
 """A record as it was, and as it is."""
+Places = Mapping[str, Hashable]
+"""By handle."""
 
 _RUN, _PROBES = 5, 8
 
@@ -26,17 +28,25 @@ def compare(old: Records, new: Records, *, has_ids: bool) -> Changes:
     before, after = (Counter(record.digest for record in side) for side in (gone, fresh))
     left = [record for record in gone if before[record.digest] > after[record.digest]]
     came = [record for record in fresh if after[record.digest] > before[record.digest]]
-    by_id = {record.id: record for record in left}
-    edits = [(by_id[record.id], record) for record in came if record.id in by_id]
     ids_have_moved = not has_ids or _is_renumbered(old, new)
-    alike = list(_alike(left, came)) if ids_have_moved or len(left) == len(old) else []
-    if left and came and ids_have_moved:
-        were, are = [was for was, _ in alike], [now for _, now in alike]
-        was_at, now_at = _places(old, left), _places(new, came)
-        by_place = {was_at[record.handle]: record for record in _without(left, were)}
-        rest = ((by_place.get(now_at[record.handle]), record) for record in _without(came, are))
-        edits += [(was, now) for was, now in rest if was]
-    return Changes(left, came, edits + alike, before.keys() & after.keys())
+    edits = list(_alike(left, came)) if ids_have_moved or len(left) == len(old) else []
+    if not ids_have_moved:
+        edits += _paired(left, came, _ids(left), _ids(came))
+    elif left and came and 2 * len(left) <= len(old):  # in other data, a place says nothing
+        were, are = [was for was, _ in edits], [now for _, now in edits]
+        rest = _without(left, were), _without(came, are)
+        edits += _paired(*rest, _places(old, left), _places(new, came))
+        edits += _paired(*rest, _ids(left), _ids(came))
+    return Changes(left, came, edits, before.keys() & after.keys())
+
+
+def _paired(left: Records, came: Records, was_at: Places, now_at: Places) -> list[Edit]:
+    earlier = {was_at[record.handle]: record for record in left}
+    return [(was, now) for now in came if (was := earlier.get(now_at[now.handle]))]
+
+
+def _ids(records: Records) -> Places:
+    return {record.handle: record.id for record in records}
 
 
 def _without(records: Records, others: Records) -> list[StoredRecord]:
@@ -45,8 +55,12 @@ def _without(records: Records, others: Records) -> list[StoredRecord]:
 
 
 def _is_renumbered(old: Records, new: Records) -> bool:
+    """It is no sign that one "thanks" has left, and another has come under a new id."""
     was, now = ({(record.digest, record.id) for record in side} for side in (old, new))
-    return bool({digest for digest, _ in was - now} & {digest for digest, _ in now - was})
+    moved = {digest for digest, _ in was - now} & {digest for digest, _ in now - was}
+    lasting_ids = {id for _, id in was} & {id for _, id in now}
+    has_passed_on = any(digest in moved and id in lasting_ids for digest, id in was ^ now)
+    return has_passed_on or len(moved) > len(was & now)
 
 
 def _alike(left: Records, came: Records) -> Iterator[Edit]:
@@ -76,7 +90,7 @@ def _probes(text: str) -> list[int]:
     return heapq.nsmallest(_PROBES, _runs(text))
 
 
-def _places(records: Records, changed: Collection[StoredRecord]) -> dict[str, tuple[str, int]]:
+def _places(records: Records, changed: Collection[StoredRecord]) -> Places:
     """For each changed record's handle: the unchanged text above it, and how far above."""
     handles, places, above, distance = {record.handle for record in changed}, {}, "", 0
     for record in records:

@@ -19,6 +19,7 @@ import shutil
 import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
@@ -53,16 +54,22 @@ class TextEraser:
     """Texts that the files may keep, such as the labels and the other records."""
     encoding: str | None
     _has_met_binary: bool = field(default=False, init=False)
+    _met: set[str] = field(default_factory=set, init=False)
 
     def erase_in(self, folder: Path, spare: Collection[Path]) -> None:
         """Erase the texts from every file under `folder`, except in the paths of `spare`."""
-        spared = {path.resolve() for path in spare}
-        linked_inbox = (folder / "inbox").glob("*")
-        for path in {path.resolve() for path in (*_files(folder), *linked_inbox)}:
-            if path.is_file() and not spared & {path, *path.parents} and not self._erase(path):
+        for path in _searched(folder, spare):
+            if not self._erase(path):
                 logger.warning(
                     "%s cannot be searched in full. If it shows these records, delete it.", path
                 )
+
+    def found_in(self, folder: Path, spare: Collection[Path]) -> set[str]:
+        """The texts that `erase_in` would meet. No file is changed."""
+        for path in _searched(folder, spare):
+            with suppress(*_UNREADABLE):
+                self._clean(path.read_bytes())
+        return self._met
 
     def _erase(self, path: Path) -> bool:
         """Erase the texts from one file, and return whether all of it could be read as text."""
@@ -93,6 +100,7 @@ class TextEraser:
             return self._clean_binary(content)
         for text, anywhere, as_cell in self._patterns:
             if anywhere.search(content):  # which is far quicker than a search for whole cells
+                self._met.add(text)
                 content = re.sub(as_cell or anywhere, partial(_placeholder, text), content)
         return content
 
@@ -101,11 +109,14 @@ class TextEraser:
         self._has_met_binary = True
         for text, anywhere, as_cell in self._patterns:
             if not as_cell:
+                before = content
                 content = anywhere.sub(lambda found: PLACEHOLDER.ljust(len(found[0])), content)
                 for encoding in ("utf-16-le", "utf-32-le"):
                     wide = text.strip().encode(encoding, "replace")
                     filler = PLACEHOLDER.decode().ljust(len(wide)).encode(encoding)
                     content = content.replace(wide, filler[: len(wide)])
+                if content != before:
+                    self._met.add(text)
         return content
 
     def _clean_archive(self, content: bytes) -> bytes:
@@ -216,6 +227,12 @@ def remove_killed_exports(folders: Iterable[Path]) -> None:
         for hidden in {path.parents[1] for path in folder.glob(f".*.*/*/{ARRAYS}")}:
             if {child.name for child in hidden.iterdir()} <= {"new", "old"}:
                 shutil.rmtree(hidden)
+
+
+def _searched(folder: Path, spare: Collection[Path]) -> list[Path]:
+    spared, linked_inbox = {path.resolve() for path in spare}, (folder / "inbox").glob("*")
+    paths = {path.resolve() for path in (*_files(folder), *linked_inbox)}
+    return [path for path in paths if path.is_file() and not spared & {path, *path.parents}]
 
 
 def _files(folder: Path) -> Iterator[Path]:

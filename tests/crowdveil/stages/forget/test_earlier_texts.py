@@ -66,6 +66,36 @@ def test_where_ids_are_stable_a_similar_record_that_has_left_is_another(project)
     assert stored_texts(project) == sorted([FIRST, *OTHERS])
 
 
+STRANGER = "a stranger asks about the opening hours"
+ANN, BOB = (f"hello, my order has still not arrived, says {name}" for name in ("ann", "bob"))
+
+
+@pytest.mark.parametrize(
+    ("was", "now", "first_id", "id"),
+    [
+        ([STRANGER, FIRST, *OTHERS], [TOUCHED_UP, *OTHERS], 1, "1"),
+        ([STRANGER, "thanks", *OTHERS], [FIRST, "news", "thanks"], 1, "1"),
+        ([ANN, "thanks", *OTHERS], [*OTHERS, BOB, "thanks"], 3, "7"),
+    ],
+    ids=["an edit took its id", "the next month's data", "ids are stable, though a text recurs"],
+)
+def test_a_record_that_has_left_is_not_forgotten_with_another(project, was, now, first_id, id):
+    read_each(project, (was, 1), (now, first_id))
+    assert project("forget", id).status == 0
+    read_each(project, (was, 21))
+    assert was[0] in stored_texts(project)
+
+
+def test_in_other_data_a_row_is_no_edit_of_the_row_that_was_there(project):
+    for texts in ([STRANGER, *OTHERS], [FIRST, "news"]):
+        project.write_records(zip(texts), ["text"])
+        project("preview")
+    assert project("forget", "1").status == 0
+    project.write_records(zip([STRANGER, *OTHERS]), ["text"])
+    project("preview")
+    assert STRANGER in stored_texts(project)
+
+
 def test_an_edit_that_a_store_of_format_2_has_seen_is_followed(project):
     restore(project, "format-2")
     with closing(sqlite3.connect(project.run_dir / "store.sqlite")) as db, db:
@@ -150,6 +180,26 @@ def test_a_text_that_leaves_the_data_unquoted_leaves_the_store(project):
     project.set(data={"public": "public.csv"}, privacy={"rewriter": "proxy"})
     read_each(project, ([FIRST, *OTHERS], 1), ([REWRITTEN, *OTHERS], 1))
     assert_no_trace(project.run_dir)
+
+
+@pytest.mark.parametrize("is_copied", [False, True])
+def test_a_quoted_text_that_leaves_the_data_is_kept_only_while_a_file_has_it(project, is_copied):
+    write(project, [FIRST, *OTHERS])
+    project.set(data={"public": "public.csv"}, privacy={"rewriter": "proxy"})
+    project.set(crowd={"max_texts": 8}).complete()
+    project("check", "--sheet")
+    (project.run_dir / "check.csv").rename(project.run_dir / ("mine.csv" if is_copied else "../x"))
+    read_each(project, (OTHERS, 2))
+    if is_copied:
+        assert project("forget", "1").status == 0
+    assert_no_trace(project.run_dir)
+
+
+def test_the_id_of_a_deleted_record_that_an_unread_edit_has_taken_is_ambiguous(project):
+    read_each(project, ([STRANGER, FIRST, *OTHERS], 1))
+    write(project, [TOUCHED_UP, *OTHERS])
+    assert "either of two records" in project("forget", "1").err
+    assert stored_texts(project) == sorted([TOUCHED_UP, *OTHERS])
 
 
 def test_an_id_that_has_moved_since_the_last_run_erases_no_other_record(project):
