@@ -1,6 +1,6 @@
 """The answers in a task of Label Studio's JSON export, and what its ticked choices mean."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from corpus.label_syntax import ABSTENTION, NONE
@@ -12,22 +12,41 @@ JOINER = "\u2060"
 
 
 class Annotation(NamedTuple):
-    question: str
     user: str
-    choices: list[str]
+    answers: dict[str, list[str]]
+    """The choices, by the name of their question."""
     seconds: Any
 
 
-def annotations(entries: Iterable[Mapping[str, Any]]) -> Iterator[Annotation]:
-    """Each user's latest answer to each question. A skipped or empty annotation is no answer."""
-    latest = {}
+def annotations(entries: Iterable[Mapping[str, Any]]) -> list[Annotation]:
+    """The latest last. A skipped or empty annotation is no answer."""
+    found = []
     for entry in sorted(entries, key=lambda entry: entry.get("updated_at") or ""):
-        for result in () if entry.get("was_cancelled") else entry.get("result") or ():
-            if result["type"] == "choices" and (choices := result["value"]["choices"]):
-                user = entry["completed_by"]
-                key = result["from_name"], str(user["id"] if isinstance(user, dict) else user)
-                latest[key] = Annotation(*key, meaning(choices), entry.get("lead_time"))
-    return iter(latest.values())
+        answers = {
+            str(result["from_name"]): meaning(result["value"]["choices"])
+            for result in (() if entry.get("was_cancelled") else entry.get("result") or ())
+            if result["type"] == "choices" and result["value"]["choices"]
+        }
+        if answers:
+            user = entry["completed_by"]
+            name = str(user["id"] if isinstance(user, dict) else user)
+            found.append(Annotation(name, answers, entry.get("lead_time")))
+    return found
+
+
+def latest(found: Iterable[Annotation], question: str) -> list[Annotation]:
+    """Each user's last that answers the question."""
+    return list({one.user: one for one in found if question in one.answers}.values())
+
+
+def rival(question: str, answered: Iterable[Collection[str]]) -> str | None:
+    """A name that may be the question's own in another config, so that its votes would be lost.
+
+    `answered` has the names in each annotation. One that is seen beside the question is another's.
+    """
+    groups = list(answered)
+    others = {name for names in groups if question in names for name in names}
+    return next((name for names in groups for name in names if name not in others), None)
 
 
 def meaning(choices: list[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from typing import Any, NamedTuple
 
@@ -94,6 +94,10 @@ class _Reader:
             return  # results with no rows have no Answer columns
         guesses = [*["accept"] * is_prodigy, *_LABEL, *choices * (len(choices) == 1)]
         label = self._column("label", *guesses)
+        if is_studio:
+            annotated = (row for row in table if row.text("annotation_id"))
+            filled = ([c for c in (label, *choices) if row.text(c)] for row in annotated)
+            self._refuse_rival(label, filled)
         version = table.column(named.version) if named.version else table.find("version")
         seconds = self._first("seconds", "WorkTimeInSeconds", "lead_time")
         assignment = self._first("AssignmentId", "annotation_id")
@@ -125,17 +129,18 @@ class _Reader:
         """Its JSON has a row for each task, with all the annotations of it."""
         table, item = self.table, self._column("item", "item", "task", "id")
         try:
-            found = [
-                (row, annotation)
+            tasks = [
+                (row, label_studio.annotations(as_list(row.cells["annotations"]) or ()))
                 for row in table
-                for annotation in label_studio.annotations(as_list(row.cells["annotations"]) or ())
             ]
         except (AttributeError, KeyError, TypeError):
             raise InputError(f"{table.path}: export it again from Label Studio, as JSON.") from None
-        question = self._question(list({annotation.question: 0 for _, annotation in found}))
-        for row, (asked, user, choices, _) in found:
-            if asked == question:
-                yield VoteRow(row.number, row.text(item), user, choices)
+        answered = [one.answers for _, found in tasks for one in found]
+        question = self._question(list({name: 0 for names in answered for name in names}))
+        self._refuse_rival(question, answered)
+        for row, found in tasks:
+            for user, answers, _ in label_studio.latest(found, question):
+                yield VoteRow(row.number, row.text(item), user, answers[question])
 
     def potato(self, questions: Mapping[str, Mapping[str, str]]) -> Iterator[VoteRow]:
         """A column for each choice, filled where it was chosen. A survey's page fills none."""
@@ -191,6 +196,14 @@ class _Reader:
         if role == "worker" and self.may_name:
             remedy += " If each worker has a file, name the folder that holds them."
         return self._first(*usual) or self.table.column(role, remedy=remedy)
+
+    def _refuse_rival(self, question: str, answered: Iterable[Collection[str]]) -> None:
+        if not self.named.label and (other := label_studio.rival(question, answered)):
+            choice = "name one with --label-column" if self.may_name else "take the other's out"
+            raise InputError(
+                f'{self.table.path}: some answers are to "{other}", and not to "{question}". If '
+                f"those are one question, give them one name. If not, {choice}."
+            )
 
     def _question(self, questions: list[str]) -> str:
         only = questions[0] if len(questions) == 1 else "label"

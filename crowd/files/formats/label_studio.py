@@ -9,7 +9,7 @@ from corpus.errors import InputError
 from corpus.files import write_text
 from corpus.tables.encodings import decode_text
 from corpus.tables.formats.json_stream import JsonStream
-from corpus.votes.label_studio import CANT_TELL, JOINER, NONE_OF_THESE, annotations
+from corpus.votes.label_studio import CANT_TELL, JOINER, NONE_OF_THESE, annotations, latest, rival
 from crowd.files.formats.answer import Answer, parse_seconds
 from crowd.interface import Batch, Task
 from crowd.markup import legal, render
@@ -41,27 +41,30 @@ def is_export(path: Path) -> bool:
 
 
 def read(path: Path) -> Iterator[Answer]:
+    """An export with only one question is read whatever its name, as a CSV export is."""
+    tasks = {}
     for number, task in enumerate(_load(path), start=1):
         place = f"{path}, task {number}"
         try:
-            answers = _answers(task, place)
+            if found := annotations(task["annotations"]):
+                tasks[place, str(task["data"]["item"])] = found
         except (AttributeError, KeyError, TypeError, ValueError):
             raise InputError(
                 f"{place}: not a task of this project as Label Studio exports it. Export as JSON "
                 f"(not JSON-MIN) from a project that uses the outbox's {CONFIG}."
             ) from None
-        yield from answers
-
-
-def _answers(task: Any, place: str) -> list[Answer]:
-    found = list(annotations(task["annotations"]))
-    if found and not any(annotation.question == QUESTION for annotation in found):
-        raise ValueError  # under another config, every vote would be lost in silence
-    return [
-        Answer(place, str(task["data"]["item"]), f"user-{user}", choices, parse_seconds(seconds))
-        for question, user, choices, seconds in found
-        if question == QUESTION
-    ]
+    answered = [one.answers for found in tasks.values() for one in found]
+    names = {name for answers in answered for name in answers}
+    question = names.pop() if len(names) == 1 else QUESTION
+    if other := rival(question, answered):
+        raise InputError(
+            f'{path}: some answers are to a question named "{other}", which may not be this '
+            f"job's. If it is, change their from_name to \"{question}\", as in the outbox's "
+            f"{CONFIG}. If not, take them out."
+        )
+    for (place, item), found in tasks.items():
+        for user, answers, seconds in latest(found, question):
+            yield Answer(place, item, f"user-{user}", answers[question], parse_seconds(seconds))
 
 
 def _dump(path: Path, tasks: list[Any]) -> None:

@@ -89,6 +89,17 @@ def test_label_studio_names_the_label_after_its_control(tmp_path):
         read_votes(save(tmp_path / "a.csv", [row | {"source": "web"} for row in rows]))
 
 
+def test_label_studios_votes_under_a_second_name_are_not_passed_over(tmp_path):
+    def task(id, name):
+        result = {"type": "choices", "from_name": name, "value": {"choices": ["yes"]}}
+        return {"id": id, "annotations": [{"completed_by": 1, "result": [result]}]}
+
+    path = save(tmp_path / "a.json", [task(1, "label"), task(2, "mood")])
+    with pytest.raises(InputError, match=r'"mood", and not to "label".*--label-column'):
+        read_votes(path)
+    assert triples(read_votes(path, label="mood")) == [("2", "1", "yes")]
+
+
 def test_named_columns_and_a_total(tmp_path):
     rows = [{"Doc": i, "Who": w, "Says": label or "NaN"} for i, w, label in LONG]
     path = save(tmp_path / "a.csv", [*rows, {"Doc": "Total", "Who": "", "Says": 6}])

@@ -174,6 +174,38 @@ def test_json_in_the_inbox_is_read_as_any_json_is(task, tmp_path, make_batch, sh
     ]
 
 
-def test_answers_to_another_configs_question_are_refused(task, tmp_path, make_batch):
-    with pytest.raises(InputError, match=r"task 1: .*config\.xml"):
-        collect(task, tmp_path, make_batch(), "a.json", f"[{EXPORTED}]".replace("label", "mood"))
+def export_of(*annotations):
+    """Each is a user's answers, by the name of the question."""
+    entries = [
+        annotation(user)
+        | {"result": [annotation(0, a)["result"][0] | {"from_name": q} for q, a in given.items()]}
+        for user, given in enumerate(annotations)
+    ]
+    return json.dumps([{"data": {"item": "i0"}, "annotations": entries}])
+
+
+@pytest.mark.parametrize(
+    "export",
+    [
+        export_of({"mood": "yes"}, {"mood": "no"}),
+        export_of({"label": "yes", "rude": "no"}, {"label": "no"}, {"rude": "yes"}),
+    ],
+    ids=["the only question", "beside another"],
+)
+def test_a_question_is_read_where_it_is_plain_which_is_ours(task, tmp_path, make_batch, export):
+    votes = collect(task, tmp_path, make_batch(), "a.json", export)
+    assert votes == [Vote("i0", "user-0", "yes"), Vote("i0", "user-1", "no")]
+
+
+@pytest.mark.parametrize(
+    ("name", "export"),
+    [
+        ("a.json", export_of({"label": "yes"}, {"mood": "no"})),
+        ("a.json", export_of({"mood": "yes", "rude": "no"})),
+        ("a.csv", "annotation_id,annotator,item,label,mood\n1,1,i0,yes,\n2,2,i0,,no\n"),
+    ],
+    ids=range(3),
+)
+def test_answers_that_may_be_to_our_question_are_refused(task, tmp_path, make_batch, name, export):
+    with pytest.raises(InputError, match=rf'{name}: some answers are to .*"mood"'):
+        collect(task, tmp_path, make_batch(), name, export)
