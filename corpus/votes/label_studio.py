@@ -4,7 +4,9 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from corpus.label_syntax import ABSTENTION, NONE
+from corpus.tables.cells import match_label
 
+QUESTION = "label"  # its name in the outbox's config
 CANT_TELL = f"{ABSTENTION} Can't tell"
 NONE_OF_THESE = "∅ None of these"
 JOINER = "\u2060"
@@ -23,7 +25,7 @@ def annotations(entries: Iterable[Mapping[str, Any]]) -> list[Annotation]:
     found = []
     for entry in sorted(entries, key=lambda entry: entry.get("updated_at") or ""):
         answers = {
-            str(result["from_name"]): meaning(result["value"]["choices"])
+            _question(str(result["from_name"])): meaning(result["value"]["choices"])
             for result in (() if entry.get("was_cancelled") else entry.get("result") or ())
             if result["type"] == "choices" and result["value"]["choices"]
         }
@@ -32,6 +34,10 @@ def annotations(entries: Iterable[Mapping[str, Any]]) -> list[Annotation]:
             name = str(user["id"] if isinstance(user, dict) else user)
             found.append(Annotation(name, answers, entry.get("lead_time")))
     return found
+
+
+def _question(name: str) -> str:
+    return match_label(name, [QUESTION]) or name
 
 
 def latest(found: Iterable[Annotation], question: str) -> list[Annotation]:

@@ -7,7 +7,7 @@ from dataclasses import astuple, dataclass
 from typing import Any, NamedTuple
 
 from corpus.errors import InputError
-from corpus.tables.cells import as_text, as_texts
+from corpus.tables.cells import as_text, as_texts, match_label
 from corpus.tables.label_cells import as_list, chosen
 from corpus.tables.table import Table
 from corpus.votes import label_studio
@@ -198,7 +198,8 @@ class _Reader:
         return self._first(*usual) or self.table.column(role, remedy=remedy)
 
     def _refuse_rival(self, question: str, answered: Iterable[Collection[str]]) -> None:
-        if not self.named.label and (other := label_studio.rival(question, answered)):
+        other = None if self.named.label else label_studio.rival(question, answered)
+        if other is not None:
             choice = "name one with --label-column" if self.may_name else "take the other's out"
             raise InputError(
                 f'{self.table.path}: some answers are to "{other}", and not to "{question}". If '
@@ -207,7 +208,8 @@ class _Reader:
 
     def _question(self, questions: list[str]) -> str:
         only = questions[0] if len(questions) == 1 else "label"
-        if (question := (self.named.label or only).removesuffix(_RESPONSES)) in questions:
+        asked = (self.named.label or only).removesuffix(_RESPONSES)
+        if question := asked if asked in questions else match_label(asked, questions):
             return question
         remedy = "Name one with --label-column." if self.may_name else 'Call ours "label".'
         raise InputError(

@@ -9,14 +9,21 @@ from corpus.errors import InputError
 from corpus.files import write_text
 from corpus.tables.encodings import decode_text
 from corpus.tables.formats.json_stream import JsonStream
-from corpus.votes.label_studio import CANT_TELL, JOINER, NONE_OF_THESE, annotations, latest, rival
+from corpus.votes.label_studio import (
+    CANT_TELL,
+    JOINER,
+    NONE_OF_THESE,
+    QUESTION,
+    annotations,
+    latest,
+    rival,
+)
 from crowd.files.formats.answer import Answer, parse_seconds
 from crowd.interface import Batch, Task
 from crowd.markup import legal, render
 
 SUFFIX = ".json"
 CONFIG = "config.xml"
-QUESTION = "label"  # its name in that config
 
 
 def write(task: Task, batch: Batch, path: Path) -> None:
@@ -56,7 +63,7 @@ def read(path: Path) -> Iterator[Answer]:
     answered = [one.answers for found in tasks.values() for one in found]
     names = {name for answers in answered for name in answers}
     question = names.pop() if len(names) == 1 else QUESTION
-    if other := rival(question, answered):
+    if (other := rival(question, answered)) is not None:
         raise InputError(
             f'{path}: some answers are to a question named "{other}", which may not be this '
             f"job's. If it is, change their from_name to \"{question}\", as in the outbox's "

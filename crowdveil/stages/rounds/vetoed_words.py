@@ -43,9 +43,10 @@ def _inflections(base: str) -> list[str]:
         return [f"{base[:-1]}ies", f"{base[:-1]}ied", f"{base}ing"]
     stems = [base.removesuffix("e")]
     if regex.search(f"{_SHORT_END}$", base):
-        stems = [base + base[-1], *stems * bool(regex.search("[aeiou]", base[:-3]))]
+        has_two_syllables = regex.search("[aeiou]", base[:-3])
+        stems = [base + base[-1], base] if has_two_syllables else [base + base[-1]]
     plural = f"{base}es" if regex.search("(?:[osxz]|[cs]h)$", base) else f"{base}s"
-    spoken = [stem for stem in stems if regex.search("[aeiouy]", stem) and len(base) > 2]
+    spoken = [stem for stem in stems if len(base) > 2 and regex.search("[aeiouy]", stem)]
     return [plural, *(stem + ending for stem in spoken for ending in ("ed", "ing"))]
 
 

@@ -188,9 +188,10 @@ def export_of(*annotations):
     "export",
     [
         export_of({"mood": "yes"}, {"mood": "no"}),
+        export_of({"label": "yes"}, {" Label": "no"}),
         export_of({"label": "yes", "rude": "no"}, {"label": "no"}, {"rude": "yes"}),
     ],
-    ids=["the only question", "beside another"],
+    ids=["the only question", "spelt otherwise", "beside another"],
 )
 def test_a_question_is_read_where_it_is_plain_which_is_ours(task, tmp_path, make_batch, export):
     votes = collect(task, tmp_path, make_batch(), "a.json", export)
@@ -201,11 +202,12 @@ def test_a_question_is_read_where_it_is_plain_which_is_ours(task, tmp_path, make
     ("name", "export"),
     [
         ("a.json", export_of({"label": "yes"}, {"mood": "no"})),
+        ("a.json", export_of({"label": "yes"}, {"": "no"})),
         ("a.json", export_of({"mood": "yes", "rude": "no"})),
         ("a.csv", "annotation_id,annotator,item,label,mood\n1,1,i0,yes,\n2,2,i0,,no\n"),
     ],
-    ids=range(3),
+    ids=range(4),
 )
 def test_answers_that_may_be_to_our_question_are_refused(task, tmp_path, make_batch, name, export):
-    with pytest.raises(InputError, match=rf'{name}: some answers are to .*"mood"'):
+    with pytest.raises(InputError, match=rf'{name}: some answers are to .*"(mood)?"'):
         collect(task, tmp_path, make_batch(), name, export)
