@@ -13,7 +13,7 @@ from spacy.tokens import Doc
 
 from corpus.errors import CrowdveilError
 from pii import rules
-from pii.detection import completion
+from pii.detection import extend_spans
 from pii.detection.user_lists import AllowList, DenyList, find_own_patterns
 from pii.entity_types import MODEL_TYPES
 from pii.languages.language import AUTO, Language, described, english, language_of
@@ -201,7 +201,7 @@ def _complete(nlp: Pipeline, name: str, allow: list[str]) -> Component:
         text, language = record.text, main_language(record.passages)
         seeds = outside(record.built_in, allowed.find(text))
         seeds = without_lookalikes(text, seeds, language)
-        record.built_in = seeds + completion.complete(text, seeds, language, record.known)
+        record.built_in = seeds + extend_spans.complete(text, seeds, language, record.known)
 
     return _step(complete)
 

@@ -1,6 +1,7 @@
 """A text with its annotated spans."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -35,7 +36,7 @@ class Example:
 
 def type_name(label: str) -> str:
     """One spelling for a label, which can stand in a placeholder: "work-of art" is WORK_OF_ART."""
-    return re.sub(r"\W+", "_", label.strip()).upper()
+    return re.sub(r"\W+", "_", unicodedata.normalize("NFKC", label)).strip("_").upper()
 
 
 def write_examples(path: Path, examples: Iterable[Example]) -> None:

@@ -44,6 +44,12 @@ def test_every_form_gives_the_same_example(tmp_path, row, suffix):
     assert (example.text, marked(example), example.source) == (TEXT, MARKED, "notes")
 
 
+@pytest.mark.parametrize("label", ["prénom", "pre\u0301nom", " Prénom."])
+def test_a_label_has_one_spelling(tmp_path, label):
+    [example] = read(tmp_path, {"text": "Ana", "spans": [[0, 3, label]]})
+    assert marked(example) == [("Ana", "PRÉNOM")]
+
+
 def test_conll_columns(tmp_path):
     path = tmp_path / "notes.conll"
     lines = "-DOCSTART- O\n\nAsk VB O\nAna NN B-PER\nOkoro NN I-PER\nin IN O\nOslo NN B-LOC\n\nHi O"
