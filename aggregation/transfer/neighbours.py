@@ -1,6 +1,7 @@
 """Let records that are alike settle their classes together."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -13,6 +14,7 @@ PULL = 10.0  # the logits that a record's neighbours add to a class, if all have
 SWEEPS = 12
 LIFT = 2.0  # the logits that a class gains for each factor of e by which it is under the median
 MOST_LOWERED = 0.5  # in logits: it is usual for a few classes to hold most of the records
+NEARLY_ALL = 0.8
 _ROWS_AT_ONCE = 512
 
 
@@ -75,6 +77,30 @@ def settle(logits: Floats, neighbours: sparse.csr_array, is_topic: np.ndarray) -
         shifts = evening_shifts(pulled, is_topic, shifts)
         chances = softmax(pulled + shifts, axis=1)
     return chances
+
+
+def without_false_lean(
+    logits: Floats, neighbours: sparse.csr_array, is_topic: np.ndarray
+) -> Floats:
+    """Take out the records' common lean towards some classes, if neighbours then agree more.
+
+    The lean is true if those classes are common, and false if their texts only had the records'
+    style. Taking out a true one cuts through groups of records that are alike. That cannot be seen
+    where nearly all are of one class, so there it stays.
+    """
+    largest = np.bincount(logits.argmax(axis=1)).max() / len(logits)
+    if logits.shape[1] <= 2 or largest > NEARLY_ALL or not neighbours.nnz:
+        return logits
+    means = logits.mean(axis=0)
+    centred = logits - is_topic * (means - means[is_topic].mean())
+    return max(logits, centred, key=partial(_kappa, neighbours))
+
+
+def _kappa(neighbours: sparse.csr_array, logits: Floats) -> float:
+    """Cohen's κ between each record's likeliest class and its neighbours'."""
+    own = np.eye(logits.shape[1])[logits.argmax(axis=1)]
+    alike, by_chance = np.vdot(own, neighbours @ own) / len(own), np.sum(own.mean(axis=0) ** 2)
+    return float((alike - by_chance) / max(1 - by_chance, 1e-3))
 
 
 def agreement(chances: Floats, neighbours: sparse.csr_array) -> float:

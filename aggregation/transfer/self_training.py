@@ -6,7 +6,13 @@ import numpy as np
 from scipy import sparse
 
 from aggregation.transfer.features import directions
-from aggregation.transfer.neighbours import in_blocks, mean_of_nearest, neighbour_graph, settle
+from aggregation.transfer.neighbours import (
+    in_blocks,
+    mean_of_nearest,
+    neighbour_graph,
+    settle,
+    without_false_lean,
+)
 from aggregation.transfer.softmax_regression import Features, Floats, fit_softmax
 from corpus.threads import one_blas_thread
 
@@ -76,6 +82,7 @@ def self_train(
     if len(asked) < len(owned):
         is_pair, both = len(seen) == 2, training.stack(records.features)
         first = records.features.logits(model) + records.leaning[:, seen]
+        first = without_false_lean(first, records.neighbours, seen != rest)
         start = near[:, seen] if near is not None and all(near[-1, seen] > UNSEEN / 2) else model
         logits = SHARPENING * first
         for _ in range(TWO_CLASS_ROUNDS if is_pair else 1):

@@ -53,6 +53,18 @@ def test_a_class_that_is_rare_among_published_texts_is_still_found():
     assert np.mean(plain) < 0.6 and np.mean(ours) > 0.8
 
 
+@pytest.mark.parametrize(
+    ("counts", "style"), [([100] * 3, 2), ([240, 30, 30], 0), ([300, 0, 0], 0)]
+)
+def test_a_lean_towards_a_class_is_taken_out_only_if_it_is_false(counts, style):
+    vectors, truth = blobs(counts, gap=3)
+    features = Features(vectors.astype(np.float32), sparse.csr_array((300, 1)))
+    graph, logits = neighbours.neighbour_graph(features, 15), vectors[:, :3] + [style, 0, 0]
+    found = neighbours.without_false_lean(logits, graph, np.ones(3, dtype=bool))
+    before, after = (np.mean(guess.argmax(axis=1) == truth) for guess in (logits, found))
+    assert after > (before + 0.05 if style else before - 0.01)
+
+
 def test_a_text_that_has_one_of_two_classes_still_teaches():
     """Half of class 0 lies beside class 2, and its texts are known only to be in 0 or 1."""
     vectors, labels = blobs([30] * 4, gap=6)
