@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import entr
 
 from aggregation.scores.agreement import alpha_of
-from aggregation.scores.suspect_workers import worker_table
+from aggregation.scores.controls_and_suspect_workers import worker_table
 from aggregation.votes.arrays import TIE_TOLERANCE, UNKNOWN, Flags, Floats, leaders, shares
 from aggregation.votes.from_frame import CodedVotes
 from corpus.errors import InputError

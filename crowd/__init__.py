@@ -1,7 +1,7 @@
 """Show texts to workers and bring votes back."""
 
-from corpus.chat.llm_prices import Tariff
 from corpus.errors import Unreachable
+from corpus.llm.llm_prices import Tariff
 from crowd.files.backend import FilesBackend
 from crowd.interface import Backend, Batch, Item, Task, Vote
 from crowd.llm.backend import LLMBackend

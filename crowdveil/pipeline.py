@@ -25,13 +25,13 @@ from crowdveil.stages.private_draw import (
 )
 from crowdveil.stages.private_draw.records_in_public_texts import note_public_texts
 from crowdveil.stages.private_draw.release import draw_what_is_due
-from crowdveil.stages.reconcile import compare_settings
 from crowdveil.stages.records.ingest import peek, read_into_store
 from crowdveil.stages.rounds import publish_and_collect
 from crowdveil.stages.rounds.lost_votes import plan_replacements
 from crowdveil.stages.rounds.model_votes import complete_model_votes
 from crowdveil.stages.rounds.plan import Planner
 from crowdveil.stages.rounds.veto import apply_vetoes, veto_denied_words
+from crowdveil.stages.settings_change import compare_settings
 from crowdveil.store.rows import Release
 from crowdveil.up_to_date import inputs_digest, mark_up_to_date
 

@@ -1,4 +1,4 @@
-"""`Project`: a job, with a method for each command about it."""
+"""`Project`: the Python API of a job, with a method for each command about it."""
 
 import logging
 import os

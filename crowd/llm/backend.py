@@ -13,12 +13,12 @@ from functools import partial
 from itertools import product
 from pathlib import Path
 
-from corpus.chat.llm_client import ChatClient, Rejected
-from corpus.chat.llm_prices import Meter, Tariff
-from corpus.chat.llm_replies import Reply
 from corpus.errors import InputError, Unreachable
 from corpus.files import write_text
 from corpus.label_syntax import ABSTENTION
+from corpus.llm.llm_client import ChatClient, Rejected
+from corpus.llm.llm_prices import Meter, Tariff
+from corpus.llm.llm_replies import Reply
 from corpus.progress import tracked
 from crowd.interface import MODEL_PREFIX, Batch, Item, Prospect, Task, Vote
 from crowd.journal import open_journal

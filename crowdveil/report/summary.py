@@ -14,8 +14,8 @@ from crowdveil.settings.crowd.common import Backend
 from crowdveil.settings.project import JobSettings
 from crowdveil.stages.labels.doubted_known_labels import doubted
 from crowdveil.stages.private_draw.records_in_public_texts import letters
-from crowdveil.stages.reconcile import left_machine
 from crowdveil.stages.rounds.publish_and_collect import ARCHIVE_PREFIX, present_costs
+from crowdveil.stages.settings_change import left_machine
 from crowdveil.store.job_spending import Account
 from crowdveil.store.ledger.budget_check import Budget, Spend
 from crowdveil.store.rows import BlockedWorker, SentBatch

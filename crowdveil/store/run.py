@@ -34,7 +34,7 @@ class Store(Database):
     owner = StoredValue[str | None]("project")
     """The project file, as a path from the run folder."""
     settings = StoredValue[dict[str, Any] | None]("settings")
-    """The settings under which the store was filled; see `stages.reconcile`."""
+    """The settings under which the store was filled; see `stages.settings_change`."""
     shareable = StoredValue[dict[str, Any] | None]("shareable")
     """The settings that a report may show."""
     id_column = StoredValue[str | None]("id_column")

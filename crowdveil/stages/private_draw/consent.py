@@ -2,7 +2,7 @@
 
 from corpus.errors import InputError
 from crowdveil.settings.project import JobSettings
-from crowdveil.stages.reconcile import has_paid_draw
+from crowdveil.stages.settings_change import has_paid_draw
 from crowdveil.store.run import Store
 from dprewrite.guarantee_in_words import whole_person
 

@@ -11,7 +11,7 @@ from crowdveil.gold_and_known_labels import read_labels
 from crowdveil.inputs import Inputs
 from crowdveil.stages.forget.forgotten import screen
 from crowdveil.stages.forget.match_edits import compare
-from crowdveil.stages.reconcile import is_committed
+from crowdveil.stages.settings_change import is_committed
 from crowdveil.store.job_spending import Account
 from crowdveil.store.label_history import Bounds, LabelHistory
 from crowdveil.store.rows import StoredRecord

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import numpy as np
 
-from corpus.chat.llm_client import KEY_VARIABLE, ChatClient
-from corpus.chat.llm_prices import Meter, Tariff
-from corpus.chat.llm_replies import Reply
 from corpus.errors import InputError
 from corpus.files import write_text
+from corpus.llm.llm_client import KEY_VARIABLE, ChatClient
+from corpus.llm.llm_prices import Meter, Tariff
+from corpus.llm.llm_replies import Reply
 from corpus.progress import tracked
 from dprewrite.synthetic.writers.hosted_prompt import messages
 from dprewrite.synthetic.writing.briefs import Brief

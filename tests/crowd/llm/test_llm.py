@@ -6,9 +6,9 @@ from decimal import Decimal
 
 import pytest
 
-from corpus.chat.llm_client import ChatClient
 from corpus.errors import InputError
 from corpus.label_syntax import Choices
+from corpus.llm.llm_client import ChatClient
 from crowd import Batch, FilesBackend, LLMBackend, PanelBackend, Tariff, Task, Unreachable
 from crowd.llm import prompt
 from crowd.llm.backend import FEWEST_TO_JUDGE, PATIENCE
@@ -225,7 +225,7 @@ def test_the_cap_stops_a_batch_before_it_starts_and_while_it_runs(models, fake, 
 KILLED = """
 import sys
 from pathlib import Path
-from corpus.chat import ChatClient
+from corpus.llm import ChatClient
 from crowd import Batch, Item, LLMBackend, Tariff, Task
 items = tuple(Item(f"i{n}", f"text number {n}", f"gi{n}") for n in range(3))
 clients, task = [ChatClient(sys.argv[1], "a")], Task("Q?", ("yes", "no"))

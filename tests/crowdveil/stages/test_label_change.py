@@ -150,7 +150,7 @@ def test_a_crash_half_way_changes_nothing(job, monkeypatch):
     finish(job, merged)
     Project.open(job.file).review(18, ask=merged)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("crowdveil.stages.reconcile._shareable", lambda *_: 1 / 0)
+        patch.setattr("crowdveil.stages.settings_change._shareable", lambda *_: 1 / 0)
         Project.open(job.set(task=SPLIT).file).run()
     assert len(answers(job)) == 18
     finish(job)

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 
-from corpus.chat.llm_client import ChatClient, Messages, TooLong
-from corpus.chat.llm_replies import Reply, Usage
 from corpus.errors import CrowdveilError, InputError
+from corpus.llm.llm_client import ChatClient, Messages, TooLong
+from corpus.llm.llm_replies import Reply, Usage
 
 MOST_TOKENS = 16_384
 """The most room that a reply is given, unless `max_tokens` is set."""

@@ -7,10 +7,10 @@ from decimal import Decimal
 
 import pytest
 
-from corpus.chat.llm_client import KEY_VARIABLE, ChatClient
-from corpus.chat.llm_prices import Meter, Tariff
-from corpus.chat.llm_replies import Reply, Usage
 from corpus.errors import InputError, Unreachable
+from corpus.llm.llm_client import KEY_VARIABLE, ChatClient
+from corpus.llm.llm_prices import Meter, Tariff
+from corpus.llm.llm_replies import Reply, Usage
 from tests.fake_chat import HANG_UP, FakeChat, Raw, completion, failure
 
 HELLO = [{"role": "user", "content": "hello"}]

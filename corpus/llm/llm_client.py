@@ -11,8 +11,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import parse_qsl, urlsplit
 
-from corpus.chat.llm_replies import Reply, Usage, read_reply
 from corpus.errors import CrowdveilError, InputError, Unreachable
+from corpus.llm.llm_replies import Reply, Usage, read_reply
 from corpus.loopback import is_loopback
 
 if TYPE_CHECKING:
@@ -95,7 +95,7 @@ class ChatClient:
         """
         import openai
 
-        from corpus.chat.llm_http import CALL, Call
+        from corpus.llm.llm_http import CALL, Call
 
         CALL.set(Call(self._headers(), on_lost))
         while True:
@@ -128,7 +128,7 @@ class ChatClient:
     def _openai(self) -> "openai.OpenAI":
         import openai  # which takes two seconds
 
-        from corpus.chat.llm_http import Transport
+        from corpus.llm.llm_http import Transport
 
         return openai.OpenAI(
             base_url=self.endpoint.partition("?")[0],

@@ -10,7 +10,7 @@ from typing import Any
 
 import httpx2
 
-from corpus.chat.llm_replies import read_reply
+from corpus.llm.llm_replies import read_reply
 
 _LARGEST_REPLY = 4 << 20
 _MAY_HAVE_RUN = (502, 504, 524)  # a gateway gave up, and the model behind it may have gone on
