@@ -181,7 +181,7 @@ def _other_languages(
             yield from without_a_model.credible(text, language, spans)
         elif language is not english():
             reader = multilingual_reader(types)
-            yield from thresholds.find_with_multilingual(reader, text, language.lexicon)
+            yield from thresholds.find_with_multilingual(reader, text, language)
 
     def read(record: Findings) -> None:
         if not is_trusted:

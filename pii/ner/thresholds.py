@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
+from pii.languages.language import Language
 from pii.languages.passages import opens_sentence, opens_sentence_at
 from pii.ner.skimming import skim
 from pii.ner.transformer import ModelReader, Reading, join
@@ -67,20 +68,23 @@ def _threshold(text: str, word: Reading, lexicon: NameLexicon) -> float:
     return 0.1 if text[max(0, word.start - _AROUND) : word.end + _AROUND].islower() else 0.3
 
 
-def find_with_multilingual(reader: ModelReader, text: str, lexicon: NameLexicon) -> Iterator[Span]:
+def find_with_multilingual(reader: ModelReader, text: str, language: Language) -> Iterator[Span]:
     """The spans of another language. Where names get capitals, a word without one needs more."""
-    has_capitals = any(w[0].istitle() and not opens_sentence(w) for w in WORD.finditer(text))
+    lexicon = language.lexicon
+    capitals = {w.start() for w in WORD.finditer(text) if w[0].istitle() and not opens_sentence(w)}
 
-    def threshold(written: str) -> float:
+    def threshold(word: Reading) -> float:
+        written = text[word.start : word.end]
         is_proper, is_listed = lexicon.is_proper(written), lexicon.is_listed(written)
+        if word.start in capitals and (is_listed or not language.capitalises_nouns):
+            return 0.1
         if not written.islower():
             return 0.4 if is_proper or is_listed else 0.7
-        if lexicon.usage(written).zipf >= 5.8 or (has_capitals and not (is_proper and is_listed)):
+        if lexicon.usage(written).zipf >= 5.8 or (capitals and not (is_proper and is_listed)):
             return 0.85
         return 0.15 if is_proper or is_listed else 0.3
 
-    words = (w for w in reader.read(text) if w.probability >= threshold(text[w.start : w.end]))
-    return join(text, words)
+    return join(text, (word for word in reader.read(text) if word.probability >= threshold(word)))
 
 
 def find_with_named(

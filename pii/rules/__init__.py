@@ -19,7 +19,7 @@ from pii.rules.bare_answers import Answers
 from pii.rules.base import apply_rules
 from pii.rules.calendars import calendar_rules
 from pii.rules.fields import find_members
-from pii.rules.file_names import find_in_file_names
+from pii.rules.file_names import find_in_file_names, find_in_hashtags
 from pii.rules.names import Names
 from pii.rules.pasted_rows import Rows, beside_cards
 from pii.rules.spoken import Speech
@@ -80,6 +80,7 @@ class _LanguageRules:
             *(speech.find, Answers(language, speech.number).find),
             *(find_members, health_records.find_in_hl7),
             lambda text: find_in_file_names(text, language.lexicon),
+            lambda text: find_in_hashtags(text, language.lexicon),
         ]
 
     def find(self, text: str) -> list[Span]:

@@ -1,4 +1,4 @@
-"""Names in the names of documents and their folders: "Okoro_Tamsin_payslip.pdf"."""
+"""Names in the names of documents and folders, and in hashtags: "Okoro_Tamsin_payslip.pdf"."""
 
 import re
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ _ENDING = any_of(
 )
 _PATH = re.compile(rf"(?<![\w./\\+-]) [\w./\\+-]{{3,300}} (?=\.{_ENDING}\b)", re.VERBOSE | re.I)
 _PART = re.compile(r"[^\W\d_a-zß-ÿ]?[a-zß-ž]++|[^\W\d_a-zß-ž]+(?![a-zß-ž])")
+_HASHTAG = re.compile(r"(?<![\w&])#[ ]?(\w{6,100}+)")
 _PAPERS = word_set(
     """cv resume passport payslip paystub licence license contract application letter photo
     headshot signature id visa transcript certificate referral discharge results consent"""
@@ -39,6 +40,15 @@ def find_in_file_names(text: str, lexicon: NameLexicon) -> Iterator[Span]:
                 )
             ):
                 yield Span(*parts[index].span(), "NAME", 0.6, "gazetteer")
+
+
+def find_in_hashtags(text: str, lexicon: NameLexicon) -> Iterator[Span]:
+    """The models read "#PrayForTamsin" as one word too. It goes whole if a part is a name."""
+    for tag in _HASHTAG.finditer(text):
+        parts = [part.lower() for part in _PART.findall(tag[1])]
+        names = (p for p in parts if len(p) > 3 and lexicon.is_listed(p) and lexicon.is_proper(p))
+        if len(parts) > 1 and any(names):
+            yield Span(*tag.span(1), "NAME", 0.6, "gazetteer")
 
 
 def _pairs(word: str, other: str, is_personal: bool, lexicon: NameLexicon) -> bool:

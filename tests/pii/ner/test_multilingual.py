@@ -27,6 +27,8 @@ PLAIN = "the machine stopped working again after they replaced the pump and they
     "case",
     [
         "RT @ ⟦kofi _ a⟧ : back @ home",
+        "what a night #⟦PrayForKobe⟧ #⟦TeamJennifer⟧ #GameDay #TeamWork",
+        "Die Verbindung mit ⟦Karlsruhe⟧ wurde leider eingestellt.",
         "My iPhone will not charge, and the Broken Screen form is down.",
         f"{PLAIN * 9}so ⟦oyelaran⟧ hung up {PLAIN * 9}in ⟦Narberth⟧",
     ],
