@@ -5,13 +5,13 @@ MODELS := intfloat/e5-small-v2
 SEED ?= 0
 PYTEST := OMP_NUM_THREADS=1 PYTHONHASHSEED=$(SEED) $(BIN)/pytest -n 2 --dist loadfile
 
-.PHONY: demo test test-quick test-interop reproduce lint install spacy-model lock
+.PHONY: demo test test-quick test-interop reproduce lint install spacy-model pii-model lock
 
 demo: install
 	-$(BIN)/python scripts/spacy_model.py
 	$(BIN)/crowdveil demo
 
-test: lint spacy-model
+test: lint spacy-model pii-model
 	$(PYTEST) --no-loadscope-reorder --durations=15
 
 test-quick: spacy-model
@@ -39,6 +39,10 @@ install: .venv/.installed
 
 spacy-model: install
 	$(BIN)/python scripts/spacy_model.py
+
+# Downloads and converts the encoder of the default PII preset, so that no test waits for that.
+pii-model: install
+	$(BIN)/python -c 'import pii.ner.multilingual_encoder as encoder; encoder.load_encoder()'
 
 # Pins whatever .venv now holds of the project's dependencies.
 lock:

@@ -170,6 +170,8 @@ def _other_languages(
     readable_codes = described().keys() if download or is_prepared() else {"en"}
     types = MODEL_TYPES if organisations else MODEL_TYPES - {"ORGANIZATION"}
     small = ModelReader(load_small_model(), types)
+    if download and language != "en" and not is_trusted:
+        multilingual_reader(types)  # a download at the first foreign record would tell of it
 
     def find(text: str, language: Language) -> Iterable[Span]:
         if is_latin(text) or language.code in readable_codes:

@@ -21,6 +21,7 @@ _OTHER_WORD = re.compile(rf"{OTHER_SCRIPT}(?:{OTHER_SCRIPT}|[\u0900-\u0dff])*+")
 _OPENS_SENTENCE = re.compile(r"(?:\A|[.!?:¿¡\"\n|])[ *-]*\Z")
 _PARTICLES = re.compile(rf"(?<=\w )(?:{PARTICLE} ){{1,2}}(?={CAPITAL})")
 _CAPITALS_ONLY = re.compile(rf"^(?:[^\w\n]|\d|{CAPITAL}[a-zß-ž]++)++$", re.MULTILINE)
+_SENTENCE = re.compile(r".*?[.!?] |.+", re.DOTALL)
 _NUMBER = re.compile(r" #?\d")
 _BRANDS = frozenset(f"{product_names.PRODUCTS} {product_names.NAMESAKES}".split())
 _PHRASE = re.compile(r"(?:\b[^\W\d_]{1,30}+ ){3}")
@@ -80,7 +81,10 @@ def _script_of(letter: str) -> str:
 
 
 def split_by_language(text: str) -> list[Passage]:
-    """Cover the text. A line is in the record's language unless it is plainly in another."""
+    """Cover the text. A line is in the record's language unless it is plainly in another.
+
+    So is each sentence of an English line.
+    """
     passages = _split(text)
     if any(passage.language.code != "en" for passage in passages):
         passages = _split(_without_names(text))  # which takes too long to do for every record
@@ -112,17 +116,27 @@ def _split(text: str) -> list[Passage]:
     else:
         total["en"] += _FOR_ENGLISH
     main = _likeliest(total)
-    codes, mostly_latin = [], not text.isascii() and is_latin(text)
+    parts, mostly_latin = [], not text.isascii() and is_latin(text)
     for line, counts in zip(lines, evidence, strict=True):
-        own = _likeliest(counts) if counts else main
-        code = own if counts[own] - counts[main] > _FOR_THE_RECORDS_LANGUAGE else main
+        code = _unless_plainly_another(main, counts)
         may_be_a_name = mostly_latin and _scripts(line[0]).total() <= _LONGEST_NAME
-        codes.append(code if is_latin(line[0]) or may_be_a_name else _in_another_script(line[0]))
+        if not (is_latin(line[0]) or may_be_a_name):
+            code = _in_another_script(line[0])
+        sentences = list(_SENTENCE.finditer(text, *line.span()))
+        if code == "en" and len(sentences) > 1:
+            parts += [(_unless_plainly_another(code, _evidence(s[0])), s) for s in sentences]
+        else:
+            parts.append((code, line))
     passages = []
-    for code, group in groupby(zip(codes, lines, strict=True), key=lambda pair: pair[0]):
-        run = [line for _, line in group]
+    for code, group in groupby(parts, key=lambda pair: pair[0]):
+        run = [part for _, part in group]
         passages.append(Passage(run[0].start(), run[-1].end(), language_of(code)))
     return passages
+
+
+def _unless_plainly_another(code: str, evidence: Counter[str]) -> str:
+    own = _likeliest(evidence) if evidence else code
+    return own if evidence[own] - evidence[code] > _FOR_THE_RECORDS_LANGUAGE else code
 
 
 def main_language(passages: list[Passage]) -> Language:

@@ -5,6 +5,7 @@ since a few very large activations would leave int8 too coarse for all the other
 """
 
 import logging
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -16,7 +17,7 @@ from filelock import FileLock
 from tokenizers import Encoding, Tokenizer
 
 from corpus.errors import InputError
-from corpus.files import atomic_path, cache_dir
+from corpus.files import atomic_path, cache_dir, write_text
 from corpus.models.downloads import fetch_model
 from corpus.models.pretrained import load_pretrained
 from pii.ner.onnx_graphs import Forward, export, onnx_forward
@@ -59,9 +60,19 @@ def marked_ids(text: str, encoding: Encoding) -> list[int]:
     return ids
 
 
-def _paths() -> tuple[Path, Path]:
+def _paths() -> tuple[Path, Path, Path]:
+    """The graph, the tokenizer, and the checksum of both."""
     stem = cache_dir("pii") / f"xlm-roberta-{REVISION[:12]}-layers-{_LAYERS[0]}-{_LAYERS[1]}"
-    return stem.with_suffix(".onnx"), stem.with_suffix(".json")
+    return stem.with_suffix(".onnx"), stem.with_suffix(".json"), stem.with_suffix(".crc32")
+
+
+def _checksum(*paths: Path) -> str:
+    value = 0
+    for path in paths:
+        with path.open("rb") as file:
+            while block := file.read(1 << 20):
+                value = zlib.crc32(block, value)
+    return f"{value:08x}"
 
 
 def is_prepared() -> bool:
@@ -70,7 +81,7 @@ def is_prepared() -> bool:
 
 @cache
 def load_encoder() -> WordEncoder:
-    graph, vocabulary = _paths()
+    graph, vocabulary, checksum = _paths()
     with FileLock(graph.with_suffix(".lock")):
         if not is_prepared():
             folder = _download()
@@ -78,6 +89,13 @@ def load_encoder() -> WordEncoder:
             _convert(folder, graph)
             with atomic_path(vocabulary) as scratch:
                 scratch.write_bytes((folder / "tokenizer.json").read_bytes())
+            write_text(checksum, _checksum(graph, vocabulary))
+    # A graph with damaged weights would still load, and miss names.
+    if checksum.read_bytes() != _checksum(graph, vocabulary).encode():
+        raise InputError(
+            f"The model for PII removal is damaged. Copy {graph.with_suffix('.*')} again from "
+            "another machine, or delete those files, and the default preset makes them anew."
+        )
     return WordEncoder(Tokenizer.from_file(str(vocabulary)), onnx_forward(graph))
 
 
@@ -85,10 +103,10 @@ def _download() -> Path:
     try:
         return fetch_model(f"{NAME}@{REVISION}")
     except InputError as error:
-        graph, vocabulary = _paths()
+        files = _paths()[0].with_suffix(".*")
         raise InputError(
             f"{str(error).partition('. ')[0]}. PII removal needs it (1.1 GB, once). Check the "
-            f"network, or copy {graph} and {vocabulary.name} from a machine that has run it. Or "
+            f"network, or copy {files} from a machine that has run it. Or "
             "choose the preset that needs no download and misses more: --preset fast, or pii = "
             '"fast" under [privacy].'
         ) from None

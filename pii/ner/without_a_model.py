@@ -5,13 +5,13 @@ No guess finds every name, so a passage of more than a few words is masked whole
 
 import importlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
 from pii.entity_types import UNREAD
 from pii.languages.language import Language, described
-from pii.languages.passages import Passage, count_letters, is_common, opens_sentence
+from pii.languages.passages import Passage, count_letters, is_common, is_latin, opens_sentence
 from pii.spans import Span
 from pii.text.folding import OTHER_SCRIPT, UNSPACED_SCRIPTS
 
@@ -26,9 +26,12 @@ _BEFORE_NAMES = f"(?:(?<!{_HAN})|(?<=[是叫给給找和跟]))"  # a clause's st
 _NAME_LETTER = "[\u30a0-\u30ff\u3400-\u9fff\uac00-\ud7a3]"
 
 
-def whole_passages(text: str, unread: Iterable[Passage]) -> Iterator[Span]:
+def whole_passages(text: str, unread: Sequence[Passage]) -> Iterator[Span]:
+    """A record that is partly read may be published, so it keeps no passage in another script."""
+    is_partly_read = sum(end - start for start, end, _ in unread) < len(text)
     for start, end, _ in unread:
-        if count_letters(passage := text[start:end]) >= _FEW_WORDS:
+        passage = text[start:end]
+        if count_letters(passage) >= _FEW_WORDS or (is_partly_read and not is_latin(passage)):
             yield Span(start, start + len(passage.rstrip()), UNREAD, 1.0, "language")
 
 

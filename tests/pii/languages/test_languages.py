@@ -91,6 +91,7 @@ def test_a_language_is_detected_and_read(default, code, case):
             "Leider ist das Paket bis heute nicht bei uns angekommen.",
             "en de",
         ),
+        ("I would like to have my money back, as it has not come. bo mnie nie ma w domu", "en pl"),
         ("It never came, so please look into it.\n王小梅", "en"),
         ("包裹一直没有送到", "zh"),
         ("мой адрес198.51.100.23не работает", "ru"),
@@ -127,6 +128,21 @@ def test_a_stray_record_or_line_is_masked_whole_and_stops_nothing(redact):
     status, said = redact("\n".join(lines), "-o", "out.csv")
     assert [row["text"] for row in rows("out.csv")[:3]] == ["<UNREAD>", f"{quoted}<UNREAD>", "late"]
     assert (status, "2 of 102 records (such as row 2)" in said) == (0, True)
+
+
+@pytest.mark.parametrize(
+    "foreign",
+    [
+        "\n这是小龙的包裹请尽快处理",
+        "\nさくらに荷物を届けてください",
+        "\n택배는 하늘이에게 전해주세요",
+        " kan ni ringa sten i morgon, han har inte fått något",
+        " lütfen bunu yarın umut için bu adrese gönderin",
+    ],
+)
+def test_an_english_record_loses_a_line_or_sentence_that_no_model_reads(masked, foreign):
+    english = "My parcel has not arrived and I would like to have my money back as soon as you can."
+    assert masked(english + foreign) == f"{english}{foreign[0]}<UNREAD>"
 
 
 def test_short_or_mixed_english_stops_nothing(redact):

@@ -98,6 +98,16 @@ def test_another_schemes_person_is_masked_as_a_name(masked, tmp_path, monkeypatc
     assert masked(SENTENCE, redactor) == "she takes <NAME> with her tea"
 
 
+def test_a_download_does_not_wait_for_a_record_in_another_language(tmp_path, monkeypatch):
+    """A request at that point would tell the hub of the record."""
+    loads = []
+    monkeypatch.setattr("pii.detection.pipeline.multilingual_reader", loads.append)
+    options = {"model": save_model(tmp_path, "Bert", label="B-PER"), "types": ["NAME"]}
+    for preset, language in [("fast", "auto"), ("default", "en"), ("default", "de")]:
+        assert Redactor(preset, language=language, **options).nlp and not loads
+    assert Redactor(**options).nlp and loads
+
+
 def test_the_small_model_finds_the_names_that_a_named_model_cannot(masked, tmp_path):
     redactor = Redactor("fast", model=save_model(tmp_path, "Bert"), types=["DRUG", "NAME"])
     assert masked("Your agent Destiny hung up.", redactor) == "Your agent <NAME> hung up."
