@@ -81,6 +81,17 @@ def bank(project, monkeypatch):
 
 
 @pytest.fixture
+def blind_spot(monkeypatch):
+    """Leaves the owner something to mend. Ask for it ahead of `done`.
+
+    These tickets are so neat that a team with no text is found once the lean against it is out.
+    """
+    monkeypatch.setattr(
+        "aggregation.transfer.self_training.without_false_lean", lambda logits, *_: logits
+    )
+
+
+@pytest.fixture
 def done(bank):
     finish(bank)
     return bank

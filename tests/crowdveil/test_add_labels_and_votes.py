@@ -42,7 +42,7 @@ def nearest(bank):
 
 
 @pytest.mark.slow
-def test_known_labels_teach_the_model_and_follow_the_file(nearest):
+def test_known_labels_teach_the_model_and_follow_the_file(blind_spot, nearest):
     finish(nearest)
     before, known = accuracy(nearest), first(nearest, 45)
     finish(know(nearest, known))

@@ -249,11 +249,8 @@ class Trainer:
         """Add what voided votes still say. NaN marks each label that a change has left open."""
         import numpy as np
 
-        labels, in_part, posteriors = (
-            self.task.labels,
-            self.store.votes.in_part(),
-            posteriors.copy(),
-        )
+        labels, in_part = self.task.labels, self.store.votes.in_part()
+        posteriors = posteriors.copy()
         for row, item in enumerate(published):
             if item.id in in_part:
                 posteriors[row] = in_part[item.id].ticks(labels)

@@ -14,6 +14,10 @@ def test_weak_classes_are_named_with_the_command_that_mends_them(bank):
     assert "--label fraud" in (bank.run_dir / "report.html").read_text()
 
 
+def test_a_class_with_only_its_name_gets_the_records_that_group_apart(done):
+    assert [row["label"] for row in done.labels()] == [team for _, _, team in done.records]
+
+
 def test_a_class_that_workers_split_over_is_disputed(bank):
     split = ["loans", "loans", "cards", "fraud"]
     result = finish(bank, lambda text, worker: split[worker] if "loan" in text else "cards", 4)
@@ -31,7 +35,7 @@ def test_the_question_finds_a_yes_that_no_published_text_has(bank):
 
 
 @pytest.mark.slow
-def test_a_description_finds_a_class_that_no_published_text_has(done):
+def test_a_description_finds_a_class_that_no_published_text_has(blind_spot, done):
     def found():
         pairs = zip(done.labels(), done.records, strict=True)
         return np.mean([row["label"] == "fraud" for row, r in pairs if r[2] == "fraud"])

@@ -15,7 +15,7 @@ from tests.workspace import read_csv
 pytestmark = pytest.mark.slow
 
 
-def test_check_gives_each_class_and_learns_without_flattering(done):
+def test_check_gives_each_class_and_learns_without_flattering(blind_spot, done):
     job = crowdveil.Project.open(done.file)
     check = job.check(60, ask=truth, accuracy=0.8)
     assert check.estimates["before"]["f1"] < 0.9 < check.estimates["after"]["f1"]

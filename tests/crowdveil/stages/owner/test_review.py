@@ -46,7 +46,7 @@ def test_answers_do_not_steer_the_next_round(bank, tmp_path_factory):
     assert batches[0] == batches[1]
 
 
-def test_a_label_aims_the_review(bank):
+def test_a_label_aims_the_review(blind_spot, bank):
     """The crowd saw neither class. A review that ignored its aim could not be mostly of both."""
     fees = ["why this monthly fee", "waive that overdraft fee", "your fee is too high"]
     teams = dict(tickets(240, 1, TOPICS | {"fees": fees}))
