@@ -12,21 +12,20 @@ from math import sqrt
 
 from pii.languages.language import english
 from pii.ner.skimming import skim
-from pii.ner.thresholds import accept
+from pii.ner.thresholds import STRICT_LENIENCY, accept
 from pii.ner.transformer import ModelReader, Reading
 from pii.spans import Span, coverage
 
 _SURELY_NOT = 0.02
 _CONTEXT = 5  # words and marks on each side of a doubt
 _MOST_MENTIONS = 2  # of one word. If it is a name, its other mentions are masked anyway.
-_STRICT_LENIENCY = 0.4  # multiplies every threshold
 
 
 def find_with_both(
     small: ModelReader, large: ModelReader, text: str, masked: bytearray, *, strict: bool
 ) -> Iterator[Span]:
     """All that the small model finds alone, and more. Other detectors have settled `masked`."""
-    lexicon, leniency = english().lexicon, _STRICT_LENIENCY if strict else 1.0
+    lexicon, leniency = english().lexicon, STRICT_LENIENCY if strict else 1.0
     words = small.read(text, None if strict else partial(skim, lexicon=lexicon))
     found = coverage(len(text), accept(text, words, lexicon, leniency))
     open_words = (i for i, w in enumerate(words) if not (masked[w.start] or found[w.start]))

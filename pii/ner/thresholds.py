@@ -14,7 +14,7 @@ from pii.spans import Span
 from pii.text.patterns import FUNCTION_WORDS, word_set
 from pii.words.lexicon import WORD, NameLexicon
 
-_STRICT_LENIENCY = 0.4  # multiplies every threshold
+STRICT_LENIENCY = 0.4  # multiplies every threshold
 _AROUND = 200  # characters in which a capital shows that the writer uses them
 _OWNER = re.compile(r"\b(?:my|our|your) \Z", re.IGNORECASE)
 _FUNCTION_WORDS = word_set(FUNCTION_WORDS)
@@ -91,7 +91,7 @@ def find_with_named(
     reader: ModelReader, text: str, lexicon: NameLexicon, *, strict: bool
 ) -> Iterator[Span]:
     """The spans of the user's model. Thresholds are low: it may be uncased, or know only news."""
-    leniency = _STRICT_LENIENCY if strict else 1.0
+    leniency = STRICT_LENIENCY if strict else 1.0
     words = (w for w in reader.read(text) if _is_entity(text, w, lexicon, leniency))
     return join(text, (_retype(text, word, lexicon) for word in words))
 
