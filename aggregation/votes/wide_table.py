@@ -72,7 +72,7 @@ def read_wide(
     if not labels and not named:
         _refuse_names(path, frame[frame["label"].notna()], rows[0])
     if not (labels or multiple):
-        _warn_of_notes(path, frame[frame["label"].notna()])
+        _refuse_notes(path, frame[frame["label"].notna()])
     # Every pair has a cell here, so a missing value is no vote. Only "?" is an abstention.
     is_vote = [label is not None or cell == "?" for label, cell in zip(spelled, given, strict=True)]
     return frame[is_vote].reset_index(drop=True), items
@@ -198,14 +198,14 @@ def _refuse_gap_words(labels: list[str | None], where: Callable[[int], str]) -> 
             )
 
 
-def _warn_of_notes(path: Path, votes: pd.DataFrame) -> None:
+def _refuse_notes(path: Path, votes: pd.DataFrame) -> None:
     """A column of remarks would pass for a worker, who alone never gives another's label."""
     is_shared = votes.groupby("label")["worker"].transform("nunique") > 1
     agrees = is_shared.groupby(votes["worker"]).any()
     if agrees.any() and not agrees.all():
-        logger.warning(
-            "%s: the column %s shares no label with the others. Delete it if it holds no votes.",
-            *(path, agrees.idxmin()),
+        raise InputError(
+            f"{path}: the column {agrees.idxmin()} shares no label with the others. "
+            "Remove it or, if it does hold votes, list the labels with --label."
         )
 
 

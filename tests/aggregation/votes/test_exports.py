@@ -179,10 +179,12 @@ def test_a_wide_tables_header_alone_is_no_votes(tmp_path):
         read_wide(tmp_path / "a.csv")
 
 
-def test_a_wide_tables_column_of_remarks_is_named(tmp_path, caplog):
+def test_a_wide_tables_column_of_remarks_is_named_and_refused(tmp_path):
     (tmp_path / "a.csv").write_text("item,ann,bob,Notes\na1,yes,no,odd\na2,no,yes,\n")
-    read_wide(tmp_path / "a.csv")
-    assert "the column Notes shares no label" in caplog.text
+    with pytest.raises(InputError, match=r"the column Notes shares no label.*--label"):
+        read_wide(tmp_path / "a.csv")
+    votes, _ = read_wide(tmp_path / "a.csv", labels=["yes", "no", "odd"])
+    assert set(votes["worker"]) == {"ann", "bob", "Notes"}
 
 
 @pytest.mark.parametrize(
