@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from corpus.columns.fields import field_reader
 from corpus.columns.names import is_common
+from corpus.columns.nested_fields import field_reader
 from corpus.errors import InputError
+from corpus.tables.dataframes import frame_table
 from corpus.tables.encodings import fallback, unix_lines
-from corpus.tables.frames import frame_table
 from corpus.tables.globs_and_gzip import find_files
 from corpus.tables.size_limits import MAX_TEXT, too_long
 from corpus.tables.table import Row, Table, open_table

@@ -5,7 +5,7 @@ from corpus.llm.llm_prices import Tariff
 from crowd.files.backend import FilesBackend
 from crowd.interface import Backend, Batch, Item, Task, Vote
 from crowd.llm.backend import LLMBackend
-from crowd.llm.panel import PanelBackend
+from crowd.llm.models_beside_people import PanelBackend
 from crowd.mturk.backend import MTurkBackend
 from crowd.mturk.client import Service
 from crowd.pay_and_time_limits import Terms

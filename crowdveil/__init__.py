@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from corpus.errors import CrowdveilError, InputError
 
 if TYPE_CHECKING:
+    from crowdveil.api.project import Project
     from crowdveil.exported_model.predict import load_model
-    from crowdveil.project import Project
     from crowdveil.rewriters.base import Draw, Rewriter
     from crowdveil.settings.crowd.common import Backend
     from crowdveil.topics.explore import explore
@@ -27,7 +27,7 @@ __all__ = [
 _MODULES = {
     "Backend": "settings.crowd.common",
     "Draw": "rewriters.base",
-    "Project": "project",
+    "Project": "api.project",
     "Rewriter": "rewriters.base",
     "explore": "topics.explore",
     "load_model": "exported_model.predict",

@@ -3,8 +3,8 @@
 from corpus.models.encoder import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from crowd import Task
 from crowdveil.rewriters.kinds import PoolRewriter
-from crowdveil.settings.project import JobSettings
-from crowdveil.store.run import Store
+from crowdveil.settings.all_tables import JobSettings
+from crowdveil.store.database import Store
 from dprewrite.task import prose
 
 

@@ -8,7 +8,7 @@ from itertools import chain
 from corpus.errors import InputError
 from corpus.label_syntax import NONE, Choices
 from crowdveil.store.label_history import LabelHistory
-from crowdveil.store.rows import NO_FIT
+from crowdveil.store.row_types import NO_FIT
 
 logger = logging.getLogger(__name__)
 

@@ -10,20 +10,20 @@ from typing import TYPE_CHECKING
 from pydantic import BaseModel
 
 from corpus import load_dataset, read_records
+from corpus.columns.guess_person import PersonColumn, person_columns
 from corpus.columns.names import fold
-from corpus.columns.persons import PersonColumn, person_columns
 from corpus.errors import InputError
 from corpus.records import Record, Records, read_frame, read_texts
-from corpus.tables.frames import frame_table
+from corpus.tables.dataframes import frame_table
 from corpus.tables.globs_and_gzip import find_files
 from corpus.tables.table import Table, open_table
 from crowd import Task
 from crowdveil.file_digests import digest_files
 from crowdveil.gold_and_known_labels import is_gap, read_labels
-from crowdveil.settings.project import JobSettings
+from crowdveil.settings.all_tables import JobSettings
+from crowdveil.store.database import Store
 from crowdveil.store.label_history import Edition, LabelHistory
-from crowdveil.store.ledger.recognition import is_telling
-from crowdveil.store.run import Store
+from crowdveil.store.ledger.text_fingerprints import is_telling
 from dprewrite.task import topic
 
 if TYPE_CHECKING:

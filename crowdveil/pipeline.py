@@ -11,20 +11,20 @@ from typing import Any
 from corpus.errors import InputError
 from corpus.progress import progress
 from crowd import Batch
-from crowdveil.job import Job
 from crowdveil.report import html_pages
-from crowdveil.report.summary import ALL_ABSTAIN
-from crowdveil.stages.forget import changed_data
-from crowdveil.stages.labels.label import label_records
-from crowdveil.stages.owner.carry_answers import OldAnswers, follow_records
-from crowdveil.stages.private_draw import (
+from crowdveil.report.job_statistics import ALL_ABSTAIN
+from crowdveil.stage_context import Job
+from crowdveil.stages.dp_rewriting import (
+    choose_records,
     consent,
-    due_records,
-    public_texts,
+    public_file_changes,
     store_then_charge,
 )
-from crowdveil.stages.private_draw.records_in_public_texts import note_public_texts
-from crowdveil.stages.private_draw.release import draw_what_is_due
+from crowdveil.stages.dp_rewriting.call_rewriter import draw_what_is_due
+from crowdveil.stages.dp_rewriting.records_in_public_texts import note_public_texts
+from crowdveil.stages.forget import changed_data
+from crowdveil.stages.labels.label_records import label_records
+from crowdveil.stages.owner_answers.after_task_change import OldAnswers, follow_records
 from crowdveil.stages.records.ingest import peek, read_into_store
 from crowdveil.stages.rounds import publish_and_collect
 from crowdveil.stages.rounds.lost_votes import plan_replacements
@@ -32,7 +32,7 @@ from crowdveil.stages.rounds.model_votes import complete_model_votes
 from crowdveil.stages.rounds.plan import Planner
 from crowdveil.stages.rounds.veto import apply_vetoes, veto_denied_words
 from crowdveil.stages.settings_change import compare_settings
-from crowdveil.store.rows import Release
+from crowdveil.store.row_types import Release
 from crowdveil.up_to_date import inputs_digest, mark_up_to_date
 
 AHEAD_SECONDS = 60  # other commands, such as `cancel`, wait this long for the run folder
@@ -67,7 +67,7 @@ def ingest(job: Job) -> None:
 def redact(job: Job) -> None:
     """Remove PII from the records that are due."""
     if job.settings.privacy.reads_records:
-        job.pii.remove([record.text for record in due_records.due(job.store, job.settings)])
+        job.pii.remove([record.text for record in choose_records.due(job.store, job.settings)])
     job.pii.drop_stale(job.inputs.public)
 
 
@@ -82,7 +82,7 @@ def release(job: Job) -> None:
 
 def write(job: Job) -> None:
     """Write the texts of a pool's next round, from a draw that has been charged."""
-    public_texts.follow_public_texts(job.store, job.settings, job.inputs)
+    public_file_changes.follow_public_texts(job.store, job.settings, job.inputs)
     veto_denied_words(job.store, job.settings, lambda: job.backend)
     if not consent.holds_words(job.store, job.settings):
         _planner(job).write()
@@ -147,7 +147,7 @@ STAGES: tuple[Stage, ...] = (*PREPARING, collect, publish, encode, close, label,
 def plan(job: Job) -> list[tuple[Release, Batch]]:
     """A round's lost votes are asked for again before the next round is chosen."""
     planned = plan_replacements(job.store) or _planner(job).plan()
-    public_texts.refuse_withdrawn_texts(
+    public_file_changes.refuse_withdrawn_texts(
         job.store, job.settings, job.inputs, [b for _, b in planned]
     )
     return planned

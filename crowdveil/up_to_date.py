@@ -11,8 +11,8 @@ from corpus.files import write_text
 from crowd import Unreachable
 from crowdveil import run_files
 from crowdveil.inputs import Inputs
-from crowdveil.job import Job, locked, open_store
-from crowdveil.settings.project import JobSettings
+from crowdveil.settings.all_tables import JobSettings
+from crowdveil.stage_context import Job, locked, open_store
 from crowdveil.stages.rounds.publish_and_collect import collect
 
 

@@ -1,6 +1,6 @@
 """The engine's `Project`, with its stages run as Prefect tasks and its shards on Dask."""
 
-from crowdveil.project import Project
+from crowdveil.api.project import Project
 from flows.dask_cluster import open_executor
 from flows.prefect_session import connected
 

@@ -4,10 +4,10 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from crowdveil import pipeline
-from crowdveil.job import Job, open_job
-from crowdveil.report import summary
-from crowdveil.report.terminal import shareable_lines
+from crowdveil.report import job_statistics
+from crowdveil.report.terminal_summary import shareable_lines
 from crowdveil.settings.load import load_settings
+from crowdveil.stage_context import Job, open_job
 from flows.dask_cluster import open_executor
 from flows.private_tasks import private_flow, private_task
 
@@ -64,7 +64,7 @@ def _open(project: str, *, confirmed: bool = False) -> AbstractContextManager[Jo
 
 
 def _attach_summary(job: Job) -> None:
-    public = summary.published(job.store, job.settings)
+    public = job_statistics.published(job.store, job.settings)
     if public.may_share:
         lines = "".join(f"    {line}\n" for line in shareable_lines(public))
         create_markdown_artifact(lines, key=ARTIFACT_KEY, description="What has been published")

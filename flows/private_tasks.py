@@ -11,7 +11,7 @@ from functools import wraps
 from typing import Any
 
 from corpus.errors import Unreachable
-from crowdveil.error_messages import describe
+from crowdveil.unexpected_errors import describe
 from flows.environment import no_tracking
 from flows.prefect_session import connection, withheld
 from flows.task_retries import ServiceUnreachable, StageFailed, retry_options

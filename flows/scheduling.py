@@ -14,8 +14,8 @@ from typing import Any
 import click
 
 from corpus.errors import InputError
-from crowdveil.project import Project
-from crowdveil.settings.project import JobSettings
+from crowdveil.api.project import Project
+from crowdveil.settings.all_tables import JobSettings
 from flows.environment import variables
 from flows.orchestration import run_job
 from flows.prefect_session import connected

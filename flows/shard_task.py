@@ -3,8 +3,8 @@
 from typing import Any
 
 from corpus.errors import InputError
-from crowdveil.error_messages import describe
 from crowdveil.shards import Work
+from crowdveil.unexpected_errors import describe
 from flows.environment import no_tracking
 
 with no_tracking():

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from crowdveil.settings.load import load_settings
 from crowdveil.sweep.measure_cells import CellRunner
-from crowdveil.sweep.running import sweep
+from crowdveil.sweep.run_sweep import sweep
 from flows.dask_cluster import open_executor
 from flows.private_tasks import private_flow, private_task
 

@@ -23,9 +23,9 @@ from corpus import read_records, write_rows
 from corpus.tables.table import open_table
 from crowdveil import Project
 from crowdveil.demo.sample import SIZES, write_sample
+from crowdveil.settings.all_tables import JobSettings
 from crowdveil.settings.init_template import VOTES
 from crowdveil.settings.load import known_keys
-from crowdveil.settings.project import JobSettings
 from dprewrite.active_learning import SMALLEST_ROUND
 from flows.cli import cli as root_command
 from tests.workspace import WordEncoder

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 import tomli_w
 
+from crowdveil.store.database import STORE_NAME, Store
 from crowdveil.store.ledger.database import Ledger
-from crowdveil.store.run import STORE_NAME, Store
 from flows.cli import main
 
 PRODUCTS = ["kettle", "lamp", "desk", "tent", "chair", "camera", "heater", "blender"]
@@ -188,9 +188,9 @@ def cli(capfd):
 
 @pytest.fixture
 def word_encoder(monkeypatch):
-    monkeypatch.setattr("crowdveil.job.Encoder", WordEncoder)
+    monkeypatch.setattr("crowdveil.stage_context.Encoder", WordEncoder)
     # A model without an encoder of its own asks for the job's by name.
-    monkeypatch.setattr("crowdveil.export.convert_encoder", lambda encoder, folder: None)
+    monkeypatch.setattr("crowdveil.api.export.convert_encoder", lambda encoder, folder: None)
     monkeypatch.setattr("crowdveil.topics.explore.Encoder", WordEncoder)
     monkeypatch.setattr("crowdveil.topics.explore.fetch_model", lambda name, **_: None)
 

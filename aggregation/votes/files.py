@@ -15,9 +15,9 @@ from corpus.errors import InputError
 from corpus.label_syntax import NONE, Choices, typed_label
 from corpus.tables.globs_and_gzip import find_files, is_gzip
 from corpus.tables.table import open_table
-from corpus.votes.rejected_votes import standing
-from corpus.votes.tool_exports import VoteColumns, VoteRow, find_votes
-from corpus.votes.worker_spellings import refuse_look_alikes
+from corpus.vote_exports.rejected_votes import standing
+from corpus.vote_exports.tool_exports import VoteColumns, VoteRow, find_votes
+from corpus.vote_exports.worker_spellings import refuse_look_alikes
 
 
 def vote_files(path: Path) -> list[Path]:

@@ -14,7 +14,7 @@ from aggregation.votes.label_spellings import ABSTENTIONS, is_joined, list_label
 from aggregation.votes.several_labels import Ticks
 from corpus.errors import InputError
 from corpus.tables.cells import as_text, match_label
-from corpus.votes.rejected_votes import standing, status_columns, statuses
+from corpus.vote_exports.rejected_votes import standing, status_columns, statuses
 
 _ONE_LABEL = "Give one label a vote or, if an item may have several, use multiple=True."
 

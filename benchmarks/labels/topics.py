@@ -22,7 +22,7 @@ from sklearn.metrics import adjusted_mutual_info_score, f1_score
 
 from corpus import Encoder
 from crowd import Task
-from crowdveil.topics import clusters, coverage
+from crowdveil.topics import clusters, label_coverage
 from crowdveil.topics.sample import SAMPLE
 from dprewrite.task import topic
 
@@ -58,7 +58,9 @@ def flagged(
     centres = pd.DataFrame(vectors - mean).groupby(topics).mean().to_numpy()
     for _ in range(10):
         kept = rng.permutation(list(described))[len(described) // 3 :]
-        fits = coverage.by_descriptions(centres, {name: described[name] - mean for name in kept})
+        fits = label_coverage.by_descriptions(
+            centres, {name: described[name] - mean for name in kept}
+        )
         is_covered = labels.isin(kept).groupby(topics).mean() > 0.5
         rows += zip(is_covered, (fit.label is None for fit in fits), strict=True)
     shares = pd.DataFrame(rows).groupby(0)[1].mean()

@@ -20,9 +20,9 @@ from sklearn.metrics import f1_score
 from benchmarks.model.quality import gold_labels, task_of
 from corpus import Encoder
 from corpus.models.encoder import DEFAULT_ENCODER
-from crowdveil.job import open_job
 from crowdveil.settings.load import load_settings
-from crowdveil.stages.labels.label import gather_opinions
+from crowdveil.stage_context import open_job
+from crowdveil.stages.labels.label_records import gather_opinions
 
 ENCODERS = (DEFAULT_ENCODER, "sentence-transformers/all-MiniLM-L6-v2")
 

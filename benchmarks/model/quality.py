@@ -26,7 +26,7 @@ from aggregation.transfer.review_choice import shortlist, spread
 from benchmarks.black_box import data_folder
 from corpus import Encoder, read_records
 from crowdveil import Project, load_model, run_files
-from crowdveil.stages.labels.training import hints
+from crowdveil.stages.labels.train_classifier import hints
 
 REVIEWS, SIZE, LEAST_UNSEEN = 4, 50, 200
 Owner = Callable[[Project, dict[str, str]], None]

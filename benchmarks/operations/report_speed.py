@@ -19,11 +19,11 @@ from benchmarks.operations.scale import in_new_process, write_records
 from corpus import write_rows
 from crowd import Batch, Vote
 from crowdveil import pipeline
-from crowdveil.job import open_job
+from crowdveil.settings.all_tables import JobSettings
 from crowdveil.settings.load import build_settings
-from crowdveil.settings.project import JobSettings
+from crowdveil.stage_context import open_job
 from crowdveil.stages.rounds import publish_and_collect
-from crowdveil.store.rows import Label
+from crowdveil.store.row_types import Label
 
 JOBS: dict[str, dict[str, Any]] = {
     "pool": {"data": {"public": "public.csv"}, "privacy": {"rewriter": "proxy"}},

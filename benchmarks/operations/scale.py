@@ -22,8 +22,8 @@ from typing import Any
 from corpus import write_rows
 from corpus.tables.table import open_table
 from crowdveil import pipeline
-from crowdveil.job import Job, open_job
 from crowdveil.settings.load import build_settings
+from crowdveil.stage_context import Job, open_job
 
 PIPELINES = {
     "raw": {"pii": "off", "rewriter": "none"},

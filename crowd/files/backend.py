@@ -13,17 +13,17 @@ from corpus.files import remove_scratch_files
 from corpus.label_syntax import ABSTENTION, NONE
 from corpus.tables.globs_and_gzip import extension
 from corpus.tables.label_cells import chosen
-from corpus.votes.rejected_votes import STANDING, standing
-from corpus.votes.worker_spellings import refuse_look_alikes
+from corpus.vote_exports.rejected_votes import STANDING, standing
+from corpus.vote_exports.worker_spellings import refuse_look_alikes
 from crowd.files import corrections
-from crowd.files.formats import label_studio, mturk_csv, plain
+from crowd.files.formats import label_studio, mturk_csv, plain_csv
 from crowd.files.formats.answer import Answer, read_table
 from crowd.interface import Batch, Task, Vote
 from crowd.journal import open_journal
 
 logger = logging.getLogger(__name__)
 
-FORMATS = {"csv": plain, "label-studio": label_studio, "mturk-csv": mturk_csv}
+FORMATS = {"csv": plain_csv, "label-studio": label_studio, "mturk-csv": mturk_csv}
 _TABLES = (".csv", ".tsv", ".xlsx", ".jsonl", ".json")
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS crowd_asked (

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from corpus import write_rows
-from corpus.votes.worker_spellings import name_key
+from corpus.vote_exports.worker_spellings import name_key
 
 logger = logging.getLogger(__name__)
 

@@ -20,10 +20,10 @@ from corpus.llm.llm_client import ChatClient, Rejected
 from corpus.llm.llm_prices import Meter, Tariff
 from corpus.llm.llm_replies import Reply
 from corpus.progress import tracked
+from crowd.escaping import render
 from crowd.interface import MODEL_PREFIX, Batch, Item, Prospect, Task, Vote
 from crowd.journal import open_journal
 from crowd.llm import prompt
-from crowd.markup import render
 
 logger = logging.getLogger(__name__)
 

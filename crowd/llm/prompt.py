@@ -3,8 +3,8 @@
 import re
 
 from corpus.label_syntax import ABSTENTION, NONE, SEPARATOR, Choices
+from crowd.escaping import legal
 from crowd.interface import Task
-from crowd.markup import legal
 
 Messages = list[dict[str, str]]
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from corpus.errors import InputError
 from corpus.label_syntax import ABSTENTION, NONE, Choices
-from crowd.market.assignments import cost_in_cents, payload_of
+from crowd.market.assign_hits import cost_in_cents, payload_of
 from crowd.mturk.question_xml import Payload
 
 WITHDRAWN = "Sorry: this set is no longer open, so these answers were not counted."

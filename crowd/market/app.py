@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from crowd.market import owner_site, requester_api, sign_in, worker_site
 from crowd.market.aws_signature import is_signed
-from crowd.market.web import Body, MarketState, State, page
+from crowd.market.cookies_and_forms import Body, MarketState, State, page
 
 TARGET = "MTurkRequesterServiceV20170117."
 HEADERS = {

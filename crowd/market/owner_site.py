@@ -6,9 +6,10 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 
 from corpus.errors import InputError
-from crowd.market import assignments, owner_statistics
+from crowd.market import assign_hits, owner_statistics
+from crowd.market.cookies_and_forms import Form, MarketState, State, page
 from crowd.market.secret_tokens import same
-from crowd.market.web import Form, MarketState, State, page
+from crowd.market.sign_in import add_worker
 
 router = APIRouter(prefix="/owner")
 ROLE = "owner"
@@ -68,7 +69,7 @@ def act(market: State, request: Request, form: Form) -> Response:
             db.execute("UPDATE invitation SET generation = generation + 1")
         else:
             try:
-                assignments.add_worker(db, form.get("invite", ""))
+                add_worker(db, form.get("invite", ""))
             except InputError as error:
                 raise HTTPException(400, str(error)) from None
     return RedirectResponse("/owner", 303)
@@ -92,4 +93,4 @@ def _moderate(db: sqlite3.Connection, action: str, worker_id: str, now: float) -
         is_blocked = not action.endswith("unblock")
         db.execute("UPDATE workers SET blocked = ? WHERE id = ?", (is_blocked, worker_id))
         if is_blocked:
-            assignments.give_back(db, worker_id)
+            assign_hits.give_back(db, worker_id)

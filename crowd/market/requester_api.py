@@ -13,7 +13,7 @@ from typing import Any
 
 from corpus.errors import InputError
 from corpus.sqlite.connection import StorageError
-from crowd.market.assignments import cost_in_cents, free_unanswered
+from crowd.market.assign_hits import cost_in_cents, free_unanswered
 from crowd.market.database import new_id
 from crowd.mturk.client import SET_ASIDE
 from crowd.mturk.question_xml import Payload, write_answers

@@ -13,9 +13,9 @@ import uvicorn
 from corpus.errors import InputError
 from corpus.loopback import is_loopback
 from crowd.market.app import create_app
+from crowd.market.cookies_and_forms import MarketState
 from crowd.market.database import MarketDatabase
 from crowd.market.secret_tokens import Keys
-from crowd.market.web import MarketState
 from crowd.mturk.request_limits import service_model
 
 logger = logging.getLogger(__name__)

@@ -7,15 +7,45 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 
 from corpus.errors import InputError
-from crowd.market import assignments
-from crowd.market.next_page import completion_urls, has_completed, standing
+from crowd.market.assign_hits import give_back
+from crowd.market.cookies_and_forms import Form, MarketState, State, page
+from crowd.market.database import new_id
 from crowd.market.secret_tokens import same
-from crowd.market.web import Form, MarketState, State, page
+from crowd.market.wait_or_finish import completion_urls, has_completed, standing
 
 router = APIRouter()
 ROLE = "worker"
 NOT_INVITED = "You need an invitation link to work here. Ask whoever runs this site for one."
 NOT_VALID = "This invitation link is not valid any more. Ask for a new one."
+MAX_NAME = 64
+_NEW_WORKER = "INSERT OR IGNORE INTO workers (id, name, prolific) VALUES (?, ?, ?)"
+
+
+def add_worker(db: sqlite3.Connection, name: str) -> str:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= MAX_NAME or not name.isprintable():
+        raise InputError(f"Please give a name of 1 to {MAX_NAME} ordinary characters.")
+    worker = new_id("A")
+    if not db.execute(_NEW_WORKER, (worker, name, False)).rowcount:
+        raise InputError(
+            "Someone has that name already. If it is you, go back to the browser you used "
+            "before, or ask for your personal link."
+        )
+    return worker
+
+
+def prolific_worker(db: sqlite3.Connection, participant: str, study: str) -> tuple[str, bool]:
+    """The participant, whose work from now on counts towards `study`, and whether they are new.
+
+    A link that names no study leaves them in the one that they were in.
+    """
+    is_new = bool(db.execute(_NEW_WORKER, (new_id("A"), participant, True)).rowcount)
+    query = "SELECT id, study FROM workers WHERE name = ? AND prolific"
+    worker, earlier = db.execute(query, (participant,)).fetchone()
+    if study and study != earlier:
+        give_back(db, worker)
+        db.execute("UPDATE workers SET study = ? WHERE id = ?", (study, worker))
+    return worker, is_new
 
 
 def _worker(market: MarketState, db: sqlite3.Connection, token: str) -> sqlite3.Row | None:
@@ -69,7 +99,7 @@ def join(market: State, request: Request, token: str, form: Form) -> Response:
             return RedirectResponse("/", 303)
         _check_invitation(market, db, request, "join", token)
         try:
-            worker = assignments.add_worker(db, form.get("name", ""))
+            worker = add_worker(db, form.get("name", ""))
         except InputError as error:
             return page("join", 400, error=error)
         _count_join(market, request)
@@ -119,7 +149,7 @@ def from_prolific(market: State, request: Request, token: str) -> Response:
         _check_invitation(market, db, request, "prolific", token)
         if not re.fullmatch("[A-Za-z0-9]{1,64}", participant):
             raise HTTPException(400, "Your Prolific id is missing. Open the study from Prolific.")
-        worker, is_new = assignments.prolific_worker(db, participant, study)
+        worker, is_new = prolific_worker(db, participant, study)
         entered = db.execute("SELECT * FROM workers WHERE id = ?", (worker,)).fetchone()
         if not has_completed(db, entered):
             if not market.completion_url:

@@ -10,11 +10,11 @@ from fastapi.responses import PlainTextResponse, RedirectResponse
 
 from corpus.errors import InputError
 from corpus.sqlite.connection import StorageError
-from crowd.market import answers, assignments
+from crowd.market import answers, assign_hits
+from crowd.market.cookies_and_forms import Form, MarketState, State, page
 from crowd.market.keyboard_shortcuts import MOST_KEYS, shortcuts
-from crowd.market.next_page import HOLD_SECONDS, Standing, completion_urls, standing
 from crowd.market.sign_in import ROLE, signed_in
-from crowd.market.web import Form, MarketState, State, page
+from crowd.market.wait_or_finish import HOLD_SECONDS, Standing, completion_urls, standing
 
 router = APIRouter()
 
@@ -81,12 +81,12 @@ def home(market: State, request: Request) -> Response:
         state = _standing(market, db, worker, now)
         show = _page(market, request, worker, state)
         if state.hit:
-            return show("welcome", task=assignments.payload_of(db, state.hit["number"]).task)
+            return show("welcome", task=assign_hits.payload_of(db, state.hit["number"]).task)
         if state.phase == "wait":
             return show("wait", minutes=HOLD_SECONDS // 60)
         if state.phase == "end":
             return show("done", completion_urls=completion_urls(db, worker, market.completion_url))
-        assignment = assignments.in_hand(db, worker["id"], now)
+        assignment = assign_hits.in_hand(db, worker["id"], now)
     return _set_page(market, request, assignment or "")
 
 
@@ -115,10 +115,10 @@ def act(market: State, request: Request, form: Form) -> Response:
             if "assignment" in form:
                 answers.submit(db, worker, form, now)
             if "stop" in form:
-                assignments.give_back(db, worker["id"])
+                assign_hits.give_back(db, worker["id"])
             state = _standing(market, db, worker, now)
             if state.hit and not form.keys() & {"stop", "stay"}:
-                assignments.claim(db, worker, state.hit, now)
+                assign_hits.claim(db, worker, state.hit, now)
     except StorageError:
         raise  # the market's fault, so the page keeps the answers and tries again
     except InputError as error:

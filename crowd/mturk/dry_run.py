@@ -7,8 +7,8 @@ from decimal import Decimal
 from pathlib import Path
 
 from corpus.files import write_text
+from crowd.escaping import render
 from crowd.interface import Batch
-from crowd.markup import render
 from crowd.mturk.hit_requests import Hit, HitPlanner
 
 

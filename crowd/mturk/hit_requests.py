@@ -10,8 +10,8 @@ from itertools import zip_longest
 from typing import Any
 
 from corpus.errors import InputError
+from crowd.escaping import escape, legal
 from crowd.interface import Batch, Item, Prospect, Task
-from crowd.markup import escape, legal
 from crowd.mturk import question_xml
 from crowd.mturk.fees import fee
 from crowd.mturk.request_limits import FOUR_BYTES, LENGTHS, QUESTION_BYTES, check_request

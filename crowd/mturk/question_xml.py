@@ -11,8 +11,8 @@ from defusedxml import ElementTree
 from markupsafe import Markup
 
 from corpus.errors import InputError
+from crowd.escaping import legal, render
 from crowd.interface import Item, Task
-from crowd.markup import legal, render
 
 FORMAT = 1
 FIELD = "item-"

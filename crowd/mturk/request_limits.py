@@ -10,7 +10,7 @@ from xml.etree.ElementTree import ParseError
 from defusedxml import ElementTree
 
 from corpus.errors import InputError, require
-from crowd.markup import legal
+from crowd.escaping import legal
 
 EXTRAS = str(Path(__file__).with_name("extras"))
 """Where botocore finds the operations that the market adds to MTurk's."""

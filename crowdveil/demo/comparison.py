@@ -11,11 +11,11 @@ import tomli_w
 from corpus.errors import InputError
 from corpus.files import write_text
 from crowdveil.demo.sample import sample_task, write_sample
-from crowdveil.job import view_job
-from crowdveil.report import label_quality, summary
-from crowdveil.report.terminal import in_brief
+from crowdveil.report import job_statistics, label_quality
+from crowdveil.report.terminal_summary import in_brief
 from crowdveil.rewriters.base import Rewriter
 from crowdveil.settings.load import load_settings
+from crowdveil.stage_context import view_job
 
 NOTICE = """\
 Written by `crowdveil demo`, which may overwrite anything in this folder.
@@ -106,8 +106,8 @@ def _dataset_tables(dataset: str, source: Path | None) -> dict[str, Any]:
 def outcome(name: str, project: Path) -> Outcome:
     """With the score that heads the job's report."""
     with view_job(load_settings(project)) as job:
-        public = summary.published(job.store, job.settings)
-        private = summary.private(job.store, job.account)
+        public = job_statistics.published(job.store, job.settings)
+        private = job_statistics.private(job.store, job.account)
     measured = label_quality.measured(private)[0]
     _, f1 = measured.headline
     guarantee = in_brief(public.guarantee)

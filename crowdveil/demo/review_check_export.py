@@ -5,13 +5,14 @@ from pathlib import Path
 
 from corpus import read_records
 from corpus.files import atomic_path, write_text
-from crowdveil import check_and_review, run_files
+from crowdveil import run_files
+from crowdveil.api import check_and_review
+from crowdveil.api.export import export_model
 from crowdveil.demo.comparison import Outcome
-from crowdveil.export import export_model
-from crowdveil.job import open_job, view_job
-from crowdveil.report.check_and_review import Check, Review
+from crowdveil.report.check_and_review_output import Check, Review
 from crowdveil.report.html_pages import owner_page
 from crowdveil.settings.load import load_settings
+from crowdveil.stage_context import open_job, view_job
 
 MODEL = "model"
 REVIEWED, CHECKED = 20, 80

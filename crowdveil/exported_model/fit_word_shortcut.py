@@ -14,7 +14,7 @@ from aggregation.transfer.sigmoid import fit_sigmoids
 from aggregation.transfer.softmax_regression import fit_softmax
 from corpus.progress import progress
 from corpus.threads import one_blas_thread
-from crowdveil.exported_model.runtime.strays_and_drift import Familiarity
+from crowdveil.exported_model.runtime.no_label_fits_and_drift import Familiarity
 from crowdveil.exported_model.runtime.word_shortcut import PREFIX, WordShortcut
 
 FEWEST_RECORDS, MOST_RECORDS = 1000, 10_000  # with fewer, a loss of 0.5% could not be measured

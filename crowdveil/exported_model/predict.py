@@ -13,11 +13,12 @@ from corpus.errors import InputError
 from corpus.files import refuse_overwriting
 from corpus.progress import tracked
 from corpus.records import Record, stream_records
-from corpus.tables.frames import frame_table
+from corpus.tables.dataframes import frame_table
 from corpus.tables.globs_and_gzip import find_files
 from corpus.tables.table import Table, open_table
 from crowdveil.exported_model.folder import letter_classes
 from crowdveil.exported_model.runtime.files import ENCODER, ModelError, read_model
+from crowdveil.exported_model.runtime.no_label_fits_and_drift import Drift
 from crowdveil.exported_model.runtime.onnx_encoder import GRAPH, OnnxEncoder
 from crowdveil.exported_model.runtime.predictor import (
     AGAINST_DRIFT,
@@ -25,7 +26,6 @@ from crowdveil.exported_model.runtime.predictor import (
     Predictor,
     count_unlike,
 )
-from crowdveil.exported_model.runtime.strays_and_drift import Drift
 
 if TYPE_CHECKING:
     import pandas as pd

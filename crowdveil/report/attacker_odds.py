@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 
-from crowdveil.store.run import Store
+from crowdveil.store.database import Store
 from dprewrite import Guarantee
 from dprewrite.guarantees import as_replace, compose
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime
 
 from corpus.errors import InputError
-from crowdveil.report import attacker_odds, summary
-from crowdveil.settings.project import JobSettings
+from crowdveil.report import attacker_odds, job_statistics
+from crowdveil.settings.all_tables import JobSettings
+from crowdveil.store.database import Store
 from crowdveil.store.job_spending import Account
 from crowdveil.store.ledger.budget_check import Spend
-from crowdveil.store.run import Store
 from dprewrite import explain
 from dprewrite.guarantee_in_words import Explanation
 
@@ -30,7 +30,7 @@ class Lifetime:
 @dataclass(frozen=True, repr=False)
 class Statement:
     written: date
-    public: summary.Published
+    public: job_statistics.Published
     recipients: list[str]
     explained: Explanation | None
     assurance: attacker_odds.AttackerOdds | None
@@ -42,7 +42,7 @@ class Statement:
 
 
 def draw_up(store: Store, settings: JobSettings, account: Account) -> Statement:
-    public = summary.published(store, settings)
+    public = job_statistics.published(store, settings)
     if not public.may_share:
         raise InputError(
             "This run published nothing: its votes were drawn from your records at no charge, so "
@@ -55,7 +55,7 @@ def draw_up(store: Store, settings: JobSettings, account: Account) -> Statement:
         else:
             texts[shown.first].append(shown.text)
     recipients = (name for sent in public.publications for name in sent.recipients)
-    word_limit = summary.word_limit(store, settings)
+    word_limit = job_statistics.word_limit(store, settings)
     return Statement(
         written=datetime.now(UTC).date(),
         public=public,

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from corpus.files import write_text
 from crowdveil import run_files
-from crowdveil.report.terminal import cost_lines
+from crowdveil.report.terminal_summary import cost_lines
+from crowdveil.settings.all_tables import JobSettings
 from crowdveil.settings.crowd.common import Workplace
-from crowdveil.settings.crowd.llm_backend import LanguageModels
+from crowdveil.settings.crowd.llm_only import LanguageModels
 from crowdveil.settings.crowd.mturk import as_hits
-from crowdveil.settings.project import JobSettings
 from crowdveil.stages.rounds.cost_forecast import Planned, bills, look_ahead, require_within_caps
-from crowdveil.store.run import Store
+from crowdveil.store.database import Store
 
 
 def write_dry_run(store: Store, settings: JobSettings, place: Workplace, planned: Planned) -> Path:

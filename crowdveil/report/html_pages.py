@@ -7,15 +7,15 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from corpus.files import write_text
-from crowd.markup import TEXT_FILTERS
+from crowd.escaping import TEXT_FILTERS
 from crowdveil import run_files
-from crowdveil.report import attacker_odds, label_quality, next_steps, summary
+from crowdveil.report import attacker_odds, job_statistics, label_quality, next_steps
 from crowdveil.report.disclosure_statement import Statement, draw_up
-from crowdveil.report.terminal import blocked_in_words, limit_in_words, owners_state
-from crowdveil.settings.project import JobSettings
+from crowdveil.report.terminal_summary import blocked_in_words, limit_in_words, owners_state
+from crowdveil.settings.all_tables import JobSettings
 from crowdveil.stages.rounds.cost_forecast import dollars
+from crowdveil.store.database import Store
 from crowdveil.store.job_spending import Account
-from crowdveil.store.run import Store
 from dprewrite import explain
 
 QUOTED = 10
@@ -68,7 +68,10 @@ def owner_page(
     comparison: list[Any] | None = None,
 ) -> str:
     """`comparison` holds the rows of a table of other pipelines on the same records."""
-    public, private = summary.published(store, settings), summary.private(store, account)
+    public, private = (
+        job_statistics.published(store, settings),
+        job_statistics.private(store, account),
+    )
     rows = label_quality.rows(store, settings, private)
     return render(
         "report.html",
@@ -82,7 +85,9 @@ def owner_page(
         steps=next_steps.steps(store, settings, public, private, rows),
         explained=public.guarantee
         and explain(
-            public.guarantee, records=private.units, word_limit=summary.word_limit(store, settings)
+            public.guarantee,
+            records=private.units,
+            word_limit=job_statistics.word_limit(store, settings),
         ),
         assurance=attacker_odds.of_job(store),
         quotations=store.items.quotations(QUOTED) if quote else [],
@@ -100,5 +105,5 @@ def write_report(store: Store, settings: JobSettings, account: Account) -> None:
     write_text(store.folder / run_files.REPORT, owner_page(store, settings, account))
     if (shared := store.folder / run_files.SHARED_REPORT).exists():
         shared.unlink()
-        if summary.may_share(store):
+        if job_statistics.may_share(store):
             write_text(shared, shared_page(draw_up(store, settings, account)))

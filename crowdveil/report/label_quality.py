@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from crowdveil.report.summary import Private
-from crowdveil.settings.project import JobSettings
-from crowdveil.store.run import Store
+from crowdveil.report.job_statistics import Private
+from crowdveil.settings.all_tables import JobSettings
+from crowdveil.store.database import Store
 
 CONFUSIONS = 5
 WEAK_F1 = 0.6

@@ -6,9 +6,9 @@ from typing import Any
 
 from crowd import Task
 from crowdveil.exported_model.runtime.files import FORMAT, Description
-from crowdveil.report.check_and_review import estimate_lines
-from crowdveil.report.summary import Published
-from crowdveil.report.terminal import in_brief, limit_in_words
+from crowdveil.report.check_and_review_output import estimate_lines
+from crowdveil.report.job_statistics import Published
+from crowdveil.report.terminal_summary import in_brief, limit_in_words
 
 _USE = """\
 ## Use

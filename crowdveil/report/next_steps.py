@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from crowdveil.report.job_statistics import ALL_ABSTAIN, Private, Published
 from crowdveil.report.label_quality import ClassRow
-from crowdveil.report.summary import ALL_ABSTAIN, Private, Published
-from crowdveil.report.terminal import blocked_in_words, next_step
-from crowdveil.settings.project import JobSettings
+from crowdveil.report.terminal_summary import blocked_in_words, next_step
+from crowdveil.settings.all_tables import JobSettings
 from crowdveil.stages.labels.weak_classes import review_command
-from crowdveil.store.run import Store
+from crowdveil.store.database import Store
 
 NAMED_CLASSES = 3
 

@@ -11,15 +11,15 @@ import crowd
 from corpus import write_rows
 from crowd import Item
 from crowdveil import run_files
-from crowdveil.report import notebook, summary
-from crowdveil.report.terminal import cost_lines, limit_in_words, printable
+from crowdveil.report import job_statistics, notebook
+from crowdveil.report.terminal_summary import cost_lines, limit_in_words, printable
 from crowdveil.rewriters.kinds import PoolRewriter
-from crowdveil.settings.project import JobSettings
-from crowdveil.stages.private_draw import consent
+from crowdveil.settings.all_tables import JobSettings
+from crowdveil.stages.dp_rewriting import consent
 from crowdveil.stages.rounds.cost_forecast import Bill, Planned, bills, dollars, look_ahead
 from crowdveil.stages.rounds.vetoed_words import word_finder
+from crowdveil.store.database import Store
 from crowdveil.store.ledger.budget_check import Budget
-from crowdveil.store.run import Store
 from dprewrite import Guarantee, explain
 
 if TYPE_CHECKING:
@@ -154,7 +154,7 @@ def write_preview(
         every,
         items,
         pool,
-        summary.published(store, settings).limit,
+        job_statistics.published(store, settings).limit,
         settings,
         bool(pool) and source is not None,
         waiting_writer,

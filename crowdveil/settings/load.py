@@ -13,7 +13,7 @@ from pydantic_core import ErrorDetails
 
 from corpus.errors import InputError
 from corpus.tables.encodings import decode_text
-from crowdveil.settings.project import JobSettings, origin_of
+from crowdveil.settings.all_tables import JobSettings, origin_of
 from crowdveil.settings_base import Choice, SettingsTable
 
 MAX_BYTES = 1_000_000

@@ -9,10 +9,10 @@ from corpus.tables.cells import match_label
 from crowdveil import run_files
 from crowdveil.gold_and_known_labels import understand
 from crowdveil.inputs import Inputs
-from crowdveil.settings.project import JobSettings
+from crowdveil.settings.all_tables import JobSettings
+from crowdveil.store.database import Store
 from crowdveil.store.label_history import Edition, LabelHistory
 from crowdveil.store.owner_answers import NO_LABEL
-from crowdveil.store.run import Store
 
 logger = logging.getLogger(__name__)
 

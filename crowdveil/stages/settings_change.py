@@ -11,11 +11,11 @@ from crowdveil import run_files
 from crowdveil.encoder_choice import encoder_name
 from crowdveil.inputs import Inputs
 from crowdveil.rewriters.kinds import PoolRewriter
-from crowdveil.settings.project import JobSettings
+from crowdveil.settings.all_tables import JobSettings
 from crowdveil.settings_base import SettingsTable
 from crowdveil.stages import label_change
-from crowdveil.stages.owner.carry_answers import OldAnswers, carry_answers
-from crowdveil.store.run import Store
+from crowdveil.stages.owner_answers.after_task_change import OldAnswers, carry_answers
+from crowdveil.store.database import Store
 
 logger = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from decimal import Decimal
 from crowd import Batch, Item
 from crowdveil.store.base import Part
 from crowdveil.store.label_history import Editions
-from crowdveil.store.rows import Release, SentBatch
+from crowdveil.store.row_types import Release, SentBatch
 
 
 class Batches(Part):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 from crowdveil.store.base import Part
-from crowdveil.store.rows import Prediction
+from crowdveil.store.row_types import Prediction
 
 
 class StoredModel(Part):

@@ -9,10 +9,10 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from crowdveil.persons import plain
+from crowdveil.person_checks import plain
 from crowdveil.store.base import TEXT_IS_GONE, Part
-from crowdveil.store.ledger.recognition import mark
-from crowdveil.store.rows import StoredRecord
+from crowdveil.store.ledger.text_fingerprints import mark
+from crowdveil.store.row_types import StoredRecord
 
 _HANDLES = "(SELECT value FROM json_each(:handles))"
 _DIGESTS = "(SELECT value FROM json_each(:digests))"

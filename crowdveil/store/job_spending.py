@@ -8,15 +8,15 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from corpus.errors import InputError
+from crowdveil.store.database import Store
 from crowdveil.store.ledger.budget_check import Budget, Spend, fits
-from crowdveil.store.ledger.corpora import Corpus, Row
 from crowdveil.store.ledger.database import Ledger, OverBudget
 from crowdveil.store.ledger.erasures import Erasure, Name
-from crowdveil.store.ledger.recognition import kind_of_person, wording
+from crowdveil.store.ledger.match_corpus import Corpus, Row
 from crowdveil.store.ledger.spent_by_record import Subject
+from crowdveil.store.ledger.text_fingerprints import kind_of_person, wording
 from crowdveil.store.other_ledgers import charged_elsewhere, writing_to
-from crowdveil.store.rows import Release, StoredRecord
-from crowdveil.store.run import Store
+from crowdveil.store.row_types import Release, StoredRecord
 from dprewrite import Guarantee
 
 

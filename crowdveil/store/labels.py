@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from crowdveil.store.base import Part
-from crowdveil.store.rows import Label, LabelledRecord
+from crowdveil.store.row_types import Label, LabelledRecord
 
 
 class Labels(Part):

@@ -17,11 +17,11 @@ from platformdirs import user_data_path
 
 from corpus.tables.globs_and_gzip import find_files
 from crowdveil.store.ledger.budget_check import History
-from crowdveil.store.ledger.corpora import BY_CHANCE, EVERY_CORPUS, POSSIBLE_SHARE, Corpus
 from crowdveil.store.ledger.database import Ledger, OverBudget
 from crowdveil.store.ledger.erasures import has_namesake
-from crowdveil.store.ledger.recognition import is_telling, wording
+from crowdveil.store.ledger.match_corpus import BY_CHANCE, EVERY_CORPUS, POSSIBLE_SHARE, Corpus
 from crowdveil.store.ledger.spent_by_record import Subject
+from crowdveil.store.ledger.text_fingerprints import is_telling, wording
 
 
 def near_files(pattern: Path, name: str) -> set[Path]:

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from crowdveil.store.base import TEXT_IS_GONE, Part
 from crowdveil.store.label_history import Bounds
-from crowdveil.store.rows import SampledRecord, StoredRecord
+from crowdveil.store.row_types import SampledRecord, StoredRecord
 
 NO_LABEL = "?"
 """An answer: none of the labels fits, or the owner cannot tell. They are not asked again."""

@@ -7,7 +7,7 @@ from crowd import Batch
 from crowdveil.store.base import Part
 from crowdveil.store.earlier_texts import IN_PAST, Past
 from crowdveil.store.releases import IS_UNPROTECTED
-from crowdveil.store.rows import Release, StoredRecord
+from crowdveil.store.row_types import Release, StoredRecord
 
 _VALUES = attrgetter(*StoredRecord.__slots__)
 _OF_A_TEXT = (

@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Sequence
 
 from crowdveil.store.base import Part
-from crowdveil.store.rows import (
+from crowdveil.store.row_types import (
     NewRelease,
     PoolSource,
     Release,

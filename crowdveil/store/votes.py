@@ -11,7 +11,7 @@ from crowd import Vote
 from crowd.interface import MODEL_PREFIX
 from crowdveil.store.base import Part
 from crowdveil.store.label_history import Editions, Reach
-from crowdveil.store.rows import BlockedWorker, Release, StoredVote
+from crowdveil.store.row_types import BlockedWorker, Release, StoredVote
 
 _AWAITED = """(
     SELECT NOT vetoed AND (handle IS NULL OR handle IN (SELECT handle FROM records))

@@ -10,9 +10,9 @@ from crowdveil import run_files
 from crowdveil.rewriters.base import Rewriter
 from crowdveil.rewriters.proxy import ProxyRewriter
 from crowdveil.rewriters.synthetic_and_proxy_base import WRITER_KEYS
+from crowdveil.settings.all_tables import JobSettings
 from crowdveil.settings.crowd.simulated import Simulated
 from crowdveil.settings.load import as_written, build_settings
-from crowdveil.settings.project import JobSettings
 from crowdveil.settings.sweep import Control
 
 MAX_CELLS = 10_000

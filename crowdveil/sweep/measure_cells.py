@@ -17,13 +17,13 @@ from typing import Any
 
 import aggregation
 from crowd import SimulatedBackend, ZeroShotReader
-from crowdveil.job import Job
 from crowdveil.pipeline import collect, label, publish, release
-from crowdveil.report import summary
+from crowdveil.report import job_statistics
+from crowdveil.settings.all_tables import JobSettings
 from crowdveil.settings.crowd.simulated import Simulated
-from crowdveil.settings.project import JobSettings
-from crowdveil.store.rows import StoredRecord
-from crowdveil.store.run import Store
+from crowdveil.stage_context import Job
+from crowdveil.store.database import Store
+from crowdveil.store.row_types import StoredRecord
 from crowdveil.store.sweep_results import SweepResults
 from crowdveil.sweep.cached_reader import CachedReader
 from crowdveil.sweep.grid import WITHOUT_CROWD, Cell
@@ -160,8 +160,8 @@ class CellRunner:
 
 def _shown(job: Job) -> Result:
     """What a real run would have published, and under what guarantee."""
-    public = summary.published(job.store, job.settings)
-    unchanged = summary.private(job.store, job.account).unchanged
+    public = job_statistics.published(job.store, job.settings)
+    unchanged = job_statistics.private(job.store, job.account).unchanged
     shown: Result = {"texts": public.texts, "unchanged": unchanged}
     if (guarantee := public.guarantee) is None:
         return shown | {"guarantee": "none"}

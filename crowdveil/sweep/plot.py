@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from crowdveil.sweep.points import Point, varied_axes
+from crowdveil.sweep.smallest_epsilon import Point, varied_axes
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#a8529a", "#1c2430", "#56b4e9")
 _CONTROL_DASHES = {"constant": (1, 2), "zero-shot": (5, 2), "random-public": (6, 2, 1, 2)}

@@ -6,8 +6,8 @@ from corpus import read_records, write_rows
 from corpus.errors import InputError
 from corpus.records import read_texts
 from corpus.tables.cells import match_label
+from crowdveil.settings.all_tables import JobSettings
 from crowdveil.settings.load import build_settings
-from crowdveil.settings.project import JobSettings
 from crowdveil.sweep.grid import work_dir
 
 MIN_TEXTS = 20

@@ -8,10 +8,10 @@ from corpus import write_rows
 from corpus.files import atomic_path, write_text
 from crowdveil import run_files
 from crowdveil.report.html_pages import render
-from crowdveil.settings.project import JobSettings
+from crowdveil.settings.all_tables import JobSettings
 from crowdveil.sweep.grid import sweep_dir
 from crowdveil.sweep.plot import plot
-from crowdveil.sweep.points import read_points, smallest_epsilon, varied_axes, verdict
+from crowdveil.sweep.smallest_epsilon import read_points, smallest_epsilon, varied_axes, verdict
 
 if TYPE_CHECKING:
     from crowdveil.sweep.measure_cells import CellRunner

@@ -8,27 +8,27 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from corpus import Encoder
-from corpus.columns.text_and_id import guess_columns, require_header
+from corpus.columns.guess_text_and_id import guess_columns, require_header
 from corpus.errors import InputError
 from corpus.models.downloads import fetch_model
 from corpus.models.encoder import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from corpus.records import stream_records
-from corpus.tables.frames import frame_table
+from corpus.tables.dataframes import frame_table
 from corpus.tables.globs_and_gzip import find_files
 from corpus.tables.table import open_table
 from crowdveil import run_files
 from crowdveil.encoder_choice import encoder_name
 from crowdveil.gold_and_known_labels import read_labels
 from crowdveil.inputs import Inputs
-from crowdveil.job import Job, has_begun, locked, open_store
-from crowdveil.settings.project import LEDGER_NAME, JobSettings, frames_ledger
+from crowdveil.settings.all_tables import LEDGER_NAME, JobSettings, frames_ledger
+from crowdveil.stage_context import Job, has_begun, locked, open_store
 from crowdveil.stages import label_change
-from crowdveil.stages.forget.forgotten import screen
+from crowdveil.stages.forget.keep_out import screen
 from crowdveil.store import other_ledgers
-from crowdveil.store.ledger.corpora import Corpus
+from crowdveil.store.database import STORE_NAME, Store
 from crowdveil.store.ledger.database import Ledger
-from crowdveil.store.rows import NO_FIT
-from crowdveil.store.run import STORE_NAME, Store
+from crowdveil.store.ledger.match_corpus import Corpus
+from crowdveil.store.row_types import NO_FIT
 from crowdveil.topics.sample import SAMPLE, Entry
 from dprewrite.synthetic.words.language import ENGLISH
 
@@ -59,7 +59,7 @@ def explore(
         encoder: the sentence encoder; chosen by the records' language if none is named.
         encoding: a file's encoding, if it is guessed wrongly.
     """
-    from crowdveil.topics.survey import survey
+    from crowdveil.topics.find_topics import survey
 
     columns = [text] if isinstance(text, str) else list(text)
     if isinstance(records, str | os.PathLike):
@@ -95,7 +95,7 @@ def explore(
 
 def explore_job(settings: JobSettings, inputs: Inputs, sample: int) -> "Exploration":
     """The lock is held until the page is written, so that a `forget` meanwhile cannot miss it."""
-    from crowdveil.topics.survey import survey
+    from crowdveil.topics.find_topics import survey
 
     with locked(settings), _store_to_read(settings) as store:
         entries = list(_entries(Job(settings, store, inputs)))

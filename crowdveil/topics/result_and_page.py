@@ -14,7 +14,7 @@ from corpus.files import write_text
 from crowd import Task
 from crowdveil import run_files
 from crowdveil.report.html_pages import render
-from crowdveil.topics import coverage
+from crowdveil.topics import label_coverage
 from crowdveil.topics.sample import Entry
 from dprewrite.synthetic.words.tokens import tokens
 from dprewrite.task import rest_label
@@ -59,7 +59,7 @@ class Topic:
     words: list[str]
     dots: list[Dot]
     typical: list[Dot]
-    fit: coverage.Fit | None = None
+    fit: label_coverage.Fit | None = None
 
     @property
     def name(self) -> str:
@@ -89,7 +89,7 @@ class Exploration:
         self._fits = [topic.fit for topic in topics if topic.fit]
         self._uncovered = [topic for topic in topics if topic.fit and topic.label is None]
         sizes = [topic.records for topic in topics]
-        self._overlaps = coverage.overlaps(self._fits, sizes, task) if task else []
+        self._overlaps = label_coverage.overlaps(self._fits, sizes, task) if task else []
         self._is_guessed = any(not fit.count for fit in self._fits)
         self.path: Path | None = None
         """Where the page was last written."""
@@ -160,7 +160,7 @@ class Exploration:
     def _page(self) -> str:
         from plotly.offline import get_plotlyjs
 
-        topics, least = self._topics, coverage.LEAST_SHARE
+        topics, least = self._topics, label_coverage.LEAST_SHARE
         present = {label for f in self._fits for label, share in f.shares.items() if share >= least}
         page = render(
             "explore.html",

@@ -10,7 +10,7 @@ import click
 from tqdm import tqdm
 
 from corpus.errors import InputError
-from crowdveil.error_messages import describe, explained
+from crowdveil.unexpected_errors import describe, explained
 from flows.cli import commands
 from flows.cli.exit_status import BAD_INPUT, FAILED
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from corpus.columns.guess_text_and_id import guess_columns
 from corpus.columns.names import RECORD_WORDS, is_common, names_text, words
-from corpus.columns.text_and_id import guess_columns
 from corpus.errors import InputError
 from corpus.tables.table import Row, Table
 from pii.languages.language import english

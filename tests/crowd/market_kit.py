@@ -9,10 +9,10 @@ from contextlib import closing, contextmanager
 import httpx
 import pytest
 
+from crowd.market.cookies_and_forms import MarketState
 from crowd.market.database import MarketDatabase
 from crowd.market.secret_tokens import Keys
 from crowd.market.server import web_server
-from crowd.market.web import MarketState
 from tests.crowd.pages import Page
 
 

@@ -60,7 +60,7 @@ def test_the_looks_keep_to_the_clock_however_long_the_run_took(project, monkeypa
             project.vote()
 
     clock = type("Clock", (), {"monotonic": lambda: now[0], "sleep": sleep})
-    monkeypatch.setattr("crowdveil.wait_for_votes.time", clock)
+    monkeypatch.setattr("crowdveil.api.wait_for_votes.time", clock)
     assert Project.open(project.file).run(wait=True).done
     assert looks == [1020, 1050, 1080]
 
@@ -75,8 +75,8 @@ def test_a_rare_poll_makes_neither_ctrl_c_nor_other_commands_wait_long(project, 
         raise KeyboardInterrupt
 
     clock = type("Clock", (), {"monotonic": lambda: 0, "sleep": lambda seconds: None})
-    monkeypatch.setattr("crowdveil.wait_for_votes.time", clock)
-    monkeypatch.setattr("crowdveil.wait_for_votes.wait", interrupt)
+    monkeypatch.setattr("crowdveil.api.wait_for_votes.time", clock)
+    monkeypatch.setattr("crowdveil.api.wait_for_votes.wait", interrupt)
     monkeypatch.setattr(WordEncoder, "encode_ahead", encode_ahead)
     with pytest.raises(KeyboardInterrupt):
         Project.open(project.set(labels={"transfer": True}).file).run(wait=True, poll=3600)

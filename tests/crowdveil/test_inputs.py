@@ -5,8 +5,8 @@ import pytest
 
 from corpus.errors import InputError
 from crowdveil import Project, pipeline
-from crowdveil.job import open_job
 from crowdveil.settings.load import load_settings
+from crowdveil.stage_context import open_job
 
 
 def add_column(project, name, values):

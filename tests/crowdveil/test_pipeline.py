@@ -106,7 +106,7 @@ def test_votes_that_were_given_up_are_not_waited_for_again(project):
 @pytest.mark.parametrize("rewriter", ["proxy", "nearest"])
 @pytest.mark.slow
 def test_records_never_enter_the_vectors_that_steer_a_release(project, monkeypatch, rewriter):
-    from crowdveil.job import Encoder
+    from crowdveil.stage_context import Encoder
 
     shared, encode = set(), Encoder.encode
 
@@ -268,7 +268,7 @@ def test_control_questions_are_mixed_in_and_expose_a_bad_worker(project):
 
 
 def test_wait_polls_until_the_votes_are_in(project, monkeypatch):
-    monkeypatch.setattr("crowdveil.wait_for_votes.time.sleep", lambda seconds: project.vote())
+    monkeypatch.setattr("crowdveil.api.wait_for_votes.time.sleep", lambda seconds: project.vote())
     assert (project("run", "--wait").status, project.accuracy()) == (0, 1)
 
 

@@ -10,8 +10,8 @@ import pytest
 from corpus import Encoder
 from corpus.errors import CrowdveilError
 from crowdveil import shards
-from crowdveil.job import open_job
 from crowdveil.settings.load import load_settings
+from crowdveil.stage_context import open_job
 from flows.dask_cluster import open_executor
 
 pytestmark = pytest.mark.slow

@@ -11,8 +11,8 @@ import sys
 import pytest
 
 from crowdveil import pipeline
-from crowdveil.job import open_job
 from crowdveil.settings.load import load_settings
+from crowdveil.stage_context import open_job
 from crowdveil.store.ledger.database import Ledger
 
 pytestmark = [

@@ -54,12 +54,12 @@ def test_a_real_server_runs_the_job_and_then_takes_what_is_new(project, tmp_path
 
 
 def test_runs_that_overlap_publish_once(project):
-    from flows import api
+    import flows
 
     project.nearest()
     results = []
     threads = [
-        threading.Thread(target=lambda: results.append(api.run(project.file))) for _ in range(4)
+        threading.Thread(target=lambda: results.append(flows.run(project.file))) for _ in range(4)
     ]
     for thread in threads:
         thread.start()

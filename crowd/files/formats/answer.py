@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from corpus.tables.table import Table, open_table
-from corpus.votes.tool_exports import VoteColumns, find_votes
+from corpus.vote_exports.tool_exports import VoteColumns, find_votes
 
 
 class Answer(NamedTuple):
@@ -18,7 +18,7 @@ class Answer(NamedTuple):
     worker: str
     label: Any  # the cell, which may be a list
     seconds: float | None = None
-    status: str = ""  # such as "rejected"; see `corpus.votes.rejected_votes`
+    status: str = ""  # such as "rejected"; see `corpus.vote_exports.rejected_votes`
 
 
 def parse_seconds(value: Any) -> float | None:

@@ -9,7 +9,7 @@ from corpus.errors import InputError
 from corpus.files import write_text
 from corpus.tables.encodings import decode_text
 from corpus.tables.formats.json_stream import JsonStream
-from corpus.votes.label_studio import (
+from corpus.vote_exports.label_studio import (
     CANT_TELL,
     JOINER,
     NONE_OF_THESE,
@@ -18,9 +18,9 @@ from corpus.votes.label_studio import (
     latest,
     rival,
 )
+from crowd.escaping import legal, render
 from crowd.files.formats.answer import Answer, parse_seconds
 from crowd.interface import Batch, Task
-from crowd.markup import legal, render
 
 SUFFIX = ".json"
 CONFIG = "config.xml"

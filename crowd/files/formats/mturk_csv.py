@@ -6,8 +6,8 @@ from pathlib import Path
 
 from corpus.files import write_text
 from corpus.tables.table import open_table
+from crowd.escaping import escape, render
 from crowd.interface import Batch, Task
-from crowd.markup import escape, render
 
 SUFFIX = ".csv"
 TEMPLATE = "template.html"

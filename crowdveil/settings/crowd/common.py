@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 
 import crowd
 from corpus.records import Record
-from crowdveil.settings.crowd.llm_table import LLMSettings
+from crowdveil.settings.crowd.llm_models_and_prices import LLMSettings
 from crowdveil.settings_base import Choice, ProjectPath
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from crowd import Service
-from crowdveil.settings.crowd.paid_work import Hits
+from crowdveil.settings.crowd.wage_and_hit_size import Hits
 from crowdveil.settings_base import ProjectPath
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from crowdveil.persons import plain
-from crowdveil.stages.forget.forgotten import person_of
+from crowdveil.person_checks import plain
+from crowdveil.stages.forget.keep_out import person_of
 from crowdveil.stages.forget.match_edits import compare
-from crowdveil.store.rows import StoredRecord
-from crowdveil.store.run import Store
+from crowdveil.store.database import Store
+from crowdveil.store.row_types import StoredRecord
 
 TWO_MEANINGS = (
     "Nothing was erased: the ids in the data have changed since the job last read it, so an id "

@@ -13,18 +13,18 @@ from corpus.tables.globs_and_gzip import find_files
 from crowd import Backend
 from crowdveil import run_files
 from crowdveil.inputs import input_paths
-from crowdveil.persons import plain
-from crowdveil.settings.project import JobSettings
-from crowdveil.stages.forget import forgotten, scrub_files
-from crowdveil.stages.forget.forgotten import person_of
-from crowdveil.stages.labels.label import write_labels
-from crowdveil.stages.owner.questions import erase_from_sheets
+from crowdveil.person_checks import plain
+from crowdveil.settings.all_tables import JobSettings
+from crowdveil.stages.forget import keep_out, scrub_files
+from crowdveil.stages.forget.keep_out import person_of
+from crowdveil.stages.labels.label_records import write_labels
+from crowdveil.stages.owner_answers.questionnaire import erase_from_sheets
 from crowdveil.stages.rounds.publish_and_collect import withdraw
+from crowdveil.store.database import Store
 from crowdveil.store.earlier_texts import Departed, Past
 from crowdveil.store.job_spending import Account
 from crowdveil.store.ledger.erasures import is_forgotten
-from crowdveil.store.rows import StoredRecord
-from crowdveil.store.run import Store
+from crowdveil.store.row_types import StoredRecord
 
 logger = logging.getLogger(__name__)
 
@@ -60,7 +60,7 @@ class Forgetter:
             if not ledger.erasures.all():
                 return
             corpus = account.corpus(every := store.records.all(), store.id_column)
-            records = [every[row] for row in forgotten.screen(ledger, corpus).forgotten]
+            records = [every[row] for row in keep_out.screen(ledger, corpus).forgotten]
             find = ledger.erasures.finder(ledger.corpora.match(corpus).sure)
             departed = [text for text in store.earlier_texts.departed() if find("mark", text.mark)]
         if store.source is None:  # `explore` may have read them before they were forgotten
@@ -129,13 +129,13 @@ def _note_in_ledger(
     column = account.store.id_column
     # Another job may have forgotten some since this one read the data. Those do not stay.
     with account.open() as ledger:
-        earlier = forgotten.screen(ledger, account.corpus(staying, column))
+        earlier = keep_out.screen(ledger, account.corpus(staying, column))
     doubtful = earlier.forgotten | earlier.unsure
     rest = [record for row, record in enumerate(staying) if row not in doubtful]
     account.forget(
         account.corpus([*staying, *gone], column),
-        forgotten.erasures(account.corpus(rest, column), gone, ids, persons, marks),
-        forgotten.names_that_stay(account.corpus(rest, column)),
+        keep_out.erasures(account.corpus(rest, column), gone, ids, persons, marks),
+        keep_out.names_that_stay(account.corpus(rest, column)),
     )
 
 

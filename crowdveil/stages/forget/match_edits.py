@@ -10,8 +10,8 @@ from collections import ChainMap, Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 
 from crowdveil.store.earlier_texts import Changes
-from crowdveil.store.ledger.recognition import wording
-from crowdveil.store.rows import StoredRecord
+from crowdveil.store.ledger.text_fingerprints import wording
+from crowdveil.store.row_types import StoredRecord
 
 Records = Sequence[StoredRecord]
 Edit = tuple[StoredRecord, StoredRecord]

@@ -25,10 +25,10 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from corpus.files import atomic_path
-from crowd.markup import legal
+from crowd.escaping import legal
 from crowdveil import run_files
 from crowdveil.exported_model.runtime.files import ARRAYS
-from crowdveil.store.ledger.recognition import is_telling
+from crowdveil.store.ledger.text_fingerprints import is_telling
 
 logger = logging.getLogger(__name__)
 

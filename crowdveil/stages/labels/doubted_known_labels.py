@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from corpus import write_rows
 from corpus.label_syntax import Choices
 from crowdveil import run_files
-from crowdveil.store.rows import Label
-from crowdveil.store.run import Store
+from crowdveil.store.database import Store
+from crowdveil.store.row_types import Label
 
 if TYPE_CHECKING:
     import numpy as np

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from crowdveil.settings.project import JobSettings
-from crowdveil.stages.labels.training import FEW_EXAMPLES, Trainer
-from crowdveil.store.rows import Label
-from crowdveil.store.run import Store
+from crowdveil.settings.all_tables import JobSettings
+from crowdveil.stages.labels.train_classifier import FEW_EXAMPLES, Trainer
+from crowdveil.store.database import Store
+from crowdveil.store.row_types import Label
 
 LOW_AGREEMENT = 0.6
 PROBLEMS = ("empty", "thin", "disputed")  # the worst first

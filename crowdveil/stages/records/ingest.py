@@ -9,13 +9,13 @@ from corpus.errors import InputError
 from corpus.records import Records
 from crowdveil.gold_and_known_labels import read_labels
 from crowdveil.inputs import Inputs
-from crowdveil.stages.forget.forgotten import screen
+from crowdveil.stages.forget.keep_out import screen
 from crowdveil.stages.forget.match_edits import compare
 from crowdveil.stages.settings_change import is_committed
+from crowdveil.store.database import Store
 from crowdveil.store.job_spending import Account
 from crowdveil.store.label_history import Bounds, LabelHistory
-from crowdveil.store.rows import StoredRecord
-from crowdveil.store.run import Store
+from crowdveil.store.row_types import StoredRecord
 
 logger = logging.getLogger(__name__)
 

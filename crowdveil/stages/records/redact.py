@@ -8,7 +8,7 @@ from itertools import islice
 from corpus.progress import tracked
 from crowdveil import shards
 from crowdveil.settings.pii import PiiSettings
-from crowdveil.store.run import Store
+from crowdveil.store.database import Store
 from pii import Redactor
 from pii.entity_types import UNREAD
 from pii.result import Redaction

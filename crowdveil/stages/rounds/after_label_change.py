@@ -11,10 +11,10 @@ from functools import cached_property
 
 from corpus import Encoder
 from crowd import Task
-from crowdveil.settings.project import JobSettings
+from crowdveil.settings.all_tables import JobSettings
+from crowdveil.store.database import Store
 from crowdveil.store.label_history import LabelHistory
-from crowdveil.store.rows import Release, StoredItem
-from crowdveil.store.run import Store
+from crowdveil.store.row_types import Release, StoredItem
 from dprewrite.task import describe, topic
 
 POOL_SHARE = 1 / 3  # of max_texts: the most that one change adds to a pool's work

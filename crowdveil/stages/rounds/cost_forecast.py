@@ -11,12 +11,12 @@ from corpus.errors import InputError
 from crowd import Batch, Item, LLMBackend, PanelBackend
 from crowd.interface import Paying, Prospect
 from crowdveil.rewriters.kinds import LONGEST_WRITTEN
+from crowdveil.settings.all_tables import JobSettings
 from crowdveil.settings.crowd.common import Backend
-from crowdveil.settings.project import JobSettings
 from crowdveil.stages.rounds.lost_votes import is_replacement
 from crowdveil.stages.rounds.plan import CONTROL_SHARE, MAX_ROUNDS
-from crowdveil.store.rows import Release
-from crowdveil.store.run import Store
+from crowdveil.store.database import Store
+from crowdveil.store.row_types import Release
 
 Planned = Sequence[tuple[Release, Batch]]
 

@@ -4,8 +4,8 @@ import random
 from collections import defaultdict
 
 from crowd import Batch, Item
-from crowdveil.store.rows import Release
-from crowdveil.store.run import Store
+from crowdveil.store.database import Store
+from crowdveil.store.row_types import Release
 
 _PREFIX = "again-"
 

@@ -5,10 +5,10 @@ import random
 
 from crowd import Backend, Batch, LLMBackend, PanelBackend
 from crowdveil.inputs import Inputs
-from crowdveil.settings.project import JobSettings
-from crowdveil.stages.private_draw.public_texts import refuse_withdrawn_texts
+from crowdveil.settings.all_tables import JobSettings
+from crowdveil.stages.dp_rewriting.public_file_changes import refuse_withdrawn_texts
 from crowdveil.stages.rounds.publish_and_collect import collect
-from crowdveil.store.run import Store
+from crowdveil.store.database import Store
 
 logger = logging.getLogger(__name__)
 

@@ -12,12 +12,12 @@ from dataclasses import dataclass
 from corpus import Encoder
 from corpus.label_syntax import Choices
 from crowd import Batch, Task
-from crowdveil.settings.project import JobSettings
-from crowdveil.stages.labels.tally import Tally
+from crowdveil.settings.all_tables import JobSettings
+from crowdveil.stages.labels.aggregate_votes import Tally
 from crowdveil.stages.rounds.after_label_change import InDoubt
 from crowdveil.stages.rounds.pool_round import PoolRound
-from crowdveil.store.rows import Release, StoredItem
-from crowdveil.store.run import Store
+from crowdveil.store.database import Store
+from crowdveil.store.row_types import Release, StoredItem
 
 MAX_ROUNDS = 10
 CONTROL_SHARE = 0.1

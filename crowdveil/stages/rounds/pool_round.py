@@ -13,11 +13,11 @@ from corpus import Encoder
 from corpus.errors import InputError
 from crowd import Task
 from crowdveil.rewriters.kinds import LONGEST_WRITTEN, Order, PoolRewriter
-from crowdveil.settings.project import JobSettings
-from crowdveil.stages.labels.tally import Tally
+from crowdveil.settings.all_tables import JobSettings
+from crowdveil.stages.labels.aggregate_votes import Tally
 from crowdveil.stages.rounds.vetoed_words import word_finder
-from crowdveil.store.rows import Release, StoredItem
-from crowdveil.store.run import Store
+from crowdveil.store.database import Store
+from crowdveil.store.row_types import Release, StoredItem
 from dprewrite.active_learning import ROUNDS, next_batch, round_size
 from dprewrite.task import describe
 

@@ -12,13 +12,13 @@ from corpus.errors import CrowdveilError, InputError
 from crowd import Backend, Batch
 from crowd.interface import Correctable, Lapsing, Moderated
 from crowdveil import run_files
-from crowdveil.settings.project import JobSettings
-from crowdveil.stages.private_draw.store_then_charge import clear_for_sending
+from crowdveil.settings.all_tables import JobSettings
+from crowdveil.stages.dp_rewriting.store_then_charge import clear_for_sending
 from crowdveil.stages.rounds import cost_forecast
 from crowdveil.stages.rounds.lost_votes import is_replacement
 from crowdveil.stages.settings_change import has_paid_draw
+from crowdveil.store.database import Store
 from crowdveil.store.job_spending import Account
-from crowdveil.store.run import Store
 
 logger = logging.getLogger(__name__)
 

@@ -7,11 +7,11 @@ from corpus.errors import InputError
 from crowd import Backend
 from crowdveil import run_files
 from crowdveil.rewriters.kinds import PoolRewriter
-from crowdveil.settings.project import JobSettings
+from crowdveil.settings.all_tables import JobSettings
 from crowdveil.stages.rounds.publish_and_collect import withdraw
 from crowdveil.stages.rounds.vetoed_words import word_finder
-from crowdveil.store.rows import StoredItem
-from crowdveil.store.run import Store
+from crowdveil.store.database import Store
+from crowdveil.store.row_types import StoredItem
 from pii.detection.user_lists import read_phrases
 
 

@@ -9,8 +9,8 @@ from typing import ClassVar
 from corpus.errors import InputError
 from corpus.sqlite.database import Database
 from crowdveil.store.ledger.budget_check import Budget, History, Spend, fits, most_spent, objection
-from crowdveil.store.ledger.corpora import EVERY_CORPUS, POSSIBLE_SHARE, Corpora, Corpus
 from crowdveil.store.ledger.erasures import UNDATED, Erasure, Erasures, Name
+from crowdveil.store.ledger.match_corpus import EVERY_CORPUS, POSSIBLE_SHARE, Corpora, Corpus
 from crowdveil.store.ledger.spent_by_record import Charges, Subject
 from dprewrite import Guarantee
 

@@ -1,12 +1,12 @@
-"""What `forget` leaves in the ledger. `stages.forget.forgotten` writes and interprets it."""
+"""What `forget` leaves in the ledger. `stages.forget.keep_out` writes and interprets it."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
-from crowdveil.persons import folded, spellings
+from crowdveil.person_checks import folded, spellings
 from crowdveil.store.ledger.base import LedgerPart
-from crowdveil.store.ledger.recognition import is_serial
+from crowdveil.store.ledger.text_fingerprints import is_serial
 
 Name = tuple[str | None, ...]
 """Such as ("id", column, id), ("person", name) or ("text", text)."""

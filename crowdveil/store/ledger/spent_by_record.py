@@ -19,12 +19,12 @@ from datetime import UTC, datetime
 from itertools import chain, islice
 from typing import NamedTuple
 
-from crowdveil.persons import folded, plain, spellings
+from crowdveil.person_checks import folded, plain, spellings
 from crowdveil.store.ledger.base import LedgerPart
 from crowdveil.store.ledger.budget_check import History
-from crowdveil.store.ledger.corpora import EVERY_CORPUS, Corpus
-from crowdveil.store.ledger.recognition import is_serial, is_telling, wording
-from crowdveil.store.rows import dump_guarantee, load_guarantee
+from crowdveil.store.ledger.match_corpus import EVERY_CORPUS, Corpus
+from crowdveil.store.ledger.text_fingerprints import is_serial, is_telling, wording
+from crowdveil.store.row_types import dump_guarantee, load_guarantee
 from dprewrite import Guarantee
 from dprewrite.guarantees import for_one_record
 

@@ -32,7 +32,7 @@ def asker(project: "Project", ask: bool | None, xlsx: bool) -> Callable[[str], s
 def _prompt(task: "Task", text: str) -> str | None:
     from corpus.label_syntax import SEPARATOR
     from corpus.tables.cells import match_label
-    from crowdveil.report.terminal import printable
+    from crowdveil.report.terminal_summary import printable
 
     keys = {str(number): label for number, label in enumerate(task.labels, start=1)}
     if any(match_label(key, task.labels) for key in keys):

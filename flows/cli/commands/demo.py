@@ -27,7 +27,7 @@ def command(out: Path, dataset: str | None, source: Path | None) -> None:
     """Run the whole job on invented tickets, with simulated workers."""
     from crowdveil.demo.comparison import OWNERS_JOB, outcome, run_pipelines
     from crowdveil.demo.review_check_export import MODEL, hand_over, review_check_and_export
-    from flows.api import run
+    from flows import run
 
     if source and not dataset:
         raise click.UsageError("--source is where --dataset is read from; name the data set too.")

@@ -9,9 +9,9 @@ from pathlib import Path
 import click
 
 from corpus import read_records
-from corpus.columns.fields import field_reader
-from corpus.columns.persons import PersonColumn, person_columns
-from corpus.columns.text_and_id import guess_columns, require_header
+from corpus.columns.guess_person import PersonColumn, person_columns
+from corpus.columns.guess_text_and_id import guess_columns, require_header
+from corpus.columns.nested_fields import field_reader
 from corpus.errors import InputError
 from corpus.files import write_text
 from corpus.tables.cells import match_label

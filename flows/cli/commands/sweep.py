@@ -25,9 +25,9 @@ def command(project_file: Path, goal: float | None) -> None:
     from crowdveil import run_files
     from crowdveil.settings.load import load_settings
     from crowdveil.sweep.grid import sweep_dir
-    from crowdveil.sweep.points import read_points, verdict
     from crowdveil.sweep.report import TABLE_NAME
-    from crowdveil.sweep.running import plan
+    from crowdveil.sweep.run_sweep import plan
+    from crowdveil.sweep.smallest_epsilon import read_points, verdict
 
     if goal is not None and math.isnan(goal):  # which passes click's range
         raise click.BadParameter("it must be a number above 0, up to 1.", param_hint="--f1")

@@ -266,5 +266,5 @@ def test_a_key_never_crosses_the_network_in_the_clear(monkeypatch):
 
 @pytest.mark.slow
 def test_the_openai_package_is_imported_only_to_send():
-    code = "import sys, crowdveil.project; assert 'openai' not in sys.modules"
+    code = "import sys, crowdveil.api.project; assert 'openai' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)

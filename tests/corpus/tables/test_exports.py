@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from corpus import read_records, write_rows
-from corpus.columns.text_and_id import guess_columns, has_header
+from corpus.columns.guess_text_and_id import guess_columns, has_header
 from corpus.errors import InputError
 from corpus.records import read_frame
 from corpus.tables.table import open_table

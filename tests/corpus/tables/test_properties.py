@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from corpus import read_records, write_rows
-from corpus.columns.text_and_id import guess_columns
+from corpus.columns.guess_text_and_id import guess_columns
 from corpus.errors import InputError
 from corpus.records import read_texts
 from corpus.tables.cells import as_json, clean

@@ -10,7 +10,7 @@ import pyarrow.parquet
 import pytest
 
 from corpus import read_records
-from corpus.columns.text_and_id import guess_columns
+from corpus.columns.guess_text_and_id import guess_columns
 from corpus.errors import InputError
 from corpus.tables.cells import match_label
 from corpus.tables.encodings import decode_text

@@ -5,7 +5,7 @@ from urllib.parse import parse_qs
 import pytest
 
 from crowd import MTurkBackend, Task
-from crowd.markup import render
+from crowd.escaping import render
 from crowd.mturk import question_xml
 from tests.crowd.market_kit import chromium, join
 from tests.crowd.pages import AWKWARD

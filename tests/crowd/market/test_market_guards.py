@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from corpus.errors import InputError
 from crowd import Item, MTurkBackend, Service, Task
+from crowd.escaping import legal
 from crowd.market.aws_signature import is_signed
-from crowd.markup import legal
 from crowd.mturk import question_xml
 from crowd.mturk.request_limits import check_request
 from tests.crowd.pages import Page

@@ -3,7 +3,7 @@
 import pytest
 
 from crowd import MTurkBackend, Terms
-from crowd.market.next_page import HOLD_SECONDS
+from crowd.market.wait_or_finish import HOLD_SECONDS
 
 pytestmark = pytest.mark.slow
 

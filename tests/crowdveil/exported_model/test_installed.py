@@ -61,8 +61,8 @@ def install(model, site):
 
 
 def test_an_installed_model_gives_the_jobs_answers(bank, tiny, tmp_path, monkeypatch):
-    monkeypatch.setattr("crowdveil.job.Encoder", Encoder)
-    monkeypatch.setattr("crowdveil.export.convert_encoder", convert_encoder)
+    monkeypatch.setattr("crowdveil.stage_context.Encoder", Encoder)
+    monkeypatch.setattr("crowdveil.api.export.convert_encoder", convert_encoder)
     finish(bank.set(labels={"encoder": str(tiny)}))
     job = crowdveil.Project.open(bank.file)
     install(model := job.export(tmp_path / "teams"), tmp_path / "site")

@@ -10,8 +10,8 @@ from aggregation.transfer.prediction import decide, word_splitter
 from corpus.label_syntax import Choices
 from crowdveil.exported_model.folder import letter_classes
 from crowdveil.exported_model.runtime.files import Description
+from crowdveil.exported_model.runtime.no_label_fits_and_drift import Familiarity
 from crowdveil.exported_model.runtime.predictor import PROBE, Predictor
-from crowdveil.exported_model.runtime.strays_and_drift import Familiarity
 from tests.workspace import WordEncoder
 
 LABELS = ["loans", "Cards", "fraud"]

@@ -11,8 +11,8 @@ from aggregation.transfer.features import FeatureMap, Texts
 from crowdveil.exported_model.fit_word_shortcut import fit_word_shortcut, lowest_safe_bar
 from crowdveil.exported_model.folder import letter_classes
 from crowdveil.exported_model.runtime.files import Description, read_model
+from crowdveil.exported_model.runtime.no_label_fits_and_drift import Familiarity
 from crowdveil.exported_model.runtime.predictor import Predictor
-from crowdveil.exported_model.runtime.strays_and_drift import Familiarity
 from tests.bank import finish
 
 LABELS = ["card", "loan", "fraud"]

@@ -170,7 +170,7 @@ def test_a_vetoed_word_holds_for_texts_that_are_written_later(job):
 
 
 def test_a_learnt_word_that_is_denied_after_the_draw_is_not_published(job, monkeypatch):
-    monkeypatch.setattr("crowdveil.job.PiiRemoval.remove", lambda _, texts: list(texts))
+    monkeypatch.setattr("crowdveil.stage_context.PiiRemoval.remove", lambda _, texts: list(texts))
     (denied := job.folder / "deny.txt").write_text("Bluejay\n")
     job.set(privacy={"pii": "default"}, pii={"deny_file": "deny.txt"})
     assert "heater" in job("preview").out

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from crowdveil import Project
-from crowdveil.job import open_job
 from crowdveil.settings.load import load_settings
+from crowdveil.stage_context import open_job
 from tests.bank import answers, fill, finish, tickets, truth
 from tests.crowd.fake_mturk import ENDPOINT, installed
 from tests.crowdveil.store.test_released_formats import restore

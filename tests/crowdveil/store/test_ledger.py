@@ -10,10 +10,10 @@ import pytest
 from corpus.errors import InputError
 from corpus.records import Record
 from crowdveil.store.ledger.budget_check import Budget, Spend
-from crowdveil.store.ledger.corpora import Corpus
 from crowdveil.store.ledger.database import Ledger
-from crowdveil.store.ledger.recognition import kind_of_person
+from crowdveil.store.ledger.match_corpus import Corpus
 from crowdveil.store.ledger.spent_by_record import Subject
+from crowdveil.store.ledger.text_fingerprints import kind_of_person
 from dprewrite import Guarantee
 
 LOCAL = Guarantee(1, 0, model="local", relation="replace")

@@ -10,12 +10,12 @@ from types import SimpleNamespace
 import pytest
 
 from corpus.errors import InputError
-from crowdveil.report import summary
+from crowdveil.report import job_statistics
 from crowdveil.rewriters.adept import AdeptRewriter
 from crowdveil.rewriters.synthetic import SyntheticRewriter
 from crowdveil.store.ledger.budget_check import Budget
-from crowdveil.store.ledger.corpora import Corpus
 from crowdveil.store.ledger.database import Ledger
+from crowdveil.store.ledger.match_corpus import Corpus
 from crowdveil.store.ledger.spent_by_record import Subject
 from dprewrite.adept.mechanism import calibrate
 
@@ -77,7 +77,7 @@ def test_the_total_for_a_person_needs_persons_that_stayed_the_same(ledger, perso
 
 @pytest.mark.parametrize(("delta", "is_named"), [(1e-6, False), (2e-3, True)])
 def test_a_budget_with_spare_delta_is_named_beside_the_guarantee(delta, is_named):
-    limit = summary._limit(SimpleNamespace(budget=[4, delta]), histogram(4))
+    limit = job_statistics._limit(SimpleNamespace(budget=[4, delta]), histogram(4))
     assert limit == (Budget(4, delta) if is_named else None)
 
 

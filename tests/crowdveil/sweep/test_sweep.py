@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from crowdveil.settings.load import load_settings
-from crowdveil.sweep import measure_cells, running
+from crowdveil.sweep import measure_cells, run_sweep
 from pii.result import Redaction
 
 pytestmark = pytest.mark.slow
@@ -43,7 +43,7 @@ def work(monkeypatch):
 @pytest.fixture
 def swept(project, work, monkeypatch):
     """A project with a real crowd, swept without Prefect and with a blank plot, to save time."""
-    run = lambda path, goal: running.sweep(load_settings(path), goal)  # noqa: E731
+    run = lambda path, goal: run_sweep.sweep(load_settings(path), goal)  # noqa: E731
     monkeypatch.setattr("flows.cli.commands.sweep._run_flow", run)
     monkeypatch.setattr("crowdveil.sweep.report.plot", lambda *_, **__: b"")
     return small(project)

@@ -11,7 +11,7 @@ import pytest
 import crowdveil
 from corpus.models.encoder import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from crowdveil import InputError, Project
-from crowdveil.store.rows import NO_FIT, Label
+from crowdveil.store.row_types import NO_FIT, Label
 from crowdveil.topics import explore
 from tests.workspace import WordEncoder, write_csv
 

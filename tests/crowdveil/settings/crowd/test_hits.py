@@ -232,7 +232,7 @@ def test_waiting_says_when_the_market_is_down_and_goes_on(project, market, visit
         lambda: (monkeypatch.setattr(Service, "call", real), work(ana)),
     ]
     clock = type("Clock", (), {"monotonic": lambda: 0, "sleep": lambda _: events.pop(0)()})
-    monkeypatch.setattr("crowdveil.wait_for_votes.time", clock)
+    monkeypatch.setattr("crowdveil.api.wait_for_votes.time", clock)
     result = project("run", "--wait")
     assert (result.status, result.err.count("Is `crowdveil market` running")) == (0, 1)
     assert "answers again" in result.err

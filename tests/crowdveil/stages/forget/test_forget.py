@@ -21,8 +21,8 @@ import pytest
 from corpus import write_rows
 from crowdveil import Project
 from crowdveil.store.ledger.budget_check import Spend
-from crowdveil.store.ledger.corpora import Corpus
 from crowdveil.store.ledger.database import Ledger
+from crowdveil.store.ledger.match_corpus import Corpus
 from crowdveil.store.ledger.spent_by_record import Subject
 from tests.workspace import read, read_csv, write_csv
 
@@ -187,7 +187,7 @@ def test_forget_finds_what_was_published_under_an_earlier_id(project):
 
 def test_forget_needs_no_backend_for_records_that_it_never_had(project, monkeypatch):
     project.set(data={"public": "public.csv"}, privacy={"rewriter": "proxy"}).complete()
-    monkeypatch.delattr("crowdveil.job.Job.backend")
+    monkeypatch.delattr("crowdveil.stage_context.Job.backend")
     assert (project("forget", "r0").status, len(project.labels())) == (0, 39)
 
 

@@ -8,10 +8,10 @@ from uuid import uuid4
 import pytest
 
 from corpus.records import Record
-from crowdveil.stages.forget.forgotten import erasures, names_that_stay, screen
-from crowdveil.store.ledger.corpora import Corpus
+from crowdveil.stages.forget.keep_out import erasures, names_that_stay, screen
 from crowdveil.store.ledger.database import Ledger
-from crowdveil.store.rows import StoredRecord
+from crowdveil.store.ledger.match_corpus import Corpus
+from crowdveil.store.row_types import StoredRecord
 
 LONG = "please close the account that I opened in May"
 TEXTS = ["thanks", "hello", LONG, LONG + " too"]

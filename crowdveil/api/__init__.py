@@ -1,0 +1,1 @@
+"""What `Project` does: its methods, and the larger of their bodies."""

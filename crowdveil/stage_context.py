@@ -1,0 +1,212 @@
+"""What the stages are handed: the open run store, and the parts that are made when first used."""
+
+import logging
+import os
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+import crowd
+from corpus import Encoder
+from corpus.errors import InputError
+from crowdveil import run_files
+from crowdveil.encoder_choice import encoder_name
+from crowdveil.inputs import Inputs
+from crowdveil.settings.all_tables import LEDGER_NAME, JobSettings, frames_ledger
+from crowdveil.settings.compute import ComputeSettings
+from crowdveil.settings.crowd.common import Workplace
+from crowdveil.shards import Executor, ShardedEncoder
+from crowdveil.stages.forget.erase import Forgetter
+from crowdveil.stages.labels.aggregate_votes import Tally
+from crowdveil.stages.labels.train_classifier import Trainer
+from crowdveil.stages.records.redact import PiiRemoval
+from crowdveil.store import other_ledgers
+from crowdveil.store.database import STORE_NAME, Store
+from crowdveil.store.job_spending import Account
+from crowdveil.store.ledger.budget_check import Budget
+
+logger = logging.getLogger(__name__)
+
+OpenExecutor = Callable[[ComputeSettings, Path], AbstractContextManager[Executor]]
+"""Opens the executor that the `[compute]` table describes, with a folder for its scratch files."""
+
+
+class Job:
+    """Not a dataclass, so that Prefect, which is handed one, neither copies nor looks into it."""
+
+    def __init__(
+        self,
+        settings: JobSettings,
+        store: Store,
+        inputs: Inputs,
+        *,
+        executor: Executor | None = None,
+        confirmed: bool = False,
+        encoder: Encoder | None = None,
+    ) -> None:
+        """`encoder` is one that is loaded already. It is used if it is the one to choose."""
+        self.settings, self.store, self.inputs = settings, store, inputs
+        self.executor, self._confirmed = executor, confirmed
+        self._encoder = encoder
+        self._encoder_names: dict[tuple[str, ...], str] = {}
+
+    @cached_property
+    def account(self) -> Account:
+        settings, privacy = self.settings, self.settings.privacy
+        return Account(
+            self.store,
+            settings.ledger_path,
+            Budget(privacy.budget or privacy.spend, privacy.delta_budget or privacy.delta),
+            charged=settings.crowd.leaves_machine,
+            neighbours=lambda: _other_ledgers(settings),
+            source=settings.data.dataset or settings.data.path,
+            person_column=settings.data.person,
+            other_texts=lambda: self.inputs.other_texts,
+        )
+
+    @cached_property
+    def pii(self) -> PiiRemoval:
+        return PiiRemoval(self.store, self.settings.privacy.pii, self.settings.pii, self.executor)
+
+    @property
+    def encoder(self) -> Encoder:
+        """Chosen again after a draw, which may find the records to be in another language."""
+        paid = tuple(release.id for release in self.store.releases.all() if not release.unpaid)
+        if paid not in self._encoder_names:
+            self._encoder_names[paid] = encoder_name(self.settings, self.inputs.task, self.store)
+        name = self._encoder_names[paid]
+        if self._encoder is None or self._encoder.name != name:
+            cache = self.settings.labels.vector_cache or self.store.folder / run_files.VECTORS
+            if self.executor is None:
+                self._encoder = Encoder(name, cache=cache)
+            else:
+                self._encoder = ShardedEncoder(name, cache=cache, executor=self.executor)
+        return self._encoder
+
+    @cached_property
+    def tally(self) -> Tally:
+        method = self.settings.labels.method
+        return Tally(self.store, method, self.inputs.task.choices, self.inputs.target)
+
+    @cached_property
+    def trainer(self) -> Trainer:
+        return Trainer(self.store, self.inputs.task, self.tally, self.encoder)
+
+    @property
+    def forgetter(self) -> Forgetter:
+        parts = (self.store, self.settings, self.account)
+        return Forgetter(*parts, backend=lambda: self.backend, encoder=lambda: self.encoder)
+
+    @property
+    def workplace(self) -> Workplace:
+        task, editions = self.inputs.task, self.store.editions.history().editions
+        history = self.inputs.history_of(editions)
+        return Workplace(
+            replace(task, earlier_labels=history.besides(task.labels)),
+            self.store.folder,
+            journal=self.store.path,
+            examples=self.inputs.labelled_public,
+            seed=self.settings.privacy.seed or 0,
+            confirmed=self._confirmed,
+            earlier_costs=self.store.earlier_costs or {},
+            encoding=self.settings.data.other_encoding,
+            renamed=self.inputs.label_history.still_holds,
+        )
+
+    @cached_property
+    def backend(self) -> crowd.Backend:
+        return self.settings.crowd.connect(self.workplace)
+
+
+@contextmanager
+def open_job(
+    settings: JobSettings,
+    inputs: Inputs | None = None,
+    *,
+    open_executor: OpenExecutor | None = None,
+    confirmed: bool = False,
+) -> Iterator[Job]:
+    """Open the job to change it. One process does so at a time, and the others wait."""
+    with locked(settings), ExitStack() as stack:
+        (settings.run_dir / run_files.UP_TO_DATE).unlink(missing_ok=True)
+        store = stack.enter_context(open_store(settings))
+        store.owner = _owner(settings)
+        executor = None
+        if settings.compute.dask and open_executor:
+            scratch = settings.run_dir / run_files.DASK
+            executor = stack.enter_context(open_executor(settings.compute, scratch))
+        elif settings.compute.dask:
+            logger.warning("compute.dask takes effect only under `crowdveil run` or `flows.run`.")
+        inputs = inputs or Inputs(settings)
+        yield Job(settings, store, inputs, executor=executor, confirmed=confirmed)
+
+
+@contextmanager
+def view_job(settings: JobSettings, inputs: Inputs | None = None) -> Iterator[Job]:
+    """Open a job that has begun, only to read it."""
+    require_begun(settings)
+    with open_store(settings) as store:
+        yield Job(settings, store, inputs or Inputs(settings))
+
+
+@contextmanager
+def locked(settings: JobSettings) -> Iterator[None]:
+    """Make the run folder if need be, and keep other processes out of it."""
+    folder, home = settings.run_dir, settings.folder.resolve()
+    if folder.resolve() in (home, *home.parents) or folder.is_file():
+        raise InputError(f"{settings.origin}: run_dir must be a folder that is the run's alone.")
+    folder.mkdir(parents=True, exist_ok=True)
+    folder.chmod(0o700)
+    lock = FileLock(folder / ".lock", mode=0o600)
+    try:
+        held = lock.acquire(timeout=0)
+    except Timeout:
+        logger.warning("Another crowdveil is working in %s; waiting for it.", folder)
+        held = lock.acquire()
+    with held:
+        yield
+
+
+@contextmanager
+def open_store(settings: JobSettings) -> Iterator[Store]:
+    """Refuse another project's store. One whose project file is gone has only been renamed."""
+    with Store(settings.run_dir / STORE_NAME) as store:
+        owner = store.owner
+        if owner not in (None, _owner(settings)) and (other := store.folder / str(owner)).exists():
+            remedy = f'Put run_dir = "another-folder" on the first line of {settings.file}.'
+            raise InputError(
+                f"{store.folder} belongs to {other.resolve()}. "
+                + (remedy if settings.file else "Open that with Project.open, or name another.")
+            )
+        yield store
+
+
+def has_begun(settings: JobSettings) -> bool:
+    return (settings.run_dir / STORE_NAME).is_file()
+
+
+def require_begun(settings: JobSettings) -> None:
+    if not has_begun(settings):
+        raise InputError(f"{settings.origin} has not been run. Start with `crowdveil preview`.")
+
+
+def _other_ledgers(settings: JobSettings) -> set[Path]:
+    """Where the same records would have been charged, under another name or in another place."""
+    if settings.privacy.ledger is not None or settings.data.dataset is not None:
+        return set()
+    if settings.data.path is not None:
+        nearby = other_ledgers.near_files(settings.data.path, LEDGER_NAME)
+        listed = other_ledgers.seen_from(settings.ledger_path, other_ledgers.remembered())
+        return {frames_ledger(), *nearby, *listed}
+    nearby = {folder / LEDGER_NAME for folder in (settings.folder, *settings.run_dir.parents)}
+    return {*nearby, *other_ledgers.remembered()}
+
+
+def _owner(settings: JobSettings) -> str | None:
+    if settings.file is None:
+        return None
+    return Path(os.path.relpath(settings.file.resolve(), settings.run_dir.resolve())).as_posix()

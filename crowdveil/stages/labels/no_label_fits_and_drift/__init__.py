@@ -1,0 +1,1 @@
+"""Records that no label fits (the code calls them strays), and drift in new records."""

@@ -1,0 +1,155 @@
+"""Map the texts that a model learns from, and mark the parts of the map that no label fits.
+
+A part is marked if workers could not tell a label for the texts there, or if it is far from every
+text that has a label. Given no records, the map is a function of what was published.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.linear_model import LogisticRegression
+
+from aggregation.transfer.features import directions
+from corpus.threads import one_blas_thread
+from crowdveil.exported_model.runtime.no_label_fits_and_drift import (
+    Familiarity,
+    likeness,
+    unit,
+    usual_rank,
+)
+
+MOST_TEXTS = 5000  # of each kind; more are sampled
+FOLDS = 4  # one record in so many shapes no centre, and so shows how near a new one will be
+ENOUGH_HELD_OUT = 400
+GROUP = 10  # records for each centre, on average
+SMALLEST_GROUP = 3  # so that no centre is one record's vector
+# Tukey's fences, in interquartile ranges below the lower quartile.
+OUTSIDE, FAR_OUTSIDE = 1.5, 3.0
+SUSPECT = 0.45  # a text is suspect from this chance that workers could not place it
+FALSE_STRAYS = 0.03  # of the texts that the votes mark, the share that may be merely garbled
+APART = 0.9  # a stray text has at most this share of the usual nearness to labelled ones
+SAME_TEXT = 0.9999  # in cosine
+NEVER = -2.0  # below every cosine
+
+
+@dataclass(frozen=True, repr=False)
+class Sightings:
+    """The vectors of the texts that someone has tried to label."""
+
+    labelled: np.ndarray
+    unplaced: np.ndarray
+    """Texts for which most could not tell a label."""
+    hints: np.ndarray
+    """The labels' descriptions, and the task's examples."""
+
+
+@one_blas_thread()
+def fit_familiarity(
+    seen: Sightings, records: np.ndarray | None, *, has_rest: bool
+) -> Familiarity | None:
+    """None if there are too few texts to map. With a rest label, every text fits a label."""
+    seen = replace(seen, labelled=_sample(seen.labelled), unplaced=_sample(seen.unplaced))
+    texts = np.vstack([seen.labelled, seen.unplaced]) if records is None else _sample(records)
+    if len(texts) < GROUP or not len(seen.labelled):
+        return None
+    found = _map_of_published(texts) if records is None else _map_of_records(texts)
+    if has_rest:
+        return replace(found, floor=NEVER)
+    # Whatever is as near to the map as the texts that have a label is never too far for one.
+    lowest = [found.floor, *likeness(seen.hints, found.centres)]
+    stray = _stray_by_votes(seen, texts, found)
+    if records is not None:
+        lowest.append(np.quantile(likeness(seen.labelled, found.centres), 0.01))
+        stray = np.maximum(stray, _is_remote(seen, texts, found.centres))
+    return replace(found, stray=stray.astype(np.float32), floor=float(min(lowest)))
+
+
+def _map_of_records(records: np.ndarray) -> Familiarity:
+    """In a small corpus each fold is held out in turn, so one odd record cannot set the norm."""
+    sample: list[float] = []
+    for fold in range(FOLDS):
+        is_held_out = np.arange(len(records)) % FOLDS == fold
+        centres = _centres(records[~is_held_out])
+        sample += likeness(records[is_held_out], centres).tolist()
+        if len(sample) >= ENOUGH_HELD_OUT:
+            break
+    usual = sorted(sample)[usual_rank(len(sample)) - 1]
+    stray = np.zeros(len(centres), np.float32)
+    return Familiarity(centres, stray, _fence(np.array(sample), OUTSIDE), usual, len(sample))
+
+
+def _centres(records: np.ndarray) -> np.ndarray:
+    count = -(-len(records) // GROUP)
+    clusters = KMeans(count, init="random", n_init=1, max_iter=8, random_state=0)
+    groups = clusters.fit_predict(directions(records))
+    kept = np.flatnonzero(np.bincount(groups) >= SMALLEST_GROUP)
+    return unit(np.array([records[groups == group].mean(axis=0) for group in kept]))
+
+
+def _map_of_published(texts: np.ndarray) -> Familiarity:
+    """A lax map, since real texts are further from published ones than they are apart."""
+    cosines = texts @ texts.T
+    np.fill_diagonal(cosines, NEVER)
+    fence = _fence(cosines.max(axis=1), FAR_OUTSIDE)
+    return Familiarity(texts, np.zeros(len(texts), np.float32), fence, fence, len(texts))
+
+
+def _stray_by_votes(seen: Sightings, texts: np.ndarray, found: Familiarity) -> np.ndarray:
+    """For each centre, the share of its texts that workers could not place, however well written.
+
+    They cannot place a garbled text either, or one that two labels fit. But those lie among the
+    texts that have labels, as the placed ones do, and a stray text lies apart from them.
+    """
+    groups, count = (texts @ found.centres.T).argmax(axis=1), len(found.centres)
+    if not len(seen.unplaced):
+        return np.zeros(count)
+
+    def by_centre(values: np.ndarray) -> np.ndarray:
+        return np.bincount(groups, values, count) / np.bincount(groups, minlength=count).clip(1)
+
+    known = np.vstack([seen.unplaced, seen.labelled, seen.hints])
+    is_unplaced = np.arange(len(known)) < len(seen.unplaced)
+    model = LogisticRegression(C=6).fit(directions(known, texts.mean(axis=0)), is_unplaced)
+    chances = model.predict_proba(directions(texts))[:, 1]
+    is_suspect = found.near(texts, by_centre(chances)) > SUSPECT
+
+    cosines = directions(texts) @ directions(known)[~is_unplaced].T
+    cosines[texts @ known[~is_unplaced].T > SAME_TEXT] = 0
+    nearness = found.near(texts, by_centre(np.sort(cosines, axis=1)[:, -3:].mean(axis=1)))
+    if is_suspect.all():  # there is nothing to tell garbled texts by
+        return np.zeros(count)
+    usual = nearness[~is_suspect]
+    cut = min(discovery_cut(nearness[is_suspect], usual, FALSE_STRAYS), APART * np.median(usual))
+    return by_centre(is_suspect & (nearness <= cut))
+
+
+def discovery_cut(suspects: np.ndarray, usual: np.ndarray, rate: float) -> float:
+    """The highest cut at which only the share `rate` of the suspects below it are usual values.
+
+    This is Storey's estimate of the false discovery rate ("A direct approach to false discovery
+    rates", 2002): as many of the usual suspects lie below the usual median as above it.
+    """
+    suspects = np.sort(suspects)
+    ranks = np.searchsorted(np.sort(usual), suspects, side="right") / (len(usual) + 1)
+    false = 2 * (np.sum(ranks > 0.5) + 1) * ranks
+    passed = (false <= rate * np.arange(1, len(ranks) + 1)) & (ranks <= 0.5)
+    return float(suspects[passed].max(initial=NEVER))
+
+
+def _is_remote(seen: Sightings, records: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """For each centre, whether it is much further from every label than most records' are."""
+    nearness = likeness(centres, np.vstack([seen.labelled, seen.hints]))
+    fence = _fence(nearness[(records @ centres.T).argmax(axis=1)], OUTSIDE)
+    # A label may have no text but its description, and that is far from its records in style.
+    return nearness < min([fence, *likeness(seen.hints, centres)])
+
+
+def _fence(values: np.ndarray, ranges: float) -> float:
+    lower, upper = np.quantile(values, [0.25, 0.75])
+    return float(lower - ranges * (upper - lower))
+
+
+def _sample(vectors: np.ndarray) -> np.ndarray:
+    """Different rows, in a random order."""
+    return np.random.default_rng(0).permutation(np.unique(vectors, axis=0))[:MOST_TEXTS]
