@@ -1,17 +1,38 @@
 """What every table of the project file shares."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args, get_origin
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, create_model
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    create_model,
+    field_validator,
+)
 from pydantic_core import PydanticCustomError, ValidationError
+
+from corpus.label_syntax import typed_label
 
 
 class SettingsTable(BaseModel):
     """A table that refuses unknown keys and values of the wrong type."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _in_any_case(cls, value: Any, info: ValidationInfo) -> Any:
+        """Of a key that takes one of a few words, "Strict" is "strict"."""
+        kind = cls.model_fields[str(info.field_name)].annotation
+        return _spelt(value, get_args(kind)) if get_origin(kind) is Literal else value
+
+
+def _spelt(value: Any, words: Iterable[str]) -> Any:
+    return typed_label(value, list(words)) or value if isinstance(value, str) else value
 
 
 def _beside_project(value: Any, info: ValidationInfo) -> Any:
@@ -53,6 +74,7 @@ class Choice(SettingsTable):
 
     @classmethod
     def kind(cls, name: object) -> type[Self]:
+        name = _spelt(name, cls.KINDS)
         if not isinstance(name, str) or name not in cls.KINDS:
             raise ValueError(f"should be {one_of(cls.KINDS)}")
         return cls.KINDS[name]
@@ -80,7 +102,9 @@ class Choice(SettingsTable):
             raise ValidationError.from_exception_data(cls.__name__, details) from None
         for key in sorted(table.keys() - kind.model_fields.keys()):
             kind._check_foreign_key(key, table[key], info)
-        return kind.model_validate(kind.own_keys(table), context=info.context)
+        return kind.model_validate(
+            kind.own_keys(table) | {cls.KEY: kind.name}, context=info.context
+        )
 
     @classmethod
     def _check_foreign_key(cls, key: str, value: Any, info: ValidationInfo) -> None:

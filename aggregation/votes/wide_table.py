@@ -3,6 +3,7 @@
 import csv
 import logging
 import re
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from aggregation.votes.label_spellings import MAYBE_MISSING, respell
 from corpus.columns.names import fold
 from corpus.errors import InputError
 from corpus.files import atomic_path
+from corpus.label_syntax import Choices, label_key
 from corpus.tables.cells import as_text
 from corpus.tables.encodings import detect_encoding, numbered_lines
 from corpus.tables.formats import Hints
@@ -49,7 +51,8 @@ def read_wide(
     path = Path(path)
     encoding = detect_encoding(path, encoding)
     named = _named_table(path, encoding, multiple)
-    workers, items, numbers, rows = named or _numbered_table(path, encoding, multiple)
+    choices = Choices(tuple(labels or ()), multiple)
+    workers, items, numbers, rows = named or _numbered_table(path, encoding, choices)
     cast = [(row, column) for row, cells in enumerate(rows) for column, c in enumerate(cells) if c]
     if not cast:
         raise InputError(f"{path} holds no votes. Add a row for each item.")
@@ -70,7 +73,7 @@ def read_wide(
         }
     )
     if not labels and not named:
-        _refuse_names(path, frame[frame["label"].notna()], rows[0])
+        _refuse_names(path, frame[frame["label"].notna()], rows[0], workers[0])
     if not (labels or multiple):
         _refuse_notes(path, frame[frame["label"].notna()])
     # Every pair has a cell here, so a missing value is no vote. Only "?" is an abstention.
@@ -106,13 +109,49 @@ def write_wide(
     return coded.items[coded.shown].infer_objects(), coded.workers.infer_objects()
 
 
-def _numbered_table(path: Path, encoding: str, multiple: bool) -> _WideTable:
+def _numbered_table(path: Path, encoding: str, choices: Choices) -> _WideTable:
+    """Each row is an item, but for a title, a code fence and a row of the workers' names."""
+    rows = _rows(_layout(path, encoding, choices.multiple))
     if next(numbered_lines(path, encoding), (0, ""))[1].lower().lstrip('"').startswith("sep="):
-        raise InputError(f"{path}: the sep= line would shift every item's number. Remove it.")
-    numbered = _rows(_layout(path, encoding, multiple))
-    width = _common_width(path, numbered)
-    workers, items = _numbers(width, start=1), _numbers(len(numbered), start=1)
-    return _WideTable(workers, items, list(numbered), list(numbered.values()))
+        del rows[1]
+    start, names = _start_of_votes(rows, choices)
+    if start:
+        rows = {number: cells for number, cells in rows.items() if number >= start}
+        logger.warning("%s: row %d is item 1, since those above hold no label.", path, start)
+    last = max((number for number in rows if any(rows[number])), default=0)
+    if empty := [number for number in rows if number < last and not any(rows[number])]:
+        logger.warning("%s: an empty row, such as row %d, counts as an item.", path, empty[0])
+    width = _common_width(path, rows)
+    workers, items = names or _numbers(width, start=1), _numbers(len(rows), start=1)
+    return _WideTable(workers, items, list(rows), list(rows.values()))
+
+
+def _start_of_votes(rows: dict[int, list[str]], choices: Choices) -> tuple[int, list[str]]:
+    """The first row below a title or the workers' names, and those names. 0 if that is not sure.
+
+    Neither holds a label, which is one that is listed or, with no list, one that is repeated.
+    """
+    uses = Counter(label_key(cell) for cells in rows.values() for cell in cells if cell)
+
+    def is_vote(cell: str) -> bool:
+        is_label = choices.read(cell) if choices.labels else uses[label_key(cell)] > 1
+        return bool(is_label) or cell.casefold() in ("?", "nan", *MAYBE_MISSING)
+
+    first = next((number for number in rows if any(map(is_vote, rows[number]))), 0)
+    above = [number for number in rows if number < first and any(rows[number])]
+    if not above or any(any(rows[number][1:]) for number in above[:-1]):
+        return 0, []
+    names, width = rows[above[-1]], len(rows[first])
+    if not any(names[1:]):
+        # A row as wide as the table could be one vote for a rare label, unless a gap sets it off.
+        is_title = above[-1] < first - 1 or all(len(rows[number]) < width for number in above)
+        return first if is_title else 0, []
+    below = [cells for number, cells in rows.items() if number >= first and any(cells)]
+    stands_out = len(below) >= _FEW_ROWS and all(any(map(is_vote, cells)) for cells in below)
+    are_names = len(set(names) - {""}) == len(names) == width and not set(map(fold, names)) & {
+        *_ITEM
+    }
+    return (above[-1] + 1, names) if are_names and (choices.labels or stands_out) else (0, [])
 
 
 def _named_table(path: Path, encoding: str, multiple: bool) -> _WideTable | None:
@@ -120,11 +159,9 @@ def _named_table(path: Path, encoding: str, multiple: bool) -> _WideTable | None
     layout, header = find_layout(path, Hints(_ITEM, encoding))
     if not (header and header.expected):  # pandas gives its index no name
         layout, header = _layout(path, encoding, multiple), None
-    filled = {
-        number: cells
-        for number, cells in _rows(layout).items()
-        if any(cells) and cells != ["```"] and number >= (header.number if header else 0)
-    }
+    every = {number: cells for number, cells in _rows(layout).items() if any(cells)}
+    start = header.number if header else next((n for n in every if len(every[n]) > 1), 0)
+    filled = {number: cells for number, cells in every.items() if number >= start}
     if len(filled) < 3:
         return None
     top, *numbers = filled
@@ -139,7 +176,7 @@ def _named_table(path: Path, encoding: str, multiple: bool) -> _WideTable | None
         return None
     if not (_are_names(workers, answers) and _are_names(items, answers)):
         return None
-    if header and header.titles:
+    if len(filled) < len(every):
         logger.warning("%s: the rows above row %d are taken for a title.", path, top)
     if items == _numbers(len(items), start=0):
         items = _numbers(len(items), start=1)
@@ -156,7 +193,8 @@ def _are_names(names: list[str], answers: set[str]) -> bool:
 
 
 def _rows(layout: Layout) -> dict[int, list[str]]:
-    return {number: [as_text(cell).strip() for cell in cells] for number, cells in layout.rows()}
+    rows = ((number, [as_text(cell).strip() for cell in cells]) for number, cells in layout.rows())
+    return {n: cells for n, cells in rows if not (len(cells) == 1 and cells[0].startswith("```"))}
 
 
 def _common_width(path: Path, rows: dict[int, list[str]]) -> int:
@@ -209,22 +247,22 @@ def _refuse_notes(path: Path, votes: pd.DataFrame) -> None:
         )
 
 
-def _refuse_names(path: Path, votes: pd.DataFrame, first: list[str]) -> None:
+def _refuse_names(path: Path, votes: pd.DataFrame, first: list[str], leftmost: str) -> None:
     """A title, a header or a column of ids would pass for votes, though none is ever repeated."""
     once = ~votes["label"].duplicated(keep=False)
     if once.all() and (once.empty or fold(next(iter(first), "")) not in _ITEM):
         return
     row = votes["item"] == votes["item"].iloc[0]
-    column = votes["worker"] == "1"
+    column = votes["worker"] == leftmost
     width = votes["worker"].nunique()
     is_numbered = len(first) > 2 and first == _numbers(len(first), start=0)
     if is_numbered or (once[row].all() and (row.sum() == width or column[row].all())):
-        place = f"row {votes['item'].iloc[0]} looks like a header"
+        place = "its first row looks like a header or a title"
     elif once[column].all() and column.sum() == votes["item"].nunique() >= _FEW_ROWS:
         place = "column 1 looks like item ids"
     else:
         return
     raise InputError(
-        f"{path}: {place}, and the wide format has none. "
-        "Remove it or, if it does hold votes, list the labels with --label."
+        f"{path}: {place}, but may hold votes. "
+        "Remove it, or list the labels with --label if it does."
     )

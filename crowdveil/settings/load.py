@@ -5,6 +5,7 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, get_args
 
@@ -17,6 +18,9 @@ from crowdveil.settings.all_tables import JobSettings, origin_of
 from crowdveil.settings_base import Choice, SettingsTable
 
 MAX_BYTES = 1_000_000
+_STRING_OR_SPACE = re.compile(
+    r"""(#[^\n]*|"{3}.*?"{3}|'{3}.*?'{3}|"(?:\\.|[^"\\\n])*"|'[^'\n]*')|\xa0""", re.DOTALL
+)
 
 
 def load_settings(path: Path | str) -> JobSettings:
@@ -31,23 +35,22 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: over {MAX_BYTES:,} bytes, too large for a project file.")
     text = decode_text(path)
     try:
-        return tomllib.loads(text)
+        with suppress(ValueError):
+            return tomllib.loads(text)
+        return tomllib.loads(_as_before_pasting(text))
     except RecursionError:
         raise InputError(f"{path}: nested too deeply for a project file.") from None
     except ValueError as error:
-        raise InputError(f"{path}: not valid TOML: {error}. {_toml_remedy(text)}") from None
+        raise InputError(
+            f"{path}: not valid TOML: {error}. Text needs straight quotes, and a path needs "
+            "forward slashes or single quotes. `crowdveil init FILE` writes a project file."
+        ) from None
 
 
-def _toml_remedy(text: str) -> str:
-    """The first two faults come of pasting from a web page."""
-    if re.search(r"(?m)^\s*```", text):
-        return "Delete the lines that start with ```."
-    if re.search(r"""(?m)^[^"'#\n]*\xa0""", text):
-        return "It has no-break spaces, which look like plain ones. Type the spaces there again."
-    return (
-        "Text needs straight quotes, and a path needs forward slashes or single quotes. "
-        "`crowdveil init FILE` writes a project file."
-    )
+def _as_before_pasting(text: str) -> str:
+    """Without what a web page adds: a code fence, and no-break spaces outside strings."""
+    text = re.sub(r"\A(\s*)```\w*|```\s*\Z", r"\1", text)
+    return _STRING_OR_SPACE.sub(lambda found: found[1] or " ", text)
 
 
 def build_settings(

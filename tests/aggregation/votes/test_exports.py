@@ -308,3 +308,38 @@ def test_potato_has_a_column_for_each_choice(tmp_path, user, joint):
 def test_a_task_whose_labels_are_accept_and_reject_keeps_its_votes():
     votes = pd.DataFrame({"item": [1, 2], "worker": "ann", "label": ["accept", "reject"]})
     assert list(aggregate(votes.assign(answer=votes["label"])).labels) == ["accept", "reject"]
+
+
+BARE = "yes,no\nno,\n" * 5
+
+
+@pytest.mark.parametrize(
+    ("content", "workers"),
+    [
+        (f"sep=;\n{BARE.replace(',', ';')}", "1 2"),
+        (f"```csv\n{BARE}```\n", "1 2"),
+        (f"Votes of May,\n,\n{BARE}", "1 2"),
+        (f"# Exported in May\n# By ann\n{BARE}", "1 2"),
+        (f"ann,bob\n{BARE}", "ann bob"),
+        (f"Votes of May\n\nann,bob\n{BARE}", "ann bob"),
+    ],
+)
+@pytest.mark.parametrize("labels", [None, ["yes", "no"]])
+def test_items_are_numbered_from_the_first_row_of_votes(tmp_path, content, workers, labels):
+    (tmp_path / "a.csv").write_text(content)
+    votes, items = read_wide(tmp_path / "a.csv", labels=labels)
+    first, second = workers.split()
+    assert items == [str(number) for number in range(1, 11)]
+    assert votes.to_numpy().tolist()[:3] == [
+        ["1", first, "yes"],
+        ["1", second, "no"],
+        ["2", first, "no"],
+    ]
+
+
+@pytest.mark.parametrize("start", ["odd,\n,\n", "odd,rare\n,\n"])
+def test_a_listed_label_is_never_a_title_and_an_empty_row_is_named(tmp_path, start, caplog):
+    (tmp_path / "a.csv").write_text(start + BARE)
+    votes, items = read_wide(tmp_path / "a.csv", labels=["yes", "no", "odd", "rare"])
+    assert (len(items), votes["label"][0]) == (12, "odd")
+    assert "such as row 2, counts as an item" in caplog.text

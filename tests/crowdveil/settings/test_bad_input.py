@@ -3,6 +3,8 @@ from contextlib import closing
 
 import pytest
 
+from crowdveil.settings.load import load_settings
+
 NEAREST = {"rewriter": "nearest", "epsilon": 8}
 PUBLIC = {"public": "public.csv"}
 
@@ -122,15 +124,22 @@ def test_a_renamed_project_keeps_its_run(project):
     assert (project("run").status, len(project.outbox())) == (3, 40)
 
 
+def test_a_number_in_quotes_is_told_its_cause(project):
+    result = project.set(crowd={"votes": "3"})("run")
+    cause = "crowd.votes: should be a valid integer, with no quotes"
+    assert (result.status, cause in result.err) == (2, True)
+
+
 @pytest.mark.parametrize(
-    ("clean", "typed", "cause"),
+    "retype",
     [
-        ("votes = 3", "votes =\xa03", "no-break spaces"),
-        ("[data]", "```toml\n[data]", "start with ```"),
-        ("votes = 3", 'votes = "3"', "crowd.votes: should be a valid integer, with no quotes"),
+        lambda text: text.replace(" = ", "\xa0=\xa0"),
+        lambda text: f"```toml\n{text}```\n",
+        lambda text: text.replace('"none"', '"None"').replace('"off"', '"OFF"'),
     ],
 )
-def test_a_mistyped_project_file_is_told_its_cause(project, clean, typed, cause):
-    project.file.write_text(project.file.read_text().replace(clean, typed))
-    result = project("run")
-    assert (result.status, cause in result.err) == (2, True)
+def test_a_project_file_that_was_pasted_or_retyped_means_the_same(project, retype):
+    project.set(task={"question": "Un remboursement\xa0?"})
+    meant = load_settings(project.file).model_dump()
+    project.file.write_text(retype(project.file.read_text("utf-8")), "utf-8")
+    assert load_settings(project.file).model_dump() == meant
