@@ -9,6 +9,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
+from itertools import dropwhile
 from typing import Any, TextIO, TypeVar
 
 from tqdm import tqdm
@@ -18,7 +19,7 @@ LOG_SECONDS = 30.0  # before the first line of a log, and at least between two
 LOG_SHARE = 0.2  # of the time so far, until the next line
 
 T = TypeVar("T")
-_totals: dict[object, int | None] = {}
+_totals: dict[threading.Event, int | None] = {}
 """Of the steps in progress, the innermost last."""
 
 
@@ -44,9 +45,9 @@ class _LogLines(_NotebookBar):
 
 @contextmanager
 def progress(
-    doing: str, total: int | None = None, unit: str = "", *, done: int = 0
+    doing: str, total: int | None = None, unit: str = "", *, done: int = 0, ticks: bool = True
 ) -> Iterator[tqdm]:
-    """A bar to `update` as the work goes. Its clock runs between updates too.
+    """A bar to `update` as the work goes. If it `ticks`, its clock runs between updates too.
 
     `unit` is a plural, such as "texts". Without one, the bar shows only the share that is done.
     Without a `total` it shows the time so far, and gives way to any step within it. `done` is how
@@ -74,19 +75,27 @@ def progress(
 
     def tick() -> None:
         while not ended.wait(min(1.0, LOG_SECONDS)):
-            if total is not None or [*_totals][-1] is ended:
+            if total is not None or [*_totals][-1:] == [ended]:
                 bar.update(0)
 
     clock = threading.Thread(target=tick, daemon=True)
     with bar:
         _totals[ended] = total
-        clock.start()
+        if ticks:
+            clock.start()
         try:
             yield bar
+        except (Exception, KeyboardInterrupt):
+            # A notebook keeps the traceback, and with it any generator's bar within this one.
+            for inner in dropwhile(lambda step: step is not ended, [*_totals]):
+                inner.set()
+                _totals.pop(inner, None)
+            raise
         finally:
             ended.set()
-            clock.join()
-            del _totals[ended]
+            if ticks:
+                clock.join()
+            _totals.pop(ended, None)
 
 
 def tracked(
@@ -99,6 +108,11 @@ def tracked(
         for step in steps:
             yield step
             bar.update()
+
+
+def is_counting() -> bool:
+    """Whether a step in progress has a bar, which one within it might only repeat."""
+    return any(total is not None for total in [*_totals.values()])
 
 
 def _layout(has_total: bool, unit: str, *, has_bar: bool) -> str:

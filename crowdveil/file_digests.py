@@ -13,3 +13,8 @@ def digest_files(path: Path, pattern: str = "*") -> str:
             digest.update(os.fsencode(found.relative_to(path).as_posix()))
             digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()
+
+
+def stamp(path: Path) -> list[int] | None:
+    """A file's size and the time of its last change; None if it is not there."""
+    return [path.stat().st_size, path.stat().st_mtime_ns] if path.exists() else None

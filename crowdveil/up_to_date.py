@@ -5,11 +5,11 @@ the job to change it removes the mark first, so a mark that is there and still m
 """
 
 from importlib.metadata import version
-from pathlib import Path
 
 from corpus.files import write_text
 from crowd import Unreachable
 from crowdveil import run_files
+from crowdveil.file_digests import stamp
 from crowdveil.inputs import Inputs
 from crowdveil.settings.all_tables import JobSettings
 from crowdveil.stage_context import Job, locked, open_store
@@ -60,10 +60,4 @@ def is_up_to_date(settings: JobSettings, inputs: Inputs) -> bool:
 def _mark(job: Job, inputs: str) -> str:
     store = job.store
     written = [store.path, job.account.path, store.folder / run_files.LABELS]
-    return store.hash(
-        inputs, [_stamp(path) for path in (*written, store.folder / run_files.REPORT)]
-    )
-
-
-def _stamp(path: Path) -> tuple[int, int] | None:
-    return (path.stat().st_size, path.stat().st_mtime_ns) if path.exists() else None
+    return store.hash(inputs, [stamp(path) for path in (*written, store.folder / run_files.REPORT)])

@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ pytest_plugins = ["tests.chance", "tests.workspace", "tests.bank"]
 # dp_accounting's logger would hold pytest's capture file, and close it when Prefect or uvicorn
 # sets logging up.
 absl.logging.get_absl_handler().python_handler.stream = sys.__stderr__
+gc.set_threshold(20_000)
 
 
 # The workers take whole files in turn. These go first, so that none is left with a long one at the
@@ -29,6 +31,11 @@ LONGEST_FILES = (
 def pytest_collection_modifyitems(items):
     places = {Path(__file__).parent / name: place for place, name in enumerate(LONGEST_FILES)}
     items.sort(key=lambda item: places.get(item.path, len(places)))
+
+
+def pytest_collection_finish():
+    """Each full search for garbage would go through every library that the tests have imported."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

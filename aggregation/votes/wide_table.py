@@ -148,9 +148,7 @@ def _start_of_votes(rows: dict[int, list[str]], choices: Choices) -> tuple[int, 
         return first if is_title else 0, []
     below = [cells for number, cells in rows.items() if number >= first and any(cells)]
     stands_out = len(below) >= _FEW_ROWS and all(any(map(is_vote, cells)) for cells in below)
-    are_names = len(set(names) - {""}) == len(names) == width and not set(map(fold, names)) & {
-        *_ITEM
-    }
+    are_names = len({name for name in names if fold(name) not in ("", *_ITEM)}) == width
     return (above[-1] + 1, names) if are_names and (choices.labels or stands_out) else (0, [])
 
 

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from corpus.errors import InputError
 from corpus.models.downloads import fetch_model
+from corpus.progress import progress
 
 Kind = Literal["encoder", "causal", "masked", "seq2seq", "tokens"]
 DATA_ONLY = {"local_files_only": True, "trust_remote_code": False}
@@ -45,10 +46,10 @@ def load_pretrained(name: str | Path, kind: Kind, **options: Any) -> Loaded:
     It is in float32 unless `options`, which go to `from_pretrained`, name a `dtype`.
     """
     folder = fetch_model(str(name))  # a missing model is reported before the slow import
-    import transformers
-
     head = _HEADS[kind]
-    with loading(name, kind):
+    with progress(f"Loading {head.description}"), loading(name, kind):
+        import transformers
+
         model, report = getattr(transformers, head.auto_class).from_pretrained(
             folder,
             use_safetensors=True,

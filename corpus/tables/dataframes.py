@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from corpus.errors import InputError
+from corpus.progress import tracked
 from corpus.tables.cells import as_text
 from corpus.tables.formats import NumberedCells, RowSource
 from corpus.tables.formats.extra_rows import only_records
@@ -32,7 +33,8 @@ def frame_table(frame: Any, *, expect: Sequence[str] = ()) -> Table:
     columns = unique_names(names)
 
     def rows() -> NumberedCells:
-        for number, cells in enumerate(zip(*(_cells(c) for _, c in named), strict=True), 1):
+        each = zip(*(_cells(column) for _, column in named), strict=True)
+        for number, cells in enumerate(tracked(each, "Reading a DataFrame", "rows", len(frame)), 1):
             if len(cells) == 1 or any(as_text(cell).strip() for cell in cells):
                 measure(_NAME, number, cells)
                 yield number, dict(zip(columns, cells, strict=True))

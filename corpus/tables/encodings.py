@@ -105,7 +105,7 @@ def _is_utf8(data: bytes) -> bool:
 def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
     """Open with line ends as they are. A decoding error, which would quote bytes, is replaced."""
     try:
-        with io.TextIOWrapper(open_binary(path), encoding, newline="") as file:
+        with open_binary(path) as raw, io.TextIOWrapper(raw, encoding, newline="") as file:
             yield file
     except UnicodeError:
         raise InputError(

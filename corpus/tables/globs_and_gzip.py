@@ -4,11 +4,18 @@ import glob
 import gzip
 import io
 import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from tqdm import tqdm
+
 from corpus.errors import InputError
+from corpus.progress import is_counting, progress
 from corpus.tables.size_limits import too_packed, unpacked_limit
+
+_LARGE = 200_000  # bytes. Even a workbook of this size is read before a bar would show
 
 
 def find_files(pattern: Path) -> list[Path]:
@@ -35,17 +42,33 @@ def is_gzip(path: Path) -> bool:
     return path.suffix.lower() == ".gz"
 
 
-def open_binary(path: Path) -> BinaryIO:
-    try:
-        if path.exists() and not path.is_file():
-            raise InputError(f"{path} is a folder or a pipe. Name a file.")
-        file = path.open("rb")
-        # Browsers unpack a download and keep its name.
-        if is_gzip(path) and file.peek(2).startswith(b"\x1f\x8b"):
-            return io.BufferedReader(_Unpacked(path, file))
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
-    return file
+@contextmanager
+def open_binary(path: Path) -> Iterator[BinaryIO]:
+    """A large file gets a bar that follows its reader, whatever the format."""
+    with ExitStack() as stack:
+        try:
+            if path.exists() and not path.is_file():
+                raise InputError(f"{path} is a folder or a pipe. Name a file.")
+            raw, size = stack.enter_context(_Followed(path)), path.stat().st_size
+            if size > _LARGE and not is_counting():
+                raw.bar = stack.enter_context(progress("Reading a file", size, ticks=False))
+            file: Any = io.BufferedReader(raw)
+            # Browsers unpack a download and keep its name.
+            if is_gzip(path) and file.peek(2).startswith(b"\x1f\x8b"):
+                file = io.BufferedReader(_Unpacked(path, file))
+        except OSError as error:
+            raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
+        yield stack.enter_context(file)
+
+
+class _Followed(io.FileIO):
+    bar: tqdm | None = None
+
+    def readinto(self, buffer: Any) -> int:
+        size = super().readinto(buffer)
+        if self.bar is not None:
+            self.bar.update(self.tell() - self.bar.n)
+        return size
 
 
 class _Unpacked(io.RawIOBase):

@@ -96,7 +96,8 @@ class Model:
         columns = self._columns(probabilities)
         numbered = dict(self._records(table, text, id))
         records = (numbered.get(n) or Record(str(n), "") for n in range(1, len(texts) + 1))
-        found = pd.DataFrame(self._rows(records, columns), columns=columns)
+        rows = tracked(self._rows(records, columns), "Predicting", "records", len(texts))
+        found = pd.DataFrame(rows, columns=columns)
         found = found.astype(dict.fromkeys(["confidence", *columns[4:]], float))
         found.index = texts.index
         if (own := self._id_column(table, id)) in texts.columns:

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 from corpus.label_syntax import Choices
+from corpus.progress import tracked
 from crowdveil.rewriters.base import Rewriter
 from crowdveil.rewriters.kinds import PoolRewriter
 from crowdveil.settings.all_tables import JobSettings
@@ -24,6 +25,7 @@ from crowdveil.store.sent_history import Publication
 from dprewrite import Guarantee
 
 SAMPLE = 10
+_COMPARING = "Comparing the records with what was shown"
 ALL_ABSTAIN = (
     'Every vote is an abstention ("?" or empty), so the crowd gave no label. Check that the votes '
     "hold labels, and that the texts and the question can be understood. Then correct the votes, "
@@ -217,7 +219,7 @@ def private(store: Store, account: Account) -> Private:
         elif is_public or all_public:
             public.add(plain[text])
     known = set(plain.values()) - {""}
-    own = (plain.get(text) or letters(text) for text in records)
+    own = (plain.get(text) or letters(text) for text in tracked(records, _COMPARING, "records"))
     matches = Counter(text for text in own if text in known) if known else Counter()
     unlike = (
         text

@@ -56,9 +56,21 @@ class Past:
 
 
 class EarlierTexts(Part):
+    @property
+    def quoting_files(self) -> dict[str, list[int] | None]:
+        """The stamps of the files that have the `only_quoted` texts; empty if that is not known."""
+        return self._database.get("quoting_files") or {}
+
+    @quoting_files.setter
+    def quoting_files(self, stamps: dict[str, list[int] | None]) -> None:
+        if stamps != self.quoting_files:
+            self._database.put("quoting_files", stamps)
+
     def note(self, changes: Changes) -> None:
         """Call this once the records have been replaced."""
         run = self._db.executemany
+        if changes.left:
+            self.quoting_files = {}
         # A record may have been away for some readings, and come back edited.
         run(
             "INSERT OR IGNORE INTO edits SELECT ?1, ?2, digest FROM departed WHERE handle = ?2",
@@ -86,6 +98,7 @@ class EarlierTexts(Part):
     def note_quoted(self, texts: Iterable[tuple[str, str | None]]) -> None:
         """Digests and texts that are about to go into a file, which may outlast an edit."""
         with self._transaction():
+            self.quoting_files = {}
             rows = ((digest, text) for digest, text in texts if text)
             self._db.executemany("INSERT OR IGNORE INTO quoted VALUES (?, ?)", rows)
 

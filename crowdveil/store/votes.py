@@ -40,20 +40,21 @@ class Votes(Part):
         Votes on a vetoed text do not, nor those that the owner has set aside, nor those that a
         change of labels has voided, nor those on a text whose copy has since been answered.
         """
-        return self._in_todays_labels()[0]
+        return self._in_todays_labels(self.as_cast())[0]
 
     def voided(self) -> set[str]:
         """The items on which a vote that no longer has one meaning could decide the answer."""
-        return self._in_todays_labels()[1]
+        return self._in_todays_labels(self._cast_if_labels_changed())[1]
 
     def in_part(self) -> dict[str, Reach]:
         """What the votes on each voided item still say, such as "one of these two labels"."""
-        if not (voided := self.voided()):
+        cast = self._cast_if_labels_changed()
+        if not (voided := self._in_todays_labels(cast)[1]):
             return {}
         editions = Editions(self._database)
         reach, offered = cache(editions.history().reach), editions.first_offered()
         said: dict[str, list[Reach | None]] = defaultdict(list)
-        for vote in self.as_cast():
+        for vote in cast:
             if vote.item in voided and vote.label is not None:
                 said[vote.item].append(reach(vote.label, offered[vote.item]))
         agreed = {item: Reach.of_most(reaches) for item, reaches in said.items()}
@@ -67,8 +68,10 @@ class Votes(Part):
             "WHERE NOT vetoed ORDER BY items.rowid, worker",
         )
 
-    def _in_todays_labels(self) -> tuple[list[StoredVote], set[str]]:
-        cast = self.as_cast()
+    def _cast_if_labels_changed(self) -> list[StoredVote]:
+        return self.as_cast() if Editions(self._database).history().today else []
+
+    def _in_todays_labels(self, cast: list[StoredVote]) -> tuple[list[StoredVote], set[str]]:
         history = Editions(self._database).history()
         if not history.today:
             return cast, set()

@@ -1,6 +1,9 @@
 """From the vectors of distinct texts to their topics, their places on a map, and typical texts."""
 
+import io
 import math
+import re
+from contextlib import redirect_stdout
 
 import networkx as nx
 import numpy as np
@@ -8,12 +11,14 @@ from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import normalize
+from tqdm import tqdm
 
+from corpus.progress import progress
 from corpus.threads import one_blas_thread
 
 DIMENSIONS = 50
 NEIGHBOURS = 10
-PERPLEXITY = 20
+PERPLEXITY, ITERATIONS = 20, 500
 NEAR_COPY = 0.9  # a cosine
 
 
@@ -50,9 +55,22 @@ def find_topics(points: np.ndarray) -> np.ndarray:
 def lay_out(points: np.ndarray) -> np.ndarray:
     """Two coordinates for each point, by t-SNE."""
     perplexity = min(PERPLEXITY, len(points) / 3)
-    return TSNE(perplexity=perplexity, max_iter=500, angle=0.7, random_state=0).fit_transform(
-        points
-    )
+    tsne = TSNE(perplexity=perplexity, max_iter=ITERATIONS, angle=0.7, random_state=0, verbose=2)
+    with progress("Drawing the map", ITERATIONS) as bar, redirect_stdout(_IterationLog(bar)):
+        return tsne.fit_transform(points)
+
+
+class _IterationLog(io.StringIO):
+    """scikit-learn's t-SNE tells how far it has got only by printing."""
+
+    def __init__(self, bar: tqdm) -> None:
+        super().__init__()
+        self._bar = bar
+
+    def write(self, text: str) -> int:
+        if found := re.search(r"Iteration (\d+)", text):
+            self._bar.update(int(found[1]) - self._bar.n)
+        return len(text)
 
 
 def typical(points: np.ndarray, weights: np.ndarray, count: int) -> list[int]:

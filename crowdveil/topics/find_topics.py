@@ -40,10 +40,7 @@ def survey(
     vectors = encoder.encode(texts, scope="private")  # where the job looks for them
     with progress("Finding topics"):
         points = clusters.reduced(vectors)
-        numbers, places = (
-            clusters.find_topics(points),
-            clusters.lay_out(points).tolist(),
-        )
+        numbers, places = clusters.find_topics(points), clusters.lay_out(points).tolist()
         weights = np.array([sum(entry.weight for entry in by_text[text]) for text in texts])
         largest_first = np.argsort(-np.bincount(numbers, weights), kind="stable")
         members = [np.flatnonzero(numbers == number) for number in largest_first]

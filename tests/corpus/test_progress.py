@@ -1,10 +1,13 @@
+import hashlib
 import io
 import re
 import threading
+from contextlib import contextmanager
 
 import pytest
 
-from corpus.progress import progress, tracked
+from corpus.progress import is_counting, progress, tracked
+from corpus.tables.table import open_table, write_rows
 
 
 class Log(io.StringIO):
@@ -74,3 +77,32 @@ def test_a_step_that_cannot_be_counted_shows_that_it_is_alive(monkeypatch):
     with progress("Loading"):
         assert shown.written.wait(60)
     assert shown.getvalue().startswith("crowdveil: Loading: 00:")
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.csv.gz", "a.xlsx"])
+def test_a_large_files_bar_follows_its_reader(name, tmp_path, monkeypatch):
+    texts = [hashlib.sha256(b"%d" % number).hexdigest() for number in range(3000)]
+    write_rows(tmp_path / name, ["text"], ({"text": text} for text in texts))
+    table, bars = open_table(tmp_path / name), []
+
+    @contextmanager
+    def noted(*arguments, **options):
+        with progress(*arguments, **options) as bar:
+            bars.append(bar)
+            yield bar
+
+    monkeypatch.setattr("corpus.tables.globs_and_gzip._LARGE", 0)
+    monkeypatch.setattr("corpus.tables.globs_and_gzip.progress", noted)
+    shares = [bars[-1].n / bars[-1].total for _ in table]
+    assert shares[0] < shares[1500] < shares[-1] <= 1
+    assert len(list(tracked(table, "Predicting", "records", 3000))) == 3000
+    assert len(bars) == 1  # a step that counts the rows itself gets no second bar
+
+
+def test_an_interrupted_step_leaves_no_bar_running():
+    with pytest.raises(KeyboardInterrupt), progress("Drawing"):
+        next(kept := tracked("abc", "Charging", "records"))
+        assert is_counting()
+        raise KeyboardInterrupt
+    assert not is_counting()
+    kept.close()

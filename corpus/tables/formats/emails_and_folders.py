@@ -15,6 +15,7 @@ from typing import Any
 
 from corpus.columns.names import fold
 from corpus.errors import InputError
+from corpus.progress import tracked
 from corpus.tables.encodings import check_encoding, decode_text, encoding_of, fallback, unix_lines
 from corpus.tables.formats import Hints, NumberedCells, RowSource
 from corpus.tables.globs_and_gzip import extension, open_binary
@@ -45,7 +46,8 @@ def read(path: Path, hints: Hints) -> RowSource:
         columns.remove("text")
 
     def rows() -> NumberedCells:
-        each = (_document(f, encoding) | {"id": f.relative_to(root).as_posix()} for f in files)
+        counted = tracked(files, "Reading a folder", "files") if len(files) > 1 else files
+        each = (_document(f, encoding) | {"id": f.relative_to(root).as_posix()} for f in counted)
         for number, cells in enumerate(_mailbox(path, encoding) if is_mbox else each, 1):
             cells["text"] = f"{cells.get('subject', '')}\n{cells['body']}".strip()
             if len(cells["text"]) > MAX_TEXT:
@@ -88,7 +90,7 @@ def _mailbox(path: Path, encoding: str | None) -> Iterator[dict[str, str]]:
         if not file.read(4096).lstrip().startswith(b"From "):
             raise InputError(f'{path} is no mbox: it must start with "From ". Unpack or export it.')
     with closing(mailbox.mbox(path, create=False)) as messages:
-        for number, key in enumerate(messages.iterkeys(), 1):
+        for number, key in enumerate(tracked(messages.keys(), "Reading a mailbox", "emails"), 1):
             data = re.sub(rb"(?m)^>(>*From )", rb"\1", messages.get_bytes(key))
             yield _email(Path(f"{path}, message {number}"), data, encoding)
 

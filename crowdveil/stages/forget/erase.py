@@ -1,6 +1,7 @@
 """Erase records from a run. The ledger keeps their charges, and a note that keeps them out."""
 
 import logging
+import os
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from corpus.files import remove_scratch_files
 from corpus.tables.globs_and_gzip import find_files
 from crowd import Backend
 from crowdveil import run_files
+from crowdveil.file_digests import stamp
 from crowdveil.inputs import input_paths
 from crowdveil.person_checks import plain
 from crowdveil.settings.all_tables import JobSettings
@@ -71,13 +73,19 @@ class Forgetter:
             self._erase(records, past)
 
     def drop_unquoted(self) -> None:
-        """A text that has left the data is kept only to find the files that still quote it."""
-        store = self.store
-        if texts := store.earlier_texts.only_quoted():
-            work = [store.folder / name for name in run_files.WORK]  # `forget` deletes these
-            spare = [*_spared(store, self.settings), *work]
-            found = scrub_files.TextEraser(texts, (), store.encoding).found_in(store.folder, spare)
-            store.earlier_texts.drop_quoted(set(texts) - found)
+        """A text that has left the data is kept only to find the files that still quote it.
+
+        While none of those files changes, the texts all stay, and so there is no need to search.
+        """
+        store, folder = self.store, self.store.folder.resolve()
+        texts, before = store.earlier_texts.only_quoted(), store.earlier_texts.quoting_files
+        if not texts or (before and all(stamp(folder / name) == before[name] for name in before)):
+            return
+        work = [folder / name for name in run_files.WORK]  # `forget` deletes these
+        spare = [*_spared(store, self.settings), *work]
+        found = scrub_files.TextEraser(texts, (), store.encoding).found_in(folder, spare)
+        store.earlier_texts.drop_quoted(set(texts).difference(*found.values()))
+        store.earlier_texts.quoting_files = {os.path.relpath(p, folder): stamp(p) for p in found}
 
     def _erase(self, records: Sequence[StoredRecord], past: Past) -> None:
         store, settings, handles = self.store, self.settings, past.handles

@@ -25,6 +25,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from corpus.files import atomic_path
+from corpus.progress import tracked
 from crowd.escaping import legal
 from crowdveil import run_files
 from crowdveil.exported_model.runtime.files import ARRAYS
@@ -58,18 +59,20 @@ class TextEraser:
 
     def erase_in(self, folder: Path, spare: Collection[Path]) -> None:
         """Erase the texts from every file under `folder`, except in the paths of `spare`."""
-        for path in _searched(folder, spare):
+        for path in tracked(_searched(folder, spare), "Erasing from the run folder", "files"):
             if not self._erase(path):
                 logger.warning(
                     "%s cannot be searched in full. If it shows these records, delete it.", path
                 )
 
-    def found_in(self, folder: Path, spare: Collection[Path]) -> set[str]:
-        """The texts that `erase_in` would meet. No file is changed."""
-        for path in _searched(folder, spare):
+    def found_in(self, folder: Path, spare: Collection[Path]) -> dict[Path, set[str]]:
+        """The texts that `erase_in` would meet, in each file that has any. No file is changed."""
+        found = {}
+        for path in tracked(_searched(folder, spare), "Searching the run folder", "files"):
+            self._met = found[path] = set()
             with suppress(*_UNREADABLE):
                 self._clean(path.read_bytes())
-        return self._met
+        return {path: texts for path, texts in found.items() if texts}
 
     def _erase(self, path: Path) -> bool:
         """Erase the texts from one file, and return whether all of it could be read as text."""

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 
 from corpus.errors import InputError
+from corpus.progress import tracked
 from corpus.records import Records
 from crowdveil.gold_and_known_labels import read_labels
 from crowdveil.inputs import Inputs
@@ -112,7 +113,8 @@ def _rows(
     golds = read_labels([record.gold for record in records], history, "gold", records.where)
     cells = [record.known for record in records]
     knowns = read_labels(cells, history, "known", records.where, is_kept_in_part=history.multiple)
-    for position, (record, gold, known) in enumerate(zip(records, golds, knowns, strict=True), 1):
+    each = zip(tracked(records, "Indexing the records", "records"), golds, knowns, strict=True)
+    for position, (record, gold, known) in enumerate(each, 1):
         digest = store.hash("text", record.text)
         copies[digest] += 1
         # Row numbers shift, so a record without an id is known by its text.

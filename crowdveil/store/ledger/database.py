@@ -106,7 +106,9 @@ class Ledger(Database):
     def total(self, corpus: Corpus, budget: Budget | None = None) -> Spend:
         """All the corpus's releases together, as if one record had been in each."""
         with self.transaction():
-            own = self.corpora.match(corpus).possible | self.corpora.edited(corpus)
+            own = self.corpora.match(corpus).possible
+            if not own >= self.corpora.numbers():  # else the slow search could add none
+                own |= self.corpora.edited(corpus)
             history = self.charges.of_corpus(corpus, own)
         return most_spent([history], budget)
 

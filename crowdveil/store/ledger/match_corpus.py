@@ -19,11 +19,12 @@ neighbours. Whoever needs the answer then either stops where the two differ, or 
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Sequence, Set
 from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
 
+from corpus.progress import tracked
 from corpus.records import Record
 from crowdveil.person_checks import plain
 from crowdveil.store.ledger.base import LedgerPart
@@ -88,7 +89,7 @@ class Corpora(LedgerPart):
         sizes = dict(self._db.execute("SELECT id, texts FROM corpora"))
         if sizes.keys() <= named:
             return Matches(named, named)
-        whole = [self._traces(record) for record in corpus.records]
+        whole = self._all_traces(corpus.records)
         holders = self._numbers("traces", (key for traces in whole for key in traces[:3]))
 
         def matched(part: Sequence[_Traces], share: float, by_chance: int = BY_CHANCE) -> set[int]:
@@ -110,6 +111,9 @@ class Corpora(LedgerPart):
         possible |= _with_share(shared, POSSIBLE_SHARE, len(whole), sizes)
         return Matches(sure, self._with_kin(sure | possible))
 
+    def numbers(self) -> set[int]:
+        return set(self._column("SELECT id FROM corpora"))
+
     def edited(self, corpus: Corpus) -> set[int]:
         """The corpora whose records are here with new texts and new ids both.
 
@@ -120,7 +124,8 @@ class Corpora(LedgerPart):
             return set()
         passages = self._passages(corpus)
         by_passage = self._numbers("traces", passages)
-        met = {key: self._traces(row) for key, row in passages.items() if key in by_passage}
+        known = {key: row for key, row in passages.items() if key in by_passage}
+        met = dict(zip(known, self._all_traces(known.values()), strict=True))
         holders = self._numbers("traces", (key for traces in met.values() for key in traces[:3]))
         shared = Counter(
             number
@@ -143,7 +148,7 @@ class Corpora(LedgerPart):
                 query = f"UPDATE OR REPLACE {table} SET corpus = ? WHERE corpus = ?"
                 self._db.execute(query, (number, other))
             self._db.execute("DELETE FROM corpora WHERE id = ?", (other,))
-        every = [self._traces(record) for record in corpus.records]
+        every = self._all_traces(corpus.records)
         copies = Counter(traces.text for traces in every)
         keys = {*self._names(corpus), *copies, *(traces.sketch_and_id for traces in every)}
         keys.update(self._passages(corpus))
@@ -152,7 +157,8 @@ class Corpora(LedgerPart):
         rows = [(key, number) for key in sorted(filter(None, keys))]
         # What made a corpus possible may be out of sight later, as the other columns are.
         rows += ((_kin_of(number), other) for other in matches.possible - matches.sure)
-        self._db.executemany("INSERT OR IGNORE INTO traces VALUES (?, ?)", rows)
+        query = "INSERT OR IGNORE INTO traces VALUES (?, ?)"
+        self._db.executemany(query, tracked(rows, "Saving the fingerprints", ""))
         query = "UPDATE corpora SET texts = max(texts, ?) WHERE id = ?"
         self._db.execute(query, (len(copies), number))
         return number
@@ -166,13 +172,17 @@ class Corpora(LedgerPart):
 
     def _passages(self, corpus: Corpus) -> dict[str, Row]:
         """Each record by the hash of its five-word passage, unless another record shares that."""
-        found = [(passage(record.text, 5), record) for record in corpus.records]
+        records = tracked(corpus.records, "Fingerprinting their passages", "records")
+        found = [(passage(record.text, 5), record) for record in records]
         copies = Counter(run for run, _ in found)
         return {
             self._hash("passage", run.decode()): record
             for run, record in found
             if copies[run] == 1 and run.count(b" ") == 4
         }
+
+    def _all_traces(self, records: Collection[Row]) -> list[_Traces]:
+        return list(map(self._traces, tracked(records, "Fingerprinting the records", "records")))
 
     def _traces(self, record: Row) -> _Traces:
         text = wording(record.text)

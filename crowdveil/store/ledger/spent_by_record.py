@@ -19,6 +19,7 @@ from datetime import UTC, datetime
 from itertools import chain, islice
 from typing import NamedTuple
 
+from corpus.progress import tracked
 from crowdveil.person_checks import folded, plain, spellings
 from crowdveil.store.ledger.base import LedgerPart
 from crowdveil.store.ledger.budget_check import History
@@ -98,11 +99,11 @@ class Charges(LedgerPart):
         row = self._db.execute(query, (release, now, *columns)).lastrowid
         copies = Counter(wording(subject.text) for subject in subjects)
         keys: set[str | None] = {self._hash("copies", *count) for count in copies.items()}
-        for subject in subjects:
+        for subject in tracked(subjects, "Charging the ledger", "records"):
             keys.update(self._keys(subject).all())
         if within_budget:
             keys.add(self._hash(_SAME_PERSONS))
-        rows = ((key, row) for key in sorted(filter(None, keys)))
+        rows = ((key, row) for key in tracked(sorted(filter(None, keys)), "Saving the charges", ""))
         self._db.executemany("INSERT INTO charges VALUES (?, ?)", rows)
 
     def count_texts(self, texts: Iterable[str]) -> int:
@@ -142,7 +143,8 @@ class Charges(LedgerPart):
         # A person has one history, which grows as their records are met.
         by_person: dict[str, _Found] = defaultdict(dict)
         histories = []
-        for subject, found in self._look_up(subjects, releases, texts_elsewhere):
+        each = self._look_up(subjects, releases, texts_elsewhere)
+        for subject, found in tracked(each, "Looking up past charges", "records", len(subjects)):
             history = {} if subject.person is None else by_person[plain(subject.person)]
             for row, is_whole in found.items():
                 guarantee = history.setdefault(row, releases.guarantees[row])

@@ -12,6 +12,7 @@ from corpus import write_rows
 from corpus.errors import InputError
 from corpus.files import refuse_overwriting
 from corpus.label_syntax import Choices
+from corpus.progress import progress
 from corpus.tables.encodings import fallback
 from flows.cli.commands._shared import encoding_option
 
@@ -109,16 +110,17 @@ def command(
     known = read(controls, labels=names) if controls else {}
     if known and not frame["item"].isin(known).any():
         raise InputError(f"No item of {controls} has a vote. Use the same ids as in {votes}.")
-    result = aggregation.aggregate(
-        frame,
-        method=method,
-        labels=names,
-        target=target,
-        items=items,
-        controls=known,
-        keep=keep,
-        multiple=multiple,
-    )
+    with progress("Aggregating the votes"):
+        result = aggregation.aggregate(
+            frame,
+            method=method,
+            labels=names,
+            target=target,
+            items=items,
+            controls=known,
+            keep=keep,
+            multiple=multiple,
+        )
 
     lines = [_summary(result)]
     if gold:

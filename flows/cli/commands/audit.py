@@ -5,6 +5,7 @@ import math
 import click
 
 from corpus.errors import CrowdveilError
+from corpus.progress import progress
 
 
 @click.command()
@@ -41,15 +42,16 @@ def command(
 
     refuted = []
     for name in names:
-        finding = audit(
-            name,
-            epsilon=epsilon,
-            delta=delta,
-            versions=versions,
-            trials=trials,
-            confidence=confidence,
-            seed=seed,
-        )
+        with progress(f"Attacking {name}"):
+            finding = audit(
+                name,
+                epsilon=epsilon,
+                delta=delta,
+                versions=versions,
+                trials=trials,
+                confidence=confidence,
+                seed=seed,
+            )
         if finding.refuted:
             refuted.append(name)
             verdict = "REFUTED"

@@ -195,6 +195,21 @@ def test_a_quoted_text_that_leaves_the_data_is_kept_only_while_a_file_has_it(pro
     assert_no_trace(project.run_dir)
 
 
+def test_the_run_folder_is_searched_again_only_once_a_quoting_file_changes(project, monkeypatch):
+    write(project, [FIRST, *OTHERS])
+    project.set(data={"public": "public.csv"}, privacy={"rewriter": "proxy"})
+    project.set(crowd={"max_texts": 8}).complete()
+    project("check", "--sheet")
+    sheet = (project.run_dir / "check.csv").rename(project.run_dir / "mine.csv")
+    read_each(project, (OTHERS, 2))
+    with monkeypatch.context() as patch:
+        patch.delattr("crowdveil.stages.forget.scrub_files.TextEraser.found_in")
+        assert project("run", "--finish").status == 0
+    sheet.unlink()
+    assert project("run", "--finish").status == 0
+    assert_no_trace(project.run_dir)
+
+
 def test_the_id_of_a_deleted_record_that_an_unread_edit_has_taken_is_ambiguous(project):
     read_each(project, ([STRANGER, FIRST, *OTHERS], 1))
     write(project, [TOUCHED_UP, *OTHERS])
