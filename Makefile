@@ -3,7 +3,8 @@ BIN := .venv/bin
 MODELS := intfloat/e5-small-v2
 # The tests' seed; see tests/chance.py.
 SEED ?= 0
-PYTEST := OMP_NUM_THREADS=1 PYTHONHASHSEED=$(SEED) $(BIN)/pytest -n 2 --dist loadfile
+# Bytecode is kept, or each process that a test starts would compile the packages again.
+PYTEST := PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 PYTHONHASHSEED=$(SEED) $(BIN)/pytest -n 2 --dist loadfile
 
 .PHONY: demo test test-quick test-interop reproduce lint install spacy-model pii-model lock
 

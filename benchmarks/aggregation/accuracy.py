@@ -1,6 +1,6 @@
 """Accuracy of each method on simulated crowds of many kinds and, given DATA, on real votes.
 
-    python benchmarks/aggregation/accuracy.py [DATA] [--seed N]
+    python -m benchmarks.aggregation.accuracy [DATA] [--seed N]
 
 The real sets are also cut down, to three votes an item, to 100 items, and to one large class.
 """
@@ -12,9 +12,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from aggregation_crowds import CROWDS, Crowd
 
 from aggregation import aggregate, score
+from benchmarks.aggregation.crowds import CROWDS, Crowd
 
 METHODS = ("mv", "mace", "ds", "auto")
 VOTES_A_KIND = 10_000  # small crowds are drawn again until they add up to this many votes

@@ -1,9 +1,9 @@
 """MACE and Dawid-Skene beside crowd-kit's in one run, and their time by number of votes.
 
-    python benchmarks/aggregation/speed.py peer DATA     # needs crowd-kit
-    python benchmarks/aggregation/speed.py scaling
-    python benchmarks/aggregation/speed.py labels        # auto beside mace, with many labels
-    python benchmarks/aggregation/speed.py command --against OTHER_CHECKOUT
+    python -m benchmarks.aggregation.speed peer DATA     # needs crowd-kit
+    python -m benchmarks.aggregation.speed scaling
+    python -m benchmarks.aggregation.speed labels        # auto beside mace, with many labels
+    python -m benchmarks.aggregation.speed command --against OTHER_CHECKOUT
 
 Times are CPU seconds, from a DataFrame of votes to labels; for `command`, of the whole process.
 """
@@ -24,9 +24,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from aggregation_crowds import simulate
 
 from aggregation import MACE, Aggregator, DawidSkene
+from benchmarks.aggregation.crowds import simulate
 
 
 def timed(run: Callable[[], Any]) -> tuple[float, Any]:

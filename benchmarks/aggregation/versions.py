@@ -1,6 +1,6 @@
 """`auto` beside the paper's seven schemes, on simulated votes over real `adept` rewrites.
 
-    python benchmarks/aggregation/versions.py DATA [--rewrites DIR]
+    python -m benchmarks.aggregation.versions DATA [--rewrites DIR]
 
 Each record has three versions and each version three votes. Prints the target's F1.
 """

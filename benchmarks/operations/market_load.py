@@ -5,7 +5,7 @@ client. Workers answer without a pause, sometimes give a set back, and repeat an
 fails, as the worker's page asks people to. Each notes what it was shown and what the market
 acknowledged, and at the end those notes are compared with the votes that the requester collects.
 
-    python benchmarks/operations/market_load.py --workers 100 --kills 3
+    python -m benchmarks.operations.market_load --workers 100 --kills 3
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Time and peak memory of each stage of a run, at 10,000 and at 100,000 records. Linux only.
 
-    python benchmarks/operations/scale.py [--pipeline pii-only] [--encoder intfloat/e5-small-v2]
+    python -m benchmarks.operations.scale [--pipeline pii-only] [--encoder intfloat/e5-small-v2]
 
 The records are generated, and the votes come from a rule, through the files backend. By default
 the sentence encoder is a tiny untrained one: a real one costs the same for every record, and at

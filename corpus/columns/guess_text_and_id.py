@@ -14,35 +14,12 @@ from corpus.tables.table import Table
 _SAMPLE_ROWS = 1000
 _HEADINGS = ("subject", "title", "summary")
 _REPLIES = {
-    "response",
-    "reply",
-    "answer",
-    "resolution",
-    "solution",
-    "output",
-    "completion",
-    "outbound",
-    "outgoing",
-    "antwort",
-    "respuesta",
-    "réponse",
+    *("response", "reply", "answer", "resolution", "solution", "output", "completion"),
+    *("outbound", "outgoing", "antwort", "respuesta", "réponse"),
 }
 _REQUESTS = {
-    "request",
-    "instruction",
-    "prompt",
-    "input",
-    "inquiry",
-    "enquiry",
-    "issue",
-    "problem",
-    "inbound",
-    "incoming",
-    "nachricht",
-    "anfrage",
-    "mensaje",
-    "consulta",
-    "demande",
+    *("request", "instruction", "prompt", "input", "inquiry", "enquiry", "issue", "problem"),
+    *("inbound", "incoming", "nachricht", "anfrage", "mensaje", "consulta", "demande"),
 }
 _AUTHORS = {"customer", "user", "client", "patient", "consumer", "student"}
 # Fewer words than this in the average cell make a code, a name or a date rather than prose.

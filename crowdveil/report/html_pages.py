@@ -68,10 +68,8 @@ def owner_page(
     comparison: list[Any] | None = None,
 ) -> str:
     """`comparison` holds the rows of a table of other pipelines on the same records."""
-    public, private = (
-        job_statistics.published(store, settings),
-        job_statistics.private(store, account),
-    )
+    public = job_statistics.published(store, settings)
+    private = job_statistics.private(store, account)
     rows = label_quality.rows(store, settings, private)
     return render(
         "report.html",

@@ -13,13 +13,13 @@ from crowdveil.rewriters.base import Rewriter
 from crowdveil.rewriters.kinds import PoolRewriter
 from crowdveil.settings.all_tables import JobSettings
 from crowdveil.settings.crowd.common import Backend
-from crowdveil.stages.dp_rewriting.records_in_public_texts import letters
 from crowdveil.stages.labels.doubted_known_labels import doubted
 from crowdveil.stages.rounds.publish_and_collect import ARCHIVE_PREFIX, present_costs
 from crowdveil.stages.settings_change import left_machine
 from crowdveil.store.database import Store
 from crowdveil.store.job_spending import Account
 from crowdveil.store.ledger.budget_check import Budget, Spend
+from crowdveil.store.ledger.text_fingerprints import letters
 from crowdveil.store.row_types import BlockedWorker, SentBatch
 from crowdveil.store.sent_history import Publication
 from dprewrite import Guarantee

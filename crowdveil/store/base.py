@@ -36,14 +36,14 @@ class Part:
     def _moved_texts(self, table: str, condition: str = "TRUE") -> dict[tuple[str, str], str]:
         """For each row's handle and digest whose text has a new id, that record's handle."""
         query = f"SELECT handle, digest FROM {table} WHERE {TEXT_IS_GONE} AND {condition}"
-        if not (strays := self._db.execute(query).fetchall()):
+        if not (moved := self._db.execute(query).fetchall()):
             return {}
         free = defaultdict(list)
         for handle, digest in self._db.execute(
             f"SELECT handle, digest FROM records EXCEPT SELECT handle, digest FROM {table}"
         ):
             free[digest].append(handle)
-        return {(old, digest): free[digest].pop() for old, digest in strays if free[digest]}
+        return {(old, digest): free[digest].pop() for old, digest in moved if free[digest]}
 
     def _move(self, table: str, moves: dict[tuple[str, str], str]) -> None:
         rows = self._db.execute(f"SELECT rowid, handle, digest FROM {table}") if moves else ()

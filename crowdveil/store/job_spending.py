@@ -67,7 +67,7 @@ class Account:
         return Corpus(records, names, id_column, column and kind_of_person(column), other_texts)
 
     def check(self, records: Sequence[StoredRecord], guarantee: Guarantee | None) -> None:
-        """Raise if the corpus cannot afford the release. Stray records are left to `affordable`."""
+        """Raise if the corpus cannot afford the release. A few records are left to `affordable`."""
         subjects, corpus = self._subjects(records)
         with self.open() as ledger:
             ledger.check(subjects, corpus, guarantee, self.budget)
@@ -152,9 +152,9 @@ class Account:
         self, subjects: list[Subject], corpus: Corpus, ledger: Ledger, guarantee: Guarantee | None
     ) -> set[int]:
         """No ledger could add up a record's releases in two, so those have no lifetime bound."""
-        strays = charged_elsewhere(subjects, corpus, ledger, self.neighbours())
+        spent = charged_elsewhere(subjects, corpus, ledger, self.neighbours())
         return {
-            row for row, past in strays.items() if not fits((None, *past), guarantee, self.budget)
+            row for row, past in spent.items() if not fits((None, *past), guarantee, self.budget)
         }
 
     def _subjects(self, records: Sequence[StoredRecord]) -> tuple[list[Subject], Corpus]:

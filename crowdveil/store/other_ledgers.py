@@ -67,11 +67,11 @@ def seen_from(own: Path, ledgers: set[Path]) -> set[Path]:
 def charged_elsewhere(
     subjects: Sequence[Subject], corpus: Corpus, own: Ledger, others: Iterable[Path]
 ) -> dict[int, History]:
-    """What other ledgers hold against a stray few of the subjects, by their rows.
+    """What other ledgers hold against a few of the subjects, by their rows.
 
     It raises if another ledger knows the corpus or many of its persons, or was told to forget any.
     """
-    strays: dict[int, History] = {}
+    elsewhere: dict[int, History] = {}
     few = POSSIBLE_SHARE * len(subjects) if corpus.person_column else BY_CHANCE
     corpus = replace(corpus, names=())  # a file's name means nothing from another ledger's folder
     for path in sorted(set(map(Path.resolve, filter(os.path.isfile, others)))):
@@ -83,7 +83,7 @@ def charged_elsewhere(
             if not (known := _what_is_known(corpus, other)):
                 histories = other.charges.histories(subjects, corpus, ())
                 found = {row: history for row, history in enumerate(histories) if history}
-                strays |= {row: strays.get(row, ()) + found[row] for row in found}
+                elsewhere |= {row: elsewhere.get(row, ()) + found[row] for row in found}
                 if len(found) > few:
                     known = f"{len(found):,} of these records, or their persons, have been charged"
         if known:
@@ -93,7 +93,7 @@ def charged_elsewhere(
                 "of them. If that is of other records and other people, who only have the same "
                 f"numbers or wording, set it to {own.path}."
             )
-    return strays
+    return elsewhere
 
 
 def _what_is_known(corpus: Corpus, ledger: Ledger) -> str | None:

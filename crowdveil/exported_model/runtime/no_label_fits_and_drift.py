@@ -1,5 +1,6 @@
 """Which texts fit no label, and whether a batch of texts is unlike those that a model learnt from.
 
+A text that fits no label is called a stray here.
 `crowdveil.stages.labels.no_label_fits_and_drift.learn` fits what is used here.
 """
 

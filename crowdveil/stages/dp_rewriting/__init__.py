@@ -1,1 +1,1 @@
-"""The draw: consent to it, the records that it reads, and its charge in the ledger."""
+"""Running the rewriter: the consent, the records that it reads, and the charge in the ledger."""

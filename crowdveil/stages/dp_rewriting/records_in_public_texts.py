@@ -4,30 +4,20 @@ It is never filtered against the records, since the gaps would tell. The owner i
 """
 
 import logging
-import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 
 from crowd import Batch
 from crowdveil.inputs import Inputs
 from crowdveil.settings.all_tables import JobSettings
 from crowdveil.store.database import Store
+from crowdveil.store.ledger.text_fingerprints import letters
 
 logger = logging.getLogger(__name__)
 
-_NOT_LETTERS = re.compile(r"[\W_]+")
-_ASCII_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 _REMEDY = (
     "Public text is published as it is, and no guarantee covers those records. Unless anyone may "
     "see them, use public text from another source; deleting just those rows would give them away."
 )
-
-
-def letters(text: str) -> str:
-    """The text without case, spacing or punctuation."""
-    if text.isascii():  # ten times as quick
-        return text.encode().translate(None, _ASCII_NOT_LETTERS).lower().decode()
-    return _NOT_LETTERS.sub("", unicodedata.normalize("NFKC", text).casefold())
 
 
 def count_among(records: Iterable[str], texts: Iterable[str]) -> int:

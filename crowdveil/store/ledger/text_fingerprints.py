@@ -9,13 +9,21 @@ from corpus.columns.names import ID_WORDS, words
 
 _TWENTY_LETTERS = re.compile(r"(?:[\W_]*+[^\W_]){20}")
 _WORD = re.compile(r"[^\W\d_]+")
-_NOT_WORDING = re.compile(r"[\W_]+")
+_NOT_LETTERS = re.compile(r"[\W_]+")
+_ASCII_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 _ANYONE = re.compile(r"cust|client|user|account|member|person|contact|requester|uid|pid")
 
 
+def letters(text: str) -> str:
+    """The text without case, spacing or punctuation."""
+    if text.isascii():  # ten times as quick
+        return text.encode().translate(None, _ASCII_NOT_LETTERS).lower().decode()
+    return _NOT_LETTERS.sub("", unicodedata.normalize("NFKC", text).casefold())
+
+
 def wording(text: str) -> str:
-    """The text without what tidying it would change: case, spacing and punctuation."""
-    return _NOT_WORDING.sub("", unicodedata.normalize("NFKC", text).casefold()) or text
+    """What tidying a text would leave as it is: its letters or, if it has none, all of it."""
+    return letters(text) or text
 
 
 def is_telling(text: str) -> bool:

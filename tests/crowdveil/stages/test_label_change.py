@@ -13,6 +13,8 @@ from tests.crowdveil.store.test_released_formats import restore
 from tests.fake_chat import FakeChat
 from tests.workspace import read_csv, write_csv
 
+pytestmark = pytest.mark.slow
+
 SPLIT = {"labels": ["cards", "loans", "fraud"], "old_labels": {"money": ["loans", "fraud"]}}
 BACK = {"loans": "money", "fraud": "money"}
 
@@ -45,7 +47,6 @@ def about(job, *topics):
     return sorted(text for _, text, _ in job.records if truth(text) in topics)
 
 
-@pytest.mark.slow
 def test_renaming_and_merging_ask_nothing_again(job):
     rows = [(id, text, label, label * (id == "r0")) for id, text, label in job.records]
     job.write_records(rows, ("id", "text", "label", "team"))
@@ -63,7 +64,6 @@ def test_renaming_and_merging_ask_nothing_again(job):
 
 @pytest.mark.parametrize("when", ["a batch is out", "the job is done"])
 @pytest.mark.parametrize("kept", [False, True], ids=["new names", "one keeps the name"])
-@pytest.mark.slow
 def test_a_split_asks_again_about_the_label_alone(job, when, kept):
     name = "loans" if kept else "money"
     job.set(task={"labels": ["cards", name]})("run")
@@ -83,7 +83,6 @@ def test_a_split_asks_again_about_the_label_alone(job, when, kept):
     assert len(list(job.run_dir.glob("outbox/*.csv"))) == 2
 
 
-@pytest.mark.slow
 def test_changes_in_a_row_add_up_and_may_be_undone(job):
     finish(job, merged)
     job.set(task=SPLIT)("preview")
@@ -99,7 +98,6 @@ def test_changes_in_a_row_add_up_and_may_be_undone(job):
     )
 
 
-@pytest.mark.slow
 def test_an_added_label_takes_from_the_rest_and_a_dropped_one_is_asked_again(job):
     job.set(task={"labels": ["cards", "loans", "other"]})
     finish(job, lambda text, worker: truth(text).replace("fraud", "other"))
@@ -112,7 +110,6 @@ def test_an_added_label_takes_from_the_rest_and_a_dropped_one_is_asked_again(job
     assert labels(job) == [label.replace("loans", "other") for label in right(job)]
 
 
-@pytest.mark.slow
 def test_workers_who_were_not_told_of_a_split_can_correct_their_votes(job):
     finish(job, merged)
     result = finish(job.set(task=SPLIT), merged)
@@ -123,7 +120,6 @@ def test_workers_who_were_not_told_of_a_split_can_correct_their_votes(job):
     assert ("do not count" in finish(job).err, labels(job)) == (False, right(job))
 
 
-@pytest.mark.slow
 def test_labels_change_where_a_record_has_several(job):
     rows = [(id, text, ticks("card", "loan")(text) * (id == "r0")) for id, text, _ in job.records]
     job.write_records(rows, ("id", "text", "tags"))
@@ -145,7 +141,6 @@ def test_labels_change_where_a_record_has_several(job):
     assert labels(job) == [last(text) for _, text, _ in rows]
 
 
-@pytest.mark.slow
 def test_a_crash_half_way_changes_nothing(job, monkeypatch):
     finish(job, merged)
     Project.open(job.file).review(18, ask=merged)
@@ -178,7 +173,6 @@ def test_a_table_that_would_lose_answers_changes_nothing(job, table, words):
     assert len(job.outbox()) == 18
 
 
-@pytest.mark.slow
 def test_open_work_can_be_cancelled_and_a_record_forgotten_before_a_change_is_run(job):
     finish(job, merged)
     job.set(task=SPLIT | {"old_labels": None})
@@ -213,7 +207,6 @@ def test_a_simulation_starts_again_and_its_files_may_stay_in_the_old_labels(proj
     assert labels(project) == [gold.replace("no", "nope") for *_, gold in project.records]
 
 
-@pytest.mark.slow
 def test_hits_that_are_out_are_answered_in_their_own_labels(job, monkeypatch, tmp_path):
     mturk = installed(monkeypatch, tmp_path)
     job.write_records(job.records[:6])
@@ -236,7 +229,6 @@ def test_hits_that_are_out_are_answered_in_their_own_labels(job, monkeypatch, tm
     assert 0 < len(new) == len(about(job, "loans", "fraud")) < 6
 
 
-@pytest.mark.slow
 def test_a_language_model_is_asked_again_in_the_new_labels(job):
     def reply(request):
         task, text = request["messages"][0]["content"], request["messages"][-1]["content"]
@@ -248,7 +240,6 @@ def test_a_language_model_is_asked_again_in_the_new_labels(job):
     assert (labels(job), len(fake.requests)) == (right(job), 18 + len(about(job, "loans", "fraud")))
 
 
-@pytest.mark.slow
 def test_a_pool_of_format_2_gets_new_texts_from_its_stored_draw(project, quick_writer):
     restore(project, "format-2-by-person")
     text, before = project.file.read_text(), {row["text"] for row in project.outbox()}
@@ -282,7 +273,6 @@ def tagged(job, request):
     return job
 
 
-@pytest.mark.slow
 def test_an_answer_still_holds_for_the_labels_that_a_change_left_alone(tagged):
     def expected(*words, vip):
         rows = [(ticks(*words)(text), "card" in text) for _, text, _ in tagged.records]
@@ -317,7 +307,6 @@ def test_the_model_learns_from_such_an_answer_but_not_that_it_lacks_the_new_labe
         assert list(found[:, column] > 0.5) == [word in record.text for record in records]
 
 
-@pytest.mark.slow
 def test_a_text_that_is_not_asked_again_says_nothing_against_an_added_label(bank):
     """Two thirds of the texts have the new label, and at most a third are asked again."""
     public = [

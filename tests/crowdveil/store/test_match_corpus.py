@@ -16,6 +16,8 @@ from crowdveil.store.ledger.match_corpus import Corpus
 from tests.crowdveil.store.test_released_formats import restore
 from tests.workspace import make_messages
 
+pytestmark = pytest.mark.slow
+
 TASK = {"question": "Is this a refund?", "labels": ["yes", "no"]}
 TICKETS = [*(text for text, _ in make_messages(30)), "thanks", "i have hiv"]
 """FILMS has "thanks" too, under another id."""
@@ -51,7 +53,6 @@ def shown(job):
 
 
 @pytest.mark.parametrize("columns", [["id", "text"], ["text"]])
-@pytest.mark.slow
 def test_unrelated_corpora_pay_nothing_for_each_other(job, columns):
     job("tickets", table(TICKETS)[columns]).run()
     films = job("films", table(FILMS)[columns])
@@ -74,7 +75,6 @@ def test_a_long_text_from_another_corpus_is_held_back_and_the_rest_are_released(
     assert "1 records are held back" in caplog.text
 
 
-@pytest.mark.slow
 def test_a_short_record_that_moves_to_another_corpus_with_its_id_is_still_known(job):
     job("tickets", table(TICKETS)).run()
     assert len(shown(job("films", table([*FILMS, TICKETS[-1]])))) == len(FILMS)
@@ -315,7 +315,6 @@ def test_another_ledger_knows_short_and_edited_records(project, monkeypatch):
 
 @pytest.mark.parametrize("id_column", ["id", None])
 @pytest.mark.parametrize("persons", [0, 4])
-@pytest.mark.slow
 def test_a_corpus_that_is_sure_for_some_data_is_possible_for_its_neighbours(
     tmp_path, id_column, persons
 ):

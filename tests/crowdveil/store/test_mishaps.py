@@ -7,6 +7,8 @@ from collections import Counter
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 
 def stored_votes(project):
     with project.store() as store:
@@ -25,7 +27,6 @@ def answer(project, name, *names, items=slice(None)):
 
 
 @pytest.mark.parametrize("new_name", ["b.csv", "anna.csv"])
-@pytest.mark.slow
 def test_a_renamed_worker_counts_once(project, new_name):
     project("run")
     answer(project, "a.csv", "bob")
@@ -82,7 +83,6 @@ def test_a_vote_can_be_changed_to_an_abstention(project):
 
 
 @pytest.mark.parametrize("loss", [os.unlink, lambda path: path.write_bytes(b"")])
-@pytest.mark.slow
 def test_with_the_store_lost_nothing_is_drawn_or_charged(project, loss):
     project.nearest(budget=100).complete()
     before = project.outbox(), project.labels()

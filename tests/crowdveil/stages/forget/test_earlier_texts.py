@@ -11,6 +11,8 @@ from tests.crowdveil.stages.forget.test_forget import assert_no_trace, stored_te
 from tests.crowdveil.store.test_released_formats import restore
 from tests.workspace import read, read_csv
 
+pytestmark = pytest.mark.slow
+
 FIRST = "zorvex is the name of my doctor in the valley"
 TOUCHED_UP, REWRITTEN = "somebody is the name of my doctor in the valley", "i want a refund"
 OTHERS = ["the tent broke", "where is the manual", "a refund for the lamp", "send a new kettle"]
@@ -125,7 +127,6 @@ def test_a_rows_number_never_decides_whether_a_short_earlier_text_is_read(projec
         assert stored_texts(project) == sorted(texts)
 
 
-@pytest.mark.slow
 def test_under_a_guarantee_it_leaves_the_rewrites_sheets_reports_and_archive(project):
     write(project, [FIRST, *OTHERS])
     project.nearest(budget=100).complete()
