@@ -7,7 +7,7 @@ from corpus.errors import CrowdveilError, InputError
 
 if TYPE_CHECKING:
     from crowdveil.api.project import Project
-    from crowdveil.exported_model.predict import load_model
+    from crowdveil.exported_model.predict_files_and_frames import load_model
     from crowdveil.rewriters.base import Draw, Rewriter
     from crowdveil.settings.crowd.common import Backend
     from crowdveil.topics.explore import explore
@@ -30,7 +30,7 @@ _MODULES = {
     "Project": "api.project",
     "Rewriter": "rewriters.base",
     "explore": "topics.explore",
-    "load_model": "exported_model.predict",
+    "load_model": "exported_model.predict_files_and_frames",
 }
 
 

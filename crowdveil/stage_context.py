@@ -1,31 +1,29 @@
 """What the stages are handed: the open run store, and the parts that are made when first used."""
 
 import logging
-import os
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 import crowd
 from corpus import Encoder
-from corpus.errors import InputError
 from crowdveil import run_files
 from crowdveil.encoder_choice import encoder_name
 from crowdveil.inputs import Inputs
-from crowdveil.settings.all_tables import LEDGER_NAME, JobSettings, frames_ledger
+from crowdveil.run_folder_lock import locked, open_store, owner_of, require_begun
+from crowdveil.settings.all_tables import JobSettings
 from crowdveil.settings.compute import ComputeSettings
 from crowdveil.settings.crowd.common import Workplace
+from crowdveil.settings.ledger_location import LEDGER_NAME, frames_ledger
 from crowdveil.shards import Executor, ShardedEncoder
 from crowdveil.stages.forget.erase import Forgetter
 from crowdveil.stages.labels.aggregate_votes import Tally
 from crowdveil.stages.labels.train_classifier import Trainer
 from crowdveil.stages.records.redact import PiiRemoval
 from crowdveil.store import other_ledgers
-from crowdveil.store.database import STORE_NAME, Store
+from crowdveil.store.database import Store
 from crowdveil.store.job_spending import Account
 from crowdveil.store.ledger.budget_check import Budget
 
@@ -134,7 +132,7 @@ def open_job(
     with locked(settings), ExitStack() as stack:
         (settings.run_dir / run_files.UP_TO_DATE).unlink(missing_ok=True)
         store = stack.enter_context(open_store(settings))
-        store.owner = _owner(settings)
+        store.owner = owner_of(settings)
         executor = None
         if settings.compute.dask and open_executor:
             scratch = settings.run_dir / run_files.DASK
@@ -153,47 +151,6 @@ def view_job(settings: JobSettings, inputs: Inputs | None = None) -> Iterator[Jo
         yield Job(settings, store, inputs or Inputs(settings))
 
 
-@contextmanager
-def locked(settings: JobSettings) -> Iterator[None]:
-    """Make the run folder if need be, and keep other processes out of it."""
-    folder, home = settings.run_dir, settings.folder.resolve()
-    if folder.resolve() in (home, *home.parents) or folder.is_file():
-        raise InputError(f"{settings.origin}: run_dir must be a folder that is the run's alone.")
-    folder.mkdir(parents=True, exist_ok=True)
-    folder.chmod(0o700)
-    lock = FileLock(folder / ".lock", mode=0o600)
-    try:
-        held = lock.acquire(timeout=0)
-    except Timeout:
-        logger.warning("Another crowdveil is working in %s; waiting for it.", folder)
-        held = lock.acquire()
-    with held:
-        yield
-
-
-@contextmanager
-def open_store(settings: JobSettings) -> Iterator[Store]:
-    """Refuse another project's store. One whose project file is gone has only been renamed."""
-    with Store(settings.run_dir / STORE_NAME) as store:
-        owner = store.owner
-        if owner not in (None, _owner(settings)) and (other := store.folder / str(owner)).exists():
-            remedy = f'Put run_dir = "another-folder" on the first line of {settings.file}.'
-            raise InputError(
-                f"{store.folder} belongs to {other.resolve()}. "
-                + (remedy if settings.file else "Open that with Project.open, or name another.")
-            )
-        yield store
-
-
-def has_begun(settings: JobSettings) -> bool:
-    return (settings.run_dir / STORE_NAME).is_file()
-
-
-def require_begun(settings: JobSettings) -> None:
-    if not has_begun(settings):
-        raise InputError(f"{settings.origin} has not been run. Start with `crowdveil preview`.")
-
-
 def _other_ledgers(settings: JobSettings) -> set[Path]:
     """Where the same records would have been charged, under another name or in another place."""
     if settings.privacy.ledger is not None or settings.data.dataset is not None:
@@ -204,9 +161,3 @@ def _other_ledgers(settings: JobSettings) -> set[Path]:
         return {frames_ledger(), *nearby, *listed}
     nearby = {folder / LEDGER_NAME for folder in (settings.folder, *settings.run_dir.parents)}
     return {*nearby, *other_ledgers.remembered()}
-
-
-def _owner(settings: JobSettings) -> str | None:
-    if settings.file is None:
-        return None
-    return Path(os.path.relpath(settings.file.resolve(), settings.run_dir.resolve())).as_posix()

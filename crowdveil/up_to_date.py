@@ -11,8 +11,9 @@ from crowd import Unreachable
 from crowdveil import run_files
 from crowdveil.file_digests import stamp
 from crowdveil.inputs import Inputs
+from crowdveil.run_folder_lock import locked, open_store
 from crowdveil.settings.all_tables import JobSettings
-from crowdveil.stage_context import Job, locked, open_store
+from crowdveil.stage_context import Job
 from crowdveil.stages.rounds.publish_and_collect import collect
 
 

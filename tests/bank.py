@@ -68,7 +68,7 @@ def finish(project, answer=lambda text, worker: truth(text), votes=3):
 @pytest.fixture
 def bank(project, monkeypatch):
     """Three teams, with no public text about fraud."""
-    monkeypatch.setattr("crowdveil.exported_model.predict.Encoder", WordEncoder)
+    monkeypatch.setattr("crowdveil.exported_model.predict_files_and_frames.Encoder", WordEncoder)
     public = tickets(60, 1, {label: TOPICS[label] for label in ("cards", "loans")})
     write_csv(project.folder / "public.csv", ["text"], [[f"{text} thanks"] for text, _ in public])
     project.write_records((f"r{i}", *pair) for i, pair in enumerate(tickets(120, 0)))

@@ -126,7 +126,7 @@ def test_the_readme_with_its_defaults(empty_folder, cli, monkeypatch):
 @pytest.fixture
 def stand_ins(project, quick_writer, monkeypatch):
     """No Prefect, and a writer and an encoder that load no model."""
-    monkeypatch.setattr("crowdveil.exported_model.predict.Encoder", WordEncoder)
+    monkeypatch.setattr("crowdveil.exported_model.predict_files_and_frames.Encoder", WordEncoder)
 
 
 @pytest.mark.slow

@@ -29,7 +29,7 @@ MEMORY_SIZES = (10_000, 300_000)
 MEMORY_PROGRAM = """
 import json, sys
 import numpy as np
-import crowdveil, crowdveil.exported_model.predict as module
+import crowdveil, crowdveil.exported_model.predict_files_and_frames as module
 folder, source, out = sys.argv[1:]
 probe = np.array(json.load(open(folder + "/model.json"))["probe"], dtype="f4")
 module.OnnxEncoder.encode = lambda self, texts: np.tile(probe, (len(texts), 1))

@@ -24,17 +24,10 @@ from crowdveil.report.dry_run import write_dry_run
 from crowdveil.report.html_pages import owner_page, shared_page
 from crowdveil.report.preview import Preview, write_preview
 from crowdveil.report.run_result import NOT_STARTED, Result, as_in_source, read_result
+from crowdveil.run_folder_lock import has_begun, open_store, require_begun
 from crowdveil.settings.all_tables import JobSettings
 from crowdveil.settings.load import as_written, build_settings, load_settings
-from crowdveil.stage_context import (
-    Job,
-    OpenExecutor,
-    has_begun,
-    open_job,
-    open_store,
-    require_begun,
-    view_job,
-)
+from crowdveil.stage_context import Job, OpenExecutor, open_job, view_job
 from crowdveil.stages import label_change
 from crowdveil.stages.dp_rewriting import consent, records_in_public_texts
 from crowdveil.stages.labels.label_records import gather_opinions, probability_rows

@@ -73,7 +73,7 @@ def write_folder(
             (new / RUNTIME).mkdir()
             for source in (Path(__file__).parent / RUNTIME).glob("*.py"):
                 shutil.copyfile(source, new / RUNTIME / source.name)
-            shutil.copyfile(prediction.__file__, new / RUNTIME / "prediction.py")
+            shutil.copyfile(prediction.__file__, new / RUNTIME / "classifier_math.py")
             if write_encoder:
                 write_encoder(new / ENCODER)
             for file in filter(Path.is_file, new.rglob("*")):

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from platformdirs import user_data_path
 from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
 from aggregation.methods import check_method, needs_target
@@ -14,6 +13,7 @@ from crowdveil.settings.compute import ComputeSettings
 from crowdveil.settings.crowd.common import Backend
 from crowdveil.settings.data import DataSettings
 from crowdveil.settings.labels import LabelSettings
+from crowdveil.settings.ledger_location import LEDGER_NAME, ledger_location
 from crowdveil.settings.pii import PiiSettings
 from crowdveil.settings.sweep import SweepSettings
 from crowdveil.settings.task import TaskSettings
@@ -21,7 +21,6 @@ from crowdveil.settings_base import ProjectPath, SettingsTable, one_of
 from dprewrite import Guarantee
 
 POOL_TEXTS = 500
-LEDGER_NAME = "crowdveil-ledger.sqlite"
 
 
 class JobSettings(SettingsTable):
@@ -88,17 +87,8 @@ class JobSettings(SettingsTable):
 
     @property
     def ledger_path(self) -> Path:
-        """Beside the data; for a glob, in the deepest folder that has no wildcard.
-
-        A DataFrame has no folder, and a run folder is too easily changed, so all of a user's
-        DataFrames share one ledger.
-        """
-        if (named := self.privacy.ledger) is not None:
-            return named / LEDGER_NAME if named.is_dir() else named
-        if self.from_frame:
-            return frames_ledger()
-        source = (self.data.path or self.file or self.folder / LEDGER_NAME).resolve()
-        return next(folder for folder in source.parents if folder.is_dir()) / LEDGER_NAME
+        source = self.data.path or self.file or self.folder / LEDGER_NAME
+        return ledger_location(self.privacy.ledger, None if self.from_frame else source)
 
     @model_validator(mode="after")
     def _tables_agree(self) -> Self:
@@ -158,7 +148,3 @@ class JobSettings(SettingsTable):
 
 def origin_of(file: Path | None) -> str:
     return "Project" if file is None else str(file)
-
-
-def frames_ledger() -> Path:
-    return user_data_path("crowdveil") / LEDGER_NAME

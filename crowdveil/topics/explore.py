@@ -20,10 +20,12 @@ from crowdveil import run_files
 from crowdveil.encoder_choice import encoder_name
 from crowdveil.gold_and_known_labels import read_labels
 from crowdveil.inputs import Inputs
-from crowdveil.settings.all_tables import LEDGER_NAME, JobSettings, frames_ledger
-from crowdveil.stage_context import Job, has_begun, locked, open_store
+from crowdveil.run_folder_lock import has_begun, locked, open_store
+from crowdveil.settings.all_tables import JobSettings
+from crowdveil.settings.ledger_location import LEDGER_NAME, frames_ledger
+from crowdveil.stage_context import Job
 from crowdveil.stages import label_change
-from crowdveil.stages.forget.keep_out import screen
+from crowdveil.stages.forget.skip_in_later_runs import screen
 from crowdveil.store import other_ledgers
 from crowdveil.store.database import STORE_NAME, Store
 from crowdveil.store.ledger.database import Ledger

@@ -175,7 +175,7 @@ def test_a_text_is_close_if_some_one_label_is():
 
 @pytest.mark.slow
 def test_exported_models_give_several_labels(pooled, tmp_path, monkeypatch):
-    monkeypatch.setattr("crowdveil.exported_model.predict.Encoder", WordEncoder)
+    monkeypatch.setattr("crowdveil.exported_model.predict_files_and_frames.Encoder", WordEncoder)
     finish(pooled)
     job, texts = crowdveil.Project.open(pooled.file), [text for _, text, _ in pooled.records]
     own, shareable = (

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, fields
 
 import numpy as np
 
-from .prediction import unit
+from .classifier_math import unit
 
 NEAREST = 5  # so many centres have a say in whether a text fits a label
 SHARPNESS = 10.0  # a centre's say grows e-fold for each tenth of cosine

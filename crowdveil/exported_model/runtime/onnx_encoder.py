@@ -14,8 +14,8 @@ from typing import Any
 
 import numpy as np
 
+from .classifier_math import unit
 from .files import damaged
-from .prediction import unit
 
 GRAPH, WEIGHTS, TOKENIZER, WINDOWS = "graph.onnx", "weights.data", "tokenizer.json", "windows.json"
 _BATCH_TOKENS = 512  # larger batches fall out of a CPU's cache, and run slower

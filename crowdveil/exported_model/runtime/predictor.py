@@ -11,10 +11,10 @@ from typing import Protocol
 
 import numpy as np
 
+from .classifier_math import StoredClassifier, decide, word_splitter
 from .files import ENCODER, Description, ModelError, read_model
 from .no_label_fits_and_drift import Drift, Familiarity
 from .onnx_encoder import GRAPH, OnnxEncoder
-from .prediction import StoredClassifier, decide, word_splitter
 from .word_shortcut import WordShortcut
 
 logger = logging.getLogger(__name__)

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from .prediction import SplitWords, StoredClassifier, decide
+from .classifier_math import SplitWords, StoredClassifier, decide
 
 PREFIX = "shortcut."  # of its arrays' names, among the model's
 MOST_UNKNOWN = 1 / 6  # of a text's words. With more, it may be on a new subject

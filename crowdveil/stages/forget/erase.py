@@ -17,8 +17,8 @@ from crowdveil.file_digests import stamp
 from crowdveil.inputs import input_paths
 from crowdveil.person_checks import plain
 from crowdveil.settings.all_tables import JobSettings
-from crowdveil.stages.forget import keep_out, scrub_files
-from crowdveil.stages.forget.keep_out import person_of
+from crowdveil.stages.forget import scrub_files
+from crowdveil.stages.forget.skip_in_later_runs import erasures, names_that_stay, person_of, screen
 from crowdveil.stages.labels.label_records import write_labels
 from crowdveil.stages.owner_answers.questionnaire import erase_from_sheets
 from crowdveil.stages.rounds.publish_and_collect import withdraw
@@ -62,7 +62,7 @@ class Forgetter:
             if not ledger.erasures.all():
                 return
             corpus = account.corpus(every := store.records.all(), store.id_column)
-            records = [every[row] for row in keep_out.screen(ledger, corpus).forgotten]
+            records = [every[row] for row in screen(ledger, corpus).forgotten]
             find = ledger.erasures.finder(ledger.corpora.match(corpus).sure)
             departed = [text for text in store.earlier_texts.departed() if find("mark", text.mark)]
         if store.source is None:  # `explore` may have read them before they were forgotten
@@ -137,13 +137,13 @@ def _note_in_ledger(
     column = account.store.id_column
     # Another job may have forgotten some since this one read the data. Those do not stay.
     with account.open() as ledger:
-        earlier = keep_out.screen(ledger, account.corpus(staying, column))
+        earlier = screen(ledger, account.corpus(staying, column))
     doubtful = earlier.forgotten | earlier.unsure
     rest = [record for row, record in enumerate(staying) if row not in doubtful]
     account.forget(
         account.corpus([*staying, *gone], column),
-        keep_out.erasures(account.corpus(rest, column), gone, ids, persons, marks),
-        keep_out.names_that_stay(account.corpus(rest, column)),
+        erasures(account.corpus(rest, column), gone, ids, persons, marks),
+        names_that_stay(account.corpus(rest, column)),
     )
 
 

@@ -9,7 +9,7 @@ import aggregation
 from corpus import write_rows
 from corpus.label_syntax import NONE, Choices
 from crowdveil import run_files
-from crowdveil.exported_model.predict import probability_columns
+from crowdveil.exported_model.predict_files_and_frames import probability_columns
 from crowdveil.settings.all_tables import JobSettings
 from crowdveil.stages.labels.aggregate_votes import Tally
 from crowdveil.stages.labels.doubted_known_labels import most_doubted, write_doubted

@@ -10,8 +10,8 @@ from corpus.progress import tracked
 from corpus.records import Records
 from crowdveil.gold_and_known_labels import read_labels
 from crowdveil.inputs import Inputs
-from crowdveil.stages.forget.keep_out import screen
 from crowdveil.stages.forget.match_edits import compare
+from crowdveil.stages.forget.skip_in_later_runs import screen
 from crowdveil.stages.settings_change import is_committed
 from crowdveil.store.database import Store
 from crowdveil.store.job_spending import Account

@@ -1,4 +1,4 @@
-"""What `forget` leaves in the ledger. `stages.forget.keep_out` writes and interprets it."""
+"""What `forget` leaves in the ledger. `stages.forget.skip_in_later_runs` writes and reads it."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable

@@ -31,7 +31,7 @@ def command(
     encoder: str | None,
 ) -> None:
     """Label a file, or all that a glob matches, with a model that `export` wrote."""
-    from crowdveil.exported_model.predict import load_model
+    from crowdveil.exported_model.predict_files_and_frames import load_model
 
     model = load_model(folder, encoder=encoder)
     count = model.predict_file(

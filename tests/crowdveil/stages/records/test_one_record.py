@@ -8,7 +8,7 @@ from uuid import uuid4
 import pytest
 
 from corpus.records import Record
-from crowdveil.stages.forget.keep_out import erasures, names_that_stay, screen
+from crowdveil.stages.forget.skip_in_later_runs import erasures, names_that_stay, screen
 from crowdveil.store.ledger.database import Ledger
 from crowdveil.store.ledger.match_corpus import Corpus
 from crowdveil.store.row_types import StoredRecord

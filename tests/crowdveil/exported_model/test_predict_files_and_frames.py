@@ -30,7 +30,7 @@ def test_an_exported_model_gives_the_jobs_labels_with_the_project_gone(done, cli
 
 
 def test_predict_takes_lists_frames_and_files_in_any_number_of_chunks(done, tmp_path, monkeypatch):
-    monkeypatch.setattr("crowdveil.exported_model.predict.CHUNK_RECORDS", 2)
+    monkeypatch.setattr("crowdveil.exported_model.predict_files_and_frames.CHUNK_RECORDS", 2)
     model = crowdveil.load_model(crowdveil.Project.open(done.file).export(tmp_path / "model"))
     texts = ["send a new card", "", " ", None, "repay my loan early"]
     found = model.predict(texts, probabilities=True)
