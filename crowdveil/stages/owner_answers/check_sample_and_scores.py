@@ -26,19 +26,19 @@ Outcome = tuple[str, str | None]
 """A record's label, which is empty if it has none, and the owner's answer for it."""
 
 
-def draw_sample(store: Store, size: int | None) -> None:
+def draw_sample(store: Store, size: int | None, rng: random.Random | None = None) -> None:
     """Make the sample the first `size` of today's records in a random order.
 
     The order is kept, so a sample is fair at any size, and shrinking it loses no answer. Records
     that have come since the last draw take random places in it. A finished sample does not shrink.
     """
-    checks = store.checks
+    rng, checks = rng or random.SystemRandom(), store.checks
     records = [record for record in store.records.all() if record.text.strip()]
     sample, drawn = checks.sample(), [record.handle for record in checks.all()]
     size = size or checks.size or len(sample) or SIZE
     if not checks.unanswered():
         size = max(size, len(sample))
-    random.SystemRandom().shuffle(records)
+    rng.shuffle(records)
     taken = set(drawn)
     undrawn = checks.eligible() - taken
     by_handle = {record.handle: record for record in records}
