@@ -67,7 +67,7 @@ class TextEraser:
 
     def found_in(self, folder: Path, spare: Collection[Path]) -> dict[Path, set[str]]:
         """The texts that `erase_in` would meet, in each file that has any. No file is changed."""
-        found = {}
+        found: dict[Path, set[str]] = {}
         for path in tracked(_searched(folder, spare), "Searching the run folder", "files"):
             self._met = found[path] = set()
             with suppress(*_UNREADABLE):
