@@ -11,6 +11,7 @@ from pathlib import Path
 
 import httpx
 import pytest
+import sklearn  # noqa: F401  (its import sets a variable, which a test here would blame on us)
 
 from corpus.errors import Unreachable
 from crowd import FilesBackend
