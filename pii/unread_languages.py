@@ -17,8 +17,8 @@ _log = logging.getLogger(__name__)
 
 
 def _is_mostly_unread(field: Redaction) -> bool:
-    """A foreign line in a longer text, such as a pasted error, is not its language."""
-    masked = sum(span.end - span.start for span in field.spans if span.type == UNREAD)
+    """A foreign line in a longer text is not its language, and a few words are only a stray."""
+    masked = sum(span.end - span.start for span in field.spans if "language" in span.source)
     return masked > len(field.text) - sum(map(len, field.stand_ins))
 
 
@@ -43,7 +43,7 @@ class UnreadTally:
     def stop_if_many(self, where: str = "", *, of: int | None = None) -> None:
         """`of` is the number of all records, if only some of them were counted."""
         count, total = len(self._mostly_unread), of or self._records
-        if 2 * self._in_other_scripts > total:  # too short to be masked whole, yet never English
+        if 2 * self._in_other_scripts > total:  # however short, these are never English
             count = max(count, self._in_other_scripts)
         if count > _MOST_STRAYS * total:
             raise InputError(
@@ -69,7 +69,7 @@ class UnreadTally:
         return ", ".join(f"{'unknown' if c == UNKNOWN else c}: {n:,}" for c, n in counts)
 
     def _remedy(self) -> str:
-        fetch = "The default preset downloads one that does. " * any(
+        fetch = "The default preset has one that does. " * any(
             code in described() for code in self._languages
         )
         return fetch + (

@@ -97,7 +97,7 @@ class Detection:
                 language=self.language,
                 has_own_model=self.model is not None,
                 organisations="ORGANIZATION" in wanted or (strict and self.types is None),
-                download=self.preset != "fast",
+                fast=self.preset == "fast",
             )
         yield _named("pii_complete", allow=self.allow)
 

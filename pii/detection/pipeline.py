@@ -20,7 +20,6 @@ from pii.languages.language import AUTO, Language, described, english, language_
 from pii.languages.passages import Passage, is_latin, main_language, split_by_language
 from pii.ner import spacy_model, thresholds, without_a_model
 from pii.ner.model_choice import is_wanted, multilingual_reader, open_readers
-from pii.ner.multilingual_encoder import is_prepared
 from pii.ner.second_opinion import find_with_both
 from pii.ner.small import load_small_model
 from pii.ner.transformer import ModelReader
@@ -156,21 +155,16 @@ def _transformer(
     return _step(read)
 
 
-@Pipeline.factory("pii_other_languages", default_config={"download": True})
+@Pipeline.factory("pii_other_languages")
 def _other_languages(
-    nlp: Pipeline,
-    name: str,
-    language: str,
-    has_own_model: bool,
-    organisations: bool,
-    download: bool,
+    nlp: Pipeline, name: str, language: str, has_own_model: bool, organisations: bool, fast: bool
 ) -> Component:
     """A user who names both a language and a model is taken to say that the model reads it."""
     is_trusted = has_own_model and language not in (AUTO, "en")
-    readable_codes = described().keys() if download or is_prepared() else {"en"}
+    readable_codes = {"en"} if fast else described().keys()
     types = MODEL_TYPES if organisations else MODEL_TYPES - {"ORGANIZATION"}
     small = ModelReader(load_small_model(), types)
-    if download and language != "en" and not is_trusted:
+    if not fast and language != "en" and not is_trusted:
         multilingual_reader(types)  # a download at the first foreign record would tell of it
 
     def find(text: str, language: Language) -> Iterable[Span]:

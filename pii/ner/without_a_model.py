@@ -1,16 +1,16 @@
 """What may be a name where no model reads the language. It errs towards masking.
 
-No guess finds every name, so a passage of more than a few words is masked whole.
+No guess finds every name, so a passage of more than a few words is masked whole. So is a shorter
+one in Chinese, Japanese, Korean or Thai, where no capital and no space sets a name apart.
 """
 
-import importlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
 
 from pii.entity_types import UNREAD
 from pii.languages.language import Language, described
+from pii.languages.nameless_words import is_nameless
 from pii.languages.passages import Passage, count_letters, is_common, is_latin, opens_sentence
 from pii.spans import Span
 from pii.text.folding import OTHER_SCRIPT, UNSPACED_SCRIPTS
@@ -19,35 +19,34 @@ _SCORE = 0.3
 _FEW_WORDS = 24  # letters. In fewer, English is too easily taken for another language.
 _RUN = re.compile(rf"{OTHER_SCRIPT}(?:[ ·・'\u0900-\u0dff-]{{0,3}}?{OTHER_SCRIPT})*+")
 _ONE_SCRIPT = re.compile(rf"{OTHER_SCRIPT}++|(?:(?!{OTHER_SCRIPT})[^\W\d_])++")
-_HONORIFICS = "先生|女士|小姐|老师|医生|さん|さま|様|くん|ちゃん|と申します| ?님| ?씨"
-_INTRODUCTIONS = "我叫|名字是|名字叫|姓名 ?: ?|名前は|氏名 ?: ?|이름은 |성명 ?: ?"
-_HAN = "[\u3400-\u9fff]"
-_BEFORE_NAMES = f"(?:(?<!{_HAN})|(?<=[是叫给給找和跟]))"  # a clause's start, "am", "to" or "with"
+_UNMARKED = re.compile(f"[{UNSPACED_SCRIPTS}\uac00-\ud7a3]")
 _NAME_LETTER = "[\u30a0-\u30ff\u3400-\u9fff\uac00-\ud7a3]"
 
 
 def whole_passages(text: str, unread: Sequence[Passage]) -> Iterator[Span]:
-    """A record that is partly read may be published, so it keeps no passage in another script."""
+    """A record that is partly read may be published, so it keeps no passage in another script.
+
+    A span's source is "script" if only its script calls for it, and otherwise "language".
+    """
     is_partly_read = sum(end - start for start, end, _ in unread) < len(text)
     for start, end, _ in unread:
-        passage = text[start:end]
+        passage = text[start:end].rstrip()
         if count_letters(passage) >= _FEW_WORDS or (is_partly_read and not is_latin(passage)):
-            yield Span(start, start + len(passage.rstrip()), UNREAD, 1.0, "language")
+            yield Span(start, start + len(passage), UNREAD, 1.0, "language")
+        elif _UNMARKED.search(passage) and not is_nameless(passage):
+            yield Span(start, start + len(passage), UNREAD, 1.0, "script")
 
 
 def guess_names(text: str, language: Language) -> Iterator[Span]:
-    """Words with a capital, listed names, uncommon words, and East Asian names."""
+    """Words with a capital, listed names and uncommon words."""
     for word in _ONE_SCRIPT.finditer(text):
         if _may_be_name(word, language):
             yield Span(*word.span(), "NAME", _SCORE, "capitals")
-    if not text.isascii():
-        for name in _east_asian_names().finditer(text):
-            yield Span(*name.span(name.lastindex or 0), "NAME", _SCORE, "capitals")
 
 
 def _may_be_name(word: re.Match[str], language: Language) -> bool:
     lexicon, written = language.lexicon, word[0]
-    if len(written) < 2 or re.match(f"[{UNSPACED_SCRIPTS}\uac00-\ud7a3]", written):
+    if len(written) < 2 or _UNMARKED.match(written):
         return False
     if written.lower() == written.upper():  # a script with no capitals
         return lexicon.is_listed_name(written) or not is_common(written, language)
@@ -85,21 +84,3 @@ def find_other_scripts(text: str) -> Iterator[Span]:
     for run in () if text.isascii() else _RUN.finditer(text):
         if len(run[0]) > 1 or re.match(_NAME_LETTER, run[0]):
             yield Span(*run.span(), "NAME", _SCORE, "script")
-
-
-@cache
-def _east_asian_names() -> re.Pattern[str]:
-    """A listed surname and what follows it, or a name with an honorific or an introduction."""
-    listed = []
-    for locale in ("zh_CN", "zh_TW", "ja_JP", "ko_KR"):
-        provider = importlib.import_module(f"faker.providers.person.{locale}").Provider
-        family, given = (
-            "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-            for names in (provider.last_names, provider.first_names)
-        )
-        listed.append(f"(?:{family}) ?(?:{given})")
-        listed.append(f"{_BEFORE_NAMES}(?!谢谢|謝謝)(?:{family}){_HAN}{{1,2}}")
-    return re.compile(
-        f"(?:{_INTRODUCTIONS})({_NAME_LETTER}{{2,4}})|({_NAME_LETTER}{{1,4}})(?={_HONORIFICS})|"
-        + "|".join(listed)
-    )

@@ -25,7 +25,7 @@ from pii.spans import Span
         ({"types": ["X"], "patterns": {"X": "wet"}}, "Ana Lopez is wet", "Ana Lopez is <X>"),
         ({"deny": ["blue café"]}, "BLUE  CAFE, blue cafeteria", "<CUSTOM>, blue cafeteria"),
         ({"deny": {"TEAM": ["$$ ${a.b}", "true"]}}, "a $$ ${a.b} true", "a <TEAM> <TEAM>"),
-        ({"deny": "蓝鸟"}, "这个蓝鸟计划", "这个<CUSTOM>计划"),
+        ({"deny": "蓝鸟", "types": ["PIN"]}, "这个蓝鸟计划", "这个<CUSTOM>计划"),
         ({"allow": ["paris"]}, "I met Paris Hilton", "I met <NAME>"),
         ({"allow": ["paris"]}, "a flight to Paris or Rome", "a flight to Paris or <LOCATION>"),
         (

@@ -159,17 +159,28 @@ def test_a_file_of_short_texts_in_another_script_stops_too(redact):
 
 def test_a_few_words_that_no_model_reads_lose_all_but_the_commonest(masked):
     assert masked("jag är inte hjulström") == "jag är inte <NAME>"
-    assert masked("我是陳大文，請退款。") == "我是<NAME>，請退款。"
 
 
-def test_fast_reads_another_language_only_if_the_model_is_here(redact, default, monkeypatch):
-    content = "text\nDie Rechnung für Zorvex Quillane ist leider falsch\n"
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("我是陳大文，請退款。", "给小龙退款", "黎明的卡号是4242424242424242", "朝阳路88号"),
+        *("さくらです", "はのです", "하늘이에게 연락 주세요", "이은 입니다", "ติดต่อสมชายครับ"),
+    ],
+)
+def test_a_few_words_with_no_capitals_or_spaces_are_masked_whole(masked, text):
+    assert masked(text) == "<UNREAD>"
+
+
+def test_a_few_such_short_records_stop_nothing(redact):
+    status, said = redact("text\n给小龙退款\nit is late\nit is wet\n", "-o", "out.csv")
+    assert (status, rows("out.csv")[0]["text"], "1 of 3 records" in said) == (0, "<UNREAD>", True)
+
+
+def test_fast_reads_only_english_even_where_the_other_model_is_here(redact, default):
     assert default.nlp  # which fetches the model
-    assert redact(content, "-o", "out.csv")[0] == 0
-    assert rows("out.csv")[0]["text"] == "Die Rechnung für <NAME> ist leider falsch"
-    monkeypatch.setattr("pii.detection.pipeline.is_prepared", lambda: False)
-    status, said = redact(content, "-o", "other.csv")
-    assert (status, "The default preset downloads" in said) == (2, True)
+    status, said = redact("text\nDie Rechnung für Zorvex Quillane ist falsch\n", "-o", "out.csv")
+    assert (status, "The default preset has one" in said) == (2, True)
 
 
 def test_a_named_language_is_not_detected(masked):

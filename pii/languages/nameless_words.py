@@ -1,0 +1,37 @@
+"""Labels and courtesies in Chinese, Japanese, Korean and Thai, none of which is anyone's name.
+
+These scripts have no capitals, and their names are made of everyday words. So only a passage that
+says nothing but such words, as "my card number is ..., thanks" does, is known to hold no name.
+"""
+
+import re
+
+from pii.text.folding import OTHER_SCRIPT, fold
+
+_WORDS = """
+    我的 您的 你的 这是 這是 电话 電話 手机号 手機號 手机 手機 号码 號碼 卡号 卡號 银行卡 信用卡
+    账号 帳號 账户 帳戶 身份证号 身份证 身分證 订单号 订单 訂單 邮箱 信箱 邮件 郵件 地址 网址 網址
+    密码 密碼 验证码 生日 服务器 伺服器 联系 聯繫 聯絡 拨打 撥打 发送 访问 连接 登录 退款 确认 確認
+    查询 处理 回复 无法 無法 错误 錯誤 谢谢 謝謝 你好 您好
+    私の 番号 携帯 カード 口座 注文 メール アドレス 住所 パスワード 誕生日 サーバー エラー 連絡 接続
+    返金 です でした ください お願いします ありがとうございます ありがとう こんにちは
+    전화 번호 휴대폰 연락처 카드 계좌 주민 등록 주문 이메일 메일 주소 비밀 생일 서버 접속 오류 연락
+    환불 확인 입니다 이에요 예요 에서 으로 주세요 해주세요 부탁드립니다 감사합니다 안녕하세요
+    เบอร์ โทรศัพท์ โทร หมายเลข บัตร บัญชี อีเมล ที่อยู่ รหัสผ่าน ติดต่อ ขอบคุณ สวัสดี คือ ครับ ค่ะ"""
+# A name can be spelled with these, so one counts only beside a word of the list.
+_LEADING, _TRAILING = (
+    "请 請 ご お 제 내",
+    "是 为 為 到 我 は が を に の へ まで 은 는 이 가 을 를 로",
+)
+
+
+def _any(words: str) -> str:
+    return f"(?:{'|'.join(sorted(fold(words).text.split(), key=len, reverse=True))})"
+
+
+_NAMELESS = re.compile(f"{_any(_LEADING)}?{_any(_WORDS)}{_any(_TRAILING)}?")
+
+
+def is_nameless(passage: str) -> bool:
+    """Of a folded text. Words in Latin letters are left to other detectors."""
+    return not re.search(OTHER_SCRIPT, _NAMELESS.sub(" ", passage))
