@@ -169,7 +169,7 @@ class Redactor:
         doc = Doc(Vocab(), [clean(_BETWEEN_FIELDS.join(c.text for c in cells)) or " "], [False])
         doc._.pii_known = known
         doc._.pii_cells = [
-            replace(span, start=offset + span.start, end=offset + span.end)
+            span.moved(offset)
             for cell, offset in zip(cells, offsets, strict=False)
             for span in _whole(cell)
         ]

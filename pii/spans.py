@@ -17,6 +17,9 @@ class Span:
     score: float = 1.0
     source: str = ""
 
+    def moved(self, by: int) -> "Span":
+        return Span(self.start + by, self.end + by, self.type, self.score, self.source)
+
 
 def coverage(length: int, spans: Iterable[Span]) -> bytearray:
     """1 at each character that lies in a span, 0 elsewhere."""

@@ -78,6 +78,14 @@ class Detection:
         strict = self.preset == "strict"
         wanted = set(self.types or ("NAME",))
         yield _named("pii_language", language=self.language)
+        if wanted & MODEL_TYPES:
+            yield _named(
+                "pii_other_languages",
+                language=self.language,
+                has_own_model=self.model is not None,
+                organisations="ORGANIZATION" in wanted or (strict and self.types is None),
+                fast=self.preset == "fast",
+            )
         yield _named("pii_rules", paper=False)
         if wanted & {*MODEL_TYPES, "ADDRESS"}:
             yield _named("pii_gazetteer")
@@ -90,14 +98,6 @@ class Detection:
                 model=self.model,
                 types=self.types and [kind for kind in self.types if kind not in own],
                 reading=self.preset,
-            )
-        if wanted & MODEL_TYPES:
-            yield _named(
-                "pii_other_languages",
-                language=self.language,
-                has_own_model=self.model is not None,
-                organisations="ORGANIZATION" in wanted or (strict and self.types is None),
-                fast=self.preset == "fast",
             )
         yield _named("pii_complete", allow=self.allow)
 

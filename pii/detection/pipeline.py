@@ -4,7 +4,7 @@ They read only `doc.text`, so they work in any pipeline, whatever its tokenizer.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 
@@ -31,6 +31,8 @@ from pii.text.views import View
 Component = Callable[[Doc], Doc]
 Find = Callable[[str, Language], Iterable[Span]]
 _WORK, _RESULT = "pii.findings", "pii.spans"
+# Values that no model need read. An e-mail address may show a name that the record has elsewhere.
+_WITHOUT_NAMES = ("DATE", "TIME", "URL", "ID", "IBAN", "IP", "MAC", "SECRET", "CRYPTO", "PLATE")
 
 Doc.set_extension(
     "pii", getter=lambda doc: tuple(Span(*row) for row in doc.user_data[_RESULT]), force=True
@@ -53,6 +55,7 @@ class Findings:
     built_in: list[Span] = field(default_factory=list)  # offsets in the view
     own: list[Span] = field(default_factory=list)  # kept whatever the types; in the original
     unread: set[str] = field(default_factory=set)  # its languages that have no model
+    is_withheld: bool = False  # masked whole, so that nothing is left to look for
 
     @property
     def text(self) -> str:
@@ -62,7 +65,7 @@ class Findings:
         return [piece for span in spans for piece in self.view.restore(span)]
 
     def add(self, offset: int, spans: Iterable[Span]) -> None:
-        self.built_in += (replace(s, start=offset + s.start, end=offset + s.end) for s in spans)
+        self.built_in += (span.moved(offset) for span in spans)
 
     def search_passages(self, find: Find) -> None:
         for start, end, language in self.passages:
@@ -77,9 +80,11 @@ def _findings(doc: Doc) -> Findings:
     return doc.user_data[_WORK]
 
 
-def _step(work: Callable[[Findings], None]) -> Component:
+def _step(work: Callable[[Findings], None], *, always: bool = False) -> Component:
     def component(doc: Doc) -> Doc:
-        work(_findings(doc))
+        record = _findings(doc)
+        if always or not record.is_withheld:
+            work(record)
         return doc
 
     return component
@@ -134,17 +139,22 @@ def _transformer(
     """Finds names and places in English. `reading` is the preset."""
     strict = reading == "strict"
     small, large, named = open_readers(model, types, strict=strict, fast=reading == "fast")
+    value_types = {kind for kind in _WITHOUT_NAMES if is_wanted(kind, types, strict=strict)}
 
     def read(record: Findings) -> None:
-        masked = coverage(len(record.text), record.built_in)
+        masked = bytes(coverage(len(record.text), record.built_in))
+        sure = (s for s in record.built_in if s.type in value_types and s.score >= 0.9)
+        values = bytes(coverage(len(record.text), sure))
         for start, end, language in record.passages:
             if small is None or language is not english():
                 continue
-            text = record.text[start:end]
+            text, part = record.text[start:end], slice(start, end)
             if large:
-                spans = find_with_both(small, large, text, masked[start:end], strict=strict)
+                spans = find_with_both(
+                    small, large, text, masked[part], values[part], strict=strict
+                )
             else:
-                spans = thresholds.find_with_small(small, text, language.lexicon)
+                spans = thresholds.find_with_small(small, text, language.lexicon, values[part])
             record.add(start, spans)
         if named:
             lexicon = english().lexicon
@@ -180,11 +190,15 @@ def _other_languages(
             yield from thresholds.find_with_multilingual(reader, text, language)
 
     def read(record: Findings) -> None:
-        if not is_trusted:
+        if is_trusted:
+            return
+        unread = [p for p in record.passages if p.language.code not in readable_codes]
+        record.unread = {passage.language.code for passage in unread}
+        whole = list(without_a_model.whole_passages(record.text, unread))
+        record.own += record.restore(whole)
+        record.is_withheld = len(whole) == len(record.passages)
+        if not record.is_withheld:
             record.search_passages(find)
-            unread = [p for p in record.passages if p.language.code not in readable_codes]
-            record.unread = {passage.language.code for passage in unread}
-            record.own += record.restore(without_a_model.whole_passages(record.text, unread))
 
     return _step(read)
 
@@ -215,7 +229,7 @@ def _lists(
             found = [*find_own_patterns(patterns, view.text), *denied.find(view.text)]
             record.own += (piece for span in found for piece in view.restore(span))
 
-    return _step(find)
+    return _step(find, always=True)
 
 
 @Pipeline.factory("pii_tagger")
@@ -232,7 +246,7 @@ def _tagger(nlp: Pipeline, name: str, folder: str) -> Component:
             for span in spans
         )
 
-    return _step(predict)
+    return _step(predict, always=True)
 
 
 @Pipeline.factory("pii_unite")
@@ -249,7 +263,7 @@ def _unite(
         kept = outside(found + record.own, record.restore(allowed.find(record.text)))
         spans = unite(kept + [span for span in record.own if span.source == "deny"])
         del doc.user_data[_WORK]
-        doc.user_data[_RESULT] = [astuple(span) for span in spans]
+        doc.user_data[_RESULT] = [(s.start, s.end, s.type, s.score, s.source) for s in spans]
         doc._.pii_language = main_language(record.passages).code
         doc._.pii_unread = tuple(sorted(record.unread))
         tokens = (doc.char_span(s.start, s.end, s.type, alignment_mode="expand") for s in spans)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import groupby
@@ -119,9 +119,9 @@ def _split(text: str) -> list[Passage]:
     parts, mostly_latin = [], not text.isascii() and is_latin(text)
     for line, counts in zip(lines, evidence, strict=True):
         code = _unless_plainly_another(main, counts)
-        may_be_a_name = mostly_latin and _scripts(line[0]).total() <= _LONGEST_NAME
-        if not (is_latin(line[0]) or may_be_a_name):
-            code = _in_another_script(line[0])
+        if not is_latin(line[0]):
+            may_be_a_name = mostly_latin and _scripts(line[0]).total() <= _LONGEST_NAME
+            code = code if may_be_a_name else _in_another_script(line[0])
         sentences = list(_SENTENCE.finditer(text, *line.span()))
         if code == "en" and len(sentences) > 1:
             parts += [(_unless_plainly_another(code, _evidence(s[0])), s) for s in sentences]
@@ -135,7 +135,9 @@ def _split(text: str) -> list[Passage]:
 
 
 def _unless_plainly_another(code: str, evidence: Counter[str]) -> str:
-    own = _likeliest(evidence) if evidence else code
+    if max(evidence.values(), default=0) - evidence[code] <= _FOR_THE_RECORDS_LANGUAGE:
+        return code
+    own = _likeliest(evidence)
     return own if evidence[own] - evidence[code] > _FOR_THE_RECORDS_LANGUAGE else code
 
 
@@ -152,9 +154,11 @@ def _likeliest(evidence: Counter[str]) -> str:
 
 
 def _evidence(line: str) -> Counter[str]:
-    evidence: Counter[str] = Counter()
+    sums: dict[str, int] = defaultdict(int)  # a Counter is slower to fill
     for word in dict.fromkeys(_telling_words(line)):
-        evidence.update(_weights(word))
+        for code, weight in _weights(word).items():
+            sums[code] += weight
+    evidence = Counter(sums)
     for label in _labels().keys() & map(plain, _WORD.findall(line)):
         evidence[_labels()[label]] += _FOR_A_LABEL
     return evidence
@@ -164,10 +168,12 @@ def _telling_words(line: str) -> Iterator[str]:
     """Not those that may be names or codes: "Los Angeles, CA" does not make a text Spanish."""
     is_shouted = line.isupper() and _PHRASE.search(line)
     for word in _WORD.finditer(line):
-        is_code = word[0].isupper() and len(word[0]) < 4 and word[0] != "I" and not is_shouted
-        is_numbered = _NUMBER.match(line, word.end())  # "Suite 12" is no French
-        may_be_name = word[0].istitle() and (is_numbered or not opens_sentence(word))
-        if not (is_code or may_be_name or (key := plain(word[0])) in _BRANDS):
+        written = word[0]
+        is_code = written.isupper() and len(written) < 4 and written != "I" and not is_shouted
+        may_be_name = written.istitle() and (
+            _NUMBER.match(line, word.end()) or not opens_sentence(word)  # "Suite 12" is no French
+        )
+        if not (is_code or may_be_name or (key := plain(written)) in _BRANDS):
             yield key
 
 
@@ -195,7 +201,9 @@ def count_letters(text: str) -> int:
 
 def is_latin(text: str) -> bool:
     """Whether most of the words are in Latin letters."""
-    return text.isascii() or 2 * (scripts := _scripts(text))["LATIN"] >= scripts.total()
+    if text.isascii() or not _OTHER_WORD.search(text):
+        return True
+    return 2 * (scripts := _scripts(text))["LATIN"] >= scripts.total()
 
 
 def _in_another_script(line: str) -> str:

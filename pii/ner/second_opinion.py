@@ -6,7 +6,6 @@ times as slow, so it reads only the words in doubt and those around them.
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from math import sqrt
 
@@ -22,11 +21,14 @@ _MOST_MENTIONS = 2  # of one word. If it is a name, its other mentions are maske
 
 
 def find_with_both(
-    small: ModelReader, large: ModelReader, text: str, masked: bytearray, *, strict: bool
+    small: ModelReader, large: ModelReader, text: str, masked: bytes, values: bytes, *, strict: bool
 ) -> Iterator[Span]:
-    """All that the small model finds alone, and more. Other detectors have settled `masked`."""
+    """All that the small model finds alone, and more. Other detectors have settled `masked`.
+
+    `values` is as for `skim`.
+    """
     lexicon, leniency = english().lexicon, STRICT_LENIENCY if strict else 1.0
-    words = small.read(text, None if strict else partial(skim, lexicon=lexicon))
+    words = small.read(text, None if strict else partial(skim, lexicon=lexicon, values=values))
     found = coverage(len(text), accept(text, words, lexicon, leniency))
     open_words = (i for i, w in enumerate(words) if not (masked[w.start] or found[w.start]))
     if doubts := list(_in_doubt(text, words, open_words, _SURELY_NOT * leniency)):
@@ -63,8 +65,7 @@ def _tokens_in(wanted: bytearray, text: str, tokens: Sequence[tuple[int, int]]) 
 def _raised(first: Reading, second: Reading, is_proper: bool) -> Reading:
     """The second model alone can make a name of a proper noun, but not of an everyday word."""
     one, other = first.probability, second.probability
-    return replace(
-        first if one >= other else second,
+    return (first if one >= other else second)._replace(
         end=first.end,
         probability=min(1.0, one + other if is_proper else max(one, 2 * sqrt(one * other))),
         named=max(first.named, (first.named + second.named) / 2),

@@ -1,47 +1,66 @@
 """Which tokens are worth the small model's time: possible names, and the words around them."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import compress, groupby
 
 import numpy as np
 
 from pii.languages.passages import opens_sentence
 from pii.words.lexicon import WORD, NameLexicon
 
-_CONTEXT = 8  # tokens on each side of a possible name
-_LETTER = re.compile(r"[^\W\d_]")
+_CONTEXT = 6  # tokens on each side of a possible name
+_MOST_MENTIONS = (
+    3  # of a word that no list has as a name. If it is one, the rest are masked anyway.
+)
+_LONG = 8  # letters. A shorter word of the dictionary may be a name that no list has.
+_NO_LETTERS = re.compile(r"[\W\d_]++")
 
 
-def skim(text: str, tokens: Sequence[tuple[int, int]], lexicon: NameLexicon) -> list[int]:
-    """The indices of the tokens to read. They are given by their offsets in the text."""
-    doubtful = bytearray(len(text))
+def skim(
+    text: str, tokens: Sequence[tuple[int, int]], lexicon: NameLexicon, values: bytes = b""
+) -> list[int]:
+    """The indices of the tokens to read. They are given by their offsets in the text.
+
+    `values` is the coverage of the dates, links and codes that are masked whatever the model says.
+    """
+    wordless, doubtful = bytearray(values or len(text)), bytearray(len(text))
+    mentions: Counter[str] = Counter()
     for word in WORD.finditer(text):
-        if not _is_plain(word, lexicon):
-            doubtful[word.start() : word.end()] = b"\1" * len(word[0])
-    if not (indices := _without_long_numbers(text, tokens)):
+        if not (wordless[word.start()] or _is_plain(word, lexicon)):
+            mentions[word[0]] += 1
+            if mentions[word[0]] <= _MOST_MENTIONS or lexicon.is_listed(word[0]):
+                doubtful[word.start() : word.end()] = b"\1" * len(word[0])
+    if not mentions:
         return []
-    doubts = [any(doubtful[slice(*tokens[index])]) for index in indices]
-    nearby = np.convolve(doubts, np.ones(2 * _CONTEXT + 1))[_CONTEXT:-_CONTEXT]
-    return [index for index, count in zip(indices, nearby.tolist(), strict=True) if count]
+    for run in _NO_LETTERS.finditer(text):
+        wordless[run.start() : run.end()] = b"\1" * len(run[0])
+    indices = _with_only_the_ends_of_runs([wordless[end - 1] for _, end in tokens])
+    doubts = [doubtful[tokens[index][1] - 1] for index in indices]
+    nearby = np.convolve(doubts or [0], np.ones(2 * _CONTEXT + 1))[_CONTEXT:-_CONTEXT]
+    return list(compress(indices, nearby.tolist()))
 
 
-def _without_long_numbers(text: str, tokens: Sequence[tuple[int, int]]) -> list[int]:
-    """The indices of the tokens, with only the ends of each long run of digits and marks."""
+def _with_only_the_ends_of_runs(in_a_run: Sequence[int]) -> list[int]:
     kept: list[int] = []
-    runs = groupby(range(len(tokens)), lambda index: bool(_LETTER.search(text, *tokens[index])))
-    for has_letters, group in runs:
+    for is_run, group in groupby(range(len(in_a_run)), in_a_run.__getitem__):
         run = list(group)
-        kept += run if has_letters or len(run) <= 3 else (*run[:2], run[-1])
+        kept += (*run[:2], run[-1]) if is_run and len(run) > 3 else run
     return kept
 
 
 def _is_plain(word: re.Match[str], lexicon: NameLexicon) -> bool:
-    """A common word that nobody is known to be called by, with no capital that needs explaining."""
+    """A word that hardly anybody is called by, with no capital that needs explaining."""
     written = word[0]
     if not (written.islower() or written == "I" or opens_sentence(word)):
         return False
     zipf, capitalised = lexicon.usage(written)
     if zipf >= 6:
         return written.islower() or not lexicon.is_listed_name(written)
-    return zipf >= 3.5 and capitalised < 0.3 and not lexicon.is_listed(written)
+    if lexicon.is_listed(written):
+        is_a_rare_surname = capitalised < 0.1 and lexicon.is_only_a_name(written)  # "made"
+        return written.islower() and len(written) > 3 and zipf >= 5 and is_a_rare_surname
+    return (zipf >= 3.5 and capitalised < 0.3) or (
+        len(written) >= _LONG and written.islower() and lexicon.is_only_a_word(written)
+    )

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
@@ -20,8 +19,12 @@ _OWNER = re.compile(r"\b(?:my|our|your) \Z", re.IGNORECASE)
 _FUNCTION_WORDS = word_set(FUNCTION_WORDS)
 
 
-def find_with_small(reader: ModelReader, text: str, lexicon: NameLexicon) -> Iterator[Span]:
-    return accept(text, reader.read(text, partial(skim, lexicon=lexicon)), lexicon, 1.0)
+def find_with_small(
+    reader: ModelReader, text: str, lexicon: NameLexicon, values: bytes = b""
+) -> Iterator[Span]:
+    """`values` is as for `skim`."""
+    words = reader.read(text, partial(skim, lexicon=lexicon, values=values))
+    return accept(text, words, lexicon, 1.0)
 
 
 def accept(
@@ -100,7 +103,7 @@ def _retype(text: str, word: Reading, lexicon: NameLexicon) -> Reading:
     """Where the model barely prefers a place to a person, the lists of names know better."""
     unsure = word.type == "LOCATION" and word.probability < 0.5
     if unsure and lexicon.is_only_a_name(text[word.start : word.end]):
-        return replace(word, type="NAME")
+        return word._replace(type="NAME")
     return word
 
 

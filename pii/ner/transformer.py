@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,8 +20,7 @@ INSIDE_A_WORD = re.compile(rf"[^\W_{UNSPACED_SCRIPTS}]{{2}}")
 _JOINS_WORDS = re.compile(r"[ ]?[-'.@_/:]?[ ]?|[ ]&[ ]")
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     """A word or mark, its likeliest wanted type, and the probability of any wanted type."""
 
     start: int
@@ -70,7 +70,7 @@ class ModelReader:
                 continue
             last = readings[-1] if readings else None
             if last and (left < last.end or INSIDE_A_WORD.match(text, left - 1)):
-                readings[-1] = replace(last, end=right)
+                readings[-1] = last._replace(end=right)
                 continue
             readings.append(Reading(left, right, self._types[kind], total, named, opens))
         return readings

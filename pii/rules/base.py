@@ -32,6 +32,10 @@ class Rule:
     def compiled(self) -> re.Pattern[str]:
         return re.compile(self.pattern, re.VERBOSE | re.IGNORECASE)
 
+    @cached_property
+    def needed(self) -> re.Pattern[str]:
+        return re.compile(self.needs)
+
     def __call__(self, text: str) -> Iterator[Span]:
         group = "value" if "value" in self.compiled.groupindex else 0
         for match in self.compiled.finditer(text):
@@ -44,6 +48,6 @@ def apply_rules(rules: Iterable[Rule], text: str) -> Iterator[Span]:
     worthwhile: dict[str, bool] = {}
     for rule in rules:
         if rule.needs not in worthwhile:
-            worthwhile[rule.needs] = bool(re.search(rule.needs, lowered))
+            worthwhile[rule.needs] = bool(rule.needed.search(lowered))
         if worthwhile[rule.needs]:
             yield from rule(text)

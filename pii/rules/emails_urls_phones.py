@@ -145,14 +145,14 @@ RULES = (
     ),
 )
 
-_MANY_DIGITS = re.compile(r"\d(?:\D{0,3}\d){7}")
+_MANY_DIGITS = re.compile(r"(?:[+(] ?)?\d(?:\D{0,3}\d){7,}+")
 
 
 def find_valid_phones(text: str, regions: Sequence[str]) -> Iterator[Span]:
     """The numbers that libphonenumber holds to be assignable: with a "+", or in these regions."""
     for window in windows(len(text), size=600, margin=50):
         piece = text[window.start : window.end]
-        if not _MANY_DIGITS.search(piece):
+        if all(map(_NOT_A_PHONE.fullmatch, _MANY_DIGITS.findall(piece))):
             continue
         for region in regions:
             for match in phonenumbers.PhoneNumberMatcher(piece, region):

@@ -168,8 +168,7 @@ def without_lookalikes(text: str, spans: Sequence[Span], language: Language) -> 
         (("rule:url", *_GUESSED_CODES, "rule:random_string", "rule:year"), _matches(_NAMESPACE)),
     ):
         guesses = [s for s in kept if s.source in sources and s.type != "ORGANIZATION"]
-        if guesses:
-            found = [Span(start, end, "") for start, end in find(text, language)]
+        if guesses and (found := [Span(start, end, "") for start, end in find(text, language)]):
             spared = set(guesses).difference(outside(guesses, found))
             kept = [span for span in kept if span not in spared]
     return kept
@@ -184,7 +183,7 @@ def _without_runs_into_passwords(text: str, spans: Sequence[Span]) -> list[Span]
         lead = text[span.start : starts.get(span.end, 0)].rstrip(" '\"")
         return lead == "p" or bool(_COMMAND.fullmatch(lead))
 
-    return [span for span in spans if not runs_in(span)]
+    return [span for span in spans if not (passwords and runs_in(span))]
 
 
 @cache

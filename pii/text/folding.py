@@ -13,6 +13,7 @@ OTHER_SCRIPT = r"[^\W\0-\u02ff\u1e00-\u1eff]"  # a letter that is not Latin
 _ATTACHING = f"[{UNSPACED_SCRIPTS}\uac00-\ud7a3]"  # and Korean, whose particles follow a value
 _CHANGE_OF_SCRIPT = re.compile(f"(?<={_ATTACHING})(?=[0-9A-Za-z])|(?<=[0-9A-Za-z])(?={_ATTACHING})")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]{0,30}m")
+_MAY_CHANGE = re.compile(r"\x1b|[^\0-\x7f]|.(?=[^\0-\x7f])", re.DOTALL)  # a mark may follow
 _PLAIN = str.maketrans(
     dict.fromkeys("‐‑‒–−", "-") | dict.fromkeys("‘’ʼ´", "'") | dict.fromkeys("“”„", '"')
 )
@@ -42,7 +43,8 @@ def _folded(view: View) -> View:
 
 def _changes(text: str) -> Iterator[Edit]:
     start = 0
-    while start < len(text):
+    while unusual := _MAY_CHANGE.search(text, start):
+        start = unusual.start()
         if colour := _TERMINAL_COLOUR.match(text, start):
             yield Edit(*colour.span())
             start = colour.end()

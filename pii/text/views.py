@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from pii.spans import Span
@@ -32,7 +32,7 @@ class View:
         """The edits are in order and apart."""
         if not (edits := list(edits)):
             return self
-        old = self.origins or [(i, i + 1) for i in range(len(self.text))]
+        old = self.origins or list(pairwise(range(len(self.text) + 1)))
         pieces: list[str] = []
         origins: list[Origin] = []
         markup, position = set(self.markup), 0

@@ -55,7 +55,7 @@ class Listener:
 def test_only_the_words_around_a_doubt_are_read_again(word, settled, is_read):
     small, _, _ = model_choice.open_readers(None, None, strict=False, fast=True)
     text, listener = f"{PLAIN}my {word} broke {PLAIN}", Listener()
-    list(find_with_both(small, listener, text, bytearray([settled]) * len(text), strict=False))
+    list(find_with_both(small, listener, text, bytes([settled]) * len(text), b"", strict=False))
     assert (word in "".join(listener.heard)) == is_read
     assert len(listener.heard) < 20
 
