@@ -22,6 +22,11 @@ def _is_mostly_unread(field: Redaction) -> bool:
     return masked > len(field.text) - sum(map(len, field.stand_ins))
 
 
+def _is_in_another_script(field: Redaction) -> bool:
+    masked = any(span.type == UNREAD and "script" in span.source for span in field.spans)
+    return masked or bool(re.search(OTHER_SCRIPT, field.text))
+
+
 class UnreadTally:
     def __init__(self) -> None:
         self._records = self._unread = self._in_other_scripts = 0
@@ -35,7 +40,7 @@ class UnreadTally:
         self._unread += bool(codes)
         self._languages.update(codes)
         self._in_other_scripts += any(
-            f.language in f.unread and re.search(OTHER_SCRIPT, f.text) for f in fields
+            f.language in f.unread and _is_in_another_script(f) for f in fields
         )
         if codes and any(map(_is_mostly_unread, fields)):
             self._mostly_unread.append(row)

@@ -158,6 +158,8 @@ def _mentions(
 
 def _is_mention(written: str, origin: _Origin, lexicon: NameLexicon) -> bool:
     """A later "Will" is Will Turner, and a later "will" is not."""
+    if origin.score < 0.5 and " " in written and all(map(lexicon.is_only_a_word, written.split())):
+        return False  # "Sodium Hydroxide"
     is_jargon = written.islower() and lexicon.is_only_a_word(written)
     if not written.isalpha() or (lexicon.is_proper(written) and not is_jargon):
         return True

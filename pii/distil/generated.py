@@ -25,6 +25,11 @@ _SLOT_TYPES = {
     **dict.fromkeys(("street", "landmark", "PlaceTag"), "LOCATION"),
     "org": "ORGANIZATION",
 }
+# Words that a name or a place can stand in for.
+_STAND_INS = {
+    **dict.fromkeys(("he", "she", "him", "them", "someone", "everyone"), "{who}"),
+    **{"his": "{who}'s", "their": "{who}'s", "here": "in {place}", "home": "to {place}"},
+}
 
 
 def _names_by_locale() -> list[tuple[list[str], list[str]]]:
@@ -198,6 +203,22 @@ class Generator:
             )
 
         return [swap(piece) for piece in sample]
+
+    def retyped(self, text: str) -> Sample:
+        """A real text with no name in it, with names for pronouns, and with slips and emphasis."""
+        rng = self._rng
+
+        def change(word: re.Match[str]) -> str:
+            written, cut = word[0], rng.randrange(len(word[0]))
+            if (frame := _STAND_INS.get(written.lower())) and rng.random() < 0.8:
+                return frame.replace("who", rng.choice(("first", "first", "last", "name")))
+            head, tail = written[:cut], written[cut:]
+            slips = (head + tail[1:], head + tail[0] * rng.randint(1, 4) + tail)
+            changed = rng.choice((*slips, written.upper(), written.title()))
+            return changed if len(written) > 3 and rng.random() < 0.1 else written
+
+        frame = re.sub(r"(?<![\w'])[A-Za-z]+(?![\w'])", change, re.sub("[{}]", "", text))
+        return _fill(frame, self._slots)
 
     def in_any_case(self, sample: Sample) -> Sample:
         """Mostly as it is; else in lower case, in capitals, or with every word capitalised."""

@@ -14,12 +14,12 @@ from safetensors.torch import save_file
 from corpus.files import atomic_path
 from corpus.progress import tracked
 from pii.distil.generated import Generator
-from pii.distil.sources import TYPES, Sample, labelled_samples
+from pii.distil.sources import TYPES, Sample, labelled_samples, nameless_texts
 from pii.ner.multilingual_encoder import LONGEST, load_encoder, marked_ids
 from pii.ner.small import LABELS
 from pii.text.folding import fold
 
-SOURCES = ("generated", "languages", "wnut17", "tab")
+SOURCES = ("generated", "languages", "chat", "wnut17", "tab")
 _SENTENCES = {"de": 800, "es": 550, "fr": 550, "it": 450, "pl": 450, "nl": 150, "pt": 150}
 _HIDDEN, _STRETCH, _BATCH, _PASSES = 256, 16, 24, 6
 _LEARNING_RATE, _DROPOUT = 2e-3, 0.3
@@ -46,6 +46,10 @@ def draw(source: str, data: Path) -> list[Sample]:
             samples += [generator.document() for _ in range(500)]
         case "languages":
             samples = [s for code, n in _SENTENCES.items() for s in generator.sentences_in(code, n)]
+        case "chat":
+            files = ("ner/self_disclosure.jsonl", "ner/carrier_dialogue.jsonl")
+            texts = [text for name in files for text in nameless_texts(data, name)]
+            samples = some([*map(generator.retyped, texts)], 1100, 1300)
         case "wnut17":
             samples = some(labelled_samples(data)["ner/wnut17_train.jsonl"], 1300, 800)
             samples += map(generator.with_other_entities, samples[:600])

@@ -12,6 +12,7 @@ from corpus.files import write_text
 from corpus.progress import tracked
 from corpus.tables.table import open_table
 from pii.languages.language import english
+from pii.languages.passages import opens_sentence
 from pii.ner.model_loading import load_model
 from pii.ner.transformer import ModelReader, Reading
 from pii.text.folding import fold
@@ -52,6 +53,20 @@ def labelled_samples(data: Path) -> dict[str, list[Sample]]:
         name: [sample for row in open_table(data / name) for sample in _labelled(row.cells)]
         for name in _LABELLED
     }
+
+
+def nameless_texts(data: Path, name: str) -> list[str]:
+    """The short texts of an unlabelled file in which, by the word lists, no word is a name."""
+    lexicon = english().lexicon
+
+    def may_be_name(word: re.Match[str]) -> bool:
+        has_capital = not (word[0].islower() or word[0].startswith("I'") or word[0] == "I")
+        if has_capital and not opens_sentence(word):
+            return True
+        return lexicon.is_proper(word[0]) or lexicon.is_name(word[0].title())
+
+    texts = sorted({fold(row.text("text")).text for row in open_table(data / name)})
+    return [t for t in texts if len(t) < 140 and not any(map(may_be_name, WORD.finditer(t)))]
 
 
 def public_samples(data: Path, work: Path) -> dict[str, list[Sample]]:

@@ -23,13 +23,14 @@ _LEADING, _TRAILING = (
     "请 請 ご お 제 내",
     "是 为 為 到 我 は が を に の へ まで 은 는 이 가 을 를 로",
 )
+_IN_DATES = r"(?<=\d )[年月日号년월일]"  # folding has put a space after the digits
 
 
 def _any(words: str) -> str:
     return f"(?:{'|'.join(sorted(fold(words).text.split(), key=len, reverse=True))})"
 
 
-_NAMELESS = re.compile(f"{_any(_LEADING)}?{_any(_WORDS)}{_any(_TRAILING)}?")
+_NAMELESS = re.compile(f"{_any(_LEADING)}?{_any(_WORDS)}{_any(_TRAILING)}?|{_IN_DATES}")
 
 
 def is_nameless(passage: str) -> bool:

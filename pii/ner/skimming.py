@@ -10,7 +10,7 @@ import numpy as np
 from pii.languages.passages import opens_sentence
 from pii.words.lexicon import WORD, NameLexicon
 
-_CONTEXT = 6  # tokens on each side of a possible name
+_CONTEXT = 5  # tokens on each side of a possible name
 _MOST_MENTIONS = (
     3  # of a word that no list has as a name. If it is one, the rest are masked anyway.
 )
@@ -46,7 +46,7 @@ def _with_only_the_ends_of_runs(in_a_run: Sequence[int]) -> list[int]:
     kept: list[int] = []
     for is_run, group in groupby(range(len(in_a_run)), in_a_run.__getitem__):
         run = list(group)
-        kept += (*run[:2], run[-1]) if is_run and len(run) > 3 else run
+        kept += (run[0], run[-1]) if is_run and len(run) > 2 else run
     return kept
 
 

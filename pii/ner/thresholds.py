@@ -15,7 +15,7 @@ from pii.words.lexicon import WORD, NameLexicon
 
 STRICT_LENIENCY = 0.4  # multiplies every threshold
 _AROUND = 200  # characters in which a capital shows that the writer uses them
-_OWNER = re.compile(r"\b(?:my|our|your) \Z", re.IGNORECASE)
+_DETERMINER = re.compile(r"\b(?:my|our|your|(?P<the>the)) \Z", re.IGNORECASE)
 _FUNCTION_WORDS = word_set(FUNCTION_WORDS)
 
 
@@ -58,9 +58,15 @@ def _threshold(text: str, word: Reading, lexicon: NameLexicon) -> float:
     written = text[word.start : word.end]
     if written.isalpha() and lexicon.is_listed(written) and lexicon.is_proper(written):
         return 0.02 if word.named >= 0.5 else 0.1  # it may take a surname for a firm
+    if len(written) == 1 and not text.startswith(".", word.end):  # so it is no initial
+        return 1.1 if written == "I" else 0.6
     if written.istitle():
-        is_owned = _OWNER.search(text, max(0, word.start - 6), word.start)
-        return 0.3 if is_owned or opens_sentence_at(text, word.start) else 0.1
+        before = _DETERMINER.search(text, max(0, word.start - 6), word.start)
+        if before and before["the"] and not lexicon.is_proper(written):  # "the Government"
+            return 0.5
+        return 0.3 if (before and not before["the"]) or opens_sentence_at(text, word.start) else 0.1
+    if word.type == "LOCATION" and lexicon.is_only_a_word(written):  # "in the garage"
+        return 0.95
     zipf = lexicon.usage(written).zipf
     if not written.islower() or zipf >= 3:
         return 0.6

@@ -46,6 +46,7 @@ _HOUR = rf"(?:1[0-2]|0?[1-9]|{_HOUR_WORD})"
 _CLOCK = rf"(?:{_HOUR}(?:[:. ]?[0-5]\d|[ -](?:oh[ ])?{_NUMBER_WORD})?)"
 _DAY_PART = r"(?:[ ]in[ ]the[ ](?:morning|afternoon|evening)|[ ]at[ ]night|[ ]tonight|[ ]noon)"
 _HAS_MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_HAS_WEEKDAY = rf"{_SHORT_WEEKDAY}\b"
 
 _DATES = (
     Rule(
@@ -84,12 +85,14 @@ _DATES = (
         "DATE",
         rf"\b {_SHORT_WEEKDAY} \b (?= \.?,?[ ](?:{_DAY_DIGITS}|{MONTH}\b) | -{_SHORT_WEEKDAY}\b )",
         score=0.7,
+        needs=_HAS_WEEKDAY,
     ),
     Rule(
         "weekday",
         "DATE",
         rf"\b (?:(?:on|next|last|this|until|by|every)[ ]|mon-) (?P<value>{_SHORT_WEEKDAY}) \b",
         score=0.6,
+        needs=_HAS_WEEKDAY,
     ),
     Rule(
         "day_of_month",

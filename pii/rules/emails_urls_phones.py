@@ -78,8 +78,9 @@ RULES = (
                           | (?:@|[ ]at[ ]) {CONTENT} [\w.-]{{1,63}}
                             (?:{_SPELLED_DOT} [a-z]{{2,24}}){{1,4}}
                           | (?:@|[ ]at[ ]) {PROVIDER} (?:{_DOT} {PLAIN_ENDING}){{1,2}}
+                          | [ ]at[ ] {CONTENT} [\w-]{{1,63}} [ ]\.[ ] (?:com|org|net|edu)
                           | @ {PROVIDER} ) \b""",
-        needs=r"@|dot|period|[(\[{<_-] ?at|at \w+ ?\.",
+        needs=r"@|dot|period|[(\[{<_-] ?at|at [\w-]+ ?\.",
     ),
     Rule(
         "url",

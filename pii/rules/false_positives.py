@@ -7,7 +7,7 @@ from functools import cache
 from pii.languages.language import Language
 from pii.rules.harmless_clinical_terms import find_shorthand
 from pii.rules.health_records import SEGMENT
-from pii.spans import Span, outside
+from pii.spans import Span, coverage
 from pii.text.patterns import CAPITALISED, PARTICLE, any_of, any_word, count_digits, word_set
 from pii.text.phrases import plain
 from pii.words.lexicon import NameLexicon
@@ -27,6 +27,7 @@ _FLAGS = re.VERBOSE | re.IGNORECASE
 _PRODUCTS = frozenset(f"{PRODUCTS} {MEDICINES} {GERMS} {RELATIVES}".split())
 _NAMESAKES = frozenset(NAMESAKES.split())
 _ACRONYMS = frozenset(ACRONYMS.split())
+_ON_FORMS = word_set("state province region postal zip code latitude longitude yyyy")
 _WORD = re.compile(r"(?<![\w@]) [^\W\d]\w{1,60}+ (?!@)", _FLAGS)
 _PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NEAR = 40
@@ -122,6 +123,8 @@ _OF_SOFTWARE = re.compile(r"version|upgrad|updat|build|releas|firmware|install|\
 _NAMESPACE = re.compile(
     r"""\b (?:xmlns(?::\w{1,30})?|schemaLocation) [ ]?=[ ]? ["'] [^"'<>@?]{1,400}+ ["']""", _FLAGS
 )
+_PREFIX = re.compile(r"(?:</|\bxmlns:)([\w.-]{1,30}+)[:=]")
+_PREFIXED = re.compile(r"(?:(?<=[</\s])|\bxmlns:)([\w.-]{1,30}+)(?::[\w.-]{1,80}+|(?==))")
 _COUNTED = any_of(
     """units items pieces pcs copies boxes parts rows records lines columns cells entries files
     pages words characters chars tokens requests queries events errors iterations steps samples
@@ -141,7 +144,14 @@ _QUANTITY = re.compile(
 )
 # Four digits may be a year, and seven a phone's.
 _BEFORE_PLURAL = re.compile(r"(?<![\w+#/.-])(?<!\d )[1-9]\d{4,5}(?= (?P<noun>[a-z]{3,20})s\b)")
-_ROLE = re.compile(rf"\b {any_of(ROLES)} s? (?:[ ]{any_of(ROLES)}s?){{0,2}} \b", _FLAGS)
+# Roles, words of grammar that are nobody's name, stray letters, and exclamations.
+_NOBODY = re.compile(
+    rf"""\b (?: {any_of(ROLES)} s? | {any_of("the of be to is it and that")} | (?-i:[a-z])
+              | (?:lo)+l | lmf?ao+ | a?(?:ha){{2,}}h? | {any_of("yay ugh wt[fh] smh omg hm+ wo+w")}
+            ) \b""",
+    _FLAGS,
+)
+_YEAR_OF_A_LAW = re.compile(r"(?<=\bAct )\d{4}\b|(?<=\bRegulations )\d{4}\b|\b\d{4}(?= Act\b)")
 _HL7_STRUCTURE = re.compile(rf"{SEGMENT} | (?<=\|)[A-Z](?=[|\r\n]|\Z)", re.VERBOSE)
 _COMMAND = re.compile(
     rf"""\b (?-i:{any_of(PROGRAMS)}) (?:[ ]--?[a-z][a-z-]{{0,20}})* \b
@@ -161,17 +171,25 @@ def without_lookalikes(text: str, spans: Sequence[Span], language: Language) -> 
         (_GUESSED_NAMES, _find_non_names),
         (_GUESSED_CODES, _find_code),
         (("rule:code", "rule:phone", "rule:year"), _find_quantities),
-        ((*_GUESSED_NAMES, "rule:name"), _matches(_ROLE)),
+        ((*_GUESSED_NAMES, "rule:name"), _matches(_NOBODY)),
+        (("rule:year",), _matches(_YEAR_OF_A_LAW)),
         (_GUESSED_NAMES, _matches(_HL7_STRUCTURE)),
         (_GUESSED_NAMES, _matches(_COMMAND)),
         (_GUESSED_IN_NOTES, lambda text, language: find_shorthand(text)),
         (("rule:url", *_GUESSED_CODES, "rule:random_string", "rule:year"), _matches(_NAMESPACE)),
+        ((*_GUESSED_NAMES, *_GUESSED_CODES), _find_xml_names),
     ):
         guesses = [s for s in kept if s.source in sources and s.type != "ORGANIZATION"]
         if guesses and (found := [Span(start, end, "") for start, end in find(text, language)]):
-            spared = set(guesses).difference(outside(guesses, found))
+            harmless = coverage(len(text), found)
+            spared = {span for span in guesses if _lies_in(harmless, text, span)}
             kept = [span for span in kept if span not in spared]
     return kept
+
+
+def _lies_in(harmless: bytearray, text: str, span: Span) -> bool:
+    """Spaces and marks do not count, since a model may take two harmless words for one name."""
+    return all(harmless[i] or not text[i].isalnum() for i in range(span.start, span.end))
 
 
 def _without_runs_into_passwords(text: str, spans: Sequence[Span]) -> list[Span]:
@@ -190,10 +208,9 @@ def _without_runs_into_passwords(text: str, spans: Sequence[Span]) -> list[Span]
 def _labels(language: Language) -> frozenset[str]:
     """Words such as "CVV", "um" and "Monsieur", which come before a value and are none."""
     cues = language.cues
-    labels = word_set(
-        " ".join([*cues.labels.values(), cues.holders, cues.fillers, cues.titles, cues.sign_offs])
-    )
-    return frozenset(label for label in labels if not language.lexicon.is_listed(label))
+    lists = (*cues.labels.values(), cues.holders, cues.fillers, cues.titles, cues.sign_offs)
+    labels = word_set(" ".join(lists))
+    return _ON_FORMS.union(label for label in labels if not language.lexicon.is_listed(label))
 
 
 def _find_non_names(text: str, language: Language) -> Iterator[tuple[int, int]]:
@@ -206,7 +223,12 @@ def _find_non_names(text: str, language: Language) -> Iterator[tuple[int, int]]:
             model = _NEXT_WORD.match(text, end)
             is_model = model and (lexicon.is_only_a_word(model[1]) or plain(model[1]) in _PRODUCTS)
             yield start, model.end() if model and is_model else end
-        elif word[0] in _ACRONYMS or key in _labels(language) or _is_identifier(word[0], lexicon):
+        elif (
+            word[0] in _ACRONYMS
+            or key in _labels(language)
+            or _is_identifier(word[0], lexicon)
+            or (language.code == "en" and lexicon.is_nationality(key))
+        ):
             yield start, end
     yield from _find_illnesses(text, lexicon)
 
@@ -240,6 +262,12 @@ def _is_identifier(word: str, lexicon: NameLexicon) -> bool:
 
 def _matches(pattern: re.Pattern[str]) -> Callable[[str, Language], Iterator[tuple[int, int]]]:
     return lambda text, language: (match.span() for match in pattern.finditer(text))
+
+
+def _find_xml_names(text: str, language: Language) -> Iterator[tuple[int, int]]:
+    """Such as "xbrli:context", where a declaration or a closing tag shows the prefix to be one."""
+    if prefixes := set(_PREFIX.findall(text)):
+        yield from (name.span() for name in _PREFIXED.finditer(text) if name[1] in prefixes)
 
 
 def _find_quantities(text: str, language: Language) -> Iterator[tuple[int, int]]:

@@ -111,6 +111,7 @@ RULES = (
         r"\b (?-i: [A-Z]{6} [A-Z\d]{2} (?:[A-Z\d]{3})? ) \b",
         score=0.7,
         check=lambda value: bic.is_valid(value) and (not value.isalpha() or "XXX" in value),
+        needs=r"\d|xxx",
     ),
     Rule("ssn", "NATIONAL_ID", r"(?<![\w-]) \d{3}([- ])\d\d\1\d{4} (?![\w-])", needs=r"\d{4}"),
     Rule(

@@ -39,6 +39,8 @@ RULES = (
     _flag("ssh-keygen", r"(?-i:-[NP])[ ]"),
     _flag("smbclient rpcclient", r"-U[ ]? (?=\S{1,200}%)"),
     _flag("lftp", r"-u[ ] (?=\S{1,200},)"),
+    _flag("nmcli mysqladmin", r"(?:password|[\w-]{1,30}\.psk)[ ]"),
+    *(_flag(r"snmp[a-z]{3,8}", rf"(?-i:-{letter})[ ]") for letter in "AXc"),
     _flag("openssl", r"(?:pass:|-k[ ])"),
     _after("command", r"htpasswd[ ]-\w{0,3}b\w{0,3} (?:[ ]\S{1,200}){2} [ ]", "htpasswd"),
     _after("command", r"(?:add_user|change_password)[ ]\S{1,100}[ ]", "add_user|change_pass"),
@@ -52,9 +54,13 @@ RULES = (
           | (?:\w{1,40}_)? (?:[a-z]{0,20}pass(?:word|wd|phrase)|sshpass) =
           | \w{1,40}_ (?:pass|pwd?|auth|token|secret|(?-i:KEY)) [ ]?=[ ]? (?!none|null|true|false)
           | identified [ ] (?:with[ ]\w{1,40}[ ])? by [ ] (?=["'])
+          | (?:login|username) [ ]\S{1,60}[ ] (?<!\band[ ]|[ ]or[ ]|the[ ]) password [ ] (?:\d[ ])?
+            (?=\S{1,200}[ ]*(?:\n|\Z))
+          | (?:login|credentials|creds) (?::|[ ]is|[ ]are|[ ]was|[ ]were) [ ][\w.@-]{2,60} [ ]?/[ ]?
+          | [a-z]{0,20} (?:account|access|secret|private|api) key =
           | requirepass [ ] | masterauth [ ]
           | convertto-securestring [ ] (?:-string[ ])? | authorization"?:[ ]"?basic [ ]""",
-        "pass|pw|token|secret|key|auth|identified|securestring",
+        "pass|pw|token|secret|key|auth|identified|securestring|login|cred",
     ),
     _after(
         "command",
@@ -62,6 +68,12 @@ RULES = (
         "echo ",
     ),
     _after("command", r"""(?:\w{0,10}auth[ ]?=?[ ]?\( ["'][^"'\n]{1,100}["'] ,[ ]?)""", "auth"),
+    Rule(
+        "connection",
+        "PASSWORD",
+        r""";[ ]? (?:password|pwd) [ ]?=[ ]? (?P<value> [^;\n"']{1,100} ) (?=[;"'])""",
+        needs="; ?p",
+    ),
     Rule(
         "connection",
         "PASSWORD",
@@ -73,7 +85,8 @@ RULES = (
 
 _PHRASES = """pass_phrase recovery_phrase recovery_words recovery_seed seed_phrase seed_words
     secret_phrase backup_phrase backup_words wallet_seed wallet_phrase mnemonic mnemonic_phrase
-    security_phrase secret_words memorable_phrase code_phrase"""
+    security_phrase secret_words memorable_phrase code_phrase key_phrase unlock_phrase
+    secret_answer security_answer memorable_answer"""
 # What opens a remark about a password, and so no password.
 _REMARK = re.compile(
     rf"""(?: \w{{2,20}}(?:ed|ing|ly) | {
@@ -105,12 +118,16 @@ _EVERYDAY = re.compile(
     _FLAGS,
 )
 _GIVING = "is was be been to it'?s used? using try tried typed? entered chose picked set reads says"
+_TYPING = any_of("typed? enter(?:ed)? try tried used? using with")
+_TYPED = re.compile(rf"\b {_TYPING} [ ] (?:(?:the|my|our)[ ])? \Z", _FLAGS)
+_OWN_SENTENCE = re.compile(r"(?:the|my|our|i|we) (?:[ ][a-z]{1,20}){2,6}", _FLAGS)
 _GIVES = re.compile(
-    rf"""\b {any_of(_GIVING)} :? [ ] (?:(?:now|still|just|probably|simply)[ ])? ["']? \Z""",
+    rf"""(?:\b{any_of(_GIVING)}|[:,]) [ ] (?:(?:now|still|just|probably|simply)[ ])? ["']? \Z""",
     _FLAGS,
 )
 _IS_THE = re.compile(r"""["']? [ ] (?:is|was|as|for) [ ] (?:\w{1,12}[ ]){1,3} \Z""", _FLAGS)
 _GRAMMAR_ZIPF = 5.7  # a commoner word, such as "of" or "time", is part of a sentence
+_EVERYDAY_ZIPF = 4.5
 _BEFORE, _AFTER = 60, 140  # characters from the label in which a password is looked for
 _PRODUCTS = word_set(PRODUCTS)
 _FUNCTION_WORDS = word_set(FUNCTION_WORDS)
@@ -126,9 +143,10 @@ class Passwords:
             _FLAGS,
         )
         self._link = re.compile(
-            rf"""[*"']{{0,3}} (?: (?:[ ](?:for|on|to|of|i|we)(?:[ ][\w.'-]{{1,40}}){{1,5}}?)?
-                     [ ] {verb}\b :?
-                   | [ ]?[:=] | (?P<weak> , | [ ](?:to|as) | (?=[ ]\() ) )
+            rf"""[*"']{{0,3}} (?: (?:[ ](?:for|on|to|of|i|we)(?:[ ][\w.'-]{{1,40}}){{1,8}}?)?
+                     (?: [ ] {verb}\b :? | [ ]?[:=] )
+                   | (?P<weak> ,? (?:[ ](?:and|so))? [ ](?:i|we)[ ] {_TYPING} | , | [ ](?:to|as)
+                             | (?=[ ]\() ) )
                  \s{{1,4}}+ \(? (?P<quote>["'])?""",
             _FLAGS,
         )
@@ -141,25 +159,35 @@ class Passwords:
 
     def _phrase(self, text: str, label: re.Match[str]) -> Iterator[Span]:
         """Several words. Unless a phrase is announced, they must make no sentence."""
-        if not (link := self._link.match(text, label.end())):
+        if link := self._link.match(text, label.end()):
+            start, quote, is_weak = link.end(), link["quote"], link["weak"] is not None
+        elif label["phrase"] and _TYPED.search(text, max(0, label.start() - 20), label.start()):
+            start, quote, is_weak = label.end() + 1, None, True
+        else:
             return
-        start = link.end()
-        if link["quote"]:
-            end = text.find(link["quote"], start, start + 300)
+        if quote:
+            end = text.find(quote, start, start + 300)
         elif _REMARK.match(text[start : start + 40]) or not (clause := _CLAUSE.match(text, start)):
             return
-        elif label["phrase"] and not link["weak"]:
+        elif not is_weak and (label["phrase"] or self._is_phrase(clause[0])):
             end = clause.end()
         else:
-            lexicon, words = self._language.lexicon, clause[0].split(" ")
-            run = list(
-                takewhile(lambda w: w.isalnum() and lexicon.usage(w).zipf < _GRAMMAR_ZIPF, words)
-            )
+            run = self._content_words(clause[0])
             end = start + len(" ".join(run)) if len(run) >= 3 else start
-            if not link["weak"] and len(run) >= 2 and len(words) <= 4:
-                end = clause.end()
         if end > start:
             yield Span(start, end, "PASSWORD", 0.9, "rule:passphrase")
+
+    def _content_words(self, clause: str) -> list[str]:
+        """Those that it opens with."""
+        usage, words = self._language.lexicon.usage, clause.split(" ")
+        return list(takewhile(lambda w: w.isalnum() and usage(w).zipf < _GRAMMAR_ZIPF, words))
+
+    def _is_phrase(self, clause: str) -> bool:
+        """As are "sunny side up" and "my dog has fleas", unlike "the only one that works"."""
+        usage, words = self._language.lexicon.usage, clause.split(" ")
+        if _OWN_SENTENCE.fullmatch(clause):
+            return any(usage(word).zipf < _EVERYDAY_ZIPF for word in words)
+        return len(words) <= 4 and len(self._content_words(clause)) >= 2
 
     def _nearby(self, text: str, label: re.Match[str]) -> Iterator[Span]:
         """A word with digits or symbols in it, or an unknown one after "was" or "tried"."""

@@ -63,6 +63,12 @@ class NameLexicon:
     def is_only_a_noun(self, word: str) -> bool:
         return plain(word) in self._nouns and self.usage(word).zipf < 5
 
+    def is_nationality(self, word: str) -> bool:
+        """Such as "Canadian". A rarer adjective, such as "Dorian", may be a name."""
+        if not (key := plain(word)).endswith(("ian", "can", "ish", "ese")) or self.is_listed(key):
+            return False
+        return key in self._dictionary and key not in self._nouns and self.usage(key).zipf >= 4
+
     def is_listed_name(self, word: str) -> bool:
         return plain(word) in self._names
 

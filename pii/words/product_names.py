@@ -70,16 +70,16 @@ ROLES = """
     assignee assistant attorney auditor aunt beneficiary billing borrower boyfriend buyer caller
     candidate caregiver carer caseworker cashier claimant client clinician colleague complainant
     consultant contractor coordinator counsel counsellor counselor courier coworker creditor
-    customer daughter debtor defendant dentist developer director dispatcher employee employer
-    engineer executor girlfriend grandfather grandmother grantee grantor guarantor guardian
-    helpdesk husband inspector instructor insurer interviewee interviewer landlady landlord
-    lender lessee lessor licensee licensor manager member midwife moderator mortgagee neighbor
-    neighbour operator paramedic participant passenger patient payee payer payroll petitioner
-    pharmacist physician physio plaintiff policyholder prosecutor provider purchaser
-    receptionist recipient recruiter reporter requester resident respondent reviewer sender
-    solicitor spouse student subcontractor subscriber subtenant supervisor supplier support
-    surgeon sysadmin teacher technician tenant therapist trustee uncle user vendor visitor
-    volunteer webmaster wife witness"""
+    customer daughter debtor defendant dentist developer director dispatch dispatcher doctor
+    employee employer engineer executor girlfriend grandfather grandmother grantee grantor
+    guarantor guardian helpdesk husband inspector instructor insurer interviewee interviewer
+    landlady landlord lender lessee lessor licensee licensor manager member midwife moderator
+    mortgagee neighbor neighbour operator paramedic participant passenger patient payee payer
+    payroll petitioner pharmacist physician physio plaintiff policyholder prosecutor provider
+    purchaser reception receptionist recipient recruiter reporter requester resident respondent
+    reviewer sender solicitor spouse student subcontractor subscriber subtenant supervisor
+    supplier support surgeon sysadmin teacher technician tenant therapist trustee uncle user
+    vendor visitor volunteer webmaster wife witness"""
 # People or places are called by these too, so the words around one must show that it is a product.
 NAMESAKES = """
     alexa amazon anker apache arlo audi belkin bing bosch brave brother buick canon casio

@@ -87,6 +87,14 @@ def test_default_stops_with_the_remedy_if_the_model_cannot_be_had(redact, tmp_pa
     assert "(offline)" in said and "--preset fast" in said
 
 
+def test_chat_teaches_only_the_names_that_were_put_in(tmp_path):
+    (tmp_path / "ner").mkdir()
+    for name, text in [("self_disclosure", "she left"), ("carrier_dialogue", "ask Tamsin Okoro")]:
+        (tmp_path / f"ner/{name}.jsonl").write_text(f'{{"text": "{text}"}}\n')
+    [(name, rest)] = training.draw("chat", tmp_path)
+    assert (name.type, rest.type, rest.text.lower()) == ("NAME", "", " left")
+
+
 def test_the_layers_learn_from_each_source_that_is_not_left_out(tmp_path, monkeypatch):
     def draw(source, data):
         kind = {"wnut17": "NAME", "tab": "LOCATION"}[source]
