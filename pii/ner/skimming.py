@@ -46,7 +46,7 @@ def _with_only_the_ends_of_runs(in_a_run: Sequence[int]) -> list[int]:
     kept: list[int] = []
     for is_run, group in groupby(range(len(in_a_run)), in_a_run.__getitem__):
         run = list(group)
-        kept += (run[0], run[-1]) if is_run and len(run) > 2 else run
+        kept += (*run[:2], run[-1]) if is_run and len(run) > 3 else run
     return kept
 
 

@@ -77,7 +77,7 @@ class ModelReader:
 
     def _probabilities(self, ids: list[int]) -> np.ndarray:
         kept = []
-        for window in windows(len(ids), size=self._size, margin=self._size // 12):
+        for window in windows(len(ids), size=self._size, margin=self._size // 18):
             logits = self._model.logits(
                 self._prefix + ids[window.start : window.end] + self._suffix
             )

@@ -168,7 +168,8 @@ def without_lookalikes(text: str, spans: Sequence[Span], language: Language) -> 
     """Drop the guesses that lie wholly in a product's or an illness's name, or in code."""
     kept = _without_runs_into_passwords(text, spans)
     for sources, find in (
-        (_GUESSED_NAMES, _find_non_names),
+        (_GUESSED_NAMES, _find_products_and_illnesses),
+        (_GUESSED_NAMES, _find_plain_words),
         (_GUESSED_CODES, _find_code),
         (("rule:code", "rule:phone", "rule:year"), _find_quantities),
         ((*_GUESSED_NAMES, "rule:name"), _matches(_NOBODY)),
@@ -213,7 +214,7 @@ def _labels(language: Language) -> frozenset[str]:
     return _ON_FORMS.union(label for label in labels if not language.lexicon.is_listed(label))
 
 
-def _find_non_names(text: str, language: Language) -> Iterator[tuple[int, int]]:
+def _find_products_and_illnesses(text: str, language: Language) -> Iterator[tuple[int, int]]:
     lexicon = language.lexicon
     for word in _WORD.finditer(text):
         start, end = word.span()
@@ -223,14 +224,18 @@ def _find_non_names(text: str, language: Language) -> Iterator[tuple[int, int]]:
             model = _NEXT_WORD.match(text, end)
             is_model = model and (lexicon.is_only_a_word(model[1]) or plain(model[1]) in _PRODUCTS)
             yield start, model.end() if model and is_model else end
-        elif (
-            word[0] in _ACRONYMS
-            or key in _labels(language)
-            or _is_identifier(word[0], lexicon)
-            or (language.code == "en" and lexicon.is_nationality(key))
-        ):
+        elif word[0] in _ACRONYMS or _is_identifier(word[0], lexicon):
             yield start, end
     yield from _find_illnesses(text, lexicon)
+
+
+def _find_plain_words(text: str, language: Language) -> Iterator[tuple[int, int]]:
+    lexicon, is_english = language.lexicon, language.code == "en"
+    for word in _WORD.finditer(text):
+        if plain(word[0]) in _labels(language) or (
+            is_english and (lexicon.is_nationality(word[0]) or lexicon.is_inflected(word[0]))
+        ):
+            yield word.span()
 
 
 def _is_a_product_here(text: str, start: int, end: int) -> bool:

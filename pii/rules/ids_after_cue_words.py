@@ -8,7 +8,8 @@ from pii.rules.base import Rule
 from pii.text.patterns import CONTENT, any_word, count_digits
 
 _SYMBOL = r"""[\s*"'`:=\#>|(\[.,_-]"""
-_OWNER = r"(?:[ ](?:for|on|to|of)(?:[ ][\w.@'-]{1,40}){1,4}?)?"
+_OWNER = r"""(?: [ ](?:for|on|to|of)(?:[ ][\w.@'-]{1,40}){1,4}?
+                | ,[ ](?:which|that)[ ][^,.\n]{1,60}+, )?"""
 _CODE = r"""(?-i:[A-Z]{1,4}[ ])? (?=[\w/.-]{0,24}\d) \w{1,64}+ (?:[-/.]\w{1,64}+){0,8}+
     (?:[ ](?:\d{2,10}|(?-i:[A-Z]{1,4}\d{1,8}))\b(?:-\w{1,10}){0,4}){0,6} (?!%|,\d\d\d\b)"""
 _PLATE = rf"""(?=[a-z -]{{0,8}}\d)

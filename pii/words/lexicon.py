@@ -69,6 +69,12 @@ class NameLexicon:
             return False
         return key in self._dictionary and key not in self._nouns and self.usage(key).zipf >= 4
 
+    def is_inflected(self, word: str) -> bool:
+        """Such as "events" or "investigating", in lower case and not known as a name."""
+        if not (len(word) > 5 and word.endswith(("s", "ing", "ed")) and word.islower()):
+            return False
+        return self.usage(word).zipf >= 2 and not (self.is_proper(word) or self.is_listed(word))
+
     def is_listed_name(self, word: str) -> bool:
         return plain(word) in self._names
 

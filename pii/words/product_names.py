@@ -74,12 +74,12 @@ ROLES = """
     employee employer engineer executor girlfriend grandfather grandmother grantee grantor
     guarantor guardian helpdesk husband inspector instructor insurer interviewee interviewer
     landlady landlord lender lessee lessor licensee licensor manager member midwife moderator
-    mortgagee neighbor neighbour operator paramedic participant passenger patient payee payer
-    payroll petitioner pharmacist physician physio plaintiff policyholder prosecutor provider
-    purchaser reception receptionist recipient recruiter reporter requester resident respondent
-    reviewer sender solicitor spouse student subcontractor subscriber subtenant supervisor
-    supplier support surgeon sysadmin teacher technician tenant therapist trustee uncle user
-    vendor visitor volunteer webmaster wife witness"""
+    mortgagee neighbor neighbour officer operator paramedic participant passenger patient payee
+    payer payroll petitioner pharmacist physician physio plaintiff policyholder prosecutor
+    provider purchaser reception receptionist recipient recruiter reporter requester resident
+    respondent reviewer sender solicitor spouse student subcontractor subscriber subtenant
+    supervisor supplier support surgeon sysadmin teacher technician tenant therapist trustee
+    uncle user vendor visitor volunteer webmaster wife witness"""
 # People or places are called by these too, so the words around one must show that it is a product.
 NAMESAKES = """
     alexa amazon anker apache arlo audi belkin bing bosch brave brother buick canon casio

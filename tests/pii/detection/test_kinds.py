@@ -282,6 +282,7 @@ KINDS = {
         "pwd on the router, if I remember right, is ⟦Blue$ky⟧",
         "For the admin account the password has always been ⟦Rosebud⟧ until now.",
         "**Security** Keep your **Password** secret.",
+        "My old password, which I have had for years, was ⟦sunshine⟧.",
         "Password for the guest network in the lobby: ⟦welcomehome⟧",
         "The password page on Windows10 wants 2FA and a 12-character minimum!",
     ],

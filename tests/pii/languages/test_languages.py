@@ -36,6 +36,7 @@ CASES = {
         "el paquete es para ⟦carmen rubio⟧ y no ha llegado",
         "la factura de ⟦pilar blanco⟧ está mal y la funda rosa no llegó",
         "La factura está mal.\n\nUn saludo,\n⟦Paz⟧",
+        "Mi hermano volvió a ⟦Dodge City⟧ con el paquete.",
         "Mi madre llamó desde ⟦León⟧ por la factura.",
         "Quiero cancelar mi suscripción. Gracias por su ayuda.",
     ],

@@ -28,7 +28,7 @@ def test_a_possible_name_is_read_with_five_tokens_on_each_side(word):
 
 
 def test_only_the_ends_of_a_run_of_digits_and_marks_are_read():
-    assert skimmed("Okoro 1-2-3-4-5 called") == ["Okoro", "1", "5", "called"]
+    assert skimmed("Okoro 1-2-3-4-5 called") == ["Okoro", "1", "-", "5", "called"]
 
 
 def test_a_value_that_is_masked_anyway_is_not_read():
