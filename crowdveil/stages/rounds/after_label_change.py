@@ -17,7 +17,7 @@ from crowdveil.store.label_history import LabelHistory
 from crowdveil.store.row_types import Release, StoredItem
 from dprewrite.task import describe, topic
 
-POOL_SHARE = 1 / 3  # of max_texts: the most that one change adds to a pool's work
+POOL_SHARE = 1 / 3  # the most that one change adds to a pool's work
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class InDoubt:
     public: Sequence[str]
     encoder: Encoder
     release: Release
+    had_last_round: bool
 
     @cached_property
     def copies(self) -> list[StoredItem]:
@@ -38,7 +39,7 @@ class InDoubt:
         Their groups are new too, since the workers who saw them have a new question to answer.
         """
         items = self._doubtful
-        if self.settings.privacy.pooled:
+        if items and self.settings.privacy.pooled:
             items = items[: self._room - min(self._wanted_texts, self._room // 3)]
         today = self._history.today
         return [
@@ -66,15 +67,25 @@ class InDoubt:
         offered = self.store.editions.last_offered(self.release.id) if today else None
         return today if offered is None else offered
 
+    @cached_property
+    def _pool_size(self) -> int:
+        """The texts that it will have published. A small pool has fewer than it has room for."""
+        most = self.settings.max_texts or 0
+        if self.had_last_round:
+            return min(len(self._published()), most)
+        if self.store.releases.source(self.release) is None:  # so no more will be written
+            return min(sum(not item.original for item in self.store.items.pool(self.release)), most)
+        return most
+
     @property
     def _room(self) -> int:
-        return max(int(POOL_SHARE * (self.settings.max_texts or 0)), 1)
+        return max(int(POOL_SHARE * self._pool_size), 1)
 
     @property
     def _wanted_texts(self) -> int:
         """For each new label, as many as an average label has."""
         new = len(self._history.new_since(self._since))
-        return new * (self.settings.max_texts or 0) // len(self.task.labels)
+        return new and new * self._pool_size // len(self.task.labels)
 
     @cached_property
     def _doubtful(self) -> list[StoredItem]:

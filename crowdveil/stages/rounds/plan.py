@@ -15,7 +15,7 @@ from crowd import Batch, Task
 from crowdveil.settings.all_tables import JobSettings
 from crowdveil.stages.labels.aggregate_votes import Tally
 from crowdveil.stages.rounds.after_label_change import InDoubt
-from crowdveil.stages.rounds.pool_round import PoolRound
+from crowdveil.stages.rounds.pool_round import PoolRound, planned_rounds
 from crowdveil.store.database import Store
 from crowdveil.store.row_types import Release, StoredItem
 
@@ -36,7 +36,7 @@ class Planner:
     def write(self) -> None:
         """Have the next round's texts written, where a draw leaves that to a writer."""
         for release, done in self._due():
-            in_doubt = self._in_doubt(release)
+            in_doubt = self._in_doubt(release, done)
             self._pool_round(release, done, in_doubt).write()
             self.store.items.add_copies(in_doubt.copies)
 
@@ -47,7 +47,7 @@ class Planner:
         controls = store.items.unasked_controls()
         planned: list[tuple[Release, Batch]] = []
         for release, done in self._due():
-            in_doubt = self._in_doubt(release)
+            in_doubt = self._in_doubt(release, done)
             if self.settings.privacy.pooled:
                 items = self._pool_round(release, done, in_doubt).items() + in_doubt.copies
             else:
@@ -81,8 +81,9 @@ class Planner:
             if not (store.closed or done >= most or store.votes.missing(release)):
                 yield release, done
 
-    def _in_doubt(self, release: Release) -> InDoubt:
-        return InDoubt(self.store, self.settings, self.task, self.public, self.encoder, release)
+    def _in_doubt(self, release: Release, done: int) -> InDoubt:
+        parts = (self.store, self.settings, self.task, self.public, self.encoder)
+        return InDoubt(*parts, release, had_last_round=done >= planned_rounds(self.settings))
 
     def _pool_round(self, release: Release, done: int, in_doubt: InDoubt) -> PoolRound:
         parts = (self.store, self.settings, self.task, self.public, self.tally, self.encoder)

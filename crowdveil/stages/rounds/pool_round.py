@@ -27,6 +27,10 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 
+def planned_rounds(settings: JobSettings) -> int:
+    return settings.privacy.rounds if isinstance(settings.privacy, PoolRewriter) else ROUNDS
+
+
 @dataclass(frozen=True)
 class PoolRound:
     store: Store
@@ -94,15 +98,11 @@ class PoolRound:
         """How many texts may yet be published. Vetoed ones count: they may have been paid for."""
         vetoed = self.store.items.count_vetoed_after_asking(self.release)
         left = (self.settings.max_texts or 0) - vetoed - sum(not item.original for item in asked)
-        return max(left, self.for_new_labels) if left <= 0 or self.done >= self._rounds else left
-
-    @property
-    def _rounds(self) -> int:
-        rewriter = self.settings.privacy
-        return rewriter.rounds if isinstance(rewriter, PoolRewriter) else ROUNDS
+        has_ended = left <= 0 or self.done >= planned_rounds(self.settings)
+        return max(left, self.for_new_labels) if has_ended else left
 
     def _size(self, asked: Sequence[StoredItem]) -> int:
-        return round_size(self._left(asked), self._rounds - self.done)
+        return round_size(self._left(asked), planned_rounds(self.settings) - self.done)
 
     def _have_written(self, rewriter: PoolRewriter, source: str) -> list[str]:
         """Public texts may fill up to half of a round."""

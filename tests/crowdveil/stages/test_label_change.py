@@ -252,6 +252,15 @@ def test_a_pool_of_format_2_gets_new_texts_from_its_stored_draw(project, quick_w
     assert set(labels(project)) <= {"yes", "repair", "manual"}
 
 
+@pytest.mark.parametrize("rounds", [1, 3])
+def test_a_pool_that_ended_short_grows_by_a_third_of_what_it_published(bank, rounds):
+    bank.set(privacy={"rounds": rounds})
+    finish(bank.set(task={"labels": ["cards", "money"]}, crowd={"max_texts": 300}), merged)
+    before = len(bank.outbox())
+    finish(bank.set(task=SPLIT))
+    assert 0 < len(bank.outbox()) - before <= before / 3 < 100
+
+
 def ticks(*words):
     return lambda text, worker=0: ";".join(sorted(w for w in words if w in text)) or "none"
 
