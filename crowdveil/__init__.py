@@ -8,7 +8,7 @@ from corpus.errors import CrowdveilError, InputError
 if TYPE_CHECKING:
     from crowdveil.api.project import Project
     from crowdveil.exported_model.predict_files_and_frames import load_model
-    from crowdveil.rewriters.base import Draw, Rewriter
+    from crowdveil.rewriters.privacy_table import Draw, Rewriter
     from crowdveil.settings.crowd.common import Backend
     from crowdveil.topics.explore import explore
 
@@ -26,9 +26,9 @@ __all__ = [
 # Each module is loaded when one of its names is first used, which keeps `crowdveil --help` quick.
 _MODULES = {
     "Backend": "settings.crowd.common",
-    "Draw": "rewriters.base",
+    "Draw": "rewriters.privacy_table",
     "Project": "api.project",
-    "Rewriter": "rewriters.base",
+    "Rewriter": "rewriters.privacy_table",
     "explore": "topics.explore",
     "load_model": "exported_model.predict_files_and_frames",
 }

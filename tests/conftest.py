@@ -70,6 +70,6 @@ def quick_writer(monkeypatch):
 
     writer = WordWriter()
     monkeypatch.setattr("dprewrite.synthetic.writers.local_writer", lambda name: writer)
-    for module in ("learning.learner", "writing.pool"):
+    for module in ("learning.learner", "briefs_and_pool.pool"):
         monkeypatch.setattr(f"dprewrite.synthetic.{module}.open_lexicon", small_lexicon)
     return writer

@@ -47,8 +47,8 @@ class WordWriter:
     def check(self, task, count):
         pass
 
-    def write(self, task, briefs, vocabulary, generator):
-        self.calls.append((task, list(briefs), list(vocabulary)))
+    def write(self, task, briefs, generator):
+        self.calls.append((task, list(briefs)))
         return [
             " ".join([brief.start, *brief.words, *generator.permutation(FILLERS)[:3]])
             for brief in briefs

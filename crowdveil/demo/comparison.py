@@ -13,7 +13,7 @@ from corpus.files import write_text
 from crowdveil.demo.sample import sample_task, write_sample
 from crowdveil.report import job_statistics, label_quality
 from crowdveil.report.terminal_summary import in_brief
-from crowdveil.rewriters.base import Rewriter
+from crowdveil.rewriters.privacy_table import Rewriter
 from crowdveil.settings.load import load_settings
 from crowdveil.stage_context import view_job
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from pydantic import Field
 
 from crowd import Task
-from crowdveil.rewriters.base import Rewriter
+from crowdveil.rewriters.privacy_table import Rewriter
 from dprewrite.active_learning import ROUNDS
 
 if TYPE_CHECKING:

@@ -1,7 +1,7 @@
 """`rewriter = "none"`."""
 
-from crowdveil.rewriters.base import Draw, Material
 from crowdveil.rewriters.kinds import RecordRewriter
+from crowdveil.rewriters.privacy_table import Draw, Material
 
 
 class NoRewriter(RecordRewriter):

@@ -1,6 +1,6 @@
 """`rewriter = "proxy"`."""
 
-from crowdveil.rewriters.base import Draw, Material
+from crowdveil.rewriters.privacy_table import Draw, Material
 from crowdveil.rewriters.synthetic_and_proxy_base import WrittenPool
 from dprewrite import Guarantee
 

@@ -3,8 +3,8 @@
 import logging
 import math
 
-from crowdveil.rewriters.base import Draw, Material
 from crowdveil.rewriters.kinds import Order
+from crowdveil.rewriters.privacy_table import Draw, Material
 from crowdveil.rewriters.synthetic_and_proxy_base import WrittenPool
 from dprewrite import Guarantee
 from dprewrite.guarantees import Unit
@@ -67,8 +67,8 @@ class SyntheticRewriter(WrittenPool):
 
     def _try_the_writer(self, material: Material) -> None:
         """So that a fault in it shows before any ε is spent."""
+        from dprewrite.synthetic.briefs_and_pool.pool import SPARE
         from dprewrite.synthetic.writers import default_writer
-        from dprewrite.synthetic.writing.pool import SPARE
 
         writer = self._named_writer(material.folder) or default_writer(
             self._unlearnt(material.task)

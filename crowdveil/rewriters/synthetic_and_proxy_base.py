@@ -42,7 +42,7 @@ class WrittenPool(PoolRewriter):
 
     def write(self, source: str, order: Order) -> list[str]:
         from dprewrite.synthetic import write_pool
-        from dprewrite.synthetic.writing.briefs import Voted
+        from dprewrite.synthetic.briefs_and_pool.briefs import Voted
 
         texts = write_pool(
             order.task,

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
 from aggregation.methods import check_method, needs_target
-from crowdveil.rewriters.base import Rewriter
+from crowdveil.rewriters.privacy_table import Rewriter
 from crowdveil.settings.compute import ComputeSettings
 from crowdveil.settings.crowd.common import Backend
 from crowdveil.settings.data import DataSettings

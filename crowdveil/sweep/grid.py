@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from corpus.errors import InputError
 from crowdveil import run_files
-from crowdveil.rewriters.base import Rewriter
+from crowdveil.rewriters.privacy_table import Rewriter
 from crowdveil.rewriters.proxy import ProxyRewriter
 from crowdveil.rewriters.synthetic_and_proxy_base import WRITER_KEYS
 from crowdveil.settings.all_tables import JobSettings

@@ -4,7 +4,7 @@
 brief for each text, and one of the `writers` words it. `words` holds what is public of a language.
 """
 
+from dprewrite.synthetic.briefs_and_pool.pool import write_pool
 from dprewrite.synthetic.learning.learner import KeywordLearner
-from dprewrite.synthetic.writing.pool import write_pool
 
 __all__ = ["KeywordLearner", "write_pool"]

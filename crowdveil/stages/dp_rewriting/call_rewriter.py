@@ -9,7 +9,7 @@ from corpus import Encoder
 from corpus.errors import CrowdveilError, InputError
 from crowdveil.inputs import Inputs
 from crowdveil.person_checks import refuse_unclear_persons, refuse_unnamed_persons
-from crowdveil.rewriters.base import Draw, Material
+from crowdveil.rewriters.privacy_table import Draw, Material
 from crowdveil.settings.all_tables import JobSettings
 from crowdveil.stages.dp_rewriting import choose_records, consent
 from crowdveil.stages.dp_rewriting.store_then_charge import store_and_charge

@@ -1,19 +1,19 @@
 """Writers turn briefs into texts. They see the task and the briefs, and no record."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
 
 from corpus.progress import progress
+from dprewrite.synthetic.briefs_and_pool.briefs import Brief
 from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.words.language import ENGLISH, frequencies
 from dprewrite.synthetic.writers.keyword_cards import CardWriter
-from dprewrite.synthetic.writing.briefs import Brief
 from dprewrite.task import TaskWording
 
-DEFAULT_WRITER = "HuggingFaceTB/SmolLM2-360M-Instruct"
+DEFAULT_WRITER = "ibm-granite/granite-4.0-350m"
 
 
 class Writer(Protocol):
@@ -21,20 +21,13 @@ class Writer(Protocol):
         """Raise an error if it cannot write `count` texts, so that this shows before ε is spent."""
 
     def write(
-        self,
-        task: TaskWording,
-        briefs: Sequence[Brief],
-        vocabulary: Collection[str],
-        generator: np.random.Generator,
+        self, task: TaskWording, briefs: Sequence[Brief], generator: np.random.Generator
     ) -> list[str]:
-        """A text for each brief, or "" where it failed.
-
-        `vocabulary` has the learnt words, the most telling first, for the writer to favour.
-        """
+        """A text for each brief, or "" where it failed."""
 
 
 def default_writer(keywords: Keywords) -> Writer:
-    """The default model knows only English, so any other language gets keyword cards.
+    """The default model has been tried only in English, so other languages get keyword cards.
 
     A language that has no word list passes for one that has, but few of its words are listed.
     """

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal, InvalidOperation
 from functools import partial
@@ -17,8 +17,8 @@ from corpus.llm.llm_client import KEY_VARIABLE, ChatClient
 from corpus.llm.llm_prices import Meter, Tariff
 from corpus.llm.llm_replies import Reply
 from corpus.progress import tracked
+from dprewrite.synthetic.briefs_and_pool.briefs import Brief
 from dprewrite.synthetic.writers.hosted_prompt import messages
-from dprewrite.synthetic.writing.briefs import Brief
 from dprewrite.task import TaskWording, wording
 
 BRIEFS_A_REQUEST = 20
@@ -74,11 +74,7 @@ class HostedWriter:
         self._meter.check(requests * COST_MARGIN * (self._meter.spent - before))
 
     def write(
-        self,
-        task: TaskWording,
-        briefs: Sequence[Brief],
-        vocabulary: Collection[str],
-        generator: np.random.Generator,
+        self, task: TaskWording, briefs: Sequence[Brief], generator: np.random.Generator
     ) -> list[str]:
         # A model that sees like briefs together words them differently.
         alike: dict[str | None, list[int]] = defaultdict(list)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from dprewrite.synthetic.writing.briefs import Brief
+from dprewrite.synthetic.briefs_and_pool.briefs import Brief
 from dprewrite.task import TaskWording, describe
 
 _INSTRUCTIONS = """\

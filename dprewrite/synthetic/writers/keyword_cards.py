@@ -1,11 +1,11 @@
 """Keyword cards, for a language that no writer knows: "Stichwörter: wecker, morgen, stellen"."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from dprewrite.synthetic.writing.briefs import Brief
+from dprewrite.synthetic.briefs_and_pool.briefs import Brief
 from dprewrite.task import TaskWording
 
 # "Keywords". Some backends show a worker nothing but the text, so each card says what it is.
@@ -34,11 +34,7 @@ class CardWriter:
         """It needs no model, so nothing can fail."""
 
     def write(
-        self,
-        task: TaskWording,
-        briefs: Sequence[Brief],
-        vocabulary: Collection[str],
-        generator: np.random.Generator,
+        self, task: TaskWording, briefs: Sequence[Brief], generator: np.random.Generator
     ) -> list[str]:
         cards = (filter(None, (brief.opening, *brief.words)) for brief in briefs)
         texts = (f"{self._heading}: {', '.join(words)}" for words in cards)

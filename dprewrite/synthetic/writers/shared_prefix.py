@@ -17,6 +17,25 @@ ATTENTION = "crowdveil-branches"
 LEAST_AGREEMENT = 0.99
 
 
+def prefix_tree(sequences: Sequence[list[int]]) -> tuple[list[int], Tensor, list[list[int]]]:
+    """Lay sequences of tokens in one row, in which a start that some share stands only once.
+
+    Returns the row, which places each place attends to, and the places of each sequence.
+    """
+    places: dict[tuple[int, int], int] = {}  # from a parent's place and a token
+    paths = []
+    for sequence in sequences:
+        path = [-1]
+        for token in sequence:
+            path.append(places.setdefault((path[-1], token), len(places)))
+        paths.append(path[1:])
+    sees = torch.eye(len(places), dtype=torch.bool)
+    for (parent, _), place in places.items():
+        if parent >= 0:
+            sees[place] |= sees[parent]
+    return [token for _, token in places], sees, paths
+
+
 class Branches:
     """Reads the `stems`, and has `slots` that can each add `length` tokens to one of them.
 
@@ -28,19 +47,9 @@ class Branches:
         self._shared: dict[Any, tuple[Tensor, Tensor]] = {}  # keys and values, by layer
         self._own: dict[Any, tuple[Tensor, Tensor]] = {}
         self._buffers: dict[str, Tensor] = {}
-        nodes: dict[tuple[int, int], int] = {}  # a tree: from a parent and a token to its place
-        tips = []
-        for stem in stems:
-            node = -1
-            for token in stem:
-                node = nodes.setdefault((node, token), len(nodes))
-            tips.append(node)
-        sees = torch.eye(len(nodes), dtype=torch.bool)
-        for (parent, _), node in nodes.items():
-            if parent >= 0:
-                sees[node] |= sees[parent]
-        self._stems, self._mask = sees[tips], sees.to(model.device)
-        self._forward([token for _, token in nodes], sees.sum(dim=1) - 1, [0])
+        tokens, sees, paths = prefix_tree(stems)
+        self._stems, self._mask = sees[[path[-1] for path in paths]], sees.to(model.device)
+        self._forward(tokens, sees.sum(dim=1) - 1, [0])
 
     def step(self, moves: Sequence[tuple[int, int, int, int]], wanted: list[int]) -> Tensor:
         """Make the moves, and return the logits of the next token after the `wanted` ones.

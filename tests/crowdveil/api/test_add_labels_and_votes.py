@@ -95,7 +95,7 @@ def test_known_records_are_not_asked_again_and_the_check_stays_true(nearest):
 @pytest.mark.slow
 def test_what_leaves_is_the_same_whatever_the_known_labels(bank, quick_writer, monkeypatch):
     """From one stored draw, through three rounds and a change of labels."""
-    monkeypatch.setattr("dprewrite.synthetic.writing.pool.Noise", seeded_noise)
+    monkeypatch.setattr("dprewrite.synthetic.briefs_and_pool.pool.Noise", seeded_noise)
     know(bank, {}).set(privacy={"rewriter": "synthetic", "epsilon": 50})("preview")
     shutil.copytree(bank.run_dir, bank.folder / "second")
     right, outboxes = first(bank, 60), []

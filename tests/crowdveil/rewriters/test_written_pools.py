@@ -223,7 +223,7 @@ def test_a_preview_lists_every_learnt_word_and_no_round_takes_another(job, quick
     job("veto", "--word", "heater")
     assert "heater" not in job("preview").out
     job.complete()
-    briefed = {w for _, briefs, _ in quick_writer.calls for b in briefs for w in b.words}
+    briefed = {w for _, briefs in quick_writer.calls for b in briefs for w in b.words}
     assert briefed <= {*words, *small_lexicon().words}
 
 
@@ -261,7 +261,7 @@ def test_proxy_writes_the_same_texts_whatever_the_records(job, quick_writer):
     job.write_records([("only", "a zorvex refund", "yes")])
     job.set(run_dir="second")("preview")
     first, second = quick_writer.calls
-    assert first == second and first[2] == []
+    assert first == second and "zorvex" not in str(second)
 
 
 def test_proxy_needs_no_public_text_and_no_budget(job):
@@ -283,7 +283,7 @@ def test_german_records_get_cards_and_a_multilingual_encoder(job, quick_writer, 
 def test_a_named_writer_is_used_for_any_language(job, quick_writer):
     job.write_records((f"r{n}", f"{GERMAN} {n}", "yes") for n in range(150))
     job.set(privacy={"writer": "knows-german"})("run")
-    assert "lampe" in quick_writer.calls[0][2]
+    assert any("lampe" in brief.words for brief in quick_writer.calls[0][1])
 
 
 def test_one_person_with_many_foreign_records_does_not_set_the_language(job):

@@ -7,8 +7,8 @@ import pytest
 
 from corpus.errors import InputError
 from crowd import Tariff, Task
+from dprewrite.synthetic.briefs_and_pool.briefs import Brief
 from dprewrite.synthetic.writers.hosted import HostedWriter
-from dprewrite.synthetic.writing.briefs import Brief
 from tests.fake_chat import FakeChat, after_thinking, completion, failure
 
 TASK = Task("What is this about?", ("refund", "delivery"))
@@ -21,7 +21,7 @@ def as_asked(request):
 
 
 def write(writer, count=3):
-    return writer.write(TASK, BRIEFS[:count], [], np.random.default_rng(0))
+    return writer.write(TASK, BRIEFS[:count], np.random.default_rng(0))
 
 
 @pytest.fixture

@@ -3,9 +3,11 @@ import re
 import numpy as np
 import pytest
 
+from corpus.models.downloads import fetch_model
 from crowd import Task
+from dprewrite.synthetic.briefs_and_pool.briefs import Brief
 from dprewrite.synthetic.writers import DEFAULT_WRITER, local_writer
-from dprewrite.synthetic.writing.briefs import Brief
+from dprewrite.synthetic.writers.local_prompt import prompt
 
 pytestmark = pytest.mark.slow
 
@@ -54,6 +56,43 @@ def test_integers_keep_small_activations_beside_a_huge_one():
     assert errors.max() < 0.03
 
 
+def test_an_adapter_that_is_saved_and_merged_changes_the_model_as_it_did_in_training(tmp_path):
+    import torch
+
+    from dprewrite.synthetic.writers import adapter
+
+    trained, fresh, tokens = tiny_model("llama"), tiny_model("llama"), torch.tensor([[1, 2, 3]])
+    name, before = "model.layers.1.mlp.up_proj", fresh(tokens).logits
+    change = adapter.LowRankChange(trained.get_submodule(name))
+    assert torch.equal(trained(tokens).logits, before)
+    torch.nn.init.normal_(change.up.weight, std=0.1)
+    adapter.save_adapter(trained, {name: change}, file := tmp_path / "adapter")
+    assert adapter.has_adapter(fresh, file) and not adapter.has_adapter(tiny_model("qwen2"), file)
+    adapter.merge_adapter(fresh, file)
+    assert torch.allclose(fresh(tokens).logits, trained(tokens).logits, atol=0.01)
+    assert not torch.allclose(fresh(tokens).logits, before, atol=0.1)
+
+
+def test_tuning_scores_each_text_as_if_it_were_read_alone():
+    import torch
+
+    from dprewrite.synthetic.writers.tuning.__main__ import loss
+    from dprewrite.synthetic.writers.tuning.lessons import Lesson
+
+    def tokenizer(texts):
+        return {"input_ids": [[ord(letter) % 99 for letter in text] for text in texts]}
+
+    model, task = tiny_model("llama"), Task("Why?", ("late", "lost"))
+    briefs, texts = [Brief(None, ("bus",)), Brief("lost", ("bag",))], ["No bus.", "No bag."]
+    alone = []
+    for brief, text in zip(briefs, texts, strict=True):
+        (tokens,) = tokenizer([f"{''.join(prompt(task, brief))} {text}\n"])["input_ids"]
+        labels = [-100] * (len(tokens) - 9) + tokens[-9:]
+        alone.append(model(torch.tensor([tokens]), labels=torch.tensor([labels])).loss)
+    together = loss(tokenizer, model, Lesson(task, briefs, texts))
+    assert together.item() == pytest.approx(np.mean(alone), abs=1e-4)
+
+
 def test_the_default_writer_writes_sentences_on_their_briefs():
     descriptions = {"cards": "A lost or stolen bank card", "food": "Recipes and cooking"}
     task = Task("What is this request about?", tuple(descriptions), descriptions=descriptions)
@@ -62,9 +101,11 @@ def test_the_default_writer_writes_sentences_on_their_briefs():
         Brief("food", ("soup",)),
         Brief(None, ("pasta",), "how do"),
     ]
-    texts = local_writer(DEFAULT_WRITER).write(task, asked * 6, [], np.random.default_rng(0))
+    writer = local_writer(str(fetch_model(DEFAULT_WRITER)))  # as from a folder that was copied
+    texts = writer.write(task, asked * 6, np.random.default_rng(0))
+    assert writer._preamble == "", "the adapter was made for other weights"
     assert sum(bool(re.search("card|stole", text)) for text in texts[0::3]) >= 4
     assert sum("soup" in text.lower() for text in texts[1::3]) >= 4
     assert sum(text.startswith("How do ") for text in texts[2::3]) >= 4
-    assert not any('"' in text or "\n" in text for text in texts)
+    assert not any("=>" in text or "\n" in text for text in texts)
     assert len(set(texts)) >= 12  # though each brief came six times

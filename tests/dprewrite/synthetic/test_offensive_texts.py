@@ -1,7 +1,7 @@
 import pytest
 
 from crowd import Task
-from dprewrite.synthetic.writing.offensive_texts import Screen
+from dprewrite.synthetic.briefs_and_pool.offensive_texts import Screen
 
 
 @pytest.mark.parametrize(

@@ -10,14 +10,14 @@ import numpy as np
 from dprewrite.noise import Noise
 from dprewrite.noise_scale import check_count
 from dprewrite.public_text import has_contact_details, letters
+from dprewrite.synthetic.briefs_and_pool.briefs import Brief, Briefer, Voted
+from dprewrite.synthetic.briefs_and_pool.offensive_texts import Screen
 from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.words.language import language_of
 from dprewrite.synthetic.words.lexicon import Lexicon, open_lexicon
 from dprewrite.synthetic.words.topics import Topics
 from dprewrite.synthetic.writers import Writer, default_writer
 from dprewrite.synthetic.writers.keyword_cards import CardWriter
-from dprewrite.synthetic.writing.briefs import Brief, Briefer, Voted
-from dprewrite.synthetic.writing.offensive_texts import Screen
 from dprewrite.task import TaskWording, describe, prose
 
 SPARE = 1.4  # briefs for each text, since some fail and some stray from their words
@@ -61,9 +61,6 @@ def write_pool(
     briefer = Briefer(
         task, keywords, topics, voted, may_show, as_cards=isinstance(writer, CardWriter)
     )
-    words = list(keywords.words)
-    worth = topics.emphasis(words) * np.array(list(keywords.words.values()))
-    vocabulary = [words[row] for row in np.argsort(-worth, kind="stable")]
 
     given = [task.question, *task.examples, *task.descriptions.values()]
     given += [describe(task, label) for label in task.labels]
@@ -71,7 +68,7 @@ def write_pool(
     pool: dict[str, Brief] = {}
     for _ in range(ATTEMPTS):
         briefs = briefer.plan(math.ceil(SPARE * size) - len(pool), generator)
-        written = writer.write(task, briefs, vocabulary, generator)
+        written = writer.write(task, briefs, generator)
         for brief, text in zip(briefs, (" ".join(raw.split()) for raw in written), strict=True):
             text = text[:1].upper() + text[1:]
             is_new = letters(text) not in seen

@@ -1,20 +1,20 @@
 import itertools
 import re
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from crowd import Task
 from dprewrite.synthetic import write_pool
+from dprewrite.synthetic.briefs_and_pool.briefs import Voted
+from dprewrite.synthetic.briefs_and_pool.pool import clarity
+from dprewrite.synthetic.briefs_and_pool.word_graph import WordGraph
 from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.words.language import languages
 from dprewrite.synthetic.words.lexicon import Lexicon
 from dprewrite.synthetic.writers import default_writer, keyword_cards
-from dprewrite.synthetic.writers.local_prompt import borrowed
-from dprewrite.synthetic.writing.briefs import Brief, Voted
-from dprewrite.synthetic.writing.pool import clarity
-from dprewrite.synthetic.writing.word_graph import WordGraph
 from tests.fake_writer import HashEncoder, WordWriter, small_lexicon
 
 DESCRIPTIONS = {"refund": "Money back", "repair": "Fix a lamp, desk or chair", "manual": "A book"}
@@ -35,7 +35,7 @@ class Canned:
     def __init__(self, *texts):
         self.texts = texts
 
-    def write(self, task, briefs, vocabulary, generator):
+    def write(self, task, briefs, generator):
         return [*self.texts, *[""] * len(briefs)][: len(briefs)]
 
 
@@ -119,29 +119,22 @@ def test_a_brief_for_long_records_has_the_corpuss_setting_and_a_label_if_it_need
     assert len(setting) == 3 and set(setting) <= set(words[2:11])
 
 
-@pytest.mark.parametrize(
-    ("openings", "shares"),
-    [({"why…": 500.0, "fix…": 100.0}, {"why": 0.5, "fix": 0.1}), ({"fix…": 100.0}, {"fix": 0.2})],
-)
-def test_texts_for_long_records_open_as_the_records_do(openings, shares):
-    planned = briefs(keywords=Keywords(KEYWORDS.words, openings, length=40), size=50)
-    found = {name: sum(b.opening == name for b in planned) / len(planned) for name in shares}
-    assert found == pytest.approx(shares, abs=0.02)
+def test_a_fragment_of_a_long_record_is_not_made_to_start_as_the_record_did():
+    learnt = Keywords(KEYWORDS.words, {"why…": 500.0}, [("refund", "why…", 9.0)])
+    assert "why" in {brief.opening for brief in briefs(keywords=learnt, size=50)}
+    assert {b.opening for b in briefs(keywords=replace(learnt, length=40), size=50)} == {""}
 
 
-def test_a_walk_is_filled_with_words_that_are_near_in_meaning():
-    zipf = dict.fromkeys(["kettle", "pot", "tent", "chair"], 4.0)
-    lexicon = Lexicon(zipf, HashEncoder(), np.eye(3)[[0, 0, 1, 2]])
+def test_a_walk_is_filled_with_words_that_are_near_in_meaning_but_not_the_same():
+    zipf = dict.fromkeys(["kettle", "boiler", "tea", "tent"], 4.0)
+    vectors = np.array([[1, 0, 0], [1, 0, 0], [0.55, 0.835, 0], [0, 0, 1]])
+    lexicon = Lexicon(zipf, HashEncoder(), vectors)
+    lexicon._vectors = dict(zip(zipf, vectors, strict=True))  # as given, and not centred
     graph, generator = WordGraph(Keywords(zipf), [], lexicon), np.random.default_rng(0)
     seconds = [graph.fill([0], 2, np.ones(4, dtype=bool), generator)[1] for _ in range(100)]
-    assert seconds.count(graph.names.index("pot")) > 90
-
-
-def test_the_subjects_of_the_writers_patterns_are_held_back_unless_the_job_has_them():
-    task = Task("Why was this written?", ("late", "lost"))
-    assert {"library", "book", "bus"} <= set(borrowed(task, [], ["business"]))
-    assert not {"book", "books"} & set(borrowed(TASK, [], []))
-    assert not {"library", "bus"} & set(borrowed(task, [Brief(None, ("bus",))], ["libraries"]))
+    assert seconds.count(graph.names.index("tea")) > 85
+    assert graph.names.index("boiler") not in seconds
+    assert graph.without_synonyms([0, 2, 1, 3]) == [0, 2, 3]
 
 
 def test_a_common_word_far_from_every_label_is_no_brief_by_itself():

@@ -1,6 +1,6 @@
 """What each text is to be about: a topic of the corpus, or a label."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 
@@ -8,10 +8,10 @@ import numpy as np
 from scipy.special import softmax
 
 from dprewrite.active_learning import level_up, next_batch
-from dprewrite.synthetic.keywords import OPENS, USUAL_LENGTH, Keywords
+from dprewrite.synthetic.briefs_and_pool.word_graph import WordGraph
+from dprewrite.synthetic.keywords import USUAL_LENGTH, Keywords
 from dprewrite.synthetic.words.language import ENGLISH
 from dprewrite.synthetic.words.topics import Topics
-from dprewrite.synthetic.writing.word_graph import WordGraph
 from dprewrite.task import TaskWording, describe
 
 LABEL_SHARE = 0.35  # of the briefs, which start from a label; the others start from a learnt word
@@ -19,7 +19,6 @@ CANDIDATES = 3  # walks for each that is written, among which the votes choose
 WORDS = (3, 5)  # the fewest and the most that a walk tries for
 A_SENTENCE = 15  # in words; a few words are only a fragment of any longer record
 SETTING_WORDS = 3
-UNLEARNT_OPENINGS = 4  # all the other openings together weigh as so many of the lightest learnt one
 OFF_TOPIC = 0.3  # in cosine: a word that is this far from every label favours none of them
 PUBLIC_WORDS = 20  # for each facet of a label, the nearest listed words stand in for learnt ones
 FOREIGN_PUBLIC_WORDS = 5  # the same outside English, where the encoder knows single words badly
@@ -88,7 +87,6 @@ class Briefer:
         self._is_off_topic = self._by_label.max(axis=1) < OFF_TOPIC
         self._walked: set[frozenset[int]] = set()
         self._is_fragment = keywords.length > A_SENTENCE
-        self._openings = {} if as_cards else keywords.openings
         self._stands_alone = ~self._is_off_topic
         if not as_cards:  # a sentence can make something of "plug", but not of "able"
             is_rare = topics.lexicon.zipfs(self._graph.plain) < UNCOMMON
@@ -107,11 +105,7 @@ class Briefer:
         if not self._is_fragment:
             return briefs
         setting = self._setting(generator)
-        openings = _drawn_openings(self._openings, len(briefs), generator)
-        return [
-            replace(brief, setting=setting, opening=brief.opening or opening)
-            for brief, opening in zip(briefs, openings, strict=True)
-        ]
+        return [replace(brief, setting=setting) for brief in briefs]
 
     def _setting(self, generator: np.random.Generator) -> tuple[str, ...]:
         """Without it, "package" and "shell" make a writer think of the post and the beach."""
@@ -175,13 +169,13 @@ class Briefer:
     ) -> list[Brief]:
         """Each facet of the label gets as many. A label with none gets words far from them all."""
         graph, topics = self._graph, self._topics
-        behind = self._by_label.max(axis=1) - self._by_label[:, column]
+        behind = self._behind(column)
         facets = topics.by_facet(graph.vectors)[:, topics.columns == column]
         nearness = facets - behind[:, None] / 2 if facets.size else -behind[:, None] / 4
         odds = softmax(np.log(graph.appeal + 1e-12)[:, None] + NEAR * nearness, axis=0).sum(axis=1)
         briefs = []
         for start in _spread(odds, count, generator):
-            rows = self._walk(start, behind < OTHER_TOPIC, generator)
+            rows = self._walk(start, self._suits(column), generator)
             if len(rows) == 1 and facets.size:  # a second word varies the texts of one brief
                 rows += _spread(odds, 1, generator)
             briefs.append(self._brief(self._task.labels[column], rows, like))
@@ -189,9 +183,21 @@ class Briefer:
 
     def _walk(self, start: int, allowed: np.ndarray, generator: np.random.Generator) -> list[int]:
         """Few pairs stand out in long records, so their walks are filled with typical words."""
-        size = int(generator.integers(WORDS[0], WORDS[1] + 1))
-        rows = self._graph.walk(start, size, allowed, generator)
-        return self._graph.fill(rows, WORDS[0], allowed, generator) if self._is_fragment else rows
+        graph = self._graph
+        if not self._is_fragment:
+            size = int(generator.integers(WORDS[0], WORDS[1] + 1))
+            return graph.walk(start, size, allowed, generator)
+        rows = graph.walk(start, WORDS[0], allowed & ~graph.is_opening, generator)
+        if not (self._is_off_topic[start] or self._task.multiple):
+            allowed = allowed & self._suits(self._by_label[start].argmax())
+        return graph.fill(graph.without_synonyms(rows), WORDS[0], allowed, generator)
+
+    def _behind(self, column: int) -> np.ndarray:
+        """How much nearer each word is to some other label than to this one."""
+        return self._by_label.max(axis=1) - self._by_label[:, column]
+
+    def _suits(self, column: int) -> np.ndarray:
+        return self._behind(column) < OTHER_TOPIC
 
     def _brief(self, label: str | None, rows: Sequence[int], like: tuple[str, ...] = ()) -> Brief:
         graph = self._graph
@@ -214,19 +220,6 @@ def _public_words(task: TaskWording, topics: Topics, keywords: Keywords) -> list
     if not (topics.is_exhaustive or keywords.pairs):
         words += [word for word in lexicon.words if EVERYDAY[0] < lexicon.zipf[word] < EVERYDAY[1]]
     return words
-
-
-def _drawn_openings(
-    weights: Mapping[str, float], count: int, generator: np.random.Generator
-) -> list[str]:
-    """As often as the records have them, with "" for those that were too rare to be learnt.
-
-    A long record's opening is seldom linked to its other words. Left to itself, a writer starts
-    nearly every text with "I", and so turns a report or a title into a story.
-    """
-    names = [name.removesuffix(OPENS) for name in weights] + [""]
-    odds = np.array([*weights.values(), UNLEARNT_OPENINGS * min(weights.values(), default=1)])
-    return [names[row] for row in generator.permutation(_spread(odds, count, generator))]
 
 
 def _spread(odds: np.ndarray, count: int, generator: np.random.Generator) -> list[int]:

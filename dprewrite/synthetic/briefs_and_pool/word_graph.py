@@ -10,6 +10,7 @@ from dprewrite.synthetic.words.lexicon import COMMONPLACE, Lexicon
 MOST_WORDS = 2000  # the heaviest learnt words, and so the size of the matrix of links
 UNTELLING = 5.5  # the Zipf frequency from which a word says nothing of a corpus
 KINSHIP = 5  # log-odds, for each unit of cosine, that two words with no link share a record
+SYNONYMS = 0.6  # the cosine from which a text has no use for both of two words
 PUBLIC_WEIGHT = 0.01  # against a learnt word's, which is about its number of records
 
 
@@ -53,6 +54,12 @@ class WordGraph:
             odds = odds * np.sqrt(self._links[rows[-1]] / np.maximum(self._degrees, 1e-9))
         return rows
 
+    def without_synonyms(self, rows: list[int]) -> list[int]:
+        return [row for place, row in enumerate(rows) if not self._is_like(rows[:place])[row]]
+
+    def _is_like(self, rows: list[int]) -> np.ndarray:
+        return (self.vectors @ self.vectors[rows].T >= SYNONYMS).any(axis=1)
+
     def fill(
         self, rows: list[int], size: int, allowed: np.ndarray, generator: np.random.Generator
     ) -> list[int]:
@@ -63,7 +70,7 @@ class WordGraph:
         rows, kinship = list(rows), np.exp(KINSHIP * self.vectors @ self.vectors[rows[0]])
         while len(rows) < size:
             odds = self.keyness * kinship * allowed * (1 + self._links[rows].any(axis=0))
-            odds[rows] = 0
+            odds[self._is_like(rows)] = 0
             if not odds.any():
                 break
             rows.append(int(generator.choice(len(odds), p=odds / odds.sum())))

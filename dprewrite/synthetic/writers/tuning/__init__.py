@@ -1,0 +1,1 @@
+"""How the default writer's adapter is made. No job runs any of this."""
