@@ -58,7 +58,7 @@ class WordGraph:
         return [row for place, row in enumerate(rows) if not self._is_like(rows[:place])[row]]
 
     def _is_like(self, rows: list[int]) -> np.ndarray:
-        return (self.vectors @ self.vectors[rows].T >= SYNONYMS).any(axis=1)
+        return (self.vectors @ self.vectors[rows].T).max(axis=1, initial=0) >= SYNONYMS
 
     def fill(
         self, rows: list[int], size: int, allowed: np.ndarray, generator: np.random.Generator

@@ -60,7 +60,7 @@ def _lesson(row: dict, generator: np.random.Generator) -> Lesson:
 
     briefs = []
     for own, answer in zip(words, answers.values(), strict=True):
-        count = generator.integers(WORDS[0] if length > A_SENTENCE else 1, WORDS[1] + 1)
+        count = int(generator.integers(WORDS[0] if length > A_SENTENCE else 1, WORDS[1] + 1))
         chosen = _some(own, min(count, 1 + length // 3), generator)
         if generator.random() < WITH_MISFIT:  # a walk can join words that no one record has
             chosen += _some(words[generator.integers(len(words))], 1, generator)
