@@ -7,8 +7,10 @@ text that has a label. Given no records, the map is a function of what was publi
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.stats import beta
 from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_predict
 
 from aggregation.transfer.features import directions
 from corpus.threads import one_blas_thread
@@ -27,9 +29,7 @@ SMALLEST_GROUP = 3  # so that no centre is one record's vector
 # Tukey's fences, in interquartile ranges below the lower quartile.
 OUTSIDE, FAR_OUTSIDE = 1.5, 3.0
 SUSPECT = 0.45  # a text is suspect from this chance that workers could not place it
-FALSE_STRAYS = 0.03  # of the texts that the votes mark, the share that may be merely garbled
-APART = 0.9  # a stray text has at most this share of the usual nearness to labelled ones
-SAME_TEXT = 0.9999  # in cosine
+ON_THE_WAY = 0.6  # how far, from the usual share of unplaced texts to all, strays' must be
 NEVER = -2.0  # below every cosine
 
 
@@ -98,43 +98,36 @@ def _map_of_published(texts: np.ndarray) -> Familiarity:
 def _stray_by_votes(seen: Sightings, texts: np.ndarray, found: Familiarity) -> np.ndarray:
     """For each centre, the share of its texts that workers could not place, however well written.
 
-    They cannot place a garbled text either, or one that two labels fit. But those lie among the
-    texts that have labels, as the placed ones do, and a stray text lies apart from them.
+    They cannot place a garbled text either, or one that two labels fit. But those are scattered
+    among the texts that have labels, so held-out votes show that no topic predicts them.
     """
     groups, count = (texts @ found.centres.T).argmax(axis=1), len(found.centres)
-    if not len(seen.unplaced):
+    if min(len(seen.unplaced), len(seen.labelled)) < FOLDS:
         return np.zeros(count)
 
     def by_centre(values: np.ndarray) -> np.ndarray:
         return np.bincount(groups, values, count) / np.bincount(groups, minlength=count).clip(1)
 
-    known = np.vstack([seen.unplaced, seen.labelled, seen.hints])
+    known = directions(np.vstack([seen.unplaced, seen.labelled, seen.hints]), texts.mean(axis=0))
     is_unplaced = np.arange(len(known)) < len(seen.unplaced)
-    model = LogisticRegression(C=6).fit(directions(known, texts.mean(axis=0)), is_unplaced)
-    chances = model.predict_proba(directions(texts))[:, 1]
-    is_suspect = found.near(texts, by_centre(chances)) > SUSPECT
-
-    cosines = directions(texts) @ directions(known)[~is_unplaced].T
-    cosines[texts @ known[~is_unplaced].T > SAME_TEXT] = 0
-    nearness = found.near(texts, by_centre(np.sort(cosines, axis=1)[:, -3:].mean(axis=1)))
-    if is_suspect.all():  # there is nothing to tell garbled texts by
-        return np.zeros(count)
-    usual = nearness[~is_suspect]
-    cut = min(discovery_cut(nearness[is_suspect], usual, FALSE_STRAYS), APART * np.median(usual))
-    return by_centre(is_suspect & (nearness <= cut))
+    model = LogisticRegression(C=6)
+    held_out = cross_val_predict(model, known, is_unplaced, cv=FOLDS, method="predict_proba")[:, 1]
+    cut = max(trusted_cut(held_out, is_unplaced), SUSPECT)
+    chances = model.fit(known, is_unplaced).predict_proba(directions(texts))[:, 1]
+    return by_centre(found.near(texts, by_centre(chances)) > cut)
 
 
-def discovery_cut(suspects: np.ndarray, usual: np.ndarray, rate: float) -> float:
-    """The highest cut at which only the share `rate` of the suspects below it are usual values.
+def trusted_cut(chances: np.ndarray, is_unplaced: np.ndarray) -> float:
+    """The lowest chance above which far more texts are unplaced than is usual; 1 if there is none.
 
-    This is Storey's estimate of the false discovery rate ("A direct approach to false discovery
-    rates", 2002): as many of the usual suspects lie below the usual median as above it.
+    The usual share is that of the half with the lowest chances. The share above a cut is taken at
+    its lower 95% bound, so that a few texts prove nothing.
     """
-    suspects = np.sort(suspects)
-    ranks = np.searchsorted(np.sort(usual), suspects, side="right") / (len(usual) + 1)
-    false = 2 * (np.sum(ranks > 0.5) + 1) * ranks
-    passed = (false <= rate * np.arange(1, len(ranks) + 1)) & (ranks <= 0.5)
-    return float(suspects[passed].max(initial=NEVER))
+    order = np.argsort(-chances)
+    usual = is_unplaced[order[len(order) // 2 :]].mean()
+    hits, misses = np.cumsum(is_unplaced[order]), np.cumsum(~is_unplaced[order])
+    is_enough = beta.ppf(0.05, hits, misses + 1) >= usual + ON_THE_WAY * (1 - usual)
+    return float(chances[order][is_enough].min(initial=1))
 
 
 def _is_remote(seen: Sightings, records: np.ndarray, centres: np.ndarray) -> np.ndarray:

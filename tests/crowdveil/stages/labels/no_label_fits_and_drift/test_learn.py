@@ -41,6 +41,19 @@ def test_cant_tell_among_the_labelled_texts_costs_no_label(texts):
     assert found.strays(texts(LABELLED, 4000)).mean() < 0.03
 
 
+def test_strays_are_found_though_workers_gave_some_of_them_a_label(texts):
+    labelled = np.vstack([texts(LABELLED, 250), texts(STRAY, 50)])
+    unplaced = np.vstack([texts(LABELLED, 20), texts(STRAY, 200)])
+    found = fit(labelled, unplaced, np.vstack([texts(LABELLED, 150), texts(STRAY, 350)]))
+    assert found.strays(texts(STRAY, 200)).mean() > 0.9
+    assert found.strays(texts(LABELLED, 4000)).mean() < 0.03
+
+
+def test_a_crowd_that_cannot_tell_half_of_all_texts_costs_no_label(texts):
+    found = fit(texts(LABELLED, 300), texts(LABELLED, 300), texts(LABELLED, 500))
+    assert found.strays(texts(LABELLED, 4000)).mean() < 0.03
+
+
 def test_what_is_far_from_every_label_gets_none_unless_one_takes_the_rest(texts):
     records = np.vstack([texts(LABELLED, 470), texts(STRAY, 30)])
     seen = (texts(LABELLED, 120), texts(STRAY, 0), records)
