@@ -1,4 +1,4 @@
-"""Rules that only count: majority vote, the tx threshold, and the second step over versions."""
+"""Rules that only count: the tx threshold, and the second step over versions."""
 
 import numpy as np
 
