@@ -5,6 +5,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
@@ -131,10 +132,20 @@ def _start_of_votes(rows: dict[int, list[str]], choices: Choices) -> tuple[int, 
 
     Neither holds a label, which is one that is listed or, with no list, one that is repeated.
     """
-    uses = Counter(label_key(cell) for cells in rows.values() for cell in cells if cell)
+
+    def keys(cell: str) -> list[str]:
+        return [label_key(part) for part in (cell.split(";") if choices.multiple else [cell])]
+
+    uses = Counter(key for cells in rows.values() for cell in cells if cell for key in keys(cell))
+    listed = [label_key(label) for label in choices.labels]
 
     def is_vote(cell: str) -> bool:
-        is_label = choices.read(cell) if choices.labels else uses[label_key(cell)] > 1
+        if listed:  # a misspelt label is a vote too, and gets its own error later
+            is_label = choices.read(cell) or any(
+                get_close_matches(k, listed, cutoff=0.8) for k in keys(cell)
+            )
+        else:
+            is_label = any(uses[key] > 1 for key in keys(cell))
         return bool(is_label) or cell.casefold() in ("?", "nan", *MAYBE_MISSING)
 
     first = next((number for number in rows if any(map(is_vote, rows[number]))), 0)
@@ -145,7 +156,7 @@ def _start_of_votes(rows: dict[int, list[str]], choices: Choices) -> tuple[int, 
     if not any(names[1:]):
         # A row as wide as the table could be one vote for a rare label, unless a gap sets it off.
         is_title = above[-1] < first - 1 or all(len(rows[number]) < width for number in above)
-        return first if is_title else 0, []
+        return first if is_title and width > 1 else 0, []
     below = [cells for number, cells in rows.items() if number >= first and any(cells)]
     stands_out = len(below) >= _FEW_ROWS and all(any(map(is_vote, cells)) for cells in below)
     are_names = len({name for name in names if fold(name) not in ("", *_ITEM)}) == width

@@ -343,3 +343,19 @@ def test_a_listed_label_is_never_a_title_and_an_empty_row_is_named(tmp_path, sta
     votes, items = read_wide(tmp_path / "a.csv", labels=["yes", "no", "odd", "rare"])
     assert (len(items), votes["label"][0]) == (12, "odd")
     assert "such as row 2, counts as an item" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("content", "multiple"),
+    [("a;b,a;c,b;c\n" + "a,b,c\n" * 10, True), ("bird\n\ncat\ncat\ndog\ndog\n", False)],
+)
+def test_a_first_row_of_rare_answers_is_not_dropped_on_a_guess(tmp_path, content, multiple):
+    (tmp_path / "a.csv").write_text(content)
+    with pytest.raises(InputError, match="may hold votes"):
+        read_wide(tmp_path / "a.csv", multiple=multiple)
+
+
+def test_a_first_row_of_misspelt_labels_is_not_taken_for_names(tmp_path):
+    (tmp_path / "a.csv").write_text("postive,negativ\n" + "positive,negative\n" * 10)
+    with pytest.raises(InputError, match="row 1"):
+        read_wide(tmp_path / "a.csv", labels=["positive", "negative"])
