@@ -52,11 +52,8 @@ class PoolRound:
         if source is None or not isinstance(rewriter, PoolRewriter):
             return
         # After the last round, only a greater max_texts or a new label brings another.
-        if (
-            self.done >= rewriter.rounds
-            and total <= (source.total or 0)
-            and not self.for_new_labels
-        ):
+        is_over = self.done >= rewriter.rounds and total <= (source.total or 0)
+        if is_over and not self.for_new_labels:
             return
         rest = [] if self.task.rest is None else [self.task.rest]
         digest = store.hash(repr(self.task), rewriter.writing(), total, *rest)
@@ -67,7 +64,7 @@ class PoolRound:
         # Any that are left were written for other settings.
         pool = store.items.pool(self.release)
         store.items.drop_unpublished([item.id for item in pool if item.text not in public])
-        texts = self._have_written(rewriter, source.text)
+        texts = self._have_written(rewriter, source.text, self.for_new_labels if is_over else total)
         written_for = replace(source, rounds=self.done, digest=digest, total=total)
         store.releases.add_written(self.release, texts, written_for)
 
@@ -104,10 +101,10 @@ class PoolRound:
     def _size(self, asked: Sequence[StoredItem]) -> int:
         return round_size(self._left(asked), planned_rounds(self.settings) - self.done)
 
-    def _have_written(self, rewriter: PoolRewriter, source: str) -> list[str]:
+    def _have_written(self, rewriter: PoolRewriter, source: str, most: int) -> list[str]:
         """Public texts may fill up to half of a round."""
         store, (asked, written, public) = self.store, self._pool()
-        size = self._size(asked)
+        size = min(self._size(asked), most)
         size -= len(written) + min(len(public), size // 2)
         if size <= 0:
             return []

@@ -261,6 +261,16 @@ def test_a_pool_that_ended_short_grows_by_a_third_of_what_it_published(bank, rou
     assert 0 < len(bank.outbox()) - before <= before / 3 < 100
 
 
+def test_a_written_pool_that_ended_short_does_not_fill_up_for_a_new_label(bank, quick_writer):
+    write = quick_writer.write
+    quick_writer.write = lambda *order: write(*order)[:10] + [""] * (len(order[1]) - 10)
+    bank.set(data={"public": None}, task={"labels": ["cards", "money"]}, crowd={"max_texts": 300})
+    finish(bank, lambda text, worker: ["cards", "money"][len(text) % 2])
+    before, quick_writer.write = len(bank.outbox()), write
+    finish(bank.set(task=SPLIT), lambda text, worker: SPLIT["labels"][len(text) % 3])
+    assert 0 < len(bank.outbox()) - before <= before / 3 < 40
+
+
 def ticks(*words):
     return lambda text, worker=0: ";".join(sorted(w for w in words if w in text)) or "none"
 
