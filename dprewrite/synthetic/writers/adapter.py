@@ -52,5 +52,6 @@ def merge_adapter(model: Any, file: Path = ADAPTER) -> None:
 
 
 def _fingerprint(model: Any) -> str:
-    samples = [weights.detach().flatten()[:16].float() for weights in model.parameters()]
+    weights = dict(model.named_parameters())
+    samples = [weights[name].detach().flatten()[:16].float() for name in sorted(weights)]
     return hashlib.sha256(torch.cat(samples).numpy().tobytes()).hexdigest()

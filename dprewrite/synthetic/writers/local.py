@@ -93,7 +93,9 @@ class LocalWriter:
         with progress(f"Writing {len(briefs):,} texts", len(briefs)) as bar:
             for stems, drafts in self._groups(task, briefs):
                 for draft in self._complete(stems, drafts, generator, bar.update):
-                    texts[draft.row] = draft.text.partition("\n")[0]
+                    text = draft.text.partition("\n")[0].strip()
+                    is_own = text != draft.opening and text not in self._preamble
+                    texts[draft.row] = text if is_own else ""
         return texts
 
     def _groups(
