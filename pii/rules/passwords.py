@@ -118,8 +118,9 @@ _EVERYDAY = re.compile(
     _FLAGS,
 )
 _GIVING = "is was be been to it'?s used? using try tried typed? entered chose picked set reads says"
-_TYPING = any_of("typed? enter(?:ed)? try tried used? using with")
+_TYPING = any_of("typed? typing enter(?:ed|ing)? try(?:ing)? tried used? using with")
 _TYPED = re.compile(rf"\b {_TYPING} [ ] (?:(?:the|my|our)[ ])? \Z", _FLAGS)
+_WORDS_AND_COMMAS = re.compile(r"[a-z]{2,20}+ (?:,[ ]?[a-z]{2,20}+){2,30} \b", _FLAGS)
 _OWN_SENTENCE = re.compile(r"(?:the|my|our|i|we) (?:[ ][a-z]{1,20}){2,6}", _FLAGS)
 _GIVES = re.compile(
     rf"""(?:\b{any_of(_GIVING)}|[:,]) [ ] (?:(?:now|still|just|probably|simply)[ ])? ["']? \Z""",
@@ -167,6 +168,8 @@ class Passwords:
             return
         if quote:
             end = text.find(quote, start, start + 300)
+        elif label["phrase"] and (listed := _WORDS_AND_COMMAS.match(text, start)):
+            end = listed.end()
         elif _REMARK.match(text[start : start + 40]) or not (clause := _CLAUSE.match(text, start)):
             return
         elif not is_weak and (label["phrase"] or self._is_phrase(clause[0])):

@@ -244,6 +244,8 @@ KINDS = {
         "The recovery phrase was stolen from my desk.",
         "My password is getting rejected every single time.",
         "The password is correct but the page reloads.",
+        "recovery words: ⟦hollow, pigeon, ladder, mango⟧ and I lost the rest",
+        "I keep entering my passphrase ⟦silent river orange moon⟧ and nothing happens.",
         "The passphrase for the vault: ⟦amber otter battery lantern⟧. It says invalid.",
         "I unlock it with the passphrase ⟦blue horses eat jam⟧ every time.",
         "It asks for a passphrase, I type ⟦tangerine submarine window⟧, and it hangs.",
