@@ -28,7 +28,7 @@ GROUP = 10  # records for each centre, on average
 SMALLEST_GROUP = 3  # so that no centre is one record's vector
 # Tukey's fences, in interquartile ranges below the lower quartile.
 OUTSIDE, FAR_OUTSIDE = 1.5, 3.0
-SUSPECT = 0.45  # a text is suspect from this chance that workers could not place it
+SUSPECT = 0.5  # a text is suspect from this chance that workers could not place it
 ON_THE_WAY = 0.6  # how far, from the usual share of unplaced texts to all, strays' must be
 NEVER = -2.0  # below every cosine
 
