@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from aggregation.methods.aggregate import aggregate
     from aggregation.methods.estimators import MACE, Aggregator, DawidSkene
     from aggregation.scores.against_gold import compare, score
-    from aggregation.scores.agreement import krippendorff_alpha
-    from aggregation.votes.files import read_votes
+    from aggregation.scores.krippendorff_alpha import krippendorff_alpha
+    from aggregation.votes.vote_files import read_votes
     from aggregation.votes.wide_table import read_wide, write_wide
 
 __all__ = [
@@ -29,9 +29,9 @@ __all__ = [
 
 # These modules import pandas or scipy, so each is loaded when one of its names is first used.
 _MODULES = {
-    "scores.agreement": ("krippendorff_alpha",),
+    "scores.krippendorff_alpha": ("krippendorff_alpha",),
     "methods.estimators": ("MACE", "Aggregator", "DawidSkene"),
-    "votes.files": ("read_votes",),
+    "votes.vote_files": ("read_votes",),
     "methods.aggregate": ("aggregate",),
     "scores.against_gold": ("compare", "score"),
     "votes.wide_table": ("read_wide", "write_wide"),

@@ -6,8 +6,8 @@ from functools import cached_property
 import pandas as pd
 from scipy.special import entr
 
-from aggregation.scores.agreement import alpha_of
 from aggregation.scores.controls_and_suspect_workers import worker_table
+from aggregation.scores.krippendorff_alpha import alpha_of
 from aggregation.votes.arrays import Floats
 from aggregation.votes.from_frame import CodedVotes
 

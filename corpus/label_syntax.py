@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from corpus.errors import InputError
 from corpus.tables.cells import as_text, match_label
-from corpus.tables.label_cells import as_list
+from corpus.tables.lists_in_cells import as_list
 
 if TYPE_CHECKING:
     import numpy as np

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from corpus.cache_folder import cache_dir
 from corpus.errors import InputError
-from corpus.files import atomic_path, cache_dir
 from corpus.records import Record, Records
+from corpus.safe_writing import atomic_path
 from corpus.tables.cells import match_label
 from corpus.tables.globs_and_gzip import open_binary
 from corpus.tables.table import Row, Table, open_table

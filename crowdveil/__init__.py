@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from crowdveil.api.project import Project
     from crowdveil.exported_model.predict_files_and_frames import load_model
     from crowdveil.rewriters.privacy_table import Draw, Rewriter
-    from crowdveil.settings.crowd.common import Backend
+    from crowdveil.settings.crowd.every_backend import Backend
     from crowdveil.topics.explore import explore
 
 __all__ = [

@@ -15,16 +15,16 @@ from crowdveil.inputs import Inputs
 from crowdveil.run_folder_lock import locked, open_store, owner_of, require_begun
 from crowdveil.settings.all_tables import JobSettings
 from crowdveil.settings.compute import ComputeSettings
-from crowdveil.settings.crowd.common import Workplace
+from crowdveil.settings.crowd.every_backend import Workplace
 from crowdveil.settings.ledger_location import LEDGER_NAME, frames_ledger
 from crowdveil.shards import Executor, ShardedEncoder
 from crowdveil.stages.forget.erase import Forgetter
 from crowdveil.stages.labels.aggregate_votes import Tally
 from crowdveil.stages.labels.train_classifier import Trainer
 from crowdveil.stages.records.redact import PiiRemoval
-from crowdveil.store import other_ledgers
 from crowdveil.store.database import Store
 from crowdveil.store.job_spending import Account
+from crowdveil.store.ledger import other_ledgers
 from crowdveil.store.ledger.budget_check import Budget
 
 logger = logging.getLogger(__name__)

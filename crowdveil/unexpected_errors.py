@@ -7,7 +7,7 @@ import traceback
 from pathlib import Path
 
 from corpus.errors import CrowdveilError
-from corpus.files import NO_ROOM
+from corpus.safe_writing import NO_ROOM
 from corpus.sqlite.connection import StorageError
 
 _UNWRITABLE = (errno.EACCES, errno.EPERM, errno.EROFS)

@@ -6,7 +6,7 @@ the job to change it removes the mark first, so a mark that is there and still m
 
 from importlib.metadata import version
 
-from corpus.files import write_text
+from corpus.safe_writing import write_text
 from crowd import Unreachable
 from crowdveil import run_files
 from crowdveil.file_digests import stamp

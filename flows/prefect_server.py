@@ -13,8 +13,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from corpus.cache_folder import cache_dir
 from corpus.errors import CrowdveilError
-from corpus.files import cache_dir
 
 _PROGRAM = Path(__file__).with_name("prefect_server_main.py")
 _SECONDS_TO_STOP = 30

@@ -20,7 +20,7 @@ from uuid import UUID
 
 from corpus.errors import InputError, Unreachable
 from corpus.progress import progress
-from flows.environment import no_tracking, variables
+from flows.environment_and_telemetry import no_tracking, variables
 from flows.prefect_server import PrivateServer
 
 _SECRETIVE = {

@@ -12,7 +12,7 @@ from typing import Any
 
 from corpus.errors import Unreachable
 from crowdveil.unexpected_errors import describe
-from flows.environment import no_tracking
+from flows.environment_and_telemetry import no_tracking
 from flows.prefect_session import connection, withheld
 from flows.task_retries import ServiceUnreachable, StageFailed, retry_options
 

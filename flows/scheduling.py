@@ -16,7 +16,7 @@ import click
 from corpus.errors import InputError
 from crowdveil.api.project import Project
 from crowdveil.settings.all_tables import JobSettings
-from flows.environment import variables
+from flows.environment_and_telemetry import variables
 from flows.orchestration import run_job
 from flows.prefect_session import connected
 from flows.private_tasks import private_flow

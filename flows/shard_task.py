@@ -5,7 +5,7 @@ from typing import Any
 from corpus.errors import InputError
 from crowdveil.shards import Work
 from crowdveil.unexpected_errors import describe
-from flows.environment import no_tracking
+from flows.environment_and_telemetry import no_tracking
 
 with no_tracking():
     from prefect import task

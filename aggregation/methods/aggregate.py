@@ -5,17 +5,17 @@ from collections.abc import Hashable, Iterable
 import numpy as np
 import pandas as pd
 
-from aggregation.methods import check_method, threshold_of
 from aggregation.methods.auto.one_label import fit_auto
 from aggregation.methods.auto.several_labels import label_chances
 from aggregation.methods.choose_labels_and_break_ties import conclude, conclude_several
 from aggregation.methods.dawid_skene import fit_dawid_skene
 from aggregation.methods.mace import fit_mace
-from aggregation.methods.target_rule_and_versions import count_versions, target_rule
+from aggregation.methods.majority_and_target_rule import count_versions, target_rule
+from aggregation.methods.method_names import check_method, threshold_of
 from aggregation.result import Aggregate
 from aggregation.votes.arrays import UNKNOWN, Floats, VoteArrays, shares
 from aggregation.votes.from_frame import Labelled, encode, find_label, list_labels
-from aggregation.votes.several_labels import Ticks
+from aggregation.votes.several_label_arrays import Ticks
 from corpus.errors import InputError
 
 

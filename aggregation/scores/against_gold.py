@@ -18,7 +18,7 @@ from aggregation.votes.from_frame import (
 )
 from corpus.errors import InputError
 from corpus.label_syntax import NONE, SEPARATOR
-from corpus.tables.label_cells import chosen
+from corpus.tables.lists_in_cells import chosen
 
 NO_LABEL = "(no label)"
 _MEASURES = ("accuracy", "precision", "recall", "f1", "macro_f1")

@@ -11,7 +11,7 @@ from aggregation.methods.auto.one_label import AutoFit, fit_auto
 from aggregation.methods.auto.several_labels import TickFit, fit_ticks
 from aggregation.votes.arrays import UNKNOWN, Flags, Floats, Ints, VoteArrays, shares, tally
 from aggregation.votes.from_frame import CodedVotes
-from aggregation.votes.several_labels import Ticks
+from aggregation.votes.several_label_arrays import Ticks
 
 # A worker is suspect only on evidence that a typical worker would give about this rarely.
 FALSE_ALARM = 0.01

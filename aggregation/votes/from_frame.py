@@ -11,7 +11,7 @@ import pandas as pd
 
 from aggregation.votes.arrays import MAX_CELLS, UNKNOWN, Floats, Ints, VoteArrays
 from aggregation.votes.label_spellings import ABSTENTIONS, is_joined, list_labels, respell_sets
-from aggregation.votes.several_labels import Ticks
+from aggregation.votes.several_label_arrays import Ticks
 from corpus.errors import InputError
 from corpus.tables.cells import as_text, match_label
 from corpus.vote_exports.rejected_votes import standing, status_columns, statuses

@@ -9,7 +9,7 @@ from typing import Any
 from corpus.errors import InputError
 from corpus.label_syntax import NONE, SEPARATOR, Choices, label_key, typed_label
 from corpus.tables.cells import as_text, match_label
-from corpus.tables.label_cells import as_list, chosen
+from corpus.tables.lists_in_cells import as_list, chosen
 
 ABSTENTIONS = ("", "?")
 # What programs write for a missing value. The second kind could also be the name of a class.

@@ -16,8 +16,8 @@ from aggregation.votes.from_frame import encode
 from aggregation.votes.label_spellings import MAYBE_MISSING, respell
 from corpus.columns.names import fold
 from corpus.errors import InputError
-from corpus.files import atomic_path
 from corpus.label_syntax import Choices, label_key
+from corpus.safe_writing import atomic_path
 from corpus.tables.cells import as_text
 from corpus.tables.encodings import detect_encoding, numbered_lines
 from corpus.tables.formats import Hints

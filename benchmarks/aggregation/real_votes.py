@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 from statistics import mean
 
-from aggregation.votes.files import read_labels
+from aggregation.votes.gold_and_control_files import read_labels
 from benchmarks.black_box import crowdveil, data_folder
 
 

@@ -21,7 +21,7 @@ from benchmarks.black_box import data_folder
 from benchmarks.labels.triage import BUDGET
 from benchmarks.labels.triage_trial import Trial
 from corpus import Encoder
-from corpus.files import cache_dir
+from corpus.cache_folder import cache_dir
 from corpus.models.encoder import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from crowd import Task
 from crowdveil.settings.init_template import VOTES

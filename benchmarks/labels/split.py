@@ -25,7 +25,7 @@ from benchmarks.black_box import data_folder, with_settings
 from benchmarks.labels.triage import BUDGET, TASKS
 from benchmarks.labels.triage_trial import READER_ENCODER, Trial
 from corpus import Encoder, read_records
-from corpus.files import cache_dir
+from corpus.cache_folder import cache_dir
 from crowdveil import Project
 from crowdveil.settings.init_template import EPSILON, VOTES
 from dprewrite.synthetic.writers.keyword_cards import CardWriter

@@ -22,7 +22,7 @@ from sklearn.metrics import adjusted_mutual_info_score, f1_score
 
 from corpus import Encoder
 from crowd import Task
-from crowdveil.topics import clusters, label_coverage
+from crowdveil.topics import clusters, label_coverage, map_layout
 from crowdveil.topics.sample import SAMPLE
 from dprewrite.task import topic
 
@@ -30,7 +30,7 @@ TASKS = ("commands", "strays", "assistant", "emotion")
 
 
 def ours(texts: list[str], vectors: np.ndarray) -> np.ndarray:
-    clusters.lay_out(points := clusters.reduced(vectors))  # for its time
+    map_layout.lay_out(points := clusters.reduced(vectors))  # for its time
     return clusters.find_topics(points)
 
 

@@ -23,7 +23,7 @@ import tomli_w
 from benchmarks.black_box import advance, data_folder, with_settings
 from benchmarks.labels.triage_trial import Trial
 from corpus import write_rows
-from corpus.files import cache_dir
+from corpus.cache_folder import cache_dir
 from corpus.tables.table import open_table
 from crowdveil.settings.init_template import VOTES
 

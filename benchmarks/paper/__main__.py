@@ -22,8 +22,8 @@ from benchmarks.paper.rewriting import REWRITINGS, Texts, rewrite
 from benchmarks.paper.tables import HEATMAP_NAME, markdown
 from corpus import load_dataset
 from corpus.errors import InputError, require
-from corpus.files import write_text
 from corpus.paper_datasets import Dataset
+from corpus.safe_writing import write_text
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

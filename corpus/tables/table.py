@@ -12,7 +12,7 @@ from typing import Any
 
 from corpus.columns.names import describe_columns, fold
 from corpus.errors import InputError
-from corpus.files import NO_ROOM, atomic_path
+from corpus.safe_writing import NO_ROOM, atomic_path
 from corpus.tables.cells import as_text
 from corpus.tables.formats import (
     Hints,

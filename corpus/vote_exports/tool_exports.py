@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from corpus.errors import InputError
 from corpus.tables.cells import as_text, as_texts, match_label
-from corpus.tables.label_cells import as_list, chosen
+from corpus.tables.lists_in_cells import as_list, chosen
 from corpus.tables.table import Table
 from corpus.vote_exports import label_studio
 from corpus.vote_exports.rejected_votes import STATES, status_columns, statuses

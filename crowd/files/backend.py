@@ -9,15 +9,15 @@ from itertools import compress
 from pathlib import Path
 
 from corpus.errors import InputError
-from corpus.files import remove_scratch_files
 from corpus.label_syntax import ABSTENTION, NONE
+from corpus.safe_writing import remove_scratch_files
 from corpus.tables.globs_and_gzip import extension
-from corpus.tables.label_cells import chosen
+from corpus.tables.lists_in_cells import chosen
 from corpus.vote_exports.rejected_votes import STANDING, standing
 from corpus.vote_exports.worker_spellings import refuse_look_alikes
 from crowd.files import corrections
 from crowd.files.formats import label_studio, mturk_csv, plain_csv
-from crowd.files.formats.answer import Answer, read_table
+from crowd.files.formats.inbox_tables import Answer, read_table
 from crowd.interface import Batch, Task, Vote
 from crowd.journal import open_journal
 

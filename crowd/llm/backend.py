@@ -14,16 +14,17 @@ from itertools import product
 from pathlib import Path
 
 from corpus.errors import InputError, Unreachable
-from corpus.files import write_text
 from corpus.label_syntax import ABSTENTION
 from corpus.llm.llm_client import ChatClient, Rejected
-from corpus.llm.llm_prices import Meter, Tariff
+from corpus.llm.llm_prices_and_cap import Meter, Tariff
 from corpus.llm.llm_replies import Reply
 from corpus.progress import tracked
-from crowd.escaping import render
+from corpus.safe_writing import write_text
 from crowd.interface import MODEL_PREFIX, Batch, Item, Prospect, Task, Vote
 from crowd.journal import open_journal
 from crowd.llm import prompt
+from crowd.llm.read_answer import read_answer
+from crowd.render_templates import render
 
 logger = logging.getLogger(__name__)
 
@@ -245,7 +246,7 @@ class LLMBackend:
             return "refused", None
         if reply.cut_short:
             return "cut short", None
-        answer = prompt.read_answer(reply.text, self._task.choices)
+        answer = read_answer(reply.text, self._task.choices)
         return "answered" if answer else "malformed", None if answer == ABSTENTION else answer
 
     def _reset_models_without_labels(self) -> list[str]:

@@ -1,8 +1,6 @@
-"""What a model is asked about one text, and which replies count as a vote."""
+"""What a model is asked about one text."""
 
-import re
-
-from corpus.label_syntax import ABSTENTION, NONE, SEPARATOR, Choices
+from corpus.label_syntax import ABSTENTION, NONE, SEPARATOR
 from crowd.escaping import legal
 from crowd.interface import Task
 
@@ -11,9 +9,6 @@ Messages = list[dict[str, str]]
 # Chat templates mark turns with <|im_end|>, </s> or [INST]. Without these brackets, a text can
 # neither close its own tag nor open a turn.
 _BRACKETS = str.maketrans("<>[]", "‹›()")
-_DECORATION = " \n\t*`\"'“”‘’."
-_FENCED = re.compile(r"```\w*\n(.*)```", re.DOTALL)
-_BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+")
 
 
 def messages(task: Task, text: str) -> Messages:
@@ -50,20 +45,3 @@ def _quoted(text: str) -> str:
 def size(text: str) -> int:
     """The bytes that the text adds to a prompt."""
     return len(_quoted(text).encode())
-
-
-def read_answer(reply: str, choices: Choices) -> str | None:
-    """The answer or abstention that is the whole reply. One inside a sentence does not count."""
-    bare = reply.strip(_DECORATION)
-    if answer := choices.read(reply) or choices.read(bare):
-        return answer
-    if bare == ABSTENTION:
-        return ABSTENTION
-    if not choices.multiple:
-        return None
-    if fenced := _FENCED.fullmatch(reply.strip()):
-        return read_answer(fenced[1], choices)
-    entries = [_BULLET.sub("", entry) for entry in re.split("[;\n]", reply)]
-    spelt = [choices.read(entry) or entry.strip(_DECORATION) for entry in entries]
-    # Decoration alone is no answer, though an empty list would be "none".
-    return choices.read(listed) if (listed := list(filter(None, spelt))) else None

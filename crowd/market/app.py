@@ -1,4 +1,4 @@
-"""The web application: the requester's endpoint, the two sites, and headers for all of them."""
+"""The web application: the requester's endpoint, and the workers' and the owner's sites."""
 
 import json
 from pathlib import Path
@@ -6,25 +6,15 @@ from pathlib import Path
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
-from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from crowd.market import owner_site, requester_api, sign_in, worker_site
+from crowd.market import owner_site, prolific_sign_in, requester_api, sign_in, worker_site
 from crowd.market.aws_signature import is_signed
-from crowd.market.cookies_and_forms import Body, MarketState, State, page
+from crowd.market.links_and_cookies import MarketState, State, page
+from crowd.market.request_size_limits import Body
+from crowd.market.security_headers import SecurityHeaders
 
 TARGET = "MTurkRequesterServiceV20170117."
-HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
-        "img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-    ),
-    "Cache-Control": "no-store",
-    "Referrer-Policy": "no-referrer",
-    "X-Content-Type-Options": "nosniff",
-    "X-Robots-Tag": "noindex",
-}
 
 
 def create_app(market: MarketState) -> FastAPI:
@@ -37,11 +27,12 @@ def create_app(market: MarketState) -> FastAPI:
     app.state.market = market
     app.post("/")(_requester_call)
     app.include_router(sign_in.router)
+    app.include_router(prolific_sign_in.router)
     app.include_router(worker_site.router)
     app.include_router(owner_site.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.exception_handler(HTTPException)(_problem)
-    app.add_middleware(_Headers)
+    app.add_middleware(SecurityHeaders)
     return app
 
 
@@ -74,16 +65,3 @@ async def _problem(request: Request, error: HTTPException) -> Response:
     response = page("problem", error.status_code, message=error.detail)
     response.headers.update(error.headers or {})
     return response
-
-
-class _Headers:
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(HEADERS)
-            await send(message)
-
-        await self._app(scope, receive, send_with_headers)

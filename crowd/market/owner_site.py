@@ -7,7 +7,8 @@ from fastapi.responses import RedirectResponse
 
 from corpus.errors import InputError
 from crowd.market import assign_hits, owner_statistics
-from crowd.market.cookies_and_forms import Form, MarketState, State, page
+from crowd.market.links_and_cookies import MarketState, State, page
+from crowd.market.request_size_limits import Form
 from crowd.market.secret_tokens import same
 from crowd.market.sign_in import add_worker
 

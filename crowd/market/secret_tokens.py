@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from corpus.errors import InputError
-from corpus.files import write_text
+from corpus.safe_writing import write_text
 
 MIN_LENGTH = 32
 

@@ -11,8 +11,9 @@ from fastapi.responses import PlainTextResponse, RedirectResponse
 from corpus.errors import InputError
 from corpus.sqlite.connection import StorageError
 from crowd.market import answers, assign_hits
-from crowd.market.cookies_and_forms import Form, MarketState, State, page
 from crowd.market.keyboard_shortcuts import MOST_KEYS, shortcuts
+from crowd.market.links_and_cookies import MarketState, State, page
+from crowd.market.request_size_limits import Form
 from crowd.market.sign_in import ROLE, signed_in
 from crowd.market.wait_or_finish import HOLD_SECONDS, Standing, completion_urls, standing
 

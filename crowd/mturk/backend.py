@@ -16,9 +16,9 @@ from crowd.interface import Batch, Prospect, Task, Vote
 from crowd.mturk.client import SET_ASIDE, Refused, Service, Unreachable
 from crowd.mturk.collect_and_pay import follow, settle
 from crowd.mturk.dry_run import write_dry_run
-from crowd.mturk.hit_records import HitRecords, open_records
+from crowd.mturk.hit_journal import HitRecords, open_records
 from crowd.mturk.hit_requests import Hit, HitPlanner
-from crowd.pay_and_time_limits import CENT, DAY, Terms
+from crowd.mturk.pay_time_and_qualifications import CENT, DAY, Terms
 
 logger = logging.getLogger(__name__)
 

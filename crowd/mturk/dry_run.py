@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from pathlib import Path
 
-from corpus.files import write_text
-from crowd.escaping import render
+from corpus.safe_writing import write_text
 from crowd.interface import Batch
 from crowd.mturk.hit_requests import Hit, HitPlanner
+from crowd.render_templates import render
 
 
 def write_dry_run(

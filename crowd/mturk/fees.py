@@ -2,7 +2,7 @@
 
 from decimal import ROUND_HALF_UP, Decimal
 
-from crowd.pay_and_time_limits import CENT
+from crowd.mturk.pay_time_and_qualifications import CENT
 
 
 def fee_rate(assignments: int) -> Decimal:

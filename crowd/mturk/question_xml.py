@@ -11,8 +11,9 @@ from defusedxml import ElementTree
 from markupsafe import Markup
 
 from corpus.errors import InputError
-from crowd.escaping import legal, render
+from crowd.escaping import legal
 from crowd.interface import Item, Task
+from crowd.render_templates import render
 
 FORMAT = 1
 FIELD = "item-"

@@ -9,7 +9,7 @@ from corpus.tables.dataframes import frame_table
 from corpus.vote_exports.rejected_votes import standing
 from corpus.vote_exports.tool_exports import VoteColumns, find_votes
 from crowd import Vote
-from crowd.files.formats.answer import parse_seconds
+from crowd.files.formats.inbox_tables import parse_seconds
 from crowdveil import pipeline
 from crowdveil.api.check_and_review import relabel
 from crowdveil.gold_and_known_labels import read_labels

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self, get_args
 
 from corpus.errors import InputError
-from corpus.files import write_text
+from corpus.safe_writing import write_text
 from crowd import Task
 from crowdveil import pipeline, run_files
 from crowdveil.api import check_and_review

@@ -9,7 +9,7 @@ from typing import Any
 import tomli_w
 
 from corpus.errors import InputError
-from corpus.files import write_text
+from corpus.safe_writing import write_text
 from crowdveil.demo.sample import sample_task, write_sample
 from crowdveil.report import job_statistics, label_quality
 from crowdveil.report.terminal_summary import in_brief

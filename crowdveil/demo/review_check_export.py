@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from corpus import read_records
-from corpus.files import atomic_path, write_text
+from corpus.safe_writing import atomic_path, write_text
 from crowdveil import run_files
 from crowdveil.api import check_and_review
 from crowdveil.api.export import export_model

@@ -16,7 +16,7 @@ import tomli_w
 
 from aggregation.transfer import prediction
 from corpus.errors import InputError
-from corpus.files import write_text
+from corpus.safe_writing import write_text
 from crowdveil.exported_model.runtime.files import (
     ARRAYS,
     DESCRIPTION,

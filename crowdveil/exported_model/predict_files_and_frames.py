@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 from corpus import Encoder, write_rows
 from corpus.errors import InputError
-from corpus.files import refuse_overwriting
 from corpus.progress import tracked
 from corpus.records import Record, stream_records
+from corpus.safe_writing import refuse_overwriting
 from corpus.tables.dataframes import frame_table
 from corpus.tables.globs_and_gzip import find_files
 from corpus.tables.table import Table, open_table

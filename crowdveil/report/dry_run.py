@@ -3,11 +3,11 @@
 from dataclasses import replace
 from pathlib import Path
 
-from corpus.files import write_text
+from corpus.safe_writing import write_text
 from crowdveil import run_files
 from crowdveil.report.terminal_summary import cost_lines
 from crowdveil.settings.all_tables import JobSettings
-from crowdveil.settings.crowd.common import Workplace
+from crowdveil.settings.crowd.every_backend import Workplace
 from crowdveil.settings.crowd.llm_only import LanguageModels
 from crowdveil.settings.crowd.mturk import as_hits
 from crowdveil.stages.rounds.cost_forecast import Planned, bills, look_ahead, require_within_caps

@@ -6,8 +6,8 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from corpus.files import write_text
-from crowd.escaping import TEXT_FILTERS
+from corpus.safe_writing import write_text
+from crowd.text_direction import TEXT_FILTERS
 from crowdveil import run_files
 from crowdveil.report import attacker_odds, job_statistics, label_quality, next_steps
 from crowdveil.report.disclosure_statement import Statement, draw_up

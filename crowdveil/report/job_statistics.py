@@ -12,7 +12,7 @@ from corpus.progress import tracked
 from crowdveil.rewriters.kinds import PoolRewriter
 from crowdveil.rewriters.privacy_table import Rewriter
 from crowdveil.settings.all_tables import JobSettings
-from crowdveil.settings.crowd.common import Backend
+from crowdveil.settings.crowd.every_backend import Backend
 from crowdveil.stages.labels.doubted_known_labels import doubted
 from crowdveil.stages.rounds.publish_and_collect import ARCHIVE_PREFIX, present_costs
 from crowdveil.stages.settings_change import left_machine

@@ -8,7 +8,7 @@ from typing import Any
 
 from crowdveil import run_files
 from crowdveil.report.job_statistics import Published
-from crowdveil.settings.crowd.common import Backend
+from crowdveil.settings.crowd.every_backend import Backend
 from crowdveil.stages.labels.doubted_known_labels import doubted
 from crowdveil.stages.labels.weak_classes import PROBLEMS
 from crowdveil.stages.rounds.cost_forecast import Bill, dollars

@@ -7,10 +7,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
-from aggregation.methods import check_method, needs_target
+from aggregation.methods.method_names import check_method, needs_target
 from crowdveil.rewriters.privacy_table import Rewriter
 from crowdveil.settings.compute import ComputeSettings
-from crowdveil.settings.crowd.common import Backend
+from crowdveil.settings.crowd.every_backend import Backend
 from crowdveil.settings.data import DataSettings
 from crowdveil.settings.labels import LabelSettings
 from crowdveil.settings.ledger_location import LEDGER_NAME, ledger_location

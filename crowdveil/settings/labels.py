@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import field_validator
 
-from aggregation.methods import check_method
+from aggregation.methods.method_names import check_method
 from crowdveil.settings_base import Name, ProjectPath, SettingsTable
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from aggregation.methods import check_method
+from aggregation.methods.method_names import check_method
 from crowdveil.rewriters.privacy_table import Epsilon, Preset, Rewriter
 from crowdveil.settings_base import ProjectPath, SettingsTable, one_of
 

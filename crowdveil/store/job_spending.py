@@ -13,9 +13,9 @@ from crowdveil.store.ledger.budget_check import Budget, Spend, fits
 from crowdveil.store.ledger.database import Ledger, OverBudget
 from crowdveil.store.ledger.erasures import Erasure, Name
 from crowdveil.store.ledger.match_corpus import Corpus, Row
+from crowdveil.store.ledger.other_ledgers import charged_elsewhere, writing_to
 from crowdveil.store.ledger.spent_by_record import Subject
 from crowdveil.store.ledger.text_fingerprints import kind_of_person, wording
-from crowdveil.store.other_ledgers import charged_elsewhere, writing_to
 from crowdveil.store.row_types import Release, StoredRecord
 from dprewrite import Guarantee
 

@@ -5,7 +5,7 @@ import math
 from typing import TYPE_CHECKING, Any
 
 from corpus import write_rows
-from corpus.files import atomic_path, write_text
+from corpus.safe_writing import atomic_path, write_text
 from crowdveil import run_files
 from crowdveil.report.html_pages import render
 from crowdveil.settings.all_tables import JobSettings

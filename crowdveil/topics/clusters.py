@@ -1,24 +1,15 @@
-"""From the vectors of distinct texts to their topics, their places on a map, and typical texts."""
+"""From the vectors of distinct texts to their topics, and the typical texts of each."""
 
-import io
 import math
-import re
-from contextlib import redirect_stdout
 
 import networkx as nx
 import numpy as np
 from sklearn.decomposition import PCA
-from sklearn.manifold import TSNE
 from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import normalize
-from tqdm import tqdm
-
-from corpus.progress import progress
-from corpus.threads import one_blas_thread
 
 DIMENSIONS = 50
 NEIGHBOURS = 10
-PERPLEXITY, ITERATIONS = 20, 500
 NEAR_COPY = 0.9  # a cosine
 
 
@@ -49,28 +40,6 @@ def find_topics(points: np.ndarray) -> np.ndarray:
     ):
         topics[list(rows)] = number
     return topics
-
-
-@one_blas_thread()
-def lay_out(points: np.ndarray) -> np.ndarray:
-    """Two coordinates for each point, by t-SNE."""
-    perplexity = min(PERPLEXITY, len(points) / 3)
-    tsne = TSNE(perplexity=perplexity, max_iter=ITERATIONS, angle=0.7, random_state=0, verbose=2)
-    with progress("Drawing the map", ITERATIONS) as bar, redirect_stdout(_IterationLog(bar)):
-        return tsne.fit_transform(points)
-
-
-class _IterationLog(io.StringIO):
-    """scikit-learn's t-SNE tells how far it has got only by printing."""
-
-    def __init__(self, bar: tqdm) -> None:
-        super().__init__()
-        self._bar = bar
-
-    def write(self, text: str) -> int:
-        if found := re.search(r"Iteration (\d+)", text):
-            self._bar.update(int(found[1]) - self._bar.n)
-        return len(text)
 
 
 def typical(points: np.ndarray, weights: np.ndarray, count: int) -> list[int]:

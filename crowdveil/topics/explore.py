@@ -26,8 +26,8 @@ from crowdveil.settings.ledger_location import LEDGER_NAME, frames_ledger
 from crowdveil.stage_context import Job
 from crowdveil.stages import label_change
 from crowdveil.stages.forget.skip_in_later_runs import screen
-from crowdveil.store import other_ledgers
 from crowdveil.store.database import STORE_NAME, Store
+from crowdveil.store.ledger import other_ledgers
 from crowdveil.store.ledger.database import Ledger
 from crowdveil.store.ledger.match_corpus import Corpus
 from crowdveil.store.row_types import NO_FIT
@@ -61,7 +61,7 @@ def explore(
         encoder: the sentence encoder; chosen by the records' language if none is named.
         encoding: a file's encoding, if it is guessed wrongly.
     """
-    from crowdveil.topics.find_topics import survey
+    from crowdveil.topics.pipeline import survey
 
     columns = [text] if isinstance(text, str) else list(text)
     if isinstance(records, str | os.PathLike):
@@ -97,7 +97,7 @@ def explore(
 
 def explore_job(settings: JobSettings, inputs: Inputs, sample: int) -> "Exploration":
     """The lock is held until the page is written, so that a `forget` meanwhile cannot miss it."""
-    from crowdveil.topics.find_topics import survey
+    from crowdveil.topics.pipeline import survey
 
     with locked(settings), _store_to_read(settings) as store:
         entries = list(_entries(Job(settings, store, inputs)))

@@ -10,7 +10,7 @@ from statistics import median
 from typing import TYPE_CHECKING, Any
 
 from corpus.errors import InputError
-from corpus.files import write_text
+from corpus.safe_writing import write_text
 from crowd import Task
 from crowdveil import run_files
 from crowdveil.report.html_pages import render

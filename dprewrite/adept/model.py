@@ -15,7 +15,7 @@ from torch.nn import functional
 
 from corpus import Encoder
 from corpus.errors import InputError
-from corpus.files import atomic_path
+from corpus.safe_writing import atomic_path
 from dprewrite.adept.mechanism import LatentMechanism
 from dprewrite.adept.network import Autoencoder
 from dprewrite.adept.vocabulary import Vocabulary

@@ -16,8 +16,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from corpus import Encoder
+from corpus.cache_folder import cache_dir
 from corpus.errors import InputError
-from corpus.files import cache_dir
 from corpus.progress import progress
 from dprewrite.adept.mechanism import LatentMechanism
 from dprewrite.adept.model import FORMAT, InputFeatures, TrainedRewriter, public_vectors

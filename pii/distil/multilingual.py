@@ -11,8 +11,8 @@ import numpy as np
 import torch
 from safetensors.torch import save_file
 
-from corpus.files import atomic_path
 from corpus.progress import tracked
+from corpus.safe_writing import atomic_path
 from pii.distil.generated import Generator
 from pii.distil.sources import TYPES, Sample, labelled_samples, nameless_texts
 from pii.ner.multilingual_encoder import LONGEST, load_encoder, marked_ids

@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from corpus.files import write_text
 from corpus.progress import tracked
+from corpus.safe_writing import write_text
 from corpus.tables.table import open_table
 from pii.languages.language import english
 from pii.languages.passages import opens_sentence

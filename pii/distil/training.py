@@ -11,10 +11,10 @@ import numpy as np
 import torch
 from tokenizers import Tokenizer
 
-from corpus.files import atomic_path
 from corpus.models.downloads import fetch_model
 from corpus.models.pretrained import load_pretrained
 from corpus.progress import progress
+from corpus.safe_writing import atomic_path
 from pii.distil.generated import Generator
 from pii.distil.sources import TYPES, LabelledPiece, Sample
 from pii.ner.onnx_graphs import convert

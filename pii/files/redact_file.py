@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 from corpus import write_rows
 from corpus.errors import InputError
-from corpus.files import refuse_overwriting
 from corpus.progress import tracked
+from corpus.safe_writing import refuse_overwriting
 from corpus.tables.cells import native
 from corpus.tables.globs_and_gzip import find_files
 from corpus.tables.table import Row, guards_formulas, open_table

@@ -8,7 +8,7 @@ from typing import Any
 
 from corpus import write_rows
 from corpus.errors import InputError
-from corpus.files import refuse_overwriting
+from corpus.safe_writing import refuse_overwriting
 from corpus.tables.globs_and_gzip import find_files
 from corpus.tables.table import Row, Table, open_table
 from pii.files.redact_file import with_texts

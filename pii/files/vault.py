@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from corpus.errors import InputError
-from corpus.files import atomic_path
+from corpus.safe_writing import atomic_path
 from corpus.tables.cells import as_json
 from corpus.tables.table import Table
 from pii.replacement.restoring import Swap, VaultEntry

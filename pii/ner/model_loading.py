@@ -18,10 +18,11 @@ from typing import Any
 import numpy as np
 from tokenizers import Encoding, Tokenizer
 
+from corpus.cache_folder import cache_dir
 from corpus.errors import InputError
-from corpus.files import atomic_path, cache_dir, write_text
 from corpus.models.downloads import fetch_model
 from corpus.models.pretrained import load_description, load_pretrained, loading
+from corpus.safe_writing import atomic_path, write_text
 from pii.ner.onnx_graphs import Forward, convert, onnx_forward
 
 FORMAT = 1

@@ -16,10 +16,11 @@ import numpy as np
 from filelock import FileLock
 from tokenizers import Encoding, Tokenizer
 
+from corpus.cache_folder import cache_dir
 from corpus.errors import InputError
-from corpus.files import atomic_path, cache_dir, write_text
 from corpus.models.downloads import fetch_model
 from corpus.models.pretrained import load_pretrained
+from corpus.safe_writing import atomic_path, write_text
 from pii.ner.onnx_graphs import Forward, export, onnx_forward
 from pii.ner.small import SHAPES, shaped_ids
 from pii.ner.transformer import INSIDE_A_WORD

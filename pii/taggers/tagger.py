@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from corpus.errors import InputError
-from corpus.files import write_text
+from corpus.safe_writing import write_text
 from corpus.tables.cells import clean
 from pii.spans import Span
 from pii.taggers.examples import Example

@@ -10,7 +10,8 @@ from importlib.metadata import version
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from corpus.files import cache_dir, write_text
+from corpus.cache_folder import cache_dir
+from corpus.safe_writing import write_text
 from pii.spans import Span
 from pii.text.phrases import Phrases, plain
 from pii.words import lexicon_sources

@@ -9,8 +9,8 @@ from contextlib import closing, contextmanager
 import httpx
 import pytest
 
-from crowd.market.cookies_and_forms import MarketState
 from crowd.market.database import MarketDatabase
+from crowd.market.links_and_cookies import MarketState
 from crowd.market.secret_tokens import Keys
 from crowd.market.server import web_server
 from tests.crowd.pages import Page

@@ -5,7 +5,7 @@ import pytest
 from corpus.errors import InputError
 from corpus.records import Record
 from crowd import Terms
-from crowdveil.settings.crowd.common import Workplace
+from crowdveil.settings.crowd.every_backend import Workplace
 from crowdveil.settings.load import build_settings
 
 

@@ -17,7 +17,7 @@ from scipy import sparse
 from scipy.special import expit, log_expit, logit
 
 from aggregation.votes.arrays import UNKNOWN, Floats, Ints, tally
-from aggregation.votes.several_labels import Ticks
+from aggregation.votes.several_label_arrays import Ticks
 
 # Before any evidence, a worker guesses this often, and a guess ticks a label as often as the
 # crowd does. A lone vote is therefore believed, however rare its labels are.

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from corpus.errors import InputError
-from corpus.files import write_text
+from corpus.safe_writing import write_text
 from corpus.tables.encodings import decode_text
 from corpus.tables.formats.json_stream import JsonStream
 from corpus.vote_exports.label_studio import (
@@ -18,9 +18,10 @@ from corpus.vote_exports.label_studio import (
     latest,
     rival,
 )
-from crowd.escaping import legal, render
-from crowd.files.formats.answer import Answer, parse_seconds
+from crowd.escaping import legal
+from crowd.files.formats.inbox_tables import Answer, parse_seconds
 from crowd.interface import Batch, Task
+from crowd.render_templates import render
 
 SUFFIX = ".json"
 CONFIG = "config.xml"

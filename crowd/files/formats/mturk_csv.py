@@ -4,10 +4,11 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from corpus.files import write_text
+from corpus.safe_writing import write_text
 from corpus.tables.table import open_table
-from crowd.escaping import escape, render
+from crowd.escaping import escape
 from crowd.interface import Batch, Task
+from crowd.render_templates import render
 
 SUFFIX = ".csv"
 TEMPLATE = "template.html"

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from pathlib import Path
 
 from corpus import write_rows
-from corpus.files import write_text
 from corpus.label_syntax import ABSTENTION, NONE, SEPARATOR
+from corpus.safe_writing import write_text
 from corpus.tables.table import open_table
 from crowd.interface import Batch, Task
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from crowd import FilesBackend
 from crowdveil.file_digests import digest_files
-from crowdveil.settings.crowd.common import Backend, Workplace
+from crowdveil.settings.crowd.every_backend import Backend, Workplace
 
 
 class Files(Backend):

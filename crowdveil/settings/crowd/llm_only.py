@@ -6,7 +6,7 @@ from typing import Any, Self
 from pydantic import ValidationInfo, model_validator
 
 from crowd import LLMBackend
-from crowdveil.settings.crowd.common import Backend, Workplace
+from crowdveil.settings.crowd.every_backend import Backend, Workplace
 from crowdveil.settings.crowd.llm_models_and_prices import LLMSettings
 
 

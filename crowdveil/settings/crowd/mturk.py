@@ -8,7 +8,7 @@ from pydantic import Field
 
 from crowd import Service, Terms
 from crowd.mturk.fees import fee, fee_rate
-from crowdveil.settings.crowd.common import Backend
+from crowdveil.settings.crowd.every_backend import Backend
 from crowdveil.settings.crowd.wage_and_hit_size import Hits
 
 

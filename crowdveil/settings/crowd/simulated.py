@@ -9,7 +9,7 @@ from corpus.errors import InputError
 from corpus.records import Record
 from crowd import LearntReader, SimulatedBackend, Task, ZeroShotReader
 from crowd.simulated.readers import Reader
-from crowdveil.settings.crowd.common import Backend, Workplace
+from crowdveil.settings.crowd.every_backend import Backend, Workplace
 from crowdveil.settings_base import ProjectPath
 
 

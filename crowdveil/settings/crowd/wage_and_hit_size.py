@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from pydantic import Field
 
 from crowd import MTurkBackend, Service, Terms
-from crowdveil.settings.crowd.common import Backend, Workplace
+from crowdveil.settings.crowd.every_backend import Backend, Workplace
 
 
 class Hits(Backend):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from corpus import Encoder
 from corpus.errors import InputError
-from corpus.files import remove_scratch_files
+from corpus.safe_writing import remove_scratch_files
 from corpus.tables.globs_and_gzip import find_files
 from crowd import Backend
 from crowdveil import run_files

@@ -24,8 +24,8 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 
-from corpus.files import atomic_path
 from corpus.progress import tracked
+from corpus.safe_writing import atomic_path
 from crowd.escaping import legal
 from crowdveil import run_files
 from crowdveil.exported_model.runtime.files import ARRAYS

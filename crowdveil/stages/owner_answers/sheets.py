@@ -8,7 +8,7 @@ from typing import Any
 
 from corpus import write_rows
 from corpus.errors import InputError
-from corpus.files import atomic_path
+from corpus.safe_writing import atomic_path
 from corpus.tables.encodings import fallback
 from corpus.tables.formula_guard import unguard_formula
 from corpus.tables.table import Row, Table, open_table

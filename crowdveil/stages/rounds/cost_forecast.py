@@ -12,7 +12,7 @@ from crowd import Batch, Item, LLMBackend, PanelBackend
 from crowd.interface import Paying, Prospect
 from crowdveil.rewriters.kinds import LONGEST_WRITTEN
 from crowdveil.settings.all_tables import JobSettings
-from crowdveil.settings.crowd.common import Backend
+from crowdveil.settings.crowd.every_backend import Backend
 from crowdveil.stages.rounds.lost_votes import is_replacement
 from crowdveil.stages.rounds.plan import CONTROL_SHARE, MAX_ROUNDS
 from crowdveil.store.database import Store

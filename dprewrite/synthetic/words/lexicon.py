@@ -15,9 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corpus import Encoder
-from corpus.files import atomic_path, cache_dir
+from corpus.cache_folder import cache_dir
 from corpus.models.downloads import fetch_model
 from corpus.models.encoder import MULTILINGUAL_ENCODER
+from corpus.safe_writing import atomic_path
 from dprewrite.synthetic.words.language import ENGLISH, frequencies
 from dprewrite.synthetic.words.tokens import joined, tokens
 

@@ -12,11 +12,11 @@ from pathlib import Path
 import numpy as np
 
 from corpus.errors import InputError
-from corpus.files import write_text
 from corpus.llm.llm_client import KEY_VARIABLE, ChatClient
-from corpus.llm.llm_prices import Meter, Tariff
+from corpus.llm.llm_prices_and_cap import Meter, Tariff
 from corpus.llm.llm_replies import Reply
 from corpus.progress import tracked
+from corpus.safe_writing import write_text
 from dprewrite.synthetic.briefs_and_pool.briefs import Brief
 from dprewrite.synthetic.writers.hosted_prompt import messages
 from dprewrite.task import TaskWording, wording

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 import click
 
 import aggregation
-from aggregation.methods import check_method, needs_target
+from aggregation.methods.method_names import check_method, needs_target
 from corpus import write_rows
 from corpus.errors import InputError
-from corpus.files import refuse_overwriting
 from corpus.label_syntax import Choices
 from corpus.progress import progress
+from corpus.safe_writing import refuse_overwriting
 from corpus.tables.encodings import fallback
 from flows.cli.commands._shared import encoding_option
 
@@ -76,7 +76,8 @@ def command(
     With --multiple, a vote is a list, labels joined by semicolons, or "none".
     The output has item, label, confidence and tie.
     """
-    from aggregation.votes.files import read_labels, vote_files
+    from aggregation.votes.gold_and_control_files import read_labels
+    from aggregation.votes.vote_files import vote_files
 
     if needs_target(check_method(method, multiple=multiple)) and target is None:
         raise InputError(f"The method {method} needs a target label. Name one with --target.")

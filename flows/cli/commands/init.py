@@ -13,7 +13,7 @@ from corpus.columns.guess_person import PersonColumn, person_columns
 from corpus.columns.guess_text_and_id import guess_columns, require_header
 from corpus.columns.nested_fields import field_reader
 from corpus.errors import InputError
-from corpus.files import write_text
+from corpus.safe_writing import write_text
 from corpus.tables.cells import match_label
 from corpus.tables.globs_and_gzip import find_files
 from corpus.tables.table import Table, open_table

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from corpus.errors import InputError
-from corpus.files import refuse_overwriting
+from corpus.safe_writing import refuse_overwriting
 from corpus.tables.encodings import fallback
 from flows.cli.commands._option_once import option_once
 from flows.cli.commands._shared import encoding_option

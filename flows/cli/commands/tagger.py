@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from corpus.errors import InputError
-from corpus.files import refuse_overwriting
 from corpus.progress import tracked
+from corpus.safe_writing import refuse_overwriting
 from corpus.tables.encodings import fallback
 from flows.cli.commands._option_once import option_once
 

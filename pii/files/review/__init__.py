@@ -11,7 +11,7 @@ from pathlib import Path
 from string import Template
 from typing import TextIO
 
-from corpus.files import atomic_path
+from corpus.safe_writing import atomic_path
 from pii.files.review.misses import likely_misses
 from pii.languages.language import language_of
 from pii.replacement.values import decoded

@@ -9,8 +9,8 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from corpus.files import atomic_path
 from corpus.models.downloads import fetch_model
+from corpus.safe_writing import atomic_path
 from pii.spans import Span
 from pii.taggers.examples import Example
 from pii.taggers.networks import characters, words

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import aggregation
 from aggregation import aggregate
-from aggregation.methods import check_method, needs_target
+from aggregation.methods.method_names import check_method, needs_target
 from corpus.errors import InputError
 
 MODELS = ["auto", "mv", "mace", "ds"]

@@ -6,7 +6,7 @@ import pytest
 
 from aggregation import aggregate, read_votes, score
 from aggregation.methods.auto import one_label
-from aggregation.votes.files import read_labels
+from aggregation.votes.gold_and_control_files import read_labels
 
 
 def accuracy(votes, gold, method="auto", **options):

@@ -5,8 +5,8 @@ from urllib.parse import parse_qs
 import pytest
 
 from crowd import MTurkBackend, Task
-from crowd.escaping import render
 from crowd.mturk import question_xml
+from crowd.render_templates import render
 from tests.crowd.market_kit import chromium, join
 from tests.crowd.pages import AWKWARD
 

@@ -1,6 +1,7 @@
 import numpy as np
 
-from crowdveil.topics.clusters import lay_out, reduced, typical
+from crowdveil.topics.clusters import reduced, typical
+from crowdveil.topics.map_layout import lay_out
 
 
 def test_texts_that_the_encoder_cannot_tell_apart_get_places():

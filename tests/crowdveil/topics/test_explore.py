@@ -54,7 +54,7 @@ def dots(page):
 def quick(monkeypatch, word_encoder, tmp_path):
     """Without t-SNE and Plotly's five megabytes, which the browser's test has."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("crowdveil.topics.clusters.lay_out", lambda points: points[:, :2])
+    monkeypatch.setattr("crowdveil.topics.map_layout.lay_out", lambda points: points[:, :2])
     monkeypatch.setattr("plotly.offline.get_plotlyjs", str)
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from crowd.escaping import directed, direction
+from crowd.text_direction import directed, direction
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ from crowdveil.store.ledger.match_corpus import Corpus
 from crowdveil.store.ledger.spent_by_record import Subject
 from dprewrite.adept.mechanism import calibrate
 
-FORMAT_1 = Path(__file__).parents[1] / "formats" / "format-1" / "crowdveil-ledger.sqlite"
+FORMAT_1 = Path(__file__).parents[2] / "formats" / "format-1" / "crowdveil-ledger.sqlite"
 DATA = Corpus(names=["tickets"], id_column="id")
 ANA = [Subject("text", "f:1", "r1")]
 

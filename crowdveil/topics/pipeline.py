@@ -10,7 +10,7 @@ from corpus import Encoder
 from corpus.errors import InputError
 from corpus.progress import progress
 from crowd import Task
-from crowdveil.topics import clusters, label_coverage
+from crowdveil.topics import clusters, label_coverage, map_layout
 from crowdveil.topics.result_and_page import Dot, Exploration, Topic
 from crowdveil.topics.sample import Entry, draw_sample
 from crowdveil.topics.topic_keywords import telling_words
@@ -40,7 +40,7 @@ def survey(
     vectors = encoder.encode(texts, scope="private")  # where the job looks for them
     with progress("Finding topics"):
         points = clusters.reduced(vectors)
-        numbers, places = clusters.find_topics(points), clusters.lay_out(points).tolist()
+        numbers, places = clusters.find_topics(points), map_layout.lay_out(points).tolist()
         weights = np.array([sum(entry.weight for entry in by_text[text]) for text in texts])
         largest_first = np.argsort(-np.bincount(numbers, weights), kind="stable")
         members = [np.flatnonzero(numbers == number) for number in largest_first]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from aggregation.votes.arrays import VoteArrays
 from aggregation.votes.from_frame import CodedVotes, encode
-from aggregation.votes.several_labels import Ticks
+from aggregation.votes.several_label_arrays import Ticks
 
 
 def krippendorff_alpha(

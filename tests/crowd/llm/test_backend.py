@@ -12,6 +12,7 @@ from corpus.llm.llm_client import ChatClient
 from crowd import Batch, FilesBackend, LLMBackend, PanelBackend, Tariff, Task, Unreachable
 from crowd.llm import prompt
 from crowd.llm.backend import FEWEST_TO_JUDGE, PATIENCE
+from crowd.llm.read_answer import read_answer
 from tests.fake_chat import HANG_UP, FakeChat, after_thinking, completion, failure
 
 PAID = Tariff(input_price=10, output_price=100, max_spend=1)
@@ -67,7 +68,7 @@ def test_each_model_votes_once_on_each_text(models, fake, make_batch, tmp_path):
     ],
 )
 def test_only_a_listed_label_is_an_answer(reply, answer):
-    assert prompt.read_answer(reply, Choices(("yes", "U.S."))) == answer
+    assert read_answer(reply, Choices(("yes", "U.S."))) == answer
 
 
 @pytest.mark.parametrize(
@@ -82,7 +83,7 @@ def test_only_a_listed_label_is_an_answer(reply, answer):
 )
 def test_a_reply_may_list_several_labels(answer, replies):
     choices = Choices(("card", "fee", "U.S."), multiple=True)
-    assert [prompt.read_answer(reply, choices) for reply in replies] == [answer] * len(replies)
+    assert [read_answer(reply, choices) for reply in replies] == [answer] * len(replies)
 
 
 def test_a_model_is_asked_for_every_label_that_applies(fake, make_batch, tmp_path):

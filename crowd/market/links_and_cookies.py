@@ -1,25 +1,19 @@
-"""What every route shares: the market's state, bounded bodies, cookies and form tokens."""
+"""What every route shares: the market's state, links, cookies and form tokens."""
 
-import asyncio
 import sqlite3
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Annotated
-from urllib.parse import parse_qsl
 
 from fastapi import Depends, HTTPException, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
-from starlette.requests import ClientDisconnect
 
-from crowd.escaping import render
 from crowd.market.database import MarketDatabase
 from crowd.market.rate_limit import Limiter, new_workers, wrong_keys
 from crowd.market.secret_tokens import Keys, same
+from crowd.render_templates import render
 
-MAX_REQUEST_BYTES = 512 * 1024
-MAX_FORM_BYTES = 16 * 1024
-BODY_SECONDS = 30
 COOKIE_SECONDS = 90 * 86_400
 _PROLIFIC_QUERY = "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}"
 
@@ -94,33 +88,8 @@ def page(template: str, status: int = 200, **values: object) -> HTMLResponse:
     return HTMLResponse(render(f"market/{template}.html", **values), status)
 
 
-async def _read(request: Request, limit: int) -> bytes:
-    body = bytearray()
-    try:
-        async with asyncio.timeout(BODY_SECONDS):
-            async for chunk in request.stream():
-                body += chunk
-                if len(body) > limit:
-                    raise HTTPException(413, "The request is too large.")
-    except (TimeoutError, ClientDisconnect):
-        raise HTTPException(408, "The request did not arrive in time.") from None
-    return bytes(body)
-
-
-async def _body(request: Request) -> bytes:
-    return await _read(request, MAX_REQUEST_BYTES)
-
-
-async def _form(request: Request) -> dict[str, str]:
-    if request.headers.get("sec-fetch-site", "same-origin") not in ("same-origin", "none"):
-        raise HTTPException(403, "This form was sent from another site.")
-    return dict(parse_qsl((await _read(request, MAX_FORM_BYTES)).decode(errors="replace")))
-
-
 async def _market(request: Request) -> MarketState:
     return request.app.state.market
 
 
-Body = Annotated[bytes, Depends(_body)]
-Form = Annotated[dict[str, str], Depends(_form)]
 State = Annotated[MarketState, Depends(_market)]

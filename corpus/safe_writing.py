@@ -1,4 +1,4 @@
-"""Files that appear whole or not at all, and the folder for things that can be made again."""
+"""Files that appear whole or not at all, and that take the place of no input."""
 
 import errno
 import os
@@ -6,8 +6,6 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-
-from platformdirs import user_cache_path
 
 from corpus.errors import InputError
 
@@ -51,11 +49,3 @@ def refuse_overwriting(inputs: list[Path | None], outputs: list[Path | None]) ->
         if path.resolve() in taken:
             raise InputError(f"{path} is named twice, and would be overwritten. Name another file.")
         taken.add(path.resolve())
-
-
-def cache_dir(name: str) -> Path:
-    """A folder under $CROWDVEIL_CACHE or the user's cache, for what derives from public data."""
-    root = Path(os.environ.get("CROWDVEIL_CACHE") or user_cache_path("crowdveil"))
-    root.mkdir(parents=True, exist_ok=True, mode=0o700)
-    (root / name).mkdir(exist_ok=True, mode=0o700)
-    return root / name

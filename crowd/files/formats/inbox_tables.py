@@ -1,4 +1,4 @@
-"""An answer as found in a file, before it is checked against the task."""
+"""The answers in a table of the inbox, before they are checked against the task."""
 
 import logging
 import math

@@ -216,7 +216,9 @@ def in_folder(project, name, records, person="", **privacy):
 @pytest.fixture
 def lasting(monkeypatch, tmp_path):
     """The test's folders count as outside the system's temporary one."""
-    monkeypatch.setattr("crowdveil.store.other_ledgers.gettempdir", lambda: tmp_path / "scratch")
+    monkeypatch.setattr(
+        "crowdveil.store.ledger.other_ledgers.gettempdir", lambda: tmp_path / "scratch"
+    )
 
 
 @pytest.mark.parametrize(
