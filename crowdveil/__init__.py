@@ -25,7 +25,7 @@ __all__ = [
 
 # Each module is loaded when one of its names is first used, which keeps `crowdveil --help` quick.
 _MODULES = {
-    "Backend": "settings.crowd.common",
+    "Backend": "settings.crowd.every_backend",
     "Draw": "rewriters.privacy_table",
     "Project": "api.project",
     "Rewriter": "rewriters.privacy_table",
