@@ -1,6 +1,9 @@
 """What every table of the project file shares."""
 
+import re
+import tomllib
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args, get_origin
 
@@ -17,6 +20,9 @@ from pydantic_core import PydanticCustomError, ValidationError
 
 from corpus.label_syntax import typed_label
 
+# With one spelling everywhere. To some "1.500" and "1,500" are over a thousand, and to others not.
+_NUMBER_OR_FLAG = re.compile(r"(?![1-9]\d{0,2}\.\d{3}$)\d+(\.\d+)?(e[-+]?\d+)?|inf|true|false")
+
 
 class SettingsTable(BaseModel):
     """A table that refuses unknown keys and values of the wrong type."""
@@ -25,10 +31,29 @@ class SettingsTable(BaseModel):
 
     @field_validator("*", mode="before")
     @classmethod
-    def _in_any_case(cls, value: Any, info: ValidationInfo) -> Any:
-        """Of a key that takes one of a few words, "Strict" is "strict"."""
+    def _however_typed(cls, value: Any, info: ValidationInfo) -> Any:
+        """Where a key takes one of a few words, "Strict" is "strict". For a number, "3" is 3."""
         kind = cls.model_fields[str(info.field_name)].annotation
-        return _spelt(value, get_args(kind)) if get_origin(kind) is Literal else value
+        if get_origin(kind) is Literal:
+            return _spelt(value, get_args(kind))
+        return _unquoted(value) if _takes_no_text(kind) else value
+
+
+def _takes_no_text(kind: Any) -> bool:
+    inner = get_args(kind)
+    inner = {Annotated: inner[:1], dict: inner[1:]}.get(get_origin(kind), inner)
+    return all(map(_takes_no_text, inner)) if inner else kind in (int, float, bool, type(None))
+
+
+def _unquoted(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _unquoted(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return list(map(_unquoted, value))
+    if isinstance(value, str) and _NUMBER_OR_FLAG.fullmatch(text := value.strip().lower()):
+        with suppress(ValueError):
+            return tomllib.loads(f"value = {text}")["value"]
+    return value
 
 
 def _spelt(value: Any, words: Iterable[str]) -> Any:

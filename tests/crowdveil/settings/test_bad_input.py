@@ -1,3 +1,4 @@
+import math
 import sqlite3
 from contextlib import closing
 
@@ -124,9 +125,25 @@ def test_a_renamed_project_keeps_its_run(project):
     assert (project("run").status, len(project.outbox())) == (3, 40)
 
 
-def test_a_number_in_quotes_is_told_its_cause(project):
-    result = project.set(crowd={"votes": "3"})("run")
-    cause = "crowd.votes: should be a valid integer, with no quotes"
+def test_a_number_in_quotes_is_that_number_and_a_text_stays_text(project):
+    project.set(
+        data=PUBLIC,
+        task={"question": "3"},
+        privacy={"rewriter": "nearest", "epsilon": "2.5", "delta": "1E-7", "budget": "inf"},
+        crowd={"votes": "3"},
+        labels={"probabilities": "True"},
+        sweep={"epsilon": {"nearest": ["1", 2]}, "votes": "2"},
+    )
+    read = load_settings(project.file)
+    assert (read.privacy.epsilon, read.privacy.delta, read.privacy.budget) == (2.5, 1e-7, math.inf)
+    assert (read.crowd.votes, read.labels.probabilities, read.task.question) == (3, True, "3")
+    assert (read.sweep.epsilon, read.sweep.votes) == ({"nearest": [1, 2]}, [2])
+
+
+@pytest.mark.parametrize("number", ["1,500", "1.500", "three"])
+def test_a_quoted_number_that_is_unclear_is_told_its_cause(project, number):
+    result = project.set(data=PUBLIC, privacy=NEAREST | {"epsilon": number})("run")
+    cause = "privacy.epsilon: should be a valid number, with no quotes"
     assert (result.status, cause in result.err) == (2, True)
 
 
