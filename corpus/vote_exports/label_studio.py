@@ -1,10 +1,10 @@
 """The answers in a task of Label Studio's JSON export, and what its ticked choices mean."""
 
+import unicodedata
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from corpus.label_syntax import ABSTENTION, NONE
-from corpus.tables.cells import match_label
+from corpus.label_syntax import ABSTENTION, NONE, typed_label
 
 QUESTION = "label"  # its name in the outbox's config
 CANT_TELL = f"{ABSTENTION} Can't tell"
@@ -37,7 +37,7 @@ def annotations(entries: Iterable[Mapping[str, Any]]) -> list[Annotation]:
 
 
 def _question(name: str) -> str:
-    return match_label(name, [QUESTION]) or name
+    return typed_label(name, [QUESTION]) or unicodedata.normalize("NFC", name)
 
 
 def latest(found: Iterable[Annotation], question: str) -> list[Annotation]:

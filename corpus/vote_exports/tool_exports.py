@@ -7,7 +7,8 @@ from dataclasses import astuple, dataclass
 from typing import Any, NamedTuple
 
 from corpus.errors import InputError
-from corpus.tables.cells import as_text, as_texts, match_label
+from corpus.label_syntax import label_key, typed_label
+from corpus.tables.cells import as_text, as_texts
 from corpus.tables.lists_in_cells import as_list, chosen
 from corpus.tables.table import Table
 from corpus.vote_exports import label_studio
@@ -180,7 +181,7 @@ class _Reader:
             )
         for row, responses in answered:
             for value, user, status in responses:
-                state = as_text(status).lower().removeprefix("responsestatus.")
+                state = label_key(as_text(status)).removeprefix("responsestatus.")
                 if state not in STATES:
                     raise InputError(f"{table.path}, row {row.number}: unknown response status.")
                 yield VoteRow(row.number, row.text(item), as_text(user), value, status=state)
@@ -209,7 +210,7 @@ class _Reader:
     def _question(self, questions: list[str]) -> str:
         only = questions[0] if len(questions) == 1 else "label"
         asked = (self.named.label or only).removesuffix(_RESPONSES)
-        if question := asked if asked in questions else match_label(asked, questions):
+        if question := asked if asked in questions else typed_label(asked, questions):
             return question
         remedy = "Name one with --label-column." if self.may_name else 'Call ours "label".'
         raise InputError(

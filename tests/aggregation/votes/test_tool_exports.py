@@ -1,6 +1,7 @@
 """Votes as other tools export them. Every shape holds the same five votes and one abstention."""
 
 import json
+from unicodedata import normalize
 
 import pandas as pd
 import pytest
@@ -98,6 +99,9 @@ def test_label_studios_votes_under_a_second_name_are_not_passed_over(tmp_path):
     with pytest.raises(InputError, match=r'"mood", and not to "label".*--label-column'):
         read_votes(path)
     assert triples(read_votes(path, label="mood")) == [("2", "1", "yes")]
+    for names in (("label", "Label."), ("humeur générale", normalize("NFD", "humeur générale"))):
+        path = save(tmp_path / "a.json", [task(*pair) for pair in enumerate(names)])
+        assert triples(read_votes(path)) == [("0", "1", "yes"), ("1", "1", "yes")]
 
 
 def test_named_columns_and_a_total(tmp_path):
@@ -158,7 +162,7 @@ def test_argillas_nested_export_is_refused_where_it_could_hide_a_draft(tmp_path)
     for doubtful in (("pending", [bob]), ("completed", [ann, bob])):
         with pytest.raises(InputError, match="flatten=True"):
             read_votes(export(("completed", [ann]), doubtful))
-    marked = [ann | {"status": "submitted"}, bob | {"status": "draft"}]
+    marked = [ann | {"status": "Submitted "}, bob | {"status": "draft"}]
     assert triples(read_votes(export(("pending", marked)))) == [("0", "ann", "yes")]
 
 
