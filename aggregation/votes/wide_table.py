@@ -5,6 +5,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from decimal import Decimal
 from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
@@ -28,6 +29,8 @@ logger = logging.getLogger(__name__)
 
 _FEW_ROWS = 10
 _ITEM = ("item", "task", "id")
+_REMARKS = re.compile(r"text|(remark|note|comment)s?")
+_NUMBER = re.compile(r"-?\d+(\.\d+)?([eE][-+]\d\d)?")
 
 
 class _WideTable(NamedTuple):
@@ -46,8 +49,9 @@ def read_wide(
 ) -> tuple[pd.DataFrame, list[str]]:
     """Return the votes and all the items, with rows and columns named "1", "2", ...
 
-    A blank row is an item without votes, so that results line up with the file. A table with a
-    header and a column of items, as pandas writes one, gives its own names to workers and items.
+    An empty row is an item without votes, so that results line up with the file, but blank lines
+    at the end are none. A table with a header and a column of items, as pandas writes one, gives
+    its own names to workers and items.
     """
     path = Path(path)
     encoding = detect_encoding(path, encoding)
@@ -59,11 +63,13 @@ def read_wide(
         raise InputError(f"{path} holds no votes. Add a row for each item.")
 
     def where(index: int) -> str:
-        return f"{path}, row {numbers[cast[index][0]]}"
+        row, column = cast[index]
+        return f"{path}, row {numbers[row]}, column {workers[column]}"
 
     given = [rows[row][column] for row, column in cast]
     has_gaps = len(cast) < len(workers) * len(rows)
-    spelled = respell(_as_integers(given, labels or ()), labels, where, multiple=multiple)
+    whole = _as_integers(given, labels or (), decimal_comma=not multiple)
+    spelled = respell(whole, labels, where, multiple=multiple)
     if not (labels or has_gaps or multiple):
         _refuse_gap_words(spelled, where)
     frame = pd.DataFrame(
@@ -119,10 +125,11 @@ def _numbered_table(path: Path, encoding: str, choices: Choices) -> _WideTable:
     if start:
         rows = {number: cells for number, cells in rows.items() if number >= start}
         logger.warning("%s: row %d is item 1, since those above hold no label.", path, start)
-    last = max((number for number in rows if any(rows[number])), default=0)
-    if empty := [number for number in rows if number < last and not any(rows[number])]:
-        logger.warning("%s: an empty row, such as row %d, counts as an item.", path, empty[0])
     width = _common_width(path, rows)
+    while width > 1 and len(rows[next(reversed(rows))]) < 2:  # it has no cell for each worker
+        rows.popitem()
+    if empty := [number for number in rows if not any(rows[number])]:
+        logger.warning("%s: an empty row, such as row %d, counts as an item.", path, empty[0])
     workers, items = names or _numbers(width, start=1), _numbers(len(rows), start=1)
     return _WideTable(workers, items, list(rows), list(rows.values()))
 
@@ -169,7 +176,7 @@ def _named_table(path: Path, encoding: str, multiple: bool) -> _WideTable | None
     if not (header and header.expected):  # pandas gives its index no name
         layout, header = _layout(path, encoding, multiple), None
     every = {number: cells for number, cells in _rows(layout).items() if any(cells)}
-    start = header.number if header else next((n for n in every if len(every[n]) > 1), 0)
+    start = header.number if header else next((n for n in every if any(every[n][1:])), 0)
     filled = {number: cells for number, cells in every.items() if number >= start}
     if len(filled) < 3:
         return None
@@ -177,9 +184,16 @@ def _named_table(path: Path, encoding: str, multiple: bool) -> _WideTable | None
     places = range(_common_width(path, filled))
     columns = [[cells[place] for cells in filled.values()] for place in places]
     columns = [column for column in columns if any(column)]
-    index = next((column for column in columns if fold(column[0]) in _ITEM), columns[0])
+    row_numbers = _numbers(len(numbers), start=0)
+    indexes = [column for column in columns if fold(column[0]) in _ITEM]
+    indexes += [c for c in columns if not c[0] and _as_integers(c[1:]) == row_numbers]
+    index = (indexes or columns)[0]
     columns.remove(index)
+    remarks = [column for column in columns if _holds_remarks(column, columns)]
+    columns = [column for column in columns if column not in remarks]
     workers, items = [column[0] for column in columns], index[1:]
+    if _as_integers(items) == row_numbers:
+        items = row_numbers
     answers = {cell for column in columns for cell in column[1:]} | {""}
     if len(workers) < 2 or fold(index[0]) not in ("", *_ITEM):
         return None
@@ -187,13 +201,23 @@ def _named_table(path: Path, encoding: str, multiple: bool) -> _WideTable | None
         return None
     if len(filled) < len(every):
         logger.warning("%s: the rows above row %d are taken for a title.", path, top)
-    if items == _numbers(len(items), start=0):
+    for name, *_ in remarks:
+        logger.warning("%s: the column %s is left out, since it holds no votes.", path, name)
+    if items == row_numbers:
         items = _numbers(len(items), start=1)
         logger.warning(
             "%s: pandas' row numbers are left out, and the items are numbered from 1.", path
         )
     _, *rows = map(list, zip(*columns, strict=True))
     return _WideTable(workers, items, numbers, rows)
+
+
+def _holds_remarks(column: list[str], columns: list[list[str]]) -> bool:
+    """Its name must say so, and no other column may have any of its values."""
+    if not _REMARKS.fullmatch(fold(column[0])):
+        return False
+    others = {label_key(cell) for other in columns if other is not column for cell in other[1:]}
+    return others.isdisjoint(map(label_key, filter(None, column[1:])))
 
 
 def _are_names(names: list[str], answers: set[str]) -> bool:
@@ -229,11 +253,18 @@ def _numbers(count: int, *, start: int) -> list[str]:
     return [str(number) for number in range(start, start + count)]
 
 
-def _as_integers(cells: list[str], labels: Sequence[str]) -> list[str]:
-    """pandas writes 1 as 1.0 in every column that has a gap."""
-    whole = {cell: re.sub(r"^(-?\d+)\.0+$", r"\1", cell) for cell in set(cells) - set(labels)}
-    is_scale = any(re.fullmatch(r"-?\d+\.\d+", value) for value in whole.values())
-    return cells if is_scale else [whole.get(cell, cell) for cell in cells]
+def _as_integers(
+    cells: list[str], labels: Sequence[str] = (), *, decimal_comma: bool = False
+) -> list[str]:
+    """pandas writes 1 as 1.0 or 1,0 in every column that has a gap, and NumPy as 1.000e+00."""
+    numbers = {}
+    for cell in set(cells) - set(labels):
+        text = re.sub(r",(?=\d\d?$)", ".", cell) if decimal_comma else cell
+        if (found := _NUMBER.fullmatch(text)) and found.lastindex:
+            numbers[cell] = Decimal(text)
+    if any(number != number.to_integral() for number in numbers.values()):  # a finer scale
+        return cells
+    return [str(int(numbers[cell])) if cell in numbers else cell for cell in cells]
 
 
 def _refuse_gap_words(labels: list[str | None], where: Callable[[int], str]) -> None:
@@ -265,7 +296,8 @@ def _refuse_names(path: Path, votes: pd.DataFrame, first: list[str], leftmost: s
     column = votes["worker"] == leftmost
     width = votes["worker"].nunique()
     is_numbered = len(first) > 2 and first == _numbers(len(first), start=0)
-    if is_numbered or (once[row].all() and (row.sum() == width or column[row].all())):
+    is_full = row.sum() >= max(width - 1, min(width, 2))  # pandas gives its index no name
+    if is_numbered or (once[row].all() and (is_full or column[row].all())):
         place = "its first row looks like a header or a title"
     elif once[column].all() and column.sum() == votes["item"].nunique() >= _FEW_ROWS:
         place = "column 1 looks like item ids"

@@ -15,6 +15,10 @@ TABLE = pd.DataFrame({"ann": [1, 0, 1, 0], "bob": [1, None, None, 0], "cy": [Non
         (TABLE, {}),
         (TABLE.set_axis(range(3), axis=1), {}),
         (TABLE, {"na_rep": "NaN"}),
+        (TABLE, {"sep": ";", "decimal": ","}),
+        (TABLE, {"header": False, "index": False, "float_format": "%.18e"}),
+        (TABLE.set_axis([0.0, 1.0, 2.0, 3.0]), {}),
+        (TABLE.assign(**{"": range(4)}), {"index": False}),
         (TABLE, {"header": False, "index": False, "na_rep": "NaN"}),
         (TABLE, {"header": False, "index": False, "na_rep": "NA"}),
     ],
@@ -48,6 +52,8 @@ NAMED = "item,ann,bob\na1,yes,no\na2,no,\na3,yes,yes\n"
         f"```csv\n{NAMED}```\n",
         f"sep=;\n{NAMED.replace(',', ';')}",
         "ann,bob,item\nyes,no,a1\nno,,a2\nyes,yes,a3\n",
+        f"Votes of May,,\n,,\n{NAMED.replace('item', '')}",
+        "item,text,ann,bob,Notes\na1,Hi,yes,no,odd\na2,Bye,no,,\na3,Hi,yes,yes,odd\n",
     ],
 )
 def test_a_wide_table_with_names_is_read_however_it_is_saved(tmp_path, content):
@@ -65,12 +71,18 @@ def test_a_wide_tables_header_alone_is_no_votes(tmp_path):
         read_wide(tmp_path / "a.csv")
 
 
-def test_a_wide_tables_column_of_remarks_is_named_and_refused(tmp_path):
-    (tmp_path / "a.csv").write_text("item,ann,bob,Notes\na1,yes,no,odd\na2,no,yes,\n")
-    with pytest.raises(InputError, match=r"the column Notes shares no label.*--label"):
+def test_a_wide_tables_column_that_may_hold_remarks_is_named_and_refused(tmp_path):
+    (tmp_path / "a.csv").write_text("item,ann,bob,Why\na1,yes,no,odd\na2,no,yes,\n")
+    with pytest.raises(InputError, match=r"the column Why shares no label.*--label"):
         read_wide(tmp_path / "a.csv")
     votes, _ = read_wide(tmp_path / "a.csv", labels=["yes", "no", "odd"])
-    assert set(votes["worker"]) == {"ann", "bob", "Notes"}
+    assert set(votes["worker"]) == {"ann", "bob", "Why"}
+
+
+def test_a_header_above_a_row_of_units_is_never_taken_for_votes(tmp_path):
+    (tmp_path / "a.csv").write_text(",ann,bob\n-,-,-\n0,1,1\n1,0,0\n2,1,0\n")
+    with pytest.raises(InputError, match="looks like a header"):
+        read_wide(tmp_path / "a.csv")
 
 
 @pytest.mark.parametrize(
@@ -93,6 +105,7 @@ BARE = "yes,no\nno,\n" * 5
     [
         (f"sep=;\n{BARE.replace(',', ';')}", "1 2"),
         (f"```csv\n{BARE}```\n", "1 2"),
+        (f"{BARE}\n  \n", "1 2"),
         (f"Votes of May,\n,\n{BARE}", "1 2"),
         (f"# Exported in May\n# By ann\n{BARE}", "1 2"),
         (f"ann,bob\n{BARE}", "ann bob"),
