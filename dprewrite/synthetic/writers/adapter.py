@@ -1,6 +1,8 @@
 """The adapter: a low-rank change to a model's weights (LoRA; Hu et al. 2021). Imports torch."""
 
 import hashlib
+from collections.abc import Callable
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -42,13 +44,21 @@ def has_adapter(model: Any, file: Path = ADAPTER) -> bool:
         return adapter.metadata()["model"] == _fingerprint(model)
 
 
-def merge_adapter(model: Any, file: Path = ADAPTER) -> None:
-    """Add the changes to the weights, so that they cost nothing when the model runs."""
+def merge_adapter(
+    model: Any, file: Path = ADAPTER, *, then: Callable[[Any], object] = lambda module: None
+) -> None:
+    """Add the changes to the weights, so that they cost nothing when the model runs.
+
+    `then` gets each module once its layers are changed, so it can shrink them before the next grow.
+    """
     matrices = load_file(file)
-    for name in {key.partition(":")[0] for key in matrices}:
-        weight = model.get_submodule(name).weight
-        change = matrices[f"{name}:up"].float() @ matrices[f"{name}:down"].float()
-        weight.data = weight.data.float() + SCALE * change
+    layers = {key.partition(":")[0] for key in matrices}
+    for module, names in groupby(sorted(layers), lambda name: name.rpartition(".")[0]):
+        for name in names:
+            weight = model.get_submodule(name).weight
+            change = matrices[f"{name}:up"].float() @ matrices[f"{name}:down"].float()
+            weight.data = change.mul_(SCALE).add_(weight.data)
+        then(model.get_submodule(module))
 
 
 def _fingerprint(model: Any) -> str:

@@ -13,6 +13,7 @@ from scipy.linalg import hadamard
 BLOCK = 32
 ZERO = 128
 LARGEST_ERROR = 0.05
+_ROWS_AT_ONCE = 128  # so few stay in the CPU's cache while they are rounded
 _ROTATION = torch.tensor(hadamard(BLOCK) / BLOCK**0.5, dtype=torch.float32)
 
 
@@ -21,8 +22,12 @@ class Int8Linear(torch.nn.Module):
 
     def __init__(self, layer: Any, largest: int) -> None:
         super().__init__()
-        weights, scales = _rounded(layer.weight.detach(), largest)
-        self._weights = torch.ops.onednn.qlinear_prepack(weights.to(torch.int8), None)
+        given = layer.weight.detach()
+        weights, scales = torch.empty(given.shape, dtype=torch.int8), torch.empty(len(given), 1)
+        for start in range(0, len(given), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            weights[rows], scales[rows] = _rounded(given[rows], largest)
+        self._weights = torch.ops.onednn.qlinear_prepack(weights, None)
         self._scales, self._zeros = scales.ravel(), torch.zeros(len(scales), dtype=torch.long)
         self._bias = layer.bias
 

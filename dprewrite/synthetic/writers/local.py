@@ -70,12 +70,12 @@ class LocalWriter:
     def __init__(self, name: str) -> None:
         device, self._preamble = best_device(), DEMONSTRATION
         self._tokenizer, model = load_pretrained(name, "causal", dtype="auto")
+        shrink = quantize if device == "cpu" else lambda module: None
         with loading(name, "causal"):
             if has_adapter(model):
-                merge_adapter(model)
+                merge_adapter(model, then=shrink)
                 self._preamble = ""
-            if device == "cpu":
-                quantize(model)
+            shrink(model)
             self._model = model.to(device, _fastest_type(device))
             adapt(self._model, self._tokens(["One two three four five six"])[0])
         self._width = len(self._tokenizer)  # a model may have logits for tokens that do not exist
