@@ -51,6 +51,10 @@ class Encoder:
         self._given_prefix = prefix
         self._cache: VectorCache | None = None if cache is None else VectorCache(cache)
 
+    def __getstate__(self) -> dict[str, object]:
+        """A copy loads the model for itself."""
+        return {name: value for name, value in vars(self).items() if name != "_model"}
+
     def encode(self, texts: Iterable[str], *, scope: str | None = None) -> np.ndarray:
         """A float32 row of unit length for each text. A long text is read whole, in windows.
 

@@ -19,6 +19,7 @@ from sentence_transformers.sentence_transformer.modules import Pooling
 from tokenizers import Tokenizer
 
 from corpus.errors import InputError
+from corpus.models.onednn import use_onednn
 from corpus.models.pretrained import (
     DATA_ONLY,
     best_device,
@@ -32,7 +33,7 @@ logger = logging.getLogger(__name__)
 # Attention is quadratic in this, so a long-context model is given windows too.
 _LONGEST_WINDOW = 512
 # Tokens in a forward pass. Larger batches fall out of a CPU's cache, and run slower.
-_BATCH_TOKENS = {"cpu": 1024, "cuda": 32768, "mps": 8192}
+_BATCH_TOKENS = {"cpu": 512, "cuda": 32768, "mps": 8192}
 # The library's other modules read no transformer's tokens, or import code that their files name.
 _MODULES = ("Transformer", "Pooling", "Normalize", "Dropout")
 _MODULES_WITH_WEIGHTS = ("Dense", "LayerNorm", "WeightedLayerPooling")
@@ -103,6 +104,8 @@ class SentenceModel:
         self._device, self._prefix = best_device(), prefix
         with loading(folder, "encoder"):
             self._model = _load(folder, self._device)
+        if self._device == "cpu":
+            use_onednn(self._model)
         self._tokenizer = self._model.tokenizer
         positions = getattr(self._model[0].config, "max_position_embeddings", None) or longest
         self._size = min(_LONGEST_WINDOW, longest, positions, self._model.max_seq_length)

@@ -1,3 +1,4 @@
+import copy
 import json
 import os
 import shutil
@@ -206,6 +207,12 @@ def test_a_causal_model_is_loaded_and_one_without_its_head_refused(tiny, tmp_pat
     assert (logits.shape, logits.dtype, model.training) == ((1, 4, 31), torch.float32, False)
     with pytest.raises(InputError, match=r"masked language model .some of its weights"):
         load_pretrained(tiny, "masked")
+
+
+def test_an_encoder_that_has_been_used_can_be_copied(tiny):
+    encoder = Encoder(tiny)
+    vectors = encoder.encode_each(["one", "two three"])
+    assert np.array_equal(copy.deepcopy(encoder).encode_each(["one", "two three"]), vectors)
 
 
 def test_windows_lose_no_token():
