@@ -4,23 +4,32 @@ All of it goes to standard error, and none to a logger, which a Prefect server m
 fixed words, and never a text. `TQDM_DISABLE=1` in the environment turns it off.
 """
 
+import hashlib
 import shutil
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Sized
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from itertools import dropwhile
-from typing import Any, TextIO, TypeVar
+from pathlib import Path
+from typing import Any, Literal, TextIO, TypeVar
 
 from tqdm import tqdm
+
+from corpus.cache_folder import cache_dir
 
 QUIET_SECONDS = 2.0  # a quicker step shows no bar
 LOG_SECONDS = 30.0  # before the first line of a log, and at least between two
 LOG_SHARE = 0.2  # of the time so far, until the next line
+LEAST_LEFT = 0.25  # of the time so far, once a step has nearly used the time that was expected
 
+Hedge = Literal["", "about", "at most"]
 T = TypeVar("T")
 _totals: dict[threading.Event, int | None] = {}
 """Of the steps in progress, the innermost last."""
+_is_estimating = ContextVar("is_estimating", default=False)
 
 
 class _NotebookBar(tqdm):
@@ -45,13 +54,19 @@ class _LogLines(_NotebookBar):
 
 @contextmanager
 def progress(
-    doing: str, total: int | None = None, unit: str = "", *, done: int = 0, ticks: bool = True
+    doing: str,
+    total: int | None = None,
+    unit: str = "",
+    *,
+    done: int = 0,
+    ticks: bool = True,
+    hedge: Hedge = "",
 ) -> Iterator[tqdm]:
     """A bar to `update` as the work goes. If it `ticks`, its clock runs between updates too.
 
     `unit` is a plural, such as "texts". Without one, the bar shows only the share that is done.
     Without a `total` it shows the time so far, and gives way to any step within it. `done` is how
-    much was done earlier.
+    much was done earlier. `hedge` is for `estimated` and `until_converged`.
     """
     is_notebook = type(sys.stderr).__module__.startswith("ipykernel")
     is_log = not is_notebook and not sys.stderr.isatty()
@@ -64,18 +79,22 @@ def progress(
         desc=doing,
         total=total,
         initial=done,
-        bar_format=_layout(total is not None, unit, has_bar=not is_log),
-        leave=False if total is None else None,  # None leaves only an outermost bar
+        bar_format=_layout(total is not None, unit, hedge, has_bar=not is_log),
+        leave=False if total is None or hedge else None,  # None leaves only an outermost bar
         position=sum(outer is not None for outer in [*_totals.values()]),
         miniters=0,
         smoothing=0,
         **options,
     )
-    ended = threading.Event()
+    began, ended = time.monotonic(), threading.Event()
 
     def tick() -> None:
         while not ended.wait(min(1.0, LOG_SECONDS)):
-            if total is not None or [*_totals][-1:] == [ended]:
+            if hedge == "about":
+                elapsed = time.monotonic() - began
+                bar.total = max(bar.total, elapsed * (1 + LEAST_LEFT))
+                bar.update(elapsed - bar.n)
+            elif total is not None or [*_totals][-1:] == [ended]:
                 bar.update(0)
 
     clock = threading.Thread(target=tick, daemon=True)
@@ -110,14 +129,48 @@ def tracked(
             bar.update()
 
 
+def until_converged(most: int, doing: str) -> Iterator[int]:
+    """As `range(most)`, for a loop that may break sooner. It is cheap enough for a small fit."""
+    with progress(doing, most, ticks=False, hedge="at most") as bar:
+        for step in range(most):
+            yield step
+            bar.update()
+
+
+@contextmanager
+def estimated(doing: str, seconds: int, model: str | Path = "") -> Iterator[None]:
+    """A bar that follows the clock, for a step that has nothing to count and reads no record.
+
+    The step is expected to take as long as it last did here for this `model`, or else `seconds`.
+    It stands for any such step within it. Download the model first.
+    """
+    if _is_estimating.get():
+        yield
+        return
+    name = hashlib.sha256(repr((doing, str(model))).encode()).hexdigest()[:24]
+    with suppress(OSError, ValueError):
+        seconds = max(1, int((cache_dir("times") / name).read_bytes()))
+    outer, began = _is_estimating.set(True), time.monotonic()
+    try:
+        with progress(doing, seconds, hedge="about"):
+            yield
+    finally:
+        _is_estimating.reset(outer)
+    # A quick time says only that the imports had been done already.
+    if (taken := time.monotonic() - began) > QUIET_SECONDS:
+        with suppress(OSError):
+            (cache_dir("times") / name).write_bytes(b"%d" % round(taken))
+
+
 def is_counting() -> bool:
     """Whether a step in progress has a bar, which one within it might only repeat."""
     return any(total is not None for total in [*_totals.values()])
 
 
-def _layout(has_total: bool, unit: str, *, has_bar: bool) -> str:
+def _layout(has_total: bool, unit: str, hedge: Hedge, *, has_bar: bool) -> str:
     if not has_total:
         return "{desc}: " + (f"{{n}} {unit} in " if unit else "") + "{elapsed}{postfix}"
     share = "{percentage:3.0f}%|{bar}|" if has_bar else "{percentage:.0f}%,"
     count = f" {{n}} of {{total_fmt}} {unit}," if unit else ""
-    return f"{{desc}}: {share}{count} {{elapsed}} so far, {{remaining}} left{{postfix}}"
+    left = f"{hedge} {{remaining}} left".lstrip()
+    return f"{{desc}}: {share}{count} {{elapsed}} so far, {left}{{postfix}}"

@@ -19,7 +19,7 @@ from typing import Any
 from uuid import UUID
 
 from corpus.errors import InputError, Unreachable
-from corpus.progress import progress
+from corpus.progress import estimated
 from flows.environment_and_telemetry import no_tracking, variables
 from flows.prefect_server import PrivateServer
 
@@ -50,7 +50,7 @@ class _Connection:
         """Yields the settings context in which to run flows."""
         with self._lock:
             if not self._users:
-                with progress("Starting Prefect"), ExitStack() as undo:
+                with estimated("Starting Prefect", 15), ExitStack() as undo:
                     self._open(undo, scheduler=scheduler)
                     self._undo = undo.pop_all()
             self._users += 1

@@ -17,6 +17,7 @@ from aggregation.votes.arrays import UNKNOWN, Floats, VoteArrays, shares
 from aggregation.votes.from_frame import Labelled, encode, find_label, list_labels
 from aggregation.votes.several_label_arrays import Ticks
 from corpus.errors import InputError
+from corpus.progress import tracked
 
 
 def aggregate(
@@ -101,5 +102,5 @@ def _each_label(ticks: Ticks, method: str) -> Floats:
             return (fit_mace(votes) if method == "mace" else fit_dawid_skene(votes)).posteriors
         return shares(_counts(votes, method))
 
-    labels = range(ticks.sets.shape[1])
+    labels = tracked(range(ticks.sets.shape[1]), "Aggregating", "labels")
     return np.column_stack([posteriors(ticks.yes_or_no(label))[:, 1] for label in labels])

@@ -7,6 +7,7 @@ import numpy as np
 
 from aggregation.votes.arrays import MAX_CELLS, Floats, VoteArrays, infer, shares
 from corpus.errors import InputError
+from corpus.progress import until_converged
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -52,7 +53,7 @@ def fit_dawid_skene(votes: VoteArrays, options: DawidSkeneOptions | None = None)
         )
     prior = options.smoothing / classes + options.diagonal * np.eye(classes)
     posteriors = votes.clamp(shares(votes.counts))
-    for _ in range(options.iterations):
+    for _ in until_converged(options.iterations, "Weighing the votes"):
         confusion = shares(_confusion_counts(votes, posteriors) + prior)
         class_shares = shares(votes.open_items @ posteriors + options.class_smoothing)
         by_cell = np.log(confusion).transpose(0, 2, 1).reshape(-1, classes)

@@ -14,6 +14,7 @@ from scipy import sparse
 from aggregation.methods import dirichlet
 from aggregation.votes.arrays import Floats, VoteArrays, infer, shares
 from corpus.errors import InputError
+from corpus.progress import tracked
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -58,7 +59,8 @@ def fit_mace(
     model = _Model(votes, options, class_prior)
     best: MaceFit | None = None
     objectives: list[float] = []
-    for random in np.random.default_rng(options.seed).spawn(options.restarts):
+    starts = np.random.default_rng(options.seed).spawn(options.restarts)
+    for random in tracked(starts, "Weighing the votes", ""):
         fit = model.climb(*model.start(random))
         objectives += fit.objectives
         if best is None or fit.objectives > best.objectives:

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 from corpus.errors import InputError
 from corpus.models.downloads import fetch_model
-from corpus.progress import progress
+from corpus.progress import estimated, progress
 from corpus.tables.cells import clean
 
 if TYPE_CHECKING:
@@ -101,7 +101,7 @@ class Encoder:
     @cached_property
     def _model(self) -> SentenceModel:
         folder = self._folder  # a missing model is reported before the slow import
-        with progress("Loading the encoder"):
+        with estimated("Loading the encoder", 10, folder):
             from corpus.models.sentence_model import SentenceModel
 
             return SentenceModel(folder, prefix=self._prefix)

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from corpus.errors import InputError
 from corpus.models.downloads import fetch_model
-from corpus.progress import progress
+from corpus.progress import estimated
 
 Kind = Literal["encoder", "causal", "masked", "seq2seq", "tokens"]
 DATA_ONLY = {"local_files_only": True, "trust_remote_code": False}
@@ -47,7 +47,7 @@ def load_pretrained(name: str | Path, kind: Kind, **options: Any) -> Loaded:
     """
     folder = fetch_model(str(name))  # a missing model is reported before the slow import
     head = _HEADS[kind]
-    with progress(f"Loading {head.description}"), loading(name, kind):
+    with estimated(f"Loading {head.description}", 10, folder), loading(name, kind):
         import transformers
 
         model, report = getattr(transformers, head.auto_class).from_pretrained(

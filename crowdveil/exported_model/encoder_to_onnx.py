@@ -7,7 +7,7 @@ from pathlib import Path
 from corpus import Encoder
 from corpus.errors import InputError
 from corpus.models.encoder import DEFAULT_ENCODER
-from corpus.progress import progress
+from corpus.progress import estimated
 from crowdveil.exported_model.runtime import onnx_encoder
 from crowdveil.exported_model.runtime.predictor import PROBE
 
@@ -20,7 +20,10 @@ def convert_encoder(encoder: Encoder, folder: Path) -> None:
     """Fill `folder` with what `OnnxEncoder` reads."""
     expected = encoder.encode_each(_TRIALS)
     folder.mkdir()
-    with progress("Converting the encoder"), tempfile.TemporaryDirectory(dir=folder) as scratch:
+    with (
+        estimated("Converting the encoder", 10, encoder.name),
+        tempfile.TemporaryDirectory(dir=folder) as scratch,
+    ):
         try:
             traced = Path(scratch) / onnx_encoder.GRAPH
             windows = encoder.write_onnx(traced, folder / onnx_encoder.TOKENIZER)

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 
 import numpy as np
 
 from corpus.errors import InputError
+from corpus.progress import tracked
 from dprewrite.audit.bound import lower_bound
 from dprewrite.audit.games import GAMES
 from dprewrite.guarantees import Guarantee, check_choice, is_number
@@ -51,7 +53,7 @@ def audit(
         raise InputError(f"confidence must be at least 0.5 and below 1; got {confidence!r}.")
     game = GAMES[mechanism](epsilon, delta, versions, seed)
     counts = [min(_CHUNK, trials - done) for done in range(0, trials, _CHUNK)]
-    first = np.concatenate([game.play(True, count) for count in counts])
-    second = np.concatenate([game.play(False, count) for count in counts])
+    plays = tracked([*product((True, False), counts)], f"Attacking {mechanism}", "")
+    first, second = np.split(np.concatenate([game.play(*play) for play in plays]), 2)
     bound = partial(lower_bound, delta=game.claim.delta, confidence=confidence)
     return Finding(game.claim, bound(first, second), bound(np.ones(trials), np.zeros(trials)))

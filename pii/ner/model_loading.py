@@ -22,6 +22,7 @@ from corpus.cache_folder import cache_dir
 from corpus.errors import InputError
 from corpus.models.downloads import fetch_model
 from corpus.models.pretrained import load_description, load_pretrained, loading
+from corpus.progress import estimated
 from corpus.safe_writing import atomic_path, write_text
 from pii.ner.onnx_graphs import Forward, convert, onnx_forward
 
@@ -52,7 +53,8 @@ def load_model(name: str) -> TokenModel:
     # A conversion that failed is tried again only with other versions of the tools.
     tools = "-".join(map(version, ("torch", "transformers", "onnxruntime")))
     failed = stem.with_name(f"{stem.name}-{tools}.failed")
-    with FileLock(stem.with_suffix(".lock")):
+    doing = "Loading" if graph.exists() or failed.exists() else "Converting"
+    with estimated(f"{doing} your model for PII", 20, folder), FileLock(stem.with_suffix(".lock")):
         if not description.exists():
             write_text(description, json.dumps(_describe(folder)))
         about = json.loads(description.read_bytes())

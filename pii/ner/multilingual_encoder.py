@@ -20,6 +20,7 @@ from corpus.cache_folder import cache_dir
 from corpus.errors import InputError
 from corpus.models.downloads import fetch_model
 from corpus.models.pretrained import load_pretrained
+from corpus.progress import estimated
 from corpus.safe_writing import atomic_path, write_text
 from pii.ner.onnx_graphs import Forward, export, onnx_forward
 from pii.ner.small import SHAPES, shaped_ids
@@ -87,7 +88,8 @@ def load_encoder() -> WordEncoder:
         if not is_prepared():
             folder = _download()
             _log.warning("Converting %s for PII removal. This takes a minute, once.", NAME)
-            _convert(folder, graph)
+            with estimated("Converting the model for PII", 30):
+                _convert(folder, graph)
             with atomic_path(vocabulary) as scratch:
                 scratch.write_bytes((folder / "tokenizer.json").read_bytes())
             write_text(checksum, _checksum(graph, vocabulary))
@@ -97,7 +99,8 @@ def load_encoder() -> WordEncoder:
             f"The model for PII removal is damaged. Copy {graph.with_suffix('.*')} again from "
             "another machine, or delete those files, and the default preset makes them anew."
         )
-    return WordEncoder(Tokenizer.from_file(str(vocabulary)), onnx_forward(graph))
+    with estimated("Loading the model for PII", 5):
+        return WordEncoder(Tokenizer.from_file(str(vocabulary)), onnx_forward(graph))
 
 
 def _download() -> Path:

@@ -2,11 +2,13 @@ import hashlib
 import io
 import re
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import chain, repeat
+from types import SimpleNamespace
 
 import pytest
 
-from corpus.progress import is_counting, progress, tracked
+from corpus.progress import estimated, is_counting, progress, tracked, until_converged
 from corpus.tables.table import open_table, write_rows
 
 
@@ -77,6 +79,60 @@ def test_a_step_that_cannot_be_counted_shows_that_it_is_alive(monkeypatch):
     with progress("Loading"):
         assert shown.written.wait(60)
     assert shown.getvalue().startswith("crowdveil: Loading: 00:")
+
+
+@pytest.fixture
+def totals(monkeypatch, tmp_path):
+    """Of each bar, as it opens."""
+    monkeypatch.setenv("CROWDVEIL_CACHE", str(tmp_path))
+    opened = []
+
+    def noted(doing, total, **options):
+        opened.append(total)
+        return progress(doing, total, **options)
+
+    monkeypatch.setattr("corpus.progress.progress", noted)
+    return opened
+
+
+@pytest.mark.parametrize("stream", [Log, Terminal, Notebook])
+def test_a_late_estimate_still_gives_some_time_left(stream, shown_at_once, totals, monkeypatch):
+    monkeypatch.setattr("corpus.progress.LOG_SECONDS", 0.05)
+    monkeypatch.setattr("sys.stderr", shown := stream())
+    with estimated("Loading", 1):
+        while not re.search(r"00:01 so far, about 00:0\d left", shown.getvalue()):
+            assert shown.written.wait(60)
+            shown.written.clear()
+    assert "100%" not in shown.getvalue()
+
+
+def test_a_step_is_expected_to_take_as_long_as_it_last_did(totals, monkeypatch, tmp_path):
+    def load(model, seconds, error=None):
+        times = chain([0], repeat(seconds))
+        monkeypatch.setattr("corpus.progress.time", SimpleNamespace(monotonic=times.__next__))
+        with suppress(KeyError), estimated("Loading", 10, model), estimated("Its part", 3):
+            if error:
+                raise error
+
+    load("a", 40)
+    load("a", 0.1)  # as when everything has been imported
+    load("a", 7, KeyError())
+    load("a", 1)
+    load("b", 1)
+    assert totals == [10, 40, 40, 40, 10]
+    (kept,) = (tmp_path / "times").iterdir()
+    kept.write_text("damaged")
+    load("a", 1)
+    monkeypatch.setenv("CROWDVEIL_CACHE", str(kept))  # no folder can be made there
+    load("a", 40)
+    assert totals[5:] == [10, 10]
+
+
+def test_a_fit_that_converges_early_leaves_no_bar(shown_at_once, monkeypatch):
+    monkeypatch.setattr("sys.stderr", shown := Terminal())
+    assert next(step for step in until_converged(60, "Weighing") if step == 5)
+    assert "so far, at most " in shown.getvalue()
+    assert "\n" not in shown.getvalue() and not is_counting()
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.csv.gz", "a.xlsx"])

@@ -10,6 +10,7 @@ from aggregation.methods.auto.target_after_rewriting import choose_target
 from aggregation.methods.auto.worker_model import CrowdModel, Reals
 from aggregation.methods.mace import fit_mace
 from aggregation.votes.arrays import UNKNOWN, Flags, Floats, VoteArrays, shares
+from corpus.progress import until_converged
 
 # An ambiguous text shows a worker its class this often, and otherwise any class. Without such
 # texts in the model, the doubtful members of a large class are taken for a class of their own.
@@ -69,7 +70,7 @@ def _fit(texts: VoteArrays, items: AsShown) -> AutoFit:
         beliefs[:, parts] *= likelihood[:, parts] ** (1 - texts.weight[parts])
         return beliefs
 
-    for remaining in reversed(range(MAX_ITERATIONS)):
+    for step in until_converged(MAX_ITERATIONS, "Weighing the votes"):
         if_ambiguous = _blur(crowd.likelihood)
         clear, ambiguous = log_by_text(crowd.likelihood), log_by_text(if_ambiguous)
         log_either, if_so = _mix(clear, ambiguous, ambiguous_share)
@@ -81,7 +82,7 @@ def _fit(texts: VoteArrays, items: AsShown) -> AutoFit:
         )
         as_ambiguous = from_others(ambiguous, if_ambiguous)
         as_clear = from_others(seeming - ambiguous, crowd.likelihood)
-        if not remaining or np.abs(items.posteriors - previous).max() < TOLERANCE:
+        if step + 1 == MAX_ITERATIONS or np.abs(items.posteriors - previous).max() < TOLERANCE:
             break
         as_clear += _blur(as_ambiguous)
         del if_ambiguous

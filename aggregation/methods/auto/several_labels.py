@@ -18,6 +18,7 @@ from scipy.special import expit, log_expit, logit
 
 from aggregation.votes.arrays import UNKNOWN, Floats, Ints, tally
 from aggregation.votes.several_label_arrays import Ticks
+from corpus.progress import until_converged
 
 # Before any evidence, a worker guesses this often, and a guess ticks a label as often as the
 # crowd does. A lone vote is therefore believed, however rare its labels are.
@@ -83,7 +84,7 @@ def fit_ticks(ticks: Ticks) -> TickFit:
     usual = logit([[USUAL_GUESSING * common], [1 - USUAL_GUESSING * (1 - common)]])
     rates = _Rates(usual + np.zeros(by_worker))
     posteriors = ticks.clamp(ticks.counts / np.maximum(votes.received, 1)[:, None])
-    for _ in range(MAX_ITERATIONS):
+    for _ in until_converged(MAX_ITERATIONS, "Weighing the votes"):
         either = (checked * (1 - posteriors), checked * posteriors)
         faced = np.stack([saw.T @ p for p in either])
         ticked = np.stack(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from corpus.progress import progress, tracked
+from corpus.progress import tracked
 from dprewrite.guarantees import Unit
 from dprewrite.noise import Noise
 from dprewrite.synthetic.keywords import Keywords
@@ -55,7 +55,12 @@ class KeywordLearner:
         """
         grouped = group_units(texts, persons, self.guarantee.unit)
         units = [[own_words(text) for text in unit] for unit in grouped]
-        stages, histogram = self._stages, self._histogram
+        stages = self._stages
+
+        def histogram(
+            keys: Iterable[Iterable[Key]], listed: Mapping[Key, float], stage: Stage
+        ) -> dict[Key, float]:
+            return self._histogram(tracked(keys, "Counting words", "", len(units)), listed, stage)
 
         assumed = self._language or language_of([prose(self._task)])
         lexicon = self._lexicon or open_lexicon(assumed)
@@ -77,5 +82,4 @@ class KeywordLearner:
     def _histogram(
         self, units: Iterable[Iterable[Key]], listed: Mapping[Key, float], stage: Stage
     ) -> dict[Key, float]:
-        with progress("Counting words, with noise"):
-            return noisy_histogram(units, listed, stage, self._noise)
+        return noisy_histogram(units, listed, stage, self._noise)

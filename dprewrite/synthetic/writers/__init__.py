@@ -6,7 +6,8 @@ from typing import Protocol
 
 import numpy as np
 
-from corpus.progress import progress
+from corpus.models.downloads import fetch_model
+from corpus.progress import estimated
 from dprewrite.synthetic.briefs_and_pool.briefs import Brief
 from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.words.language import ENGLISH, frequencies
@@ -40,7 +41,7 @@ def default_writer(keywords: Keywords) -> Writer:
 @lru_cache(maxsize=1)
 def local_writer(name: str) -> Writer:
     """A causal language model, by its Hugging Face name or its folder."""
-    with progress("Loading the writer"):
+    with estimated("Loading the writer", 15, fetch_model(name)):
         from dprewrite.synthetic.writers.local import LocalWriter
 
         return LocalWriter(name)

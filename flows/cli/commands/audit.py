@@ -5,7 +5,6 @@ import math
 import click
 
 from corpus.errors import CrowdveilError
-from corpus.progress import progress
 
 
 @click.command()
@@ -42,16 +41,15 @@ def command(
 
     refuted = []
     for name in names:
-        with progress(f"Attacking {name}"):
-            finding = audit(
-                name,
-                epsilon=epsilon,
-                delta=delta,
-                versions=versions,
-                trials=trials,
-                confidence=confidence,
-                seed=seed,
-            )
+        finding = audit(
+            name,
+            epsilon=epsilon,
+            delta=delta,
+            versions=versions,
+            trials=trials,
+            confidence=confidence,
+            seed=seed,
+        )
         if finding.refuted:
             refuted.append(name)
             verdict = "REFUTED"
