@@ -10,7 +10,7 @@ from pathlib import Path
 import crowd
 from corpus import Encoder
 from crowdveil import run_files
-from crowdveil.encoder_choice import encoder_name
+from crowdveil.encoder_by_language import encoder_name
 from crowdveil.inputs import Inputs
 from crowdveil.run_folder_lock import locked, open_store, owner_of, require_begun
 from crowdveil.settings.all_tables import JobSettings

@@ -10,7 +10,7 @@ from aggregation.methods.auto.several_labels import label_chances
 from aggregation.methods.choose_labels_and_break_ties import conclude, conclude_several
 from aggregation.methods.dawid_skene import fit_dawid_skene
 from aggregation.methods.mace import fit_mace
-from aggregation.methods.majority_and_target_rule import count_versions, target_rule
+from aggregation.methods.majority_and_target_rule import count_votes, target_rule
 from aggregation.methods.method_names import check_method, threshold_of
 from aggregation.result import Aggregate
 from aggregation.votes.arrays import UNKNOWN, Floats, VoteArrays, shares
@@ -74,20 +74,11 @@ def aggregate(
     if method == "ds":
         return conclude(coded, method, fit_dawid_skene(ballots).posteriors, keep=keep)
 
-    counts = _counts(ballots, method)
+    counts = count_votes(ballots, method)
     if more_than is None:
         return conclude(coded, method, shares(counts), keep=keep)
     decisions = target_rule(counts, target=favoured, more_than=more_than)
     return conclude(coded, method, decisions, confidence=shares(counts), keep=keep)
-
-
-def _counts(votes: VoteArrays, method: str) -> Floats:
-    """[item, label]: its votes or, for a method of two steps, its versions."""
-    if "_" not in method:
-        return votes.counts
-    texts, parent = votes.by_version()
-    first = fit_mace(texts).posteriors if method.startswith("mace") else shares(texts.counts)
-    return count_versions(first, parent, votes.n_items)
 
 
 def _each_label(ticks: Ticks, method: str) -> Floats:
@@ -100,7 +91,7 @@ def _each_label(ticks: Ticks, method: str) -> Floats:
     def posteriors(votes: VoteArrays) -> Floats:
         if method in ("mace", "ds"):
             return (fit_mace(votes) if method == "mace" else fit_dawid_skene(votes)).posteriors
-        return shares(_counts(votes, method))
+        return shares(count_votes(votes, method))
 
     labels = tracked(range(ticks.sets.shape[1]), "Aggregating", "labels")
     return np.column_stack([posteriors(ticks.yes_or_no(label))[:, 1] for label in labels])

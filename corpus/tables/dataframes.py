@@ -9,8 +9,8 @@ from corpus.errors import InputError
 from corpus.progress import tracked
 from corpus.tables.cells import as_text
 from corpus.tables.formats import NumberedCells, RowSource
-from corpus.tables.formats.extra_rows import only_records
 from corpus.tables.formats.header_row import unique_names
+from corpus.tables.formats.totals_and_survey_rows import only_records
 from corpus.tables.formula_guard import unguard_formula
 from corpus.tables.size_limits import measure
 from corpus.tables.table import Table

@@ -31,7 +31,7 @@ class RequestError(Exception):
 
 def perform(db: sqlite3.Connection, operation: str, request: Any, now: float) -> Message:
     if operation not in _OPERATIONS:
-        raise _unsupported("offers only the operations in docs/how-to/run-the-market.md")
+        raise _unsupported(f"offers only {', '.join(_OPERATIONS)}")
     try:
         check_request(operation, request)
         return _OPERATIONS[operation](db, request, now)

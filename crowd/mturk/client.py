@@ -106,7 +106,7 @@ class Service:
         elif self._host.endswith(_AWS_DOMAINS):
             hint = (
                 " AWS announced that MTurk would close on 30 September 2026; "
-                "see docs/how-to/run-the-market.md."
+                "see docs/how-to/collect-votes.md."
             )
         return Unreachable(f"{self.url} did not answer ({cause}). Run again to continue.{hint}")
 

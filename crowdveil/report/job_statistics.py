@@ -9,8 +9,8 @@ from typing import Any
 
 from corpus.label_syntax import Choices
 from corpus.progress import tracked
-from crowdveil.rewriters.kinds import PoolRewriter
 from crowdveil.rewriters.privacy_table import Rewriter
+from crowdveil.rewriters.record_and_pool_bases import PoolRewriter
 from crowdveil.settings.all_tables import JobSettings
 from crowdveil.settings.crowd.every_backend import Backend
 from crowdveil.stages.labels.doubted_known_labels import doubted

@@ -13,7 +13,7 @@ from crowd import Item
 from crowdveil import run_files
 from crowdveil.report import job_statistics, notebook
 from crowdveil.report.terminal_summary import cost_lines, limit_in_words, printable
-from crowdveil.rewriters.kinds import PoolRewriter
+from crowdveil.rewriters.record_and_pool_bases import PoolRewriter
 from crowdveil.settings.all_tables import JobSettings
 from crowdveil.stages.dp_rewriting import consent
 from crowdveil.stages.rounds.cost_forecast import Bill, Planned, bills, dollars, look_ahead

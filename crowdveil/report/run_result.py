@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from crowdveil.report import job_statistics, notebook
 from crowdveil.report.terminal_summary import status_lines
 from crowdveil.settings.all_tables import JobSettings
-from crowdveil.stages.labels.label_records import COLUMNS
+from crowdveil.stages.labels.labels_csv import COLUMNS
 from crowdveil.store.database import Store
 from crowdveil.store.row_types import LabelledRecord
 from dprewrite import Guarantee

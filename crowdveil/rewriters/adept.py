@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 from corpus.errors import InputError
 from crowdveil import shards
-from crowdveil.rewriters.kinds import NoisyRecordRewriter
 from crowdveil.rewriters.privacy_table import Draw, Material
+from crowdveil.rewriters.record_and_pool_bases import NoisyRecordRewriter
 from dprewrite import Adept, Guarantee
 from dprewrite.noise_scale import gaussian_mu
 from pii.entity_types import TYPES

@@ -1,7 +1,7 @@
 """`rewriter = "nearest"`."""
 
-from crowdveil.rewriters.kinds import NoisyRecordRewriter
 from crowdveil.rewriters.privacy_table import Draw, Material
+from crowdveil.rewriters.record_and_pool_bases import NoisyRecordRewriter
 from dprewrite import Guarantee
 from dprewrite.nearest import Nearest
 

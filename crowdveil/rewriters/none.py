@@ -1,7 +1,7 @@
 """`rewriter = "none"`."""
 
-from crowdveil.rewriters.kinds import RecordRewriter
 from crowdveil.rewriters.privacy_table import Draw, Material
+from crowdveil.rewriters.record_and_pool_bases import RecordRewriter
 
 
 class NoRewriter(RecordRewriter):

@@ -56,7 +56,7 @@ class Rewriter(Choice):
     """A way to make texts that may be shown: its guarantee, its needs and its own settings.
 
     A subclass adds its own keys as fields, and implements `guarantee` and `draw`. The built-in ones
-    start from a base in `kinds.py`.
+    start from `record_and_pool_bases.py`.
     """
 
     KEY = "rewriter"

@@ -3,8 +3,8 @@
 import logging
 import math
 
-from crowdveil.rewriters.kinds import Order
 from crowdveil.rewriters.privacy_table import Draw, Material
+from crowdveil.rewriters.record_and_pool_bases import Order
 from crowdveil.rewriters.synthetic_and_proxy_base import WrittenPool
 from dprewrite import Guarantee
 from dprewrite.guarantees import Unit

@@ -10,7 +10,7 @@ from pydantic import Field, field_validator, model_validator
 from corpus.errors import InputError
 from crowd import Task
 from crowdveil import run_files
-from crowdveil.rewriters.kinds import Order, PoolRewriter
+from crowdveil.rewriters.record_and_pool_bases import Order, PoolRewriter
 from dprewrite.task import prose
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from typing import Any
 from corpus.errors import InputError
 from corpus.models.encoder import DEFAULT_ENCODER
 from crowdveil import run_files
-from crowdveil.encoder_choice import encoder_name
+from crowdveil.encoder_by_language import encoder_name
 from crowdveil.inputs import Inputs
-from crowdveil.rewriters.kinds import PoolRewriter
+from crowdveil.rewriters.record_and_pool_bases import PoolRewriter
 from crowdveil.settings.all_tables import JobSettings
 from crowdveil.settings_base import SettingsTable
 from crowdveil.stages import label_change

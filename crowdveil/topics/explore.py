@@ -17,7 +17,7 @@ from corpus.tables.dataframes import frame_table
 from corpus.tables.globs_and_gzip import find_files
 from corpus.tables.table import open_table
 from crowdveil import run_files
-from crowdveil.encoder_choice import encoder_name
+from crowdveil.encoder_by_language import encoder_name
 from crowdveil.gold_and_known_labels import read_labels
 from crowdveil.inputs import Inputs
 from crowdveil.run_folder_lock import has_begun, locked, open_store

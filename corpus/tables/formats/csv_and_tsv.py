@@ -20,9 +20,9 @@ from corpus.errors import InputError
 from corpus.tables.cells import as_text
 from corpus.tables.encodings import detect_encoding, numbered_lines, open_text, unix_lines
 from corpus.tables.formats import Hints, RowSource
-from corpus.tables.formats.extra_rows import may_have_extra_rows
 from corpus.tables.formats.header_row import GridRow, Header, find_header, read_grid, sample
 from corpus.tables.formats.stray_quotes import QuoteCheck
+from corpus.tables.formats.totals_and_survey_rows import may_have_extra_rows
 from corpus.tables.formula_guard import guard_formula, unguard_formula
 from corpus.tables.globs_and_gzip import extension
 from corpus.tables.size_limits import MAX_TEXT, check_columns, too_long

@@ -17,7 +17,7 @@ from corpus.columns.names import fold, is_common
 from corpus.errors import InputError
 from corpus.tables.cells import as_text
 from corpus.tables.formats import NumberedCells, RowSource
-from corpus.tables.formats.extra_rows import only_records
+from corpus.tables.formats.totals_and_survey_rows import only_records
 from corpus.tables.size_limits import measure
 
 logger = logging.getLogger(__name__)

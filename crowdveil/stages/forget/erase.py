@@ -19,7 +19,7 @@ from crowdveil.person_checks import plain
 from crowdveil.settings.all_tables import JobSettings
 from crowdveil.stages.forget import scrub_files
 from crowdveil.stages.forget.skip_in_later_runs import erasures, names_that_stay, person_of, screen
-from crowdveil.stages.labels.label_records import write_labels
+from crowdveil.stages.labels.labels_csv import write_labels
 from crowdveil.stages.owner_answers.questionnaire import erase_from_sheets
 from crowdveil.stages.rounds.publish_and_collect import withdraw
 from crowdveil.store.database import Store

@@ -12,7 +12,8 @@ from crowdveil import run_files
 from crowdveil.exported_model.predict_files_and_frames import probability_columns
 from crowdveil.settings.all_tables import JobSettings
 from crowdveil.stages.labels.aggregate_votes import Tally
-from crowdveil.stages.labels.doubted_known_labels import most_doubted, write_doubted
+from crowdveil.stages.labels.doubted_known_labels import most_doubted
+from crowdveil.stages.labels.labels_csv import write_labels
 from crowdveil.stages.labels.no_label_fits_and_drift.mark_records import describe_strays
 from crowdveil.stages.labels.train_classifier import Trainer
 from crowdveil.stages.labels.weak_classes import describe_classes, unseen
@@ -24,7 +25,6 @@ from crowdveil.store.row_types import NO_FIT, Label, Prediction, StoredRecord
 if TYPE_CHECKING:
     import numpy as np
 
-COLUMNS = ("id", "label", "confidence", "source")
 IN_PART = "owner in part"
 
 
@@ -101,12 +101,6 @@ def label_records(store: Store, settings: JobSettings, trainer: Trainer) -> None
         )
     else:
         store.remove_files(run_files.PROBABILITIES)
-
-
-def write_labels(store: Store) -> None:
-    rows = ({name: getattr(row, name) for name in COLUMNS} for row in store.labels.table())
-    write_rows(store.folder / run_files.LABELS, COLUMNS, rows)
-    write_doubted(store)
 
 
 def gather_opinions(store: Store, settings: JobSettings, trainer: Trainer) -> Opinions:

@@ -10,7 +10,7 @@ import crowd
 from corpus.errors import InputError
 from crowd import Batch, Item, LLMBackend, PanelBackend
 from crowd.interface import Paying, Prospect
-from crowdveil.rewriters.kinds import LONGEST_WRITTEN
+from crowdveil.rewriters.record_and_pool_bases import LONGEST_WRITTEN
 from crowdveil.settings.all_tables import JobSettings
 from crowdveil.settings.crowd.every_backend import Backend
 from crowdveil.stages.rounds.lost_votes import is_replacement

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from corpus import Encoder
 from corpus.errors import InputError
 from crowd import Task
-from crowdveil.rewriters.kinds import LONGEST_WRITTEN, Order, PoolRewriter
+from crowdveil.rewriters.record_and_pool_bases import LONGEST_WRITTEN, Order, PoolRewriter
 from crowdveil.settings.all_tables import JobSettings
 from crowdveil.stages.labels.aggregate_votes import Tally
 from crowdveil.stages.rounds.vetoed_words import word_finder

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from corpus.errors import InputError
 from crowd import Backend
 from crowdveil import run_files
-from crowdveil.rewriters.kinds import PoolRewriter
+from crowdveil.rewriters.record_and_pool_bases import PoolRewriter
 from crowdveil.settings.all_tables import JobSettings
 from crowdveil.stages.rounds.publish_and_collect import withdraw
 from crowdveil.stages.rounds.vetoed_words import word_finder

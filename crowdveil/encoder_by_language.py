@@ -2,7 +2,7 @@
 
 from corpus.models.encoder import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from crowd import Task
-from crowdveil.rewriters.kinds import PoolRewriter
+from crowdveil.rewriters.record_and_pool_bases import PoolRewriter
 from crowdveil.settings.all_tables import JobSettings
 from crowdveil.store.database import Store
 from dprewrite.task import prose
