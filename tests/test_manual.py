@@ -196,6 +196,12 @@ def test_every_import_of_the_python_reference_works():
     assert names and [pair for pair in names if not hasattr(import_module(pair[0]), pair[1])] == []
 
 
+@pytest.mark.parametrize("package", ["aggregation", "crowdveil"])
+def test_every_name_that_loads_when_first_used_is_there(package):
+    module = import_module(package)
+    assert all(hasattr(module, name) for name in module.__all__)
+
+
 def sections(name):
     """A reference page's opening, and its sections by the code in their headings."""
     opening, *rest = re.split(r"^## `(.*)`$", (REFERENCE / name).read_text(), flags=re.MULTILINE)

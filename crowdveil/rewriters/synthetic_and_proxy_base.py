@@ -11,6 +11,7 @@ from corpus.errors import InputError
 from crowd import Task
 from crowdveil import run_files
 from crowdveil.rewriters.record_and_pool_bases import Order, PoolRewriter
+from crowdveil.settings_base import Name
 from dprewrite.task import prose
 
 if TYPE_CHECKING:
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-Name = Annotated[str, Field(min_length=1)]
 Dollars = Annotated[float, Field(ge=0)]
 TARIFF_KEYS = ("writer_input_price", "writer_output_price", "writer_max_spend")
 HOSTED_KEYS = ("writer_key_variable", *TARIFF_KEYS)

@@ -8,6 +8,8 @@ import click
 if TYPE_CHECKING:
     from flows.cli.terminal_project import TerminalProject
 
+PATH = click.Path(path_type=Path)
+
 confirm_option = click.option(
     "--confirm-production", is_flag=True, help="Agree to spend real money on MTurk."
 )
@@ -15,9 +17,7 @@ encoding_option = click.option(
     "--encoding", help="Such as windows-1250, for files that are not Unicode."
 )
 yes_option = click.option("-y", "--yes", is_flag=True, help="Spend ε without asking first.")
-project_argument = click.argument(
-    "project_file", metavar="PROJECT.toml", type=click.Path(path_type=Path)
-)
+project_argument = click.argument("project_file", metavar="PROJECT.toml", type=PATH)
 
 
 def open_project(path: Path, *, yes: bool = False) -> "TerminalProject":

@@ -14,7 +14,7 @@ from corpus.label_syntax import Choices
 from corpus.progress import progress
 from corpus.safe_writing import refuse_overwriting
 from corpus.tables.encodings import fallback
-from flows.cli.commands._shared import encoding_option
+from flows.cli.commands._shared import PATH, encoding_option
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,12 +22,10 @@ if TYPE_CHECKING:
     from aggregation.result import Aggregate
     from aggregation.scores.against_gold import Scores
 
-_FILE = click.Path(path_type=Path)
-
 
 @click.command()
-@click.argument("votes", type=_FILE)
-@click.option("-o", "--out", type=_FILE, required=True, help="Format follows the extension.")
+@click.argument("votes", type=PATH)
+@click.option("-o", "--out", type=PATH, required=True, help="Format follows the extension.")
 @click.option(
     "--method",
     default="auto",
@@ -35,9 +33,9 @@ _FILE = click.Path(path_type=Path)
 )
 @click.option("--multiple", is_flag=True, help="An item may have several labels, or none.")
 @click.option("--target", help="The label that F1 and the methods t0, t1, ... refer to.")
-@click.option("--gold", type=_FILE, help="item,label to score against. It changes no label.")
-@click.option("--against", type=_FILE, help="Another run's labels, for a paired test on --gold.")
-@click.option("--controls", type=_FILE, help="item,label of control questions, to judge workers.")
+@click.option("--gold", type=PATH, help="item,label to score against. It changes no label.")
+@click.option("--against", type=PATH, help="Another run's labels, for a paired test on --gold.")
+@click.option("--controls", type=PATH, help="item,label of control questions, to judge workers.")
 @click.option("--label", "labels", multiple=True, help="A permitted label; repeat for each.")
 @click.option("--keep", default=1.0, help="Label only this fraction of items, the most certain.")
 @click.option("--wide", is_flag=True, help="VOTES has items as rows and workers as columns.")
@@ -46,8 +44,8 @@ _FILE = click.Path(path_type=Path)
 @click.option("--label-column", metavar="NAME", help="If it is not label; or a question's name.")
 @click.option("--version-column", metavar="NAME", help="If it is not version.")
 @encoding_option
-@click.option("--workers", type=_FILE, help="Also write the table of workers here.")
-@click.option("--posteriors", type=_FILE, help="Also write entropies and probabilities here.")
+@click.option("--workers", type=PATH, help="Also write the table of workers here.")
+@click.option("--posteriors", type=PATH, help="Also write entropies and probabilities here.")
 def command(
     votes: Path,
     out: Path,

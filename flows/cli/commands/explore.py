@@ -8,18 +8,18 @@ import click
 
 from corpus.errors import InputError
 from crowdveil.topics.sample import SAMPLE
-from flows.cli.commands._shared import open_project
+from flows.cli.commands._shared import PATH, open_project
 
 
 @click.command("explore")
-@click.argument("source", metavar="FILE_OR_PROJECT", type=click.Path(path_type=Path))
+@click.argument("source", metavar="FILE_OR_PROJECT", type=PATH)
 @click.option("--sample", default=SAMPLE, show_default=True, help="The most records to map.")
 @click.option("--text", multiple=True, help="A file's column to read. Repeat it to join several.")
 @click.option("--encoding", help="A file's encoding, such as cp1250, if it is guessed wrongly.")
 @click.option("--encoder", help="The sentence encoder for a file.  [default: by its language]")
 @click.option(
     "--run-dir",
-    type=click.Path(path_type=Path),
+    type=PATH,
     help="The run folder that a file's project will have.  [default: run]",
 )
 def command(

@@ -5,14 +5,12 @@ from pathlib import Path
 
 import click
 
-from flows.cli.commands._shared import open_project, project_argument
+from flows.cli.commands._shared import PATH, open_project, project_argument
 
 
 @click.command("export")
 @project_argument
-@click.option(
-    "-o", "--out", required=True, type=click.Path(path_type=Path), help="The folder to write."
-)
+@click.option("-o", "--out", required=True, type=PATH, help="The folder to write.")
 @click.option(
     "--shareable",
     is_flag=True,

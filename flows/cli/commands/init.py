@@ -17,12 +17,13 @@ from corpus.safe_writing import write_text
 from corpus.tables.cells import match_label
 from corpus.tables.globs_and_gzip import find_files
 from corpus.tables.table import Table, open_table
+from flows.cli.commands._shared import PATH
 
 FEWEST_UNITS = 300  # under this, a draw at the usual ε learns fewer than about 20 words
 
 
 @click.command("init")
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("file", type=PATH)
 @click.option(
     "-o",
     "--out",

@@ -4,15 +4,13 @@ from pathlib import Path
 
 import click
 
-from flows.cli.commands._shared import encoding_option
-
-_PATH = click.Path(path_type=Path)
+from flows.cli.commands._shared import PATH, encoding_option
 
 
 @click.command("predict")
-@click.argument("folder", metavar="MODEL", type=_PATH)
-@click.argument("source", metavar="FILE", type=_PATH)
-@click.option("-o", "--out", required=True, type=_PATH, help="Where to write the labels.")
+@click.argument("folder", metavar="MODEL", type=PATH)
+@click.argument("source", metavar="FILE", type=PATH)
+@click.option("-o", "--out", required=True, type=PATH, help="Where to write the labels.")
 @click.option(
     "--text", multiple=True, help="A column of text; repeatable.  [default: the job's, or text]"
 )

@@ -10,16 +10,15 @@ from corpus.errors import InputError
 from corpus.safe_writing import refuse_overwriting
 from corpus.tables.encodings import fallback
 from flows.cli.commands._option_once import option_once
-from flows.cli.commands._shared import encoding_option
+from flows.cli.commands._shared import PATH, encoding_option
 
-_PATH = click.Path(path_type=Path)
 _PATTERN_FORM = r"--pattern takes TYPE=REGEX, such as 'ORDER=ORD-\d+'."
 _REPLACE_FORM = "--replace takes TYPE=HOW, such as DATE=year or NAME=surrogate."
 
 
 @click.command("redact")
-@click.argument("file", type=_PATH)
-@click.option("-o", "--out", required=True, type=_PATH, help="The file to write, in any format.")
+@click.argument("file", type=PATH)
+@click.option("-o", "--out", required=True, type=PATH, help="The file to write, in any format.")
 @click.option(
     "--text",
     multiple=True,
@@ -36,20 +35,20 @@ _REPLACE_FORM = "--replace takes TYPE=HOW, such as DATE=year or NAME=surrogate."
 )
 @encoding_option
 @click.option("--spans", is_flag=True, help="Add a column that lists what was replaced.")
-@option_once("--html", type=_PATH, help="Also write a private page with the spans highlighted.")
+@option_once("--html", type=PATH, help="Also write a private page with the spans highlighted.")
 @click.option("--types", multiple=True, metavar="A,B", help="Mask only these types; repeatable.")
 @click.option("--pattern", multiple=True, metavar="TYPE=REGEX", help="Also mask this; repeatable.")
 @click.option(
     "--allow",
     multiple=True,
-    type=_PATH,
+    type=PATH,
     help="A file of phrases to leave standing, one a line; repeatable.",
 )
 @click.option(
-    "--deny", multiple=True, type=_PATH, help="A file of phrases to mask, one a line; repeatable."
+    "--deny", multiple=True, type=PATH, help="A file of phrases to mask, one a line; repeatable."
 )
 @option_once("--model", metavar="NAME", help="A token-classification model: hub name or folder.")
-@click.option("--tagger", multiple=True, type=_PATH, help="A trained tagger's folder; repeatable.")
+@click.option("--tagger", multiple=True, type=PATH, help="A trained tagger's folder; repeatable.")
 @option_once(
     "--replacement",
     type=click.Choice(["placeholder", "numbered", "surrogate", "pseudonym"]),
@@ -63,8 +62,8 @@ _REPLACE_FORM = "--replace takes TYPE=HOW, such as DATE=year or NAME=surrogate."
     help="Another replacement for one type; repeatable. DATE also takes shift and year.",
 )
 @option_once("--person", metavar="COLUMN", help="Shift all of one person's dates alike.")
-@option_once("--key", type=_PATH, help="The file with the secret behind pseudonyms and shifts.")
-@option_once("--vault", type=_PATH, help="Also keep what was replaced, for `crowdveil restore`.")
+@option_once("--key", type=PATH, help="The file with the secret behind pseudonyms and shifts.")
+@option_once("--vault", type=PATH, help="Also keep what was replaced, for `crowdveil restore`.")
 @option_once("--id", metavar="COLUMN", help="Names records in --vault and --html.  [default: id]")
 @option_once(
     "--language",

@@ -5,15 +5,13 @@ from pathlib import Path
 import click
 
 from flows.cli.commands._option_once import option_once
-from flows.cli.commands._shared import encoding_option
-
-_PATH = click.Path(path_type=Path)
+from flows.cli.commands._shared import PATH, encoding_option
 
 
 @click.command("restore")
-@click.argument("file", type=_PATH)
-@option_once("--vault", required=True, type=_PATH, help="The file from `redact --vault`.")
-@click.option("-o", "--out", required=True, type=_PATH, help="The file to write, in any format.")
+@click.argument("file", type=PATH)
+@option_once("--vault", required=True, type=PATH, help="The file from `redact --vault`.")
+@click.option("-o", "--out", required=True, type=PATH, help="The file to write, in any format.")
 @click.option(
     "--text",
     multiple=True,

@@ -12,11 +12,11 @@ from corpus.progress import tracked
 from corpus.safe_writing import refuse_overwriting
 from corpus.tables.encodings import fallback
 from flows.cli.commands._option_once import option_once
+from flows.cli.commands._shared import PATH
 
 if TYPE_CHECKING:
     from pii.taggers.examples import Example
 
-_PATH = click.Path(path_type=Path)
 _COUNT = click.IntRange(min=1)
 _tag_names = click.option(
     "--tag-names",
@@ -24,8 +24,8 @@ _tag_names = click.option(
     metavar="[FILE=]O,B-X,…",
     help="The tags that integers stand for, in every file or in the one named.",
 )
-_carrier = option_once("--carrier", type=_PATH, help="Ordinary text to put the disclosures in.")
-_patterns = option_once("--patterns", type=_PATH, help="Your own topics, in place of ours (TOML).")
+_carrier = option_once("--carrier", type=PATH, help="Ordinary text to put the disclosures in.")
+_patterns = option_once("--patterns", type=PATH, help="Your own topics, in place of ours (TOML).")
 _size = click.option("--size", type=_COUNT, help="How many examples to generate.  [default: 7000]")
 _text = option_once("--text", default="text", metavar="COLUMN", help="The column of plain text.")
 _encoding = click.option(
@@ -42,14 +42,14 @@ def command() -> None:
 
 
 @command.command()
-@click.argument("files", nargs=-1, type=_PATH)
-@click.option("-o", "--out", required=True, type=_PATH, help="The folder to make.")
+@click.argument("files", nargs=-1, type=PATH)
+@click.option("-o", "--out", required=True, type=PATH, help="The folder to make.")
 @click.option("--p3p", is_flag=True, help="Also train on generated disclosures; needs no FILES.")
 @_carrier
 @_patterns
 @_size
 @_text
-@option_once("--validation", type=_PATH, help="For early stopping; else a tenth is held out.")
+@option_once("--validation", type=PATH, help="For early stopping; else a tenth is held out.")
 @option_once("--model", help="bilstm-crf (the default), transformer, cps-lstm, lstm or gru.")
 @click.option("--embeddings", help="random, static (with --vectors) or bert.")
 @click.option(
@@ -58,7 +58,7 @@ def command() -> None:
 @option_once("--encoder", metavar="NAME", help="A pretrained encoder: hub name or folder.")
 @option_once("--vectors", metavar="FILE", help="Word vectors in GloVe's or word2vec's text form.")
 @click.option("--fusion", help="How cps-lstm uses its lexicon: attention, average or none.")
-@option_once("--lexicon", type=_PATH, help="More terms for cps-lstm: columns term and type.")
+@option_once("--lexicon", type=PATH, help="More terms for cps-lstm: columns term and type.")
 @click.option("--freeze", type=int, help="Leave the transformer's lowest N layers as they are.")
 @click.option("--class-weights", help="sqrt, inverse or none, for the models without a CRF.")
 @click.option("--hidden", type=int, help="The width of each direction of a recurrent layer.")
@@ -120,7 +120,7 @@ def train(
 
 
 @command.command()
-@click.argument("files", nargs=-1, required=True, type=_PATH)
+@click.argument("files", nargs=-1, required=True, type=PATH)
 @click.option(
     "-d",
     "--detector",
@@ -134,7 +134,7 @@ def train(
     type=click.Choice(["exact", "family", "any"]),
     help="When two types agree.  [default: exact for taggers alone, else family]",
 )
-@click.option("-o", "--out", type=_PATH, help="Also write the scores to this file.")
+@click.option("-o", "--out", type=PATH, help="Also write the scores to this file.")
 @_tag_names
 @_encoding
 def evaluate(
@@ -168,9 +168,9 @@ def evaluate(
 
 
 @command.command()
-@click.argument("files", nargs=-1, required=True, type=_PATH)
-@click.option("-o", "--out", required=True, type=_PATH, help="The folder for the three splits.")
-@option_once("--map", "label_map", type=_PATH, help="Your own mapping: columns label and type.")
+@click.argument("files", nargs=-1, required=True, type=PATH)
+@click.option("-o", "--out", required=True, type=PATH, help="The folder for the three splits.")
+@option_once("--map", "label_map", type=PATH, help="Your own mapping: columns label and type.")
 @click.option("--min-mentions", type=_COUNT, default=500, show_default=True, help="To keep a type.")
 @click.option("--cap", type=_COUNT, default=150_000, show_default=True, help="Records per file.")
 @_seed
@@ -213,7 +213,7 @@ def corpus(
 
 
 @command.command()
-@click.option("-o", "--out", required=True, type=_PATH, help="The file to write.")
+@click.option("-o", "--out", required=True, type=PATH, help="The file to write.")
 @_carrier
 @_patterns
 @_size
@@ -236,9 +236,9 @@ def generate(
 
 
 @command.command()
-@click.argument("file", type=_PATH)
-@option_once("--lexicon", required=True, type=_PATH, help="The terms: columns term and type.")
-@click.option("-o", "--out", required=True, type=_PATH, help="The file to write.")
+@click.argument("file", type=PATH)
+@option_once("--lexicon", required=True, type=PATH, help="The terms: columns term and type.")
+@click.option("-o", "--out", required=True, type=PATH, help="The file to write.")
 @_text
 @_encoding
 def label(*, file: Path, lexicon: Path, out: Path, text: str, encoding: str | None) -> None:
