@@ -29,7 +29,7 @@ from crowdveil.stages.records.ingest import peek, read_into_store
 from crowdveil.stages.rounds import publish_and_collect
 from crowdveil.stages.rounds.lost_votes import plan_replacements
 from crowdveil.stages.rounds.model_votes import complete_model_votes
-from crowdveil.stages.rounds.plan import Planner
+from crowdveil.stages.rounds.plan_batch_and_controls import Planner
 from crowdveil.stages.rounds.veto import apply_vetoes, veto_denied_words
 from crowdveil.stages.settings_change import compare_settings
 from crowdveil.store.row_types import Release

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from crowdveil.person_checks import plain
 from crowdveil.store.base import TEXT_IS_GONE, Part
-from crowdveil.store.ledger.text_fingerprints import mark
+from crowdveil.store.ledger.text_fingerprints import fingerprint
 from crowdveil.store.row_types import StoredRecord
 
 _HANDLES = "(SELECT value FROM json_each(:handles))"
@@ -33,14 +33,14 @@ class Changes(NamedTuple):
 
 
 class Departed(NamedTuple):
-    """A text that has left the data. A store of format 2 kept no person and no mark."""
+    """A text that has left the data. A store of format 2 kept no person and no fingerprint."""
 
     digest: str
     handle: str
     """Empty if the text was edited or came back, or if its id has passed to another record."""
     person: str | None
     """A keyed hash."""
-    mark: str | None
+    fingerprint: str | None
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,10 @@ class EarlierTexts(Part):
         )
         run(
             "REPLACE INTO departed VALUES (?, ?, ?, ?)",
-            ((r.digest, r.handle, self.person(r.person), mark(r.text, r.id)) for r in changes.left),
+            (
+                (r.digest, r.handle, self.person(r.person), fingerprint(r.text, r.id))
+                for r in changes.left
+            ),
         )
         run(
             "INSERT OR IGNORE INTO edits VALUES (?, ?, ?)",

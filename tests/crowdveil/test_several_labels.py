@@ -10,7 +10,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 
 import crowdveil
 from corpus.label_syntax import Choices
-from crowdveil.stages.rounds.plan import is_close
+from crowdveil.stages.rounds.extra_votes_on_close_texts import is_close
 from tests.workspace import WordEncoder, make_messages, read_csv, write_csv
 
 LABELS = ["refund", "broke", "lamp"]

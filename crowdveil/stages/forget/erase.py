@@ -48,8 +48,12 @@ class Forgetter:
         named = {*ids, *(record.id for record in records)} if store.id_column else set()
         staying = [record for record in every if record.handle not in past.handles]
         unshared = set(past.digests).difference(record.digest for record in staying)
-        marks = {t.mark for t in store.earlier_texts.departed() if t.mark and t.digest in unshared}
-        _note_in_ledger(self.account, records, staying, named, persons, marks)
+        fingerprints = {
+            t.fingerprint
+            for t in store.earlier_texts.departed()
+            if t.fingerprint and t.digest in unshared
+        }
+        _note_in_ledger(self.account, records, staying, named, persons, fingerprints)
         self._erase(records, past)
         return len(records) + sum(bool(text.handle) for text in departed)
 
@@ -64,7 +68,9 @@ class Forgetter:
             corpus = account.corpus(every := store.records.all(), store.id_column)
             records = [every[row] for row in screen(ledger, corpus).forgotten]
             find = ledger.erasures.finder(ledger.corpora.match(corpus).sure)
-            departed = [text for text in store.earlier_texts.departed() if find("mark", text.mark)]
+            departed = [
+                text for text in store.earlier_texts.departed() if find("mark", text.fingerprint)
+            ]
         if store.source is None:  # `explore` may have read them before they were forgotten
             store.remove_files(run_files.VECTORS)
             scrub_files.remove_topic_pages(store.folder)
@@ -132,7 +138,7 @@ def _note_in_ledger(
     staying: Sequence[StoredRecord],
     ids: Collection[str],
     persons: Sequence[str],
-    marks: Collection[str],
+    fingerprints: Collection[str],
 ) -> None:
     column = account.store.id_column
     # Another job may have forgotten some since this one read the data. Those do not stay.
@@ -142,7 +148,7 @@ def _note_in_ledger(
     rest = [record for row, record in enumerate(staying) if row not in doubtful]
     account.forget(
         account.corpus([*staying, *gone], column),
-        erasures(account.corpus(rest, column), gone, ids, persons, marks),
+        erasures(account.corpus(rest, column), gone, ids, persons, fingerprints),
         names_that_stay(account.corpus(rest, column)),
     )
 

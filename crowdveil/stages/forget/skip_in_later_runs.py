@@ -18,7 +18,7 @@ from crowdveil.person_checks import folded, plain, spellings
 from crowdveil.store.ledger.database import Ledger
 from crowdveil.store.ledger.erasures import UNDATED, Erasure, Find, Name, has_namesake, is_forgotten
 from crowdveil.store.ledger.match_corpus import Corpus, Row
-from crowdveil.store.ledger.text_fingerprints import is_telling, mark, wording
+from crowdveil.store.ledger.text_fingerprints import fingerprint, is_telling, wording
 from crowdveil.store.row_types import StoredRecord
 
 _NAMING_A_PERSON = ("own text", "spared person")
@@ -38,16 +38,18 @@ def erasures(
     gone: Sequence[StoredRecord],
     ids: Collection[str],
     persons: Collection[str],
-    marks: Collection[str] = (),
+    fingerprints: Collection[str] = (),
 ) -> Iterator[Erasure]:
     """What to note of the records that are `gone`, while those of `corpus` stay.
 
-    Texts are noted as well as ids and persons, since those can change. `marks` are those of the
-    texts that the records had earlier.
+    Texts are noted as well as ids and persons, since those can change. `fingerprints` are those of
+    the texts that the records had earlier.
     """
     column = corpus.id_column
     yield from (Erasure(("id", column, id)) for id in ids)
-    unshared = set(marks).difference(mark(record.text, record.id) for record in corpus.records)
+    unshared = set(fingerprints).difference(
+        fingerprint(record.text, record.id) for record in corpus.records
+    )
     yield from (Erasure(("mark", one)) for one in unshared)
     lookalikes = {folded(record.person) for record in corpus.records if record.person}
     for name in persons:
@@ -67,7 +69,7 @@ def erasures(
         elif column and not others[text]:
             yield Erasure(("text and id", text, record.id))
         if wording(text) not in wordings:
-            yield Erasure(("mark", mark(text, record.id)))
+            yield Erasure(("mark", fingerprint(text, record.id)))
             yield from (Erasure(("tidied", wording(text), by), position) for by in {person, None})
         if person:
             yield Erasure(("had person", text))
@@ -141,9 +143,9 @@ class _Judge:
         text = record.text
         if is_telling(text) and self._find_anywhere("wording", wording(text)):
             return True
-        # A short text's mark holds its id, and a row's number depends on the other records.
+        # A short text's fingerprint holds its id, and a row's number depends on the other records.
         find = self._find_anywhere if is_telling(text) else self._find
-        if (self._column or is_telling(text)) and find("mark", mark(text, record.id)):
+        if (self._column or is_telling(text)) and find("mark", fingerprint(text, record.id)):
             return True
         if self._column and self._find_anywhere("text and id", text, record.id):
             return True

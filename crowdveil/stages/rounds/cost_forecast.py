@@ -14,7 +14,7 @@ from crowdveil.rewriters.record_and_pool_bases import LONGEST_WRITTEN
 from crowdveil.settings.all_tables import JobSettings
 from crowdveil.settings.crowd.every_backend import Backend
 from crowdveil.stages.rounds.lost_votes import is_replacement
-from crowdveil.stages.rounds.plan import CONTROL_SHARE, MAX_ROUNDS
+from crowdveil.stages.rounds.plan_batch_and_controls import CONTROL_SHARE, MAX_ROUNDS
 from crowdveil.store.database import Store
 from crowdveil.store.row_types import Release
 

@@ -31,8 +31,11 @@ def is_telling(text: str) -> bool:
     return bool(_TWENTY_LETTERS.match(text))
 
 
-def mark(text: str, id: str) -> str:
-    """A hash by which to know a text that is not kept. One that is not telling needs its id too."""
+def fingerprint(text: str, id: str) -> str:
+    """A hash by which to know a text that is not kept. One that is not telling needs its id too.
+
+    The stored formats call it a "mark".
+    """
     named = wording(text) if is_telling(text) else f"{wording(text)}\0{id}"
     return hashlib.sha256(named.encode(errors="replace")).hexdigest()[:32]
 

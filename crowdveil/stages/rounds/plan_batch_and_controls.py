@@ -5,23 +5,21 @@ Nothing here reads a private text or a transferred label: only releasable texts 
 
 import math
 import random
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from corpus import Encoder
-from corpus.label_syntax import Choices
 from crowd import Batch, Task
 from crowdveil.settings.all_tables import JobSettings
 from crowdveil.stages.labels.aggregate_votes import Tally
 from crowdveil.stages.rounds.after_label_change import InDoubt
+from crowdveil.stages.rounds.extra_votes_on_close_texts import contested
 from crowdveil.stages.rounds.pool_round import PoolRound, planned_rounds
 from crowdveil.store.database import Store
 from crowdveil.store.row_types import Release, StoredItem
 
 MAX_ROUNDS = 10
 CONTROL_SHARE = 0.1
-EXTRA_VOTES = 2
 
 
 @dataclass(frozen=True)
@@ -57,7 +55,8 @@ class Planner:
                 share = math.ceil(CONTROL_SHARE * len(items))
                 items, controls = items + controls[:share], controls[share:]
             else:
-                items, votes = self._contested(release)
+                most = self.settings.crowd.max_votes
+                items, votes = contested(store, release, self.task.choices, most)
             if items:
                 random.Random(release.seed + done).shuffle(items)
                 name = f"batch-{earlier + len(planned) + 1:03}"
@@ -88,29 +87,3 @@ class Planner:
     def _pool_round(self, release: Release, done: int, in_doubt: InDoubt) -> PoolRound:
         parts = (self.store, self.settings, self.task, self.public, self.tally, self.encoder)
         return PoolRound(*parts, release, done, in_doubt.new_texts)
-
-    def _contested(self, release: Release) -> tuple[list[StoredItem], int]:
-        """Items whose result is within a vote, and how many more votes to ask."""
-        most = self.settings.crowd.max_votes
-        if most is None:
-            return [], 0
-        ballots = defaultdict(list)
-        for vote in self.store.votes.all():
-            if vote.label is not None:
-                ballots[vote.item].append(vote.label)
-        close = {item for item, votes in ballots.items() if is_close(votes, self.task.choices)}
-        room = {
-            item: most - wanted
-            for item, wanted in self.store.votes.wanted().items()
-            if wanted < most and item in close
-        }
-        items = [item for item in self.store.items.current(release) if item.id in room]
-        return items, min([EXTRA_VOTES, *(room[item.id] for item in items)])
-
-
-def is_close(votes: Sequence[str], choices: Choices) -> bool:
-    """Whether one vote at most parts the two leading labels, or some label's ticks and blanks."""
-    counts = Counter(label for vote in votes for label in choices.split(vote)).most_common()
-    if choices.multiple:
-        return any(n < len(votes) and abs(2 * n - len(votes)) <= 1 for _, n in counts)
-    return len(counts) > 1 and counts[0][1] - counts[1][1] <= 1
