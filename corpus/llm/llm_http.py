@@ -1,4 +1,9 @@
-"""The HTTP layer under the `openai` client: what each attempt sends, and whether it is retried."""
+"""The HTTP layer under the `openai` client: what each attempt sends, and whether it is retried.
+
+The client does the retrying. Alone, it would send another service's key, take an error that comes
+with status 200 for a reply, and hide the lost attempts that may be billed. The tests in
+`tests/corpus/llm/` cover each.
+"""
 
 import json
 import time

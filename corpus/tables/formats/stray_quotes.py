@@ -1,7 +1,8 @@
 """Tell a quoted text of several lines from rows that lie between two stray quotes.
 
-To a CSV parser they are the same. Other rows may get the file refused, but never change how one
-is read.
+To a CSV parser they are the same, so DuckDB and pandas join such rows in silence
+(`benchmarks.operations.table_peers`). Other rows may get the file refused, but never change how
+one is read.
 """
 
 import logging
