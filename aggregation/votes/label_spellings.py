@@ -15,9 +15,11 @@ ABSTENTIONS = ("", "?")
 # What programs write for a missing value. The second kind could also be the name of a class.
 _MISSING = ("nan", "<na>", "#n/a")
 MAYBE_MISSING = ("na", "n/a", "null")
+_FORMULA_ERROR = re.compile(r"#(DIV/0!|NAME\?|NULL!|NUM!|REF!|SPILL!|VALUE!|ERROR!)")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d*)?")
 _POINT_ZERO = re.compile(r"[-+]?\d+\.0+")
 _ONE_LABEL = "Give one label a vote or, if an item may have several, use --multiple."
+_NO_LABEL = "this is a spreadsheet's error, and no label. Correct it, or leave it empty."
 
 
 def list_labels(labels: Iterable[Any]) -> str:
@@ -52,6 +54,8 @@ def respell(
     for value, given in single.items():
         if (label := spelling[given]) is None or label in (labels or ()):
             continue
+        if _FORMULA_ERROR.fullmatch(label):
+            raise refusal(value, _NO_LABEL)
         if is_joined(label, known):
             raise refusal(
                 value,
@@ -107,6 +111,8 @@ def _labels_in(values: Counter[str], where: Callable[[str], str]) -> list[str]:
     for value, count in values.items():
         pieces = [p.strip() for text in chosen(value) for p in re.split("[;；\n]", text)]
         for piece in pieces:
+            if _FORMULA_ERROR.fullmatch(piece):
+                raise InputError(f"{where(value)}: {_NO_LABEL}")
             counts[piece] += count
             source.setdefault(piece, value)
         if len(pieces) > 1 or as_list(value) is not None:

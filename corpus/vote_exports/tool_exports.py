@@ -1,5 +1,6 @@
 """Find the votes in a table: our own columns, or the export of an annotation tool."""
 
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -120,6 +121,11 @@ class _Reader:
         for vote, annotation in zip(votes, assignments, strict=True):
             if is_studio and not (annotation or as_text(vote.label)):
                 continue  # Label Studio gives a row to a task that nobody has labelled
+            if vote.number == numbers[0] and not (vote.item.strip() or as_text(vote.label).strip()):
+                logging.getLogger(__name__).warning(  # such as a row of units
+                    "%s: row %d has no item or label, so it is left out.", table.path, vote.number
+                )
+                continue
             if is_studio and (ticked := chosen(vote.label)) != label_studio.meaning(ticked):
                 vote = vote._replace(label=label_studio.meaning(ticked))
             elif is_doccano and as_list(vote.label) == []:

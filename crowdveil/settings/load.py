@@ -2,10 +2,7 @@
 
 import difflib
 import os
-import re
-import tomllib
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, get_args
 
@@ -13,14 +10,12 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from corpus.errors import InputError
+from corpus.pasted_toml import parse_toml
 from corpus.tables.encodings import decode_text
 from crowdveil.settings.all_tables import JobSettings, origin_of
 from crowdveil.settings_base import Choice, SettingsTable
 
 MAX_BYTES = 1_000_000
-_STRING_OR_SPACE = re.compile(
-    r"""(#[^\n]*|"{3}.*?"{3}|'{3}.*?'{3}|"(?:\\.|[^"\\\n])*"|'[^'\n]*')|\xa0""", re.DOTALL
-)
 
 
 def load_settings(path: Path | str) -> JobSettings:
@@ -35,9 +30,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: over {MAX_BYTES:,} bytes, too large for a project file.")
     text = decode_text(path)
     try:
-        with suppress(ValueError):
-            return tomllib.loads(text)
-        return tomllib.loads(_as_before_pasting(text))
+        return parse_toml(text)
     except RecursionError:
         raise InputError(f"{path}: nested too deeply for a project file.") from None
     except ValueError as error:
@@ -45,12 +38,6 @@ def read_toml(path: Path) -> dict[str, Any]:
             f"{path}: not valid TOML: {error}. Text needs straight quotes, and a path needs "
             "forward slashes or single quotes. `crowdveil init FILE` writes a project file."
         ) from None
-
-
-def _as_before_pasting(text: str) -> str:
-    """Without what a web page adds: a code fence, and no-break spaces outside strings."""
-    text = re.sub(r"\A(\s*)```\w*|```\s*\Z", r"\1", text)
-    return _STRING_OR_SPACE.sub(lambda found: found[1] or " ", text)
 
 
 def build_settings(

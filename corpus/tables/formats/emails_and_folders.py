@@ -87,8 +87,11 @@ def _document(path: Path, encoding: str | None) -> dict[str, str]:
 
 def _mailbox(path: Path, encoding: str | None) -> Iterator[dict[str, str]]:
     with path.open("rb") as file:
-        if not file.read(4096).lstrip().startswith(b"From "):
-            raise InputError(f'{path} is no mbox: it must start with "From ". Unpack or export it.')
+        start = file.read(4096).lstrip()
+    if not start.startswith(b"From "):
+        raise InputError(f'{path} is no mbox: it must start with "From ". Unpack or export it.')
+    if b"\r" in start and b"\n" not in start:
+        raise InputError(f"{path} has the line ends of old Macs (CR). Save it with LF or CRLF.")
     with closing(mailbox.mbox(path, create=False)) as messages:
         for number, key in enumerate(tracked(messages.keys(), "Reading a mailbox", "emails"), 1):
             data = re.sub(rb"(?m)^>(>*From )", rb"\1", messages.get_bytes(key))

@@ -40,6 +40,7 @@ class Header:
     known: float  # the share of its names that are either
     fit: float  # the share of the sampled rows below that have as many cells
     titles: int  # how many filled rows are above it
+    is_fenced: bool  # whether one of those opens a Markdown code fence
     rival: int = 0  # the number of another row that would do as the header too
 
 
@@ -122,6 +123,7 @@ def _as_header(
         known=sum(known) / max(sum(map(bool, names)), 1),
         fit=sum(below) / max(len(below), 1),
         titles=index,
+        is_fenced=any(as_text(above[0]).startswith("```") for _, above in rows[:index]),
     )
 
 
@@ -188,7 +190,9 @@ def read_grid(
                 yield number, dict(zip(columns, cells, strict=False))
 
     repeated = frozenset(name for name, uses in Counter(names).items() if uses > 1)
-    data = only_records(path, columns[:own_width], header.expect, cells_by_column)
+    data = only_records(
+        path, columns[:own_width], header.expect, cells_by_column, is_fenced=header.is_fenced
+    )
     return RowSource(columns, data, repeated, header.number)
 
 

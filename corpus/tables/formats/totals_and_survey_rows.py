@@ -30,7 +30,12 @@ _IMPORT_ID = re.compile(r"""\{["']ImportId["']:""")
 
 
 def only_records(
-    path: Path, columns: Sequence[str], expect: Sequence[str], rows: Callable[[], NumberedCells]
+    path: Path,
+    columns: Sequence[str],
+    expect: Sequence[str],
+    rows: Callable[[], NumberedCells],
+    *,
+    is_fenced: bool = False,
 ) -> Callable[[], NumberedCells]:
     """`columns` are those that the header names, and `expect` those that the caller asked for."""
     asked, reported = set(map(fold, expect)), set[str]()
@@ -47,7 +52,7 @@ def only_records(
                 kind = "a survey's header"
             elif total and total not in texts and not all(as_text(cells.get(c)) for c in columns):
                 total, kind = None, "a total"
-            elif len(cells) == 1 < len(columns) and "```" in cells.values():
+            elif len(cells) == 1 and (is_fenced or len(columns) > 1) and "```" in cells.values():
                 kind = "a code fence"
             if kind is None:
                 yield number, cells

@@ -3,6 +3,8 @@
 import logging
 import math
 import os
+import re
+import unicodedata
 from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
@@ -23,6 +25,8 @@ class Answer(NamedTuple):
 
 def parse_seconds(value: Any) -> float | None:
     """The time that a vote took, or None if the value makes no sense. No label depends on it."""
+    if isinstance(value, str):  # a spreadsheet may write 4,5
+        value = re.sub(r",(?=\d\d?\s*$)", ".", unicodedata.normalize("NFKC", value))
     try:
         seconds = float(value)
     except (TypeError, ValueError, OverflowError):

@@ -160,3 +160,15 @@ def test_the_wide_format_refuses_what_it_cannot_hold():
     for lossy in (votes, votes.assign(version=[1, 2])):
         with pytest.raises(InputError, match="one answer from each worker"):
             write_wide(lossy, "wide.csv")
+
+
+@pytest.mark.parametrize("multiple", [False, True])
+def test_a_spreadsheets_error_is_no_class(multiple):
+    path = save("votes.csv", "item,worker,label\n1,a,yes\n1,b,#REF!\n")
+    with pytest.raises(InputError, match="row 3: this is a spreadsheet's error"):
+        read_votes(path, multiple=multiple)
+
+
+def test_a_first_row_with_a_label_is_no_row_of_units():
+    with pytest.raises(InputError, match="row 2: the item is empty"):
+        read_votes(save("votes.csv", "item,worker,label\n,a,yes\n1,b,no\n"))

@@ -185,6 +185,8 @@ def test_an_mbox_has_a_record_for_each_message(save):
         ("1", "Hi\nFrom me", "a@example.org"),
         ("2", "Hi\nZoë", "b@example.org"),
     ]
+    with pytest.raises(InputError, match="line ends"):
+        read_records(save("c.mbox", content.replace("\n", "\r")))
     with pytest.raises(InputError, match="no mbox"):
         read_records(save("b.mbox", "Subject: Hi\n\nlost\n" + content))
 

@@ -67,6 +67,11 @@ def test_encodings_and_line_ends_read_alike(save, encoding, line_end):
         assert decode_text(path) == content
 
 
+def test_in_one_column_a_code_fence_is_a_text_unless_one_was_opened(save):
+    assert pairs(save("a.csv", "```csv\ntext\nHello\n```\n")) == [("1", "Hello")]
+    assert pairs(save("a.csv", "text\nHello\n```\n")) == [("1", "Hello"), ("2", "```")]
+
+
 def test_a_late_windows_byte_decides_the_encoding(save):
     path = save("a.txt", ("x" * 999 + "\n") * 1200 + "« café\xa0» CAFÉ”\n", "cp1252")
     assert read_records(path)[-1].text == "« café\xa0» CAFÉ”"

@@ -211,3 +211,10 @@ def test_a_question_is_read_where_it_is_plain_which_is_ours(task, tmp_path, make
 def test_answers_that_may_be_to_our_question_are_refused(task, tmp_path, make_batch, name, export):
     with pytest.raises(InputError, match=rf'{name}: some answers are to .*"(mood)?"'):
         collect(task, tmp_path, make_batch(), name, export)
+
+
+def test_a_spreadsheet_may_add_units_and_respell_the_seconds(task, tmp_path, make_batch, caplog):
+    rows = ["item;worker;label;seconds", ";;;s", "i0;a;yes;4,5", "i0;b;no;４．５", "i0;c;no;1,234"]
+    votes = collect(task, tmp_path, make_batch(), "votes.csv", "\n".join(rows) + "\n")
+    assert [vote.seconds for vote in votes] == [4.5, 4.5, None]
+    assert "row 2 has no item or label" in caplog.text
