@@ -102,7 +102,7 @@ class Redactor:
 
     def add_to(self, nlp: "Language") -> "Language":
         """Add the components, which set `doc.spans["pii"]` and, to the character, `doc._.pii`."""
-        import pii.detection.pipeline  # noqa: F401  (registers the factories)
+        import pii.detection.spacy_components  # noqa: F401  (registers the factories)
 
         for factory, name, config in self._detection.components():
             nlp.add_pipe(factory, name, config=config)

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from pii.languages.language import Language
 from pii.languages.passages import opens_sentence, opens_sentence_at
-from pii.ner.skimming import skim
+from pii.ner.tokens_to_read import tokens_to_read
 from pii.ner.transformer import ModelReader, Reading, join
 from pii.spans import Span
 from pii.text.patterns import FUNCTION_WORDS, word_set
@@ -22,8 +22,8 @@ _FUNCTION_WORDS = word_set(FUNCTION_WORDS)
 def find_with_small(
     reader: ModelReader, text: str, lexicon: NameLexicon, values: bytes = b""
 ) -> Iterator[Span]:
-    """`values` is as for `skim`."""
-    words = reader.read(text, partial(skim, lexicon=lexicon, values=values))
+    """`values` is as for `tokens_to_read`."""
+    words = reader.read(text, partial(tokens_to_read, lexicon=lexicon, values=values))
     return accept(text, words, lexicon, 1.0)
 
 

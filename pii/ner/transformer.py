@@ -13,7 +13,7 @@ from pii.spans import Span
 from pii.text.folding import UNSPACED_SCRIPTS
 from pii.text.windows import windows
 
-Skim = Callable[[str, Sequence[tuple[int, int]]], list[int]]
+PickTokens = Callable[[str, Sequence[tuple[int, int]]], list[int]]
 
 _WINDOW = 256  # tokens; attention costs more than the overlap does beyond this
 INSIDE_A_WORD = re.compile(rf"[^\W_{UNSPACED_SCRIPTS}]{{2}}")
@@ -45,14 +45,14 @@ class ModelReader:
         self._prefix, self._suffix = ids[: inner[0]], ids[inner[-1] + 1 :]
         self._size = min(_WINDOW, model.longest) - len(self._prefix) - len(self._suffix)
 
-    def read(self, text: str, skim: Skim | None = None) -> list[Reading]:
+    def read(self, text: str, pick: PickTokens | None = None) -> list[Reading]:
         """Read each word. Its first token decides, since models are trained on that.
 
-        `skim` picks the tokens that the model is given. The others count as no entity.
+        `pick` chooses the tokens that the model is given. The others count as no entity.
         """
         encoding = self._model.tokenizer.encode(text, add_special_tokens=False)
         ids = self._model.ids(text, encoding)
-        picked = skim(text, encoding.offsets) if skim else range(len(ids))
+        picked = pick(text, encoding.offsets) if pick else range(len(ids))
         if not picked:
             return []
         probabilities = np.zeros((len(ids), len(self._model.labels)))

@@ -101,7 +101,7 @@ def test_another_schemes_person_is_masked_as_a_name(masked, tmp_path, monkeypatc
 def test_a_download_does_not_wait_for_a_record_in_another_language(tmp_path, monkeypatch):
     """A request at that point would tell the hub of the record."""
     loads = []
-    monkeypatch.setattr("pii.detection.pipeline.multilingual_reader", loads.append)
+    monkeypatch.setattr("pii.detection.spacy_components.multilingual_reader", loads.append)
     options = {"model": save_model(tmp_path, "Bert", label="B-PER"), "types": ["NAME"]}
     for preset, language in [("fast", "auto"), ("default", "en"), ("default", "de")]:
         assert Redactor(preset, language=language, **options).nlp and not loads

@@ -13,8 +13,8 @@ from pii.distil.sources import LabelledPiece
 from pii.ner import model_choice, multilingual_encoder
 from pii.ner.multilingual import load_multilingual_model, tag
 from pii.ner.multilingual_encoder import load_encoder, marked_ids
-from pii.ner.second_opinion import find_with_both
 from pii.ner.small import LABELS
+from pii.ner.small_then_multilingual import find_with_both
 from pii.ner.transformer import ModelReader
 from tests.pii.kit import check_masks
 
@@ -43,9 +43,9 @@ class Listener:
     def __init__(self):
         self.heard = []
 
-    def read(self, text, skim):
+    def read(self, text, pick):
         tokens = load_encoder().tokenizer.encode(text, add_special_tokens=False).offsets
-        self.heard += [text[slice(*tokens[index])] for index in skim(text, tokens)]
+        self.heard += [text[slice(*tokens[index])] for index in pick(text, tokens)]
         return []
 
 

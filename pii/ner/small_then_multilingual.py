@@ -10,8 +10,8 @@ from functools import partial
 from math import sqrt
 
 from pii.languages.language import english
-from pii.ner.skimming import skim
 from pii.ner.thresholds import STRICT_LENIENCY, accept
+from pii.ner.tokens_to_read import tokens_to_read
 from pii.ner.transformer import ModelReader, Reading
 from pii.spans import Span, coverage
 
@@ -25,10 +25,11 @@ def find_with_both(
 ) -> Iterator[Span]:
     """All that the small model finds alone, and more. Other detectors have settled `masked`.
 
-    `values` is as for `skim`.
+    `values` is as for `tokens_to_read`.
     """
     lexicon, leniency = english().lexicon, STRICT_LENIENCY if strict else 1.0
-    words = small.read(text, None if strict else partial(skim, lexicon=lexicon, values=values))
+    pick = None if strict else partial(tokens_to_read, lexicon=lexicon, values=values)
+    words = small.read(text, pick)
     found = coverage(len(text), accept(text, words, lexicon, leniency))
     open_words = (i for i, w in enumerate(words) if not (masked[w.start] or found[w.start]))
     if doubts := list(_in_doubt(text, words, open_words, _SURELY_NOT * leniency)):

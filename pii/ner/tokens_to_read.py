@@ -11,14 +11,13 @@ from pii.languages.passages import opens_sentence
 from pii.words.lexicon import WORD, NameLexicon
 
 _CONTEXT = 5  # tokens on each side of a possible name
-_MOST_MENTIONS = (
-    3  # of a word that no list has as a name. If it is one, the rest are masked anyway.
-)
+# Of a word that no list has as a name. If it is one, the rest are masked anyway.
+_MOST_MENTIONS = 3
 _LONG = 8  # letters. A shorter word of the dictionary may be a name that no list has.
 _NO_LETTERS = re.compile(r"[\W\d_]++")
 
 
-def skim(
+def tokens_to_read(
     text: str, tokens: Sequence[tuple[int, int]], lexicon: NameLexicon, values: bytes = b""
 ) -> list[int]:
     """The indices of the tokens to read. They are given by their offsets in the text.

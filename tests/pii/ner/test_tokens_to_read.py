@@ -5,39 +5,39 @@ import re
 import pytest
 
 from pii.languages.language import english
-from pii.ner.skimming import skim
+from pii.ner.tokens_to_read import tokens_to_read
 from tests.pii.kit import check_masks
 
 PLAIN = "the machine stopped working again after they replaced the pump and they would not fix it "
 
 
-def skimmed(text, values=b""):
+def read_of(text, values=b""):
     tokens = list(re.finditer(r"\w+|\S", text))
-    picked = skim(text, [token.span() for token in tokens], english().lexicon, values)
+    picked = tokens_to_read(text, [token.span() for token in tokens], english().lexicon, values)
     return [tokens[index][0] for index in picked]
 
 
 @pytest.mark.parametrize("text", ["", "12 - 34", PLAIN, PLAIN.capitalize()])
 def test_plain_words_are_not_read(text):
-    assert skimmed(text) == []
+    assert read_of(text) == []
 
 
 @pytest.mark.parametrize("word", ["Pump", "okoro", "hunter", "zorvex", "Will", "trump"])
 def test_a_possible_name_is_read_with_five_tokens_on_each_side(word):
-    assert skimmed(f"{PLAIN}{word} {PLAIN}") == [*PLAIN.split()[-5:], word, *PLAIN.split()[:5]]
+    assert read_of(f"{PLAIN}{word} {PLAIN}") == [*PLAIN.split()[-5:], word, *PLAIN.split()[:5]]
 
 
 def test_only_the_ends_of_a_run_of_digits_and_marks_are_read():
-    assert skimmed("Okoro 1-2-3-4-5 called") == ["Okoro", "1", "-", "5", "called"]
+    assert read_of("Okoro 1-2-3-4-5 called") == ["Okoro", "1", "-", "5", "called"]
 
 
 def test_a_value_that_is_masked_anyway_is_not_read():
-    assert skimmed("on 3 March", bytes(3) + b"\1" * 7) == []
+    assert read_of("on 3 March", bytes(3) + b"\1" * 7) == []
 
 
 @pytest.mark.parametrize(("word", "times"), [("Zorvex", 3), ("Will", 5)])
 def test_only_a_listed_name_is_read_at_every_mention(word, times):
-    assert skimmed(f"{PLAIN}{word} " * 5).count(word) == times
+    assert read_of(f"{PLAIN}{word} " * 5).count(word) == times
 
 
 def test_names_keep_their_places_among_what_was_skipped(fast):

@@ -20,8 +20,8 @@ from pii.languages.language import AUTO, Language, described, english, language_
 from pii.languages.passages import Passage, is_latin, main_language, split_by_language
 from pii.ner import spacy_model, thresholds, without_a_model
 from pii.ner.model_choice import is_wanted, multilingual_reader, open_readers
-from pii.ner.second_opinion import find_with_both
 from pii.ner.small import load_small_model
+from pii.ner.small_then_multilingual import find_with_both
 from pii.ner.transformer import ModelReader
 from pii.rules.false_positives import without_lookalikes
 from pii.spans import Span, coverage, outside, unite
