@@ -1,15 +1,14 @@
 """Count the records with text in a language that no model reads, and stop if they are many."""
 
 import logging
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from corpus.errors import InputError
 from pii.entity_types import UNREAD
 from pii.languages.language import UNKNOWN, described
+from pii.ner.without_a_model import WHOLE_PASSAGE
 from pii.result import Redaction
-from pii.text.folding import OTHER_SCRIPT
 
 # Real corpora hold strays: 3 of 2,500 GitHub issues in a sample were not in English.
 _MOST_STRAYS = 0.01
@@ -18,18 +17,13 @@ _log = logging.getLogger(__name__)
 
 def _is_mostly_unread(field: Redaction) -> bool:
     """A foreign line in a longer text is not its language, and a few words are only a stray."""
-    masked = sum(span.end - span.start for span in field.spans if "language" in span.source)
+    masked = sum(span.end - span.start for span in field.spans if WHOLE_PASSAGE in span.source)
     return masked > len(field.text) - sum(map(len, field.stand_ins))
-
-
-def _is_in_another_script(field: Redaction) -> bool:
-    masked = any(span.type == UNREAD and "script" in span.source for span in field.spans)
-    return masked or bool(re.search(OTHER_SCRIPT, field.text))
 
 
 class UnreadTally:
     def __init__(self) -> None:
-        self._records = self._unread = self._in_other_scripts = 0
+        self._records = self._unread = self._in_unread_language = 0
         self._languages: Counter[str] = Counter()
         self._mostly_unread: list[int | None] = []  # their rows, where known
 
@@ -39,17 +33,15 @@ class UnreadTally:
         self._records += 1
         self._unread += bool(codes)
         self._languages.update(codes)
-        self._in_other_scripts += any(
-            f.language in f.unread and _is_in_another_script(f) for f in fields
-        )
+        self._in_unread_language += any(f.language in f.unread for f in fields)
         if codes and any(map(_is_mostly_unread, fields)):
             self._mostly_unread.append(row)
 
     def stop_if_many(self, where: str = "", *, of: int | None = None) -> None:
         """`of` is the number of all records, if only some of them were counted."""
         count, total = len(self._mostly_unread), of or self._records
-        if 2 * self._in_other_scripts > total:  # however short, these are never English
-            count = max(count, self._in_other_scripts)
+        if 2 * self._in_unread_language > total:  # however short, so many are no mistake
+            count = max(count, self._in_unread_language)
         if count > _MOST_STRAYS * total:
             raise InputError(
                 f"{where}{count:,} of {total:,} records{self._rows()} are in a language that no "
@@ -61,7 +53,7 @@ class UnreadTally:
         if self._unread:
             _log.warning(
                 "%s of %s records%s have text in a language that no model reads (%s). It was "
-                "replaced by <%s>, or, if only a few words, lost what may be a name. %s",
+                "replaced by <%s>. %s",
                 *(f"{self._unread:,}", f"{self._records:,}", self._rows(), self._listed()),
                 *(UNREAD, self._remedy()),
             )

@@ -17,12 +17,10 @@ from pii.detection import extend_spans
 from pii.detection.user_lists import AllowList, DenyList, find_own_patterns
 from pii.entity_types import MODEL_TYPES
 from pii.languages.language import AUTO, Language, described, english, language_of
-from pii.languages.passages import Passage, is_latin, main_language, split_by_language
+from pii.languages.passages import Passage, main_language, split_by_language
 from pii.ner import spacy_model, thresholds, without_a_model
 from pii.ner.model_choice import is_wanted, multilingual_reader, open_readers
-from pii.ner.small import load_small_model
 from pii.ner.small_then_multilingual import find_with_both
-from pii.ner.transformer import ModelReader
 from pii.rules.false_positives import without_lookalikes
 from pii.spans import Span, coverage, outside, unite
 from pii.text.folding import fold, readable
@@ -118,10 +116,7 @@ def _rules(nlp: Pipeline, name: str, paper: bool) -> Component:
 @Pipeline.factory("pii_gazetteer")
 def _gazetteer(nlp: Pipeline, name: str) -> Component:
     def find(text: str, language: Language) -> Iterable[Span]:
-        spans = language.lexicon.find_sure(text)
-        if language.code in described():
-            return spans
-        return without_a_model.credible(text, language, spans)
+        return language.lexicon.find_sure(text)
 
     return _step(lambda record: record.search_passages(find))
 
@@ -173,30 +168,27 @@ def _other_languages(
     is_trusted = has_own_model and language not in (AUTO, "en")
     readable_codes = {"en"} if fast else described().keys()
     types = MODEL_TYPES if organisations else MODEL_TYPES - {"ORGANIZATION"}
-    small = ModelReader(load_small_model(), types)
     if not fast and language != "en" and not is_trusted:
         multilingual_reader(types)  # a download at the first foreign record would tell of it
 
     def find(text: str, language: Language) -> Iterable[Span]:
-        if is_latin(text) or language.code in readable_codes:
+        if language.code in readable_codes:
             yield from without_a_model.find_other_scripts(text)
-        if language.code not in readable_codes:
-            yield from without_a_model.guess_names(text, language)
-            # A few words of English are easily taken for another language.
-            spans = thresholds.find_with_small(small, text, language.lexicon)
-            yield from without_a_model.credible(text, language, spans)
-        elif language is not english():
-            reader = multilingual_reader(types)
-            yield from thresholds.find_with_multilingual(reader, text, language)
+            if language is not english():
+                reader = multilingual_reader(types)
+                yield from thresholds.find_with_multilingual(reader, text, language)
 
     def read(record: Findings) -> None:
         if is_trusted:
             return
-        unread = [p for p in record.passages if p.language.code not in readable_codes]
-        record.unread = {passage.language.code for passage in unread}
-        whole = list(without_a_model.whole_passages(record.text, unread))
-        record.own += record.restore(whole)
-        record.is_withheld = len(whole) == len(record.passages)
+        whole = 0
+        for code, spans in without_a_model.find_unread(
+            record.text, record.passages, readable_codes
+        ):
+            record.unread.add(code)
+            record.own += record.restore(spans)
+            whole += sum(span.source == without_a_model.WHOLE_PASSAGE for span in spans)
+        record.is_withheld = whole == len(record.passages)
         if not record.is_withheld:
             record.search_passages(find)
 

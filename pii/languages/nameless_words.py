@@ -1,10 +1,11 @@
-"""Labels and courtesies in Chinese, Japanese, Korean and Thai, none of which is anyone's name.
+"""Labels and courtesies in scripts that no model reads, none of which is anyone's name.
 
-These scripts have no capitals, and their names are made of everyday words. So only a passage that
-says nothing but such words, as "my card number is ..., thanks" does, is known to hold no name.
+Names are made of everyday words, so only such words as those of "my card number is ..., thanks"
+are known to be none.
 """
 
 import re
+from collections.abc import Iterator
 
 from pii.text.folding import OTHER_SCRIPT, fold
 
@@ -18,6 +19,14 @@ _WORDS = """
     전화 번호 휴대폰 연락처 카드 계좌 주민 등록 주문 이메일 메일 주소 비밀 생일 서버 접속 오류 연락
     환불 확인 입니다 이에요 예요 에서 으로 주세요 해주세요 부탁드립니다 감사합니다 안녕하세요
     เบอร์ โทรศัพท์ โทร หมายเลข บัตร บัญชี อีเมล ที่อยู่ รหัสผ่าน ติดต่อ ขอบคุณ สวัสดี คือ ครับ ค่ะ"""
+# These are written between spaces, and count only as whole words.
+_WHOLE_WORDS = """
+    мой моя мои это не на по адрес номер телефон телефона карта карты счёт счет заказ заказа почта
+    пароль сервер ошибка работает позвоните пишите пожалуйста спасибо здравствуйте привет дякую
+    το είναι μου δεν αριθμός τηλέφωνο κάρτα διεύθυνση παρακαλώ ευχαριστώ
+    رقم رقمي هو البطاقة بطاقتي الهاتف هاتفي الحساب حسابي العنوان عنوان عنواني البريد شكرا
+    מספר שלי הוא כרטיס טלפון כתובת בבקשה תודה
+    मेरा नंबर फोन कार्ड खाता ईमेल है कृपया धन्यवाद"""
 # A name can be spelled with these, so one counts only beside a word of the list.
 _LEADING, _TRAILING = (
     "请 請 ご お 제 내",
@@ -30,9 +39,14 @@ def _any(words: str) -> str:
     return f"(?:{'|'.join(sorted(fold(words).text.split(), key=len, reverse=True))})"
 
 
-_NAMELESS = re.compile(f"{_any(_LEADING)}?{_any(_WORDS)}{_any(_TRAILING)}?|{_IN_DATES}")
+_NAMELESS = re.compile(
+    f"(?:{_any(_LEADING)}?{_any(_WORDS)}{_any(_TRAILING)}?|{_IN_DATES})++|{_any(_WHOLE_WORDS)}",
+    re.IGNORECASE,
+)
+_WORD = re.compile(rf"(?:(?!\d){OTHER_SCRIPT}|[\u0900-\u0dff])++")
 
 
-def is_nameless(passage: str) -> bool:
-    """Of a folded text. Words in Latin letters are left to other detectors."""
-    return not re.search(OTHER_SCRIPT, _NAMELESS.sub(" ", passage))
+def find_nameless(passage: str) -> Iterator[tuple[int, int]]:
+    """The words of a folded text that are made of those listed, and of nothing else."""
+    spans = (word.span() for word in _WORD.finditer(passage))
+    return (span for span in spans if _NAMELESS.fullmatch(passage, *span))

@@ -31,6 +31,7 @@ _BY_SCRIPT = {"HIRAGANA": "ja", "KATAKANA": "ja", "HANGUL": "ko", "CJK": "zh", "
 _FOR_ENGLISH, _WITH_NO_ENGLISH_WORD, _FOR_DESCRIBED = 25, 10, 20
 _FOR_THE_RECORDS_LANGUAGE, _FOR_A_LABEL = 60, 20
 _LONGEST_NAME = 3  # words
+FEW_WORDS = 24  # letters. In fewer, one language is easily taken for another.
 
 
 class Passage(NamedTuple):
@@ -51,7 +52,7 @@ def _parse_weights(line: str) -> dict[str, int]:
     return dict(zip(parts[::2], map(int, parts[1::2]), strict=True))
 
 
-def _weights(word: str) -> dict[str, int]:
+def weights(word: str) -> dict[str, int]:
     """By how much the word is commoner than a rare one, in each language where it is common."""
     return _parse_weights(_common_words().get(word, ""))
 
@@ -69,10 +70,6 @@ def _labels() -> dict[str, str]:
     }
     counts = Counter(label for label, _ in labels)
     return {label: code for label, code in labels if counts[label] == 1}
-
-
-def is_common(word: str, language: Language) -> bool:
-    return language.code in _weights(plain(word))
 
 
 @lru_cache(maxsize=4096)
@@ -156,7 +153,7 @@ def _likeliest(evidence: Counter[str]) -> str:
 def _evidence(line: str) -> Counter[str]:
     sums: dict[str, int] = defaultdict(int)  # a Counter is slower to fill
     for word in dict.fromkeys(_telling_words(line)):
-        for code, weight in _weights(word).items():
+        for code, weight in weights(word).items():
             sums[code] += weight
     evidence = Counter(sums)
     for label in _labels().keys() & map(plain, _WORD.findall(line)):

@@ -159,7 +159,7 @@ _COMMAND = re.compile(
     _FLAGS,
 )
 # Only these findings can be dropped. What follows a title or a label, or passes a check, stays.
-_GUESSED_NAMES = ("transformer", "gazetteer", "spacy", "capitals")
+_GUESSED_NAMES = ("transformer", "gazetteer", "spacy")
 _GUESSED_CODES = ("rule:code", "rule:phone", "rule:host", "transformer", "spacy")
 _GUESSED_IN_NOTES = (*_GUESSED_NAMES, "rule:code", "rule:state", "rule:numeric_date", "rule:year")
 

@@ -150,27 +150,53 @@ def test_short_or_mixed_english_stops_nothing(redact):
     texts = ["ok", "ciao bella", "pasta al dente", "per se", "na na na", "lorem ipsum", "ETA?"]
     texts += ["play la vita è bella for me", "add con te partirò to my playlist", "ty vm, np"]
     status, _ = redact("\n".join(["text", *(f'"{text}"' for text in texts)]), "-o", "out.csv")
-    assert (status, "UNREAD" in Path("out.csv").read_text()) == (0, False)
+    assert (status, rows("out.csv")[0]["text"]) == (0, "ok")
 
 
-def test_a_file_of_short_texts_in_another_script_stops_too(redact):
-    status, said = redact("text\n包裹没有送到\n请退款\n", "-o", "out.csv")
+def test_a_file_of_short_texts_that_no_model_reads_stops_too(redact):
+    status, said = redact("text\njag heter dag\n请退款\n", "-o", "out.csv")
     assert (status, "2 of 2 records are in a language" in said) == (2, True)
-
-
-def test_a_few_words_that_no_model_reads_lose_all_but_the_commonest(masked):
-    assert masked("jag är inte hjulström") == "jag är inte <NAME>"
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        *("我是陳大文，請退款。", "给小龙退款", "黎明的卡号是4242424242424242", "朝阳路88号"),
-        *("さくらです", "はのです", "하늘이에게 연락 주세요", "이은 입니다", "ติดต่อสมชายครับ"),
+        *("jag heter dag", "jeg hedder mark", "benim adım barış", "tôi tên là long", "hilsen dag"),
+        *("zovem se nada", "cảm ơn an", "меня зовут слава", "اسم من امید است", "min kod är 4471"),
+        *("给小龙退款", "さくらです", "はのです", "ติดต่อสมชายครับ"),
     ],
 )
-def test_a_few_words_with_no_capitals_or_spaces_are_masked_whole(masked, text):
-    assert masked(text) == "<UNREAD>"
+def test_a_few_words_that_no_model_reads_go_however_common_they_are(masked, default, text):
+    assert masked(text) == masked(text, default) == "<UNREAD>"
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        *("⟦我是陳大文⟧，請退款。", "⟦黎明的卡号是4242424242424242⟧"),
+        *("⟦이은⟧ 입니다", "密码是⟦4471⟧"),
+        *("спасибо, ⟦вера⟧", "मेरा ⟦नाम प्रेम⟧ है", "⟦하늘이에게⟧ 연락 주세요"),
+    ],
+)
+def test_only_labels_and_courtesies_stay_of_a_few_such_words(fast, case):
+    check_masks(fast, case)
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        "The customer wrote ⟦jag heter love⟧ and then hung up.",
+        "My parcel is late again and nobody answers. ⟦Nama saya bunga⟧",
+        "Please refund the order.\n⟦hälsa my från mig⟧",
+        "Where is my parcel? ⟦Saygılar, can⟧",
+        *("⟦mvh love⟧", "⟦minu nimi on mark⟧", "⟦jmenuji se hope⟧"),
+        *("git grep", "It hurt patients undergoing intra-arterial treatment."),
+        "The model that we built with keras is slow, and the attributes aren't set.",
+        "We met ⟦Yücel Doğan⟧ and a lawyer practising in ⟦Ankara⟧.",
+    ],
+)
+def test_an_english_sentence_loses_a_phrase_that_no_model_reads(default, case):
+    check_masks(default, case)
 
 
 def test_a_few_such_short_records_stop_nothing(redact):
