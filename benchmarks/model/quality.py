@@ -25,7 +25,8 @@ from aggregation.transfer.learner import Evidence, Learner
 from aggregation.transfer.review_choice import shortlist, spread
 from benchmarks.black_box import data_folder
 from corpus import Encoder, read_records
-from crowdveil import Project, load_model, run_files
+from crowdveil import Project, load_model
+from crowdveil.stage_context import view_job
 from crowdveil.stages.labels.train_classifier import hints
 
 REVIEWS, SIZE, LEAST_UNSEEN = 4, 50, 200
@@ -39,6 +40,11 @@ def task_of(folder: Path) -> str:
 def gold_labels(task: str) -> dict[str, str]:
     rows = read_records(data_folder() / "triage" / f"{task}.jsonl", gold="label")
     return {row.text.strip(): row.gold for row in rows}
+
+
+def encoder_of(project: Project) -> Encoder:
+    with view_job(project.settings) as job:
+        return job.encoder
 
 
 def review(project: Project, gold: dict[str, str]) -> None:
@@ -67,10 +73,7 @@ def measure(folder: Path, task: str, owner: Owner = review) -> dict[str, float]:
     texts = [record.text for record in read_records(folder / "private.jsonl")]
     truth, unseen = [gold[t.strip()] for t in texts], sorted(gold.keys() - map(str.strip, texts))
     project, half = Project.open(folder / "project.toml"), len(texts) // 2
-    chosen = project.settings.labels
-    encoder = Encoder(
-        chosen.encoder, cache=chosen.vector_cache or project.folder / run_files.VECTORS
-    )
+    encoder = encoder_of(project)
 
     def on_records(labels: list) -> float:
         return f1_score(truth[:half], labels[:half], average="macro")

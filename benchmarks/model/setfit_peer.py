@@ -8,32 +8,54 @@ Each folder is a finished job, named TASK-SEED, and is left as it is. The answer
 `benchmarks.model.quality`: our four reviews choose the records, and we have the crowd's votes too.
 The figure is macro-F1 on the half of the records that `triage` scores, less the answered ones.
 
+SetFit tunes the job's encoder, with the same prefix. It has its default settings but for two:
+- It gets the pairs of its paper, 2 x 20 an answer. Its default is up to five times as many.
+- Its default head leans far towards the labels with most answers. So heads that weigh the labels
+  evenly are tried too, and the one that scores best counts. That choice favours SetFit.
+
 Our time is the CPU time of all four reviews, each of which labels every record again. The job has
-encoded the records already. SetFit's is that of its training alone. It has its default settings,
-but for the pairs: it gets those of its paper, 2 x 20 an answer, where its default is up to five
-times as many.
+encoded the records already. SetFit's is that of its training alone.
 """
 
 import argparse
 import shutil
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
 from benchmarks.labels.triage import BASIC, HARDER
-from benchmarks.model.quality import REVIEWS, SIZE, gold_labels, task_of
-from corpus import read_records
+from benchmarks.model.quality import REVIEWS, SIZE, encoder_of, gold_labels, task_of
+from corpus import Encoder, read_records
 from corpus.models.downloads import fetch_model
-from corpus.models.encoder import DEFAULT_ENCODER
 from crowdveil import Project
 
+HEADS = [LogisticRegression(C=c, class_weight="balanced", max_iter=1000) for c in (1, 10, 100, 1e3)]
 
-def ours(folder: Path, gold: dict[str, str]) -> tuple[list[str], dict[str, str], float]:
+
+class Figures(NamedTuple):
+    our_f1: float
+    best_head_f1: float
+    default_head_f1: float
+    our_seconds: float
+    their_seconds: float
+
+    def __str__(self) -> str:
+        return (
+            f"macro-F1 {self.our_f1:.3f}, against SetFit's {self.best_head_f1:.3f} "
+            f"({self.default_head_f1:.3f} with its default head); {self.our_seconds:.0f} s, "
+            f"against {self.their_seconds:.0f} s: {self.our_seconds / self.their_seconds:.2f} of it"
+        )
+
+
+def ours(project: Project, gold: dict[str, str]) -> tuple[list[str], dict[str, str], float]:
     """Each record's label, the answers by their text, and the seconds that the reviews took."""
-    project, answers = Project.open(folder / "project.toml"), {}
+    answers: dict[str, str] = {}
     project.run()
     start = time.process_time()
     for _ in range(REVIEWS):
@@ -43,60 +65,57 @@ def ours(folder: Path, gold: dict[str, str]) -> tuple[list[str], dict[str, str],
 
 
 def setfit(
-    answers: dict[str, str], texts: list[str], scratch: Path, args: argparse.Namespace
-) -> tuple[list[str], float]:
-    """A label for each text, and the seconds that the training took."""
+    encoder: Encoder, answers: dict[str, str], texts: list[str], scratch: Path, iterations: int
+) -> tuple[list[np.ndarray], float]:
+    """The texts' labels from each head, the default first, and the seconds of training."""
     from datasets import Dataset
     from setfit import SetFitModel, Trainer, TrainingArguments
 
-    model = SetFitModel.from_pretrained(str(fetch_model(args.encoder, with_pooling=True)))
+    model = SetFitModel.from_pretrained(str(fetch_model(encoder.name, with_pooling=True)))
     settings = TrainingArguments(
-        str(scratch), num_iterations=args.iterations, save_strategy="no", report_to="none"
+        str(scratch), num_iterations=iterations, save_strategy="no", report_to="none"
     )
-    examples = Dataset.from_dict({"text": [*answers], "label": [*answers.values()]})
+    known, labels = [encoder.prefix + text for text in answers], [*answers.values()]
     start = time.process_time()
-    Trainer(model, settings, examples).train()
+    Trainer(model, settings, Dataset.from_dict({"text": known, "label": labels})).train()
     seconds = time.process_time() - start
-    return [*model.predict(texts)], seconds
+    seen, new = model.encode(known), model.encode([encoder.prefix + text for text in texts])
+    heads = [model.model_head, *(head.fit(seen, labels) for head in HEADS)]
+    return [head.predict(new) for head in heads], seconds
 
 
-def measure(folder: Path, args: argparse.Namespace) -> tuple[float, float, float, float]:
-    """Our macro-F1 and SetFit's, then our seconds and SetFit's."""
+def measure(folder: Path, args: argparse.Namespace) -> Figures:
     gold = gold_labels(task_of(folder))
     texts = [record.text.strip() for record in read_records(folder / "private.jsonl")]
     with tempfile.TemporaryDirectory() as name:
-        labels, answers, our_time = ours(shutil.copytree(folder, Path(name) / "job"), gold)
+        project = Project.open(shutil.copytree(folder, Path(name) / "job") / "project.toml")
+        labels, answers, our_seconds = ours(project, gold)
         rows = [row for row in range(len(texts) // 2) if texts[row] not in answers]
-        theirs, their_time = setfit(answers, [texts[row] for row in rows], Path(name), args)
-    truth = [gold[texts[row]] for row in rows]
-    our_f1, their_f1 = (
-        f1_score(truth, found, labels=sorted(set(truth)), average="macro", zero_division=0)
-        for found in ([labels[row] for row in rows], theirs)
-    )
-    return our_f1, their_f1, our_time, their_time
+        scored = [texts[row] for row in rows]
+        encoder = Encoder(args.encoder) if args.encoder else encoder_of(project)
+        by_head, their_seconds = setfit(encoder, answers, scored, Path(name), args.iterations)
+    truth = [gold[text] for text in scored]
 
+    def f1(found: Sequence[str] | np.ndarray) -> float:
+        return f1_score(truth, found, labels=sorted(set(truth)), average="macro", zero_division=0)
 
-def show(name: str, our_f1: float, their_f1: float, our_time: float, their_time: float) -> None:
-    print(
-        f"{name}: macro-F1 {our_f1:.3f}, against SetFit's {their_f1:.3f}; {our_time:.0f} s, "
-        f"against {their_time:.0f} s: {our_time / their_time:.2f} of the time",
-        flush=True,
-    )
+    our_f1, theirs = f1([labels[row] for row in rows]), [*map(f1, by_head)]
+    return Figures(our_f1, max(theirs), theirs[0], our_seconds, their_seconds)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path)
-    parser.add_argument("--encoder", default=DEFAULT_ENCODER, help="the one that SetFit tunes")
+    parser.add_argument("--encoder", help="for SetFit to tune, in place of the job's")
     parser.add_argument("--iterations", type=int, default=20, help="pairs of each kind an answer")
     args, figures = parser.parse_args(), {}
     for folder in args.folders:
         figures[folder] = measure(folder, args)
-        show(folder.name, *figures[folder])
+        print(f"{folder.name}: {figures[folder]}", flush=True)
     for name, tasks in (("basic", BASIC), ("harder", HARDER)):
         if set(tasks) <= set(map(task_of, figures)):
             own = [found for folder, found in figures.items() if task_of(folder) in tasks]
-            show(f"mean of {name}", *np.mean(own, axis=0))
+            print(f"mean of {name}: {Figures(*np.mean(own, axis=0))}")
 
 
 if __name__ == "__main__":

@@ -93,7 +93,7 @@ class Encoder:
         return fetch_model(self.name, with_pooling=True)
 
     @cached_property
-    def _prefix(self) -> str:
+    def prefix(self) -> str:
         if self._given_prefix is not None:
             return self._given_prefix
         return _own_prompt(self._folder) or ("query: " if _E5.search(self.name) else "")
@@ -104,7 +104,7 @@ class Encoder:
         with estimated("Loading the encoder", 10, folder):
             from corpus.models.sentence_model import SentenceModel
 
-            return SentenceModel(folder, prefix=self._prefix)
+            return SentenceModel(folder, prefix=self.prefix)
 
     @cached_property
     def _fingerprint(self) -> str:
@@ -114,7 +114,7 @@ class Encoder:
             for path in self._folder.rglob("*")
             if path.suffix in (".json", ".safetensors", ".txt", ".model") and path.is_file()
         )
-        made_from: tuple[object, ...] = (files, self._prefix)
+        made_from: tuple[object, ...] = (files, self.prefix)
         if any(self._folder.glob("*Dense")):  # version 0.2 cached vectors without their residuals
             made_from += ("residual",)
         return hashlib.sha256(repr(made_from).encode()).hexdigest()[:24]
