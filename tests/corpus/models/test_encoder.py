@@ -209,6 +209,21 @@ def test_a_causal_model_is_loaded_and_one_without_its_head_refused(tiny, tmp_pat
         load_pretrained(tiny, "masked")
 
 
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="needs oneDNN")
+def test_onednn_gives_the_same_vectors_and_each_from_its_own_text_alone(tiny, monkeypatch):
+    monkeypatch.setattr("corpus.models.sentence_model.best_device", lambda: "cpu")
+    monkeypatch.setattr("torch.backends.cpu.get_cpu_capability", lambda: "AVX2")
+    expected = Encoder(tiny).encode(TEXTS)
+    monkeypatch.setattr("torch.backends.cpu.get_cpu_capability", lambda: "AVX512")
+    encoder = Encoder(tiny)
+    with torch.profiler.profile() as calls:
+        found = encoder.encode_each(TEXTS)
+    assert "mkldnn::_linear_pointwise" in {call.name for call in calls.events()}
+    assert np.allclose(found, expected, atol=1e-5)
+    assert np.allclose(encoder.encode(TEXTS), expected, atol=1e-5)
+    assert np.array_equal(Encoder(tiny).encode_each(["x y", TEXTS[0]])[1], found[0])
+
+
 def test_an_encoder_that_has_been_used_can_be_copied(tiny):
     encoder = Encoder(tiny)
     vectors = encoder.encode_each(["one", "two three"])
