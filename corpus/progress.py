@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from itertools import dropwhile
 from pathlib import Path
 from typing import Any, Literal, TextIO, TypeVar
@@ -27,8 +28,17 @@ LEAST_LEFT = 0.25  # of the time so far, once a step has nearly used the time th
 
 Hedge = Literal["", "about", "at most"]
 T = TypeVar("T")
-_totals: dict[threading.Event, int | None] = {}
-"""Of the steps in progress, the innermost last."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Step:
+    is_counted: bool
+    began: float
+    ended: threading.Event = field(default_factory=threading.Event)
+
+
+_steps: dict[_Step, None] = {}
+"""Those in progress, the innermost last."""
 _is_estimating = ContextVar("is_estimating", default=False)
 
 
@@ -65,8 +75,8 @@ def progress(
     """A bar to `update` as the work goes. If it `ticks`, its clock runs between updates too.
 
     `unit` is a plural, such as "texts". Without one, the bar shows only the share that is done.
-    Without a `total` it shows the time so far, and gives way to any step within it. `done` is how
-    much was done earlier. `hedge` is for `estimated` and `until_converged`.
+    Without a `total` it shows the time so far, and gives way to a step within it once that shows.
+    `done` is how much was done earlier. `hedge` is for `estimated` and `until_converged`.
     """
     is_notebook = type(sys.stderr).__module__.startswith("ipykernel")
     is_log = not is_notebook and not sys.stderr.isatty()
@@ -81,40 +91,42 @@ def progress(
         initial=done,
         bar_format=_layout(total is not None, unit, hedge, has_bar=not is_log),
         leave=False if total is None or hedge else None,  # None leaves only an outermost bar
-        position=sum(outer is not None for outer in [*_totals.values()]),
+        position=sum(outer.is_counted for outer in [*_steps]),
         miniters=0,
         smoothing=0,
         **options,
     )
-    began, ended = time.monotonic(), threading.Event()
+    step = _Step(total is not None, time.monotonic())
 
     def tick() -> None:
-        while not ended.wait(min(1.0, LOG_SECONDS)):
+        while not step.ended.wait(min(1.0, LOG_SECONDS)):
+            now = time.monotonic()
+            is_covered = any(now - inner.began >= options["delay"] for inner in _within(step))
             if hedge == "about":
-                elapsed = time.monotonic() - began
+                elapsed = now - step.began
                 bar.total = max(bar.total, elapsed * (1 + LEAST_LEFT))
                 bar.update(elapsed - bar.n)
-            elif total is not None or [*_totals][-1:] == [ended]:
+            elif step.is_counted or not is_covered:
                 bar.update(0)
 
     clock = threading.Thread(target=tick, daemon=True)
     with bar:
-        _totals[ended] = total
+        _steps[step] = None
         if ticks:
             clock.start()
         try:
             yield bar
         except (Exception, KeyboardInterrupt):
             # A notebook keeps the traceback, and with it any generator's bar within this one.
-            for inner in dropwhile(lambda step: step is not ended, [*_totals]):
-                inner.set()
-                _totals.pop(inner, None)
+            for inner in _within(step):
+                inner.ended.set()
+                _steps.pop(inner, None)
             raise
         finally:
-            ended.set()
+            step.ended.set()
             if ticks:
                 clock.join()
-            _totals.pop(ended, None)
+            _steps.pop(step, None)
 
 
 def tracked(
@@ -164,7 +176,11 @@ def estimated(doing: str, seconds: int, model: str | Path = "") -> Iterator[None
 
 def is_counting() -> bool:
     """Whether a step in progress has a bar, which one within it might only repeat."""
-    return any(total is not None for total in [*_totals.values()])
+    return any(step.is_counted for step in [*_steps])
+
+
+def _within(step: _Step) -> list[_Step]:
+    return [*dropwhile(lambda other: other is not step, [*_steps])][1:]
 
 
 def _layout(has_total: bool, unit: str, hedge: Hedge, *, has_bar: bool) -> str:

@@ -81,6 +81,15 @@ def test_a_step_that_cannot_be_counted_shows_that_it_is_alive(monkeypatch):
     assert shown.getvalue().startswith("crowdveil: Loading: 00:")
 
 
+def test_a_stage_shows_that_it_is_alive_while_the_steps_within_it_are_too_quick_to(monkeypatch):
+    monkeypatch.setattr("corpus.progress.LOG_SECONDS", 0.05)
+    monkeypatch.setattr("corpus.progress.time", SimpleNamespace(monotonic=lambda: 0))
+    monkeypatch.setattr("sys.stderr", shown := Log())
+    with progress("Drawing"), progress("Counting", 2, ticks=False):
+        assert shown.written.wait(60)
+    assert shown.getvalue().startswith("crowdveil: Drawing: 00:")
+
+
 @pytest.fixture
 def totals(monkeypatch, tmp_path):
     """Of each bar, as it opens."""
