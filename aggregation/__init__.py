@@ -7,8 +7,8 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from aggregation.methods.aggregate import aggregate
-    from aggregation.methods.estimators import MACE, Aggregator, DawidSkene
+    from aggregation.methods.run_method_by_name import aggregate
+    from aggregation.methods.sklearn_wrappers import MACE, Aggregator, DawidSkene
     from aggregation.scores.against_gold import compare, score
     from aggregation.scores.krippendorff_alpha import krippendorff_alpha
     from aggregation.votes.vote_files import read_votes
@@ -30,9 +30,9 @@ __all__ = [
 # These modules import pandas or scipy, so each is loaded when one of its names is first used.
 _MODULES = {
     "scores.krippendorff_alpha": ("krippendorff_alpha",),
-    "methods.estimators": ("MACE", "Aggregator", "DawidSkene"),
+    "methods.sklearn_wrappers": ("MACE", "Aggregator", "DawidSkene"),
     "votes.vote_files": ("read_votes",),
-    "methods.aggregate": ("aggregate",),
+    "methods.run_method_by_name": ("aggregate",),
     "scores.against_gold": ("compare", "score"),
     "votes.wide_table": ("read_wide", "write_wide"),
 }

@@ -87,7 +87,7 @@ def blind_spot(monkeypatch):
     These tickets are so neat that a team with no text is found once the lean against it is out.
     """
     monkeypatch.setattr(
-        "aggregation.transfer.self_training.without_false_lean", lambda logits, *_: logits
+        "aggregation.transfer.fit_and_self_train.without_false_lean", lambda logits, *_: logits
     )
 
 

@@ -15,8 +15,7 @@ from scipy.special import log_softmax, softmax
 
 from aggregation.transfer.classifier import Classifier
 from aggregation.transfer.features import Texts, directions, fit_feature_map
-from aggregation.transfer.prediction import with_doubt
-from aggregation.transfer.self_training import (
+from aggregation.transfer.fit_and_self_train import (
     ANSWER_WEIGHT,
     PENALTY,
     UNSEEN,
@@ -25,6 +24,7 @@ from aggregation.transfer.self_training import (
     moved_to_records,
     self_train,
 )
+from aggregation.transfer.prediction import with_doubt
 from aggregation.transfer.softmax_regression import Features, Floats, fit_softmax
 from corpus.errors import InputError
 from corpus.threads import one_blas_thread

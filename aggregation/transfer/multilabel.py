@@ -9,6 +9,7 @@ import numpy as np
 
 from aggregation.transfer.classifier import Classifier
 from aggregation.transfer.features import Texts, fit_feature_map
+from aggregation.transfer.fit_and_self_train import ANSWER_WEIGHT, PENALTY, moved_to_records
 from aggregation.transfer.learner import (
     ENOUGH_RECORDS,
     Answers,
@@ -17,7 +18,6 @@ from aggregation.transfer.learner import (
     choose_records,
     sharpness,
 )
-from aggregation.transfer.self_training import ANSWER_WEIGHT, PENALTY, moved_to_records
 from aggregation.transfer.sigmoid import fit_sigmoids
 from aggregation.transfer.softmax_regression import Floats
 from aggregation.transfer.thresholds import best_for_f1, even_odds

@@ -57,7 +57,7 @@ def _set_page(
         except answers.Closed as reason:
             return show("closed", 409, reason=reason, assignment=assignment)
     return show(
-        "work",
+        "labelling_page",
         409 if earlier else 200,
         assignment=assignment,
         task=payload.task,

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from corpus.errors import InputError
+from corpus.pasted_toml import parse_toml
 from corpus.tables.encodings import decode_text
 from pii.taggers.examples import TYPE_NAME, type_name
 
@@ -55,7 +56,7 @@ def read_topics(path: Path | None = None) -> list[DisclosureTopic]:
     """The topics of a TOML file; by default, the bundled ones."""
     path = path or Path(__file__).with_name("topics.toml")
     try:
-        document = tomllib.loads(decode_text(path))
+        document = parse_toml(decode_text(path))
     except tomllib.TOMLDecodeError as error:
         place = re.search(r"line \d+", str(error))
         raise InputError(f"{path}, {place[0] if place else 'end'}: not valid TOML.") from None

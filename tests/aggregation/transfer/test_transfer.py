@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score, recall_score
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from aggregation.transfer import learner, neighbours, self_training, transfer
+from aggregation.transfer import fit_and_self_train, learner, neighbours, transfer
 from aggregation.transfer.features import Texts
 from aggregation.transfer.learner import Evidence, Learner
 from aggregation.transfer.softmax_regression import Features, fit_softmax
@@ -123,7 +123,7 @@ def test_self_training_reaches_words_that_were_never_published(monkeypatch):
         return min(found[-2, 0], found[-1, 1])
 
     assert confidence_in_the_last_two() > 0.7
-    monkeypatch.setattr(self_training, "SELF_TRAINING_WEIGHT", 0)
+    monkeypatch.setattr(fit_and_self_train, "SELF_TRAINING_WEIGHT", 0)
     assert confidence_in_the_last_two() == pytest.approx(0.5, abs=0.05)
 
 
@@ -216,7 +216,9 @@ def test_a_text_moves_towards_the_records_nearest_to_it():
         return Features(np.float32(vectors), sparse.csr_array((len(vectors), 0)))
 
     records = features([[1, 0, 0]] * 500 + [[0, 1, 0]] * 500)
-    moved = self_training.moved_to_records(features([[0.6, 0, 0.8], [0, 0.6, 0.8]]), records).dense
+    moved = fit_and_self_train.moved_to_records(
+        features([[0.6, 0, 0.8], [0, 0.6, 0.8]]), records
+    ).dense
     assert moved == pytest.approx(np.array([[2, 0, 1], [0, 2, 1]]) / 5**0.5, abs=0.01)
 
 
@@ -282,7 +284,7 @@ def test_every_fit_runs_on_one_thread_and_leaves_the_callers_setting(monkeypatch
         return fit_softmax(*arguments, **keywords)
 
     seen = set()
-    monkeypatch.setattr(self_training, "fit_softmax", watched)
+    monkeypatch.setattr(fit_and_self_train, "fit_softmax", watched)
     vectors, labels = blobs([20, 20, 20])
     with threadpool_limits(2, user_api="blas"):
         before = threads()
@@ -316,7 +318,7 @@ def test_a_large_catch_all_class_keeps_its_records(monkeypatch):
 
     assert mean_f1(3) > 0.7
     # The lean towards common classes helps this one only if it is not the rest, so compare without.
-    monkeypatch.setattr(self_training, "PRIOR_POWER", 0)
+    monkeypatch.setattr(fit_and_self_train, "PRIOR_POWER", 0)
     assert mean_f1(3) > mean_f1(None)
 
 
@@ -326,6 +328,6 @@ def test_the_model_leans_to_a_common_class_unless_it_takes_the_rest(monkeypatch,
     evidence = learner.Evidence(Texts(np.float32(vectors)), np.eye(3)[labels], rest=rest)
     records = Texts(np.float32(blobs([50, 50, 900], seed=1)[0]))
     leaning = learner.Learner(evidence, records).fit({})[-1]
-    monkeypatch.setattr(self_training, "PRIOR_POWER", 0)
+    monkeypatch.setattr(fit_and_self_train, "PRIOR_POWER", 0)
     gain = leaning - learner.Learner(evidence, records).fit({})[-1]
     assert gain[2] > 0.3 if leans else gain[2] == 0

@@ -83,3 +83,10 @@ def test_a_malformed_topic_is_named(tmp_path, topic):
     (path := tmp_path / "topics.toml").write_text(f"[[topics]]\n{topic}")
     with pytest.raises(InputError, match=r"topics\.toml, topic 1: it needs"):
         read_topics(path)
+
+
+def test_topics_that_were_pasted_with_their_code_fence_are_read(tmp_path):
+    path = tmp_path / "topics.toml"
+    topic = 'name = "pet"\ntype\xa0= "PET"\npatterns = ["my dog is {}"]\nvalues = ["Rex"]'
+    path.write_text(f"```toml\n[[topics]]\n{topic}\n```\n", encoding="utf-8")
+    assert [topic.name for topic in read_topics(path)] == ["pet"]

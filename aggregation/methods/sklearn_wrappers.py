@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from aggregation.methods.aggregate import aggregate
 from aggregation.methods.choose_labels_and_break_ties import conclude
 from aggregation.methods.dawid_skene import DawidSkeneOptions, fit_dawid_skene
 from aggregation.methods.mace import MaceOptions, fit_mace
+from aggregation.methods.run_method_by_name import aggregate
 from aggregation.result import Aggregate
 from aggregation.votes.from_frame import CodedVotes, Labelled, encode, list_labels
 from corpus.errors import InputError
