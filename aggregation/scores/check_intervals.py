@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import bdtrc, betaincinv  # scipy.stats would take a second to import
 
-from aggregation.transfer.softmax_regression import Floats
+from aggregation.transfer.softmax_solver import Floats
 
 RESAMPLES = 2000
 CUTS = 10

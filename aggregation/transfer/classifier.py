@@ -8,7 +8,7 @@ import safetensors.numpy
 
 from aggregation.transfer.features import FeatureMap, Texts, words
 from aggregation.transfer.prediction import StoredClassifier
-from aggregation.transfer.softmax_regression import Floats
+from aggregation.transfer.softmax_solver import Floats
 
 _CHUNK = 4096
 

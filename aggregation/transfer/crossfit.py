@@ -10,7 +10,7 @@ from aggregation.scores.check_intervals import headline_f1
 from aggregation.transfer.classifier import Classifier
 from aggregation.transfer.learner import Answers, Learner
 from aggregation.transfer.multilabel import MultilabelLearner
-from aggregation.transfer.softmax_regression import Floats
+from aggregation.transfer.softmax_solver import Floats
 from corpus.progress import progress
 
 FOLDS = 3

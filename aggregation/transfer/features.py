@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from aggregation.transfer.prediction import unit, word_features, word_splitter
-from aggregation.transfer.softmax_regression import Features
+from aggregation.transfer.softmax_solver import Features
 
 MAX_WORD_COEFFICIENTS = 60_000
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
+from aggregation.transfer.class_weights import BALANCE_POWER, balanced, lean_to_common
 from aggregation.transfer.features import directions
 from aggregation.transfer.neighbours import (
     in_blocks,
@@ -13,7 +14,7 @@ from aggregation.transfer.neighbours import (
     settle,
     without_false_lean,
 )
-from aggregation.transfer.softmax_regression import Features, Floats, fit_softmax
+from aggregation.transfer.softmax_solver import Features, Floats, fit_softmax
 from corpus.threads import one_blas_thread
 
 PENALTY = 0.3
@@ -21,9 +22,6 @@ ANSWER_WEIGHT = 2.5  # of the owner's answer
 SELF_TRAINING_WEIGHT = 3.0  # of all the guessed labels together, against all the others
 SHARPENING = 2.0  # a penalised fit to a few hundred texts is less sure than it could be
 NEIGHBOURS = 15
-PRIOR_POWER = 0.25  # a class's odds are multiplied by its share to this, to keep out near misses
-# Of two classes one is often rare. Its guesses weigh as its share to this, lest it starve.
-BALANCE_POWER = 0.5
 TWO_CLASS_ROUNDS = 3  # their neighbours count for little, so the fit itself must spread the labels
 UNSEEN = -1e4  # the logit of a class of which there is no example
 
@@ -96,21 +94,6 @@ def self_train(
             logits = SHARPENING * (first + records.features.logits(model)) / 2
         # The rest is large for being many topics, which is no reason to prefer it to any one.
         counted = (seen != rest) | (len(seen) <= 2)
-        model[-1, counted] += PRIOR_POWER * _log_shares(records.features.logits(model), counted)
+        model[-1, counted] += lean_to_common(records.features.logits(model), counted)
     coefficients[:, seen] = model
     return coefficients
-
-
-def _log_shares(logits: Floats, counted: np.ndarray) -> Floats:
-    """For each `counted` class, the log of one more than the rows it wins, less their mean."""
-    logs = np.log1p(np.bincount(logits.argmax(axis=1), minlength=logits.shape[1]))[counted]
-    return logs - logs.mean()
-
-
-def balanced(labels: Floats, power: float = 0) -> Floats:
-    """Reweight, so that each class weighs as its share of the labels raised to `power`.
-
-    The 1 added keeps a class's only example from being trusted too far.
-    """
-    weighted = labels / (labels.sum(axis=0) + 1) ** (1 - power)
-    return weighted * labels.sum() / max(weighted.sum(), 1e-12)

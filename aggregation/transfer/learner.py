@@ -13,6 +13,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
 
+from aggregation.transfer.class_weights import balanced
 from aggregation.transfer.classifier import Classifier
 from aggregation.transfer.features import Texts, directions, fit_feature_map
 from aggregation.transfer.fit_and_self_train import (
@@ -20,12 +21,11 @@ from aggregation.transfer.fit_and_self_train import (
     PENALTY,
     UNSEEN,
     Unlabelled,
-    balanced,
     moved_to_records,
     self_train,
 )
 from aggregation.transfer.prediction import with_doubt
-from aggregation.transfer.softmax_regression import Features, Floats, fit_softmax
+from aggregation.transfer.softmax_solver import Features, Floats, fit_softmax
 from corpus.errors import InputError
 from corpus.threads import one_blas_thread
 

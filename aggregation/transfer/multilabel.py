@@ -19,7 +19,7 @@ from aggregation.transfer.learner import (
     sharpness,
 )
 from aggregation.transfer.sigmoid import fit_sigmoids
-from aggregation.transfer.softmax_regression import Floats
+from aggregation.transfer.softmax_solver import Floats
 from aggregation.transfer.thresholds import best_for_f1, even_odds
 from corpus.threads import one_blas_thread
 

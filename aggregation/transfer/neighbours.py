@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.special import softmax
 
 from aggregation.transfer.features import directions
-from aggregation.transfer.softmax_regression import Features, Floats
+from aggregation.transfer.softmax_solver import Features, Floats
 
 PULL = 10.0  # the logits that a record's neighbours add to a class, if all have it and are trusted
 SWEEPS = 12

@@ -6,7 +6,7 @@ The choice reads private records, so it must never steer what is published.
 import numpy as np
 
 from aggregation.transfer.features import directions
-from aggregation.transfer.softmax_regression import Floats
+from aggregation.transfer.softmax_solver import Floats
 
 SHORTLIST = 4  # candidates for each record that is asked about
 

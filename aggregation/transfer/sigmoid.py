@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from aggregation.transfer.softmax_regression import Features, Floats
+from aggregation.transfer.softmax_solver import Features, Floats
 
 
 def fit_sigmoids(

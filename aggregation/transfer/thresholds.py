@@ -8,7 +8,7 @@ logits with a row for each record, and gives a value for each label's column.
 import numpy as np
 from scipy.special import expit, logit
 
-from aggregation.transfer.softmax_regression import Floats
+from aggregation.transfer.softmax_solver import Floats
 
 LOWEST_TICKED, HIGHEST_BLANK = -0.5, -2.0  # the two groups' mean logits
 LEAST_VARIANCE = 0.1

@@ -11,7 +11,7 @@ from aggregation.transfer.classifier import Classifier
 from aggregation.transfer.features import Texts, fit_feature_map, words
 from aggregation.transfer.prediction import decide
 from aggregation.transfer.sigmoid import fit_sigmoids
-from aggregation.transfer.softmax_regression import fit_softmax
+from aggregation.transfer.softmax_solver import fit_softmax
 from corpus.progress import progress
 from corpus.threads import one_blas_thread
 from crowdveil.exported_model.runtime.no_label_fits_and_drift import Familiarity

@@ -6,10 +6,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score, recall_score
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from aggregation.transfer import fit_and_self_train, learner, neighbours, transfer
+from aggregation.transfer import class_weights, fit_and_self_train, learner, neighbours, transfer
 from aggregation.transfer.features import Texts
 from aggregation.transfer.learner import Evidence, Learner
-from aggregation.transfer.softmax_regression import Features, fit_softmax
+from aggregation.transfer.softmax_solver import Features, fit_softmax
 from corpus.errors import InputError
 
 
@@ -318,7 +318,7 @@ def test_a_large_catch_all_class_keeps_its_records(monkeypatch):
 
     assert mean_f1(3) > 0.7
     # The lean towards common classes helps this one only if it is not the rest, so compare without.
-    monkeypatch.setattr(fit_and_self_train, "PRIOR_POWER", 0)
+    monkeypatch.setattr(class_weights, "PRIOR_POWER", 0)
     assert mean_f1(3) > mean_f1(None)
 
 
@@ -328,6 +328,6 @@ def test_the_model_leans_to_a_common_class_unless_it_takes_the_rest(monkeypatch,
     evidence = learner.Evidence(Texts(np.float32(vectors)), np.eye(3)[labels], rest=rest)
     records = Texts(np.float32(blobs([50, 50, 900], seed=1)[0]))
     leaning = learner.Learner(evidence, records).fit({})[-1]
-    monkeypatch.setattr(fit_and_self_train, "PRIOR_POWER", 0)
+    monkeypatch.setattr(class_weights, "PRIOR_POWER", 0)
     gain = leaning - learner.Learner(evidence, records).fit({})[-1]
     assert gain[2] > 0.3 if leans else gain[2] == 0
