@@ -10,7 +10,8 @@ from scipy.special import softmax
 from aggregation.transfer.features import directions
 from aggregation.transfer.softmax_solver import Features, Floats
 
-PULL = 10.0  # the logits that a record's neighbours add to a class, if all have it and are trusted
+# The most logits that a record's neighbours add to a class, where all of them have it.
+PULL, TWO_CLASS_PULL = 15.0, 10.0
 SWEEPS = 12
 LIFT = 2.0  # the logits that a class gains for each factor of e by which it is under the median
 MOST_LOWERED = 0.5  # in logits: it is usual for a few classes to hold most of the records
@@ -68,15 +69,24 @@ def settle(logits: Floats, neighbours: sparse.csr_array, is_topic: np.ndarray) -
     `is_topic` is false for a class that takes all the rest, whose size says nothing.
     """
     chances, shifts = softmax(logits, axis=1), np.zeros(logits.shape[1])
-    trust = agreement(chances, neighbours)
-    if logits.shape[1] == 2:
-        # One of two classes is often rare, and its neighbours in the other would swallow it.
-        trust, is_topic = trust**3, np.zeros(2, dtype=bool)
+    pull, is_evened = pull_of(chances, neighbours, is_topic), is_topic & (logits.shape[1] > 2)
     for _ in range(SWEEPS):
-        pulled = logits + PULL * trust * (neighbours @ chances)
-        shifts = evening_shifts(pulled, is_topic, shifts)
+        pulled = logits + pull * (neighbours @ chances)
+        shifts = evening_shifts(pulled, is_evened, shifts)
         chances = softmax(pulled + shifts, axis=1)
     return chances
+
+
+def pull_of(chances: Floats, neighbours: sparse.csr_array, is_topic: np.ndarray) -> float:
+    """Neighbours count for as much as they agree, and for less where one topic has most records.
+
+    That topic is then among everyone's neighbours, and would swallow the rare ones. With only two
+    classes that is the usual case.
+    """
+    trust = agreement(chances, neighbours)
+    if chances.shape[1] == 2:
+        return TWO_CLASS_PULL * trust**3
+    return PULL * trust * (1 - float(np.max(chances.mean(axis=0) * is_topic)))
 
 
 def without_false_lean(

@@ -275,6 +275,14 @@ def test_neighbours_that_mostly_agree_overrule_a_guess_unless_there_are_two_clas
     assert (settled[0].argmax() == 1) == kept
 
 
+@pytest.mark.parametrize(("sizes", "kept"), [([160, 20, 20], True), ([20, 20, 20], False)])
+def test_a_topic_that_has_most_records_does_not_swallow_a_sure_guess(sizes, kept):
+    groups = np.repeat(np.arange(3), sizes)
+    near = sparse.csr_array((groups[:, None] == groups) / np.array(sizes)[groups])
+    settled = neighbours.settle(6.0 * np.eye(3)[[1, *groups[1:]]], near, np.ones(3, dtype=bool))
+    assert (settled[0].argmax() == 1) == kept
+
+
 def test_every_fit_runs_on_one_thread_and_leaves_the_callers_setting(monkeypatch):
     def threads():
         return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
