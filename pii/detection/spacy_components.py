@@ -136,7 +136,12 @@ def _transformer(
     small, large, named = open_readers(model, types, strict=strict, fast=reading == "fast")
     value_types = {kind for kind in _WITHOUT_NAMES if is_wanted(kind, types, strict=strict)}
 
+    def is_settled(span: Span) -> bool:
+        is_sure = span.score >= 0.7 and span.type != "EMAIL"
+        return is_sure and is_wanted(span.type, types, strict=strict)
+
     def read(record: Findings) -> None:
+        settled = bytes(coverage(len(record.text), filter(is_settled, record.built_in)))
         masked = bytes(coverage(len(record.text), record.built_in))
         sure = (s for s in record.built_in if s.type in value_types and s.score >= 0.9)
         values = bytes(coverage(len(record.text), sure))
@@ -149,7 +154,9 @@ def _transformer(
                     small, large, text, masked[part], values[part], strict=strict
                 )
             else:
-                spans = thresholds.find_with_small(small, text, language.lexicon, values[part])
+                spans = thresholds.find_with_small(
+                    small, text, language.lexicon, values[part], settled[part]
+                )
             record.add(start, spans)
         if named:
             lexicon = english().lexicon

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 
 from pii.languages.language import UNKNOWN, Language, english, language_of
 from pii.languages.passages import FEW_WORDS, Passage, count_letters, weights
@@ -73,6 +74,7 @@ def _may_hide_a_name(words: Sequence[str], language: Language) -> bool:
     )
 
 
+@lru_cache(maxsize=8192)
 def _is_strange(word: str, language: Language) -> bool:
     """Rare in the language and in English, no product, and no name that opens a sentence."""
     lexicons = (language.lexicon, english().lexicon)

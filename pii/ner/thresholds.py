@@ -20,11 +20,11 @@ _FUNCTION_WORDS = word_set(FUNCTION_WORDS)
 
 
 def find_with_small(
-    reader: ModelReader, text: str, lexicon: NameLexicon, values: bytes = b""
+    reader: ModelReader, text: str, lexicon: NameLexicon, values: bytes, settled: bytes
 ) -> Iterator[Span]:
-    """`values` is as for `tokens_to_read`."""
-    words = reader.read(text, partial(tokens_to_read, lexicon=lexicon, values=values))
-    return accept(text, words, lexicon, 1.0)
+    """`values` and `settled` are as for `tokens_to_read`."""
+    pick = partial(tokens_to_read, lexicon=lexicon, values=values, settled=settled)
+    return accept(text, reader.read(text, pick), lexicon, 1.0)
 
 
 def accept(

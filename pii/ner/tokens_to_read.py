@@ -18,16 +18,22 @@ _NO_LETTERS = re.compile(r"[\W\d_]++")
 
 
 def tokens_to_read(
-    text: str, tokens: Sequence[tuple[int, int]], lexicon: NameLexicon, values: bytes = b""
+    text: str,
+    tokens: Sequence[tuple[int, int]],
+    lexicon: NameLexicon,
+    values: bytes = b"",
+    settled: bytes = b"",
 ) -> list[int]:
     """The indices of the tokens to read. They are given by their offsets in the text.
 
     `values` is the coverage of the dates, links and codes that are masked whatever the model says.
+    The words that `settled` covers are read only as the context of others.
     """
     wordless, doubtful = bytearray(values or len(text)), bytearray(len(text))
     mentions: Counter[str] = Counter()
+    settled = settled or bytes(len(text))
     for word in WORD.finditer(text):
-        if not (wordless[word.start()] or _is_plain(word, lexicon)):
+        if not (wordless[word.start()] or settled[word.start()] or _is_plain(word, lexicon)):
             mentions[word[0]] += 1
             if mentions[word[0]] <= _MOST_MENTIONS or lexicon.is_listed(word[0]):
                 doubtful[word.start() : word.end()] = b"\1" * len(word[0])

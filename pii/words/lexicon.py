@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from importlib.metadata import version
 from itertools import zip_longest
 from typing import Any, NamedTuple
@@ -47,8 +47,9 @@ class NameLexicon:
         self._names = self._given_names.union(lists["surnames"])
         self._populations: dict[str, int] = lists["places"]
         self._places = Phrases(self._populations)
+        self.usage = lru_cache(maxsize=8192)(self._usage)
 
-    def usage(self, word: str) -> WordUsage:
+    def _usage(self, word: str) -> WordUsage:
         key = plain(word)
         if key.endswith("n't"):
             return WordUsage(5.0, 0.0)

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from pii import Redactor
 from pii.languages.language import english
 from pii.ner.tokens_to_read import tokens_to_read
 from tests.pii.kit import check_masks
@@ -11,9 +12,10 @@ from tests.pii.kit import check_masks
 PLAIN = "the machine stopped working again after they replaced the pump and they would not fix it "
 
 
-def read_of(text, values=b""):
+def read_of(text, values=b"", settled=b""):
     tokens = list(re.finditer(r"\w+|\S", text))
-    picked = tokens_to_read(text, [token.span() for token in tokens], english().lexicon, values)
+    spans = [token.span() for token in tokens]
+    picked = tokens_to_read(text, spans, english().lexicon, values, settled)
     return [tokens[index][0] for index in picked]
 
 
@@ -33,6 +35,16 @@ def test_only_the_ends_of_a_run_of_digits_and_marks_are_read():
 
 def test_a_value_that_is_masked_anyway_is_not_read():
     assert read_of("on 3 March", bytes(3) + b"\1" * 7) == []
+
+
+def test_a_name_that_is_masked_anyway_is_read_only_beside_another():
+    assert read_of("in Boston", settled=bytes(3) + b"\1" * 6) == []
+    assert read_of("in Boston Zorvex", settled=bytes(3) + b"\1" * 6 + bytes(7))[1] == "Boston"
+
+
+def test_a_name_is_read_inside_a_value_whose_type_is_not_wanted(masked):
+    redactor = Redactor("fast", types=["NAME"])
+    assert "Zorvex" not in masked("my username is Zorvex Quillane", redactor)
 
 
 @pytest.mark.parametrize(("word", "times"), [("Zorvex", 3), ("Will", 5)])
