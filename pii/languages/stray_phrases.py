@@ -15,6 +15,7 @@ _SHORT_SENTENCE = re.compile(
 )
 _RARE_ZIPF = 3.0
 _ENOUGH, _MARGIN = 20, 10  # of evidence, in the units of `weights`
+_SHORT, _FOR_A_SHORT_WORD = 4, 10  # slang of so few letters is some language's word by chance
 _AROUND = 6  # words on each side of a telling one
 _VERY_FEW = 3  # words
 _PRODUCTS = frozenset(f"{PRODUCTS} {PROGRAMS}".split())
@@ -42,11 +43,15 @@ def find_stray_phrases(
                 continue
             codes = _languages_told(word, readable)
             is_unknown = not (weights(plain(word)) or language.lexicon.is_listed(word))
-            if (codes or (is_a_guess and is_unknown)) and _shows_no_language(words, language):
+            is_short = len(word) <= _SHORT and not _FOREIGN_LETTER.search(word)
+            tells_alone = (codes and not is_short) or (is_a_guess and is_unknown)
+            if tells_alone and _shows_no_language(words, language):
                 yield Passage(*clause.span(), language_of(codes[0] if codes else UNKNOWN))
             elif codes:
                 weight, first, last, code = max(_phrase(words, index, c, language) for c in codes)
-                if first < last and (weight >= _ENOUGH or is_a_guess):
+                if first < last and (
+                    weight >= _ENOUGH + _FOR_A_SHORT_WORD * is_short or is_a_guess
+                ):
                     start = clause.start() + sum(len(each) + 1 for each in words[:first])
                     end = start + len(" ".join(words[first : last + 1]))
                     yield Passage(start, end, language_of(code))
@@ -56,7 +61,9 @@ def _shows_no_language(words: Sequence[str], language: Language) -> bool:
     """They are very few, and none is a long word of the language that is nobody's name."""
     lexicon = language.lexicon
     return len(words) <= _VERY_FEW and not any(
-        len(word) > 4 and language.code in weights(plain(word)) and not lexicon.is_listed_name(word)
+        len(word) > _SHORT
+        and language.code in weights(plain(word))
+        and not lexicon.is_listed_name(word)
         for word in words
         if not _is_strange(word, language)
     )

@@ -23,7 +23,7 @@ def find_with_small(
     reader: ModelReader, text: str, lexicon: NameLexicon, values: bytes, settled: bytes
 ) -> Iterator[Span]:
     """`values` and `settled` are as for `tokens_to_read`."""
-    pick = partial(tokens_to_read, lexicon=lexicon, values=values, settled=settled)
+    pick = partial(tokens_to_read, lexicon=lexicon, values=values, settled=settled, context=4)
     return accept(text, reader.read(text, pick), lexicon, 1.0)
 
 

@@ -10,7 +10,6 @@ import numpy as np
 from pii.languages.passages import opens_sentence
 from pii.words.lexicon import WORD, NameLexicon
 
-_CONTEXT = 5  # tokens on each side of a possible name
 # Of a word that no list has as a name. If it is one, the rest are masked anyway.
 _MOST_MENTIONS = 3
 _LONG = 8  # letters. A shorter word of the dictionary may be a name that no list has.
@@ -23,11 +22,13 @@ def tokens_to_read(
     lexicon: NameLexicon,
     values: bytes = b"",
     settled: bytes = b"",
+    context: int = 5,
 ) -> list[int]:
     """The indices of the tokens to read. They are given by their offsets in the text.
 
     `values` is the coverage of the dates, links and codes that are masked whatever the model says.
-    The words that `settled` covers are read only as the context of others.
+    The words that `settled` covers are read only as the context of others, which is `context`
+    tokens on each side of a possible name.
     """
     wordless, doubtful = bytearray(values or len(text)), bytearray(len(text))
     mentions: Counter[str] = Counter()
@@ -43,7 +44,7 @@ def tokens_to_read(
         wordless[run.start() : run.end()] = b"\1" * len(run[0])
     indices = _with_only_the_ends_of_runs([wordless[end - 1] for _, end in tokens])
     doubts = [doubtful[tokens[index][1] - 1] for index in indices]
-    nearby = np.convolve(doubts or [0], np.ones(2 * _CONTEXT + 1))[_CONTEXT:-_CONTEXT]
+    nearby = np.convolve(doubts or [0], np.ones(2 * context + 1))[context:-context]
     return list(compress(indices, nearby.tolist()))
 
 

@@ -1,12 +1,13 @@
 """Products, diseases, roles, amounts and code, which look like identifiers but identify nobody."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from pii.languages.language import Language
 from pii.rules.harmless_clinical_terms import find_shorthand
-from pii.rules.health_records import SEGMENT
+from pii.rules.health_records import SEGMENT, find_coded_fields
 from pii.spans import Span, coverage
 from pii.text.patterns import CAPITALISED, PARTICLE, any_of, any_word, count_digits, word_set
 from pii.text.phrases import plain
@@ -139,7 +140,8 @@ _QUANTITY = re.compile(
     rf"""(?<![\w+#/.-]) (?<!\d[ ]) (?<!\b(?:my|in)[ ]) (?<!\b(?:the|our|his|her)[ ](?=19|20))
          {_AMOUNT} (?=[ ]{_COUNTED}\b)
        | \b {any_of("total limit maximum max count quantity qty size capacity costs? price weighs")}
-         (?:[ ](?:is|was|of)|[ ]?[:=])? [ ]? {_AMOUNT}""",
+         (?:[ ](?:is|was|of)|[ ]?[:=])? [ ]? {_AMOUNT}
+       | (?<![\w+#/.-]) (?<!\d[ ]) (?=[1-9]\d{{0,4}}0000\b) {_AMOUNT}""",
     _FLAGS,
 )
 # Four digits may be a year, and seven a phone's.
@@ -151,8 +153,12 @@ _NOBODY = re.compile(
             ) \b""",
     _FLAGS,
 )
+_ROLE_OR_LONG_WORD = re.compile(r"[A-Z][a-z]{3,}(?:[eo]r|ee|[ae]nt|ist|ian)|[a-z]{8,}")
 _YEAR_OF_A_LAW = re.compile(r"(?<=\bAct )\d{4}\b|(?<=\bRegulations )\d{4}\b|\b\d{4}(?= Act\b)")
-_HL7_STRUCTURE = re.compile(rf"{SEGMENT} | (?<=\|)[A-Z](?=[|\r\n]|\Z)", re.VERBOSE)
+_RELATIONSHIP = any_of("BRO CHD DOM EMC FND FTH GRD GRP MTH OTH PAR SEL SIB SIS SPO UNK")
+_HL7_STRUCTURE = re.compile(
+    rf"{SEGMENT} | (?<=\|) (?: [A-Z](?=[|\r\n]|\Z) | {_RELATIONSHIP}(?=[|^\r\n]|\Z) )", re.VERBOSE
+)
 _COMMAND = re.compile(
     rf"""\b (?-i:{any_of(PROGRAMS)}) (?:[ ]--?[a-z][a-z-]{{0,20}})* \b
        | \b (?:uid|dsn) (?==)""",
@@ -165,32 +171,43 @@ _GUESSED_IN_NOTES = (*_GUESSED_NAMES, "rule:code", "rule:state", "rule:numeric_d
 
 
 def without_lookalikes(text: str, spans: Sequence[Span], language: Language) -> list[Span]:
-    """Drop the guesses that lie wholly in a product's or an illness's name, or in code."""
+    """Drop the guesses that lie wholly in names of products and illnesses, code and the like."""
     kept = _without_runs_into_passwords(text, spans)
+    harmless: dict[tuple[str, str], list[Span]] = defaultdict(list)  # by source and type
     for sources, find in (
         (_GUESSED_NAMES, _find_products_and_illnesses),
-        (_GUESSED_NAMES, _find_plain_words),
+        (("name",), _find_plain_words),
         (_GUESSED_CODES, _find_code),
         (("rule:code", "rule:phone", "rule:year"), _find_quantities),
         ((*_GUESSED_NAMES, "rule:name"), _matches(_NOBODY)),
         (("rule:year",), _matches(_YEAR_OF_A_LAW)),
         (_GUESSED_NAMES, _matches(_HL7_STRUCTURE)),
+        ((*_GUESSED_NAMES, "rule:code"), lambda text, language: find_coded_fields(text)),
         (_GUESSED_NAMES, _matches(_COMMAND)),
         (_GUESSED_IN_NOTES, lambda text, language: find_shorthand(text)),
         (("rule:url", *_GUESSED_CODES, "rule:random_string", "rule:year"), _matches(_NAMESPACE)),
         ((*_GUESSED_NAMES, *_GUESSED_CODES), _find_xml_names),
     ):
-        guesses = [s for s in kept if s.source in sources and s.type != "ORGANIZATION"]
+        guesses = [s for s in kept if s.type != "ORGANIZATION" and _is_guess(s, sources)]
         if guesses and (found := [Span(start, end, "") for start, end in find(text, language)]):
-            harmless = coverage(len(text), found)
-            spared = {span for span in guesses if _lies_in(harmless, text, span)}
-            kept = [span for span in kept if span not in spared]
-    return kept
+            for kind in {(span.source, span.type) for span in guesses}:
+                harmless[kind] += found
+    covered = {kind: coverage(len(text), found) for kind, found in harmless.items()}
+    return [
+        span for span in kept if not _lies_in(covered.get((span.source, span.type)), text, span)
+    ]
 
 
-def _lies_in(harmless: bytearray, text: str, span: Span) -> bool:
+def _is_guess(span: Span, sources: Sequence[str]) -> bool:
+    """The source "name" stands for any guess at a person or a place."""
+    is_name = span.source in _GUESSED_NAMES and span.type in ("NAME", "LOCATION")
+    return span.source in sources or (is_name and "name" in sources)
+
+
+def _lies_in(harmless: bytearray | None, text: str, span: Span) -> bool:
     """Spaces and marks do not count, since a model may take two harmless words for one name."""
-    return all(harmless[i] or not text[i].isalnum() for i in range(span.start, span.end))
+    places = range(span.start, span.end)
+    return harmless is not None and all(harmless[i] or not text[i].isalnum() for i in places)
 
 
 def _without_runs_into_passwords(text: str, spans: Sequence[Span]) -> list[Span]:
@@ -232,10 +249,15 @@ def _find_products_and_illnesses(text: str, language: Language) -> Iterator[tupl
 def _find_plain_words(text: str, language: Language) -> Iterator[tuple[int, int]]:
     lexicon, is_english = language.lexicon, language.code == "en"
     for word in _WORD.finditer(text):
-        if plain(word[0]) in _labels(language) or (
-            is_english and (lexicon.is_nationality(word[0]) or lexicon.is_inflected(word[0]))
-        ):
+        if plain(word[0]) in _labels(language) or (is_english and _is_plain(word[0], lexicon)):
             yield word.span()
+
+
+def _is_plain(word: str, lexicon: NameLexicon) -> bool:
+    """An English word whose form shows that it is no name: "Adjuster", "stenosis", "Canadian"."""
+    if _ROLE_OR_LONG_WORD.fullmatch(word) and lexicon.is_only_a_word(word):
+        return word.islower() or lexicon.usage(word).zipf >= 2
+    return lexicon.is_nationality(word) or lexicon.is_inflected(word)
 
 
 def _is_a_product_here(text: str, start: int, end: int) -> bool:

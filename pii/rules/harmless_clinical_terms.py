@@ -32,10 +32,12 @@ _READING = re.compile(
        | (?<![\w/.-]) (?:[89]\d|1\d\d|2[0-4]\d) / (?:[4-9]\d|1[0-3]\d) (?![\w/-])""",
     _FLAGS,
 )
-_WORD = re.compile(rf"\b{_SHORTHAND}\b")
+_WORD = re.compile(rf"\b{_SHORTHAND}(?:(?<=[A-Z]{{3}})s)?\b")
 _GRADED = re.compile(rf"\b{_SHORTHAND} [IVX]{{1,4}}(?:-[IVX]{{1,4}})?\b")  # "NYHA III"
 _SIGN = re.compile(
-    r"\b(?:patient|pt|\d+ ?(?:mg|mcg|ml|mmhg|bpm)|history of|denies|[hscr]/[op]|diagnos\w+)\b", re.I
+    r"""\b (?: patient | pt | \d+[ ]?(?:mg|mcg|ml|mmhg|bpm) | history[ ]of | denies | [hscr]/[op]
+             | diagnos\w+ | (?:had|no)[ ](?:an?[ ])?(?-i:MI|PE) ) \b""",
+    _FLAGS,
 )
 _EPONYM = any_of("Apgar Babinski Braden Coombs Doppler Foley Hickman Holter Homans Romberg")
 # "Foley was seen today" is about a person.

@@ -37,6 +37,8 @@ _TYPES = {
     for kind, numbers in kinds.items()
     for number in numbers
 }
+# The fields that say which message, test, diagnosis or allergy it is. MSH counts its first bar.
+_CODED = {"MSH": 8, "OBX": 3, "OBR": 4, "DG1": 3, "AL1": 3}
 SEGMENT = rf"(?<![\w|^]) (?-i:{any_of(' '.join(_FIELDS) + ' MSH MSA AL1 DG1 NTE PV2 IN2')}) (?=\|)"
 _SEGMENT = re.compile(rf"({SEGMENT}) ((?:(?!{SEGMENT})[^\r\n])*+)", re.VERBOSE)
 _FIELD = re.compile(r"\|([^|]*+)")
@@ -57,6 +59,13 @@ def find_in_hl7(text: str) -> Iterator[Span]:
             for part in _COMPONENT.finditer(text, *field.span(1)) if kind else ():
                 if kind in ("NAME", "ADDRESS") or re.search(r"\d", part[0]):
                     yield Span(*part.span(), str(kind), 0.95, "rule:hl7")
+
+
+def find_coded_fields(text: str) -> Iterator[tuple[int, int]]:
+    for segment in _SEGMENT.finditer(text) if "|" in text else ():
+        for number, field in enumerate(_FIELD.finditer(text, *segment.span(2)), 1):
+            if number == _CODED.get(segment[1]):
+                yield field.span(1)
 
 
 _STRING = r"""\s{0,9}:\s{0,9} " (?P<value> [^"\n]{1,200} ) " """

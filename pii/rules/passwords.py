@@ -11,6 +11,7 @@ from pii.languages.language import Language
 from pii.rules.base import Rule
 from pii.spans import Span
 from pii.text.patterns import FUNCTION_WORDS, any_of, any_word, word_set
+from pii.words.lexicon import WORD
 from pii.words.product_names import PRODUCTS
 
 _FLAGS = re.VERBOSE | re.IGNORECASE
@@ -67,7 +68,12 @@ RULES = (
         r"echo [ ] (?=[^|\n]{1,200} \| [^|\n]{0,200}? (?:chpasswd|sudo[ ]-S|-stdin))",
         "echo ",
     ),
-    _after("command", r"""(?:\w{0,10}auth[ ]?=?[ ]?\( ["'][^"'\n]{1,100}["'] ,[ ]?)""", "auth"),
+    _after(
+        "command",
+        r"""\w{0,20} (?:auth|authenticate|login|credentials?) [ ]?=?[ ]?
+            \( ["'][^"'\n]{1,100}["'] ,[ ]? (?=["'])""",
+        "auth|login|cred",
+    ),
     Rule(
         "connection",
         "PASSWORD",
@@ -95,9 +101,10 @@ _REMARK = re.compile(
             right fine ok okay good bad weak strong long short lost gone stolen forgotten written
             known unknown safe secure empty blank due case in on at with for about over under more
             less only all either both exactly what where that it a an the_same the_one different
-            somewhere something nothing one six eight ten twelve [0-9]+ somewhat quite rather'''
+            somewhere something nothing one [0-9]+ somewhat quite rather'''
         )
-    } ) \b | (?:correct|valid) (?=[ ](?:and|but|so|as|for|on|in|because|yet|now)\b|\W*\Z)""",
+    } | (?:six|eight|ten|twelve) [ ] (?:char|digit|letter|word|or|to)\w{{0,7}} ) \b
+      | (?:correct|valid) (?=[ ](?:and|but|so|as|for|on|in|because|yet|now)\b|\W*\Z)""",
     _FLAGS,
 )
 _CLAUSE = re.compile(
@@ -119,7 +126,17 @@ _EVERYDAY = re.compile(
 )
 _GIVING = "is was be been to it'?s used? using try tried typed? entered chose picked set reads says"
 _TYPING = any_of("typed? typing enter(?:ed|ing)? try(?:ing)? tried used? using with")
-_TYPED = re.compile(rf"\b {_TYPING} [ ] (?:(?:the|my|our)[ ])? \Z", _FLAGS)
+_WORDS_IN_A_ROW = re.compile(r"(?<![\w'@./-]) [a-z]{2,20}+ (?:[ ][a-z]{2,20}+\b(?!')){2,}", _FLAGS)
+_STATES = re.compile(
+    r"""\b (?: is | was | be | been | tried
+             | (?P<typed> typed? | typing | entered | (?:told|gave)[ ](?:them|him|her) ) )
+        [ ] \Z""",
+    _FLAGS,
+)
+_BEFORE_A_SUBJECT = re.compile(r"(?: \b(?:the|an?|my|our|your) | [.!?] ) [ ] \Z", _FLAGS)
+_CLAUSE_ENDS = re.compile(
+    rf"[ ]?(?:[^\w\s'-]|\n|\Z) | [ ](?:{any_of(FUNCTION_WORDS)}|\w{{3,12}}ly)\b", _FLAGS
+)
 _WORDS_AND_COMMAS = re.compile(r"[a-z]{2,20}+ (?:,[ ]?[a-z]{2,20}+){2,30} \b", _FLAGS)
 _OWN_SENTENCE = re.compile(r"(?:the|my|our|i|we) (?:[ ][a-z]{1,20}){2,6}", _FLAGS)
 _GIVES = re.compile(
@@ -148,7 +165,7 @@ class Passwords:
                      (?: [ ] {verb}\b :? | [ ]?[:=] )
                    | (?P<weak> ,? (?:[ ](?:and|so))? [ ](?:i|we)[ ] {_TYPING} | , | [ ](?:to|as)
                              | (?=[ ]\() ) )
-                 \s{{1,4}}+ \(? (?P<quote>["'])?""",
+                 (?:\s{{1,4}}+|(?<=[:=])(?=["'])) \(? (?P<quote>["'])?""",
             _FLAGS,
         )
 
@@ -157,15 +174,14 @@ class Passwords:
         for label in self._label.finditer(text):
             yield from self._phrase(text, label)
             yield from self._nearby(text, label)
+            if label["phrase"]:
+                yield from self._strings_of_words(text, label)
 
     def _phrase(self, text: str, label: re.Match[str]) -> Iterator[Span]:
         """Several words. Unless a phrase is announced, they must make no sentence."""
-        if link := self._link.match(text, label.end()):
-            start, quote, is_weak = link.end(), link["quote"], link["weak"] is not None
-        elif label["phrase"] and _TYPED.search(text, max(0, label.start() - 20), label.start()):
-            start, quote, is_weak = label.end() + 1, None, True
-        else:
+        if not (link := self._link.match(text, label.end())):
             return
+        start, quote, is_weak = link.end(), link["quote"], link["weak"] is not None
         if quote:
             end = text.find(quote, start, start + 300)
         elif label["phrase"] and (listed := _WORDS_AND_COMMAS.match(text, start)):
@@ -180,20 +196,43 @@ class Passwords:
         if end > start:
             yield Span(start, end, "PASSWORD", 0.9, "rule:passphrase")
 
+    def _strings_of_words(self, text: str, label: re.Match[str]) -> Iterator[Span]:
+        """Three plain words or more with no grammar between them, on either side of the label."""
+        before = _WORDS_IN_A_ROW.finditer(text, max(0, label.start() - _BEFORE), label.start())
+        for row in (*before, *_WORDS_IN_A_ROW.finditer(text, label.end(), label.end() + _AFTER)):
+            words = WORD.finditer(text, *row.span())
+            for is_content, group in groupby(words, lambda word: self._is_content(word[0])):
+                run = self._without_verbs(list(group)) if is_content else []
+                bare = sum(not self._language.lexicon.is_inflected(word[0]) for word in run)
+                if bare >= 3 and not _opens_a_clause(run[0]):
+                    yield Span(run[0].start(), run[-1].end(), "PASSWORD", 0.6, "rule:passphrase")
+
+    def _without_verbs(self, run: list[re.Match[str]]) -> list[re.Match[str]]:
+        """Leave out a "type" that opens the words, and a "stopped working" that ends them."""
+        is_inflected = self._language.lexicon.is_inflected
+        while run and run[-1][0].endswith(("ed", "ing")) and is_inflected(run[-1][0]):
+            run = run[:-1]
+        return run[1:] if run and re.fullmatch(_TYPING, run[0][0], _FLAGS) else run
+
+    def _is_content(self, word: str) -> bool:
+        is_rare = self._language.lexicon.usage(word).zipf < _GRAMMAR_ZIPF
+        return word.isalnum() and is_rare and word.lower() not in _FUNCTION_WORDS
+
     def _content_words(self, clause: str) -> list[str]:
         """Those that it opens with."""
-        usage, words = self._language.lexicon.usage, clause.split(" ")
-        return list(takewhile(lambda w: w.isalnum() and usage(w).zipf < _GRAMMAR_ZIPF, words))
+        return list(takewhile(self._is_content, clause.split(" ")))
 
     def _is_phrase(self, clause: str) -> bool:
         """As are "sunny side up" and "my dog has fleas", unlike "the only one that works"."""
         usage, words = self._language.lexicon.usage, clause.split(" ")
         if _OWN_SENTENCE.fullmatch(clause):
             return any(usage(word).zipf < _EVERYDAY_ZIPF for word in words)
-        return len(words) <= 4 and len(self._content_words(clause)) >= 2
+        is_content = [self._is_content(word) for word in takewhile(str.isalnum, words)]
+        opens = is_content[:2] == [True, True] or self._language.lexicon.is_only_a_noun(words[0])
+        return len(words) <= 4 and sum(is_content) >= 2 and opens
 
     def _nearby(self, text: str, label: re.Match[str]) -> Iterator[Span]:
-        """A word with digits or symbols in it, or an unknown one after "was" or "tried"."""
+        """A word with digits or symbols in it, or a rare one after "was" or "tried"."""
         lexicon = self._language.lexicon
         for token in _TOKEN.finditer(text, max(0, label.start() - _BEFORE), label.end() + _AFTER):
             word, start = token[0], token.start()
@@ -206,8 +245,24 @@ class Passwords:
                 is_unknown or (lexicon.usage(word).zipf < 3 and word.istitle())
             )
             is_made_up = _LOOKS_MADE_UP.fullmatch(word) and not _EVERYDAY.fullmatch(word)
-            if is_made_up or (is_given and is_odd and word.lower() not in _PRODUCTS):
+            is_stated = start >= label.end() and self._is_a_bare_noun(token)
+            if is_made_up or is_stated or (is_given and is_odd and word.lower() not in _PRODUCTS):
                 yield Span(*token.span(), "PASSWORD", 0.6, "rule:near_password")
+
+    def _is_a_bare_noun(self, token: re.Match[str]) -> bool:
+        """As in "... is cappuccino.", where a noun of the sentence would have an article."""
+        lexicon, text, start = self._language.lexicon, token.string, token.start()
+        verb = _STATES.search(text, max(0, start - 20), start)
+        if not (verb and _CLAUSE_ENDS.match(text, token.end())):
+            return False
+        is_typed = verb["typed"] is not None and not _REMARK.match(token[0])
+        is_rare = lexicon.usage(token[0]).zipf < _EVERYDAY_ZIPF
+        return is_rare and (is_typed or lexicon.is_only_a_noun(token[0]))
+
+
+def _opens_a_clause(word: re.Match[str]) -> bool:
+    """As in "the vault stays shut", or in a new sentence."""
+    return bool(_BEFORE_A_SUBJECT.search(word.string, max(0, word.start() - 6), word.start()))
 
 
 _FEWEST_WALLET_WORDS = 9  # of 12 or more, so that a mistyped word hides nothing

@@ -63,15 +63,15 @@ GERMS = """
     mycoplasma neisseria norovirus plasmodium pseudomonas rickettsia salmonella serratia shigella
     toxoplasma yersinia"""
 # What a writer calls a relative. They take a capital, and name nobody.
-RELATIVES = "dad daddy granddad grandma grandpa granny mom mommy mum mummy"
+RELATIVES = "dad daddy father granddad grandma grandpa granny mom mommy mother mum mummy"
 # What forms, contracts and notes call a person in place of a name. None is a common surname.
 ROLES = """
     accountant admin administrator adviser advisor agent analyst appellant appellee applicant
     assignee assistant attorney auditor aunt beneficiary billing borrower boyfriend buyer caller
-    candidate caregiver carer caseworker cashier claimant client clinician colleague complainant
-    consultant contractor coordinator counsel counsellor counselor courier coworker creditor
-    customer daughter debtor defendant dentist developer director dispatch dispatcher doctor
-    employee employer engineer executor girlfriend grandfather grandmother grantee grantor
+    candidate caregiver carer caseworker cashier claimant client clinician coach colleague
+    complainant consultant contractor coordinator counsel counsellor counselor courier coworker
+    creditor customer daughter debtor defendant dentist developer director dispatch dispatcher
+    doctor employee employer engineer executor girlfriend grandfather grandmother grantee grantor
     guarantor guardian helpdesk husband inspector instructor insurer interviewee interviewer
     landlady landlord lender lessee lessor licensee licensor manager member midwife moderator
     mortgagee neighbor neighbour officer operator paramedic participant passenger patient payee

@@ -190,7 +190,11 @@ def test_only_labels_and_courtesies_stay_of_a_few_such_words(fast, case):
         "Please refund the order.\n⟦hälsa my från mig⟧",
         "Where is my parcel? ⟦Saygılar, can⟧",
         *("⟦mvh love⟧", "⟦minu nimi on mark⟧", "⟦jmenuji se hope⟧"),
-        *("git grep", "It hurt patients undergoing intra-arterial treatment."),
+        *(
+            "git grep",
+            "I had chia and protein.",
+            "It hurt patients undergoing intra-arterial treatment.",
+        ),
         "The model that we built with keras is slow, and the attributes aren't set.",
         "We met ⟦Yücel Doğan⟧ and a lawyer practising in ⟦Ankara⟧.",
     ],
