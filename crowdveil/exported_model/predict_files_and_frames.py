@@ -240,13 +240,14 @@ def _as_input_error() -> Iterator[None]:
 
 
 def _chunks(records: Iterable[Record]) -> Iterator[list[Record]]:
+    """The first is small, so that a bar can soon tell the time left."""
     chunk: list[Record] = []
-    size = 0
+    size, share = 0, 1 / 8
     for record in records:
         chunk.append(record)
         size += len(record.text)
-        if len(chunk) == CHUNK_RECORDS or size >= CHUNK_CHARACTERS:
+        if len(chunk) >= share * CHUNK_RECORDS or size >= share * CHUNK_CHARACTERS:
             yield chunk
-            chunk, size = [], 0
+            chunk, size, share = [], 0, 1
     if chunk:
         yield chunk
