@@ -25,6 +25,7 @@ QUIET_SECONDS = 2.0  # a quicker step shows no bar
 LOG_SECONDS = 30.0  # before the first line of a log, and at least between two
 LOG_SHARE = 0.2  # of the time so far, until the next line
 LEAST_LEFT = 0.25  # of the time so far, once a step has nearly used the time that was expected
+_FIGURES_WIDTH = 58  # what a bar needs beside its words, to give the counts and the time so far
 
 Hedge = Literal["", "about", "at most"]
 T = TypeVar("T")
@@ -81,15 +82,18 @@ def progress(
     is_notebook = type(sys.stderr).__module__.startswith("ipykernel")
     is_log = not is_notebook and not sys.stderr.isatty()
     options: dict[str, Any] = {"delay": LOG_SECONDS, "mininterval": LOG_SECONDS}
+    layout = _layout(total is not None, unit, hedge, has_bar=not is_log)
     if not is_log:
         # Some terminals give their size as 0, where tqdm would show nothing.
         width, height = shutil.get_terminal_size()
         options = {"delay": QUIET_SECONDS, "mininterval": 0.5, "ncols": width - 1, "nrows": height}
+        if total is not None and unit and len(doing) + _FIGURES_WIDTH >= width:
+            layout = "{desc}: {percentage:3.0f}%|{bar}| {remaining} left{postfix}"
     bar = (_NotebookBar if is_notebook else _LogLines if is_log else tqdm)(
         desc=doing,
         total=total,
         initial=done,
-        bar_format=_layout(total is not None, unit, hedge, has_bar=not is_log),
+        bar_format=layout,
         leave=False if total is None or hedge else None,  # None leaves only an outermost bar
         position=sum(outer.is_counted for outer in [*_steps]),
         miniters=0,

@@ -87,13 +87,12 @@ def _find(name: str, revision: str | None, with_pooling: bool) -> Path:
 
 def _snapshot(name: str, revision: str | None, *, offline: bool, **options: Any) -> Path:
     with warnings.catch_warnings(action="ignore"):  # in a notebook, of widgets that we do not use
-        import huggingface_hub
         import huggingface_hub.constants
-        import huggingface_hub.utils
+        from huggingface_hub import snapshot_download
 
     # The variable comes too late if another library has imported the hub client already.
     huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True
-    found = huggingface_hub.snapshot_download(
+    found = snapshot_download(
         name,
         revision=revision,
         allow_patterns=_WANTED,
@@ -123,7 +122,7 @@ def _knows_its_pooling(name: str, snapshot: Path) -> bool:
 
 def _download(name: str, revision: str | None) -> Path:
     try:
-        with progress(f"Downloading {name}", 0, "MB") as bar:
+        with progress(f"Downloading {name.rpartition('/')[2]}", 0, "MB") as bar:
             folder = _snapshot(name, revision, offline=False, tqdm_class=_relay_to(bar))
     except Exception as error:  # the hub client and its HTTP library share no base class
         cause = os.strerror(code) if (code := getattr(error, "errno", 0)) else type(error).__name__

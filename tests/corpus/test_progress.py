@@ -57,6 +57,16 @@ def test_a_bar_gives_the_time_left_and_no_text(stream, shown_at_once, monkeypatc
     assert capsys.readouterr().out == ""
 
 
+@pytest.mark.parametrize("stream", [Terminal, Notebook])
+def test_a_long_name_does_not_push_the_time_left_off_the_line(stream, shown_at_once, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    for length in range(15, 55):
+        monkeypatch.setattr("sys.stderr", shown := stream())
+        with progress("x" * length, 50_000, "records", ticks=False) as bar:
+            bar.update(50_000)
+        assert shown.getvalue().rstrip().endswith("00:00 left")
+
+
 def test_a_log_gets_whole_lines(shown_at_once, monkeypatch):
     monkeypatch.setattr("sys.stderr", shown := Log())
     list(tracked(iter("ab"), "Reading", "texts", 4))
