@@ -85,7 +85,8 @@ def write(job: Job) -> None:
     public_file_changes.follow_public_texts(job.store, job.settings, job.inputs)
     veto_denied_words(job.store, job.settings, lambda: job.backend)
     if not consent.holds_words(job.store, job.settings):
-        _planner(job).write()
+        with progress("Preparing the texts"):
+            _planner(job).write()
     apply_vetoes(job.store)
 
 

@@ -96,6 +96,7 @@ class LocalWriter:
                     text = draft.text.partition("\n")[0].strip()
                     is_own = text != draft.opening and text not in self._preamble
                     texts[draft.row] = text if is_own else ""
+            bar.update(len(briefs) - bar.n)  # the stragglers
         return texts
 
     def _groups(
