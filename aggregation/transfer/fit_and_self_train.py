@@ -22,7 +22,6 @@ ANSWER_WEIGHT = 2.5  # of the owner's answer
 SELF_TRAINING_WEIGHT = 3.0  # of all the guessed labels together, against all the others
 SHARPENING = 2.0  # a penalised fit to a few hundred texts is less sure than it could be
 NEIGHBOURS = 15
-ROUNDS = 2  # of guessing the records' classes and learning from the guesses
 TWO_CLASS_ROUNDS = 3  # their neighbours count for little, so the fit itself must spread the labels
 UNSEEN = -1e4  # the logit of a class of which there is no example
 
@@ -84,7 +83,7 @@ def self_train(
         first = without_false_lean(first, records.neighbours, seen != rest)
         start = near[:, seen] if near is not None and all(near[-1, seen] > UNSEEN / 2) else model
         logits = SHARPENING * first
-        for _ in range(TWO_CLASS_ROUNDS if is_pair else ROUNDS):
+        for _ in range(TWO_CLASS_ROUNDS if is_pair else 1):
             logits[asked] = np.where(owned[asked] > 0, 0, UNSEEN)
             guesses = settle(logits, records.neighbours, seen != rest)
             guesses = balanced(guesses, BALANCE_POWER if is_pair else 1)

@@ -11,7 +11,7 @@ from aggregation.transfer.features import directions
 from aggregation.transfer.softmax_solver import Features, Floats
 
 # The most logits that a record's neighbours add to a class, where all of them have it.
-PULL, TWO_CLASS_PULL = 15.0, 10.0
+PULL, TWO_CLASS_PULL = 20.0, 10.0
 SWEEPS = 12
 LIFT = 2.0  # the logits that a class gains for each factor of e by which it is under the median
 MOST_LOWERED = 0.5  # in logits: it is usual for a few classes to hold most of the records
