@@ -3,14 +3,14 @@
 import email.policy
 import io
 import logging
-import mailbox
 import os
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
-from contextlib import closing
 from email.headerregistry import HeaderRegistry, UnstructuredHeader
 from html.parser import HTMLParser
 from pathlib import Path
+from statistics import mode
 from typing import Any
 
 from corpus.columns.names import fold
@@ -24,6 +24,8 @@ from corpus.tables.size_limits import MAX_TEXT
 logger = logging.getLogger(__name__)
 
 _MAX_EMAIL = 2**27  # bytes, with its attachments
+_ENDS_IN_CR = re.compile(rb"[^\r\n]*\r+[^\r\n]")  # the first line does, as on old Macs
+_ESCAPED_FROM = re.compile(rb">+From ")
 _HEADERS = ("subject", "from", "to", "date")
 # Mail programs that say ASCII or Latin-1 often mean more than that.
 _SUPERSETS = {"us-ascii": None, "iso-8859-1": "cp1252", "gb2312": "gb18030"}
@@ -69,9 +71,10 @@ def _files(folder: Path) -> list[Path]:
     visible = sorted(filter(Path.is_file, visible))
     files = [path for path in visible if extension(path) in (".txt", ".eml")]
     if not files:
+        usual = mode([path.suffix for path in visible if path.suffix] or [".csv"])
         raise InputError(
             f"{folder} is a folder with no .txt or .eml file. Name a file, or several with a "
-            f"pattern such as {folder / '*.csv'}."
+            f"pattern such as {folder / ('*' + usual)}."
         )
     if others := len(visible) - len(files):
         logger.warning("%s: files that are not .txt or .eml are left out (%d).", folder, others)
@@ -86,23 +89,37 @@ def _document(path: Path, encoding: str | None) -> dict[str, str]:
 
 
 def _mailbox(path: Path, encoding: str | None) -> Iterator[dict[str, str]]:
-    with path.open("rb") as file:
-        start = file.read(4096).lstrip()
+    for number, data in enumerate(_messages(path), 1):
+        yield _email(Path(f"{path}, message {number}"), data, encoding)
+
+
+def _messages(path: Path) -> Iterator[bytes]:
+    """Python's `mailbox` takes a file with CR line ends for one empty message."""
+    with open_binary(path) as file:
+        start = file.read(4096).removeprefix(BOM_UTF8).lstrip()
     if not start.startswith(b"From "):
         raise InputError(f'{path} is no mbox: it must start with "From ". Unpack or export it.')
-    if b"\r" in start and b"\n" not in start:
-        raise InputError(f"{path} has the line ends of old Macs (CR). Save it with LF or CRLF.")
-    with closing(mailbox.mbox(path, create=False)) as messages:
-        for number, key in enumerate(tracked(messages.keys(), "Reading a mailbox", "emails"), 1):
-            data = re.sub(rb"(?m)^>(>*From )", rb"\1", messages.get_bytes(key))
-            yield _email(Path(f"{path}, message {number}"), data, encoding)
+    # The first line decides, so that a stray CR in a body starts no message.
+    line_end = "\r" if _ENDS_IN_CR.match(start) else "\n"
+    with open_binary(path) as file, io.TextIOWrapper(file, "latin-1", newline=line_end) as text:
+        lines, message = (line.encode("latin-1") for line in text), bytearray()
+        next(line for line in lines if b"From " in line)
+        for line in lines:
+            if line.startswith(b"From "):
+                yield bytes(message)
+                message.clear()
+            else:
+                message += line[1:] if _ESCAPED_FROM.match(line) else line
+        yield bytes(message)
 
 
 def _email(path: Path, data: bytes, encoding: str | None) -> dict[str, str]:
     if len(data) > _MAX_EMAIL:
         raise InputError(f"{path} is over the limit of 128 MiB. Remove its attachments.")
     try:
-        data = data.removeprefix(b"\xef\xbb\xbf").lstrip(b"\r\n")
+        data = data.removeprefix(BOM_UTF8).lstrip(b"\r\n")
+        if _ENDS_IN_CR.match(data):  # quoted-printable would lose all that follows a soft break
+            data = re.sub(rb"\r\n?", b"\n", data)
         message = email.message_from_bytes(data, policy=_POLICY)
         cells = {name: str(message.get(name, "")) for name in _HEADERS}
         if senders := getattr(message["from"], "addresses", ()):

@@ -177,16 +177,29 @@ def test_an_email_keeps_its_whole_body(save, boundary, kind, parts):
     assert texts(save("a.eml", MIME.format(kind, boundary, body, bare))) == ["Late\none\ntwo"]
 
 
-def test_an_mbox_has_a_record_for_each_message(save):
+@pytest.mark.parametrize("name", ["a.eml", "a.mbox"])
+def test_a_soft_line_break_loses_nothing_with_the_line_ends_of_old_macs(save, name):
+    email = (
+        "From x\rSubject: Hi\rContent-Transfer-Encoding: quoted-printable\r\rone tw=\ro\rthree\r"
+    )
+    assert texts(save(name, email)) == ["Hi\none two\nthree"]
+
+
+def test_a_stray_cr_in_a_body_starts_no_message_in_an_mbox_packed_or_not(save):
+    content = b"From x\nSubject: Hi\n\none\rFrom two\n"
+    for path in (save("a.mbox", content), save("a.mbox.gz", gzip.compress(content))):
+        assert texts(path) == ["Hi\none\nFrom two"]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_an_mbox_has_a_record_for_each_message(save, line_end):
     message = "From x Mon Mar  3 09:00:00 2025\nFrom: Bo <{}>\nSubject: Hi\n\n{}\n\n"
     content = message.format("A@example.org", ">From me") + message.format("b@example.org", "Zoë")
-    records = read_records(save("a.mbox", content), person="from")
+    records = read_records(save("a.mbox", content.replace("\n", line_end)), person="from")
     assert [(r.id, r.text, r.person) for r in records] == [
         ("1", "Hi\nFrom me", "a@example.org"),
         ("2", "Hi\nZoë", "b@example.org"),
     ]
-    with pytest.raises(InputError, match="line ends"):
-        read_records(save("c.mbox", content.replace("\n", "\r")))
     with pytest.raises(InputError, match="no mbox"):
         read_records(save("b.mbox", "Subject: Hi\n\nlost\n" + content))
 
@@ -305,3 +318,11 @@ def test_a_survey_with_only_answers_is_refused_since_a_respondent_can_type_its_h
     path = save("a.csv", 'Q2\nTell us\n"{""ImportId"":""QID2""}"\nhello\n')
     with pytest.raises(InputError, match="Delete it, and row 2 too"):
         read_records(path, text="Q2")
+
+
+def test_a_folder_of_parquet_parts_is_refused_with_the_pattern_that_reads_it(tmp_path):
+    pd.DataFrame({"text": ["late"]}).to_parquet(tmp_path / "part-0.parquet")
+    (tmp_path / "_SUCCESS").touch()
+    with pytest.raises(InputError, match=r"\*\.parquet"):
+        read_records(tmp_path)
+    assert texts(tmp_path / "*.parquet") == ["late"]
