@@ -19,7 +19,6 @@ _FORMULA_ERROR = re.compile(r"#(DIV/0!|NAME\?|NULL!|NUM!|REF!|SPILL!|VALUE!|ERRO
 _NUMBER = re.compile(r"[-+]?\d+(\.\d*)?")
 _POINT_ZERO = re.compile(r"[-+]?\d+\.0+")
 _ONE_LABEL = "Give one label a vote or, if an item may have several, use --multiple."
-_NO_LABEL = "this is a spreadsheet's error, and no label. Correct it, or leave it empty."
 
 
 def list_labels(labels: Iterable[Any]) -> str:
@@ -39,8 +38,11 @@ def respell(
         return respell_sets(cells, labels, where)[0]
     values = [cell if isinstance(cell, str) else as_text(cell) for cell in cells]
 
+    def place(value: str) -> str:
+        return where(values.index(value))
+
     def refusal(value: str, cause: str) -> InputError:
-        return InputError(f"{where(values.index(value))}: {cause}")
+        return InputError(f"{place(value)}: {cause}")
 
     single, counts = {}, Counter[str]()
     for value, count in Counter(values).items():
@@ -54,8 +56,7 @@ def respell(
     for value, given in single.items():
         if (label := spelling[given]) is None or label in (labels or ()):
             continue
-        if _FORMULA_ERROR.fullmatch(label):
-            raise refusal(value, _NO_LABEL)
+        _refuse_formula_error(label, value, place)
         if is_joined(label, known):
             raise refusal(
                 value,
@@ -66,6 +67,14 @@ def respell(
             cause = f"the label is not one of: {list_labels(labels)}."
             raise refusal(value, f"{cause} Correct it, or leave it empty.")
     return [spelling[single[value]] for value in values]
+
+
+def _refuse_formula_error(label: str, cell: str, where: Callable[[str], str]) -> None:
+    if _FORMULA_ERROR.fullmatch(label):
+        raise InputError(
+            f"{where(cell)}: this is a spreadsheet's error, and no label. "
+            "Correct it, or leave it empty."
+        )
 
 
 def is_joined(label: str, known: Collection[Any]) -> bool:
@@ -111,8 +120,7 @@ def _labels_in(values: Counter[str], where: Callable[[str], str]) -> list[str]:
     for value, count in values.items():
         pieces = [p.strip() for text in chosen(value) for p in re.split("[;；\n]", text)]
         for piece in pieces:
-            if _FORMULA_ERROR.fullmatch(piece):
-                raise InputError(f"{where(value)}: {_NO_LABEL}")
+            _refuse_formula_error(piece, value, where)
             counts[piece] += count
             source.setdefault(piece, value)
         if len(pieces) > 1 or as_list(value) is not None:

@@ -27,9 +27,11 @@ from corpus.tables.formula_guard import guard_formula
 
 logger = logging.getLogger(__name__)
 
+_NO_VOTES = "%s: the column %s is left out, since it holds no votes."
 _FEW_ROWS = 10
 _ITEM = ("item", "task", "id")
 _REMARKS = re.compile(r"text|(remark|note|comment)s?")
+_UNIT = re.compile(r"[-–—]*|\(.*\)|\[.*\]")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?([eE][-+]\d\d)?")
 
 
@@ -55,8 +57,8 @@ def read_wide(
     """
     path = Path(path)
     encoding = detect_encoding(path, encoding)
-    named = _named_table(path, encoding, multiple)
     choices = Choices(tuple(labels or ()), multiple)
+    named = _named_table(path, encoding, choices)
     workers, items, numbers, rows = named or _numbered_table(path, encoding, choices)
     cast = [(row, column) for row, cells in enumerate(rows) for column, c in enumerate(cells) if c]
     if not cast:
@@ -131,7 +133,14 @@ def _numbered_table(path: Path, encoding: str, choices: Choices) -> _WideTable:
     if empty := [number for number in rows if not any(rows[number])]:
         logger.warning("%s: an empty row, such as row %d, counts as an item.", path, empty[0])
     workers, items = names or _numbers(width, start=1), _numbers(len(rows), start=1)
-    return _WideTable(workers, items, list(rows), list(rows.values()))
+    columns = [[cells[n] for cells in (names, *rows.values()) if any(cells)] for n in range(width)]
+    kept = [
+        n for n in range(width) if width < 3 or not _holds_remarks(columns[n], columns, choices)
+    ]
+    for place in sorted(set(range(width)) - set(kept)):
+        logger.warning(_NO_VOTES, path, columns[place][0])
+    votes = [[cells[n] for n in kept] if any(cells) else [] for cells in rows.values()]
+    return _WideTable([workers[n] for n in kept], items, list(rows), votes)
 
 
 def _start_of_votes(rows: dict[int, list[str]], choices: Choices) -> tuple[int, list[str]]:
@@ -160,24 +169,28 @@ def _start_of_votes(rows: dict[int, list[str]], choices: Choices) -> tuple[int, 
     if not above or any(any(rows[number][1:]) for number in above[:-1]):
         return 0, []
     names, width = rows[above[-1]], len(rows[first])
-    if not any(names[1:]):
-        # A row as wide as the table could be one vote for a rare label, unless a gap sets it off.
-        is_title = above[-1] < first - 1 or all(len(rows[number]) < width for number in above)
-        return first if is_title and width > 1 else 0, []
-    below = [cells for number, cells in rows.items() if number >= first and any(cells)]
+    below = [[*filter(None, cells)] for n, cells in rows.items() if n >= first and any(cells)]
     stands_out = len(below) >= _FEW_ROWS and all(any(map(is_vote, cells)) for cells in below)
+    if not any(names[1:]):
+        # A row as wide as the table could be one vote for a rare label, unless a gap sets it off,
+        # or the table has neither lone votes nor rare labels.
+        is_title = above[-1] < first - 1 or all(len(rows[number]) < width for number in above)
+        is_title |= stands_out and all(len(c) > 1 and all(map(is_vote, c)) for c in below)
+        return first if is_title and width > 1 else 0, []
     are_names = len({name for name in names if fold(name) not in ("", *_ITEM)}) == width
     return (above[-1] + 1, names) if are_names and (choices.labels or stands_out) else (0, [])
 
 
-def _named_table(path: Path, encoding: str, multiple: bool) -> _WideTable | None:
+def _named_table(path: Path, encoding: str, choices: Choices) -> _WideTable | None:
     """None unless a row names the workers and a column the items. Other rows are then no items."""
     layout, header = find_layout(path, Hints(_ITEM, encoding))
     if not (header and header.expected):  # pandas gives its index no name
-        layout, header = _layout(path, encoding, multiple), None
+        layout, header = _layout(path, encoding, choices.multiple), None
     every = {number: cells for number, cells in _rows(layout).items() if any(cells)}
     start = header.number if header else next((n for n in every if any(every[n][1:])), 0)
     filled = {number: cells for number, cells in every.items() if number >= start}
+    if units := _row_of_units(filled, choices):
+        del filled[units]
     if len(filled) < 3:
         return None
     top, *numbers = filled
@@ -189,7 +202,7 @@ def _named_table(path: Path, encoding: str, multiple: bool) -> _WideTable | None
     indexes += [c for c in columns if not c[0] and _as_integers(c[1:]) == row_numbers]
     index = (indexes or columns)[0]
     columns.remove(index)
-    remarks = [column for column in columns if _holds_remarks(column, columns)]
+    remarks = [column for column in columns if _holds_remarks(column, columns, choices)]
     columns = [column for column in columns if column not in remarks]
     workers, items = [column[0] for column in columns], index[1:]
     if _as_integers(items) == row_numbers:
@@ -199,10 +212,12 @@ def _named_table(path: Path, encoding: str, multiple: bool) -> _WideTable | None
         return None
     if not (_are_names(workers, answers) and _are_names(items, answers)):
         return None
-    if len(filled) < len(every):
+    if min(every) < top:
         logger.warning("%s: the rows above row %d are taken for a title.", path, top)
+    if units:
+        logger.warning("%s: row %d has no item or label, so it is left out.", path, units)
     for name, *_ in remarks:
-        logger.warning("%s: the column %s is left out, since it holds no votes.", path, name)
+        logger.warning(_NO_VOTES, path, name)
     if items == row_numbers:
         items = _numbers(len(items), start=1)
         logger.warning(
@@ -212,12 +227,24 @@ def _named_table(path: Path, encoding: str, multiple: bool) -> _WideTable | None
     return _WideTable(workers, items, numbers, rows)
 
 
-def _holds_remarks(column: list[str], columns: list[list[str]]) -> bool:
-    """Its name must say so, and no other column may have any of its values."""
-    if not _REMARKS.fullmatch(fold(column[0])):
+def _row_of_units(rows: dict[int, list[str]], choices: Choices) -> int:
+    """The row below the header, if even its item is a dash or in brackets, as no vote is. Or 0."""
+    if len(rows) < 2:
+        return 0
+    _, number, *later = rows
+    units = set(filter(None, rows[number]))
+    if not all(map(_UNIT.fullmatch, units)) or any(map(choices.read, units)):
+        return 0
+    return number if all(units.isdisjoint(rows[other]) for other in later) else 0
+
+
+def _holds_remarks(column: list[str], columns: list[list[str]], choices: Choices) -> bool:
+    """Its first cell must say so and be no label, and no other column may share a value."""
+    name, *cells = column
+    if not _REMARKS.fullmatch(fold(name)) or choices.read(name) or name in cells:
         return False
-    others = {label_key(cell) for other in columns if other is not column for cell in other[1:]}
-    return others.isdisjoint(map(label_key, filter(None, column[1:])))
+    others = {label_key(cell) for other in columns if other is not column for cell in other}
+    return others.isdisjoint(map(label_key, filter(None, column)))
 
 
 def _are_names(names: list[str], answers: set[str]) -> bool:
@@ -290,7 +317,9 @@ def _refuse_notes(path: Path, votes: pd.DataFrame) -> None:
 def _refuse_names(path: Path, votes: pd.DataFrame, first: list[str], leftmost: str) -> None:
     """A title, a header or a column of ids would pass for votes, though none is ever repeated."""
     once = ~votes["label"].duplicated(keep=False)
-    if once.all() and (once.empty or fold(next(iter(first), "")) not in _ITEM):
+    corner, *names = first or [""]
+    may_be_header = fold(corner) in _ITEM or (not corner and len(names) > 1 and all(names))
+    if once.empty or (once.all() and not may_be_header):
         return
     row = votes["item"] == votes["item"].iloc[0]
     column = votes["worker"] == leftmost

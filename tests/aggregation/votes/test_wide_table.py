@@ -65,8 +65,9 @@ def test_a_wide_table_with_names_is_read_however_it_is_saved(tmp_path, content):
     )
 
 
-def test_a_wide_tables_header_alone_is_no_votes(tmp_path):
-    (tmp_path / "a.csv").write_text("item,ann,bob\n")
+@pytest.mark.parametrize("corner", ["item", ""])
+def test_a_wide_tables_header_alone_is_no_votes(tmp_path, corner):
+    (tmp_path / "a.csv").write_text(f"{corner},ann,bob\n")
     with pytest.raises(InputError, match="looks like a header"):
         read_wide(tmp_path / "a.csv")
 
@@ -79,8 +80,17 @@ def test_a_wide_tables_column_that_may_hold_remarks_is_named_and_refused(tmp_pat
     assert set(votes["worker"]) == {"ann", "bob", "Why"}
 
 
-def test_a_header_above_a_row_of_units_is_never_taken_for_votes(tmp_path):
-    (tmp_path / "a.csv").write_text(",ann,bob\n-,-,-\n0,1,1\n1,0,0\n2,1,0\n")
+@pytest.mark.parametrize("units", ["-,-,-", ",(0 or 1),[0 or 1]"])
+def test_a_row_of_units_is_left_out_and_named(tmp_path, units, caplog):
+    (tmp_path / "a.csv").write_text(f",ann,bob\n{units}\n0,1,1\n1,0,0\n2,1,0\n")
+    votes, items = read_wide(tmp_path / "a.csv")
+    assert (items, "".join(votes["label"])) == (["1", "2", "3"], "110010")
+    assert "row 2 has no item or label" in caplog.text
+    assert "title" not in caplog.text
+
+
+def test_a_dash_that_is_a_label_is_no_unit(tmp_path):
+    (tmp_path / "a.csv").write_text("item,ann,bob\n,-,-\na2,+,+\na3,+,-\n")
     with pytest.raises(InputError, match="looks like a header"):
         read_wide(tmp_path / "a.csv")
 
@@ -147,3 +157,47 @@ def test_a_first_row_of_misspelt_labels_is_not_taken_for_names(tmp_path):
     (tmp_path / "a.csv").write_text("postive,negativ\n" + "positive,negative\n" * 10)
     with pytest.raises(InputError, match="row 1"):
         read_wide(tmp_path / "a.csv", labels=["positive", "negative"])
+
+
+FULL = "yes,no,yes\nno,,no\n" * 5
+
+
+@pytest.mark.parametrize("labels", [None, ["yes", "no"]])
+@pytest.mark.parametrize(
+    ("content", "warning"),
+    [
+        (f"Votes of May,,\n{FULL}", "row 2 is item 1"),
+        (FULL.replace("\n", ",seen\n").replace("seen", "Remarks", 1), "column Remarks is left"),
+        ("1,2,3,Notes\n" + FULL.replace("\n", ",odd\n"), "column Notes is left"),
+    ],
+)
+def test_a_title_or_remarks_beside_bare_votes_change_nothing(
+    tmp_path, content, warning, labels, caplog
+):
+    (tmp_path / "clean.csv").write_text(FULL)
+    (tmp_path / "a.csv").write_text(content)
+    (votes, items), (clean, clean_items) = (
+        read_wide(tmp_path / name, labels=labels) for name in ("a.csv", "clean.csv")
+    )
+    assert (votes.to_numpy().tolist(), items) == (clean.to_numpy().tolist(), clean_items)
+    assert warning in caplog.text
+
+
+@pytest.mark.parametrize("rest", [FULL + "yes,,\n", FULL + "yes,odd,\n", "yes,no,yes\nno,,no\n"])
+def test_a_lone_first_cell_may_be_a_vote_among_lone_or_rare_or_few_votes(tmp_path, rest):
+    (tmp_path / "a.csv").write_text(f"maybe,,\n{rest}")
+    with pytest.raises(InputError, match="may hold votes"):
+        read_wide(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize(
+    ("content", "labels"),
+    [
+        ("comment,comment,ask\nspam,ask,ask\n", None),
+        ("comment,ask,ask\nspam,ask,ask\n", ["ask", "comment", "spam"]),
+    ],
+)
+def test_a_worker_whose_first_vote_is_for_comment_is_kept(tmp_path, content, labels):
+    (tmp_path / "a.csv").write_text(content)
+    votes, _ = read_wide(tmp_path / "a.csv", labels=labels)
+    assert len(votes) == 6
