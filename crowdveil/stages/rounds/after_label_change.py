@@ -9,10 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from corpus import Encoder
-from crowd import Task
-from crowdveil.settings.all_tables import JobSettings
-from crowdveil.store.database import Store
+from crowdveil.stages.rounds.round_inputs import RoundInputs
 from crowdveil.store.label_history import LabelHistory
 from crowdveil.store.row_types import Release, StoredItem
 from dprewrite.task import describe, topic
@@ -21,14 +18,9 @@ POOL_SHARE = 1 / 3  # the most that one change adds to a pool's work
 
 
 @dataclass(frozen=True)
-class InDoubt:
+class InDoubt(RoundInputs):
     """What one release must ask again, once its open work is done, since the labels changed."""
 
-    store: Store
-    settings: JobSettings
-    task: Task
-    public: Sequence[str]
-    encoder: Encoder
     release: Release
     had_last_round: bool
 

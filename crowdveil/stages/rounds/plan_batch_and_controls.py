@@ -5,17 +5,14 @@ Nothing here reads a private text or a transferred label: only releasable texts 
 
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from corpus import Encoder
-from crowd import Batch, Task
-from crowdveil.settings.all_tables import JobSettings
-from crowdveil.stages.labels.aggregate_votes import Tally
+from crowd import Batch
 from crowdveil.stages.rounds.after_label_change import InDoubt
 from crowdveil.stages.rounds.extra_votes_on_close_texts import contested
 from crowdveil.stages.rounds.pool_round import PoolRound, planned_rounds
-from crowdveil.store.database import Store
+from crowdveil.stages.rounds.round_inputs import RoundInputs
 from crowdveil.store.row_types import Release, StoredItem
 
 MAX_ROUNDS = 10
@@ -23,14 +20,7 @@ CONTROL_SHARE = 0.1
 
 
 @dataclass(frozen=True)
-class Planner:
-    store: Store
-    settings: JobSettings
-    task: Task
-    public: Sequence[str]
-    tally: Tally
-    encoder: Encoder
-
+class Planner(RoundInputs):
     def write(self) -> None:
         """Have the next round's texts written, where a draw leaves that to a writer."""
         for release, done in self._due():
@@ -81,9 +71,9 @@ class Planner:
                 yield release, done
 
     def _in_doubt(self, release: Release, done: int) -> InDoubt:
-        parts = (self.store, self.settings, self.task, self.public, self.encoder)
-        return InDoubt(*parts, release, had_last_round=done >= planned_rounds(self.settings))
+        had_last_round = done >= planned_rounds(self.settings)
+        return InDoubt(**vars(self), release=release, had_last_round=had_last_round)
 
     def _pool_round(self, release: Release, done: int, in_doubt: InDoubt) -> PoolRound:
-        parts = (self.store, self.settings, self.task, self.public, self.tally, self.encoder)
-        return PoolRound(*parts, release, done, in_doubt.new_texts)
+        new_texts = in_doubt.new_texts
+        return PoolRound(**vars(self), release=release, done=done, for_new_labels=new_texts)

@@ -9,14 +9,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from corpus import Encoder
 from corpus.errors import InputError
-from crowd import Task
 from crowdveil.rewriters.record_and_pool_bases import LONGEST_WRITTEN, Order, PoolRewriter
 from crowdveil.settings.all_tables import JobSettings
-from crowdveil.stages.labels.aggregate_votes import Tally
+from crowdveil.stages.rounds.round_inputs import RoundInputs
 from crowdveil.stages.rounds.vetoed_words import word_finder
-from crowdveil.store.database import Store
 from crowdveil.store.row_types import Release, StoredItem
 from dprewrite.active_learning import ROUNDS, next_batch, round_size
 from dprewrite.task import describe
@@ -32,13 +29,7 @@ def planned_rounds(settings: JobSettings) -> int:
 
 
 @dataclass(frozen=True)
-class PoolRound:
-    store: Store
-    settings: JobSettings
-    task: Task
-    public: Sequence[str]
-    tally: Tally
-    encoder: Encoder
+class PoolRound(RoundInputs):
     release: Release
     done: int
     """How many rounds the release has had."""
