@@ -4,6 +4,7 @@ It knows nothing of Prefect, which only supplies `step`.
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -58,7 +59,7 @@ def ingest(job: Job) -> None:
     job.forgetter.follow_ledger()
     job.inputs.keep_encoding(job.store)
     had_labels = {*job.store.known.answers(), *job.store.part_answers.all()}
-    with progress("Reading the records"):
+    with _stage_bar("Reading the records", job, 2, records_a_second=50_000):
         read_into_store(job.store, job.inputs, job.account)
     follow_records(job.store, had_labels)
     job.forgetter.drop_unquoted()
@@ -73,7 +74,7 @@ def redact(job: Job) -> None:
 
 def release(job: Job) -> None:
     """Draw the texts that may be shown, store them, and charge them."""
-    with progress("Drawing the noise"):
+    with _stage_bar("Drawing the noise", job, 3, records_a_second=20_000):
         draw_what_is_due(job.store, job.settings, job.inputs, job.account, job.pii, job.encoder)
     if "encoder" in (shown := job.store.shareable or {}):  # it follows the language that was learnt
         job.store.shareable = shown | {"encoder": Path(job.encoder.name).name}
@@ -85,7 +86,7 @@ def write(job: Job) -> None:
     public_file_changes.follow_public_texts(job.store, job.settings, job.inputs)
     veto_denied_words(job.store, job.settings, lambda: job.backend)
     if not consent.holds_words(job.store, job.settings):
-        with progress("Preparing the texts"):
+        with progress("Preparing the texts", seconds=3):
             _planner(job).write()
     apply_vetoes(job.store)
 
@@ -130,14 +131,14 @@ def close(job: Job) -> None:
 
 def label(job: Job) -> None:
     """Aggregate the votes, label the records, and score the labels."""
-    with progress("Labelling the records"):
+    with _stage_bar("Labelling the records", job, 2, records_a_second=8000):
         label_records(job.store, job.settings, job.trainer)
     job.store.votes_used = job.store.votes.digest()
 
 
 def write_report(job: Job) -> None:
     """Write the owner's report."""
-    with progress("Writing the report"):
+    with _stage_bar("Writing the report", job, 2, records_a_second=100_000):
         html_pages.write_report(job.store, job.settings, job.account)
 
 
@@ -152,6 +153,13 @@ def plan(job: Job) -> list[tuple[Release, Batch]]:
         job.store, job.settings, job.inputs, [b for _, b in planned]
     )
     return planned
+
+
+def _stage_bar(
+    doing: str, job: Job, seconds: float, *, records_a_second: int
+) -> AbstractContextManager[object]:
+    """The figures are for one core, and leave out the steps within the stage that have bars."""
+    return progress(doing, seconds=seconds + job.store.records.count() / records_a_second)
 
 
 def _planner(job: Job) -> Planner:

@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 from corpus import Encoder
-
-if TYPE_CHECKING:
-    import numpy as np
+from corpus.models.encoder import Embedder
 
 Work = Callable[[Any, list[str]], Any]
 """Applies a tool to some texts. It is sent to other processes, so it must be a plain function."""
@@ -41,6 +39,6 @@ class ShardedEncoder(Encoder):
         """A rewriter that is sent to a worker takes a plain encoder with it."""
         return Encoder, (self.name,)
 
-    def _embed(self, chunks: list[list[str]], *, alone: bool) -> Iterator["np.ndarray"]:
+    def _embedder(self, alone: bool) -> Embedder:
         work = Encoder.encode_each if alone else Encoder.encode
-        return self._executor.map(work, Encoder(self.name), chunks)
+        return lambda chunks, _: self._executor.map(work, Encoder(self.name), chunks)

@@ -60,7 +60,7 @@ def fit_mace(
     best: MaceFit | None = None
     objectives: list[float] = []
     starts = np.random.default_rng(options.seed).spawn(options.restarts)
-    for random in tracked(starts, "Weighing the votes", ""):
+    for random in tracked(starts, "Weighing the votes", "", each=1):
         fit = model.climb(*model.start(random))
         objectives += fit.objectives
         if best is None or fit.objectives > best.objectives:

@@ -93,5 +93,5 @@ def _each_label(ticks: Ticks, method: str) -> Floats:
             return (fit_mace(votes) if method == "mace" else fit_dawid_skene(votes)).posteriors
         return shares(count_votes(votes, method))
 
-    labels = tracked(range(ticks.sets.shape[1]), "Aggregating", "labels")
+    labels = tracked(range(ticks.sets.shape[1]), "Aggregating", "labels", each=1)
     return np.column_stack([posteriors(ticks.yes_or_no(label))[:, 1] for label in labels])

@@ -46,7 +46,7 @@ def cross_fit(
     is_enough = len(rows) >= CALIBRATING_SAMPLE
     # In fits. Without enough of a sample, the calibration takes about as long as one more.
     steps = 1 + (FOLDS + 1) * (len(rows) >= FOLDS) + (not is_enough) + min(FOLDS, len(known))
-    with progress("Fitting the model", steps) as bar:
+    with progress("Fitting the model", steps, seconds=steps) as bar:
         plain = learner.fit(reviewed)
         bar.update()
         held_out = learner.logits(plain, rows)

@@ -7,7 +7,7 @@ import json
 import math
 import re
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from threading import Event
@@ -32,6 +32,10 @@ _E5 = re.compile(r"\be5[-_](small|base|large)[^/]*(/snapshots/\w+)?/?$", re.IGNO
 _PROMPT_NAMES = ("classification", "sts", "sentence_similarity", "clustering", "query")
 # Characters encoded between two writes to the cache: the most work that a killed run loses.
 _CHUNK = 20_000
+_CHARACTERS_A_SECOND = 6000  # on one core. The bar goes by this until the first batch is done
+
+Embedder = Callable[[list[list[str]], Callable[[int], object]], Iterator["np.ndarray"]]
+"""Gives each chunk's vectors. On the way, it may tell a function of the characters done."""
 
 
 class Encoder:
@@ -146,27 +150,32 @@ class Encoder:
             known |= self._cache.get(space, texts)
         if not (missing := sorted((text for text in texts if text not in known), key=len)):
             return known
-        made = self._embed(chunks := list(_chunks(missing)), alone=alone)
-        deadline = time.monotonic() + seconds
+        chunks, embed = list(_chunks(missing)), self._embedder(alone)
+        deadline, size, done = time.monotonic() + seconds, sum(map(len, missing)), 0
         # In characters, since the longest texts come last.
-        with progress(doing, sum(map(len, missing))) as bar:
-            for chunk, vectors in zip(chunks, made, strict=True):
+        with progress(doing, size, seconds=size / _CHARACTERS_A_SECOND) as bar:
+            for chunk, vectors in zip(chunks, embed(chunks, bar.update), strict=True):
                 fresh = dict(zip(chunk, vectors, strict=True))
                 if self._cache:
                     self._cache.put(space, fresh)
                 known |= fresh
-                bar.update(sum(map(len, chunk)))
+                done += sum(map(len, chunk))
+                bar.update(done - bar.n)
                 if time.monotonic() >= deadline or (stop and stop.is_set()):
                     break
         return known
 
-    def _embed(self, chunks: list[list[str]], *, alone: bool) -> Iterator[np.ndarray]:
+    def _embedder(self, alone: bool) -> Embedder:
+        """Loads the model, so that the bar's rate is that of the encoding."""
         import numpy as np
 
         embed = self._model.embed
-        if alone:
-            return (np.concatenate([embed([text]) for text in chunk]) for chunk in chunks)
-        return map(embed, chunks)
+
+        def one(chunk: list[str], advance: Callable[[int], object]) -> np.ndarray:
+            parts = [[text] for text in chunk] if alone else [chunk]
+            return np.concatenate([embed(part, advance) for part in parts])
+
+        return lambda chunks, advance: (one(chunk, advance) for chunk in chunks)
 
 
 def _own_prompt(folder: Path) -> str | None:

@@ -8,7 +8,8 @@ import json
 import logging
 import math
 import warnings
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -115,17 +116,21 @@ class SentenceModel:
         if self._head + self._tail >= self._size:
             raise InputError(f"The prefix fills the model's {self._size} tokens. Shorten it.")
 
-    def embed(self, texts: Sequence[str]) -> np.ndarray:
-        """Each text's vector: the mean of its windows' vectors, scaled to unit length."""
+    def embed(self, texts: Sequence[str], advance: Callable[[int], object]) -> np.ndarray:
+        """Each text's vector: the mean of its windows' vectors, scaled to unit length.
+
+        After each batch, `advance` is told about how many more characters are done.
+        """
         windows = [
             _Window(index, window)
             for index, tokens in enumerate(self._tokenize(texts))
             for window in split_windows(tokens, self._head, self._tail, self._size)
         ]
-        owners, parts = [], []
+        owners, parts, pieces = [], [], Counter(window.text for window in windows)
         for batch in _batches(windows, _BATCH_TOKENS[self._device]):
             owners += [window.text for window in batch]
             parts.append(self._forward([window.tokens for window in batch]))
+            advance(sum(len(texts[window.text]) // pieces[window.text] for window in batch))
         sums = np.zeros((len(texts), parts[0].shape[1]), dtype=np.float32)
         np.add.at(sums, owners, np.concatenate(parts))
         return sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)

@@ -211,7 +211,7 @@ class LLMBackend:
         with ThreadPoolExecutor(self._concurrency) as pool:
             try:
                 replies = pool.map(ask, requests)
-                for _ in tracked(replies, "Asking models", "requests", len(requests)):
+                for _ in tracked(replies, "Asking models", "requests", len(requests), each=0.5):
                     pass
             finally:
                 stop.set()

@@ -44,7 +44,7 @@ def fit_word_shortcut(
 
     guesses, sureness = np.empty_like(full), np.empty(len(full))
     folds = np.arange(len(full)) % FOLDS
-    with progress("Fitting the shortcut", FOLDS + 1) as shown:
+    with progress("Fitting the shortcut", FOLDS + 1, seconds=FOLDS + 1) as shown:
         for fold in range(FOLDS):
             kept, held = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
             trial = WordShortcut(_imitate(records[kept].wording, targets[kept], cuts), words)

@@ -24,6 +24,9 @@ class StoredRecords(Part):
     def texts(self) -> list[str]:
         return self._column("SELECT text FROM records")
 
+    def count(self) -> int:
+        return self._value("SELECT count(*) FROM records")
+
     def units(self) -> int:
         """How many persons there are, or records if the data names no persons."""
         return self._value("SELECT count(DISTINCT person) + count(*) - count(person) FROM records")

@@ -54,7 +54,9 @@ def sweep(
         runner = CellRunner(base, results, cells, settings)
         due = [number for number, cell in enumerate(cells, start=1) if runner.recall(cell) is None]
         known = len(cells) - len(due)
-        for _ in tracked(measure(runner, due), "Sweeping", "settings", len(cells), done=known):
+        for _ in tracked(
+            measure(runner, due), "Sweeping", "settings", len(cells), done=known, each=30
+        ):
             pass
         rows = [asdict(cell) | (runner.recall(cell) or {}) for cell in cells]
         write_outputs(project, runner, rows, goal)

@@ -20,7 +20,8 @@ def lay_out(points: np.ndarray) -> np.ndarray:
     """Two coordinates for each point, by t-SNE."""
     perplexity = min(PERPLEXITY, len(points) / 3)
     tsne = TSNE(perplexity=perplexity, max_iter=ITERATIONS, angle=0.7, random_state=0, verbose=2)
-    with progress("Drawing the map", ITERATIONS) as bar, redirect_stdout(_IterationLog(bar)):
+    shown = progress("Drawing the map", ITERATIONS, seconds=len(points) / 500)
+    with shown as bar, redirect_stdout(_IterationLog(bar)):
         return tsne.fit_transform(points)
 
 

@@ -38,7 +38,7 @@ def survey(
     language = language_of(texts)
     encoder = encoder_for(language)
     vectors = encoder.encode(texts, scope="private")  # where the job looks for them
-    with progress("Finding topics"):
+    with progress("Finding topics", seconds=1 + len(texts) / 3000):
         points = clusters.reduced(vectors)
         numbers, places = clusters.find_topics(points), map_layout.lay_out(points).tolist()
         weights = np.array([sum(entry.weight for entry in by_text[text]) for text in texts])

@@ -101,14 +101,48 @@ def test_a_stage_shows_that_it_is_alive_while_the_steps_within_it_are_too_quick_
 
 
 @pytest.fixture
+def clock(monkeypatch):
+    """It moves only when `now` is set."""
+    clock = SimpleNamespace(now=0, monotonic=lambda: clock.now)
+    monkeypatch.setattr("corpus.progress.time", clock)
+    return clock
+
+
+@pytest.mark.parametrize("stream", [Log, Terminal, Notebook])
+def test_a_guess_gives_the_time_left_until_something_is_counted(stream, clock, monkeypatch):
+    monkeypatch.setattr("sys.stderr", stream())
+    with progress("Encoding", 100, done=5, seconds=60, ticks=False) as bar:
+        clock.now = 20
+        assert str(bar).endswith("about 00:40 left")
+        clock.now = 120
+        assert str(bar).endswith("about 00:30 left")
+        bar.update(10)
+        assert "about" not in str(bar)
+    with progress("Waiting for votes", 100, "votes") as bar:
+        assert str(bar).endswith("time left unknown")
+
+
+def test_a_stage_counts_the_time_left_in_its_steps_and_not_the_time_spent_there(clock):
+    with progress("Labelling", seconds=30, ticks=False) as stage:
+        clock.now = 10
+        assert str(stage).endswith("about 00:20 left")
+        with progress("Encoding", 4, ticks=False) as part:
+            clock.now = 110
+            part.update()
+            assert str(stage).endswith("about 05:20 left")
+        clock.now = 115
+        assert str(stage).endswith("about 00:15 left")
+
+
+@pytest.fixture
 def totals(monkeypatch, tmp_path):
-    """Of each bar, as it opens."""
+    """The seconds that each bar expects, as it opens."""
     monkeypatch.setenv("CROWDVEIL_CACHE", str(tmp_path))
     opened = []
 
-    def noted(doing, total, **options):
-        opened.append(total)
-        return progress(doing, total, **options)
+    def noted(doing, seconds):
+        opened.append(seconds)
+        return progress(doing, seconds=seconds)
 
     monkeypatch.setattr("corpus.progress.progress", noted)
     return opened

@@ -1,6 +1,8 @@
+import re
 import stat
 
 import pytest
+from tqdm import tqdm
 
 
 @pytest.mark.slow
@@ -305,3 +307,21 @@ def test_a_named_dataset_needs_no_task(project, shared_data):
     )
     f1 = float(project.complete().out.split("F1:")[1].split()[0])
     assert (len(project.labels()), f1 > 0.85) == (680, True)
+
+
+def test_every_stage_that_shows_gives_the_time_left(project, monkeypatch):
+    lines, leave = [], tqdm.__exit__
+
+    def note(bar, *error):
+        lines.append(str(bar))
+        return leave(bar, *error)
+
+    monkeypatch.setattr(tqdm, "__exit__", note)
+    project.set(labels={"transfer": True}, crowd={"max_texts": 12})("run")
+    project.vote()
+    assert project("run").status == 0
+    shown = {line.partition(":")[0] for line in lines if re.search(r"\d:\d\d left$", line)}
+    stages = {"Reading the records", "Drawing the noise", "Preparing the texts"}
+    fits = {"Finding records that are alike", "Fitting the model"}
+    assert shown >= {*stages, *fits, "Labelling the records", "Writing the report"}
+    assert all("left" in line for line in lines)

@@ -195,7 +195,7 @@ class Trainer:
             if handle in rows:
                 least, most = self.task.choices.ticks(bounds)
                 reviewed[rows[handle]] = np.where(least == most, least, np.nan)
-        with progress("Finding records that are alike"):
+        with progress("Finding records that are alike", seconds=2):
             learner = self._learner(evidence, texts, (*reviewed, *known, *sampled))
         return cross_fit(learner, reviewed | known, sampled, self.tally.target_column, list(known))
 

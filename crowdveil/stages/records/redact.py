@@ -43,7 +43,7 @@ class PiiRemoval:
         unread = UnreadTally()
         if missing:
             results = zip(missing, self._redact(list(missing.values())), strict=True)
-            counted = tracked(results, "Removing PII", "texts", len(missing))
+            counted = tracked(results, "Removing PII", "texts", len(missing), each=0.01)
             while done := list(islice(counted, CHECKPOINT)):
                 for _, result in done:
                     unread.add([result])

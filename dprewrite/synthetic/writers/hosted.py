@@ -85,7 +85,7 @@ class HostedWriter:
         with self._client, ThreadPoolExecutor(REQUESTS_AT_ONCE) as threads:
             requests = ([briefs[row] for row in rows] for rows in groups)
             replies = threads.map(partial(self._ask, task), requests)
-            answers = list(tracked(replies, "Writing", "requests", total=len(groups)))
+            answers = list(tracked(replies, "Writing", "requests", len(groups), each=3))
         texts = [""] * len(briefs)
         for rows, (_, numbered) in zip(groups, answers, strict=True):
             for number, text in numbered.items():

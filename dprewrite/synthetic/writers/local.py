@@ -90,7 +90,9 @@ class LocalWriter:
         self, task: TaskWording, briefs: Sequence[Brief], generator: np.random.Generator
     ) -> list[str]:
         texts = [""] * len(briefs)
-        with progress(f"Writing {len(briefs):,} texts", len(briefs)) as bar:
+        with progress(
+            f"Writing {len(briefs):,} texts", len(briefs), seconds=len(briefs) / 5
+        ) as bar:
             for stems, drafts in self._groups(task, briefs):
                 for draft in self._complete(stems, drafts, generator, bar.update):
                     text = draft.text.partition("\n")[0].strip()

@@ -109,7 +109,7 @@ def command(
     known = read(controls, labels=names) if controls else {}
     if known and not frame["item"].isin(known).any():
         raise InputError(f"No item of {controls} has a vote. Use the same ids as in {votes}.")
-    with progress("Aggregating the votes"):
+    with progress("Aggregating the votes", seconds=2 + len(frame) / 1e6):
         result = aggregation.aggregate(
             frame,
             method=method,

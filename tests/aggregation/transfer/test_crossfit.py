@@ -36,7 +36,7 @@ def test_the_bar_ends_full(sample, known, monkeypatch):
     bar = tqdm(file=io.StringIO())
     monkeypatch.setattr(
         "aggregation.transfer.crossfit.progress",
-        lambda doing, total: nullcontext(bar.reset(total) or bar),
+        lambda doing, total, seconds: nullcontext(bar.reset(total) or bar),
     )
     truth = np.arange(80) % 2
     records = Texts(np.random.default_rng(0).normal(size=(80, 8)) + 2 * np.eye(2, 8)[truth])

@@ -20,6 +20,7 @@ from safetensors.torch import load_file, save_file
 
 from corpus import Encoder
 from corpus.errors import InputError
+from corpus.models import sentence_model
 from corpus.models.downloads import REVISIONS, fetch_model
 from corpus.models.encoder import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from corpus.models.pretrained import load_pretrained
@@ -266,25 +267,39 @@ def test_a_cached_call_imports_no_torch_and_encode_each_takes_no_batched_vector(
     assert "import of torch halted" in done.stderr
 
 
+def note_encoded(encoder, monkeypatch):
+    made, embed = [], encoder._model.embed
+    monkeypatch.setattr(
+        encoder._model, "embed", lambda chunk, advance: made.extend(chunk) or embed(chunk, advance)
+    )
+    return made
+
+
+@pytest.mark.parametrize("method", ["encode", "encode_each"])
+def test_the_bar_moves_with_each_batch_and_not_only_each_chunk(tiny, method, monkeypatch, capsys):
+    monkeypatch.setattr("corpus.progress.LOG_SECONDS", 0)
+    monkeypatch.setattr("corpus.progress.LOG_SHARE", 0)
+    monkeypatch.setitem(sentence_model._BATCH_TOKENS, "cpu", 1)
+    getattr(Encoder(tiny), method)(["a b", "b c", "c d", "d a"])
+    shown = capsys.readouterr().err
+    assert all(f"Encoding: {share}%" in shown for share in (25, 50, 75, 100))
+
+
 def test_vectors_made_under_a_scope_stay_in_it(tiny, tmp_path, monkeypatch):
     encoder = Encoder(tiny, cache=tmp_path)
     encoder.encode(["a"])
     encoder.encode(["b"], scope="private")
-    made, embed = [], encoder._embed
-    monkeypatch.setattr(
-        encoder, "_embed", lambda chunks, alone: made.extend(chunks) or embed(chunks, alone=alone)
-    )
+    made = note_encoded(encoder, monkeypatch)
     encoder.encode(["a", "b"], scope="private")
     assert made == []
     encoder.encode(["a", "b"])
-    assert made == [["b"]]
+    assert made == ["b"]
 
 
 def test_encoding_ahead_stops_on_time_and_nothing_is_encoded_twice(tiny, tmp_path, monkeypatch):
     monkeypatch.setattr("corpus.models.encoder._CHUNK", 1)
-    encoder, texts, made = Encoder(tiny, cache=tmp_path), ["a", "b", "c"], []
-    embed = encoder._model.embed
-    monkeypatch.setattr(encoder._model, "embed", lambda chunk: made.extend(chunk) or embed(chunk))
+    encoder, texts = Encoder(tiny, cache=tmp_path), ["a", "b", "c"]
+    made = note_encoded(encoder, monkeypatch)
     assert not encoder.encode_ahead(texts, scope="private", seconds=0)
     assert made == ["a"]
     (stop := threading.Event()).set()
