@@ -30,18 +30,31 @@ def find_with_both(
     lexicon, leniency = english().lexicon, STRICT_LENIENCY if strict else 1.0
     pick = None if strict else partial(tokens_to_read, lexicon=lexicon, values=values)
     words = small.read(text, pick)
-    found = coverage(len(text), accept(text, words, lexicon, leniency))
+    spans_of = partial(accept, text, lexicon=lexicon, leniency=leniency)
+    alone = list(spans_of(words))
+    found = coverage(len(text), alone)
     open_words = (i for i, w in enumerate(words) if not (masked[w.start] or found[w.start]))
-    if doubts := list(_in_doubt(text, words, open_words, _SURELY_NOT * leniency)):
-        around = bytearray(len(text))
-        for index in doubts:
-            near = words[max(0, index - _CONTEXT) : index + _CONTEXT + 1]
-            around[near[0].start : near[-1].end] = b"\1" * (near[-1].end - near[0].start)
-        second = {word.start: word for word in large.read(text, partial(_tokens_in, around))}
-        for index in doubts:
-            word = words[index]
-            words[index] = _raised(word, second.get(word.start, word), _is_proper(text, word))
-    return accept(text, words, lexicon, leniency)
+    doubts = list(_in_doubt(text, words, open_words, _SURELY_NOT * leniency))
+    # The second model need not run if even its certainty would mask nothing more.
+    certain = (words[i]._replace(type="NAME", probability=1.0, named=1.0) for i in doubts)
+    if not doubts or list(spans_of(_with_second(text, words, doubts, certain))) == alone:
+        return iter(alone)
+    around = bytearray(len(text))
+    for index in doubts:
+        near = words[max(0, index - _CONTEXT) : index + _CONTEXT + 1]
+        around[near[0].start : near[-1].end] = b"\1" * (near[-1].end - near[0].start)
+    second = large.read(text, partial(_tokens_in, around))
+    return spans_of(_with_second(text, words, doubts, second))
+
+
+def _with_second(
+    text: str, words: list[Reading], doubts: list[int], second: Iterable[Reading]
+) -> list[Reading]:
+    by_start, words = {word.start: word for word in second}, words.copy()
+    for index in doubts:
+        word = words[index]
+        words[index] = _raised(word, by_start.get(word.start, word), _is_proper(text, word))
+    return words
 
 
 def _in_doubt(text: str, words: list[Reading], among: Iterable[int], least: float) -> Iterator[int]:

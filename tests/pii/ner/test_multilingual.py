@@ -1,6 +1,7 @@
 """The multilingual model, its second opinion on English, and the training of its layers."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,7 +16,7 @@ from pii.ner.multilingual import load_multilingual_model, tag
 from pii.ner.multilingual_encoder import load_encoder, marked_ids
 from pii.ner.small import LABELS
 from pii.ner.small_then_multilingual import find_with_both
-from pii.ner.transformer import ModelReader
+from pii.ner.transformer import ModelReader, Reading
 from tests.pii.kit import check_masks
 
 pytestmark = pytest.mark.slow
@@ -58,6 +59,18 @@ def test_only_the_words_around_a_doubt_are_read_again(word, settled, is_read):
     list(find_with_both(small, listener, text, bytes([settled]) * len(text), b"", strict=False))
     assert (word in "".join(listener.heard)) == is_read
     assert len(listener.heard) < 20
+
+
+def test_a_doubt_is_not_read_again_where_no_answer_would_mask_it():
+    text = "the pump broke"
+
+    def heard(probability):
+        small = SimpleNamespace(read=lambda *_: [Reading(4, 8, "NAME", probability, 0.0, True)])
+        listener = Listener()
+        list(find_with_both(small, listener, text, bytes(len(text)), b"", strict=False))
+        return listener.heard
+
+    assert (heard(0.05), heard(0.3)) == ([], ["pump"])
 
 
 def test_a_marker_in_a_record_is_text_like_any_other():
