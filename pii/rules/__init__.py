@@ -7,6 +7,7 @@ from functools import cache
 
 from pii.languages.language import Language
 from pii.rules import (
+    credentials,
     dates,
     emails_urls_phones,
     health_records,
@@ -69,7 +70,7 @@ class _LanguageRules:
             *dates.RULES,
             *id_and_key_formats.RULES,
             *street_addresses.RULES,
-            *passwords.RULES,
+            *credentials.RULES,
             *health_records.RULES,
             *ids_after_cue_words.free_form_rules(language),
             *(calendar_rules(language) if language.code != "en" else ()),
@@ -79,6 +80,7 @@ class _LanguageRules:
             *(Names(language).find, Rows(language).find, passwords.Passwords(language).find),
             *(speech.find, Answers(language, speech.number).find),
             *(find_members, health_records.find_in_hl7),
+            lambda text: health_records.find_joined_names(text, language.lexicon),
             lambda text: find_in_file_names(text, language.lexicon),
             lambda text: find_in_hashtags(text, language.lexicon),
         ]

@@ -30,9 +30,10 @@ EMAIL = Rule(
     needs="@",
 )
 
-_MARKED_AT = r"(?:[ ]?[(\[{<][ ]?(?:at|@)[ ]?[)\]}>][ ]? | [ ]@[ ]? | @[ ] | _at_ | -at-)"
+_MARKED_AT = r"""(?:[ ]?[(\[{<][ ]?(?:at|@)[ ]?[)\]}>][ ]? | [ ]@[ ]? | @[ ] | _at_
+    | [ ]?-at-[ ]? | [ ]at[ ](?:sign|symbol)[ ])"""
 _SPELLED_DOT = r"""(?:[ ]?[(\[{<][ ]?(?:dot|\.)[ ]?[)\]}>][ ]?
-    | [ ](?:dot|period(?=[ ](?:com|org|net)))[ ] | _dot_ | -dot-)"""
+    | [ ](?:dot|period(?=[ ](?:com|org|net)))[ ] | _dot_ | [ ]?-dot-[ ]?)"""
 _DOT = rf"(?:{_SPELLED_DOT} | \. | [ ]\.[ ])"
 _MAILBOX = rf"""(?<![\w.+-]) [\w.+-]{{1,64}}
     (?:(?:{_SPELLED_DOT}|[ ](?:underscore|dash|hyphen|\.)[ ]) [\w+-]{{1,64}}){{0,4}}"""
@@ -75,12 +76,12 @@ RULES = (
         rf"""{_MAILBOX} (?: {_MARKED_AT} (?:[\w-]{{1,63}} {_DOT}){{1,4}} {PLAIN_ENDING}
                           | {_MARKED_AT} [\w-]{{1,63}}
                             (?:(?:{_SPELLED_DOT}|\.) [a-z]{{2,24}}){{1,4}}
-                          | (?:@|[ ]at[ ]) {CONTENT} [\w.-]{{1,63}}
+                          | (?:@|[ ]at[ ]) (?:{CONTENT}|(?=\w+-)) [\w.-]{{1,63}}
                             (?:{_SPELLED_DOT} [a-z]{{2,24}}){{1,4}}
                           | (?:@|[ ]at[ ]) {PROVIDER} (?:{_DOT} {PLAIN_ENDING}){{1,2}}
                           | [ ]at[ ] {CONTENT} [\w-]{{1,63}} [ ]\.[ ] (?:com|org|net|edu)
                           | @ {PROVIDER} ) \b""",
-        needs=r"@|dot|period|[(\[{<_-] ?at|at [\w-]+ ?\.",
+        needs=r"@|dot|period|at s|[(\[{<_-] ?at|at [\w-]+ ?\.",
     ),
     Rule(
         "url",

@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 
 from pii.languages.language import Language
 from pii.rules.harmless_clinical_terms import find_shorthand
 from pii.rules.health_records import SEGMENT, find_coded_fields
+from pii.rules.quantities import FRACTION, MEASURED, find_quantities
 from pii.spans import Span, coverage
 from pii.text.patterns import CAPITALISED, PARTICLE, any_of, any_word, count_digits, word_set
 from pii.text.phrases import plain
@@ -22,6 +23,7 @@ from pii.words.product_names import (
     PROGRAMS,
     RELATIVES,
     ROLES,
+    ROLES_OR_SURNAMES,
 )
 
 _FLAGS = re.VERBOSE | re.IGNORECASE
@@ -103,7 +105,10 @@ _CODE = re.compile(
         | {any_of(_VARIABLES)}
           (?:\.[a-z_]{{1,30}}){{1,4}} (?<!\.com|\.org|\.net)
         | (?:[a-z_]{{1,30}}\.){{1,4}} [a-z_]{{1,30}} (?=\() | asp\.net | vb\.net | socket\.io
-        | swift [ /](?:bic|code)
+        | swift [ /](?:bic|code) | -?(?:aes|sha|rsa) -?\d{{3,4}} (?:-[a-z]{{3}})?
+        | localhost:\d{{2,5}} (?:/[a-z]{{1,20}}){{0,4}}
+        | {any_of(f"{PRODUCTS} office windows")}
+          (?: \d{{1,3}} | / \d{{1,3}} (?:\.\d{{1,4}}){{1,3}} )
         ) (?![\w@/-]|\.\w)
       | \b {any_of("error errno exception status exit fault")} (?:[ ]code)? :?[ ]\#?
         [a-z_-]{{0,8}}\d{{3,6}} (?![\w-]|[ .]\d)""",
@@ -126,29 +131,11 @@ _NAMESPACE = re.compile(
 )
 _PREFIX = re.compile(r"(?:</|\bxmlns:)([\w.-]{1,30}+)[:=]")
 _PREFIXED = re.compile(r"(?:(?<=[</\s])|\bxmlns:)([\w.-]{1,30}+)(?::[\w.-]{1,80}+|(?==))")
-_COUNTED = any_of(
-    """units items pieces pcs copies boxes parts rows records lines columns cells entries files
-    pages words characters chars tokens requests queries events errors iterations steps samples
-    users people visitors views clicks downloads subscribers followers votes points miles feet
-    metres meters litres liters gallons tons tonnes pounds lbs grams kg km mg mcg ml iu rpm kwh
-    watts dollars euros usd eur gbp bytes bits [kmgt]i?b [kmg]?hz [kmg]bps px pixels ms
-    milliseconds seconds secs lb oz sq seats licences licenses pallets cases bottles packs
-    sheets"""
-)
-_AMOUNT = r"(?: [1-9]\d{3,8} | [1-9]\d{0,2} (?:[ ]\d{3}){1,2} ) (?![\w/-]|[ .,]\d)"
-_QUANTITY = re.compile(
-    rf"""(?<![\w+#/.-]) (?<!\d[ ]) (?<!\b(?:my|in)[ ]) (?<!\b(?:the|our|his|her)[ ](?=19|20))
-         {_AMOUNT} (?=[ ]{_COUNTED}\b)
-       | \b {any_of("total limit maximum max count quantity qty size capacity costs? price weighs")}
-         (?:[ ](?:is|was|of)|[ ]?[:=])? [ ]? {_AMOUNT}
-       | (?<![\w+#/.-]) (?<!\d[ ]) (?=[1-9]\d{{0,4}}0000\b) {_AMOUNT}""",
-    _FLAGS,
-)
-# Four digits may be a year, and seven a phone's.
-_BEFORE_PLURAL = re.compile(r"(?<![\w+#/.-])(?<!\d )[1-9]\d{4,5}(?= (?P<noun>[a-z]{3,20})s\b)")
-# Roles, words of grammar that are nobody's name, stray letters, and exclamations.
+_ROLE = re.compile(rf"\b {any_of(ROLES)} s? \b", _FLAGS)
+_ROLE_OR_SURNAME = re.compile(rf"\b {any_of(ROLES_OR_SURNAMES)} \b", _FLAGS)
+# Words of grammar that are nobody's name, stray letters, and exclamations.
 _NOBODY = re.compile(
-    rf"""\b (?: {any_of(ROLES)} s? | {any_of("the of be to is it and that")} | (?-i:[a-z])
+    rf"""\b (?: {any_of("the of be to is it and that")} | (?-i:[a-z])
               | (?:lo)+l | lmf?ao+ | a?(?:ha){{2,}}h? | {any_of("yay ugh wt[fh] smh omg hm+ wo+w")}
             ) \b""",
     _FLAGS,
@@ -164,50 +151,88 @@ _COMMAND = re.compile(
        | \b (?:uid|dsn) (?==)""",
     _FLAGS,
 )
-# Only these findings can be dropped. What follows a title or a label, or passes a check, stays.
-_GUESSED_NAMES = ("transformer", "gazetteer", "spacy")
-_GUESSED_CODES = ("rule:code", "rule:phone", "rule:host", "transformer", "spacy")
-_GUESSED_IN_NOTES = (*_GUESSED_NAMES, "rule:code", "rule:state", "rule:numeric_date", "rule:year")
+_FOLDERS_AND_ENDINGS = re.compile(
+    rf"""(?<=[/\\]) {any_of("bin caches dev etc lib mnt nas opt pip sbin src srv tmp usr var")} \b
+       | (?<=\w\.) {any_of("cfg conf env ini jsonl? toml tsx xml ya?ml")} \b
+       | \b org\.apache (?:\.\w{{1,40}}){{1,8}}""",
+    _FLAGS,
+)
+
+
+Find = Callable[[str, Language], Iterable[tuple[int, int]]]
+IsGuess = Callable[[Span], bool]
+# Only guesses can be dropped. What follows a title or a label, or passes a check, stays.
+_OF_NAMES = ("transformer", "gazetteer", "spacy")
+_OF_CODES = ("rule:code", "rule:phone", "rule:host", "transformer", "spacy")
+_OF_NUMBERS = ("rule:code", "rule:phone", "rule:year", "rule:national_id")
+_IN_NOTES = ("rule:code", "rule:state", "rule:numeric_date", "rule:year", "rule:postcode")
 
 
 def without_lookalikes(text: str, spans: Sequence[Span], language: Language) -> list[Span]:
     """Drop the guesses that lie wholly in names of products and illnesses, code and the like."""
     kept = _without_runs_into_passwords(text, spans)
-    harmless: dict[tuple[str, str], list[Span]] = defaultdict(list)  # by source and type
-    for sources, find in (
-        (_GUESSED_NAMES, _find_products_and_illnesses),
-        (("name",), _find_plain_words),
-        (_GUESSED_CODES, _find_code),
-        (("rule:code", "rule:phone", "rule:year"), _find_quantities),
-        ((*_GUESSED_NAMES, "rule:name"), _matches(_NOBODY)),
-        (("rule:year",), _matches(_YEAR_OF_A_LAW)),
-        (_GUESSED_NAMES, _matches(_HL7_STRUCTURE)),
-        ((*_GUESSED_NAMES, "rule:code"), lambda text, language: find_coded_fields(text)),
-        (_GUESSED_NAMES, _matches(_COMMAND)),
-        (_GUESSED_IN_NOTES, lambda text, language: find_shorthand(text)),
-        (("rule:url", *_GUESSED_CODES, "rule:random_string", "rule:year"), _matches(_NAMESPACE)),
-        ((*_GUESSED_NAMES, *_GUESSED_CODES), _find_xml_names),
-    ):
-        guesses = [s for s in kept if s.type != "ORGANIZATION" and _is_guess(s, sources)]
-        if guesses and (found := [Span(start, end, "") for start, end in find(text, language)]):
-            for kind in {(span.source, span.type) for span in guesses}:
-                harmless[kind] += found
-    covered = {kind: coverage(len(text), found) for kind, found in harmless.items()}
+    guesses = [span for span in kept if span.type != "ORGANIZATION"]
+    harmless: dict[Span, list[bytearray]] = defaultdict(list)
+    for is_guess, find in _lookalikes():
+        doubted = set(filter(is_guess, guesses))
+        if doubted and (places := [Span(start, end, "") for start, end in find(text, language)]):
+            covered = coverage(len(text), places)
+            for span in doubted:
+                harmless[span].append(covered)
+    return [span for span in kept if not _lies_in(harmless[span], text, span)]
+
+
+@cache
+def _lookalikes() -> list[tuple[IsGuess, Find]]:
+    """Which guesses each finder of harmless text may clear."""
     return [
-        span for span in kept if not _lies_in(covered.get((span.source, span.type)), text, span)
+        (_by(*_OF_NAMES), _find_products_and_illnesses),
+        (_is_a_guessed_person_or_place, _find_plain_words),
+        (_by(*_OF_CODES), _find_code),
+        (_by(*_OF_NUMBERS), lambda text, language: find_quantities(text, language.lexicon)),
+        (_is_a_weakly_labelled_number, _matches(MEASURED)),
+        (_by("rule:numeric_date"), _matches(FRACTION)),
+        (_by(*_OF_NAMES, "rule:name"), _matches(_ROLE)),
+        (_by(*_OF_NAMES, "rule:name"), _matches(_NOBODY)),
+        (_by("transformer", "spacy"), _find_roles_beside_others),
+        (_by("rule:year"), _matches(_YEAR_OF_A_LAW)),
+        (_by(*_OF_NAMES), _matches(_HL7_STRUCTURE)),
+        (_by(*_OF_NAMES, "rule:code"), lambda text, language: find_coded_fields(text)),
+        (_by(*_OF_NAMES), _matches(_COMMAND)),
+        (_by(*_OF_NAMES), _matches(_FOLDERS_AND_ENDINGS)),
+        (
+            _by(*_OF_NAMES, *_IN_NOTES),
+            lambda text, language: find_shorthand(text, language.lexicon),
+        ),
+        (_by("rule:url", *_OF_CODES, "rule:random_string", "rule:year"), _matches(_NAMESPACE)),
+        (_by(*_OF_NAMES, *_OF_CODES), _find_xml_names),
     ]
 
 
-def _is_guess(span: Span, sources: Sequence[str]) -> bool:
-    """The source "name" stands for any guess at a person or a place."""
-    is_name = span.source in _GUESSED_NAMES and span.type in ("NAME", "LOCATION")
-    return span.source in sources or (is_name and "name" in sources)
+def _by(*sources: str) -> IsGuess:
+    return lambda span: span.source in sources
 
 
-def _lies_in(harmless: bytearray | None, text: str, span: Span) -> bool:
+def _is_a_guessed_person_or_place(span: Span) -> bool:
+    return span.source in _OF_NAMES and span.type in ("NAME", "LOCATION")
+
+
+def _is_a_weakly_labelled_number(span: Span) -> bool:
+    """As after "order" or "file", with no word such as "number"."""
+    return span.source == "rule:labelled_id" and span.score <= 0.7
+
+
+def _lies_in(harmless: list[bytearray], text: str, span: Span) -> bool:
     """Spaces and marks do not count, since a model may take two harmless words for one name."""
-    places = range(span.start, span.end)
-    return harmless is not None and all(harmless[i] or not text[i].isalnum() for i in places)
+    letters = (i for i in range(span.start, span.end) if text[i].isalnum())
+    return bool(harmless) and all(any(each[i] for each in harmless) for i in letters)
+
+
+def _find_roles_beside_others(text: str, language: Language) -> Iterator[tuple[int, int]]:
+    """In "Host emailed Tenant" both are roles, and in "Tenant Guest" the second is a surname."""
+    if ends := {role.end() for role in _ROLE.finditer(text) if role[0].istitle()}:
+        others = _ROLE_OR_SURNAME.finditer(text)
+        yield from (other.span() for other in others if other.start() - 1 not in ends)
 
 
 def _without_runs_into_passwords(text: str, spans: Sequence[Span]) -> list[Span]:
@@ -287,7 +312,7 @@ def _is_identifier(word: str, lexicon: NameLexicon) -> bool:
     )
 
 
-def _matches(pattern: re.Pattern[str]) -> Callable[[str, Language], Iterator[tuple[int, int]]]:
+def _matches(pattern: re.Pattern[str]) -> Find:
     return lambda text, language: (match.span() for match in pattern.finditer(text))
 
 
@@ -295,13 +320,6 @@ def _find_xml_names(text: str, language: Language) -> Iterator[tuple[int, int]]:
     """Such as "xbrli:context", where a declaration or a closing tag shows the prefix to be one."""
     if prefixes := set(_PREFIX.findall(text)):
         yield from (name.span() for name in _PREFIXED.finditer(text) if name[1] in prefixes)
-
-
-def _find_quantities(text: str, language: Language) -> Iterator[tuple[int, int]]:
-    yield from (match.span() for match in _QUANTITY.finditer(text))
-    for match in _BEFORE_PLURAL.finditer(text):
-        if language.lexicon.is_only_a_noun(match["noun"]) or match["noun"] in ROLES.split():
-            yield match.span()
 
 
 def _find_code(text: str, language: Language) -> Iterator[tuple[int, int]]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pii.rules.base import Rule
 from pii.spans import Span
 from pii.text.patterns import any_of
+from pii.words.lexicon import NameLexicon
 
 # The numbers of the fields that identify, by segment and type (HL7 v2.5).
 _FIELDS: dict[str, dict[str, tuple[int, ...]]] = {
@@ -38,13 +39,14 @@ _TYPES = {
     for number in numbers
 }
 # The fields that say which message, test, diagnosis or allergy it is. MSH counts its first bar.
-_CODED = {"MSH": 8, "OBX": 3, "OBR": 4, "DG1": 3, "AL1": 3}
+_CODED = {"MSH": 8, "OBX": 3, "OBR": 4, "DG1": 3, "AL1": 3, "ORC": 1, "PV1": 10, "RXA": 5}
 SEGMENT = rf"(?<![\w|^]) (?-i:{any_of(' '.join(_FIELDS) + ' MSH MSA AL1 DG1 NTE PV2 IN2')}) (?=\|)"
 _SEGMENT = re.compile(rf"({SEGMENT}) ((?:(?!{SEGMENT})[^\r\n])*+)", re.VERBOSE)
 _FIELD = re.compile(r"\|([^|]*+)")
 _COMPONENT = re.compile(r"[^\s^~&\"]++(?:[ ][^\s^~&\"]++){0,4}")
 # A pasted message may have lost a bar. A code has digits or its table's name, and a name has none.
 _NAME_SHAPED = re.compile(r"(?:\d+\^)?[^\W\d][^\d^]+\^[^\W\d][^\d^]+(?:\^[^\d^]*)*")
+_JOINED = re.compile(r"(?<![\w^])(?:\d+\^)?(?P<family>[^\W\d]{2,40})\^(?P<given>[^\W\d]{3,40})\b")
 _ABOUT_PEOPLE = ("PID", "NK1", "GT1", "IN1", "MRG", "PV1", "PD1", "ORC")
 
 
@@ -61,6 +63,16 @@ def find_in_hl7(text: str) -> Iterator[Span]:
                     yield Span(*part.span(), str(kind), 0.95, "rule:hl7")
 
 
+def find_joined_names(text: str, lexicon: NameLexicon) -> Iterator[Span]:
+    """HL7's "STONE^RIVER", in a field that `_FIELDS` lacks or outside its message."""
+    for name in _JOINED.finditer(text) if "^" in text else ():
+        family, given = name["family"], name["given"]
+        is_named = lexicon.is_listed_name(family) or lexicon.is_name(family)
+        if is_named and lexicon.is_listed_name(given):
+            for part in _COMPONENT.finditer(text, *name.span()):
+                yield Span(*part.span(), "NAME", 0.8, "rule:hl7")
+
+
 def find_coded_fields(text: str) -> Iterator[tuple[int, int]]:
     for segment in _SEGMENT.finditer(text) if "|" in text else ():
         for number, field in enumerate(_FIELD.finditer(text, *segment.span(2)), 1):
@@ -73,7 +85,8 @@ _OTHER_MEMBERS = r"""[\s\[{,]{0,60}
     (?:"(?:use|reference|type)" \s?:\s? "[^"\n]{0,200}" [\s,]{0,60}){0,2}"""
 _REFERS_TO_PERSON = any_of(
     "subject patient performer requester recorder asserter author individual actor beneficiary "
-    "subscriber practitioner generalPractitioner"
+    "subscriber practitioner generalPractitioner policyHolder participant informant enterer sender "
+    "recipient member provider who onBehalfOf assessor informationSource"
 )
 
 RULES = (
@@ -85,6 +98,18 @@ RULES = (
                 | "(?:Patient|Practitioner|RelatedPerson)/[^"\n]{{1,80}}" )
               {_OTHER_MEMBERS} "display" {_STRING}""",
         needs='"display"',
+    ),
+    Rule(
+        "fhir",
+        "NAME",
+        rf"""MaidenName" [\s,]{{0,60}} "valueString" {_STRING}""",
+        needs="maidenname",
+    ),
+    Rule(
+        "fhir",
+        "ID",
+        rf""" "identifier"\s?: [^\]]{{0,400}}? "value" {_STRING}""",
+        needs='"identifier"',
     ),
     Rule(
         "fhir",

@@ -27,7 +27,7 @@ PRODUCTS = """
     redis revolut robinhood roblox roborock roku roomba ryanair ryobi ryzen safari salesforce
     samsung sandisk seagate sennheiser sentra sentry servicenow sharepoint shein shopify siemens
     silverado sku skype smeg snapchat snowflake sodastream sonicare sonos splunk sportage spotify
-    sqlite squarespace starbucks steelseries stripe supabase svelte synology tableau tefal
+    sqlite squarespace starbucks steelseries strava stripe supabase svelte synology tableau tefal
     telegram temu tensorflow terraform thermomix thinkpad thunderbird tiktok tomcat tomtom
     toshiba trello tupperware turbotax twilio twitch twitter typescript uber ubiquiti ubuntu
     venmo vercel verizon viber visa vitamix vizio vmware vodafone volkswagen vscode walmart
@@ -35,27 +35,36 @@ PRODUCTS = """
     wyze xbox xcode xero xerox xfinity xiaomi xps yeti youtube zalando zanussi zapier zelle
     zenbook zendesk zillow zoom"""
 PROGRAMS = """
-    aws az chmod chown cqlsh curl echo gcloud git grep helm htpasswd keytool ldapsearch mkdir
-    mongodump mongosh mysqladmin mysqldump openssl pg_dump psql redis-cli rsync scp sftp smbclient
-    sqlcmd sqlplus ssh sshpass sudo wget"""
+    aws az chmod chown chpasswd cmdkey cqlsh curl echo gcloud git gpg grep gzip helm htpasswd
+    keytool ldapsearch lftp mkdir mongo mongodump mongoimport mongorestore mongosh mosquitto_pub
+    mosquitto_sub mysqladmin mysqldump nmcli openssl pg_dump pg_restore plink podman psexec psql
+    rclone rdesktop redis-cli rsync scp sftp smbclient snmpwalk sqlcmd sqlplus ssh sshpass sudo svn
+    systemctl twine unzip wget xfreerdp"""
 ACRONYMS = "API DNS IP PDF SIM SMS URL USB VPN"  # in capitals only: Ip and Sim are surnames
 # Widely prescribed medicines, and their brands.
 MEDICINES = """
-    abilify acetaminophen adderall advair advil albuterol aleve allopurinol alprazolam ambien
-    amlodipine amoxicillin apixaban aspirin atenolol ativan atorvastatin augmentin azithromycin
-    benadryl botox bupropion calpol captopril celebrex cialis cipro citalopram claritin
-    clonazepam clopidogrel codeine concerta coumadin crestor cymbalta depakote diazepam digoxin
-    doxycycline duloxetine dupixent effexor eliquis enbrel entresto epipen escitalopram farxiga
-    flomax flonase fluoxetine furosemide gabapentin heparin humalog humira hydrochlorothiazide
-    ibuprofen imodium insulin januvia jardiance keflex keppra keytruda klonopin lamictal lantus
-    lasix levothyroxine lexapro lipitor lisinopril lorazepam losartan lyrica metformin
-    methotrexate metoprolol morphine motrin mounjaro naproxen neurontin nexium norvasc nurofen
-    omeprazole oxycodone oxycontin ozempic panadol pantoprazole paracetamol paxil paxlovid
-    penicillin percocet plavix prednisolone prednisone pregabalin prilosec propranolol prozac
-    quetiapine ramipril ritalin rosuvastatin salbutamol seroquel sertraline simvastatin sinemet
-    singulair symbicort synthroid tamiflu tamsulosin tramadol trazodone trulicity tylenol valium
-    venlafaxine ventolin viagra vicodin voltaren vyvanse warfarin wegovy wellbutrin xanax xarelto
-    zantac zocor zofran zoloft zyrtec"""
+    abilify acetaminophen adderall advair advil albuterol aldactone aleve allopurinol alprazolam
+    ambien amiodarone amlodipine amoxicillin ancef apixaban aricept aspirin atenolol ativan
+    atorvastatin atrovent augmentin avastin azithromycin bactrim benadryl biktarvy botox brilinta
+    bumex bupropion buspar calpol captopril cardizem celebrex celexa cialis cipro citalopram
+    claritin clonazepam clopidogrel codeine colace compazine concerta coumadin cozaar crestor
+    cymbalta decadron depakote diazepam diflucan digoxin dilantin dilaudid diovan doxycycline
+    duloxetine duoneb dupixent effexor elavil eliquis enbrel entresto epipen escitalopram farxiga
+    fentanyl flagyl flexeril flomax flonase flovent fluoxetine fosamax furosemide gabapentin
+    glucophage haldol heparin herceptin humalog humira hydrochlorothiazide ibuprofen imdur imitrex
+    imodium insulin invokana januvia jardiance keflex keppra keytruda klonopin lamictal lanoxin
+    lantus lasix latuda levaquin levemir levophed levothyroxine lexapro lipitor lisinopril lopressor
+    lorazepam losartan lovenox lyrica macrobid medrol metformin methotrexate metoprolol miralax
+    mobic morphine motrin mounjaro mucinex namenda naproxen narcan neurontin nexium norvasc novolog
+    nurofen omeprazole opdivo oxycodone oxycontin ozempic panadol pantoprazole paracetamol paxil
+    paxlovid penicillin pepcid percocet phenergan plavix pradaxa pravachol precedex prednisolone
+    prednisone pregabalin prilosec prograf propofol propranolol protonix prozac quetiapine ramipril
+    reglan remeron remicade risperdal ritalin rituxan rocephin rosuvastatin rybelsus salbutamol
+    seroquel sertraline simvastatin sinemet singulair solumedrol spiriva suboxone sudafed symbicort
+    synthroid tamiflu tamsulosin taxol tegretol topamax toprol toradol tramadol trazodone trelegy
+    tresiba trulicity tums tylenol unasyn valium valtrex vanc vanco venlafaxine ventolin versed
+    viagra vicodin victoza voltaren vyvanse warfarin wegovy wellbutrin xanax xarelto zantac zepbound
+    zetia zithromax zocor zofran zoloft zosyn zyprexa zyrtec zyvox"""
 # Germs and parasites, which are written with a capital.
 GERMS = """
     aspergillus bartonella bordetella borrelia brucella campylobacter chlamydia clostridium
@@ -63,23 +72,43 @@ GERMS = """
     mycoplasma neisseria norovirus plasmodium pseudomonas rickettsia salmonella serratia shigella
     toxoplasma yersinia"""
 # What a writer calls a relative. They take a capital, and name nobody.
-RELATIVES = "dad daddy father granddad grandma grandpa granny mom mommy mother mum mummy"
+RELATIVES = """
+    auntie aunty dad daddy father granddad grandad grandma grandpa granny hubby mom mommy mother mum
+    mummy stepdad stepmom stepmum"""
 # What forms, contracts and notes call a person in place of a name. None is a common surname.
 ROLES = """
-    accountant admin administrator adviser advisor agent analyst appellant appellee applicant
-    assignee assistant attorney auditor aunt beneficiary billing borrower boyfriend buyer caller
-    candidate caregiver carer caseworker cashier claimant client clinician coach colleague
-    complainant consultant contractor coordinator counsel counsellor counselor courier coworker
-    creditor customer daughter debtor defendant dentist developer director dispatch dispatcher
-    doctor employee employer engineer executor girlfriend grandfather grandmother grantee grantor
-    guarantor guardian helpdesk husband inspector instructor insurer interviewee interviewer
-    landlady landlord lender lessee lessor licensee licensor manager member midwife moderator
-    mortgagee neighbor neighbour officer operator paramedic participant passenger patient payee
-    payer payroll petitioner pharmacist physician physio plaintiff policyholder prosecutor
-    provider purchaser reception receptionist recipient recruiter reporter requester resident
-    respondent reviewer sender solicitor spouse student subcontractor subscriber subtenant
-    supervisor supplier support surgeon sysadmin teacher technician tenant therapist trustee
-    uncle user vendor visitor volunteer webmaster wife witness"""
+    accountant accounting accounts accused admin administrator admissions adult adviser advisor
+    agent analyst appellant appellee applicant apprentice architect assignee assistant athlete
+    attendee attending attorney auditor aunt bailiff banker barista barrister bartender beneficiary
+    bidder billing bookkeeper borrower boyfriend broker builder buyer bystander caller candidate
+    cardiology caregiver carer caretaker caseworker cashier chair chairman chairperson chaplain
+    chauffeur chef claimant claims cleaner client clinician co-signer coach colleague collections
+    committee complainant compliance concierge consultant contractor coordinator counsel counsellor
+    counselor courier coworker creditor custodian customer daughter debtor deceased decedent
+    defendant dentist deputy detective developer dietitian director dispatch dispatcher doctor donor
+    editor electrician employee employer engineer engineering examiner executor expert facilities
+    fiance fiancee finance founder girlfriend grandchild granddaughter grandfather grandmother
+    grandparent grandson grantee grantor guarantor guardian headteacher heir helpdesk homeowner
+    hostess housekeeper housekeeping housemate husband inspector instructor insured insurer intern
+    interviewee interviewer janitor juror landlady landlord learner legal lender lessee lessor
+    licensee licensor lifeguard locksmith logistics magistrate maintenance management manager
+    marketing mechanic mediator member mentee midwife moderator mortgagee neighbor neighbour nephew
+    neurology newborn niece notary offender officer oncology operations operator optician organiser
+    organizer owner paralegal paramedic participant partner passenger pathology patient patron payee
+    payer payroll pedestrian petitioner pharmacist pharmacy physician physio pilot plaintiff plumber
+    policyholder postman principal procurement professor prosecutor provider pupil purchaser
+    purchasing radiology realtor reception receptionist recipient recruiter referee registrar
+    relative renter reporter representative requester resident respondent retailer retention returns
+    reviewer roommate secretary security sender shipper shipping sibling solicitor sponsor spouse
+    staff stepfather stepmother stepson student subcontractor subscriber subtenant supervisor
+    supplier support surgeon surrogate suspect sysadmin teacher team technician tenant testator
+    therapist toddler trainee trainer treasurer triage trustee tutor umpire uncle underwriter user
+    valet vendor vet victim visitor volunteer waiter waitress warehouse webmaster widow wife witness
+    worker"""
+# These are surnames too, so one is a role only in a text that calls another party by its role.
+ROLES_OR_SURNAMES = """
+    author baby boss bride brother captain child clerk cousin crew doc driver guest host infant
+    judge lawyer mentor nanny nurse parent player sales seller sister speaker"""
 # People or places are called by these too, so the words around one must show that it is a product.
 NAMESAKES = """
     alexa amazon anker apache arlo audi belkin bing bosch brave brother buick canon casio
@@ -112,12 +141,14 @@ EPONYMS = {
     "catheter drain": "broviac foley hickman jackson-pratt penrose swan-ganz",
     "scale score criteria index": """
         apgar barthel beck bishop braden bristol child-pugh epworth framingham glasgow gleason
-        hamilton karnofsky likert morse rankin richter tanner wells""",
+        hamilton karnofsky likert mallampati morse rankin richter tanner wells""",
     "sign reflex manoeuvre maneuver position": """
-        babinski brudzinski epley fowler heimlich homans kernig moro murphy romberg tinel
-        trendelenburg valsalva""",
+        babinski brudzinski chvostek epley fowler heimlich hoffmann homans kernig lhermitte mcburney
+        moro murphy romberg rovsing tinel trendelenburg trousseau valsalva""",
     "monitor smear stain ultrasound": "doppler gram holter pap",
-    "test": "coombs lachman mantoux mcmurray phalen rinne romberg schirmer snellen",
+    "test": """
+        coombs dix-hallpike finkelstein lachman mantoux mcmurray neer phalen rinne romberg schirmer
+        snellen spurling""",
     "breathing respiration respirations": "biot cheyne-stokes kussmaul",
     "tenosynovitis tendinitis": "achilles de_quervain",
     "body_dementia body_disease bodies cells nodes": "heberden langerhans lewy purkinje",

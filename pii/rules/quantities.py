@@ -1,0 +1,75 @@
+"""Counts, measures and fractions, which look like years, codes, phone numbers and dates."""
+
+import re
+from collections.abc import Iterator
+
+from pii.text.patterns import any_of, word_set
+from pii.words.lexicon import NameLexicon
+from pii.words.product_names import ROLES
+
+_FLAGS = re.VERBOSE | re.IGNORECASE
+_UNIT = any_of(
+    """units pieces pcs miles feet ft metres meters litres liters gallons tons tonnes pounds lbs? oz
+    grams kg km cm mm mg mcg ml iu rpm psi kwh? mah watts volts sq square cubic acres hectares
+    dollars euros usd eur gbp bytes bits [kmgt]i?b [kmg]?hz [kmg]bps px pixels ms milliseconds
+    seconds secs"""
+)
+_COUNTED = any_of(
+    """items copies boxes parts rows records lines columns cells entries files pages words
+    characters chars tokens requests queries events errors iterations steps samples users people
+    visitors views clicks downloads subscribers followers votes points seats licences licenses
+    pallets cases bottles packs sheets"""
+)
+_MEASURE = any_of(
+    """total limit maximum max minimum count quantity qty size capacity costs? price weighs"""
+)
+# A number right after one of these may be its reference, so a verb must come between.
+_MAY_MEASURE = any_of(
+    """weight mileage odometer population revenue budget quote estimate salary rent timeout buffer
+    length width height depth distance altitude volume throughput score average amount sum"""
+)
+_CHANGE = any_of(
+    """rose rises? grew grows? jump(?:s|ed)? climb(?:s|ed)? fell falls? drop(?:s|ped)? doubled
+    (?:in|de)creased? raised? lowered reduced? peak(?:s|ed)? capped"""
+)
+_ROUGHLY = any_of("roughly approx(?:imately)? nearly almost at_least at_most more_than less_than")
+_ALONE = r"(?<![\w+\#/.-]) (?<!\d[ ])"
+_AMOUNT = r"(?: [1-9]\d{3,8} | [1-9]\d{0,2} (?:[ ]\d{3}){1,2} ) (?![\w/-]|[ .,]\d)"
+_NO_YEAR = r"(?!(?:19|20)\d\d\b)"
+_SHORT = rf"{_NO_YEAR} (?=\d{{4,6}}\b) {_AMOUNT}"  # seven digits may be a phone's
+_POWERS_OF_TWO = "|".join(str(2**power) for power in range(14, 33))
+_QUANTITY = re.compile(
+    rf"""{_ALONE} (?<!\b(?:my|in)[ ]) (?<!\b(?:the|our|his|her)[ ](?=19|20))
+         (?:{_AMOUNT}[ ](?:-|to|or)[ ])? {_AMOUNT} (?=[ ](?:{_UNIT}|{_COUNTED})\b)
+       | \b {_MEASURE} (?:[ ](?:is|was|of)|[ ]?[:=])? [ ]? {_AMOUNT}
+       | \b (?:{_MEASURE}|{_MAY_MEASURE}) [ ](?:is|was|of|reads|says|shows|to|at)[ ] {_SHORT}
+       | {_ALONE} (?=\d{{4,6}}\b) {_AMOUNT} (?=[ ](?:more|fewer|per|each)[ ])
+       | \b {_CHANGE} [ ] (?:from[ ]{_SHORT}[ ])? (?:to|at|by) [ ] {_SHORT}
+       | \b {_ROUGHLY} [ ] {_SHORT} | {_ALONE} {_SHORT} (?=[ ](?:out[ ])?of[ ](?:the[ ])?\d)
+       | {_ALONE} (?=[1-9]\d{{0,4}}0000\b|(?:{_POWERS_OF_TWO})\b) {_AMOUNT}""",
+    _FLAGS,
+)
+MEASURED = re.compile(
+    rf"{_ALONE} (?:{_AMOUNT}(?=[ ]{_UNIT}\b) | [1-9]\d{{1,6}}00(?=[ ]{_COUNTED}\b))", _FLAGS
+)
+FRACTION = re.compile(
+    r"""(?<![\w/]) \d\d?/\d\d (?=[ ](?:of[ ](?:an?|the)[ ](?!year)|inch|stars|marks|points))
+      | \b (?:scored?|got|rated?|graded?) (?:[ ](?:is|was|of|it))? [ ] \d\d?/\d\d (?![\w/])""",
+    _FLAGS,
+)
+# After "the" or "for", four digits are a year, as in "the 2019 records".
+_BEFORE_PLURAL = re.compile(
+    rf"""(?: {_ALONE} {_SHORT} | {_ALONE} {_AMOUNT} (?=[ ]\w{{3,20}}[ ](?:per|a|an|each)[ ])
+           | \b (?:[a-z]{{2,20}}ed|have|has|had|need|needs|sold|sent|got|covers|about|only) [ ]
+             {_AMOUNT} (?<!\d{{7}}) )
+         (?=[ ](?P<noun>[a-z]{{3,20}})s\b)""",
+    _FLAGS,
+)
+_COUNTABLE = word_set(f"{ROLES} order message ticket label home")
+
+
+def find_quantities(text: str, lexicon: NameLexicon) -> Iterator[tuple[int, int]]:
+    yield from (match.span() for match in _QUANTITY.finditer(text))
+    for match in _BEFORE_PLURAL.finditer(text):
+        if lexicon.is_only_a_noun(match["noun"]) or match["noun"] in _COUNTABLE:
+            yield match.span()
