@@ -8,7 +8,7 @@ from corpus.errors import InputError
 from pii.entity_types import UNREAD
 from pii.languages.language import UNKNOWN, described
 from pii.ner.without_a_model import WHOLE_PASSAGE
-from pii.result import Redaction
+from pii.result import FOR_THE_OWNER, Redaction
 
 # Real corpora hold strays: 3 of 2,500 GitHub issues in a sample were not in English.
 _MOST_STRAYS = 0.01
@@ -56,6 +56,7 @@ class UnreadTally:
                 "replaced by <%s>. %s",
                 *(f"{self._unread:,}", f"{self._records:,}", self._rows(), self._listed()),
                 *(UNREAD, self._remedy()),
+                extra=FOR_THE_OWNER,
             )
 
     def _rows(self) -> str:

@@ -9,6 +9,7 @@ import regex
 from corpus.errors import InputError
 from corpus.tables.encodings import decode_text
 from pii.languages.language import english
+from pii.result import FOR_THE_OWNER
 from pii.spans import Span
 from pii.text.folding import UNSPACED_SCRIPTS
 from pii.text.phrases import Phrases, phrase_key, plain
@@ -90,6 +91,7 @@ class DenyList:
                 "A denied phrase is part of a longer word that was left standing, because the word "
                 "is an everyday one or the phrase has under %d letters. To mask it, deny the word.",
                 _SHORTEST_PART,
+                extra=FOR_THE_OWNER,
             )
         return None
 

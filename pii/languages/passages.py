@@ -120,7 +120,7 @@ def _split(text: str) -> list[Passage]:
             may_be_a_name = mostly_latin and _scripts(line[0]).total() <= _LONGEST_NAME
             code = code if may_be_a_name else _in_another_script(line[0])
         sentences = list(_SENTENCE.finditer(text, *line.span()))
-        if code == "en" and len(sentences) > 1 and _may_hold_another(line[0]):
+        if code == "en" and len(sentences) > 1:
             parts += [(_unless_plainly_another(code, _evidence(s[0])), s) for s in sentences]
         else:
             parts.append((code, line))
@@ -129,19 +129,6 @@ def _split(text: str) -> list[Passage]:
         run = [part for _, part in group]
         passages.append(Passage(run[0].start(), run[-1].end(), language_of(code)))
     return passages
-
-
-def _may_hold_another(line: str) -> bool:
-    """Whether the words that lean away from English could outweigh it. This only saves time."""
-    words = set(map(plain, _WORD.findall(line)))
-    labels = len(_labels().keys() & words)
-    return sum(map(_lead_over_english, words)) + _FOR_A_LABEL * labels > _FOR_THE_RECORDS_LANGUAGE
-
-
-@lru_cache(maxsize=8192)
-def _lead_over_english(word: str) -> int:
-    common = weights(word)
-    return max(common.values(), default=0) - common.get("en", 0)
 
 
 def _unless_plainly_another(code: str, evidence: Counter[str]) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
+from itertools import accumulate
 
 from pii.languages.language import UNKNOWN, Language, english, language_of
 from pii.languages.passages import FEW_WORDS, Passage, count_letters, weights
@@ -16,6 +17,7 @@ _SHORT_SENTENCE = re.compile(
 _RARE_ZIPF = 3.0
 _ENOUGH, _MARGIN = 20, 10  # of evidence, in the units of `weights`
 _SHORT, _FOR_A_SHORT_WORD = 4, 10  # slang of so few letters is some language's word by chance
+_EVERYDAY = 15  # the weight of a word that is one in every 6,000
 _AROUND = 6  # words on each side of a telling one
 _VERY_FEW = 3  # words
 _PRODUCTS = frozenset(f"{PRODUCTS} {PROGRAMS}".split())
@@ -33,10 +35,11 @@ def find_stray_phrases(
     """
     is_a_guess = language is not english() and count_letters(text) < FEW_WORDS
     for sentence in _SHORT_SENTENCE.finditer(text):
-        if _may_hide_a_name(sentence[0].replace(",", "").split(" "), language):
+        if _may_hide_a_name(sentence[0].replace(",", "").split(" "), language, readable):
             yield Passage(*sentence.span(), language_of(UNKNOWN))
     for clause in _CLAUSE.finditer(text):
         words = clause[0].split(" ")
+        starts = list(accumulate((len(word) + 1 for word in words), initial=clause.start()))
         for index, word in enumerate(words):
             may_tell = word.islower() or (index == 0 and word.istitle() and not words[1].istitle())
             if not (may_tell and _is_strange(word, language)):
@@ -52,9 +55,7 @@ def find_stray_phrases(
                 if first < last and (
                     weight >= _ENOUGH + _FOR_A_SHORT_WORD * is_short or is_a_guess
                 ):
-                    start = clause.start() + sum(len(each) + 1 for each in words[:first])
-                    end = start + len(" ".join(words[first : last + 1]))
-                    yield Passage(start, end, language_of(code))
+                    yield Passage(starts[first], starts[last + 1] - 1, language_of(code))
 
 
 def _shows_no_language(words: Sequence[str], language: Language) -> bool:
@@ -69,16 +70,26 @@ def _shows_no_language(words: Sequence[str], language: Language) -> bool:
     )
 
 
-def _may_hide_a_name(words: Sequence[str], language: Language) -> bool:
-    """Of "mvh love": a word is unknown, and only words that are also names show the language."""
+def _may_hide_a_name(words: Sequence[str], language: Language, readable: Collection[str]) -> bool:
+    """Of "mvh love" or "tack, love": only words that are also names show the language."""
     lexicon = language.lexicon
     longer = [word for word in words if len(word) > 2]
-    known = [w for w in longer if lexicon.usage(w).zipf >= 2 or not _is_strange(w, language)]
+    known = [word for word in longer if not _is_foreign(word, language, readable)]
     return (
         len(known) < len(longer)
         and any(map(str.islower, known))
         and all(map(lexicon.is_listed_name, known))
     )
+
+
+def _is_foreign(word: str, language: Language, readable: Collection[str]) -> bool:
+    """Unknown in the language, or uncommon in it and an everyday word of one that is not read."""
+    lexicon, common = language.lexicon, weights(plain(word))
+    if lexicon.usage(word).zipf < 2 and _is_strange(word, language):
+        return True
+    if language.code in common or (lexicon.is_listed(word) and lexicon.is_proper(word)):  # "oslo"
+        return False
+    return any(weight >= _EVERYDAY for code, weight in common.items() if code not in readable)
 
 
 @lru_cache(maxsize=8192)
