@@ -61,6 +61,11 @@ class _Bar(tqdm):
 
     step: _Step | None = None
 
+    def refresh(self, *arguments: Any, **options: Any) -> None:
+        """Around a warning, tqdm draws every bar again, even one that is too young to show."""
+        if not self.disable and self.format_dict["elapsed"] >= self.delay:
+            super().refresh(*arguments, **options)
+
     @property
     def format_dict(self) -> dict[str, Any]:
         shown, step = super().format_dict, self.step
@@ -89,6 +94,9 @@ class _LogLines(_NotebookBar):
         """Ever more seldom, since a wait for votes may take days."""
         self.mininterval = max(LOG_SECONDS, LOG_SHARE * self.format_dict["elapsed"])
         return super().display(*arguments, **options)
+
+    def clear(self, *arguments: Any, **options: Any) -> None:
+        """A line of a log stays."""
 
     def close(self) -> None:
         self.last_print_t = float("-inf")  # as if never shown, so that nothing is wiped or drawn

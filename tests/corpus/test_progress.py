@@ -7,6 +7,7 @@ from itertools import chain, repeat
 from types import SimpleNamespace
 
 import pytest
+from tqdm import tqdm
 
 from corpus.progress import estimated, is_counting, progress, tracked, until_converged
 from corpus.tables.table import open_table, write_rows
@@ -45,6 +46,15 @@ def test_a_quick_step_shows_nothing(stream, monkeypatch):
     assert list(tracked("abc", "Reading", "texts")) == ["a", "b", "c"]
     assert not list(tracked([], "Reading", "texts"))
     assert shown.getvalue() == ""
+
+
+@pytest.mark.parametrize("stream", [Log, Terminal, Notebook])
+def test_a_warning_does_not_bring_out_a_quick_steps_bar(stream, monkeypatch):
+    monkeypatch.setattr("corpus.progress.QUIET_SECONDS", 600)
+    monkeypatch.setattr("sys.stderr", shown := stream())
+    with progress("Reading", seconds=5):
+        tqdm.write("Take care", file=shown)
+    assert shown.getvalue().lstrip("" if stream is Log else "\r") == "Take care\n"
 
 
 @pytest.mark.parametrize("stream", [Terminal, Notebook])
