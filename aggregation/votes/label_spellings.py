@@ -99,7 +99,7 @@ def respell_sets(
     cells: Sequence[Any], labels: Sequence[str] | None, where: Callable[[int], str]
 ) -> tuple[list[str | None], Choices]:
     """As `respell`, where a cell may hold any number of labels. Also gives all the labels."""
-    values = [as_text(sorted(c, key=str) if isinstance(c, set | frozenset) else c) for c in cells]
+    values = list(map(as_text, cells))
     counts = Counter(values)
     labels = labels or _labels_in(counts, lambda value: where(values.index(value)))
     choices = Choices(tuple(labels), multiple=True)

@@ -79,6 +79,8 @@ def _plain(value: Any) -> Any:
         return value
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
+    if isinstance(value, set | frozenset):
+        return sorted(value, key=str)
     if isinstance(value, bytes):
         return value.decode("utf-8", "backslashreplace")
     return str(value)

@@ -92,9 +92,12 @@ def _explain(error: ErrorDetails) -> str:
         message = f"should be a table, headed [{location[-1]}]"
     elif error["type"] in ("int_type", "float_type", "bool_type") and type(error["input"]) is str:
         message += ", with no quotes"
+    elif error["type"] == "string_type" and isinstance(error["input"], int | float):
+        message = f"should be text, so put {str(error['input']).lower()} in quotes"
     elif error["type"] == "is_instance_of":
         message = "should be a path in quotes"
-    return f"{'.'.join(location)}: {message.rstrip('.')}." if location else f"{message}."
+    message = message.rstrip(".")
+    return f"{'.'.join(location)}: {message}." if location else f"{message}."
 
 
 def _suggestion(location: list[str], keys: list[str]) -> str:

@@ -87,6 +87,8 @@ class TaskSettings(SettingsTable):
             "examples": [answer for answer in self.examples.values() if answer not in choices],
         }
         for key, labels in named.items():
-            if not set(labels) <= set(self.labels):
-                raise ValueError(f"{key} names a label that is not one of {self.labels}")
+            if unknown := [label for label in labels if label not in self.labels]:
+                raise ValueError(
+                    f'{key} names a label, "{unknown[0]}", that is not one of {self.labels}'
+                )
         return self

@@ -1,11 +1,12 @@
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 
 from corpus import read_records
 from corpus.errors import InputError
-from corpus.records import Record, read_texts, stream_records
+from corpus.records import Record, read_frame, read_texts, stream_records
 from corpus.tables.table import open_table
 
 
@@ -113,3 +114,8 @@ def test_a_stream_reads_every_line_of_a_text_file(save):
     tables = [open_table(save("a.txt", "my card was stolen\nwhere is it\n"))]
     found = stream_records(tables, text=None, id=None, usual_text=["body"])
     assert [r for _, r in found] == [Record("1", "my card was stolen"), Record("2", "where is it")]
+
+
+def test_a_set_in_a_dataframe_is_read_as_a_list():
+    frame = pd.DataFrame({"text": ["late"], "tags": [{"fees", "card"}]})
+    assert [record.gold for record in read_frame(frame, gold="tags")] == ['["card", "fees"]']

@@ -30,7 +30,8 @@ def describe_classes(
             problem, warning = "empty", "No record was given this label."
         elif transfers and texts + answers[label] < FEW_EXAMPLES:
             problem = "thin"
-            warning = f"Workers gave it to only {texts} of the published texts."
+            few = f"only {texts}" if texts else "none"
+            warning = f"Workers gave it to {few} of the published texts."
         elif agreement is not None and agreement < LOW_AGREEMENT and answers[label] < FEW_EXAMPLES:
             problem = "disputed"
             warning = f"Only {agreement:.0%} of the votes on its texts were for it."

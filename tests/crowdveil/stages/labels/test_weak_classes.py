@@ -8,7 +8,7 @@ from tests.bank import TOPICS, finish
 
 def test_weak_classes_are_named_with_the_command_that_mends_them(bank):
     out = finish(bank).out
-    assert "fraud is thin. Workers gave it to only 0" in out or "fraud is empty" in out
+    assert "fraud is thin. Workers gave it to none" in out or "fraud is empty" in out
     assert f"crowdveil review {bank.file} --label fraud" in out
     assert "cards is" not in out
     assert "--label fraud" in (bank.run_dir / "report.html").read_text()
@@ -31,7 +31,7 @@ def test_the_question_finds_a_yes_that_no_published_text_has(bank):
     found = {text: team for row, (_, text, team) in pairs if row["label"] == "yes"}
     assert set(found.values()) == {"fraud"}
     assert {text for _, text, _ in bank.records if "stole" in text} <= set(found)
-    assert "yes is thin. Workers gave it to only 0" in out
+    assert "yes is thin. Workers gave it to none" in out
 
 
 @pytest.mark.slow
