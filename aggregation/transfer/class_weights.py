@@ -22,3 +22,16 @@ def lean_to_common(logits: Floats, counted: np.ndarray) -> Floats:
     """A logit to add to each `counted` class, which grows with the number of rows that it wins."""
     logs = np.log1p(np.bincount(logits.argmax(axis=1), minlength=logits.shape[1]))[counted]
     return PRIOR_POWER * (logs - logs.mean())
+
+
+def owed_to_unanswered(lost: Floats, answers: np.ndarray, has_texts: np.ndarray) -> Floats:
+    """A logit to give back to each class, of those that the records `lost` by the owner's answers.
+
+    Answers are the only examples in the records' own style, so a fit takes that style for a sign
+    of the classes that have them. A class with no answers gets back all that it lost against the
+    others, and one with many gets next to nothing. One with no texts had nothing to lose.
+    """
+    answered = has_texts * answers / (answers + 1)
+    if not answered.any():
+        return np.zeros(len(lost))
+    return has_texts * (lost - np.average(lost, weights=answered)) / (answers + 1)

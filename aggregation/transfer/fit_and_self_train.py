@@ -5,7 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from aggregation.transfer.class_weights import BALANCE_POWER, balanced, lean_to_common
+from aggregation.transfer.class_weights import (
+    BALANCE_POWER,
+    balanced,
+    lean_to_common,
+    owed_to_unanswered,
+)
 from aggregation.transfer.features import directions
 from aggregation.transfer.neighbours import (
     in_blocks,
@@ -79,7 +84,12 @@ def self_train(
     model = fit_softmax(training.stack(records.features[asked]), known, penalty=PENALTY)
     if len(asked) < len(owned):
         is_pair, both = len(seen) == 2, training.stack(records.features)
-        first = records.features.logits(model) + records.leaning[:, seen]
+        first = records.features.logits(model)
+        if len(asked):
+            unaided = records.features.logits(fit_softmax(training, labels, penalty=PENALTY))
+            lost, answers = (unaided - first).mean(axis=0), np.count_nonzero(owned, axis=0)
+            first += owed_to_unanswered(lost, answers, labels.any(axis=0))
+        first += records.leaning[:, seen]
         first = without_false_lean(first, records.neighbours, seen != rest)
         start = near[:, seen] if near is not None and all(near[-1, seen] > UNSEEN / 2) else model
         logits = SHARPENING * first

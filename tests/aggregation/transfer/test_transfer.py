@@ -211,6 +211,27 @@ def test_records_may_differ_from_the_published_texts_in_style_and_in_balance(sty
     assert np.mean(found.argmax(axis=1) == truth) > 0.9
 
 
+@pytest.mark.parametrize("rest", [None, 0])
+def test_a_class_that_the_owners_answers_leave_out_keeps_its_records(rest):
+    """The records have a style of their own, which only the answers show to the fit."""
+    vectors, labels = blobs([15] * 3, gap=2.5)
+    private, truth = blobs([100] * 3, gap=2.5, seed=1)
+    records = Texts((private + 5 * np.eye(16)[15]).astype(np.float32))
+    evidence = Evidence(Texts(vectors.astype(np.float32)), np.eye(3)[labels], rest=rest)
+    answers = {row: int(truth[row]) for row in range(100, 300, 3)}
+    model = Learner(evidence, records, tuple(answers)).classifier(answers)
+    assert (
+        min(recall_score(truth, model.probabilities(records).argmax(axis=1), average=None)) > 0.75
+    )
+
+
+def test_a_class_is_owed_what_it_lost_unless_it_has_answers_or_no_texts():
+    lost, has_texts = np.array([3.0, -1, -1, -9]), np.array([True, True, True, False])
+    owed = class_weights.owed_to_unanswered(lost, np.array([0, 50, 50, 2]), has_texts)
+    assert owed == pytest.approx([4, 0, 0, 0])
+    assert not class_weights.owed_to_unanswered(lost, np.array([0, 0, 0, 2]), has_texts).any()
+
+
 def test_a_text_moves_towards_the_records_nearest_to_it():
     def features(vectors):
         return Features(np.float32(vectors), sparse.csr_array((len(vectors), 0)))
