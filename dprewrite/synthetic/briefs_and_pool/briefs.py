@@ -18,7 +18,7 @@ LABEL_SHARE = 0.35  # of the briefs, which start from a label; the others start 
 CANDIDATES = 3  # walks for each that is written, among which the votes choose
 WORDS = (3, 5)  # the fewest and the most that a walk tries for
 A_SENTENCE = 15  # in words; a few words are only a fragment of any longer record
-SETTING_WORDS = 3
+FRAGMENT_WORDS, SETTING_WORDS = 4, 3
 OFF_TOPIC = 0.3  # in cosine: a word that is this far from every label favours none of them
 PUBLIC_WORDS = 20  # for each facet of a label, the nearest listed words stand in for learnt ones
 FOREIGN_PUBLIC_WORDS = 5  # the same outside English, where the encoder knows single words badly
@@ -115,23 +115,40 @@ class Briefer:
         return tuple(graph.plain[row] for row in generator.permutation(typical)[:SETTING_WORDS])
 
     def _from_corpus(self, count: int, generator: np.random.Generator) -> list[Brief]:
-        """Walks that cover the corpus evenly or, once there are votes, that they leave in doubt."""
+        """Short records are covered evenly, and then where the votes leave doubt.
+
+        Walks through long records are a plain sample. A fragment that is in doubt mostly lacks what
+        decides its record's label, and only the corpus's own mix teaches what such words come with.
+        """
+        if self._is_fragment:
+            walks = self._new_walks(self._graph.mass, count, generator)
+        else:
+            starts = self._graph.appeal * self._graph.is_learnt
+            walks = self._most_needed(self._new_walks(starts, CANDIDATES * count, generator), count)
+        return [self._brief(None, rows) for rows in walks]
+
+    def _new_walks(
+        self, starts: np.ndarray, count: int, generator: np.random.Generator
+    ) -> list[list[int]]:
+        """Up to `count`, given the odds of starting from each node."""
         graph, walks = self._graph, []
         anywhere = np.ones(len(graph.names), dtype=bool)
-        starts = graph.keyness if self._is_fragment else graph.appeal * graph.is_learnt
         if self._topics.is_exhaustive:
             # A faint word such as "dot" may be noise, and alone gives a text with no answer.
             starts = starts * (graph.is_established | ~self._is_off_topic)
-        for start in _spread(starts, CANDIDATES * count, generator):
+        for start in _spread(starts, count, generator):
             rows = self._walk(start, anywhere, generator)
             if self._says_something(rows) and frozenset(rows) not in self._walked:
                 self._walked.add(frozenset(rows))
                 walks.append(rows)
+        return walks
+
+    def _most_needed(self, walks: list[list[int]], count: int) -> list[list[int]]:
         if not walks:
             return []
         asked = len(self._voted.texts)
         encode = self._topics.lexicon.encoder.encode
-        cards = [" ".join(graph.plain[row] for row in rows) for rows in walks]
+        cards = [" ".join(self._graph.plain[row] for row in rows) for rows in walks]
         vectors = encode([*self._voted.texts, *cards])
         chosen = next_batch(
             vectors,
@@ -142,27 +159,12 @@ class Briefer:
             multiple=self._task.multiple,
             descriptions=encode([describe(self._task, label) for label in self._task.labels]),
         )
-        taken = ((walks[row - asked], vectors[row]) for row in chosen)
-        return [self._brief(self._label_for(*walk, generator), walk[0]) for walk in taken]
+        return [walks[row - asked] for row in chosen]
 
     def _says_something(self, rows: list[int]) -> bool:
         """It takes two words that have a meaning of their own, or one that can stand alone."""
         telling = np.array(rows)[~self._graph.is_commonplace[rows]]
         return len(telling) > 1 or bool(self._stands_alone[telling].any())
-
-    def _label_for(
-        self, rows: list[int], vector: np.ndarray, generator: np.random.Generator
-    ) -> str | None:
-        """A label that suits a walk, if it needs one to make a text that has an answer.
-
-        A fragment of a long record need not hold what decides the record's label. If it has a word
-        near a label it gets none, or the crowd would only repeat what the writer was told.
-        """
-        may_lack = self._is_fragment and self._is_off_topic[rows].all()
-        if not may_lack or not self._topics.is_exhaustive or self._task.multiple:
-            return None
-        chances = softmax(NEAR * self._topics.by_label(vector[None])[0].astype(float))
-        return self._task.labels[generator.choice(len(chances), p=chances)]
 
     def _from_label(
         self, column: int, count: int, like: tuple[str, ...], generator: np.random.Generator
@@ -188,9 +190,7 @@ class Briefer:
             size = int(generator.integers(WORDS[0], WORDS[1] + 1))
             return graph.walk(start, size, allowed, generator)
         rows = graph.walk(start, WORDS[0], allowed & ~graph.is_opening, generator)
-        if not (self._is_off_topic[start] or self._task.multiple):
-            allowed = allowed & self._suits(self._by_label[start].argmax())
-        return graph.fill(graph.without_synonyms(rows), WORDS[0], allowed, generator)
+        return graph.fill(graph.without_synonyms(rows), FRAGMENT_WORDS, allowed, generator)
 
     def _behind(self, column: int) -> np.ndarray:
         """How much nearer each word is to some other label than to this one."""

@@ -9,7 +9,7 @@ from dprewrite.synthetic.words.lexicon import COMMONPLACE, Lexicon
 
 MOST_WORDS = 2000  # the heaviest learnt words, and so the size of the matrix of links
 UNTELLING = 5.5  # the Zipf frequency from which a word says nothing of a corpus
-KINSHIP = 5  # log-odds, for each unit of cosine, that two words with no link share a record
+LINKED = 3  # how much more than its frequency a link adds to a word's odds of filling a walk
 SYNONYMS = 0.6  # the cosine from which a text has no use for both of two words
 PUBLIC_WEIGHT = 0.01  # against a learnt word's, which is about its number of records
 
@@ -27,6 +27,8 @@ class WordGraph:
         weights = np.array([keywords.words.get(name, PUBLIC_WEIGHT) for name in self.names])
         self.appeal = np.sqrt(weights) * lexicon.rarity(self.plain) * ~self.is_opening
         """The odds of starting from each. The root gives rare topics more than their share."""
+        self.mass = weights * lexicon.rarity(self.plain) * self.is_learnt
+        """About how many records each is a telling word of."""
         self.is_commonplace = lexicon.zipfs(self.plain) >= COMMONPLACE
         unusual = np.maximum(UNTELLING - lexicon.zipfs(self.plain), 0)
         self.keyness = weights * unusual * self.is_learnt
@@ -63,13 +65,10 @@ class WordGraph:
     def fill(
         self, rows: list[int], size: int, allowed: np.ndarray, generator: np.random.Generator
     ) -> list[int]:
-        """Add learnt words up to `size`, the most typical of the records most often.
-
-        Those near the first in meaning are likelier, and so are those linked to a word so far.
-        """
-        rows, kinship = list(rows), np.exp(KINSHIP * self.vectors @ self.vectors[rows[0]])
+        """Add learnt words up to `size`, about as often as the records use them."""
+        rows = list(rows)
         while len(rows) < size:
-            odds = self.keyness * kinship * allowed * (1 + self._links[rows].any(axis=0))
+            odds = self.mass * allowed * (1 + LINKED * self._links[rows].any(axis=0))
             odds[self._is_like(rows)] = 0
             if not odds.any():
                 break

@@ -107,16 +107,26 @@ def test_a_brief_from_the_corpus_holds_only_words_that_all_go_together():
     assert all(set(group) in found for group in groups)
 
 
-def test_a_brief_for_long_records_has_the_corpuss_setting_and_a_label_if_it_needs_one():
+def test_a_brief_for_long_records_has_the_corpuss_setting():
     words = ["refund", "lamp", *small_lexicon().words[-100:]]
     keywords = Keywords(dict.fromkeys(words, 20.0) | dict.fromkeys(words[:11], 900.0), length=40)
     planned = briefs(keywords=keywords, size=20)
-    assert {(len(brief.words), brief.length) for brief in planned} == {(3, 40)}
-    unlabelled = [brief for brief in planned if brief.label is None]
-    assert unlabelled and all({"refund", "lamp"} & set(brief.words) for brief in unlabelled)
-    assert {brief.label for brief in planned} >= set(TASK.labels)
+    assert {(len(brief.words), brief.length) for brief in planned} == {(4, 40)}
+    assert {brief.label for brief in planned} == {None, *TASK.labels}
     (setting,) = {brief.setting for brief in planned}
     assert len(setting) == 3 and set(setting) <= set(words[2:11])
+
+
+def test_briefs_for_long_records_follow_the_corpuss_mix_whatever_the_votes():
+    words = [f"{word}ling" for word in small_lexicon().words[200:300]]  # equally rare
+    heavy = words[:50]
+    keywords = Keywords(dict.fromkeys(words, 20.0) | dict.fromkeys(heavy, 80.0), length=20)
+    task = Task(TASK.question, ("refund", "repair", "other"))
+    settled = Voted([f"{word}!" for word in heavy[:48]], np.eye(3)[list(range(3)) * 16])
+    for voted in (None, settled):
+        planned = briefs(task=task, keywords=keywords, voted=voted, size=200)
+        used = [word for brief in planned if not brief.label for word in brief.words]
+        assert np.isin(used, heavy).mean() == pytest.approx(0.8, abs=0.05)
 
 
 def test_a_fragment_of_a_long_record_is_not_made_to_start_as_the_record_did():
@@ -125,14 +135,15 @@ def test_a_fragment_of_a_long_record_is_not_made_to_start_as_the_record_did():
     assert {b.opening for b in briefs(keywords=replace(learnt, length=40), size=50)} == {""}
 
 
-def test_a_walk_is_filled_with_words_that_are_near_in_meaning_but_not_the_same():
+def test_a_walk_is_filled_with_linked_words_most_often_and_never_with_a_synonym():
     zipf = dict.fromkeys(["kettle", "boiler", "tea", "tent"], 4.0)
     vectors = np.array([[1, 0, 0], [1, 0, 0], [0.55, 0.835, 0], [0, 0, 1]])
     lexicon = Lexicon(zipf, HashEncoder(), vectors)
     lexicon._vectors = dict(zip(zipf, vectors, strict=True))  # as given, and not centred
-    graph, generator = WordGraph(Keywords(zipf), [], lexicon), np.random.default_rng(0)
+    keywords = Keywords(zipf, pairs=[("kettle", "tea", 9.0)])
+    graph, generator = WordGraph(keywords, [], lexicon), np.random.default_rng(0)
     seconds = [graph.fill([0], 2, np.ones(4, dtype=bool), generator)[1] for _ in range(100)]
-    assert seconds.count(graph.names.index("tea")) > 85
+    assert seconds.count(graph.names.index("tea")) == pytest.approx(80, abs=10)
     assert graph.names.index("boiler") not in seconds
     assert graph.without_synonyms([0, 2, 1, 3]) == [0, 2, 3]
 
