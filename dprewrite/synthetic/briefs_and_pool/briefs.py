@@ -169,15 +169,21 @@ class Briefer:
     def _from_label(
         self, column: int, count: int, like: tuple[str, ...], generator: np.random.Generator
     ) -> list[Brief]:
-        """Each facet of the label gets as many. A label with none gets words far from them all."""
+        """Each facet of the label gets as many. A label with none gets words far from them all.
+
+        The typical words of long records go with every label, and would be taken for signs of the
+        one that they were written for. So there a facet gets only words that are near it.
+        """
         graph, topics = self._graph, self._topics
         behind = self._behind(column)
         facets = topics.by_facet(graph.vectors)[:, topics.columns == column]
         nearness = facets - behind[:, None] / 2 if facets.size else -behind[:, None] / 4
-        odds = softmax(np.log(graph.appeal + 1e-12)[:, None] + NEAR * nearness, axis=0).sum(axis=1)
+        is_bare = self._is_fragment and facets.size > 0
+        appeal = graph.rarity if is_bare else graph.appeal
+        odds = softmax(np.log(appeal + 1e-12)[:, None] + NEAR * nearness, axis=0).sum(axis=1)
         briefs = []
         for start in _spread(odds, count, generator):
-            rows = self._walk(start, self._suits(column), generator)
+            rows = [start] if is_bare else self._walk(start, self._suits(column), generator)
             if len(rows) == 1 and facets.size:  # a second word varies the texts of one brief
                 rows += _spread(odds, 1, generator)
             briefs.append(self._brief(self._task.labels[column], rows, like))

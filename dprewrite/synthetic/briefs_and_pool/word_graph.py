@@ -25,9 +25,10 @@ class WordGraph:
         self.is_opening = np.array([name in keywords.openings for name in self.names], dtype=bool)
         self.is_learnt = np.array([name in keywords.words for name in self.names], dtype=bool)
         weights = np.array([keywords.words.get(name, PUBLIC_WEIGHT) for name in self.names])
-        self.appeal = np.sqrt(weights) * lexicon.rarity(self.plain) * ~self.is_opening
+        self.rarity = lexicon.rarity(self.plain) * ~self.is_opening
+        self.appeal = np.sqrt(weights) * self.rarity
         """The odds of starting from each. The root gives rare topics more than their share."""
-        self.mass = weights * lexicon.rarity(self.plain) * self.is_learnt
+        self.mass = weights * self.rarity * self.is_learnt
         """About how many records each is a telling word of."""
         self.is_commonplace = lexicon.zipfs(self.plain) >= COMMONPLACE
         unusual = np.maximum(UNTELLING - lexicon.zipfs(self.plain), 0)

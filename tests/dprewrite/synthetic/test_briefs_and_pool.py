@@ -111,7 +111,7 @@ def test_a_brief_for_long_records_has_the_corpuss_setting():
     words = ["refund", "lamp", *small_lexicon().words[-100:]]
     keywords = Keywords(dict.fromkeys(words, 20.0) | dict.fromkeys(words[:11], 900.0), length=40)
     planned = briefs(keywords=keywords, size=20)
-    assert {(len(brief.words), brief.length) for brief in planned} == {(4, 40)}
+    assert {(len(brief.words), brief.length) for brief in planned if not brief.label} == {(4, 40)}
     assert {brief.label for brief in planned} == {None, *TASK.labels}
     (setting,) = {brief.setting for brief in planned}
     assert len(setting) == 3 and set(setting) <= set(words[2:11])
@@ -127,6 +127,16 @@ def test_briefs_for_long_records_follow_the_corpuss_mix_whatever_the_votes():
         planned = briefs(task=task, keywords=keywords, voted=voted, size=200)
         used = [word for brief in planned if not brief.label for word in brief.words]
         assert np.isin(used, heavy).mean() == pytest.approx(0.8, abs=0.05)
+
+
+def test_a_labels_briefs_take_no_typical_word_of_long_records():
+    keywords = Keywords({"refund": 20.0, "kettle": 900.0}, pairs=[("kettle", "refund", 9.0)])
+
+    def share_with_kettle(length):
+        planned = briefs(keywords=replace(keywords, length=length), size=60)
+        return np.mean(["kettle" in brief.words for brief in planned if brief.label == "refund"])
+
+    assert share_with_kettle(40) < 0.1 < 0.5 < share_with_kettle(10)
 
 
 def test_a_fragment_of_a_long_record_is_not_made_to_start_as_the_record_did():
