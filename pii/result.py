@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from pii.spans import Span
 
-# The `extra` of a warning about what the records hold. Prefect uploads no log record that has it.
+# Marks a warning about what the records hold. Prefect uploads no log record that has it.
 FOR_THE_OWNER = {"send_to_api": False}
 
 

@@ -12,7 +12,7 @@ from pii.result import FOR_THE_OWNER, Redaction
 
 # Real corpora hold strays: 3 of 2,500 GitHub issues in a sample were not in English.
 _MOST_STRAYS = 0.01
-_log = logging.getLogger(__name__)
+_log = logging.LoggerAdapter(logging.getLogger(__name__), FOR_THE_OWNER)
 
 
 def _is_mostly_unread(field: Redaction) -> bool:
@@ -56,7 +56,6 @@ class UnreadTally:
                 "replaced by <%s>. %s",
                 *(f"{self._unread:,}", f"{self._records:,}", self._rows(), self._listed()),
                 *(UNREAD, self._remedy()),
-                extra=FOR_THE_OWNER,
             )
 
     def _rows(self) -> str:

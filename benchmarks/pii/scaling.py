@@ -48,6 +48,7 @@ UNITS = [
     *("one\nA: ok\nB: ", "one (pause) ", "(a) values ", "(1),", "\\xc3", "Aa, ", "Aa\n", "1月"),
     *("curl -u ", "mysql ", "echo ", "a:a", "PID|", "PID|a^a|", "cable ", "passphrase is a "),
     *('"given":["a",', '"name":', "a_a.pdf ", "BP 1/", "tenant ", "--a-", "a_key"),
+    *("-u a ", "seed phrase a, ", "password 'a ", "Aa^", "had 12345 ", "takes Aaaa, ", "pwd=a;"),
 ]
 # Rules skip a text that lacks their key words, so every text ends with these.
 KEY_WORDS = " @ dot :// www. 1.234 a:1: pass user key may day age noon box road apt zip plate 1999"

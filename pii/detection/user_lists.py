@@ -18,7 +18,7 @@ PATTERN_SECONDS = 10.0
 _WORD = regex.compile(rf"[^\W_{UNSPACED_SCRIPTS}]+")
 _PIECE = regex.compile(r"\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|\d+|\p{Lo}+")  # of "BlueHeron2"
 _SHORTEST_PART, _ORDINARY_ZIPF = 4, 3.0
-_log = logging.getLogger(__name__)
+_log = logging.LoggerAdapter(logging.getLogger(__name__), FOR_THE_OWNER)
 
 
 def read_phrases(path: Path | None, *, encoding: str | None = None) -> list[str]:
@@ -91,7 +91,6 @@ class DenyList:
                 "A denied phrase is part of a longer word that was left standing, because the word "
                 "is an everyday one or the phrase has under %d letters. To mask it, deny the word.",
                 _SHORTEST_PART,
-                extra=FOR_THE_OWNER,
             )
         return None
 

@@ -66,14 +66,18 @@ def _is_code(value: str) -> bool:
 def _looks_random(value: str) -> bool:
     """Changes between digits, capitals and small letters far more often than words do."""
     runs = re.findall(r"\d+|[A-Z]?[a-z]+|[A-Z]", value)
-    return count_digits(value) >= 2 and len(runs) >= len(value) / 3
+    if count_digits(value) >= 2:
+        return len(runs) >= len(value) / 3
+    return len(runs) >= len(value) / 2.4 and len(re.findall(r"[a-z][A-Z]", value)) >= 4
 
 
 _DEGREES = r"""\d{1,3}(?:\.\d{1,12})? [ ]?[°o] (?:[ ]?\d\d?(?:\.\d{1,8})?[ ]?['′])?
     (?:[ ]?\d\d?(?:\.\d{1,8})?[ ]?(?:"|''|′′))? [ ]?(?-i:[NSEW])\b"""
-# detect-secrets 1.5 masked 13 of 20 kinds of key whole, and these rules all 20.
+# These include detect-secrets' prefixes. That library itself is made for source code, and misses
+# passwords in prose and commands: benchmarks/pii/secrets_peer.py compares the two.
 _KEY_PREFIX = r"""(?-i: [spr]k[-_](?:live|test|proj|ant)[-_] | sk- | gh[pousr]_ | github_pat_
-    | glpat- | xox[abprs]- | AKIA | ASIA | AIza | ya29\. | hf_ | npm_ | pypi- | SG\. | eyJ )"""
+    | gl(?:pat|dt|ft|rt|soat|cbt|imt|ptt|agent|oas)- | GR1348941 | xox[abprs]- | sq0csp- | SG\.
+    | A[BKS]IA | ACCA | A3T | AIza | ya29\. | hf_ | npm_ | pypi- | eyJ )"""
 
 RULES = (
     Rule(

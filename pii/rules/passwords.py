@@ -14,7 +14,8 @@ from mnemonic import Mnemonic
 from pii.languages.language import Language
 from pii.spans import Span
 from pii.text.patterns import FUNCTION_WORDS, any_of, any_word, word_set
-from pii.words.lexicon import WORD
+from pii.words import lexicon_sources
+from pii.words.lexicon import WORD, cached_lists
 from pii.words.product_names import PRODUCTS
 
 _FLAGS = re.VERBOSE | re.IGNORECASE
@@ -30,9 +31,9 @@ _GRAMMAR = word_set(
     both cannot either else enough even ever every everywhere exactly however instead less like
     might must neither never nor nothing quite rather something somehow somewhat somewhere still
     though today twice unless very whenever whether will within without yesterday yet gives says
-    shows another"""
+    shows another anything everything"""
 )
-# What is said of passwords, other than with a word that `_DESCRIBES`.
+# What is said of passwords, other than with a word that describes by its ending.
 _TALK = word_set(
     """access account app bad blank broken case change character characters chosen correct digit
     digits down due easy empty error fail fails field fine forgotten given gone good hard hidden
@@ -41,17 +42,20 @@ _TALK = word_set(
     random ready reset right safe same screen secret secure sent set short shown similar simple slow
     stolen strong stuck symbol symbols time times two three four five six seven eight ten twelve
     unique unknown upper uppercase valid weak word words work works written wrong phrase seed user
-    wallet"""
+    wallet active automatic compatible confidential critical different essential identical important
+    inactive mandatory necessary optional personal possible private sensitive temporary visible
+    incorrect insecure unsafe complex longer offline online shorter stronger impossible"""
 )
 _DESCRIBES = re.compile(
-    r"\d{1,2}|\w+n't|\w{2,}(?:ed|ing|ly|[ai]ble|ive|al|[ae]nt|ous|ful|less|[ao]ry|ic)", _FLAGS
+    r"\d{1,2} | \w+n't | (?P<stem>\w{2,}?) (?:i?ed|ing|i?ly|[ai]ble|ful|less)", _FLAGS
 )
 _OPENS_A_SENTENCE = word_set("the my our i we all")
+_VERB = any_of("keeps is was will won't does doesn't cannot can't says")
+_NEXT_CLAUSE = rf"""(?: {any_of("but so which because if when until or_something by_default")}
+    | i[ ](?:think|believe) | and [ ] {any_of("it i the now nothing forgot lost")}
+    | and [ ] (?:\w{{2,20}}[ ])? {_VERB} )"""
 _CLAUSE = re.compile(
-    r"""[^\s"'] [^\n.,;!?()"]{2,300}?
-         (?= [ ]? (?:[\n.,;!?()"]|\Z) | [ ]-[ ]
-           | [ ] (?:but|so|which|because|if|when|and[ ](?:it|i|the|now|nothing|forgot|lost))
-             \b )""",
+    rf"""[^\s"'] [^\n.,;!?()"]{{2,300}}? (?=[ ]?(?:[\n.,;!?()"]|\Z)|[ ]-[ ]|[ ]{_NEXT_CLAUSE}\b)""",
     _FLAGS,
 )
 _TOKEN = re.compile(
@@ -68,28 +72,34 @@ _EVERYDAY = re.compile(
 )
 _TYPING = any_of("typed? typing enter(?:ed|ing)? try(?:ing)? tried used? using with")
 _WORDS_IN_A_ROW = re.compile(r"(?<![\w'@./-]) [a-z]{2,20}+ (?:[ ][a-z]{2,20}+\b(?!')){2,}", _FLAGS)
+_ADVERB = any_of("now still just probably simply either")
 # What comes before a value: surely, if it is the thing typed, and perhaps after a mere "is".
 _GIVES = re.compile(
-    rf"""(?: \b (?P<sure> typed? | typing | entered | tr(?:y|ied)[ ](?:both|either)
-                       | (?:told|gave)[ ](?:them|him|her|me) | (?:made|set)[ ]it(?:[ ]to)?
-                       | it'?s | (?:it|one|mine)[ ](?:is|was) )
-           | \b (?P<states> is | was | be | been | try | tried ) | (?P<colon>:)
+    rf"""(?: \b (?P<typed> typed? | typing | entered | tr(?:y|ied)[ ](?:both|either)
+                        | (?:told|gave)[ ](?:them|him|her|me) | (?:made|set)[ ]it(?:[ ]to)? )
+           | \b (?P<pronoun> it'?s | (?:it|one|mine)[ ](?:is|was) )
+           | \b (?P<states> is | was | be | been | try | tried | (?:is|was)[ ](?:the|my)[ ]pass\w+ )
+           | (?P<colon>:)
            | \b {any_of("to used? using chose picked set reads says")} | , )
-         [ ] (?:(?:now|still|just|probably|simply|either)[ ])? ["']? \Z""",
+         [ ] (?:{_ADVERB}[ ])? ["']? \Z""",
     _FLAGS,
 )
 _CHANGED = re.compile(
     r"(?:\b(?:re)?set|chang|updat|switch)\w{0,3} [ ] (?:\w{1,12}[ ]){0,3} \Z", _FLAGS
 )
+_USED = re.compile(rf"\b {_TYPING} [ ] (?:\w{{1,12}}[ ]){{0,2}} \Z", _FLAGS)
+_COMPOUNDS = word_set("change field generator manager page policy prompt recovery reset vault")
 _FROM_TO = re.compile(r"[ ]from[ ] (\S{3,60}) [ ]to[ ] (\S{2,60}[^\s.,;])", _FLAGS)
 _ANOTHER = re.compile(r",?[ ](?:and|or|then)[ ] ([^\W\d]{4,40}) \b", _FLAGS)
 _BEFORE_A_SUBJECT = re.compile(r"(?: \b(?:the|an?|my|our|your) | [.!?] ) [ ] \Z", _FLAGS)
+_NEW_SUBJECT = re.compile(r"[.?!:\n] | \b(?:and|but|so|because|although|when|while)\b", _FLAGS)
 _NEXT_WORD = re.compile(r"[ ]([\w']++)")
-_WORDS_AND_COMMAS = re.compile(r"[a-z]{2,20}+ (?:,[ ]?[a-z]{2,20}+){2,30} \b", _FLAGS)
+_WORDS_AND_COMMAS = re.compile(r"\b [a-z]{2,20}+ (?:,[ ]?[a-z]{2,20}+){2,30} \b", _FLAGS)
 _IS_THE = re.compile(r"""["']? [ ] (?:is|was|as|for) [ ] (?:\w{1,12}[ ]){1,3} \Z""", _FLAGS)
 _GRAMMAR_ZIPF = 5.7  # a commoner word, such as "of" or "time", is part of a sentence
 _EVERYDAY_ZIPF = 4.5
 _BEFORE, _AFTER = 60, 140  # characters from the label in which a password is looked for
+_LONGEST_PET_NAME = 6  # letters. An adjective as short as "fluffy" is a likely password.
 _SHORT_CLAUSE = 4  # words
 _PRODUCTS = word_set(PRODUCTS)
 
@@ -99,11 +109,12 @@ class Passwords:
         self._lexicon, cues = language.lexicon, language.cues
         self._is_english = language.code == "en"
         password = any_word(cues.labels["PASSWORD"])
-        verb = any_word(f"{cues.assigning} are were reads should_be will_be set_to changed_to")
+        verb = any_word(f"{cues.assigning} are were reads became set_to changed_to")
+        verb = rf"(?: {verb} | (?:\w{{2,8}}[ ]){{1,2}} be(?:en)? )"  # "used to be"
         self._label = re.compile(rf"\b (?: (?P<phrase>{_PHRASES}) | {password} ) s?\b", _FLAGS)
         self._link = re.compile(
             rf"""[*"']{{0,3}} (?: (?:[ ](?:for|on|to|of|i|we)(?:[ ][\w.'/~-]{{1,40}}){{1,8}}?)?
-                     (?: [ ] {verb}\b :? | (?P<colon>[ ]?[:=]) )
+                     (?: [ ] {verb}\b :? (?:[ ]{_ADVERB}\b)? | (?P<colon>[ ]?[:=]) )
                    | (?P<weak> ,? (?:[ ](?:and|so))? [ ](?:i|we)[ ] {_TYPING} | , | [ ](?:to|as)
                              | [ ][-—→] | (?=[ ]\() ) )
                  (?:\s{{1,4}}+|(?<=[:=])(?=["'])) \(? (?P<quote>["'])?""",
@@ -130,11 +141,12 @@ class Passwords:
         elif clause := _CLAUSE.match(text, start):
             words = clause[0].split(" ")
             run = list(takewhile(self._is_content, words))
-            if link["weak"] is not None and not (link["weak"] == " to" and _is_changed(label)):
+            is_new = link["weak"] == " to" and _is_changed(label) and words[0] not in _never_nouns()
+            if link["weak"] is not None and not is_new:
                 is_value = len(run) >= 3 and self._is_odd(run[0])
             else:
                 is_value = self._is_value(words, run, bool(label["phrase"] and link["colon"]))
-                is_short = len(words) <= _SHORT_CLAUSE and "".join(words).isalnum()
+                is_short = len(words) <= _SHORT_CLAUSE and "".join(words).isalpha()
                 run = words if label["phrase"] or is_short or not run else run
             end += len(" ".join(run)) * is_value
         if end > start:
@@ -154,13 +166,28 @@ class Passwords:
 
     def _is_odd(self, word: str) -> bool:
         """No word of a remark about a password."""
-        describes = _DESCRIBES.fullmatch(word) and not self._lexicon.is_only_a_noun(word)
-        return self._is_content(word) and not describes and word.lower() not in _TALK
+        return self._is_content(word) and word.lower() not in _TALK and not self._describes(word)
+
+    def _describes(self, word: str) -> bool:
+        """As "tedious" and "expired" do. "Spring" and "butterfly" only end like such a word."""
+        if word in _never_nouns() and len(word) > _LONGEST_PET_NAME:
+            return True
+        if not (form := _DESCRIBES.fullmatch(word)) or not (stem := form["stem"]):
+            return bool(form)
+        stem = stem.removeprefix("un") if len(stem) > 4 else stem
+        spellings = (stem, f"{stem}e", f"{stem}y", stem[:-1] if stem[-1] == stem[-2] else stem)
+        is_derived = any(len(s) > 2 and self._lexicon.usage(s).zipf >= 2.5 for s in spellings)
+        is_a_participle = word.endswith("ed") and len(word) > _LONGEST_PET_NAME
+        return (is_derived or is_a_participle) and not self._lexicon.is_only_a_noun(word)
 
     def _strings_of_words(self, text: str, label: re.Match[str]) -> Iterator[tuple[int, int]]:
         """Three plain words or more with no grammar between them, on either side of the label."""
         if not label["phrase"]:
+            yield from self._after_its_use(text, label)
             return
+        for listed in _WORDS_AND_COMMAS.finditer(text, label.end(), label.end() + _AFTER):
+            if sum(map(self._is_odd, WORD.findall(listed[0]))) >= 4:
+                yield listed.span()
         before = _WORDS_IN_A_ROW.finditer(text, max(0, label.start() - _BEFORE), label.start())
         for row in (*before, *_WORDS_IN_A_ROW.finditer(text, label.end(), label.end() + _AFTER)):
             words = WORD.finditer(text, *row.span())
@@ -170,6 +197,14 @@ class Passwords:
                 is_odd = len(bare) >= 3 and sum(map(self._is_odd, bare)) >= 2
                 if is_odd and not _opens_a_clause(run[0]):
                     yield run[0].start(), run[-1].end()
+
+    def _after_its_use(self, text: str, label: re.Match[str]) -> Iterator[tuple[int, int]]:
+        """As in "with the password slow green river", unlike "with the password manager"."""
+        row = _WORDS_IN_A_ROW.match(text, label.end() + 1, label.end() + _AFTER)
+        if row and _USED.search(text, max(0, label.start() - _BEFORE), label.start()):
+            run = list(takewhile(self._is_content, row[0].split(" ")))
+            if len(run) >= 3 and sum(map(self._is_odd, run)) >= 2 and run[0] not in _COMPOUNDS:
+                yield row.start(), row.start() + len(" ".join(run))
 
     def _without_verbs(self, run: list[re.Match[str]]) -> list[re.Match[str]]:
         """Leave out a "type" that opens the words, and a "stopped working" that ends them."""
@@ -198,12 +233,14 @@ class Passwords:
             return bool(verb if follows else _IS_THE.fullmatch(text, token.end(), label.start()))
         if not (verb and self._is_english and self._stands_alone(token)):
             return False
-        if verb["sure"]:
-            return follows or not verb["sure"].lower().startswith(("it", "one"))
+        if verb["typed"]:
+            return True
+        if not follows or word in _never_nouns():
+            return False
         is_a_noun = zipf < _EVERYDAY_ZIPF and lexicon.is_only_a_noun(word)
-        if verb["colon"]:  # unless it is another field's
-            return follows and not re.search(r"[.?!:\n]", text[label.end() : verb.start()])
-        return follows and bool(verb["states"]) and (is_a_noun or word.isdigit())
+        is_of_label = not _NEW_SUBJECT.search(text, label.end(), verb.start())
+        is_stated = verb["states"] and (is_of_label or is_a_noun or word.isdigit())
+        return bool(verb["pronoun"] or is_stated or (verb["colon"] and is_of_label))
 
     def _stands_alone(self, word: re.Match[str], group: int = 0) -> bool:
         """As in "... is cappuccino.", where no noun or verb goes on with the sentence."""
@@ -212,15 +249,20 @@ class Passwords:
         return ends and self._is_odd(word[group])
 
 
+@cache
+def _never_nouns() -> frozenset[str]:
+    return frozenset(cached_lists("never-nouns", lexicon_sources.never_nouns)["words"])
+
+
 def _giving(value: re.Match[str]) -> re.Match[str] | None:
-    return _GIVES.search(value.string, max(0, value.start() - 24), value.start())
+    return _GIVES.search(value.string, max(0, value.start() - 32), value.start())
 
 
 def _quoted(text: str, label: re.Match[str]) -> Iterator[tuple[int, int]]:
     """What a screen "says" is a message."""
     for quoted in _QUOTED.finditer(text, max(0, label.start() - _AFTER), label.end() + _AFTER):
         verb = _giving(quoted) if quoted.start() >= label.end() else None
-        is_given = verb and (verb["sure"] or verb["states"])
+        is_given = verb and (verb["typed"] or verb["pronoun"] or verb["states"])
         if is_given or _IS_THE.fullmatch(text, quoted.end(), label.start()):
             yield quoted.span("value")
 
@@ -231,7 +273,7 @@ def _is_changed(label: re.Match[str]) -> bool:
 
 def _changed(text: str, label: re.Match[str]) -> Iterator[tuple[int, int]]:
     if _is_changed(label) and (both := _FROM_TO.match(text, label.end())):
-        yield from (both.span(n) for n in (1, 2) if both[n].lower() not in _GRAMMAR)
+        yield from (both.span(n) for n in (1, 2) if both[n].lower() not in _GRAMMAR | _TALK)
 
 
 def _opens_a_clause(word: re.Match[str]) -> bool:

@@ -43,7 +43,8 @@ _QUANTITY = re.compile(
          (?:{_AMOUNT}[ ](?:-|to|or)[ ])? {_AMOUNT} (?=[ ](?:{_UNIT}|{_COUNTED})\b)
        | \b {_MEASURE} (?:[ ](?:is|was|of)|[ ]?[:=])? [ ]? {_AMOUNT}
        | \b (?:{_MEASURE}|{_MAY_MEASURE}) [ ](?:is|was|of|reads|says|shows|to|at)[ ] {_SHORT}
-       | {_ALONE} (?=\d{{4,6}}\b) {_AMOUNT} (?=[ ](?:more|fewer|per|each)[ ])
+       | {_ALONE} (?=\d{{4,6}}\b) {_AMOUNT}
+         (?=[ ](?:more|fewer|per|each|(?:dai|week|month|year)ly|a[ ](?:day|week|month|year))\b)
        | \b {_CHANGE} [ ] (?:from[ ]{_SHORT}[ ])? (?:to|at|by) [ ] {_SHORT}
        | \b {_ROUGHLY} [ ] {_SHORT} | {_ALONE} {_SHORT} (?=[ ](?:out[ ])?of[ ](?:the[ ])?\d)
        | {_ALONE} (?=[1-9]\d{{0,4}}0000\b|(?:{_POWERS_OF_TWO})\b) {_AMOUNT}""",
@@ -60,8 +61,8 @@ FRACTION = re.compile(
 # After "the" or "for", four digits are a year, as in "the 2019 records".
 _BEFORE_PLURAL = re.compile(
     rf"""(?: {_ALONE} {_SHORT} | {_ALONE} {_AMOUNT} (?=[ ]\w{{3,20}}[ ](?:per|a|an|each)[ ])
-           | \b (?:[a-z]{{2,20}}ed|have|has|had|need|needs|sold|sent|got|covers|about|only) [ ]
-             {_AMOUNT} (?<!\d{{7}}) )
+           | \b (?P<verb> [a-z]{{2,20}}ed|have|has|had|need|needs|sold|sent|got|covers|about|only)
+             [ ] {_AMOUNT} (?<!\d{{7}}) )
          (?=[ ](?P<noun>[a-z]{{3,20}})s\b)""",
     _FLAGS,
 )
@@ -71,5 +72,7 @@ _COUNTABLE = word_set(f"{ROLES} order message ticket label home")
 def find_quantities(text: str, lexicon: NameLexicon) -> Iterator[tuple[int, int]]:
     yield from (match.span() for match in _QUANTITY.finditer(text))
     for match in _BEFORE_PLURAL.finditer(text):
-        if lexicon.is_only_a_noun(match["noun"]) or match["noun"] in _COUNTABLE:
+        noun = match["noun"]
+        is_an_object = match["verb"] and lexicon.is_inflected(f"{noun}s")  # and so no verb
+        if is_an_object or lexicon.is_only_a_noun(noun) or noun in _COUNTABLE:
             yield match.span()

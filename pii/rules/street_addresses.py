@@ -165,6 +165,7 @@ RULES = (
         score=0.8,
         needs=r"\d",
     ),
+    # In English the models find these too. In a Spanish sentence "Dodge City" stays without it.
     Rule(
         "feature",
         "LOCATION",

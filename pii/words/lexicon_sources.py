@@ -39,6 +39,13 @@ def english_words() -> dict[str, Any]:
     }
 
 
+def never_nouns() -> dict[str, Any]:
+    """The English verbs, adjectives and adverbs that are not nouns too."""
+    parts = lookup("en_lemma_index")
+    words = {*parts["verb"], *parts["adj"], *parts["adv"]}.difference(parts["noun"])
+    return {"words": sorted(filter(str.isalpha, words))}
+
+
 def other_words(
     code: str, locale: str, names: dict[str, Any], in_english: Callable[[str], tuple[float, float]]
 ) -> dict[str, Any]:

@@ -77,38 +77,41 @@ RELATIVES = """
     mummy stepdad stepmom stepmum"""
 # What forms, contracts and notes call a person in place of a name. None is a common surname.
 ROLES = """
-    accountant accounting accounts accused admin administrator admissions adult adviser advisor
-    agent analyst appellant appellee applicant apprentice architect assignee assistant athlete
-    attendee attending attorney auditor aunt bailiff banker barista barrister bartender beneficiary
-    bidder billing bookkeeper borrower boyfriend broker builder buyer bystander caller candidate
-    cardiology caregiver carer caretaker caseworker cashier chair chairman chairperson chaplain
-    chauffeur chef claimant claims cleaner client clinician co-signer coach colleague collections
-    committee complainant compliance concierge consultant contractor coordinator counsel counsellor
-    counselor courier coworker creditor custodian customer daughter debtor deceased decedent
-    defendant dentist deputy detective developer dietitian director dispatch dispatcher doctor donor
-    editor electrician employee employer engineer engineering examiner executor expert facilities
-    fiance fiancee finance founder girlfriend grandchild granddaughter grandfather grandmother
-    grandparent grandson grantee grantor guarantor guardian headteacher heir helpdesk homeowner
-    hostess housekeeper housekeeping housemate husband inspector instructor insured insurer intern
-    interviewee interviewer janitor juror landlady landlord learner legal lender lessee lessor
-    licensee licensor lifeguard locksmith logistics magistrate maintenance management manager
-    marketing mechanic mediator member mentee midwife moderator mortgagee neighbor neighbour nephew
-    neurology newborn niece notary offender officer oncology operations operator optician organiser
-    organizer owner paralegal paramedic participant partner passenger pathology patient patron payee
-    payer payroll pedestrian petitioner pharmacist pharmacy physician physio pilot plaintiff plumber
-    policyholder postman principal procurement professor prosecutor provider pupil purchaser
-    purchasing radiology realtor reception receptionist recipient recruiter referee registrar
-    relative renter reporter representative requester resident respondent retailer retention returns
-    reviewer roommate secretary security sender shipper shipping sibling solicitor sponsor spouse
-    staff stepfather stepmother stepson student subcontractor subscriber subtenant supervisor
-    supplier support surgeon surrogate suspect sysadmin teacher team technician tenant testator
-    therapist toddler trainee trainer treasurer triage trustee tutor umpire uncle underwriter user
+    accountant accounting accounts accused adjuster admin administrator admissions adult adviser
+    advisor agent analyst appellant appellee applicant appraiser apprentice arbitrator architect
+    assessor assignee assistant athlete attendee attending attorney auditor aunt bailiff banker
+    barista barrister bartender beneficiary bidder billing bookkeeper borrower boyfriend broker
+    builder buyer bystander caller candidate cardholder cardiology caregiver carer caretaker
+    caseworker cashier chair chairman chairperson chaplain chauffeur chef claimant claims cleaner
+    client clinician co-signer coach colleague collections committee complainant compliance
+    concierge consignee consignor consultant contractor coordinator counsel counsellor counselor
+    courier coworker creditor custodian customer daughter debtor deceased decedent defendant dentist
+    depositor deputy detective developer dietitian director dispatch dispatcher doctor donor editor
+    electrician employee employer engineer engineering examiner executor expert facilities fiance
+    fiancee finance founder franchisee franchisor girlfriend grandchild granddaughter grandfather
+    grandmother grandparent grandson grantee grantor guarantor guardian headteacher heir helpdesk
+    homeowner hostess housekeeper housekeeping housemate husband inspector instructor insured
+    insurer intern interviewee interviewer janitor juror landlady landlord learner legal lender
+    lessee lessor licensee licensor lifeguard locksmith logistics magistrate maintainer maintenance
+    management manager marketing mechanic mediator member mentee midwife moderator mortgagee
+    mortgagor neighbor neighbour nephew neurology newborn niece notary obligor occupant offender
+    officer oncology operations operator optician organiser organizer owner paralegal paramedic
+    participant partner passenger pathology patient patron payee payer payroll pedestrian petitioner
+    pharmacist pharmacy physician physio pilot plaintiff plumber policyholder postman practitioner
+    prescriber principal procurement professor prosecutor provider pupil purchaser purchasing
+    radiology realtor reception receptionist recipient recruiter referee registrar relative renter
+    reporter representative requester resident respondent retailer retention returns reviewer
+    roommate secretary security sender shipper shipping sibling solicitor sponsor spouse staff
+    stepfather stepmother stepson student subcontractor subscriber subtenant supervisor supplier
+    support surgeon surrogate suspect sysadmin teacher team technician tenant testator therapist
+    toddler trainee trainer transferee treasurer triage trustee tutor umpire uncle underwriter user
     valet vendor vet victim visitor volunteer waiter waitress warehouse webmaster widow wife witness
     worker"""
 # These are surnames too, so one is a role only in a text that calls another party by its role.
 ROLES_OR_SURNAMES = """
-    author baby boss bride brother captain child clerk cousin crew doc driver guest host infant
-    judge lawyer mentor nanny nurse parent player sales seller sister speaker"""
+    author baby boss bride brother captain carrier child clerk cousin crew dealer doc driver guest
+    host infant judge lawyer mentor merchant nanny nurse parent player sales seller sister
+    speaker"""
 # People or places are called by these too, so the words around one must show that it is a product.
 NAMESAKES = """
     alexa amazon anker apache arlo audi belkin bing bosch brave brother buick canon casio
