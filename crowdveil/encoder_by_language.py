@@ -1,11 +1,11 @@
 """Which sentence encoder a job uses."""
 
-from corpus.models.encoder import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
+from corpus.models.encoder_with_cache import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from crowd import Task
 from crowdveil.rewriters.record_and_pool_bases import PoolRewriter
 from crowdveil.settings.all_tables import JobSettings
 from crowdveil.store.database import Store
-from dprewrite.task import prose
+from dprewrite.label_topics_and_rest import prose
 
 
 def encoder_name(settings: JobSettings, task: Task, store: Store) -> str:

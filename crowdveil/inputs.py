@@ -24,7 +24,7 @@ from crowdveil.settings.all_tables import JobSettings
 from crowdveil.store.database import Store
 from crowdveil.store.label_history import Edition, LabelHistory
 from crowdveil.store.ledger.text_fingerprints import is_telling
-from dprewrite.task import topic
+from dprewrite.label_topics_and_rest import topic
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from corpus import Encoder
-from corpus.models.encoder import Embedder
+from corpus.models.encoder_with_cache import Embedder
 
 Work = Callable[[Any, list[str]], Any]
 """Applies a tool to some texts. It is sent to other processes, so it must be a plain function."""

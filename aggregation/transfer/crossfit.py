@@ -9,7 +9,7 @@ from tqdm import tqdm
 from aggregation.scores.check_intervals import headline_f1
 from aggregation.transfer.classifier import Classifier
 from aggregation.transfer.learner import Answers, Learner
-from aggregation.transfer.multilabel import MultilabelLearner
+from aggregation.transfer.multilabel_learner import MultilabelLearner
 from aggregation.transfer.softmax_solver import Floats
 from corpus.progress import progress
 

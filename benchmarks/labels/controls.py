@@ -22,11 +22,11 @@ from benchmarks.labels.triage import BUDGET
 from benchmarks.labels.triage_trial import Trial
 from corpus import Encoder
 from corpus.cache_folder import cache_dir
-from corpus.models.encoder import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
+from corpus.models.encoder_with_cache import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from crowd import Task
 from crowdveil.settings.init_template import VOTES
+from dprewrite.label_topics_and_rest import describe, rest_label
 from dprewrite.synthetic.words.language import ENGLISH, language_of
-from dprewrite.task import describe, rest_label
 
 
 def crowd_on(trial: Trial, texts: Sequence[str]) -> np.ndarray:

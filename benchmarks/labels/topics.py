@@ -24,7 +24,7 @@ from corpus import Encoder
 from crowd import Task
 from crowdveil.topics import clusters, label_coverage, map_layout
 from crowdveil.topics.sample import SAMPLE
-from dprewrite.task import topic
+from dprewrite.label_topics_and_rest import topic
 
 TASKS = ("commands", "strays", "assistant", "emotion")
 

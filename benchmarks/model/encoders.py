@@ -19,7 +19,7 @@ from sklearn.metrics import f1_score
 
 from benchmarks.model.quality import gold_labels, task_of
 from corpus import Encoder
-from corpus.models.encoder import DEFAULT_ENCODER
+from corpus.models.encoder_with_cache import DEFAULT_ENCODER
 from crowdveil.settings.load import load_settings
 from crowdveil.stage_context import open_job
 from crowdveil.stages.labels.label_records import gather_opinions

@@ -27,7 +27,7 @@ import numpy as np
 from benchmarks.model.quality import gold_labels, task_of
 from corpus import read_records
 from corpus.models.downloads import fetch_model
-from corpus.models.encoder import DEFAULT_ENCODER
+from corpus.models.encoder_with_cache import DEFAULT_ENCODER
 from crowdveil import Project
 
 OLD_MODEL = Path(__file__).parents[2] / "tests" / "crowdveil" / "formats" / "model-1"

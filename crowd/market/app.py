@@ -8,11 +8,12 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from crowd.market import owner_site, prolific_sign_in, requester_api, sign_in, worker_site
+from crowd.market import owner_site, prolific_sign_in, requester_api, worker_sign_in, worker_site
 from crowd.market.aws_signature import is_signed
-from crowd.market.links_and_cookies import MarketState, State, page
+from crowd.market.render_page import page
 from crowd.market.request_size_limits import Body
 from crowd.market.security_headers import SecurityHeaders
+from crowd.market.state import MarketState, State
 
 TARGET = "MTurkRequesterServiceV20170117."
 
@@ -26,7 +27,7 @@ def create_app(market: MarketState) -> FastAPI:
     )
     app.state.market = market
     app.post("/")(_requester_call)
-    app.include_router(sign_in.router)
+    app.include_router(worker_sign_in.router)
     app.include_router(prolific_sign_in.router)
     app.include_router(worker_site.router)
     app.include_router(owner_site.router)

@@ -7,10 +7,13 @@ from fastapi.responses import RedirectResponse
 
 from corpus.errors import InputError
 from crowd.market import assign_hits, owner_statistics
-from crowd.market.links_and_cookies import MarketState, State, page
+from crowd.market.csrf import check_csrf, csrf_token
+from crowd.market.render_page import page
 from crowd.market.request_size_limits import Form
 from crowd.market.secret_tokens import same
-from crowd.market.sign_in import add_worker
+from crowd.market.sign_in_cookie import admit_cookie, cookie, sign_in
+from crowd.market.state import MarketState, State
+from crowd.market.worker_sign_in import add_worker
 
 router = APIRouter(prefix="/owner")
 ROLE = "owner"
@@ -28,16 +31,16 @@ _PAUSE_REPLACEMENTS = """
 
 
 def _check_owner(market: MarketState, request: Request) -> None:
-    is_right = same(market.cookie(request, ROLE), market.keys.token(ROLE))
-    if not market.admit_cookie(request, ROLE, is_right):
+    is_right = same(cookie(market, request, ROLE), market.keys.token(ROLE))
+    if not admit_cookie(market, request, ROLE, is_right):
         raise HTTPException(403, NOT_THE_OWNER)
 
 
 @router.get("/{token}")
-def sign_in(market: State, request: Request, token: str) -> Response:
+def owner_link(market: State, request: Request, token: str) -> Response:
     if not market.admit(request, same(token, market.keys.token(ROLE))):
         raise HTTPException(403, NOT_THE_OWNER)
-    return market.sign_in(ROLE, token, "/owner")
+    return sign_in(market, ROLE, token, "/owner")
 
 
 @router.get("")
@@ -53,14 +56,14 @@ def overview(market: State, request: Request) -> Response:
         quota=market.quota,
         links=market.links(),
         personal={w.id: f"{market.url}/as/{market.keys.worker_token(w.id)}" for w in workers},
-        csrf=market.csrf(request, ROLE),
+        csrf=csrf_token(market, request, ROLE),
     )
 
 
 @router.post("")
 def act(market: State, request: Request, form: Form) -> Response:
     _check_owner(market, request)
-    market.check_csrf(request, ROLE, form)
+    check_csrf(market, request, ROLE, form)
     with market.database.transaction() as db:
         if actions := form.keys() & {"block", "unblock", "set-aside", "count", "count-and-unblock"}:
             _moderate(db, action := actions.pop(), form[action], market.clock())

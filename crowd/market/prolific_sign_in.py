@@ -8,10 +8,11 @@ from fastapi.responses import RedirectResponse
 
 from crowd.market.assign_hits import give_back
 from crowd.market.database import new_id
-from crowd.market.links_and_cookies import MarketState, State, page
+from crowd.market.render_page import page
 from crowd.market.secret_tokens import same
-from crowd.market.sign_in import NEW_WORKER, check_invitation, count_join, enter, visitor
+from crowd.market.state import MarketState, State
 from crowd.market.wait_or_finish import completion_urls, has_completed, standing
+from crowd.market.worker_sign_in import NEW_WORKER, check_invitation, count_join, enter, visitor
 
 router = APIRouter()
 

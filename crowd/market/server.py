@@ -14,8 +14,8 @@ from corpus.errors import InputError
 from corpus.loopback import is_loopback
 from crowd.market.app import create_app
 from crowd.market.database import MarketDatabase
-from crowd.market.links_and_cookies import MarketState
 from crowd.market.secret_tokens import Keys
+from crowd.market.state import MarketState
 from crowd.mturk.request_limits import service_model
 
 logger = logging.getLogger(__name__)

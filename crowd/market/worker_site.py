@@ -11,11 +11,13 @@ from fastapi.responses import PlainTextResponse, RedirectResponse
 from corpus.errors import InputError
 from corpus.sqlite.connection import StorageError
 from crowd.market import answers, assign_hits
+from crowd.market.csrf import check_csrf, csrf_token
 from crowd.market.keyboard_shortcuts import MOST_KEYS, shortcuts
-from crowd.market.links_and_cookies import MarketState, State, page
+from crowd.market.render_page import page
 from crowd.market.request_size_limits import Form
-from crowd.market.sign_in import ROLE, signed_in
+from crowd.market.state import MarketState, State
 from crowd.market.wait_or_finish import HOLD_SECONDS, Standing, completion_urls, standing
+from crowd.market.worker_sign_in import ROLE, signed_in
 
 router = APIRouter()
 
@@ -36,7 +38,7 @@ def _page(
         done=state.done,
         phase=state.phase,
         quota=market.quota if worker["prolific"] else None,
-        csrf=market.csrf(request, ROLE),
+        csrf=csrf_token(market, request, ROLE),
     )
 
 
@@ -111,7 +113,7 @@ def act(market: State, request: Request, form: Form) -> Response:
     try:
         with market.database.transaction() as db:
             now, worker = market.clock(), signed_in(market, db, request)
-            market.check_csrf(request, ROLE, form)
+            check_csrf(market, request, ROLE, form)
             show = _page(market, request, worker, _standing(market, db, worker, now))
             if "assignment" in form:
                 answers.submit(db, worker, form, now)

@@ -14,7 +14,7 @@ from crowdveil.exported_model.runtime.predictor import PROBE
 from crowdveil.report import job_statistics, model_card
 from crowdveil.stage_context import Job
 from crowdveil.stages.labels.label_records import voters
-from dprewrite.task import has_rest
+from dprewrite.label_topics_and_rest import has_rest
 
 
 def export_model(job: Job, path: Path, *, shareable: bool) -> Path:

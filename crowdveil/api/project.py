@@ -16,8 +16,8 @@ from crowdveil.api import check_and_review
 from crowdveil.api.add_labels_and_votes import add_labels, add_votes
 from crowdveil.api.export import export_model
 from crowdveil.api.wait_for_votes import Waiter
+from crowdveil.count_each_person_once import refuse_unclear_persons, refuse_unnamed_persons
 from crowdveil.inputs import Inputs
-from crowdveil.person_checks import refuse_unclear_persons, refuse_unnamed_persons
 from crowdveil.report.check_and_review_output import Check, Review
 from crowdveil.report.disclosure_statement import draw_up
 from crowdveil.report.dry_run import write_dry_run

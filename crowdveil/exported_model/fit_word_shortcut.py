@@ -9,8 +9,8 @@ import numpy as np
 
 from aggregation.transfer.classifier import Classifier
 from aggregation.transfer.features import Texts, fit_feature_map, words
+from aggregation.transfer.multilabel_solver import fit_sigmoids
 from aggregation.transfer.prediction import decide
-from aggregation.transfer.sigmoid import fit_sigmoids
 from aggregation.transfer.softmax_solver import fit_softmax
 from corpus.progress import progress
 from corpus.threads import one_blas_thread

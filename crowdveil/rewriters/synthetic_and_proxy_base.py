@@ -12,7 +12,7 @@ from crowd import Task
 from crowdveil import run_files
 from crowdveil.rewriters.record_and_pool_bases import Order, PoolRewriter
 from crowdveil.settings_base import Name
-from dprewrite.task import prose
+from dprewrite.label_topics_and_rest import prose
 
 if TYPE_CHECKING:
     from dprewrite.synthetic.keywords import Keywords

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from corpus.errors import InputError
-from corpus.models.encoder import DEFAULT_ENCODER
+from corpus.models.encoder_with_cache import DEFAULT_ENCODER
 from crowdveil import run_files
 from crowdveil.encoder_by_language import encoder_name
 from crowdveil.inputs import Inputs

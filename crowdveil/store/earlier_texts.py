@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from crowdveil.person_checks import plain
+from crowdveil.count_each_person_once import plain
 from crowdveil.store.base import TEXT_IS_GONE, Part
 from crowdveil.store.ledger.text_fingerprints import fingerprint
 from crowdveil.store.row_types import StoredRecord

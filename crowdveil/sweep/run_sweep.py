@@ -48,7 +48,7 @@ def sweep(
     with (
         open_job(reading, open_executor=open_executor) as base,
         SweepResults(work_dir(project) / "results.sqlite") as results,
-        _warning_once("dprewrite.public_text"),
+        _warning_once("dprewrite.check_public_file"),
     ):
         _read_records(project, base)
         runner = CellRunner(base, results, cells, settings)

@@ -11,7 +11,7 @@ from corpus import Encoder
 from corpus.columns.guess_text_and_id import guess_columns, require_header
 from corpus.errors import InputError
 from corpus.models.downloads import fetch_model
-from corpus.models.encoder import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
+from corpus.models.encoder_with_cache import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from corpus.records import stream_records
 from corpus.tables.dataframes import frame_table
 from corpus.tables.globs_and_gzip import find_files
@@ -61,7 +61,7 @@ def explore(
         encoder: the sentence encoder; chosen by the records' language if none is named.
         encoding: a file's encoding, if it is guessed wrongly.
     """
-    from crowdveil.topics.pipeline import survey
+    from crowdveil.topics.find_topics import survey
 
     columns = [text] if isinstance(text, str) else list(text)
     if isinstance(records, str | os.PathLike):
@@ -97,7 +97,7 @@ def explore(
 
 def explore_job(settings: JobSettings, inputs: Inputs, sample: int) -> "Exploration":
     """The lock is held until the page is written, so that a `forget` meanwhile cannot miss it."""
-    from crowdveil.topics.pipeline import survey
+    from crowdveil.topics.find_topics import survey
 
     with locked(settings), _store_to_read(settings) as store:
         entries = list(_entries(Job(settings, store, inputs)))

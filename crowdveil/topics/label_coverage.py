@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.preprocessing import normalize
 
 from crowd import Task
-from dprewrite.task import rest_label
+from dprewrite.label_topics_and_rest import rest_label
 
 NEAR = 0.07  # the least score of a description that covers a topic
 AS_NEAR = 0.8  # of the best score, for a second description to share the topic

@@ -16,8 +16,8 @@ from crowdveil import run_files
 from crowdveil.report.html_pages import render
 from crowdveil.topics import label_coverage
 from crowdveil.topics.sample import Entry
+from dprewrite.label_topics_and_rest import rest_label
 from dprewrite.synthetic.words.tokens import tokens
-from dprewrite.task import rest_label
 
 if TYPE_CHECKING:
     import pandas as pd

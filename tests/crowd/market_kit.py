@@ -10,9 +10,9 @@ import httpx
 import pytest
 
 from crowd.market.database import MarketDatabase
-from crowd.market.links_and_cookies import MarketState
 from crowd.market.secret_tokens import Keys
 from crowd.market.server import web_server
+from crowd.market.state import MarketState
 from tests.crowd.pages import Page
 
 

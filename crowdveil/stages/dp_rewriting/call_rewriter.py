@@ -7,8 +7,8 @@ from itertools import compress
 
 from corpus import Encoder
 from corpus.errors import CrowdveilError, InputError
+from crowdveil.count_each_person_once import refuse_unclear_persons, refuse_unnamed_persons
 from crowdveil.inputs import Inputs
-from crowdveil.person_checks import refuse_unclear_persons, refuse_unnamed_persons
 from crowdveil.rewriters.privacy_table import Draw, Material
 from crowdveil.settings.all_tables import JobSettings
 from crowdveil.stages.dp_rewriting import choose_records, consent
@@ -18,7 +18,7 @@ from crowdveil.store.database import Store
 from crowdveil.store.job_spending import Account
 from crowdveil.store.row_types import NewRelease, StoredRecord
 from dprewrite import Guarantee, explain
-from dprewrite.public_text import check_public_texts
+from dprewrite.check_public_file import check_public_texts
 
 logger = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ from crowdveil.inputs import Inputs
 from crowdveil.settings.all_tables import JobSettings
 from crowdveil.stages.dp_rewriting.records_in_public_texts import count_among
 from crowdveil.store.database import Store
-from dprewrite.public_text import check_public_texts
+from dprewrite.check_public_file import check_public_texts
 
 
 def follow_public_texts(store: Store, settings: JobSettings, inputs: Inputs) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from crowdveil.person_checks import plain
+from crowdveil.count_each_person_once import plain
 from crowdveil.stages.forget.match_edits import compare
 from crowdveil.stages.forget.skip_in_later_runs import person_of
 from crowdveil.store.database import Store

@@ -13,9 +13,9 @@ from corpus.safe_writing import remove_scratch_files
 from corpus.tables.globs_and_gzip import find_files
 from crowd import Backend
 from crowdveil import run_files
+from crowdveil.count_each_person_once import plain
 from crowdveil.file_digests import stamp
 from crowdveil.inputs import input_paths
-from crowdveil.person_checks import plain
 from crowdveil.settings.all_tables import JobSettings
 from crowdveil.stages.forget import scrub_files
 from crowdveil.stages.forget.skip_in_later_runs import erasures, names_that_stay, person_of, screen

@@ -14,7 +14,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from crowdveil.person_checks import folded, plain, spellings
+from crowdveil.count_each_person_once import folded, plain, spellings
 from crowdveil.store.ledger.database import Ledger
 from crowdveil.store.ledger.erasures import UNDATED, Erasure, Find, Name, has_namesake, is_forgotten
 from crowdveil.store.ledger.match_corpus import Corpus, Row

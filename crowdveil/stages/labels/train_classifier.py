@@ -24,7 +24,7 @@ from crowdveil.stages.labels.no_label_fits_and_drift.mark_records import (
 from crowdveil.store.database import Store
 from crowdveil.store.owner_answers import NO_LABEL
 from crowdveil.store.row_types import Prediction, SampledRecord, StoredItem, StoredRecord
-from dprewrite.task import describe, rest_label, topic
+from dprewrite.label_topics_and_rest import describe, rest_label, topic
 
 if TYPE_CHECKING:
     import numpy as np
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from aggregation.transfer.crossfit import CrossFit
     from aggregation.transfer.features import Texts
     from aggregation.transfer.learner import Evidence, Learner
-    from aggregation.transfer.multilabel import MultilabelLearner
+    from aggregation.transfer.multilabel_learner import MultilabelLearner
     from crowdveil.exported_model.runtime.no_label_fits_and_drift import Familiarity
 
 logger = logging.getLogger(__name__)
@@ -202,7 +202,7 @@ class Trainer:
     @property
     def _learner(self) -> "type[Learner | MultilabelLearner]":
         from aggregation.transfer.learner import Learner
-        from aggregation.transfer.multilabel import MultilabelLearner
+        from aggregation.transfer.multilabel_learner import MultilabelLearner
 
         return MultilabelLearner if self.task.multiple else Learner
 

@@ -12,7 +12,7 @@ from functools import cached_property
 from crowdveil.stages.rounds.round_inputs import RoundInputs
 from crowdveil.store.label_history import LabelHistory
 from crowdveil.store.row_types import Release, StoredItem
-from dprewrite.task import describe, topic
+from dprewrite.label_topics_and_rest import describe, topic
 
 POOL_SHARE = 1 / 3  # the most that one change adds to a pool's work
 

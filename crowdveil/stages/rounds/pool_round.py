@@ -16,7 +16,7 @@ from crowdveil.stages.rounds.round_inputs import RoundInputs
 from crowdveil.stages.rounds.vetoed_words import word_finder
 from crowdveil.store.row_types import Release, StoredItem
 from dprewrite.active_learning import ROUNDS, next_batch, round_size
-from dprewrite.task import describe
+from dprewrite.label_topics_and_rest import describe
 
 if TYPE_CHECKING:
     import numpy as np

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
-from crowdveil.person_checks import folded, spellings
+from crowdveil.count_each_person_once import folded, spellings
 from crowdveil.store.ledger.base import LedgerPart
 from crowdveil.store.ledger.text_fingerprints import is_serial
 

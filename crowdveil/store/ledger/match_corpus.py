@@ -26,7 +26,7 @@ from typing import NamedTuple
 
 from corpus.progress import tracked
 from corpus.records import Record
-from crowdveil.person_checks import plain
+from crowdveil.count_each_person_once import plain
 from crowdveil.store.ledger.base import LedgerPart
 from crowdveil.store.ledger.text_fingerprints import (
     is_long_number,

@@ -20,7 +20,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from corpus.progress import tracked
-from crowdveil.person_checks import folded, plain, spellings
+from crowdveil.count_each_person_once import folded, plain, spellings
 from crowdveil.store.ledger.base import LedgerPart
 from crowdveil.store.ledger.budget_check import History
 from crowdveil.store.ledger.match_corpus import EVERY_CORPUS, Corpus

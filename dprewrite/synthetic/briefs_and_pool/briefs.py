@@ -8,11 +8,11 @@ import numpy as np
 from scipy.special import softmax
 
 from dprewrite.active_learning import level_up, next_batch
+from dprewrite.label_topics_and_rest import TaskWording, describe
 from dprewrite.synthetic.briefs_and_pool.word_graph import WordGraph
 from dprewrite.synthetic.keywords import USUAL_LENGTH, Keywords
+from dprewrite.synthetic.words.label_vectors import Topics
 from dprewrite.synthetic.words.language import ENGLISH
-from dprewrite.synthetic.words.topics import Topics
-from dprewrite.task import TaskWording, describe
 
 LABEL_SHARE = 0.35  # of the briefs, which start from a label; the others start from a learnt word
 CANDIDATES = 3  # walks for each that is written, among which the votes choose

@@ -9,7 +9,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from dprewrite.task import TaskWording, wording
+from dprewrite.label_topics_and_rest import TaskWording, wording
 
 logger = logging.getLogger(__name__)
 

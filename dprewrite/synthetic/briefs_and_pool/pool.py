@@ -7,18 +7,18 @@ from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 
+from dprewrite.check_public_file import has_contact_details, letters
+from dprewrite.label_topics_and_rest import TaskWording, describe, prose
 from dprewrite.noise import Noise
 from dprewrite.noise_scale import check_count
-from dprewrite.public_text import has_contact_details, letters
 from dprewrite.synthetic.briefs_and_pool.briefs import Brief, Briefer, Voted
 from dprewrite.synthetic.briefs_and_pool.offensive_texts import Screen
 from dprewrite.synthetic.keywords import Keywords
+from dprewrite.synthetic.words.label_vectors import Topics
 from dprewrite.synthetic.words.language import language_of
 from dprewrite.synthetic.words.lexicon import Lexicon, open_lexicon
-from dprewrite.synthetic.words.topics import Topics
 from dprewrite.synthetic.writers import Writer, default_writer
 from dprewrite.synthetic.writers.keyword_cards import CardWriter
-from dprewrite.task import TaskWording, describe, prose
 
 SPARE = 1.4  # briefs for each text, since some fail and some stray from their words
 ATTEMPTS = 3

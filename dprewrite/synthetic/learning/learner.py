@@ -4,21 +4,21 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from corpus.progress import tracked
 from dprewrite.guarantees import Unit
+from dprewrite.label_topics_and_rest import TaskWording, prose
 from dprewrite.noise import Noise
 from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.learning import epsilon_split, steps
+from dprewrite.synthetic.learning.cut_replies_and_signatures import own_words
+from dprewrite.synthetic.learning.group_by_person import group_units
 from dprewrite.synthetic.learning.histogram import (
     Key,
     Stage,
     histogram_guarantee,
     noisy_histogram,
 )
-from dprewrite.synthetic.learning.quoting import own_words
-from dprewrite.synthetic.learning.units import group_units
+from dprewrite.synthetic.words.label_vectors import Topics
 from dprewrite.synthetic.words.language import language_of
 from dprewrite.synthetic.words.lexicon import Lexicon, open_lexicon
-from dprewrite.synthetic.words.topics import Topics
-from dprewrite.task import TaskWording, prose
 
 
 class KeywordLearner:

@@ -12,12 +12,12 @@ import numpy as np
 from scipy.special import softmax
 
 from dprewrite.synthetic.keywords import OPENS, USUAL_LENGTH
-from dprewrite.synthetic.learning.detection import chances_of_being_real
 from dprewrite.synthetic.learning.epsilon_split import LEAST_SCORE, Stages, combined_sigma
 from dprewrite.synthetic.learning.histogram import Key, Stage
+from dprewrite.synthetic.learning.tell_keys_from_noise import chances_of_being_real
+from dprewrite.synthetic.words.label_vectors import Topics
 from dprewrite.synthetic.words.language import language_of, languages
 from dprewrite.synthetic.words.tokens import tokens
-from dprewrite.synthetic.words.topics import Topics
 
 Histogram = Callable[[Iterable[Iterable[Key]], Mapping[Key, float], Stage], dict[Key, float]]
 """`noisy_histogram`, with its source of noise."""

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from corpus import Encoder
 from corpus.cache_folder import cache_dir
 from corpus.models.downloads import fetch_model
-from corpus.models.encoder import MULTILINGUAL_ENCODER
+from corpus.models.encoder_with_cache import MULTILINGUAL_ENCODER
 from corpus.safe_writing import atomic_path
 from dprewrite.synthetic.words.language import ENGLISH, frequencies
 from dprewrite.synthetic.words.tokens import joined, tokens

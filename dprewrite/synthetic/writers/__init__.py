@@ -8,11 +8,11 @@ import numpy as np
 
 from corpus.models.downloads import fetch_model
 from corpus.progress import estimated
+from dprewrite.label_topics_and_rest import TaskWording
 from dprewrite.synthetic.briefs_and_pool.briefs import Brief
 from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.words.language import ENGLISH, frequencies
 from dprewrite.synthetic.writers.keyword_cards import CardWriter
-from dprewrite.task import TaskWording
 
 DEFAULT_WRITER = "ibm-granite/granite-4.0-350m"
 

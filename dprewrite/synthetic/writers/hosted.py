@@ -17,9 +17,9 @@ from corpus.llm.llm_prices_and_cap import Meter, Tariff
 from corpus.llm.llm_replies import Reply
 from corpus.progress import tracked
 from corpus.safe_writing import write_text
+from dprewrite.label_topics_and_rest import TaskWording, wording
 from dprewrite.synthetic.briefs_and_pool.briefs import Brief
 from dprewrite.synthetic.writers.hosted_prompt import messages
-from dprewrite.task import TaskWording, wording
 
 BRIEFS_A_REQUEST = 20
 TOKENS_A_BRIEF = 200

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Sequence
 
+from dprewrite.label_topics_and_rest import TaskWording, describe
 from dprewrite.synthetic.briefs_and_pool.briefs import Brief
-from dprewrite.task import TaskWording, describe
 
 _INSTRUCTIONS = """\
 You write example texts for people to label. They will be asked: {question}

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dprewrite.label_topics_and_rest import TaskWording
 from dprewrite.synthetic.briefs_and_pool.briefs import Brief
-from dprewrite.task import TaskWording
 
 # "Keywords". Some backends show a worker nothing but the text, so each card says what it is.
 _HEADINGS = {

@@ -13,13 +13,13 @@ import torch
 
 from corpus.models.pretrained import best_device, load_pretrained, loading
 from corpus.progress import progress
+from dprewrite.label_topics_and_rest import TaskWording
 from dprewrite.synthetic.briefs_and_pool.briefs import Brief
 from dprewrite.synthetic.writers.adapter import has_adapter, merge_adapter
-from dprewrite.synthetic.writers.clauses import first_clause
 from dprewrite.synthetic.writers.int8 import quantize
 from dprewrite.synthetic.writers.local_prompt import DEMONSTRATION, prompt
 from dprewrite.synthetic.writers.shared_prefix import Branches, adapt
-from dprewrite.task import TaskWording
+from dprewrite.synthetic.writers.stop_at_first_clause import first_clause
 
 SLOTS = 96
 STEMS_AT_ONCE = 32

@@ -4,8 +4,8 @@ The default writer was tuned on this form, so run `tuning` again after any chang
 model is shown a few texts in this form first.
 """
 
+from dprewrite.label_topics_and_rest import TaskWording, describe, has_rest
 from dprewrite.synthetic.briefs_and_pool.briefs import Brief
-from dprewrite.task import TaskWording, describe, has_rest
 
 MOST_LISTED = 12  # labels; a small model gains nothing from a longer list
 MOST_EXAMPLES, LONGEST_EXAMPLE = 3, 200

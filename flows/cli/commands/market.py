@@ -8,7 +8,7 @@ import click
 from corpus.errors import require
 
 if TYPE_CHECKING:
-    from crowd.market.links_and_cookies import MarketState
+    from crowd.market.state import MarketState
 
 _CAPTIONS = {
     "owner": "Your page (keep this link secret)",

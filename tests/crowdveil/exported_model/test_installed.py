@@ -14,6 +14,7 @@ from hatchling.builders.wheel import WheelBuilder
 import crowdveil
 from corpus import Encoder
 from corpus.errors import InputError
+from crowdveil.exported_model import encoder_to_onnx
 from crowdveil.exported_model.encoder_to_onnx import convert_encoder
 from tests.bank import FILLERS, TOPICS, finish
 
@@ -90,8 +91,7 @@ def test_an_installed_model_gives_the_jobs_answers(bank, tiny, tmp_path, monkeyp
 
 
 def test_an_encoder_whose_vectors_would_change_is_refused(tiny, tmp_path, monkeypatch):
-    encoder = Encoder(tiny)
-    write = encoder.write_onnx
-    monkeypatch.setattr(encoder, "write_onnx", lambda *paths: write(*paths) | {"size": 9})
+    encoder, windows = Encoder(tiny), encoder_to_onnx._windows
+    monkeypatch.setattr(encoder_to_onnx, "_windows", lambda model: windows(model) | {"size": 9})
     with pytest.raises(InputError, match="does not convert"):
         convert_encoder(encoder, tmp_path / "out")

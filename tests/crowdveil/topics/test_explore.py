@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import crowdveil
-from corpus.models.encoder import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
+from corpus.models.encoder_with_cache import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from crowdveil import InputError, Project
 from crowdveil.store.row_types import NO_FIT, Label
 from crowdveil.topics import explore

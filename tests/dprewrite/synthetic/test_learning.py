@@ -12,12 +12,12 @@ from crowd import Task
 from dprewrite.noise import Noise
 from dprewrite.synthetic import KeywordLearner
 from dprewrite.synthetic.keywords import Keywords
-from dprewrite.synthetic.learning.detection import chances_of_being_real
 from dprewrite.synthetic.learning.epsilon_split import chance_of_learning, exposure, plan
 from dprewrite.synthetic.learning.histogram import MAX_UNLISTED, ONE, unit_weights
+from dprewrite.synthetic.learning.tell_keys_from_noise import chances_of_being_real
+from dprewrite.synthetic.words.label_vectors import Topics
 from dprewrite.synthetic.words.language import language_of
 from dprewrite.synthetic.words.lexicon import Lexicon
-from dprewrite.synthetic.words.topics import Topics
 from tests.fake_writer import HashEncoder, small_lexicon
 
 TASK = Task("What is wanted?", ("refund", "repair"))

@@ -5,9 +5,9 @@ import pytest
 
 from crowd import Task
 from dprewrite.synthetic.briefs_and_pool.briefs import Brief
-from dprewrite.synthetic.writers.clauses import first_clause
 from dprewrite.synthetic.writers.local_prompt import prompt
-from dprewrite.synthetic.writers.tuning.lessons import lessons
+from dprewrite.synthetic.writers.stop_at_first_clause import first_clause
+from dprewrite.synthetic.writers.tuning.briefs_for_examples import lessons
 from tests.fake_writer import small_lexicon
 
 TEAMS = {"repair": "A broken\nlamp", "refund": "Money back"}
@@ -51,7 +51,9 @@ def test_a_text_can_end_where_another_clause_would_begin(unfinished, clause):
 
 
 def test_a_lessons_brief_is_mostly_made_of_its_own_texts_words(monkeypatch):
-    monkeypatch.setattr("dprewrite.synthetic.writers.tuning.lessons.open_lexicon", small_lexicon)
+    monkeypatch.setattr(
+        "dprewrite.synthetic.writers.tuning.briefs_for_examples.open_lexicon", small_lexicon
+    )
     course = lessons(np.random.default_rng(0))
     pairs = [pair for own in course for pair in zip(own.briefs, own.texts, strict=True)]
     is_own = [word in text.casefold() for brief, text in pairs for word in brief.words]

@@ -77,7 +77,7 @@ def test_tuning_scores_each_text_as_if_it_were_read_alone():
     import torch
 
     from dprewrite.synthetic.writers.tuning.__main__ import loss
-    from dprewrite.synthetic.writers.tuning.lessons import Lesson
+    from dprewrite.synthetic.writers.tuning.briefs_for_examples import Lesson
 
     def tokenizer(texts):
         return {"input_ids": [[ord(letter) % 99 for letter in text] for text in texts]}

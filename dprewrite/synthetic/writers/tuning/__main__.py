@@ -16,7 +16,7 @@ from dprewrite.synthetic.writers import DEFAULT_WRITER
 from dprewrite.synthetic.writers.adapter import LowRankChange, save_adapter
 from dprewrite.synthetic.writers.local_prompt import prompt
 from dprewrite.synthetic.writers.shared_prefix import prefix_tree
-from dprewrite.synthetic.writers.tuning.lessons import Lesson, lessons
+from dprewrite.synthetic.writers.tuning.briefs_for_examples import Lesson, lessons
 
 TUNED_LAYERS = 20  # the last ones
 LEARNING_RATE, WARM_UP = 1e-3, 0.05

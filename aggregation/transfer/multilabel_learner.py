@@ -18,9 +18,9 @@ from aggregation.transfer.learner import (
     choose_records,
     sharpness,
 )
-from aggregation.transfer.sigmoid import fit_sigmoids
+from aggregation.transfer.multilabel_solver import fit_sigmoids
+from aggregation.transfer.multilabel_thresholds import best_for_f1, even_odds
 from aggregation.transfer.softmax_solver import Floats
-from aggregation.transfer.thresholds import best_for_f1, even_odds
 from corpus.threads import one_blas_thread
 
 SHARPENING = 1.5  # a penalised fit to a few hundred texts is less sure than it could be

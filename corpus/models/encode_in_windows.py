@@ -7,7 +7,6 @@ window (`benchmarks.model.encoder_peer` shows it), so the tokens are split and b
 import json
 import logging
 import math
-import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -17,17 +16,10 @@ import numpy as np
 import torch
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Pooling
-from tokenizers import Tokenizer
 
 from corpus.errors import InputError
 from corpus.models.onednn import use_onednn
-from corpus.models.pretrained import (
-    DATA_ONLY,
-    best_device,
-    load_pretrained,
-    loading,
-    quiet_transformers,
-)
+from corpus.models.pretrained import DATA_ONLY, best_device, load_pretrained, loading
 
 logger = logging.getLogger(__name__)
 
@@ -88,33 +80,25 @@ def _load(folder: Path, device: str) -> SentenceTransformer:
     return model.eval()
 
 
-class _Unpadded(torch.nn.Module):
-    def __init__(self, model: SentenceTransformer, prompt_length: int) -> None:
-        super().__init__()
-        self.model, self.prompt_length = model, prompt_length
-
-    def forward(self, ids: torch.Tensor) -> torch.Tensor:
-        features = {"input_ids": ids, "attention_mask": torch.ones_like(ids)}
-        return self.model(features | {"prompt_length": self.prompt_length})["sentence_embedding"]
-
-
 class SentenceModel:
+    """A window has at most `size` tokens. The first `head` and last `tail` are not the text's."""
+
     def __init__(self, folder: Path, *, prefix: str) -> None:
         # Unlike the library, this refuses a model whose weights or vocabulary would be made up.
         longest = load_pretrained(folder, "encoder").tokenizer.model_max_length
-        self._device, self._prefix = best_device(), prefix
+        self.device, self.prefix = best_device(), prefix
         with loading(folder, "encoder"):
-            self._model = _load(folder, self._device)
-        if self._device == "cpu":
-            use_onednn(self._model)
-        self._tokenizer = self._model.tokenizer
-        positions = getattr(self._model[0].config, "max_position_embeddings", None) or longest
-        self._size = min(_LONGEST_WINDOW, longest, positions, self._model.max_seq_length)
-        special = self._tokenizer("a", return_special_tokens_mask=True)["special_tokens_mask"]
-        self._head = special.index(0) + len(self._tokenizer.tokenize(prefix.strip()))
-        self._tail = special[::-1].index(0)
-        if self._head + self._tail >= self._size:
-            raise InputError(f"The prefix fills the model's {self._size} tokens. Shorten it.")
+            self.network = _load(folder, self.device)
+        if self.device == "cpu":
+            use_onednn(self.network)
+        self.tokenizer = self.network.tokenizer
+        positions = getattr(self.network[0].config, "max_position_embeddings", None) or longest
+        self.size = min(_LONGEST_WINDOW, longest, positions, self.network.max_seq_length)
+        special = self.tokenizer("a", return_special_tokens_mask=True)["special_tokens_mask"]
+        self.head = special.index(0) + len(self.tokenizer.tokenize(prefix.strip()))
+        self.tail = special[::-1].index(0)
+        if self.head + self.tail >= self.size:
+            raise InputError(f"The prefix fills the model's {self.size} tokens. Shorten it.")
 
     def embed(self, texts: Sequence[str], advance: Callable[[int], object]) -> np.ndarray:
         """Each text's vector: the mean of its windows' vectors, scaled to unit length.
@@ -123,11 +107,11 @@ class SentenceModel:
         """
         windows = [
             _Window(index, window)
-            for index, tokens in enumerate(self._tokenize(texts))
-            for window in split_windows(tokens, self._head, self._tail, self._size)
+            for index, tokens in enumerate(self.tokenize(texts))
+            for window in split_windows(tokens, self.head, self.tail, self.size)
         ]
         owners, parts, pieces = [], [], Counter(window.text for window in windows)
-        for batch in _batches(windows, _BATCH_TOKENS[self._device]):
+        for batch in _batches(windows, _BATCH_TOKENS[self.device]):
             owners += [window.text for window in batch]
             parts.append(self._forward([window.tokens for window in batch]))
             advance(sum(len(texts[window.text]) // pieces[window.text] for window in batch))
@@ -135,46 +119,23 @@ class SentenceModel:
         np.add.at(sums, owners, np.concatenate(parts))
         return sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
 
-    def write_onnx(self, graph: Path, tokenizer: Path) -> dict[str, int | str]:
-        """Write a graph from `ids`, unpadded windows of one length, to their vectors.
-
-        Returns how a text is made into windows.
-        """
-        example = torch.tensor([self._tokenize(["a b c d"])[0][: self._size]] * 2)
-        with warnings.catch_warnings(action="ignore"), quiet_transformers():
-            torch.onnx.export(
-                _Unpadded(self._model, self._head if self._prefix else 0).eval(),
-                (example.to(self._device),),
-                graph,
-                input_names=["ids"],
-                dynamic_axes={"ids": {0: "windows", 1: "tokens"}},
-                opset_version=17,
-                dynamo=False,
-            )
-        plain = Tokenizer.from_str(self._tokenizer.backend_tokenizer.to_str())
-        plain.no_truncation()
-        plain.no_padding()
-        plain.save(str(tokenizer), pretty=False)
-        sizes = {"head": self._head, "tail": self._tail, "size": self._size}
-        return {"prefix": self._prefix, "closing": self._tokenizer.eos_token_id or 0, **sizes}
-
-    def _tokenize(self, texts: Sequence[str]) -> list[list[int]]:
-        prompts = [self._prefix + text for text in texts]
-        encoded = self._tokenizer(prompts, truncation=False, verbose=False)["input_ids"]
+    def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
+        prompts = [self.prefix + text for text in texts]
+        encoded = self.tokenizer(prompts, truncation=False, verbose=False)["input_ids"]
         # With a tokenizer that adds no closing token, an empty text would leave nothing to pool.
-        closing = [self._tokenizer.eos_token_id or 0]
-        return [tokens if len(tokens) > self._head else tokens + closing for tokens in encoded]
+        closing = [self.tokenizer.eos_token_id or 0]
+        return [tokens if len(tokens) > self.head else tokens + closing for tokens in encoded]
 
     def _forward(self, windows: list[list[int]]) -> np.ndarray:
         longest = max(map(len, windows))
-        padding = [self._tokenizer.pad_token_id or 0] * longest
+        padding = [self.tokenizer.pad_token_id or 0] * longest
         tokens = torch.tensor([(window + padding)[:longest] for window in windows])
         mask = torch.arange(longest) < torch.tensor([[len(window)] for window in windows])
         features = {
-            "input_ids": tokens.to(self._device),
-            "attention_mask": mask.long().to(self._device),
-            "prompt_length": self._head if self._prefix else 0,
+            "input_ids": tokens.to(self.device),
+            "attention_mask": mask.long().to(self.device),
+            "prompt_length": self.head if self.prefix else 0,
         }
         with torch.inference_mode():
-            vectors = self._model(features)["sentence_embedding"]
+            vectors = self.network(features)["sentence_embedding"]
             return torch.nn.functional.normalize(vectors).cpu().numpy()

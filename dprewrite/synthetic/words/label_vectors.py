@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dprewrite.label_topics_and_rest import TaskWording, topic
 from dprewrite.synthetic.words.lexicon import Lexicon, unit_rows
-from dprewrite.task import TaskWording, topic
 
 WHOLE = 0.6  # the weight of the whole description in each of its parts, where the part has 1
 ON_TOPIC = 3  # the log of a word's emphasis, for each unit of cosine with its nearest label

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from crowd import Task
-from dprewrite.task import rest_label, topic
+from dprewrite.label_topics_and_rest import rest_label, topic
 
 
 @pytest.mark.parametrize(

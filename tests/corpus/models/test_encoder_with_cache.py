@@ -20,11 +20,11 @@ from safetensors.torch import load_file, save_file
 
 from corpus import Encoder
 from corpus.errors import InputError
-from corpus.models import sentence_model
+from corpus.models import encode_in_windows
 from corpus.models.downloads import REVISIONS, fetch_model
-from corpus.models.encoder import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
+from corpus.models.encode_in_windows import split_windows
+from corpus.models.encoder_with_cache import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from corpus.models.pretrained import load_pretrained
-from corpus.models.sentence_model import split_windows
 from corpus.models.vector_cache import VectorCache
 
 pytestmark = pytest.mark.slow
@@ -212,7 +212,7 @@ def test_a_causal_model_is_loaded_and_one_without_its_head_refused(tiny, tmp_pat
 
 @pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="needs oneDNN")
 def test_onednn_gives_the_same_vectors_and_each_from_its_own_text_alone(tiny, monkeypatch):
-    monkeypatch.setattr("corpus.models.sentence_model.best_device", lambda: "cpu")
+    monkeypatch.setattr("corpus.models.encode_in_windows.best_device", lambda: "cpu")
     monkeypatch.setattr("torch.backends.cpu.get_cpu_capability", lambda: "AVX2")
     expected = Encoder(tiny).encode(TEXTS)
     monkeypatch.setattr("torch.backends.cpu.get_cpu_capability", lambda: "AVX512")
@@ -268,9 +268,9 @@ def test_a_cached_call_imports_no_torch_and_encode_each_takes_no_batched_vector(
 
 
 def note_encoded(encoder, monkeypatch):
-    made, embed = [], encoder._model.embed
+    made, embed = [], encoder.model.embed
     monkeypatch.setattr(
-        encoder._model, "embed", lambda chunk, advance: made.extend(chunk) or embed(chunk, advance)
+        encoder.model, "embed", lambda chunk, advance: made.extend(chunk) or embed(chunk, advance)
     )
     return made
 
@@ -279,7 +279,7 @@ def note_encoded(encoder, monkeypatch):
 def test_the_bar_moves_with_each_batch_and_not_only_each_chunk(tiny, method, monkeypatch, capsys):
     monkeypatch.setattr("corpus.progress.LOG_SECONDS", 0)
     monkeypatch.setattr("corpus.progress.LOG_SHARE", 0)
-    monkeypatch.setitem(sentence_model._BATCH_TOKENS, "cpu", 1)
+    monkeypatch.setitem(encode_in_windows._BATCH_TOKENS, "cpu", 1)
     getattr(Encoder(tiny), method)(["a b", "b c", "c d", "d a"])
     shown = capsys.readouterr().err
     assert all(f"Encoding: {share}%" in shown for share in (25, 50, 75, 100))
@@ -297,7 +297,7 @@ def test_vectors_made_under_a_scope_stay_in_it(tiny, tmp_path, monkeypatch):
 
 
 def test_encoding_ahead_stops_on_time_and_nothing_is_encoded_twice(tiny, tmp_path, monkeypatch):
-    monkeypatch.setattr("corpus.models.encoder._CHUNK", 1)
+    monkeypatch.setattr("corpus.models.encoder_with_cache._CHUNK", 1)
     encoder, texts = Encoder(tiny, cache=tmp_path), ["a", "b", "c"]
     made = note_encoded(encoder, monkeypatch)
     assert not encoder.encode_ahead(texts, scope="private", seconds=0)

@@ -5,10 +5,10 @@ from aggregation.transfer.classifier import Classifier
 from aggregation.transfer.crossfit import cross_fit
 from aggregation.transfer.features import Texts
 from aggregation.transfer.learner import Evidence
-from aggregation.transfer.multilabel import MultilabelLearner
+from aggregation.transfer.multilabel_learner import MultilabelLearner
+from aggregation.transfer.multilabel_thresholds import best_for_f1, even_odds
 from aggregation.transfer.prediction import decide
 from aggregation.transfer.review_choice import shortlist_of_ticks
-from aggregation.transfer.thresholds import best_for_f1, even_odds
 
 WIDTH = 96
 

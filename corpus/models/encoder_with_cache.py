@@ -21,7 +21,7 @@ from corpus.tables.cells import clean
 if TYPE_CHECKING:
     import numpy as np
 
-    from corpus.models.sentence_model import SentenceModel
+    from corpus.models.encode_in_windows import SentenceModel
     from corpus.models.vector_cache import VectorCache
 
 DEFAULT_ENCODER = "intfloat/e5-small-v2"
@@ -57,7 +57,7 @@ class Encoder:
 
     def __getstate__(self) -> dict[str, object]:
         """A copy loads the model for itself."""
-        return {name: value for name, value in vars(self).items() if name != "_model"}
+        return {name: value for name, value in vars(self).items() if name != "model"}
 
     def encode(self, texts: Iterable[str], *, scope: str | None = None) -> np.ndarray:
         """A float32 row of unit length for each text. A long text is read whole, in windows.
@@ -88,10 +88,6 @@ class Encoder:
         if self._cache:
             self._cache.forget(_cleaned(texts))
 
-    def write_onnx(self, graph: Path, tokenizer: Path) -> dict[str, int | str]:
-        """See `SentenceModel.write_onnx`."""
-        return self._model.write_onnx(graph, tokenizer)
-
     @cached_property
     def _folder(self) -> Path:
         return fetch_model(self.name, with_pooling=True)
@@ -103,10 +99,10 @@ class Encoder:
         return _own_prompt(self._folder) or ("query: " if _E5.search(self.name) else "")
 
     @cached_property
-    def _model(self) -> SentenceModel:
+    def model(self) -> SentenceModel:
         folder = self._folder  # a missing model is reported before the slow import
         with estimated("Loading the encoder", 10, folder):
-            from corpus.models.sentence_model import SentenceModel
+            from corpus.models.encode_in_windows import SentenceModel
 
             return SentenceModel(folder, prefix=self.prefix)
 
@@ -169,7 +165,7 @@ class Encoder:
         """Loads the model, so that the bar's rate is that of the encoding."""
         import numpy as np
 
-        embed = self._model.embed
+        embed = self.model.embed
 
         def one(chunk: list[str], advance: Callable[[int], object]) -> np.ndarray:
             parts = [[text] for text in chunk] if alone else [chunk]

@@ -12,10 +12,10 @@ from pathlib import Path
 import numpy as np
 
 from dprewrite.synthetic.briefs_and_pool.briefs import A_SENTENCE, SETTING_WORDS, WORDS, Brief
+from dprewrite.synthetic.words.label_vectors import Topics
 from dprewrite.synthetic.words.language import ENGLISH, frequencies
 from dprewrite.synthetic.words.lexicon import COMMONPLACE, open_lexicon
 from dprewrite.synthetic.words.tokens import tokens
-from dprewrite.synthetic.words.topics import Topics
 
 EXAMPLES = Path(__file__).with_name("examples.jsonl")
 # The shares of the lessons that have each of the things that a brief or a task may lack.

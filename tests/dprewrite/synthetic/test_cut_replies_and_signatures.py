@@ -1,6 +1,6 @@
 import pytest
 
-from dprewrite.synthetic.learning.quoting import own_words
+from dprewrite.synthetic.learning.cut_replies_and_signatures import own_words
 
 OWN = "My card was declined twice."
 

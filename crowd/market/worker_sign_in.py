@@ -7,9 +7,11 @@ from fastapi.responses import RedirectResponse
 
 from corpus.errors import InputError
 from crowd.market.database import new_id
-from crowd.market.links_and_cookies import MarketState, State, page
+from crowd.market.render_page import page
 from crowd.market.request_size_limits import Form
 from crowd.market.secret_tokens import same
+from crowd.market.sign_in_cookie import admit_cookie, cookie, sign_in
+from crowd.market.state import MarketState, State
 
 router = APIRouter()
 ROLE = "worker"
@@ -38,12 +40,12 @@ def _worker(market: MarketState, db: sqlite3.Connection, token: str) -> sqlite3.
 
 
 def visitor(market: MarketState, db: sqlite3.Connection, request: Request) -> sqlite3.Row | None:
-    return _worker(market, db, market.cookie(request, ROLE))
+    return _worker(market, db, cookie(market, request, ROLE))
 
 
 def signed_in(market: MarketState, db: sqlite3.Connection, request: Request) -> sqlite3.Row:
     worker = visitor(market, db, request)
-    market.admit_cookie(request, ROLE, worker is not None)
+    admit_cookie(market, request, ROLE, worker is not None)
     if worker is None:
         raise HTTPException(403, NOT_INVITED)
     return worker
@@ -63,7 +65,7 @@ def count_join(market: MarketState, request: Request) -> None:
 
 
 def enter(market: MarketState, worker: str) -> Response:
-    return market.sign_in(ROLE, market.keys.worker_token(worker), "/")
+    return sign_in(market, ROLE, market.keys.worker_token(worker), "/")
 
 
 @router.get("/join/{token}")

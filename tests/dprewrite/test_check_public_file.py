@@ -1,7 +1,7 @@
 import pytest
 
 from corpus.errors import InputError
-from dprewrite.public_text import check_public_texts
+from dprewrite.check_public_file import check_public_texts
 
 PRIVATE = [f"Zorvex owes {number}" for number in range(10)]
 PUBLIC = [f"Hello {number}" for number in range(8)]

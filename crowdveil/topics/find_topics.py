@@ -14,8 +14,8 @@ from crowdveil.topics import clusters, label_coverage, map_layout
 from crowdveil.topics.result_and_page import Dot, Exploration, Topic
 from crowdveil.topics.sample import Entry, draw_sample
 from crowdveil.topics.topic_keywords import telling_words
+from dprewrite.label_topics_and_rest import topic
 from dprewrite.synthetic.words.language import language_of
-from dprewrite.task import topic
 
 FEWEST_TEXTS = 6
 TYPICAL = 5
