@@ -88,7 +88,7 @@ def self_train(
         if len(asked):
             unaided = records.features.logits(fit_softmax(training, labels, penalty=PENALTY))
             lost, answers = (unaided - first).mean(axis=0), np.count_nonzero(owned, axis=0)
-            first += owed_to_unanswered(lost, answers, labels.any(axis=0))
+            first += owed_to_unanswered(lost, answers, labels.sum(axis=0) > 0)
         first += records.leaning[:, seen]
         first = without_false_lean(first, records.neighbours, seen != rest)
         start = near[:, seen] if near is not None and all(near[-1, seen] > UNSEEN / 2) else model
