@@ -2,11 +2,12 @@
 
 Prefect stores every exception that crosses a task or a flow, and may be another party's server. So
 a failure reaches it as a bare `StageFailed`, and the real one is kept in this process. Results are
-neither persisted nor cached.
+neither persisted nor cached, and no log is uploaded.
 """
 
 import logging
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import wraps
 from typing import Any
 
@@ -19,6 +20,7 @@ from flows.task_retries import ServiceUnreachable, StageFailed, retry_options
 with no_tracking():
     from prefect import flow, task
     from prefect.cache_policies import NO_CACHE
+    from prefect.settings import PREFECT_LOGGING_TO_API_ENABLED, temporary_settings
 
 logger = logging.getLogger(__name__)
 
@@ -51,17 +53,23 @@ def private_task(function: Function, **options: Any) -> Any:
 def _guarded(name: str, function: Function) -> Function:
     @wraps(function)
     def guarded(*arguments: Any, **keywords: Any) -> Any:
-        try:
-            return function(*arguments, **keywords)
-        except StageFailed:
-            raise
-        except Exception as error:
-            _keep(error)
-            kind = ServiceUnreachable if isinstance(error, Unreachable) else StageFailed
+        with _no_log_upload():
+            try:
+                return function(*arguments, **keywords)
+            except StageFailed:
+                raise
+            except Exception as error:
+                _keep(error)
+                kind = ServiceUnreachable if isinstance(error, Unreachable) else StageFailed
         # Raised out here, it has no link to the real error, which Prefect would follow.
         raise kind(f"{name} failed; the cause is on the owner's terminal")
 
     return guarded
+
+
+def _no_log_upload() -> AbstractContextManager[Any]:
+    """A deployment may have it on, and a warning can tell what kinds of record there are."""
+    return temporary_settings({PREFECT_LOGGING_TO_API_ENABLED: False})
 
 
 def _keep(error: Exception) -> None:

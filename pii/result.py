@@ -4,9 +4,6 @@ from dataclasses import dataclass, field
 
 from pii.spans import Span
 
-# Marks a warning about what the records hold. Prefect uploads no log record that has it.
-FOR_THE_OWNER = {"send_to_api": False}
-
 
 @dataclass(frozen=True)
 class Redaction:

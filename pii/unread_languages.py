@@ -8,11 +8,11 @@ from corpus.errors import InputError
 from pii.entity_types import UNREAD
 from pii.languages.language import UNKNOWN, described
 from pii.ner.without_a_model import WHOLE_PASSAGE
-from pii.result import FOR_THE_OWNER, Redaction
+from pii.result import Redaction
 
 # Real corpora hold strays: 3 of 2,500 GitHub issues in a sample were not in English.
 _MOST_STRAYS = 0.01
-_log = logging.LoggerAdapter(logging.getLogger(__name__), FOR_THE_OWNER)
+_log = logging.getLogger(__name__)
 
 
 def _is_mostly_unread(field: Redaction) -> bool:

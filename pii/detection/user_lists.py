@@ -9,7 +9,6 @@ import regex
 from corpus.errors import InputError
 from corpus.tables.encodings import decode_text
 from pii.languages.language import english
-from pii.result import FOR_THE_OWNER
 from pii.spans import Span
 from pii.text.folding import UNSPACED_SCRIPTS
 from pii.text.phrases import Phrases, phrase_key, plain
@@ -18,7 +17,7 @@ PATTERN_SECONDS = 10.0
 _WORD = regex.compile(rf"[^\W_{UNSPACED_SCRIPTS}]+")
 _PIECE = regex.compile(r"\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|\d+|\p{Lo}+")  # of "BlueHeron2"
 _SHORTEST_PART, _ORDINARY_ZIPF = 4, 3.0
-_log = logging.LoggerAdapter(logging.getLogger(__name__), FOR_THE_OWNER)
+_log = logging.getLogger(__name__)
 
 
 def read_phrases(path: Path | None, *, encoding: str | None = None) -> list[str]:

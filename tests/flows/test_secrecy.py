@@ -1,6 +1,7 @@
 """Marker strings in private texts and ids must reach no outbox, terminal or Prefect file."""
 
 import html
+import logging
 import os
 import sqlite3
 import subprocess
@@ -133,3 +134,24 @@ def test_the_report_is_one_page_in_which_text_stays_text(project):
     assert "<script>alert(1)</script>" in html.unescape(page)
     assert not any(markup in page for markup in ("<script", "<img", "<link", "http://", "https://"))
     assert "1 of the 1 records match a shown text" in page
+
+
+def test_no_warning_is_uploaded_even_where_a_deployment_asks_for_logs(monkeypatch):
+    from prefect.logging.handlers import APILogHandler
+    from prefect.settings import PREFECT_LOGGING_TO_API_ENABLED, temporary_settings
+
+    from flows.private_tasks import private_task
+
+    uploaded, logger = [], logging.getLogger("pii.unread_languages")
+    monkeypatch.setattr("prefect.logging.handlers.emit_api_log", uploaded.append)
+    monkeypatch.setattr(APILogHandler, "prepare", lambda self, record: record.getMessage())
+    monkeypatch.setattr(logger, "handlers", [APILogHandler()])
+
+    def stage():
+        logger.warning("One record is in Swedish.")
+
+    with temporary_settings({PREFECT_LOGGING_TO_API_ENABLED: True}):
+        private_task(stage).fn()
+        assert uploaded == []
+        stage()
+        assert uploaded == ["One record is in Swedish."]

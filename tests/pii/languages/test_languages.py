@@ -1,6 +1,5 @@
 """Languages other than English, with and without a model."""
 
-import logging
 import sys
 from pathlib import Path
 
@@ -212,13 +211,6 @@ def test_a_foreign_town_makes_no_foreign_phrase(fast):
 def test_a_few_such_short_records_stop_nothing(redact):
     status, said = redact("text\n给小龙退款\nit is late\nit is wet\n", "-o", "out.csv")
     assert (status, rows("out.csv")[0]["text"], "1 of 3 records" in said) == (0, "<UNREAD>", True)
-
-
-def test_the_warning_is_marked_as_one_that_prefect_must_not_upload(fast, monkeypatch):
-    records = []
-    monkeypatch.setattr(logging.getLogger("pii.unread_languages"), "handle", records.append)
-    list(fast.redact([SWEDISH]))
-    assert [record.send_to_api for record in records] == [False]
 
 
 def test_fast_reads_only_english_even_where_the_other_model_is_here(redact, default):
