@@ -67,7 +67,7 @@ def write_vault(path: Path, table: Table, id_column: str | None) -> Iterator[Vau
 
 
 def _header(path: Path) -> dict[str, Any]:
-    with suppress(OSError, ValueError), path.open("rb") as file:
+    with suppress(OSError, ValueError), path.open(encoding="utf-8-sig", errors="replace") as file:
         if isinstance(header := json.loads(file.readline(10_000)), dict) and _FORMAT_KEY in header:
             return header
     return {}
@@ -84,14 +84,18 @@ class Vault:
 def read_vault(path: Path) -> Vault:
     if not (header := _header(path)):
         raise InputError(f"{path} is not a vault that can be read. Name one from `redact --vault`.")
-    if header[_FORMAT_KEY] not in (1, FORMAT):
+    if type(header[_FORMAT_KEY]) is not int or header[_FORMAT_KEY] < 1:
+        raise InputError(f"{path} is damaged at line 1. Put back a copy, or redact again.")
+    if header[_FORMAT_KEY] > FORMAT:
         raise InputError(f"{path} was written by a later crowdveil. Upgrade to read it.")
     entries = {}
-    with path.open("rb") as file:
+    with path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
         file.readline()
         for number, line in enumerate(file, 2):
+            if not line.strip():
+                continue
             try:
-                record = json.loads(line)
+                record = json.loads(line.encode())  # this refuses bytes that are not UTF-8
                 entries[record["key"]] = VaultEntry(
                     [
                         (name, digest, [Swap(*s) for s in swaps])

@@ -177,6 +177,18 @@ def test_another_files_vault_is_not_overwritten_and_a_damaged_one_is_refused(red
         assert (status, message in said) == (2, True)
 
 
+def test_a_vault_opens_whatever_its_line_ends_but_not_with_a_spoilt_format(redact, put_back):
+    redact(TICKETS, "-o", "out.csv", "--vault", "vault")
+    kept, replies = Path("vault").read_bytes(), Path("out.csv").read_text()
+    for end in (b"\n\n", b"\r", b"\r\n"):
+        Path("vault").write_bytes(kept.replace(b"\n", end))
+        assert (put_back(replies)[0], rows("back.csv")) == (0, rows("in.csv"))
+    for number, message in [(b'"2x"', "damaged"), (b"0", "damaged"), (b"3", "later crowdveil")]:
+        Path("vault").write_bytes(kept.replace(b'_vault": 2', b'_vault": ' + number))
+        status, said = put_back(replies)
+        assert (status, message in said) == (2, True)
+
+
 @pytest.mark.parametrize("out", ["out.csv", "out.jsonl", "out.xlsx"])
 def test_a_leading_apostrophe_comes_through_in_any_format(redact, command, out):
     texts = ["'tis broken", "'=1+1", "'-5 degrees, says Zorvex"]
