@@ -44,7 +44,11 @@ RULES = (
     *(_flag(r"snmp[a-z]{3,8}", rf"(?-i:-{letter})[ ]") for letter in "AXc"),
     _flag("openssl", r"(?:pass:|-k[ ])"),
     _after("command", r"htpasswd[ ]-\w{0,3}b\w{0,3} (?:[ ]\S{1,200}){2} [ ]", "htpasswd"),
-    _after("command", rf"{_USER_THEN_PASSWORD} [ ]\S{{1,100}}[ ] (?!/)", _USER_THEN_PASSWORD),
+    _after(
+        "command",
+        rf"{_USER_THEN_PASSWORD} [ ]\S{{1,100}}[ ] (?!/(?:add|del|delete|domain|active)\b)",
+        _USER_THEN_PASSWORD,
+    ),
     _after("command", r"pass[ ] (?=\S{0,60}[a-z]{3}\S{0,60}\d)", "pass "),
     _after("command", r"net[ ]use [^\n]{1,200}? /user:\S{1,100}[ ] (?![/*])", "/user:"),
     _after("command", r"(?:sqlplus|expdp|impdp|rman)[ ](?:-\w[ ])? (?=\w{1,60}/)", r"\w/"),
@@ -56,6 +60,8 @@ RULES = (
           | (?:\w{1,40}_)? (?:[a-z]{0,20}pass(?:word|wd|phrase)|sshpass) =
           | \w{1,40}_ (?:pass|pwd?|auth|token|secret|(?-i:KEY)) [ ]?=[ ]? (?!none|null|true|false)
           | identified [ ] (?:with[ ]\w{1,40}[ ])? by [ ] (?=["'])
+          | (?:login|username) [ ]\S{1,60}[ ] (?<!\band[ ]|[ ]or[ ]|the[ ]) password [ ] (?:\d[ ])?
+            (?=\S{1,200}[ ]*(?:\n|\Z))
           | (?:log[ ]?in|credentials|creds) [ ](?:with|as|is|are|was|were) [ ][\w.@-]{2,60}:
           | (?:login|credentials|creds) (?::|[ ]is|[ ]are|[ ]was|[ ]were) [ ][\w.@-]{2,60} [ ]?/[ ]?
           | [a-z]{0,20} (?:account|access|secret|private|api) key =

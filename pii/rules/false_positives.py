@@ -105,10 +105,11 @@ _CODE = re.compile(
         | {any_of(_VARIABLES)}
           (?:\.[a-z_]{{1,30}}){{1,4}} (?<!\.com|\.org|\.net)
         | (?:[a-z_]{{1,30}}\.){{1,4}} [a-z_]{{1,30}} (?=\() | asp\.net | vb\.net | socket\.io
-        | swift [ /](?:bic|code) | -?(?:aes|sha|rsa) -?\d{{3,4}} (?:-[a-z]{{3}})?
+        | swift [ /](?:bic|code)
+        | -?(?:aes|sha|rsa) -?(?:128|256|384|512|2048|4096) (?:-[a-z]{{3}})?
         | localhost:\d{{2,5}} (?:/[a-z]{{1,20}}){{0,4}}
         | {any_of(f"{PRODUCTS} office windows")}
-          (?: \d{{1,3}} | / \d{{1,3}} (?:\.\d{{1,4}}){{1,3}} )
+          (?: \d\d? | / \d{{1,3}} (?:\.\d{{1,4}}){{1,3}} )
         ) (?![\w@/-]|\.\w)
       | \b {any_of("error errno exception status exit fault")} (?:[ ]code)? :?[ ]\#?
         [a-z_-]{{0,8}}\d{{3,6}} (?![\w-]|[ .]\d)""",
@@ -131,8 +132,10 @@ _NAMESPACE = re.compile(
 )
 _PREFIX = re.compile(r"(?:</|\bxmlns:)([\w.-]{1,30}+)[:=]")
 _PREFIXED = re.compile(r"(?:(?<=[</\s])|\bxmlns:)([\w.-]{1,30}+)(?::[\w.-]{1,80}+|(?==))")
-_ROLE = re.compile(rf"\b {any_of(ROLES)} s? \b", _FLAGS)
-_ROLE_OR_SURNAME = re.compile(rf"\b {any_of(ROLES_OR_SURNAMES)} \b", _FLAGS)
+_UNANNOUNCED = r"(?<!name[ ]is[ ]) (?<!name:[ ])"
+_ROLE = re.compile(rf"\b {_UNANNOUNCED} {any_of(ROLES)} s? \b", _FLAGS)
+_ROLE_OR_SURNAME = re.compile(rf"\b {_UNANNOUNCED} {any_of(ROLES_OR_SURNAMES)} \b", _FLAGS)
+_ANY_ROLE = word_set(f"{ROLES} {ROLES_OR_SURNAMES}")
 # Words of grammar that are nobody's name, stray letters, and exclamations.
 _NOBODY = re.compile(
     rf"""\b (?: {any_of("the of be to is it and that")} | (?-i:[a-z])
@@ -152,7 +155,8 @@ _COMMAND = re.compile(
     _FLAGS,
 )
 _FOLDERS_AND_ENDINGS = re.compile(
-    rf"""(?<=[/\\]) {any_of("bin caches dev etc lib mnt nas opt pip sbin src srv tmp usr var")} \b
+    rf"""(?<=[/\\])
+         (?-i:{any_of("bin [Cc]aches dev etc lib mnt nas opt pip sbin src srv tmp usr var")}) \b
        | (?<=\w\.) {any_of("cfg conf env ini jsonl? toml tsx xml ya?ml")} \b
        | \b org\.apache (?:\.\w{{1,40}}){{1,8}}""",
     _FLAGS,
@@ -164,7 +168,7 @@ IsGuess = Callable[[Span], bool]
 # Only guesses can be dropped. What follows a title or a label, or passes a check, stays.
 _OF_NAMES = ("transformer", "gazetteer", "spacy")
 _OF_CODES = ("rule:code", "rule:phone", "rule:host", "transformer", "spacy")
-_OF_NUMBERS = ("rule:code", "rule:phone", "rule:year", "rule:national_id")
+_OF_NUMBERS = ("rule:code", "rule:phone", "rule:year")
 _IN_NOTES = ("rule:code", "rule:state", "rule:numeric_date", "rule:year", "rule:postcode")
 
 
@@ -229,8 +233,13 @@ def _lies_in(harmless: list[bytearray], text: str, span: Span) -> bool:
 
 
 def _find_roles_beside_others(text: str, language: Language) -> Iterator[tuple[int, int]]:
-    """In "Host emailed Tenant" both are roles, and in "Tenant Guest" the second is a surname."""
-    if ends := {role.end() for role in _ROLE.finditer(text) if role[0].istitle()}:
+    """In "Host emailed Tenant" both are roles, and in "Tenant Guest" the second is a surname.
+
+    In a text that calls anyone by name, each may be a surname.
+    """
+    ends = {role.end() for role in _ROLE.finditer(text) if role[0].istitle()}
+    words = (w for w in _WORD.findall(text) if w.istitle() and w.lower() not in _ANY_ROLE)
+    if ends and not any(map(language.lexicon.is_name, words)):
         others = _ROLE_OR_SURNAME.finditer(text)
         yield from (other.span() for other in others if other.start() - 1 not in ends)
 

@@ -41,7 +41,7 @@ _TYPES = {
 # The fields that say which message, test, diagnosis or allergy it is. MSH counts its first bar.
 _CODED = {
     *(("MSH", 8), ("OBX", 3), ("OBR", 4), ("DG1", 3), ("ORC", 1), ("PV1", 10), ("RXA", 5)),
-    *(("AL1", number) for number in (2, 3, 4, 5)),
+    *(("AL1", number) for number in (2, 3, 4)),
 }
 SEGMENT = rf"(?<![\w|^]) (?-i:{any_of(' '.join(_FIELDS) + ' MSH MSA AL1 DG1 NTE PV2 IN2')}) (?=\|)"
 _SEGMENT = re.compile(rf"({SEGMENT}) ((?:(?!{SEGMENT})[^\r\n])*+)", re.VERBOSE)

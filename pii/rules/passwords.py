@@ -49,6 +49,19 @@ _TALK = word_set(
 _DESCRIBES = re.compile(
     r"\d{1,2} | \w+n't | (?P<stem>\w{2,}?) (?:i?ed|ing|i?ly|[ai]ble|ful|less)", _FLAGS
 )
+_OPENS_A_REMARK = re.compile(
+    rf"""(?: \w{{2,20}}(?:ed|ing|ly) | {
+        any_of(
+            '''not no too so very still always never also now just wrong incorrect invalid right
+            fine ok okay good bad weak long short lost gone stolen forgotten written known unknown
+            safe secure empty blank due case in on at with for about over under more less only all
+            either both exactly what where that it a an the_same the_one different somewhere
+            something nothing one [0-9]+ somewhat quite rather hard easy sent set shown'''
+        )
+    } | (?:six|eight|ten|twelve) [ ] (?:char|digit|letter|word|or|to)\w{{0,7}} ) (?![\w-])
+      | (?:correct|valid|strong) (?=[ ](?:and|but|so|as|for|on|in|enough|yet|now)\b|\W*\Z)""",
+    _FLAGS,
+)
 _OPENS_A_SENTENCE = word_set("the my our i we all")
 _VERB = any_of("keeps is was will won't does doesn't cannot can't says")
 _NEXT_CLAUSE = rf"""(?: {any_of("but so which because if when until or_something by_default")}
@@ -146,6 +159,7 @@ class Passwords:
                 is_value = len(run) >= 3 and self._is_odd(run[0])
             else:
                 is_value = self._is_value(words, run, bool(label["phrase"] and link["colon"]))
+                is_value = is_value or self._is_no_remark(words, bool(label["phrase"]))
                 is_short = len(words) <= _SHORT_CLAUSE and "".join(words).isalpha()
                 run = words if label["phrase"] or is_short or not run else run
             end += len(" ".join(run)) * is_value
@@ -159,6 +173,16 @@ class Passwords:
         if words[0].lower() in _OPENS_A_SENTENCE:  # "my dog has fleas", not "the one that works"
             run = [word for word in words if self._lexicon.usage(word).zipf < _GRAMMAR_ZIPF]
         return any(map(self._is_odd, words if is_a_field else run))
+
+    def _is_no_remark(self, words: list[str], is_a_phrase: bool) -> bool:
+        """A password may be made of a remark's words, so it must open as a remark does, too."""
+        if not self._is_english or _OPENS_A_REMARK.match(" ".join(words)):
+            return False
+        zipfs = [self._lexicon.usage(word).zipf for word in words]
+        if words[0] in _OPENS_A_SENTENCE and 3 <= len(words) <= _SHORT_CLAUSE:
+            return is_a_phrase or min(zipfs) < _EVERYDAY_ZIPF
+        opening = [zipf < _GRAMMAR_ZIPF for zipf in zipfs[:2]]
+        return is_a_phrase or (len(words) <= _SHORT_CLAUSE and opening == [True, True])
 
     def _is_content(self, word: str) -> bool:
         is_grammar = not self._is_english and self._lexicon.usage(word).zipf >= _GRAMMAR_ZIPF
@@ -194,8 +218,7 @@ class Passwords:
             for is_content, group in groupby(words, lambda word: self._is_content(word[0])):
                 run = self._without_verbs(list(group)) if is_content else []
                 bare = [word[0] for word in run if not self._lexicon.is_inflected(word[0])]
-                is_odd = len(bare) >= 3 and sum(map(self._is_odd, bare)) >= 2
-                if is_odd and not _opens_a_clause(run[0]):
+                if len(bare) >= 3 and not _opens_a_clause(run[0]):
                     yield run[0].start(), run[-1].end()
 
     def _after_its_use(self, text: str, label: re.Match[str]) -> Iterator[tuple[int, int]]:
@@ -231,6 +254,8 @@ class Passwords:
         follows = token.start() >= label.end()
         if is_rare and len(word) > 5 and word.isalpha() and word.lower() not in _PRODUCTS:
             return bool(verb if follows else _IS_THE.fullmatch(text, token.end(), label.start()))
+        if verb and verb["typed"] and follows and word in _never_nouns() and zipf < _EVERYDAY_ZIPF:
+            return not _OPENS_A_REMARK.match(word)
         if not (verb and self._is_english and self._stands_alone(token)):
             return False
         if verb["typed"]:

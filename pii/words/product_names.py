@@ -62,9 +62,9 @@ MEDICINES = """
     reglan remeron remicade risperdal ritalin rituxan rocephin rosuvastatin rybelsus salbutamol
     seroquel sertraline simvastatin sinemet singulair solumedrol spiriva suboxone sudafed symbicort
     synthroid tamiflu tamsulosin taxol tegretol topamax toprol toradol tramadol trazodone trelegy
-    tresiba trulicity tums tylenol unasyn valium valtrex vanc vanco venlafaxine ventolin versed
-    viagra vicodin victoza voltaren vyvanse warfarin wegovy wellbutrin xanax xarelto zantac zepbound
-    zetia zithromax zocor zofran zoloft zosyn zyprexa zyrtec zyvox"""
+    tresiba trulicity tums tylenol unasyn valium valtrex vanc venlafaxine ventolin versed viagra
+    vicodin victoza voltaren vyvanse warfarin wegovy wellbutrin xanax xarelto zantac zepbound zetia
+    zithromax zocor zofran zoloft zosyn zyprexa zyrtec zyvox"""
 # Germs and parasites, which are written with a capital.
 GERMS = """
     aspergillus bartonella bordetella borrelia brucella campylobacter chlamydia clostridium
@@ -79,16 +79,16 @@ RELATIVES = """
 ROLES = """
     accountant accounting accounts accused adjuster admin administrator admissions adult adviser
     advisor agent analyst appellant appellee applicant appraiser apprentice arbitrator architect
-    assessor assignee assistant athlete attendee attending attorney auditor aunt bailiff banker
-    barista barrister bartender beneficiary bidder billing bookkeeper borrower boyfriend broker
-    builder buyer bystander caller candidate cardholder cardiology caregiver carer caretaker
-    caseworker cashier chair chairman chairperson chaplain chauffeur chef claimant claims cleaner
-    client clinician co-signer coach colleague collections committee complainant compliance
-    concierge consignee consignor consultant contractor coordinator counsel counsellor counselor
-    courier coworker creditor custodian customer daughter debtor deceased decedent defendant dentist
-    depositor deputy detective developer dietitian director dispatch dispatcher doctor donor editor
-    electrician employee employer engineer engineering examiner executor expert facilities fiance
-    fiancee finance founder franchisee franchisor girlfriend grandchild granddaughter grandfather
+    assessor assignee assistant athlete attendee attending attorney auditor aunt barista barrister
+    bartender beneficiary bidder billing bookkeeper borrower boyfriend broker builder buyer
+    bystander caller candidate cardholder cardiology caregiver carer caretaker caseworker cashier
+    chair chairman chairperson chauffeur chef claimant claims cleaner client clinician co-signer
+    coach colleague collections committee complainant compliance concierge consignee consignor
+    consultant contractor coordinator counsel counsellor counselor courier coworker creditor
+    custodian customer daughter debtor deceased decedent defendant dentist depositor deputy
+    detective developer dietitian director dispatch dispatcher doctor donor editor electrician
+    employee employer engineer engineering examiner executor expert facilities fiance fiancee
+    finance founder franchisee franchisor girlfriend grandchild granddaughter grandfather
     grandmother grandparent grandson grantee grantor guarantor guardian headteacher heir helpdesk
     homeowner hostess housekeeper housekeeping housemate husband inspector instructor insured
     insurer intern interviewee interviewer janitor juror landlady landlord learner legal lender
@@ -96,8 +96,8 @@ ROLES = """
     management manager marketing mechanic mediator member mentee midwife moderator mortgagee
     mortgagor neighbor neighbour nephew neurology newborn niece notary obligor occupant offender
     officer oncology operations operator optician organiser organizer owner paralegal paramedic
-    participant partner passenger pathology patient patron payee payer payroll pedestrian petitioner
-    pharmacist pharmacy physician physio pilot plaintiff plumber policyholder postman practitioner
+    participant partner passenger pathology patient payee payer payroll pedestrian petitioner
+    pharmacist pharmacy physician physio plaintiff plumber policyholder postman practitioner
     prescriber principal procurement professor prosecutor provider pupil purchaser purchasing
     radiology realtor reception receptionist recipient recruiter referee registrar relative renter
     reporter representative requester resident respondent retailer retention returns reviewer
@@ -105,13 +105,13 @@ ROLES = """
     stepfather stepmother stepson student subcontractor subscriber subtenant supervisor supplier
     support surgeon surrogate suspect sysadmin teacher team technician tenant testator therapist
     toddler trainee trainer transferee treasurer triage trustee tutor umpire uncle underwriter user
-    valet vendor vet victim visitor volunteer waiter waitress warehouse webmaster widow wife witness
+    vendor vet victim visitor volunteer waiter waitress warehouse webmaster widow wife witness
     worker"""
 # These are surnames too, so one is a role only in a text that calls another party by its role.
 ROLES_OR_SURNAMES = """
-    author baby boss bride brother captain carrier child clerk cousin crew dealer doc driver guest
-    host infant judge lawyer mentor merchant nanny nurse parent player sales seller sister
-    speaker"""
+    author bailiff banker boss bride brother captain carrier chaplain child clerk cousin crew dealer
+    doc driver guest host judge lawyer mentor nanny nurse parent patron pilot player sales seller
+    sister speaker valet"""
 # People or places are called by these too, so the words around one must show that it is a product.
 NAMESAKES = """
     alexa amazon anker apache arlo audi belkin bing bosch brave brother buick canon casio
@@ -150,7 +150,7 @@ EPONYMS = {
         moro murphy romberg rovsing tinel trendelenburg trousseau valsalva""",
     "monitor smear stain ultrasound": "doppler gram holter pap",
     "test": """
-        coombs dix-hallpike finkelstein lachman mantoux mcmurray neer phalen rinne romberg schirmer
+        coombs dix-hallpike lachman mantoux mcmurray neer phalen rinne romberg schirmer
         snellen spurling""",
     "breathing respiration respirations": "biot cheyne-stokes kussmaul",
     "tenosynovitis tendinitis": "achilles de_quervain",
