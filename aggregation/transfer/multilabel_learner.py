@@ -19,7 +19,7 @@ from aggregation.transfer.learner import (
     sharpness,
 )
 from aggregation.transfer.multilabel_solver import fit_sigmoids
-from aggregation.transfer.multilabel_thresholds import best_for_f1, even_odds
+from aggregation.transfer.multilabel_thresholds import best_for_f1, due_to_selection, even_odds
 from aggregation.transfer.softmax_solver import Floats
 from corpus.threads import one_blas_thread
 
@@ -46,14 +46,14 @@ class MultilabelLearner:
         self._records = self._map.apply(records)
         self._training = moved_to_records(self._map.apply(training), self._records)
         # The thresholds owe nothing to any answer, so that `check` can measure them fairly.
-        self._unaided = self._fit({}, None)
+        self._unaided, self._unaided_level = self._fit({}, None)
         self._cuts = np.zeros(self.classes)
         if len(records):
             self._cuts = best_for_f1(SHARPENING * self._records.logits(self._unaided))
 
     def fit(self, answers: Answers, near: Floats | None = None) -> Floats:
         """Coefficients, whose logits are zero at even odds. A fit is quick without `near`."""
-        return self._fit(answers, self._unaided) if answers else self._unaided
+        return self._fit(answers, self._unaided)[0] if answers else self._unaided
 
     def logits(self, coefficients: Floats, rows: list[int]) -> Floats:
         """For some of the `answered` rows."""
@@ -82,7 +82,8 @@ class MultilabelLearner:
         )
 
     @one_blas_thread()
-    def _fit(self, answers: Answers, start: Floats | None) -> Floats:
+    def _fit(self, answers: Answers, start: Floats | None) -> tuple[Floats, Floats]:
+        """Coefficients, and the records' mean logits before the zero is moved to even odds."""
         asked = self._places(list(answers))
         ticks = np.vstack([self._ticks, self._rows(list(answers.values()))])
         weights = np.repeat([1, ANSWER_WEIGHT], [len(self._ticks), len(asked)])[:, None]
@@ -91,11 +92,20 @@ class MultilabelLearner:
         ticked *= (blank.sum(axis=0) + 1) / (ticked.sum(axis=0) + 1)
         features = self._training.stack(self._records[asked])
         model = fit_sigmoids(features, ticked, blank, penalty=PENALTY, start=start)
+        logits = self._records.logits(model)
+        level = logits.sum(axis=0) / max(len(logits), 1)
+        if 0 < len(asked) < len(logits):
+            unaided = self._records.logits(self._unaided)
+            # Where the published texts taught nothing of a label, the answers are all there is.
+            is_taught = np.any(self._ticks > 0.5, axis=0) & np.any(self._ticks < 0.5, axis=0)
+            owed = -(is_taught * due_to_selection(level - self._unaided_level, unaided, asked))
+            model[-1] += owed
+            logits += owed
         zero = USUAL_DROP * np.sum(blank * features.logits(model), axis=0) / (blank.sum(axis=0) + 1)
-        if len(others := np.delete(self._records.logits(model), asked, axis=0)):
+        if len(others := np.delete(logits, asked, axis=0)):
             zero += (even_odds(others) - zero) * len(others) / (len(others) + ENOUGH_RECORDS)
         model[-1] -= zero
-        return model
+        return model, level
 
     def _places(self, rows: list[int]) -> np.ndarray:
         return np.array([self._place[row] for row in rows], dtype=int)

@@ -13,6 +13,7 @@ from aggregation.transfer.softmax_solver import Floats
 LOWEST_TICKED, HIGHEST_BLANK = -0.5, -2.0  # the two groups' mean logits
 LEAST_VARIANCE = 0.1
 STEPS = 40
+BY_CHANCE, SURELY_SELECTED = 1.5, 3.0  # in standard errors
 THRESHOLDS = np.linspace(1 / 2, 1 / 3, 4)
 
 
@@ -45,3 +46,16 @@ def best_for_f1(logits: Floats) -> Floats:
         given = chances >= threshold
         f1.append(np.sum(chances * given, axis=0) / np.sum(chances + given + 1e-9, axis=0))
     return logit(THRESHOLDS[np.argmax(f1, axis=0)])
+
+
+def due_to_selection(rise: Floats, unaided: Floats, asked: np.ndarray) -> Floats:
+    """The part of the `rise` in the records' mean logit that comes of which ones were answered.
+
+    Answers are the only examples in the records' own style. If most tick a label, or few do, a fit
+    takes that style for a sign of it. That is right if they are typical records, and wrong if the
+    `unaided` fit already sets them apart from the others in the same direction.
+    """
+    others = np.delete(unaided, asked, axis=0)
+    error = unaided.std(axis=0) * np.sqrt(1 / len(asked) + 1 / len(others)) + 1e-9
+    apart = np.sign(rise) * (unaided[asked].mean(axis=0) - others.mean(axis=0)) / error
+    return rise * np.interp(apart, [BY_CHANCE, SURELY_SELECTED], [0, 1])

@@ -6,7 +6,7 @@ from aggregation.transfer.crossfit import cross_fit
 from aggregation.transfer.features import Texts
 from aggregation.transfer.learner import Evidence
 from aggregation.transfer.multilabel_learner import MultilabelLearner
-from aggregation.transfer.multilabel_thresholds import best_for_f1, even_odds
+from aggregation.transfer.multilabel_thresholds import best_for_f1, due_to_selection, even_odds
 from aggregation.transfer.prediction import decide
 from aggregation.transfer.review_choice import shortlist_of_ticks
 
@@ -58,6 +58,26 @@ def test_the_owners_answers_teach_a_label_that_won_no_vote():
     assert not ticks_of(learner.classifier({}), records)[:, 3].any()
     taught = ticks_of(learner.classifier(dict(enumerate(truth[:80]))), records)
     assert (taught == truth)[80:, 3].mean() > 0.85
+
+
+@pytest.mark.parametrize("tick", [True, False])
+def test_answers_that_all_agree_on_a_label_do_not_settle_it_for_every_record(tick):
+    """The records have a style of their own, which only the answers show to the fit."""
+    rng = np.random.default_rng(0)
+    voted, truth = np.eye(5, 4)[rng.integers(5, size=200)], rng.random((600, 4)) < 0.35
+    style = 2 * np.eye(WIDTH, dtype=np.float32)[-1]
+    records = Texts(texts_of(truth, rng, 0.4).vectors + style)
+    answers = {int(row): truth[row] for row in np.flatnonzero(truth[:, 0] == tick)[:100]}
+    learner = MultilabelLearner(Evidence(texts_of(voted, rng, 0.4), voted), records, tuple(answers))
+    found = ticks_of(learner.classifier(answers), records)[:, 0]
+    assert found[truth[:, 0]].mean() - found[~truth[:, 0]].mean() > 0.35
+
+
+def test_a_rise_is_due_to_selection_only_if_the_answered_records_lie_that_way():
+    unaided = np.tile(np.linspace(-3, 3, 200)[:, None], 2)
+    rise, highest, typical = np.array([2.0, -2.0]), np.arange(150, 200), np.arange(1, 200, 4)
+    assert due_to_selection(rise, unaided, highest) == pytest.approx([2, 0])
+    assert due_to_selection(rise, unaided, typical) == pytest.approx([0, 0])
 
 
 def test_a_sampled_records_answer_does_not_reach_its_held_out_ticks():
