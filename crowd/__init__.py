@@ -8,7 +8,7 @@ from crowd.llm.backend import LLMBackend
 from crowd.llm.models_beside_people import PanelBackend
 from crowd.mturk.backend import MTurkBackend
 from crowd.mturk.client import Service
-from crowd.mturk.pay_time_and_qualifications import Terms
+from crowd.pay_time_and_qualifications import Terms
 from crowd.simulated.backend import SimulatedBackend
 from crowd.simulated.readers import LearntReader, ZeroShotReader
 

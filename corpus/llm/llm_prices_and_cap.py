@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from corpus.errors import CrowdveilError, InputError
-from corpus.llm.llm_client import ChatClient, Messages, TooLong
+from corpus.llm.llm_client_and_retries import ChatClient, Messages, TooLong
 from corpus.llm.llm_replies import Reply, Usage
 
 MOST_TOKENS = 16_384

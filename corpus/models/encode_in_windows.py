@@ -18,8 +18,8 @@ from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Pooling
 
 from corpus.errors import InputError
+from corpus.models.load_transformer import DATA_ONLY, best_device, load_pretrained, loading
 from corpus.models.onednn import use_onednn
-from corpus.models.pretrained import DATA_ONLY, best_device, load_pretrained, loading
 
 logger = logging.getLogger(__name__)
 

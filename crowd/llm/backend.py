@@ -15,7 +15,7 @@ from pathlib import Path
 
 from corpus.errors import InputError, Unreachable
 from corpus.label_syntax import ABSTENTION
-from corpus.llm.llm_client import ChatClient, Rejected
+from corpus.llm.llm_client_and_retries import ChatClient, Rejected
 from corpus.llm.llm_prices_and_cap import Meter, Tariff
 from corpus.llm.llm_replies import Reply
 from corpus.progress import tracked

@@ -18,7 +18,7 @@ from crowd.mturk.collect_and_pay import follow, settle
 from crowd.mturk.dry_run import write_dry_run
 from crowd.mturk.hit_journal import HitRecords, open_records
 from crowd.mturk.hit_requests import Hit, HitPlanner
-from crowd.mturk.pay_time_and_qualifications import CENT, DAY, Terms
+from crowd.pay_time_and_qualifications import CENT, DAY, Terms
 
 logger = logging.getLogger(__name__)
 

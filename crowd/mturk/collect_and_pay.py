@@ -10,8 +10,8 @@ from corpus.label_syntax import Choices
 from crowd.interface import Vote
 from crowd.mturk.client import Refused, Service
 from crowd.mturk.hit_journal import HitRecords
-from crowd.mturk.pay_time_and_qualifications import DAY, Terms
 from crowd.mturk.question_xml import read_answers
+from crowd.pay_time_and_qualifications import DAY, Terms
 
 _FINISH = "`crowdveil run --finish` closes the job with the votes so far."
 GONE = f"no longer exist. Their collected votes are kept, and {_FINISH}"

@@ -14,8 +14,8 @@ from crowd.escaping import escape, legal
 from crowd.interface import Batch, Item, Prospect, Task
 from crowd.mturk import question_xml
 from crowd.mturk.fees import fee
-from crowd.mturk.pay_time_and_qualifications import CENT, DAY, Terms, requirement
 from crowd.mturk.request_limits import FOUR_BYTES, LENGTHS, QUESTION_BYTES, check_request
+from crowd.pay_time_and_qualifications import CENT, DAY, Terms, requirement
 
 PLACEHOLDER = "0" * 32
 """Stands for an id of the same length that exists only once something is published."""

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 from corpus.errors import InputError
 from corpus.label_syntax import Choices
-from corpus.models.pretrained import load_pretrained
+from corpus.models.load_transformer import load_pretrained
 from corpus.progress import tracked
 from crowd.interface import Task
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from corpus import Encoder
 from corpus.errors import InputError
 from corpus.models.encoder_with_cache import DEFAULT_ENCODER
-from corpus.models.pretrained import quiet_transformers
+from corpus.models.load_transformer import quiet_transformers
 from corpus.progress import estimated
 from crowdveil.exported_model.runtime import onnx_encoder
 from crowdveil.exported_model.runtime.predictor import PROBE

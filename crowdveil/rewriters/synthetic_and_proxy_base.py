@@ -77,7 +77,7 @@ class WrittenPool(PoolRewriter):
     def recipient(self) -> str | None:
         if self.writer is None or self.writer_endpoint is None:
             return None
-        from corpus.llm.llm_client import describe_model
+        from corpus.llm.llm_client_and_retries import describe_model
 
         return describe_model(self.writer_endpoint, self.writer)
 
@@ -95,7 +95,7 @@ class WrittenPool(PoolRewriter):
         return Keywords(language=self.language or language_of([prose(task)]))
 
     def _named_writer(self, folder: Path) -> "Writer | None":
-        from corpus.llm.llm_client import KEY_VARIABLE
+        from corpus.llm.llm_client_and_retries import KEY_VARIABLE
         from dprewrite.synthetic import writers
         from dprewrite.synthetic.writers.hosted import ASSUMED_TARIFF, HostedWriter
 

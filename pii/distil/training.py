@@ -12,7 +12,7 @@ import torch
 from tokenizers import Tokenizer
 
 from corpus.models.downloads import fetch_model
-from corpus.models.pretrained import load_pretrained
+from corpus.models.load_transformer import load_pretrained
 from corpus.progress import progress
 from corpus.safe_writing import atomic_path
 from pii.distil.generated import Generator

@@ -19,7 +19,7 @@ from tokenizers import Encoding, Tokenizer
 from corpus.cache_folder import cache_dir
 from corpus.errors import InputError
 from corpus.models.downloads import fetch_model
-from corpus.models.pretrained import load_pretrained
+from corpus.models.load_transformer import load_pretrained
 from corpus.progress import estimated
 from corpus.safe_writing import atomic_path, write_text
 from pii.ner.onnx_graphs import Forward, export, onnx_forward

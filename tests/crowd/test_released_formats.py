@@ -6,7 +6,7 @@ from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
 
-from corpus.llm.llm_client import ChatClient
+from corpus.llm.llm_client_and_retries import ChatClient
 from crowd import LLMBackend, MTurkBackend, Service, Tariff, Terms
 from tests.crowd.market_kit import running_market
 from tests.fake_chat import FakeChat

@@ -1,6 +1,6 @@
 from importlib.metadata import version
 
-from corpus.llm.llm_client import ChatClient
+from corpus.llm.llm_client_and_retries import ChatClient
 from corpus.models.downloads import fetch_model
 from crowd import Batch, Item, LLMBackend, Tariff, Task
 

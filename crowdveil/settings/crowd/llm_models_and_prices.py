@@ -7,7 +7,12 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, model_validator
 
-from corpus.llm.llm_client import KEY_VARIABLE, ChatClient, checked_endpoint, describe_model
+from corpus.llm.llm_client_and_retries import (
+    KEY_VARIABLE,
+    ChatClient,
+    checked_endpoint,
+    describe_model,
+)
 from corpus.loopback import is_loopback
 from crowd import LLMBackend, Tariff, Task
 from crowd.interface import MODEL_PREFIX

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from corpus.errors import InputError
-from corpus.llm.llm_client import KEY_VARIABLE, ChatClient
+from corpus.llm.llm_client_and_retries import KEY_VARIABLE, ChatClient
 from corpus.llm.llm_prices_and_cap import Meter, Tariff
 from corpus.llm.llm_replies import Reply
 from corpus.progress import tracked

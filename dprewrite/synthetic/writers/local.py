@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from corpus.models.pretrained import best_device, load_pretrained, loading
+from corpus.models.load_transformer import best_device, load_pretrained, loading
 from corpus.progress import progress
 from dprewrite.label_topics_and_rest import TaskWording
 from dprewrite.synthetic.briefs_and_pool.briefs import Brief

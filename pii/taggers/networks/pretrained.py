@@ -9,7 +9,7 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from corpus.errors import InputError
-from corpus.models.pretrained import load_pretrained, loading, quiet_transformers
+from corpus.models.load_transformer import load_pretrained, loading, quiet_transformers
 from pii.spans import Span
 from pii.taggers.networks.base import Body, Cut, Inputs, Piece, margin
 from pii.taggers.units import split_words

@@ -24,7 +24,7 @@ from corpus.models import encode_in_windows
 from corpus.models.downloads import REVISIONS, fetch_model
 from corpus.models.encode_in_windows import split_windows
 from corpus.models.encoder_with_cache import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
-from corpus.models.pretrained import load_pretrained
+from corpus.models.load_transformer import load_pretrained
 from corpus.models.vector_cache import VectorCache
 
 pytestmark = pytest.mark.slow

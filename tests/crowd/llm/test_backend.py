@@ -8,7 +8,7 @@ import pytest
 
 from corpus.errors import InputError
 from corpus.label_syntax import Choices
-from corpus.llm.llm_client import ChatClient
+from corpus.llm.llm_client_and_retries import ChatClient
 from crowd import Batch, FilesBackend, LLMBackend, PanelBackend, Tariff, Task, Unreachable
 from crowd.llm import prompt
 from crowd.llm.backend import FEWEST_TO_JUDGE, PATIENCE

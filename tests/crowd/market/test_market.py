@@ -10,7 +10,7 @@ from crowd import Batch, MTurkBackend, Task
 from crowd.market import owner_statistics
 from crowd.market.database import MarketDatabase
 from crowd.mturk.client import Refused
-from crowd.mturk.pay_time_and_qualifications import Terms
+from crowd.pay_time_and_qualifications import Terms
 from tests.crowd.pages import AWKWARD, Page
 
 pytestmark = pytest.mark.slow

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from corpus.models.pretrained import load_pretrained
+from corpus.models.load_transformer import load_pretrained
 from corpus.progress import tracked
 from dprewrite.synthetic.writers import DEFAULT_WRITER
 from dprewrite.synthetic.writers.adapter import LowRankChange, save_adapter

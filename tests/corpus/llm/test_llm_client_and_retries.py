@@ -8,7 +8,7 @@ from decimal import Decimal
 import pytest
 
 from corpus.errors import InputError, Unreachable
-from corpus.llm.llm_client import KEY_VARIABLE, ChatClient
+from corpus.llm.llm_client_and_retries import KEY_VARIABLE, ChatClient
 from corpus.llm.llm_prices_and_cap import Meter, Tariff
 from corpus.llm.llm_replies import Reply, Usage
 from tests.fake_chat import HANG_UP, FakeChat, Raw, completion, failure

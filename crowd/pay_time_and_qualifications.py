@@ -1,4 +1,4 @@
-"""What workers are offered, and who may work."""
+"""What workers are offered on a crowdveil market or on MTurk, and who may work."""
 
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, Decimal

@@ -95,7 +95,7 @@ class ChatClient:
         """
         import openai
 
-        from corpus.llm.llm_http import CALL, Call
+        from corpus.llm.llm_http_statuses import CALL, Call
 
         CALL.set(Call(self._headers(), on_lost))
         while True:
@@ -128,7 +128,7 @@ class ChatClient:
     def _openai(self) -> "openai.OpenAI":
         import openai  # which takes two seconds
 
-        from corpus.llm.llm_http import Transport
+        from corpus.llm.llm_http_statuses import Transport
 
         return openai.OpenAI(
             base_url=self.endpoint.partition("?")[0],
