@@ -82,7 +82,10 @@ def cost_in_cents(db: sqlite3.Connection, project: str, now: float, late: int | 
 
 
 def claim(db: sqlite3.Connection, worker: sqlite3.Row, hit: sqlite3.Row, now: float) -> None:
-    """Hold a place in the HIT for the worker. Its texts count as seen from now on."""
+    """Hold a place in the HIT for the worker. Its texts count as seen from now on.
+
+    The requester says for how long: a job sends `Terms.seconds_allowed`.
+    """
     db.execute(
         "INSERT INTO assignments (id, hit, worker, study, accepted, deadline) "
         "SELECT ?1, ?2, ?3, ?4, ?5, ?5 + json_extract(request, '$.AssignmentDurationInSeconds') "

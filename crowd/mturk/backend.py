@@ -12,13 +12,13 @@ from pathlib import Path
 
 from corpus.errors import CrowdveilError, InputError
 from corpus.progress import tracked
+from crowd.hit_pay_time_limit_and_qualifications import CENT, DAY, Terms
 from crowd.interface import Batch, Prospect, Task, Vote
 from crowd.mturk.client import SET_ASIDE, Refused, Service, Unreachable
 from crowd.mturk.collect_and_pay import follow, settle
 from crowd.mturk.dry_run import write_dry_run
 from crowd.mturk.hit_journal import HitRecords, open_records
 from crowd.mturk.hit_requests import Hit, HitPlanner
-from crowd.pay_time_and_qualifications import CENT, DAY, Terms
 
 logger = logging.getLogger(__name__)
 

@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 from typing import Any
 
 from corpus.label_syntax import Choices
+from crowd.hit_pay_time_limit_and_qualifications import DAY, Terms
 from crowd.interface import Vote
 from crowd.mturk.client import Refused, Service
 from crowd.mturk.hit_journal import HitRecords
 from crowd.mturk.question_xml import read_answers
-from crowd.pay_time_and_qualifications import DAY, Terms
 
 _FINISH = "`crowdveil run --finish` closes the job with the votes so far."
 GONE = f"no longer exist. Their collected votes are kept, and {_FINISH}"

@@ -2,7 +2,7 @@
 
 from decimal import ROUND_HALF_UP, Decimal
 
-from crowd.pay_time_and_qualifications import CENT
+from crowd.hit_pay_time_limit_and_qualifications import CENT
 
 
 def fee_rate(assignments: int) -> Decimal:

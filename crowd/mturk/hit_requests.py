@@ -11,11 +11,11 @@ from typing import Any
 
 from corpus.errors import InputError
 from crowd.escaping import escape, legal
+from crowd.hit_pay_time_limit_and_qualifications import CENT, DAY, Terms, requirement
 from crowd.interface import Batch, Item, Prospect, Task
 from crowd.mturk import question_xml
 from crowd.mturk.fees import fee
 from crowd.mturk.request_limits import FOUR_BYTES, LENGTHS, QUESTION_BYTES, check_request
-from crowd.pay_time_and_qualifications import CENT, DAY, Terms, requirement
 
 PLACEHOLDER = "0" * 32
 """Stands for an id of the same length that exists only once something is published."""

@@ -7,10 +7,10 @@ import pytest
 
 from corpus.errors import InputError
 from crowd import Batch, MTurkBackend, Task
+from crowd.hit_pay_time_limit_and_qualifications import Terms
 from crowd.market import owner_statistics
 from crowd.market.database import MarketDatabase
 from crowd.mturk.client import Refused
-from crowd.pay_time_and_qualifications import Terms
 from tests.crowd.pages import AWKWARD, Page
 
 pytestmark = pytest.mark.slow
