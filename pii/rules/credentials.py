@@ -3,10 +3,8 @@
 from pii.rules.base import Rule
 from pii.text.patterns import CONTENT, any_of
 
-NEXT_SETTING = r"""; (?:database|server|host|port|encrypt|pooling|trust|timeout|connect|initial|ssl
-                       |password|pwd) [\w ]{0,30} ="""
-_ARGUMENT = rf"""["']? (?P<value> (?<=") [^"\n]{{1,200}} (?=") | (?<=') [^'\n]{{1,200}} (?=')
-    | [^\s"'`<-] (?:(?!{NEXT_SETTING})[^\s`]){{0,200}} (?<![.,;)]) )"""
+_ARGUMENT = r"""["']? (?P<value> (?<=") [^"\n]{1,200} (?=") | (?<=') [^'\n]{1,200} (?=')
+    | [^\s"'`<-] [^\s`]{0,200} (?<![.,;)]) )"""
 
 
 def _after(name: str, before: str, needs: str) -> Rule:

@@ -39,10 +39,7 @@ _TYPES = {
     for number in numbers
 }
 # The fields that say which message, test, diagnosis or allergy it is. MSH counts its first bar.
-_CODED = {
-    *(("MSH", 8), ("OBX", 3), ("OBR", 4), ("DG1", 3), ("ORC", 1), ("PV1", 10), ("RXA", 5)),
-    *(("AL1", number) for number in (2, 3, 4)),
-}
+_CODED = {"MSH": 8, "OBX": 3, "OBR": 4, "DG1": 3, "AL1": 3}
 SEGMENT = rf"(?<![\w|^]) (?-i:{any_of(' '.join(_FIELDS) + ' MSH MSA AL1 DG1 NTE PV2 IN2')}) (?=\|)"
 _SEGMENT = re.compile(rf"({SEGMENT}) ((?:(?!{SEGMENT})[^\r\n])*+)", re.VERBOSE)
 _FIELD = re.compile(r"\|([^|]*+)")
@@ -79,7 +76,7 @@ def find_joined_names(text: str, lexicon: NameLexicon) -> Iterator[Span]:
 def find_coded_fields(text: str) -> Iterator[tuple[int, int]]:
     for segment in _SEGMENT.finditer(text) if "|" in text else ():
         for number, field in enumerate(_FIELD.finditer(text, *segment.span(2)), 1):
-            if (segment[1], number) in _CODED:
+            if number == _CODED.get(segment[1]):
                 yield field.span(1)
 
 

@@ -5,7 +5,6 @@ from functools import partial
 
 from pii.languages.language import Cues, Language
 from pii.rules.base import Rule
-from pii.rules.credentials import NEXT_SETTING
 from pii.text.patterns import CONTENT, any_word, count_digits
 
 _SYMBOL = r"""[\s*"'`:=\#>|(\[.,_-]"""
@@ -17,7 +16,7 @@ _PLATE = rf"""(?=[a-z -]{{0,8}}\d)
     (?: (?-i:[A-Z\d]{{1,8}}(?:[ -][A-Z\d]{{1,5}}){{0,3}})\b (?<!\ I)
       | [a-z\d]{{2,8}} (?:[ -]{CONTENT}[a-z\d]{{2,4}}\b)? )"""
 _POSTCODE = r"\d{3,6}(?:[ -]\d{2,4})?\b | [a-z]{1,2}\d[a-z\d]?(?:[ ]?\d[a-z\d]{2})?\b"
-_TOKEN = rf"""(?!\w{{2,6}}n't\b) (?:(?!{NEXT_SETTING})[^\s"'`<]){{2,500}} [^\s"'`<.,;:)*]"""
+_TOKEN = r"""(?!\w{2,6}n't\b) [^\s"'`<]{2,500} [^\s"'`<.,;:)*]"""
 _QUOTED = r"""(?<=["'`]) [^"'`\n]{1,500} (?=["'`])"""
 _QUOTE = r"""["'`]?"""
 

@@ -254,7 +254,8 @@ class Passwords:
         follows = token.start() >= label.end()
         if is_rare and len(word) > 5 and word.isalpha() and word.lower() not in _PRODUCTS:
             return bool(verb if follows else _IS_THE.fullmatch(text, token.end(), label.start()))
-        if verb and verb["typed"] and follows and word in _never_nouns() and zipf < _EVERYDAY_ZIPF:
+        may_describe = word in _never_nouns() or word in _TALK
+        if verb and verb["typed"] and follows and may_describe and zipf < _EVERYDAY_ZIPF:
             return not _OPENS_A_REMARK.match(word)
         if not (verb and self._is_english and self._stands_alone(token)):
             return False
@@ -262,16 +263,19 @@ class Passwords:
             return True
         if not follows or word in _never_nouns():
             return False
-        is_a_noun = zipf < _EVERYDAY_ZIPF and lexicon.is_only_a_noun(word)
         is_of_label = not _NEW_SUBJECT.search(text, label.end(), verb.start())
-        is_stated = verb["states"] and (is_of_label or is_a_noun or word.isdigit())
+        is_stated = verb["states"] and (is_of_label or self._is_a_rare_noun(word) or word.isdigit())
         return bool(verb["pronoun"] or is_stated or (verb["colon"] and is_of_label))
 
     def _stands_alone(self, word: re.Match[str], group: int = 0) -> bool:
         """As in "... is cappuccino.", where no noun or verb goes on with the sentence."""
         after = _NEXT_WORD.match(word.string, word.end())
         ends = not after or after[1].lower() in _GRAMMAR or after[1].endswith("ly")
-        return ends and self._is_odd(word[group])
+        return ends and (self._is_odd(word[group]) or self._is_a_rare_noun(word[group]))
+
+    def _is_a_rare_noun(self, word: str) -> bool:
+        lexicon = self._lexicon
+        return lexicon.usage(word).zipf < _EVERYDAY_ZIPF and lexicon.is_only_a_noun(word)
 
 
 @cache

@@ -39,7 +39,6 @@ _AMOUNT = r"(?: [1-9]\d{3,8} | [1-9]\d{0,2} (?:[ ]\d{3}){1,2} ) (?![\w/-]|[ .,]\
 _NO_YEAR = r"(?!(?:19|20)\d\d\b)"
 _SHORT = rf"{_NO_YEAR} (?=\d{{4,6}}\b) {_AMOUNT}"  # seven digits may be a phone's
 _ROUND = rf"(?=\d{{2,4}}00\b) {_SHORT}"  # for where a code or a postcode may stand as well
-_POWERS_OF_TWO = "|".join(str(2**power) for power in range(14, 21))
 _QUANTITY = re.compile(
     rf"""{_ALONE} (?<!\b(?:my|in)[ ]) (?<!\b(?:the|our|his|her)[ ](?=19|20))
          (?:{_SHORT}[ ](?:-|to|or)[ ])? {_AMOUNT} (?=[ ](?:{_UNIT}|{_COUNTED})\b)
@@ -51,7 +50,7 @@ _QUANTITY = re.compile(
          (?=[ ](?:more|fewer|per|each|(?:dai|week|month|year)ly|a[ ](?:day|week|month|year))\b)
        | \b {_CHANGE} [ ] (?:from[ ]{_SHORT}[ ])? to [ ] {_SHORT}
        | \b {_ROUGHLY} [ ] {_SHORT} | {_ALONE} {_SHORT} (?=[ ](?:out[ ])?of[ ](?:the[ ])?\d)
-       | {_ALONE} (?=[1-9]\d{{0,4}}0000\b|(?:{_POWERS_OF_TWO})\b) {_AMOUNT}""",
+       | {_ALONE} (?=[1-9]\d{{0,4}}0000\b) {_AMOUNT}""",
     _FLAGS,
 )
 # "Order 12000 units" is an amount, but "account 48213977 EUR" and "order 771200 items" are not.

@@ -27,7 +27,7 @@ PRODUCTS = """
     redis revolut robinhood roblox roborock roku roomba ryanair ryobi ryzen safari salesforce
     samsung sandisk seagate sennheiser sentra sentry servicenow sharepoint shein shopify siemens
     silverado sku skype smeg snapchat snowflake sodastream sonicare sonos splunk sportage spotify
-    sqlite squarespace starbucks steelseries strava stripe supabase svelte synology tableau tefal
+    sqlite squarespace starbucks steelseries stripe supabase svelte synology tableau tefal
     telegram temu tensorflow terraform thermomix thinkpad thunderbird tiktok tomcat tomtom
     toshiba trello tupperware turbotax twilio twitch twitter typescript uber ubiquiti ubuntu
     venmo vercel verizon viber visa vitamix vizio vmware vodafone volkswagen vscode walmart
@@ -36,35 +36,28 @@ PRODUCTS = """
     zenbook zendesk zillow zoom"""
 PROGRAMS = """
     aws az chmod chown chpasswd cmdkey cqlsh curl echo gcloud git gpg grep gzip helm htpasswd
-    keytool ldapsearch lftp mkdir mongo mongodump mongoimport mongorestore mongosh mosquitto_pub
-    mosquitto_sub mysqladmin mysqldump nmcli openssl pg_dump pg_restore plink podman psexec psql
-    rclone rdesktop redis-cli rsync scp sftp smbclient snmpwalk sqlcmd sqlplus ssh sshpass sudo svn
-    systemctl twine unzip wget xfreerdp"""
+    keytool ldapsearch lftp mkdir mongodump mongoimport mongorestore mongosh mosquitto_pub
+    mosquitto_sub mysqladmin mysqldump nmcli openssl pg_dump pg_restore psexec psql rclone rdesktop
+    redis-cli rsync scp sftp smbclient snmpwalk sqlcmd sqlplus ssh sshpass sudo svn systemctl unzip
+    wget xfreerdp"""
 ACRONYMS = "API DNS IP PDF SIM SMS URL USB VPN"  # in capitals only: Ip and Sim are surnames
 # Widely prescribed medicines, and their brands.
 MEDICINES = """
-    abilify acetaminophen adderall advair advil albuterol aldactone aleve allopurinol alprazolam
-    ambien amiodarone amlodipine amoxicillin ancef apixaban aricept aspirin atenolol ativan
-    atorvastatin atrovent augmentin avastin azithromycin bactrim benadryl biktarvy botox brilinta
-    bumex bupropion buspar calpol captopril cardizem celebrex celexa cialis cipro citalopram
-    claritin clonazepam clopidogrel codeine colace compazine concerta coumadin cozaar crestor
-    cymbalta decadron depakote diazepam diflucan digoxin dilantin dilaudid diovan doxycycline
-    duloxetine duoneb dupixent effexor elavil eliquis enbrel entresto epipen escitalopram farxiga
-    fentanyl flagyl flexeril flomax flonase flovent fluoxetine fosamax furosemide gabapentin
-    glucophage haldol heparin herceptin humalog humira hydrochlorothiazide ibuprofen imdur imitrex
-    imodium insulin invokana januvia jardiance keflex keppra keytruda klonopin lamictal lanoxin
-    lantus lasix latuda levaquin levemir levophed levothyroxine lexapro lipitor lisinopril lopressor
-    lorazepam losartan lovenox lyrica macrobid medrol metformin methotrexate metoprolol miralax
-    mobic morphine motrin mounjaro mucinex namenda naproxen narcan neurontin nexium norvasc novolog
-    nurofen omeprazole opdivo oxycodone oxycontin ozempic panadol pantoprazole paracetamol paxil
-    paxlovid penicillin pepcid percocet phenergan plavix pradaxa pravachol precedex prednisolone
-    prednisone pregabalin prilosec prograf propofol propranolol protonix prozac quetiapine ramipril
-    reglan remeron remicade risperdal ritalin rituxan rocephin rosuvastatin rybelsus salbutamol
-    seroquel sertraline simvastatin sinemet singulair solumedrol spiriva suboxone sudafed symbicort
-    synthroid tamiflu tamsulosin taxol tegretol topamax toprol toradol tramadol trazodone trelegy
-    tresiba trulicity tums tylenol unasyn valium valtrex vanc venlafaxine ventolin versed viagra
-    vicodin victoza voltaren vyvanse warfarin wegovy wellbutrin xanax xarelto zantac zepbound zetia
-    zithromax zocor zofran zoloft zosyn zyprexa zyrtec zyvox"""
+    abilify acetaminophen adderall advair advil albuterol aleve allopurinol alprazolam ambien
+    amlodipine amoxicillin apixaban aspirin atenolol ativan atorvastatin augmentin azithromycin
+    benadryl botox bupropion calpol captopril celebrex cialis cipro citalopram claritin
+    clonazepam clopidogrel codeine concerta coumadin crestor cymbalta depakote diazepam digoxin
+    doxycycline duloxetine dupixent effexor eliquis enbrel entresto epipen escitalopram farxiga
+    flomax flonase fluoxetine furosemide gabapentin heparin humalog humira hydrochlorothiazide
+    ibuprofen imodium insulin januvia jardiance keflex keppra keytruda klonopin lamictal lantus
+    lasix levothyroxine lexapro lipitor lisinopril lorazepam losartan lyrica metformin
+    methotrexate metoprolol morphine motrin mounjaro naproxen neurontin nexium norvasc nurofen
+    omeprazole oxycodone oxycontin ozempic panadol pantoprazole paracetamol paxil paxlovid
+    penicillin percocet plavix prednisolone prednisone pregabalin prilosec propranolol prozac
+    quetiapine ramipril ritalin rosuvastatin salbutamol seroquel sertraline simvastatin sinemet
+    singulair symbicort synthroid tamiflu tamsulosin tramadol trazodone trulicity tylenol valium
+    venlafaxine ventolin viagra vicodin voltaren vyvanse warfarin wegovy wellbutrin xanax xarelto
+    zantac zocor zofran zoloft zyrtec"""
 # Germs and parasites, which are written with a capital.
 GERMS = """
     aspergillus bartonella bordetella borrelia brucella campylobacter chlamydia clostridium

@@ -285,7 +285,7 @@ KINDS = {
         "az login --service-principal -u app -p ⟦Quiet.Meadow⟧ fails",
         "ldapsearch -x -w ⟦winter⟧ returns nothing",
         "sqlplus ⟦scott/tiger@orcl⟧ hangs",
-        "Server=db;Uid=«sa»;Pwd=⟦bluebell⟧;Encrypt=true is refused",
+        "Server=db;Uid=«sa»;Pwd=⟦bluebell⟧«;Encrypt=true» is refused",
         "the DSN «app»:⟦walnut⟧«@tcp»(db:3306)/shop fails",
         "CREATE USER app IDENTIFIED BY '⟦pumpkin⟧'; gives an error",
         "echo ⟦daffodil⟧ | docker login --password-stdin fails",
@@ -295,7 +295,7 @@ KINDS = {
         "«snmpwalk» -A ⟦authwords⟧ -X ⟦privwords⟧ times out",
         "«smtp».login('«alerts»', '⟦marshmallow⟧') throws an error",
         "The login is admin / ⟦teapot⟧ on the test box.",
-        "twine upload -u me -p ⟦gooseberry⟧ fails",
+        "«twine» upload -u me -p ⟦gooseberry⟧ fails",
         "docker run -u root -p 8080:80 fails",
         "net user temp ⟦sunflower⟧ /add",
         "user admin pass ⟦rosemary⟧ does not work",
@@ -413,6 +413,13 @@ KINDS = {
         "My password is ⟦we are unstoppable⟧.",
         "login «james» password ⟦teapot⟧",
         "My password is ⟦Wouldn'tULike2Know⟧",
+        "⟦Celexa⟧ is my daughter, she is «six».",
+        "Ask ⟦Latuda⟧ or ⟦Strava⟧ for the key.",
+        "Use ⟦65536⟧ to unlock.",
+        "I forgot the password, I think the old one was ⟦wallet⟧.",
+        "Password=⟦abc;ssl=9xQ⟧",
+        "RXA|0|1|⟦20200101⟧|⟦20200101⟧|⟦Tamsin Okoro⟧",
+        "For the password I typed ⟦phrase⟧.",
     ],
 }
 
@@ -423,3 +430,7 @@ KINDS = {
 )
 def test_what_identifies_goes_and_the_rest_stays(fast, case):
     check_masks(fast, case)
+
+
+def test_a_nickname_that_is_also_a_program_goes(default):
+    check_masks(default, "⟦mongo⟧ is what we call my brother «Twine».")
