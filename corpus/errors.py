@@ -25,3 +25,11 @@ def require(module: str, *, extra: str) -> ModuleType:
             f"This needs {module}, which is not installed. "
             f'In a clone of crowdveil, run: pip install ".[{extra}]"'
         ) from None
+
+
+def check_floors(settings: object, **floors: int) -> None:
+    """Each named attribute must be None, or finite and at least its floor."""
+    for name, floor in floors.items():
+        value = getattr(settings, name)
+        if value is not None and not floor <= value < float("inf"):
+            raise InputError(f"{name} must be a finite number from {floor} up, not {value}.")

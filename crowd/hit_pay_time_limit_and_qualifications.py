@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from decimal import ROUND_CEILING, Decimal
 from typing import Any
 
-from corpus.errors import InputError
+from corpus.errors import check_floors
 
 CENT = Decimal("0.01")
 DAY = 86_400
@@ -27,11 +27,7 @@ class Terms:
     min_approved_hits: int = 100
 
     def __post_init__(self) -> None:
-        floors = {"wage": 0, "seconds_per_text": 0, "texts_per_hit": 1, "max_spend": 0}
-        for name, floor in floors.items():
-            value = getattr(self, name)
-            if value is not None and not floor <= value < float("inf"):
-                raise InputError(f"{name} must be a finite number from {floor} up, not {value}.")
+        check_floors(self, wage=0, seconds_per_text=0, texts_per_hit=1, max_spend=0)
 
     def reward(self, texts: int) -> Decimal:
         """Rounded up, so that nobody earns less than the wage."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 
-from corpus.errors import CrowdveilError, InputError
+from corpus.errors import CrowdveilError, InputError, check_floors
 from corpus.llm.llm_client_and_retries import ChatClient, Messages, TooLong
 from corpus.llm.llm_replies import Reply, Usage
 
@@ -29,11 +29,7 @@ class Tariff:
     max_tokens: int | None = None
 
     def __post_init__(self) -> None:
-        floors = {"input_price": 0, "output_price": 0, "max_spend": 0, "max_tokens": 1}
-        for name, floor in floors.items():
-            value = getattr(self, name)
-            if value is not None and not floor <= value < float("inf"):
-                raise InputError(f"{name} must be a finite number from {floor} up, not {value}.")
+        check_floors(self, input_price=0, output_price=0, max_spend=0, max_tokens=1)
         if self.max_spend is None and (self.input_price or self.output_price):
             raise InputError("A model that costs money needs a cap. Set max_spend, in dollars.")
 
