@@ -47,9 +47,10 @@ class MultilabelLearner:
         self._training = moved_to_records(self._map.apply(training), self._records)
         # The thresholds owe nothing to any answer, so that `check` can measure them fairly.
         self._unaided, self._unaided_level = self._fit({}, None)
+        self._unaided_logits = self._records.logits(self._unaided)
         self._cuts = np.zeros(self.classes)
         if len(records):
-            self._cuts = best_for_f1(SHARPENING * self._records.logits(self._unaided))
+            self._cuts = best_for_f1(SHARPENING * self._unaided_logits)
 
     def fit(self, answers: Answers, near: Floats | None = None) -> Floats:
         """Coefficients, whose logits are zero at even odds. A fit is quick without `near`."""
@@ -95,10 +96,10 @@ class MultilabelLearner:
         logits = self._records.logits(model)
         level = logits.sum(axis=0) / max(len(logits), 1)
         if 0 < len(asked) < len(logits):
-            unaided = self._records.logits(self._unaided)
             # Where the published texts taught nothing of a label, the answers are all there is.
             is_taught = np.any(self._ticks > 0.5, axis=0) & np.any(self._ticks < 0.5, axis=0)
-            owed = -(is_taught * due_to_selection(level - self._unaided_level, unaided, asked))
+            rise = level - self._unaided_level
+            owed = -(is_taught * due_to_selection(rise, self._unaided_logits, asked))
             model[-1] += owed
             logits += owed
         zero = USUAL_DROP * np.sum(blank * features.logits(model), axis=0) / (blank.sum(axis=0) + 1)
