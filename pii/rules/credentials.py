@@ -7,14 +7,14 @@ _ARGUMENT = r"""["']? (?P<value> (?<=") [^"\n]{1,200} (?=") | (?<=') [^'\n]{1,20
     | [^\s"'`<-] [^\s`]{0,200} (?<![.,;)]) )"""
 
 
-def _after(name: str, before: str, needs: str) -> Rule:
-    return Rule(name, "PASSWORD", rf"(?<![\w-]) (?:{before}) {_ARGUMENT}", 0.95, needs=needs)
+def _after(before: str, needs: str) -> Rule:
+    return Rule("command", "PASSWORD", rf"(?<![\w-]) (?:{before}) {_ARGUMENT}", 0.95, needs=needs)
 
 
 def _flag(programs: str, flag: str) -> Rule:
     """Elsewhere the same letter means a port or a path, so the program must be named."""
     arguments = r"(?:[^\n|;]|\\\n){0,300}?"
-    return _after("command", rf"{any_of(programs)} \b {arguments} [ ] {flag}", any_of(programs))
+    return _after(rf"{any_of(programs)} \b {arguments} [ ] {flag}", any_of(programs))
 
 
 _NOT_A_USER = r"(?!\w{2,20}(?:ed|ing|[^s]s)[ ]|(?:page|screen|forgot|cannot|must|will|wrong)[ ])"
@@ -23,7 +23,6 @@ _USER_THEN_PASSWORD = any_of("add_user change_password wpa_passphrase net_user")
 RULES = (
     # Beside a user's name, "-p" is a password in any program, unless it is a port or a path.
     _after(
-        "command",
         r"""(?:-[ul]|--user(?:name)?) [ =]\S{1,100} (?:[ ]-\S{1,30}[ ]\S{1,100}){0,4}?
             [ ]-(?:pw?|w)[ ] (?![\d:]{1,11}(?!\S)|[/.~$])""",
         " -[pw]",
@@ -41,17 +40,15 @@ RULES = (
     _flag("nmcli mysqladmin", r"(?:password|[\w-]{1,30}\.psk)[ ]"),
     *(_flag(r"snmp[a-z]{3,8}", rf"(?-i:-{letter})[ ]") for letter in "AXc"),
     _flag("openssl", r"(?:pass:|-k[ ])"),
-    _after("command", r"htpasswd[ ]-\w{0,3}b\w{0,3} (?:[ ]\S{1,200}){2} [ ]", "htpasswd"),
+    _after(r"htpasswd[ ]-\w{0,3}b\w{0,3} (?:[ ]\S{1,200}){2} [ ]", "htpasswd"),
     _after(
-        "command",
         rf"{_USER_THEN_PASSWORD} [ ]\S{{1,100}}[ ] (?!/(?:add|del|delete|domain|active)\b)",
         _USER_THEN_PASSWORD,
     ),
-    _after("command", r"pass[ ] (?=\S{0,60}[a-z]{3}\S{0,60}\d)", "pass "),
-    _after("command", r"net[ ]use [^\n]{1,200}? /user:\S{1,100}[ ] (?![/*])", "/user:"),
-    _after("command", r"(?:sqlplus|expdp|impdp|rman)[ ](?:-\w[ ])? (?=\w{1,60}/)", r"\w/"),
+    _after(r"pass[ ] (?=\S{0,60}[a-z]{3}\S{0,60}\d)", "pass "),
+    _after(r"net[ ]use [^\n]{1,200}? /user:\S{1,100}[ ] (?![/*])", "/user:"),
+    _after(r"(?:sqlplus|expdp|impdp|rman)[ ](?:-\w[ ])? (?=\w{1,60}/)", r"\w/"),
     _after(
-        "command",
         r"""/pass(?:word)?: | pass["']:[ ]? (?=["'])
           | --? (?:\w{1,20}[.-]){0,3} (?:pass(?:word|wd|phrase)?|pwd?|storepass|keypass|token|secret
                                         |api-?key) [ =]
@@ -68,19 +65,16 @@ RULES = (
         "pass|pw|token|secret|key|auth|identified|securestring|login|cred",
     ),
     _after(
-        "command",
         rf"""(?:login|user(?:name)?) [ ] {CONTENT}{_NOT_A_USER} \S{{1,60}} [ ]
              (?:password|pass|pwd?) [ ] (?:\d[ ])? {CONTENT}
              (?= \S{{1,200}} (?:[ ]*(?:\n|\Z)|[ ](?!{CONTENT})) )""",
         "pass|pw",
     ),
     _after(
-        "command",
         r"echo [ ] (?=[^|\n]{1,200} \| [^|\n]{0,200}? (?:chpasswd|sudo[ ]-S|-stdin))",
         "echo ",
     ),
     _after(
-        "command",
         r"""\w{0,20} (?:auth|authenticate|login|credentials?) [ ]?=?[ ]?
             \( ["'][^"'\n]{1,100}["'] ,[ ]? (?=["'])""",
         "auth|login|cred",

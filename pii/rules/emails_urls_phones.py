@@ -35,7 +35,7 @@ EMAIL = Rule(
 _MARKED_AT = r"""(?:[ ]?[(\[{<][ ]?(?:at|@)[ ]?[)\]}>][ ]? | [ ]@[ ]? | @[ ] | _at_
     | [ ]?-at-[ ]? | [ ]at[ ](?:sign|symbol)[ ])"""
 _SPELLED_DOT = r"""(?:[ ]?[(\[{<][ ]?(?:dot|\.)[ ]?[)\]}>][ ]?
-    | [ ](?:dot|period(?=[ ](?:com|org|net)))[ ] | _dot_ | [ ]?-dot-[ ]?)"""
+    | [ ](?:d[o0]t|(?:period|point)(?=[ ](?:com|org|net|fr)\b))[ ] | _dot_ | [ ]?-dot-[ ]?)"""
 _DOT = rf"(?:{_SPELLED_DOT} | \. | [ ]\.[ ])"
 _MAILBOX = rf"""(?<![\w.+-]) [\w.+-]{{1,64}}
     (?:(?:{_SPELLED_DOT}|[ ](?:underscore|dash|hyphen|\.)[ ]) [\w+-]{{1,64}}){{0,4}}"""
@@ -79,11 +79,12 @@ RULES = (
                           | {_MARKED_AT} [\w-]{{1,63}}
                             (?:(?:{_SPELLED_DOT}|\.) [a-z]{{2,24}}){{1,4}}
                           | (?:@|[ ]at[ ]) (?:{CONTENT}|(?=\w+-)) [\w.-]{{1,63}}
+                            (?:[ ]{CONTENT}\w{{2,20}}(?=[ ]dot[ ](?:com|org|net)\b))?
                             (?:{_SPELLED_DOT} [a-z]{{2,24}}){{1,4}}
                           | (?:@|[ ]at[ ]) {PROVIDER} (?:{_DOT} {PLAIN_ENDING}){{1,2}}
                           | [ ]at[ ] {CONTENT} [\w-]{{1,63}} [ ]\.[ ] (?:com|org|net|edu)
                           | @ {PROVIDER} ) \b""",
-        needs=r"@|dot|period|at s|[(\[{<_-] ?at|at [\w-]+ ?\.",
+        needs=r"@|d[o0]t|period|point|at s|[(\[{<_-] ?at|at [\w-]+ ?\.",
     ),
     Rule(
         "url",

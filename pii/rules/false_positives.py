@@ -135,7 +135,7 @@ _PREFIXED = re.compile(r"(?:(?<=[</\s])|\bxmlns:)([\w.-]{1,30}+)(?::[\w.-]{1,80}
 _UNANNOUNCED = r"(?<!name[ ]is[ ]) (?<!name:[ ])"
 _ROLE = re.compile(rf"\b {_UNANNOUNCED} {any_of(ROLES)} s? \b", _FLAGS)
 _ROLE_OR_SURNAME = re.compile(rf"\b {_UNANNOUNCED} {any_of(ROLES_OR_SURNAMES)} \b", _FLAGS)
-_ANY_ROLE = word_set(f"{ROLES} {ROLES_OR_SURNAMES}")
+_PEOPLE = word_set(f"{ROLES} {ROLES_OR_SURNAMES} {RELATIVES}")
 # Words of grammar that are nobody's name, stray letters, and exclamations.
 _NOBODY = re.compile(
     rf"""\b (?: {any_of("the of be to is it and that")} | (?-i:[a-z])
@@ -193,21 +193,15 @@ def _lookalikes() -> list[tuple[IsGuess, Find]]:
         (_by(*_OF_NAMES), _find_products_and_illnesses),
         (_is_a_guessed_person_or_place, _find_plain_words),
         (_by(*_OF_CODES), _find_code),
-        (_by(*_OF_NUMBERS), lambda text, language: find_quantities(text, language.lexicon)),
+        (_by(*_OF_NUMBERS), find_quantities),
         (_is_a_weakly_labelled_number, _matches(MEASURED)),
         (_by("rule:numeric_date"), _matches(FRACTION)),
-        (_by(*_OF_NAMES, "rule:name"), _matches(_ROLE)),
-        (_by(*_OF_NAMES, "rule:name"), _matches(_NOBODY)),
+        (_by(*_OF_NAMES, "rule:name"), _matches(_ROLE, _NOBODY)),
         (_by("transformer", "spacy"), _find_roles_beside_others),
         (_by("rule:year"), _matches(_YEAR_OF_A_LAW)),
-        (_by(*_OF_NAMES), _matches(_HL7_STRUCTURE)),
+        (_by(*_OF_NAMES), _matches(_HL7_STRUCTURE, _COMMAND, _FOLDERS_AND_ENDINGS)),
         (_by(*_OF_NAMES, "rule:code"), lambda text, language: find_coded_fields(text)),
-        (_by(*_OF_NAMES), _matches(_COMMAND)),
-        (_by(*_OF_NAMES), _matches(_FOLDERS_AND_ENDINGS)),
-        (
-            _by(*_OF_NAMES, *_IN_NOTES),
-            lambda text, language: find_shorthand(text, language.lexicon),
-        ),
+        (_by(*_OF_NAMES, *_IN_NOTES), find_shorthand),
         (_by("rule:url", *_OF_CODES, "rule:random_string", "rule:year"), _matches(_NAMESPACE)),
         (_by(*_OF_NAMES, *_OF_CODES), _find_xml_names),
     ]
@@ -238,7 +232,7 @@ def _find_roles_beside_others(text: str, language: Language) -> Iterator[tuple[i
     In a text that calls anyone by name, each may be a surname.
     """
     ends = {role.end() for role in _ROLE.finditer(text) if role[0].istitle()}
-    words = (w for w in _WORD.findall(text) if w.istitle() and w.lower() not in _ANY_ROLE)
+    words = (w for w in _WORD.findall(text) if w.istitle() and w.lower() not in _PEOPLE)
     if ends and not any(map(language.lexicon.is_name, words)):
         others = _ROLE_OR_SURNAME.finditer(text)
         yield from (other.span() for other in others if other.start() - 1 not in ends)
@@ -271,8 +265,8 @@ def _find_products_and_illnesses(text: str, language: Language) -> Iterator[tupl
         start, end = word.span()
         key = plain(word[0])
         if key in _PRODUCTS or (key in _NAMESAKES and _is_a_product_here(text, start, end)):
-            # "Honda Civic" is one product, and in "my Uber Dmitri" the second word is its driver.
-            model = _NEXT_WORD.match(text, end)
+            # "Honda Civic" is one product, but "my Uber Dmitri" and "my brother Twine" name people.
+            model = None if key in _PEOPLE else _NEXT_WORD.match(text, end)
             is_model = model and (lexicon.is_only_a_word(model[1]) or plain(model[1]) in _PRODUCTS)
             yield start, model.end() if model and is_model else end
         elif word[0] in _ACRONYMS or _is_identifier(word[0], lexicon):
@@ -321,8 +315,8 @@ def _is_identifier(word: str, lexicon: NameLexicon) -> bool:
     )
 
 
-def _matches(pattern: re.Pattern[str]) -> Find:
-    return lambda text, language: (match.span() for match in pattern.finditer(text))
+def _matches(*patterns: re.Pattern[str]) -> Find:
+    return lambda text, language: (match.span() for p in patterns for match in p.finditer(text))
 
 
 def _find_xml_names(text: str, language: Language) -> Iterator[tuple[int, int]]:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from pii.languages.language import Language
 from pii.text.patterns import any_of, any_word
-from pii.words.lexicon import NameLexicon
 from pii.words.product_names import EPONYMS, MEDICINES
 
 _FLAGS = re.VERBOSE | re.IGNORECASE
@@ -85,7 +85,7 @@ _DEVICE_OR_TEST = re.compile(
 )
 
 
-def find_shorthand(text: str, lexicon: NameLexicon) -> Iterator[tuple[int, int]]:
+def find_shorthand(text: str, language: Language) -> Iterator[tuple[int, int]]:
     """Only in a text with two signs of being clinical: elsewhere "MI" is Michigan."""
     found = [
         match
@@ -101,4 +101,4 @@ def find_shorthand(text: str, lexicon: NameLexicon) -> Iterator[tuple[int, int]]
         yield from (match.span() for match in (*found, *words, *graded))
         for drugs in _PRESCRIBED.finditer(text):
             names = re.compile("[A-Z][a-z]+").finditer(text, *drugs.span())
-            yield from (name.span() for name in names if not lexicon.is_listed(name[0]))
+            yield from (name.span() for name in names if not language.lexicon.is_listed(name[0]))

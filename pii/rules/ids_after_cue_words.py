@@ -8,7 +8,7 @@ from pii.rules.base import Rule
 from pii.text.patterns import CONTENT, any_word, count_digits
 
 _SYMBOL = r"""[\s*"'`:=\#>|(\[.,_-]"""
-_OWNER = r"""(?: [ ](?:for|on|to|of)(?:[ ][\w.@'-]{1,40}){1,4}?
+_OWNER = r"""(?: [ ](?:for|on|to|of|i|we)(?:[ ][\w.@'-]{1,40}){1,4}?
                 | ,[ ](?:which|that)[ ][^,.\n]{1,60}+, )?"""
 _CODE = r"""(?-i:[A-Z]{1,4}[ ])? (?=[\w/.-]{0,24}\d) \w{1,64}+ (?:[-/.]\w{1,64}+){0,8}+
     (?:[ ](?:\d{2,10}|(?-i:[A-Z]{1,4}\d{1,8}))\b(?:-\w{1,10}){0,4}){0,6} (?!%|,\d\d\d\b)"""
@@ -16,7 +16,7 @@ _PLATE = rf"""(?=[a-z -]{{0,8}}\d)
     (?: (?-i:[A-Z\d]{{1,8}}(?:[ -][A-Z\d]{{1,5}}){{0,3}})\b (?<!\ I)
       | [a-z\d]{{2,8}} (?:[ -]{CONTENT}[a-z\d]{{2,4}}\b)? )"""
 _POSTCODE = r"\d{3,6}(?:[ -]\d{2,4})?\b | [a-z]{1,2}\d[a-z\d]?(?:[ ]?\d[a-z\d]{2})?\b"
-_TOKEN = r"""(?!\w{2,6}n't\b) [^\s"'`<]{2,500} [^\s"'`<.,;:)*]"""
+_TOKEN = r"""(?!\w{2,6}n't\b) (?:[^\s"'`<]|\b'\b){2,500} [^\s"'`<.,;:)*]"""
 _QUOTED = r"""(?<=["'`]) [^"'`\n]{1,500} (?=["'`])"""
 _QUOTE = r"""["'`]?"""
 
@@ -86,7 +86,7 @@ def number_rules(language: Language) -> Iterator[Rule]:
     yield _after(labels["DATE"], link, r"\d{1,8} (?:[ /.-]\d{1,4}){0,2} \b", "DATE", _digits(4))
     yield _after(labels["CARD"], _OWNER + link, _CODE, "CARD", _digits(4), score=0.96)
     last_four = r"(?!19|20)\d{4}\b(?![.,]\d)"
-    yield _after("ends ending", r"(?:[ ](?:in|with))?[ ]", last_four, "ID", score=0.6)
+    yield _after("ends ending typed entered", r"(?:[ ](?:in|with))?[ ]", last_four, "ID", score=0.6)
     yield _after(labels["PHONE"], link, r"\d{3,15} (?:[ ./-]\d{2,10}){0,6} \b", "PHONE")
     yield _after(labels["PLATE"], link, _PLATE, "PLATE", _is_plate, score=0.96)
     yield _after(labels["POSTCODE"], link, _POSTCODE, "POSTCODE", score=0.96)

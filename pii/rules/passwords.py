@@ -24,8 +24,9 @@ _OF_SECRETS = any_of(
     encryption decryption mnemonic"""
 )
 _PHRASES = rf"""(?: (?:{_OF_SECRETS}|code|key|login|wi-?fi|\w{{2,6}}[ -]word) [ _-]? phrase
-    | {_OF_SECRETS} [ _-]? (?:words|seed|key|answer) | mnemonic
+    | {_OF_SECRETS} [ _-]? (?:words|(?<=[ ])word|seed|key|answer) | mnemonic
     | seed (?=:[ ]?[a-z]|[ ]is[ ][a-z]) )"""
+_FUNCTION_WORDS = word_set(FUNCTION_WORDS)
 _GRAMMAR = word_set(
     f"""{FUNCTION_WORDS} again against already although always anymore anyway anywhere being between
     both cannot either else enough even ever every everywhere exactly however instead less like
@@ -34,31 +35,34 @@ _GRAMMAR = word_set(
     shows another anything everything"""
 )
 # What is said of passwords, other than with a word that describes by its ending.
-_TALK = word_set(
-    """access account app bad blank broken case change character characters chosen correct digit
-    digits down due easy empty error fail fails field fine forgotten given gone good hard hidden
-    include includes invalid issue kept known last letter letters login long lost lower lowercase
-    mine new next number numbers ok okay old one ones page password plain pretty problem prompt
-    random ready reset right safe same screen secret secure sent set short shown similar simple slow
-    stolen strong stuck symbol symbols time times two three four five six seven eight ten twelve
-    unique unknown upper uppercase valid weak word words work works written wrong phrase seed user
-    wallet active automatic compatible confidential critical different essential identical important
-    inactive mandatory necessary optional personal possible private sensitive temporary visible
-    incorrect insecure unsafe complex longer offline online shorter stronger impossible"""
+_STATES = """bad blank different due easy empty fine forgotten gone good hard incorrect invalid
+    known long lost ok okay right safe secure sent set short shown stolen unknown weak written
+    wrong"""
+_TOPICS = word_set(
+    """access account app case change character characters digit digits error field issue letter
+    letters login number numbers ones page password phrase problem prompt screen secret seed symbol
+    symbols time times user wallet word words work"""
 )
+_NUMBERS = word_set("one two three four five six seven eight ten twelve")
+_TALK = word_set(
+    f"""{_STATES} active automatic broken chosen compatible complex confidential correct critical
+    down essential fail fails given hidden identical important impossible inactive include includes
+    insecure kept last longer lower lowercase mandatory mine necessary new next offline old online
+    optional personal plain possible pretty private random ready reset same sensitive shorter
+    similar simple slow strong stronger stuck temporary unique unsafe upper uppercase valid visible
+    works"""
+).union(_TOPICS, _NUMBERS)
 _DESCRIBES = re.compile(
     r"\d{1,2} | \w+n't | (?P<stem>\w{2,}?) (?:i?ed|ing|i?ly|[ai]ble|ful|less)", _FLAGS
 )
+_OPENINGS = any_of(
+    f"""{_STATES} not no too so very still always never also now just case in on at with for about
+    over under more less only all either both exactly what where that it a an the_same the_one
+    somewhere something nothing one(?!_one|_two) [0-9]+ somewhat quite rather"""
+)
 _OPENS_A_REMARK = re.compile(
-    rf"""(?: \w{{2,20}}(?:ed|ing|ly) | {
-        any_of(
-            '''not no too so very still always never also now just wrong incorrect invalid right
-            fine ok okay good bad weak long short lost gone stolen forgotten written known unknown
-            safe secure empty blank due case in on at with for about over under more less only all
-            either both exactly what where that it a an the_same the_one different somewhere
-            something nothing one [0-9]+ somewhat quite rather hard easy sent set shown'''
-        )
-    } | (?:six|eight|ten|twelve) [ ] (?:char|digit|letter|word|or|to)\w{{0,7}} ) (?![\w-])
+    rf"""(?: \w{{2,20}}(?:ed|ing|ly) | {_OPENINGS}
+           | (?:six|eight|ten|twelve) [ ] (?:char|digit|letter|word|or|to)\w{{0,7}} ) (?![\w-])
       | (?:correct|valid|strong) (?=[ ](?:and|but|so|as|for|on|in|enough|yet|now)\b|\W*\Z)""",
     _FLAGS,
 )
@@ -72,7 +76,8 @@ _CLAUSE = re.compile(
     _FLAGS,
 )
 _TOKEN = re.compile(
-    r"""(?<![^\s"'(`*]) [^\s"'(`*] [^\s"'(`]{2,62} [^\s"'`.,;:?)*] (?=["'`.,;:?)*]*+(?:\s|\Z))""",
+    r"""(?<![^\s"'(`*]) [^\s"'(`*] (?:[^\s"'(`]|\b'\b){2,62} [^\s"'`.,;:?)*]
+        (?=["'`.,;:?)*]*+(?:\s|\Z))""",
     _FLAGS,
 )
 _QUOTED = re.compile(r"""(?<![^\s(]) (["']) (?P<value> \w[^\n]{2,100}? ) \1 (?!\w)""", _FLAGS)
@@ -104,7 +109,7 @@ _USED = re.compile(rf"\b {_TYPING} [ ] (?:\w{{1,12}}[ ]){{0,2}} \Z", _FLAGS)
 _COMPOUNDS = word_set("change field generator manager page policy prompt recovery reset vault")
 _FROM_TO = re.compile(r"[ ]from[ ] (\S{3,60}) [ ]to[ ] (\S{2,60}[^\s.,;])", _FLAGS)
 _ANOTHER = re.compile(r",?[ ](?:and|or|then)[ ] ([^\W\d]{4,40}) \b", _FLAGS)
-_BEFORE_A_SUBJECT = re.compile(r"(?: \b(?:the|an?|my|our|your) | [.!?] ) [ ] \Z", _FLAGS)
+_OPENS_A_CLAUSE = re.compile(r"(?: \b(?:the|an?|my|our|your) | [.!?] ) [ ] \Z", _FLAGS)
 _NEW_SUBJECT = re.compile(r"[.?!:\n] | \b(?:and|but|so|because|although|when|while)\b", _FLAGS)
 _NEXT_WORD = re.compile(r"[ ]([\w']++)")
 _WORDS_AND_COMMAS = re.compile(r"\b [a-z]{2,20}+ (?:,[ ]?[a-z]{2,20}+){2,30} \b", _FLAGS)
@@ -143,7 +148,7 @@ class Passwords:
             yield from (Span(*place, "PASSWORD", 0.6, "rule:near_password") for place in nearby)
 
     def _stated(self, text: str, label: re.Match[str]) -> Iterator[tuple[int, int]]:
-        """What follows "the password is". A long clause goes whole only after "passphrase"."""
+        """What follows "the password is"."""
         if not (link := self._link.match(text, label.end())):
             return
         start = end = link.end()
@@ -152,37 +157,47 @@ class Passwords:
         elif label["phrase"] and (listed := _WORDS_AND_COMMAS.match(text, start)):
             end = listed.end()
         elif clause := _CLAUSE.match(text, start):
-            words = clause[0].split(" ")
-            run = list(takewhile(self._is_content, words))
-            is_new = link["weak"] == " to" and _is_changed(label) and words[0] not in _never_nouns()
-            if link["weak"] is not None and not is_new:
-                is_value = len(run) >= 3 and self._is_odd(run[0])
-            else:
-                is_value = self._is_value(words, run, bool(label["phrase"] and link["colon"]))
-                is_value = is_value or self._is_no_remark(words, bool(label["phrase"]))
-                is_short = len(words) <= _SHORT_CLAUSE and "".join(words).isalpha()
-                run = words if label["phrase"] or is_short or not run else run
-            end += len(" ".join(run)) * is_value
+            end += len(" ".join(self._value_in(clause[0].split(" "), label, link)))
         if end > start:
             yield start, end
 
-    def _is_value(self, words: list[str], run: list[str], is_a_field: bool) -> bool:
-        """`run` is the words before the first of grammar."""
-        if not self._is_english:  # whose remarks are not listed, so one word is left to other rules
-            return len(run) >= 2 and len(words) <= _SHORT_CLAUSE
-        if words[0].lower() in _OPENS_A_SENTENCE:  # "my dog has fleas", not "the one that works"
-            run = [word for word in words if self._lexicon.usage(word).zipf < _GRAMMAR_ZIPF]
-        return any(map(self._is_odd, words if is_a_field else run))
+    def _value_in(self, words: list[str], label: re.Match[str], link: re.Match[str]) -> list[str]:
+        """A short clause or a passphrase goes whole, and another up to a word of grammar."""
+        run = list(takewhile(self._is_content, words))
+        is_new = link["weak"] == " to" and _before(_CHANGED, label)
+        if link["weak"] is not None and (not is_new or words[0] in _never_nouns()):
+            return run if len(run) >= 3 and self._is_odd(run[0]) else []
+        if label["phrase"] and link["colon"]:
+            return words
+        if self._is_remark(words, run, bool(label["phrase"])):
+            return []
+        is_short = len(words) <= _SHORT_CLAUSE and "".join(words).isalpha()
+        return words if label["phrase"] or is_short or not run else run
 
-    def _is_no_remark(self, words: list[str], is_a_phrase: bool) -> bool:
-        """A password may be made of a remark's words, so it must open as a remark does, too."""
-        if not self._is_english or _OPENS_A_REMARK.match(" ".join(words)):
+    def _is_remark(self, words: list[str], run: list[str], is_a_phrase: bool) -> bool:
+        """It must be made of a remark's words, and open as one does."""
+        if not self._is_english:  # whose remarks are not listed, so one word is left to other rules
+            return len(run) < 2 or len(words) > _SHORT_CLAUSE
+        zipfs = {word: self._lexicon.usage(word).zipf for word in words}
+        if words[0].lower() in _OPENS_A_SENTENCE:  # "my dog has fleas", not "the one that works"
+            run = [word for word in words if zipfs[word] < _GRAMMAR_ZIPF]
+        elif is_a_phrase or len(words) <= _SHORT_CLAUSE or not run:  # "never say never"
+            run = [*run, *takewhile(self._goes_on, words)]
+        if any(map(self._is_odd, run)):
             return False
-        zipfs = [self._lexicon.usage(word).zipf for word in words]
+        if (opening := _OPENS_A_REMARK.match(" ".join(words))) or is_a_phrase:
+            return bool(opening)
+        if len(words) == 1:
+            return words[0].lower() not in _TOPICS
         if words[0] in _OPENS_A_SENTENCE and 3 <= len(words) <= _SHORT_CLAUSE:
-            return is_a_phrase or min(zipfs) < _EVERYDAY_ZIPF
-        opening = [zipf < _GRAMMAR_ZIPF for zipf in zipfs[:2]]
-        return is_a_phrase or (len(words) <= _SHORT_CLAUSE and opening == [True, True])
+            return min(zipfs.values()) >= _EVERYDAY_ZIPF
+        has_grammar = any(zipfs[w] >= _GRAMMAR_ZIPF and w not in _NUMBERS for w in words[:2])
+        return has_grammar or len(words) > _SHORT_CLAUSE
+
+    def _goes_on(self, word: str) -> bool:
+        """What follows "to" or "rejected" is the rest of a sentence."""
+        is_a_verdict = word not in _GRAMMAR and self._describes(word)
+        return not is_a_verdict and word.lower() not in _FUNCTION_WORDS
 
     def _is_content(self, word: str) -> bool:
         is_grammar = not self._is_english and self._lexicon.usage(word).zipf >= _GRAMMAR_ZIPF
@@ -218,13 +233,13 @@ class Passwords:
             for is_content, group in groupby(words, lambda word: self._is_content(word[0])):
                 run = self._without_verbs(list(group)) if is_content else []
                 bare = [word[0] for word in run if not self._lexicon.is_inflected(word[0])]
-                if len(bare) >= 3 and not _opens_a_clause(run[0]):
+                if len(bare) >= 3 and not _before(_OPENS_A_CLAUSE, run[0]):
                     yield run[0].start(), run[-1].end()
 
     def _after_its_use(self, text: str, label: re.Match[str]) -> Iterator[tuple[int, int]]:
         """As in "with the password slow green river", unlike "with the password manager"."""
         row = _WORDS_IN_A_ROW.match(text, label.end() + 1, label.end() + _AFTER)
-        if row and _USED.search(text, max(0, label.start() - _BEFORE), label.start()):
+        if row and _before(_USED, label):
             run = list(takewhile(self._is_content, row[0].split(" ")))
             if len(run) >= 3 and sum(map(self._is_odd, run)) >= 2 and run[0] not in _COMPOUNDS:
                 yield row.start(), row.start() + len(" ".join(run))
@@ -242,13 +257,14 @@ class Passwords:
                 yield token.span()
             elif self._is_given(token, label):
                 yield token.span()
-                if (other := _ANOTHER.match(text, token.end())) and self._stands_alone(other, 1):
+                other = _ANOTHER.match(text, token.end())
+                if other and self._stands_alone(other[1], text, other.end()):
                     yield other.span(1)
 
     def _is_given(self, token: re.Match[str], label: re.Match[str]) -> bool:
         """The weaker the words before it, the rarer it must be."""
         lexicon, text, word = self._lexicon, token.string, token[0]
-        verb, zipf = _giving(token), lexicon.usage(word).zipf
+        verb, zipf = _before(_GIVES, token), lexicon.usage(word).zipf
         is_unknown = zipf < 2 and not lexicon.is_only_a_word(word)
         is_rare = is_unknown or (zipf < 3 and word.istitle())
         follows = token.start() >= label.end()
@@ -257,7 +273,7 @@ class Passwords:
         may_describe = word in _never_nouns() or word in _TALK
         if verb and verb["typed"] and follows and may_describe and zipf < _EVERYDAY_ZIPF:
             return not _OPENS_A_REMARK.match(word)
-        if not (verb and self._is_english and self._stands_alone(token)):
+        if not (verb and self._is_english and self._stands_alone(word, text, token.end())):
             return False
         if verb["typed"]:
             return True
@@ -267,11 +283,11 @@ class Passwords:
         is_stated = verb["states"] and (is_of_label or self._is_a_rare_noun(word) or word.isdigit())
         return bool(verb["pronoun"] or is_stated or (verb["colon"] and is_of_label))
 
-    def _stands_alone(self, word: re.Match[str], group: int = 0) -> bool:
+    def _stands_alone(self, word: str, text: str, end: int) -> bool:
         """As in "... is cappuccino.", where no noun or verb goes on with the sentence."""
-        after = _NEXT_WORD.match(word.string, word.end())
+        after = _NEXT_WORD.match(text, end)
         ends = not after or after[1].lower() in _GRAMMAR or after[1].endswith("ly")
-        return ends and (self._is_odd(word[group]) or self._is_a_rare_noun(word[group]))
+        return ends and (self._is_odd(word) or self._is_a_rare_noun(word) or word.endswith("ly"))
 
     def _is_a_rare_noun(self, word: str) -> bool:
         lexicon = self._lexicon
@@ -283,31 +299,23 @@ def _never_nouns() -> frozenset[str]:
     return frozenset(cached_lists("never-nouns", lexicon_sources.never_nouns)["words"])
 
 
-def _giving(value: re.Match[str]) -> re.Match[str] | None:
-    return _GIVES.search(value.string, max(0, value.start() - 32), value.start())
+def _before(pattern: re.Pattern[str], place: re.Match[str]) -> re.Match[str] | None:
+    """The pattern's match that ends where `place` starts."""
+    return pattern.search(place.string, max(0, place.start() - _BEFORE), place.start())
 
 
 def _quoted(text: str, label: re.Match[str]) -> Iterator[tuple[int, int]]:
     """What a screen "says" is a message."""
     for quoted in _QUOTED.finditer(text, max(0, label.start() - _AFTER), label.end() + _AFTER):
-        verb = _giving(quoted) if quoted.start() >= label.end() else None
+        verb = _before(_GIVES, quoted) if quoted.start() >= label.end() else None
         is_given = verb and (verb["typed"] or verb["pronoun"] or verb["states"])
         if is_given or _IS_THE.fullmatch(text, quoted.end(), label.start()):
             yield quoted.span("value")
 
 
-def _is_changed(label: re.Match[str]) -> bool:
-    return bool(_CHANGED.search(label.string, max(0, label.start() - _BEFORE), label.start()))
-
-
 def _changed(text: str, label: re.Match[str]) -> Iterator[tuple[int, int]]:
-    if _is_changed(label) and (both := _FROM_TO.match(text, label.end())):
+    if _before(_CHANGED, label) and (both := _FROM_TO.match(text, label.end())):
         yield from (both.span(n) for n in (1, 2) if both[n].lower() not in _GRAMMAR | _TALK)
-
-
-def _opens_a_clause(word: re.Match[str]) -> bool:
-    """As in "the vault stays shut", or in a new sentence."""
-    return bool(_BEFORE_A_SUBJECT.search(word.string, max(0, word.start() - 6), word.start()))
 
 
 _FEWEST_WALLET_WORDS = 9  # of 12 or more, so that a mistyped word hides nothing

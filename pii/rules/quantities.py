@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from pii.languages.language import Language
 from pii.text.patterns import any_of, word_set
-from pii.words.lexicon import NameLexicon
 from pii.words.product_names import ROLES
 
 _FLAGS = re.VERBOSE | re.IGNORECASE
@@ -35,7 +35,9 @@ _CHANGE = any_of(
 )
 _ROUGHLY = any_of("roughly approx(?:imately)? nearly almost at_least at_most more_than less_than")
 _ALONE = r"(?<![\w+\#/.-]) (?<!\d[ ])"
-_AMOUNT = r"(?: [1-9]\d{3,8} | [1-9]\d{0,2} (?:[ ]\d{3}){1,2} ) (?![\w/-]|[ .,]\d)"
+# Nine digits that are not round may be a social security number.
+_AMOUNT = r"""(?!(?:[ ]?\d){9}(?<!000)) (?: [1-9]\d{3,8} | [1-9]\d{0,2} (?:[ ]\d{3}){1,2} )
+    (?![\w/-]|[ .,]\d)"""
 _NO_YEAR = r"(?!(?:19|20)\d\d\b)"
 _SHORT = rf"{_NO_YEAR} (?=\d{{4,6}}\b) {_AMOUNT}"  # seven digits may be a phone's
 _ROUND = rf"(?=\d{{2,4}}00\b) {_SHORT}"  # for where a code or a postcode may stand as well
@@ -74,12 +76,12 @@ _COUNTABLE = word_set("order message ticket label home customer")
 _ROLES = word_set(ROLES)
 
 
-def find_quantities(text: str, lexicon: NameLexicon) -> Iterator[tuple[int, int]]:
+def find_quantities(text: str, language: Language) -> Iterator[tuple[int, int]]:
     yield from (match.span() for match in _QUANTITY.finditer(text))
     for match in _BEFORE_PLURAL.finditer(text):
         noun = match["noun"]
-        is_an_object = match["verb"] and lexicon.is_inflected(f"{noun}s")  # and so no verb
-        is_a_thing = is_an_object or lexicon.is_only_a_noun(noun) or noun in _ROLES
+        is_an_object = match["verb"] and language.lexicon.is_inflected(f"{noun}s")  # and so no verb
+        is_a_thing = is_an_object or language.lexicon.is_only_a_noun(noun) or noun in _ROLES
         may_be_a_year = re.search(r"\b(?:19|20)\d\d\Z", match[0])
         if (is_a_thing and not may_be_a_year) or noun in _COUNTABLE:
             yield match.span()

@@ -272,6 +272,13 @@ KINDS = {
         "Does the recovery phrase include spaces between words?",
         "I lost my recovery phrase. Wallet shows zero.",
         "The passphrase prompt keeps appearing, although the agent stores unlocked keys.",
+        "The password is ⟦nothing else matters⟧ and it fails.",
+        "The passphrase is ⟦good times never end⟧.",
+        "My password is being rejected every morning, and the new password is pretty weak.",
+        "My password is ⟦one two three four⟧, and her password is one character short.",
+        "My password is ⟦secret⟧, and the old password is temporary.",
+        "Memorable word: ⟦Dancing⟧",
+        "password: ⟦can't4get⟧",
     ],
     "commands": [
         "curl -s --user ⟦ci:plainword⟧ -X POST «localhost» returns 403",
@@ -325,6 +332,10 @@ KINDS = {
         "I tried both ⟦kittens⟧ and ⟦puppies⟧ as the password.",
         'For the password try "⟦garden gnome⟧" instead.',
         'The password box says "try again", and it is annoying.',
+        "The password on the sheet, the one from finance, was ⟦quarterly⟧.",
+        "I tried ⟦i'mtheboss1⟧ but the password box shakes.",
+        "The PIN we chose was ⟦6041⟧.",
+        "I typed ⟦7731⟧ several times, and entered 5000 units.",
         "The password page on Windows10 wants 2FA and a 12-character minimum!",
     ],
     "health_records": [
@@ -355,6 +366,8 @@ KINDS = {
         "contact: ⟦zorvex at mail dot example dot org⟧",
         "I looked at ⟦example.org⟧ for help",
         "⟦info at example . org⟧ bounces",
+        "try ⟦jdoe AT example D0T com⟧ or ⟦tlee at big corp dot com⟧",
+        "write to ⟦pvance at example point fr⟧, as we said at one point today",
     ],
     "clinical": [
         "BP 142/91, HR 88, RR 18. PMH of CAD s/p CABG, Hx of MI and TIA. On ASA and HCTZ.",
@@ -406,6 +419,8 @@ KINDS = {
         "I entered ⟦482139⟧ minutes ago.",
         "He graduated ⟦2011⟧ honours and left in ⟦2019⟧ a year after the wedding.",
         "The car ⟦SHA1234⟧ was towed.",
+        "Pull the ⟦219099999⟧ records, of 100000000 rows.",
+        "Please ask my brother ⟦Twine⟧.",
         "The passphrase is ⟦to be or not to be⟧.",
         "My password is ⟦yesterday morning coffee⟧.",
         "For the password I typed ⟦invincible⟧.",
@@ -433,4 +448,4 @@ def test_what_identifies_goes_and_the_rest_stays(fast, case):
 
 
 def test_a_nickname_that_is_also_a_program_goes(default):
-    check_masks(default, "⟦mongo⟧ is what we call my brother «Twine».")
+    check_masks(default, "⟦mongo⟧ is what we call my brother ⟦Twine⟧.")
