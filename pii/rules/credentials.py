@@ -2,6 +2,7 @@
 
 from pii.rules.base import Rule
 from pii.text.patterns import CONTENT, any_of
+from pii.words.product_names import PROGRAMS
 
 _ARGUMENT = r"""["']? (?P<value> (?<=") [^"\n]{1,200} (?=") | (?<=') [^'\n]{1,200} (?=')
     | [^\s"'`<-] [^\s`]{0,200} (?<![.,;)]) )"""
@@ -19,6 +20,12 @@ def _flag(programs: str, flag: str) -> Rule:
 
 _NOT_A_USER = r"(?!\w{2,20}(?:ed|ing|[^s]s)[ ]|(?:page|screen|forgot|cannot|must|will|wrong)[ ])"
 _USER_THEN_PASSWORD = any_of("add_user change_password wpa_passphrase net_user")
+_GOES_ON = any_of(f"is was has does did fails gives works but so and_it and_i {PROGRAMS}")
+# With no ";" to end it, a value runs to a verb, or to a word of grammar unless the line ends soon.
+_IN_A_CONNECTION = rf"""(?: (;[ ]?) | (?<![^\n]) (?:\w{{1,40}}_)? | (?<!\S)(?-i:(?=P[a-z])) )
+    (?:password|pwd) [ ]?=[ ]? (?P<value> (?(1) [^;\n"']{{1,100}} (?=[;"']) | (?!) )
+      | (?<==) [^\s;"']{{1,100}}+ (?<![.,]) (?: [ ] (?!{_GOES_ON}\b|[^\s;]{{1,40}}[='])
+        (?:{CONTENT}|(?=(?:\w++[ ]?){{2,3}}\.?(?![^\r\n]))) \w[\w!@#$%*+-]*+ ){{1,5}} )"""
 
 RULES = (
     # Beside a user's name, "-p" is a password in any program, unless it is a port or a path.
@@ -49,7 +56,7 @@ RULES = (
     _after(r"net[ ]use [^\n]{1,200}? /user:\S{1,100}[ ] (?![/*])", "/user:"),
     _after(r"(?:sqlplus|expdp|impdp|rman)[ ](?:-\w[ ])? (?=\w{1,60}/)", r"\w/"),
     _after(
-        r"""/pass(?:word)?: | pass["']:[ ]? (?=["'])
+        r"""/pass(?:word)?: | pass["']:[ ]? (?=["']) | \w{0,20}password["'][ ]value=
           | --? (?:\w{1,20}[.-]){0,3} (?:pass(?:word|wd|phrase)?|pwd?|storepass|keypass|token|secret
                                         |api-?key) [ =]
           | (?:\w{1,40}_)? (?:[a-z]{0,20}pass(?:word|wd|phrase)|sshpass) =
@@ -70,21 +77,13 @@ RULES = (
              (?= \S{{1,200}} (?:[ ]*(?:\n|\Z)|[ ](?!{CONTENT})) )""",
         "pass|pw",
     ),
-    _after(
-        r"echo [ ] (?=[^|\n]{1,200} \| [^|\n]{0,200}? (?:chpasswd|sudo[ ]-S|-stdin))",
-        "echo ",
-    ),
+    _after(r"echo [ ] (?=[^|\n]{1,200} \| [^|\n]{0,200}? (?:chpasswd|sudo[ ]-S|-stdin))", "echo "),
     _after(
         r"""\w{0,20} (?:auth|authenticate|login|credentials?) [ ]?=?[ ]?
             \( ["'][^"'\n]{1,100}["'] ,[ ]? (?=["'])""",
         "auth|login|cred",
     ),
-    Rule(
-        "connection",
-        "PASSWORD",
-        r""";[ ]? (?:password|pwd) [ ]?=[ ]? (?P<value> [^;\n"']{1,100} ) (?=[;"'])""",
-        needs="; ?p",
-    ),
+    Rule("connection", "PASSWORD", _IN_A_CONNECTION, needs="password ?=|pwd ?="),
     Rule(
         "connection",
         "PASSWORD",

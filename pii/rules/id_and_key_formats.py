@@ -8,6 +8,7 @@ from typing import Any
 
 from stdnum import bic, get_cc_module, iban, luhn
 
+from pii.languages.language import english
 from pii.rules.base import Rule
 from pii.spans import Span
 from pii.text.patterns import any_of, count_digits
@@ -71,13 +72,26 @@ def _looks_random(value: str) -> bool:
     return len(runs) >= len(value) / 2.4 and len(re.findall(r"[a-z][A-Z]", value)) >= 4
 
 
+def _is_gibberish(value: str) -> bool:
+    """Words make up less than half of it. The shorter a piece, the commoner it must be to count."""
+    pieces, usage = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", value), english().lexicon.usage
+    words = (p for p in pieces if len(p) > 1 and usage(p.lower()).zipf > max(0, 6.5 - len(p)))
+    return sum(map(len, words)) < len(value) / 2
+
+
+# Three changes between digits, capitals and small letters, in 14 characters or in padded Base64.
+_SHORT_KEY = r"""(?<![\w.~-]) (?=[\w.~-]{14}|\w{10,13}=(?![\w"']))
+    (?>[\w.~-]*? (?-i:[a-z](?=[A-Z\d]) | [A-Z](?=\d|[A-Z][a-z]) | \d(?=[A-Za-z]))){3} [\w.~-]*\w"""
+_CALLED_A_KEY = r"""(?: \b(?=sk_) | (?:(?<![a-z])key|(?-i:Key)|auth(?:orization)?|creds)
+    (?:[ ]is|[ ]was|["']?[ ]?[:=](?!:)) [ ]?["']? ) (?![a-z_.]{1,200}\()
+    (?P<value> [^\s"'`]{11,200} [^\s"'`.,;:)] )"""
 _DEGREES = r"""\d{1,3}(?:\.\d{1,12})? [ ]?[°o] (?:[ ]?\d\d?(?:\.\d{1,8})?[ ]?['′])?
     (?:[ ]?\d\d?(?:\.\d{1,8})?[ ]?(?:"|''|′′))? [ ]?(?-i:[NSEW])\b"""
 # These include detect-secrets' prefixes. That library itself is made for source code, and misses
 # passwords in prose and commands: benchmarks/pii/secrets_peer.py compares the two.
 _KEY_PREFIX = r"""(?-i: [spr]k[-_](?:live|test|proj|ant)[-_] | sk- | gh[pousr]_ | github_pat_
-    | gl(?:pat|dt|ft|rt|soat|cbt|imt|ptt|agent|oas)- | GR1348941 | xox[abprs]- | sq0csp- | SG\.
-    | A[BKS]IA | ACCA | A3T | AIza | ya29\. | hf_ | npm_ | pypi- | eyJ )"""
+    | gl(?:pat|dt|ft|ffct|rt|soat|cbt|imt|ptt|agent|oas)- | GR1348941 | xox[abeprs]- | sq0csp-
+    | SG\. | A[BKS]IA | ACCA | A3T | AIza | ya29\. | hf_ | npm_ | pypi- | eyJ )"""
 
 RULES = (
     Rule(
@@ -127,7 +141,7 @@ RULES = (
     Rule(
         "national_id",
         "NATIONAL_ID",
-        r"\b (?: \d{3,4}(?:[ ]\d{3,4}){2} | [a-z\d][a-z\d./+-]{6,20}[a-z\d] ) \b",
+        r"\b (?![a-z]++\s) (?: \d{3,4}(?:[ ]\d{3,4}){2} | [a-z\d][a-z\d./+-]{6,20}[a-z\d] ) \b",
         score=0.65,
         check=_is_national_id,
         needs=r"\d{3}",
@@ -204,16 +218,13 @@ RULES = (
         check=_looks_random,
         needs=r"[\w+/-]{20}",
     ),
-    Rule(
-        "uuid",
-        "ID",
-        r"\b [\da-f]{8} (?:-[\da-f]{4}){3} -[\da-f]{12} \b",
-        needs=r"-[\da-f]{4}-",
-    ),
+    Rule("random_string", "SECRET", _SHORT_KEY, 0.45, _is_gibberish, needs=r"[\w-]{12}|[~=]"),
+    Rule("random_string", "SECRET", _CALLED_A_KEY, 0.45, _is_gibberish, needs="key|sk_|auth|cred"),
+    Rule("uuid", "ID", r"\b [\da-f]{8} (?:-[\da-f]{4}){3} -[\da-f]{12} \b", needs=r"-\w{4}-"),
     Rule(
         "code",
         "ID",
-        r"(?<![\w$€£¥]) (?<![\w$€£¥][-/.]) (?<!\d,) (?a:\w++ (?:[-/.]\w++)*+) (?!%|,\d\d\b)",
+        r"(?<![\w$€£¥])(?<![\w$€£¥][-/.])(?<!\d,)(?![a-z]++\s)(?a:\w++(?:[-/.]\w++)*+)(?!%|,\d\d\b)",
         score=0.5,
         check=_is_code,
         needs=r"\d",

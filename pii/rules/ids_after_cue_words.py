@@ -85,8 +85,9 @@ def number_rules(language: Language) -> Iterator[Rule]:
     yield _after(labels["NATIONAL_ID"], link, _CODE, "NATIONAL_ID", _digits(4), score=0.97)
     yield _after(labels["DATE"], link, r"\d{1,8} (?:[ /.-]\d{1,4}){0,2} \b", "DATE", _digits(4))
     yield _after(labels["CARD"], _OWNER + link, _CODE, "CARD", _digits(4), score=0.96)
-    last_four = r"(?!19|20)\d{4}\b(?![.,]\d)"
-    yield _after("ends ending typed entered", r"(?:[ ](?:in|with))?[ ]", last_four, "ID", score=0.6)
+    last_four = r"(?!19|20)\d{4}\b(?![.,]\d) (?:(?:,|[ ]and|[ ]or)[ ]\d{4}\b){0,5}"
+    verbs = "ends ending typed entered keyed punched"
+    yield _after(verbs, r"(?:[ ](?:in|with))?[ ]", last_four, "ID", score=0.6)
     yield _after(labels["PHONE"], link, r"\d{3,15} (?:[ ./-]\d{2,10}){0,6} \b", "PHONE")
     yield _after(labels["PLATE"], link, _PLATE, "PLATE", _is_plate, score=0.96)
     yield _after(labels["POSTCODE"], link, _POSTCODE, "POSTCODE", score=0.96)

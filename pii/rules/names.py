@@ -5,15 +5,7 @@ from collections.abc import Iterator
 
 from pii.languages.language import Language
 from pii.spans import Span
-from pii.text.patterns import (
-    CAPITAL,
-    CAPITALISED,
-    CONTENT,
-    LETTER,
-    PARTICLE,
-    any_word,
-    word_set,
-)
+from pii.text.patterns import CAPITAL, CAPITALISED, CONTENT, LETTER, PARTICLE, any_word, word_set
 
 _FLAGS = re.VERBOSE | re.IGNORECASE
 _NEXT = re.compile(

@@ -26,6 +26,7 @@ _OF_SECRETS = any_of(
 _PHRASES = rf"""(?: (?:{_OF_SECRETS}|code|key|login|wi-?fi|\w{{2,6}}[ -]word) [ _-]? phrase
     | {_OF_SECRETS} [ _-]? (?:words|(?<=[ ])word|seed|key|answer) | mnemonic
     | seed (?=:[ ]?[a-z]|[ ]is[ ][a-z]) )"""
+_SECRET = r"(?P<whose>(?:my|our|shared|client|api)[ ])? (?P<secret>secret) (?=[ ](?:is|was)\b|:)"
 _FUNCTION_WORDS = word_set(FUNCTION_WORDS)
 _GRAMMAR = word_set(
     f"""{FUNCTION_WORDS} again against already although always anymore anyway anywhere being between
@@ -129,7 +130,7 @@ class Passwords:
         password = any_word(cues.labels["PASSWORD"])
         verb = any_word(f"{cues.assigning} are were reads became set_to changed_to")
         verb = rf"(?: {verb} | (?:\w{{2,8}}[ ]){{1,2}} be(?:en)? )"  # "used to be"
-        self._label = re.compile(rf"\b (?: (?P<phrase>{_PHRASES}) | {password} ) s?\b", _FLAGS)
+        self._label = re.compile(rf"\b(?:(?P<phrase>{_PHRASES})|{password}|{_SECRET}) s?\b", _FLAGS)
         self._link = re.compile(
             rf"""[*"']{{0,3}} (?: (?:[ ](?:for|on|to|of|i|we)(?:[ ][\w.'/~-]{{1,40}}){{1,8}}?)?
                      (?: [ ] {verb}\b :? (?:[ ]{_ADVERB}\b)? | (?P<colon>[ ]?[:=]) )
@@ -143,7 +144,11 @@ class Passwords:
         yield from _recovery_phrases(text)
         for label in self._label.finditer(text):
             phrases = [*self._stated(text, label), *self._strings_of_words(text, label)]
-            yield from (Span(*place, "PASSWORD", 0.9, "rule:passphrase") for place in phrases)
+            for start, end in phrases:
+                end = _end_of_wallet_words(text, end) if label["phrase"] else end
+                yield Span(start, end, "PASSWORD", 0.9, "rule:passphrase")
+            if label["secret"]:
+                continue
             nearby = [*self._nearby(text, label), *_quoted(text, label), *_changed(text, label)]
             yield from (Span(*place, "PASSWORD", 0.6, "rule:near_password") for place in nearby)
 
@@ -164,6 +169,9 @@ class Passwords:
     def _value_in(self, words: list[str], label: re.Match[str], link: re.Match[str]) -> list[str]:
         """A short clause or a passphrase goes whole, and another up to a word of grammar."""
         run = list(takewhile(self._is_content, words))
+        if label["secret"]:  # more often a remark than a password is
+            is_odd = sum(map(self._is_odd, run)) >= (2 if label["whose"] else 3)
+            return words if is_odd and not _OPENS_A_REMARK.match(words[0]) else []
         is_new = link["weak"] == " to" and _before(_CHANGED, label)
         if link["weak"] is not None and (not is_new or words[0] in _never_nouns()):
             return run if len(run) >= 3 and self._is_odd(run[0]) else []
@@ -320,11 +328,21 @@ def _changed(text: str, label: re.Match[str]) -> Iterator[tuple[int, int]]:
 
 _FEWEST_WALLET_WORDS = 9  # of 12 or more, so that a mistyped word hides nothing
 _WORD_LIST = re.compile(r"\b [a-z]{3,9} (?: [\s,;\d.):\"'-]{1,12}+ [a-z]{3,9} \b ){8,}+", _FLAGS)
+_ONE_MORE = re.compile(r",?[ ] (?:and[ ])? ([\w']++) (?=([ ]\w)?)", _FLAGS)
 
 
 @cache
 def _wallet_words() -> frozenset[str]:
     return frozenset(Mnemonic("english").wordlist)
+
+
+def _end_of_wallet_words(text: str, end: int) -> int:
+    """A phrase may go on after a comma or an "and"."""
+    for word in _ONE_MORE.finditer(text, end, end + 2 * _AFTER):
+        is_prose = word[2] and word[1].lower() in _GRAMMAR | _NUMBERS
+        if word.start() == end and word[1].lower() in _wallet_words() and not is_prose:
+            end = word.end()
+    return end
 
 
 def _recovery_phrases(text: str) -> Iterator[Span]:
@@ -339,4 +357,5 @@ def _recovery_phrases(text: str) -> Iterator[Span]:
             listed[i] |= is_alone and word[0].lower() not in _GRAMMAR
         for is_listed, group in groupby(zip(listed, words, strict=True), lambda pair: pair[0]):
             if is_listed and len(run := [word for _, word in group]) >= _FEWEST_WALLET_WORDS:
-                yield Span(run[0].start(), run[-1].end(), "SECRET", 0.5, "rule:recovery_phrase")
+                end = _end_of_wallet_words(text, run[-1].end())
+                yield Span(run[0].start(), end, "SECRET", 0.5, "rule:recovery_phrase")

@@ -38,7 +38,7 @@ def word_set(words: str) -> frozenset[str]:
 
 
 def count_digits(value: str) -> int:
-    return sum(character.isdigit() for character in value)
+    return sum(map(str.isdigit, value))
 
 
 # Matches nothing, and fails in front of a function word.
