@@ -53,6 +53,7 @@ def fetch_model(name_or_folder: str, *, with_pooling: bool = False) -> Path:
     pool it, so `with_pooling` takes only a copy that has them or is known to have none.
     """
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    os.environ["USE_HUB_KERNELS"] = "NO"  # or, for a GPU, transformers fetches code and runs it
     folder = Path(name_or_folder).expanduser()
     if name_or_folder and folder.is_dir():
         return folder

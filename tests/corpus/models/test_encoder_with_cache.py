@@ -431,3 +431,9 @@ def test_a_missing_model_says_what_to_fetch(hub, tmp_path):
         fetch_model("some/model")
     with pytest.raises(InputError, match="neither a folder"):
         fetch_model(str(tmp_path / "gone"))
+
+
+def test_no_model_may_fetch_code_from_the_hub_to_run_on_a_gpu(tiny, monkeypatch):
+    monkeypatch.setenv("USE_HUB_KERNELS", "YES")
+    models = [load_pretrained(tiny, "encoder").model, Encoder(str(tiny)).model.network[0].model]
+    assert not any(model.use_kernels for model in models)
