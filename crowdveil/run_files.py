@@ -16,6 +16,8 @@ CHECK_SHEETS = ("check.csv", "check.xlsx")
 REVIEW_SHEETS = ("review.csv", "review.xlsx")
 OLD_SHEETS = "old-sheets"
 VECTORS = "vectors"
+WRITER_VECTORS = f"{VECTORS}/writer"
+"""Apart from the others, so that no vector of a record can steer what is written."""
 DASK = "dask"
 DRY_RUN = "dry-run"
 DRY_RUN_COST = "cost.txt"

@@ -52,6 +52,7 @@ class WrittenPool(PoolRewriter):
             taken=order.taken,
             is_unwanted=order.has_vetoed_word,
             writer=self._named_writer(order.folder),
+            cache=order.folder / run_files.WRITER_VECTORS,
             seed=None if self.seed is None else self.seed * 100 + order.round,
         )
         if len(texts) < order.size / 2:

@@ -105,7 +105,8 @@ class Store(Database):
 
     def start_over(self) -> None:
         """Drop all that was drawn and voted; only for a job that nobody has seen any of."""
-        self.remove_files(*run_files.SHOWN_LOCALLY, *run_files.RESULTS)
+        # The last bits of a vector tell of its batch, so none may pass on to the next draw.
+        self.remove_files(*run_files.SHOWN_LOCALLY, *run_files.RESULTS, run_files.WRITER_VECTORS)
         with self.transaction():
             self.releases.clear()
             self.clear_votes()

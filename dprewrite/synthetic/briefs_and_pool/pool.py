@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 
 import numpy as np
 
@@ -36,6 +37,7 @@ def write_pool(
     is_unwanted: Callable[[str], bool] = lambda text: False,
     writer: Writer | None = None,
     lexicon: Lexicon | None = None,
+    cache: Path | None = None,
     seed: int | None = None,
 ) -> list[str]:
     """Up to `size` different texts, in random order, with no trace of the label each was meant for.
@@ -45,6 +47,7 @@ def write_pool(
         voted: the earlier rounds. The new texts then go after what those leave in doubt.
         taken: texts that must not be written again.
         is_unwanted: says which words and texts to leave out, such as those that are vetoed.
+        cache: a folder in which to keep the vectors of texts for later rounds.
         seed: makes the texts repeatable. They are post-processing, so it weakens no guarantee.
     """
     check_count("size", size)
@@ -57,7 +60,7 @@ def write_pool(
 
     keywords = keywords.without(lambda word: not may_show(word))
     writer, lexicon = writer or default_writer(keywords), lexicon or open_lexicon(keywords.language)
-    topics = Topics(task, lexicon)
+    topics = Topics(task, lexicon if cache is None else lexicon.caching_in(cache))
     briefer = Briefer(
         task, keywords, topics, voted, may_show, as_cards=isinstance(writer, CardWriter)
     )

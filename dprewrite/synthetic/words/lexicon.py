@@ -7,9 +7,11 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Protocol
+from pathlib import Path
+from typing import Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +20,7 @@ from corpus import Encoder
 from corpus.cache_folder import cache_dir
 from corpus.models.downloads import fetch_model
 from corpus.models.encoder_with_cache import MULTILINGUAL_ENCODER
+from corpus.models.vector_cache import VectorCache
 from corpus.safe_writing import atomic_path
 from dprewrite.synthetic.words.language import ENGLISH, frequencies
 from dprewrite.synthetic.words.tokens import joined, tokens
@@ -48,6 +51,23 @@ class _Centred:
         return unit_rows(self.encoder.encode(texts) - self.centre)
 
 
+@dataclass(frozen=True)
+class _Remembering:
+    """An encoder that keeps its vectors, so that a later round need not make them again."""
+
+    encoder: TextEncoder
+    cache: VectorCache
+    space: str
+
+    def encode(self, texts: Iterable[str]) -> np.ndarray:
+        known = self.cache.get(self.space, wanted := list(texts))
+        if new := [text for text in dict.fromkeys(wanted) if text not in known]:
+            fresh = dict(zip(new, self.encoder.encode(new), strict=True))
+            self.cache.put(self.space, fresh)
+            known |= fresh
+        return np.stack([known[text] for text in wanted]) if wanted else self.encoder.encode([])
+
+
 class Lexicon:
     """Words with their Zipf frequencies (3 is once in a million), commonest first.
 
@@ -65,6 +85,13 @@ class Lexicon:
         raw = np.asarray(encoder.encode(zipf) if vectors is None else vectors, dtype=np.float32)
         self._centre = raw.mean(axis=0)
         self._vectors = dict(zip(zipf, unit_rows(raw - self._centre), strict=True))
+
+    def caching_in(self, folder: Path) -> Self:
+        """A copy that keeps the vectors of other words and texts there."""
+        twin = copy(self)
+        space = hashlib.sha256(self._centre.tobytes()).hexdigest()  # which changes with the model
+        twin.encoder = _Remembering(self.encoder, VectorCache(folder), space)
+        return twin
 
     @cached_property
     def words(self) -> list[str]:

@@ -1,5 +1,6 @@
 """`synthetic` and `proxy` with a writer, through a whole job."""
 
+import hashlib
 import json
 import re
 
@@ -278,6 +279,18 @@ def test_german_records_get_cards_and_a_multilingual_encoder(job, quick_writer, 
     assert all(text.startswith("Stichwörter: ") for text in texts(job))
     assert "geld" in str(texts(job)) and quick_writer.calls == []
     assert "multilingual" in (job.run_dir / "report.html").read_text()
+
+
+def test_the_writers_vectors_go_with_a_simulated_draw(job):
+    def cached(wanted):
+        stored = (job.run_dir / "vectors" / "writer" / "vectors.sqlite").read_bytes()
+        return {text for text in wanted if hashlib.sha256(text.encode()).digest() in stored}
+
+    job.set(data={"gold": "label"}, crowd={"backend": "simulated"})("preview")
+    simulated = {text for _, text in items(job)}
+    assert cached(simulated) == simulated != set()
+    job.set(privacy={"rewriter": "proxy", "epsilon": None}, crowd={"backend": "files"})("run")
+    assert len(cached(simulated - set(texts(job)))) < len(simulated) / 10
 
 
 def test_a_named_writer_is_used_for_any_language(job, quick_writer):

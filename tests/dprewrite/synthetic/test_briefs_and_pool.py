@@ -53,6 +53,20 @@ def test_later_rounds_go_after_the_thin_class():
     assert sum(brief.label == "manual" for brief in planned) > 0.7 * len(planned)
 
 
+def test_with_a_cache_no_text_is_encoded_twice_and_the_texts_are_the_same(tmp_path, monkeypatch):
+    def two_rounds(**options):
+        first = write(WordWriter(), size=20, **options)
+        voted = Voted(first, np.eye(3)[np.arange(20) % 3])
+        return first + write(WordWriter(), size=20, voted=voted, **options)
+
+    plain, encoded, encode = two_rounds(), [], small_lexicon().encoder.encode
+    monkeypatch.setattr(
+        small_lexicon().encoder, "encode", lambda texts: encoded.extend(texts) or encode(texts)
+    )
+    assert two_rounds(cache=tmp_path / "vectors" / "writer") == plain
+    assert set(plain) <= set(encoded) and len(encoded) == len(set(encoded))
+
+
 def test_the_votes_show_what_a_label_without_a_topic_is_about():
     texts = ["refund please"] * 40 + ["a tent", "my tent"]
     keywords = Keywords(dict.fromkeys(["refund", "tent", "lamp", "desk", "chair"], 50.0))
