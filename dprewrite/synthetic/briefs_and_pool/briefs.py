@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from dprewrite.active_learning import level_up, next_batch
 from dprewrite.label_topics_and_rest import TaskWording, describe
-from dprewrite.synthetic.briefs_and_pool.word_graph import WordGraph
+from dprewrite.synthetic.briefs_and_pool.word_graph import Allowed, WordGraph
 from dprewrite.synthetic.keywords import USUAL_LENGTH, Keywords
 from dprewrite.synthetic.words.label_vectors import Topics
 from dprewrite.synthetic.words.language import ENGLISH
@@ -25,8 +25,8 @@ FOREIGN_PUBLIC_WORDS = 5  # the same outside English, where the encoder knows si
 FAMILIAR = 0.1  # in cosine: what it counts for that such a word is ten times as common
 EVERYDAY = (4.5, 5.3)  # the Zipf frequencies of the public words for a label with no topic
 NEAR = 20  # log-odds of a word for a facet, for each unit of cosine
-OTHER_TOPIC = 0.15  # in cosine: a word that is this much nearer to another label stays out
 UNCOMMON = 5  # the Zipf frequency under which a writer tends to leave a word out
+MOST_LISTED = 12  # labels in a prompt; a small writer gains nothing from a longer list
 AGREED = 0.9  # the crowd's least certainty of a text that counts for its label
 
 
@@ -84,9 +84,12 @@ class Briefer:
         public = filter(may_show, _public_words(task, topics, keywords))
         self._graph = WordGraph(keywords, list(public), topics.lexicon)
         self._by_label = topics.by_label(self._graph.vectors)
+        self._suits = topics.suits(self._graph.vectors)
         self._is_off_topic = self._by_label.max(axis=1) < OFF_TOPIC
         self._walked: set[frozenset[int]] = set()
         self._is_fragment = keywords.length > A_SENTENCE
+        has_one_of_many = len(task.labels) > MOST_LISTED and not task.multiple
+        self._needs_hints = has_one_of_many and topics.is_exhaustive and not as_cards
         self._stands_alone = ~self._is_off_topic
         if not as_cards:  # a sentence can make something of "plug", but not of "able"
             is_rare = topics.lexicon.zipfs(self._graph.plain) < UNCOMMON
@@ -125,19 +128,28 @@ class Briefer:
         else:
             starts = self._graph.appeal * self._graph.is_learnt
             walks = self._most_needed(self._new_walks(starts, CANDIDATES * count, generator), count)
-        return [self._brief(None, rows) for rows in walks]
+        briefs = [self._brief(None, rows) for rows in walks]
+        return self._with_nearest_labels(briefs) if briefs and self._needs_hints else briefs
+
+    def _with_nearest_labels(self, briefs: list[Brief]) -> list[Brief]:
+        """A writer that is shown no labels cannot know that "pound" is money here, not a weight."""
+        labels, encode = self._task.labels, self._topics.lexicon.encoder.encode
+        cards = encode([" ".join(brief.words) for brief in briefs])
+        return [
+            brief if own.max() < OFF_TOPIC else replace(brief, label=labels[own.argmax()])
+            for brief, own in zip(briefs, self._topics.by_label(cards), strict=True)
+        ]
 
     def _new_walks(
         self, starts: np.ndarray, count: int, generator: np.random.Generator
     ) -> list[list[int]]:
         """Up to `count`, given the odds of starting from each node."""
         graph, walks = self._graph, []
-        anywhere = np.ones(len(graph.names), dtype=bool)
         if self._topics.is_exhaustive:
             # A faint word such as "dot" may be noise, and alone gives a text with no answer.
             starts = starts * (graph.is_established | ~self._is_off_topic)
         for start in _spread(starts, count, generator):
-            rows = self._walk(start, anywhere, generator)
+            rows = self._walk(start, self._of_one_label, generator)
             if self._says_something(rows) and frozenset(rows) not in self._walked:
                 self._walked.add(frozenset(rows))
                 walks.append(rows)
@@ -175,35 +187,35 @@ class Briefer:
         one that they were written for. So there a facet gets only words that are near it.
         """
         graph, topics = self._graph, self._topics
-        behind = self._behind(column)
+        suits = self._suits[:, column]
+        behind = self._by_label.max(axis=1) - self._by_label[:, column]
         facets = topics.by_facet(graph.vectors)[:, topics.columns == column]
         nearness = facets - behind[:, None] / 2 if facets.size else -behind[:, None] / 4
         is_bare = self._is_fragment and facets.size > 0
-        appeal = graph.rarity if is_bare else graph.appeal
+        appeal = graph.even_appeal if is_bare else graph.appeal
         odds = softmax(np.log(appeal + 1e-12)[:, None] + NEAR * nearness, axis=0).sum(axis=1)
         briefs = []
         for start in _spread(odds, count, generator):
-            rows = [start] if is_bare else self._walk(start, self._suits(column), generator)
+            rows = [start] if is_bare else self._walk(start, lambda _: suits, generator)
             if len(rows) == 1 and facets.size:  # a second word varies the texts of one brief
                 rows += _spread(odds, 1, generator)
             briefs.append(self._brief(self._task.labels[column], rows, like))
         return briefs
 
-    def _walk(self, start: int, allowed: np.ndarray, generator: np.random.Generator) -> list[int]:
+    def _walk(self, start: int, allowed: Allowed, generator: np.random.Generator) -> list[int]:
         """Few pairs stand out in long records, so their walks are filled with typical words."""
         graph = self._graph
         if not self._is_fragment:
             size = int(generator.integers(WORDS[0], WORDS[1] + 1))
             return graph.walk(start, size, allowed, generator)
-        rows = graph.walk(start, WORDS[0], allowed & ~graph.is_opening, generator)
+        rows = graph.walk(
+            start, WORDS[0], lambda rows: allowed(rows) & ~graph.is_opening, generator
+        )
         return graph.fill(graph.without_synonyms(rows), FRAGMENT_WORDS, allowed, generator)
 
-    def _behind(self, column: int) -> np.ndarray:
-        """How much nearer each word is to some other label than to this one."""
-        return self._by_label.max(axis=1) - self._by_label[:, column]
-
-    def _suits(self, column: int) -> np.ndarray:
-        return self._behind(column) < OTHER_TOPIC
+    def _of_one_label(self, rows: list[int]) -> np.ndarray:
+        """The words that suit a label which all these suit. "Mute" and "coffee" have no answer."""
+        return self._suits[:, self._suits[rows].all(axis=0)].any(axis=1) | self._task.multiple
 
     def _brief(self, label: str | None, rows: Sequence[int], like: tuple[str, ...] = ()) -> Brief:
         graph = self._graph

@@ -3,7 +3,8 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from dprewrite.noise_scale import check_count
 from dprewrite.synthetic.briefs_and_pool.briefs import Brief, Briefer, Voted
 from dprewrite.synthetic.briefs_and_pool.offensive_texts import Screen
 from dprewrite.synthetic.keywords import Keywords
+from dprewrite.synthetic.words.clauses import split_clauses
 from dprewrite.synthetic.words.label_vectors import Topics
 from dprewrite.synthetic.words.language import language_of
 from dprewrite.synthetic.words.lexicon import Lexicon, open_lexicon
@@ -71,8 +73,10 @@ def write_pool(
     pool: dict[str, Brief] = {}
     for _ in range(ATTEMPTS):
         briefs = briefer.plan(math.ceil(SPARE * size) - len(pool), generator)
-        written = writer.write(task, briefs, generator)
-        for brief, text in zip(briefs, (" ".join(raw.split()) for raw in written), strict=True):
+        written = [" ".join(raw.split()) for raw in writer.write(task, briefs, generator)]
+        if not task.multiple:
+            written = _on_one_topic(written, topics)
+        for brief, text in zip(briefs, written, strict=True):
             text = text[:1].upper() + text[1:]
             is_new = letters(text) not in seen
             if is_new and _is_sound(text) and may_show(text):
@@ -82,6 +86,17 @@ def write_pool(
             break
     kept = _best_first(task, pool, topics)[:size]
     return [kept[row] for row in generator.permutation(len(kept))]
+
+
+def _on_one_topic(texts: Sequence[str], topics: Topics) -> list[str]:
+    """A writer pads "My bag is lost" with "and the crew was rude". Such a clause is cut off."""
+    split = {text: parts for text in texts if (parts := split_clauses(text))}
+    if not split:
+        return list(texts)
+    encode = topics.lexicon.encoder.encode
+    first, rest = (topics.suits(encode(part)) for part in zip(*split.values(), strict=True))
+    strays = set(compress(split, ~(first & rest).any(axis=1)))
+    return [split[text][0] if text in strays else text for text in texts]
 
 
 def _is_sound(text: str) -> bool:
@@ -109,8 +124,11 @@ def _best_first(task: TaskWording, pool: Mapping[str, Brief], topics: Topics) ->
 def clarity(nearness: np.ndarray, meant: np.ndarray, *, is_exhaustive: bool) -> np.ndarray:
     """From each text's nearness to each label, and a row that is true at the one it is meant for.
 
-    Such a text should be near that label, and far from the others. Any other text should be near
-    some label, unless one takes all the rest.
+    Such a text should be near that label, and far from the others. Any other text is taken to be
+    meant for its nearest, unless one label takes all the rest.
     """
+    is_meant = meant.any(axis=1)
+    nearest = np.eye(nearness.shape[1], dtype=bool)[nearness.argmax(axis=1)]
+    meant = np.where(is_meant[:, None], meant, nearest)
     own, other = (nearness * meant).max(axis=1), (nearness * ~meant).max(axis=1)
-    return np.where(meant.any(axis=1), 2 * own - other, other * is_exhaustive)
+    return (2 * own - other) * (is_meant | is_exhaustive)

@@ -1,6 +1,6 @@
 """The learnt words as a graph, on which a short walk gives words that could share a record."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -12,6 +12,9 @@ UNTELLING = 5.5  # the Zipf frequency from which a word says nothing of a corpus
 LINKED = 3  # how much more than its frequency a link adds to a word's odds of filling a walk
 SYNONYMS = 0.6  # the cosine from which a text has no use for both of two words
 PUBLIC_WEIGHT = 0.01  # against a learnt word's, which is about its number of records
+
+Allowed = Callable[[list[int]], np.ndarray]
+"""Given some nodes, whether each node may join them."""
 
 
 class WordGraph:
@@ -28,6 +31,8 @@ class WordGraph:
         self.rarity = lexicon.rarity(self.plain) * ~self.is_opening
         self.appeal = np.sqrt(weights) * self.rarity
         """The odds of starting from each. The root gives rare topics more than their share."""
+        self.even_appeal = np.sqrt(np.minimum(weights, 1)) * self.rarity
+        """The same with no regard to how many records have a word, so long as some do."""
         self.mass = weights * self.rarity * self.is_learnt
         """About how many records each is a telling word of."""
         self.is_commonplace = lexicon.zipfs(self.plain) >= COMMONPLACE
@@ -47,11 +52,11 @@ class WordGraph:
         """Whether it has a link, or is in the heavier half of the learnt words."""
 
     def walk(
-        self, start: int, size: int, allowed: np.ndarray, generator: np.random.Generator
+        self, start: int, size: int, allowed: Allowed, generator: np.random.Generator
     ) -> list[int]:
         """Up to `size` nodes, each linked to all the others, and likelier for strong links."""
-        rows, odds = [start], np.sqrt(self._links[start]) * allowed
-        while len(rows) < size and odds.any():
+        rows, odds = [start], np.sqrt(self._links[start])
+        while len(rows) < size and (odds := odds * allowed(rows)).any():
             rows.append(int(generator.choice(len(odds), p=odds / odds.sum())))
             # As a share of all its links, or a word that goes with everything would always win.
             odds = odds * np.sqrt(self._links[rows[-1]] / np.maximum(self._degrees, 1e-9))
@@ -64,12 +69,12 @@ class WordGraph:
         return (self.vectors @ self.vectors[rows].T).max(axis=1, initial=0) >= SYNONYMS
 
     def fill(
-        self, rows: list[int], size: int, allowed: np.ndarray, generator: np.random.Generator
+        self, rows: list[int], size: int, allowed: Allowed, generator: np.random.Generator
     ) -> list[int]:
         """Add learnt words up to `size`, about as often as the records use them."""
         rows = list(rows)
         while len(rows) < size:
-            odds = self.mass * allowed * (1 + LINKED * self._links[rows].any(axis=0))
+            odds = self.mass * allowed(rows) * (1 + LINKED * self._links[rows].any(axis=0))
             odds[self._is_like(rows)] = 0
             if not odds.any():
                 break

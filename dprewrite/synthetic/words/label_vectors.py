@@ -10,6 +10,7 @@ from dprewrite.synthetic.words.lexicon import Lexicon, unit_rows
 
 WHOLE = 0.6  # the weight of the whole description in each of its parts, where the part has 1
 ON_TOPIC = 3  # the log of a word's emphasis, for each unit of cosine with its nearest label
+OTHER_TOPIC = 0.15  # in cosine: what is this much nearer to another label does not suit this one
 _BETWEEN_PARTS = re.compile(r"[,;，、]| (?:and|or|such as|including) ")
 
 
@@ -46,6 +47,11 @@ class Topics:
         cosines = self.by_facet(vectors)
         own = (cosines[:, self.columns == column] for column in range(self._labels))
         return np.column_stack([part.max(axis=1, initial=0) for part in own])
+
+    def suits(self, vectors: np.ndarray) -> np.ndarray:
+        """For each of these and each label, whether no other label is clearly nearer."""
+        cosines = self.by_label(vectors)
+        return cosines.max(axis=1, keepdims=True) - cosines < OTHER_TOPIC
 
     def nearness(self, words: Sequence[str]) -> np.ndarray:
         """Each word's cosine with its nearest label."""

@@ -15,11 +15,12 @@ from corpus.models.load_transformer import best_device, load_pretrained, loading
 from corpus.progress import progress
 from dprewrite.label_topics_and_rest import TaskWording
 from dprewrite.synthetic.briefs_and_pool.briefs import Brief
+from dprewrite.synthetic.words.clauses import first_clause
+from dprewrite.synthetic.words.language import ENGLISH, frequencies
 from dprewrite.synthetic.writers.adapter import has_adapter, merge_adapter
 from dprewrite.synthetic.writers.int8 import quantize
 from dprewrite.synthetic.writers.local_prompt import DEMONSTRATION, prompt
 from dprewrite.synthetic.writers.shared_prefix import Branches, adapt
-from dprewrite.synthetic.writers.stop_at_first_clause import first_clause
 
 SLOTS = 96
 STEMS_AT_ONCE = 32
@@ -30,6 +31,7 @@ COOL, WARM = 0.35, 0.75
 CHOICES, LEAST_ODDS = 40, 0.05  # the tokens that may be drawn, and their odds against the likeliest
 # These are added to the logits of words that a text has yet to use.
 STRESSED_BONUS, BRIEF_BONUS = 1.5, 1.0
+REPEATABLE = 5e-4  # the share of English from which a word, such as "my", may come twice in a text
 
 
 @dataclass
@@ -82,6 +84,7 @@ class LocalWriter:
         pieces = self._tokenizer.batch_decode([[token] for token in range(self._width)])
         self._stops = set(self._tokenizer.all_special_ids)
         self._stops |= {token for token, piece in enumerate(pieces) if "\n" in piece}
+        self._forms = _forms_of_words(pieces)
 
     def check(self, task: TaskWording, count: int) -> None:
         """It was tried when it was loaded."""
@@ -178,12 +181,17 @@ class LocalWriter:
             told = done
 
     def _steered(self, logits: torch.Tensor, drafts: Sequence[_Draft]) -> torch.Tensor:
-        """Favour each brief's words until they have been used, but not as the first word."""
+        """Favour each brief's words until they have been used, but not as the first word.
+
+        No word comes twice, since a small model that is stuck writes "My bag is in the bag".
+        """
         logits = logits.clone()
         for own, draft in zip(logits, drafts, strict=True):
             for word in draft.unused if draft.written else ():
                 tokens, bonus = draft.wanted[word]
                 own[tokens] += bonus
+            used = [form for token in draft.written for form in self._forms.get(token, ())]
+            own[used] = -torch.inf
         return logits
 
     def _tokens(self, texts: Iterable[str]) -> list[list[int]]:
@@ -193,6 +201,16 @@ class LocalWriter:
 
     def _plain(self, texts: list[str]) -> list[list[int]]:
         return self._tokenizer(texts, add_special_tokens=False)["input_ids"]
+
+
+def _forms_of_words(pieces: Sequence[str]) -> dict[int, list[int]]:
+    """For each token that is a word with a meaning of its own, the tokens of all its forms."""
+    shares, by_word = frequencies(ENGLISH), defaultdict(list)
+    for token, piece in enumerate(pieces):
+        word = piece.removeprefix(" ").lower()
+        if piece[:1] == " " and word.isalpha() and 0 < shares.get(word, 0) < REPEATABLE:
+            by_word[word.removesuffix("s")].append(token)
+    return {token: forms for forms in by_word.values() for token in forms}
 
 
 def _sample(

@@ -5,9 +5,8 @@ model is shown a few texts in this form first.
 """
 
 from dprewrite.label_topics_and_rest import TaskWording, describe, has_rest
-from dprewrite.synthetic.briefs_and_pool.briefs import Brief
+from dprewrite.synthetic.briefs_and_pool.briefs import MOST_LISTED, Brief
 
-MOST_LISTED = 12  # labels; a small model gains nothing from a longer list
 MOST_EXAMPLES, LONGEST_EXAMPLE = 3, 200
 LONGEST_TEXT = 15  # in words; a small model pads a longer one with nonsense
 DEMONSTRATION = """\

@@ -121,6 +121,32 @@ def test_a_brief_from_the_corpus_holds_only_words_that_all_go_together():
     assert all(set(group) in found for group in groups)
 
 
+@pytest.mark.parametrize("length", [10, 40])
+@pytest.mark.parametrize("multiple", [False, True])
+def test_words_of_two_labels_share_a_brief_only_if_a_record_may_have_both(length, multiple):
+    words = dict.fromkeys(["refund", "lamp", "kettle"], 50.0)
+    pairs = [(*pair, 9.0) for pair in itertools.combinations(words, 2)]
+    keywords, task = Keywords(words, pairs=pairs, length=length), replace(TASK, multiple=multiple)
+    found = [set(b.words) for b in briefs(task=task, keywords=keywords, size=40) if not b.label]
+    assert any(own >= {"refund", "kettle"} for own in found)
+    assert any(own >= {"refund", "lamp"} for own in found) == multiple
+
+
+@pytest.mark.parametrize("multiple", [False, True])
+def test_a_clause_on_another_label_is_cut_off_unless_a_record_may_have_both(multiple):
+    strays, stays = "I want a refund, and repair my lamp.", "A refund is due, so money back."
+    pool = write(Canned(strays, stays), replace(TASK, multiple=multiple), size=9)
+    assert set(pool) == {strays if multiple else "I want a refund.", stays}
+
+
+@pytest.mark.parametrize(("more", "label"), [(0, None), (10, "refund")])
+def test_a_writer_that_is_shown_no_list_of_labels_is_told_the_nearest(more, label):
+    task = replace(TASK, labels=(*TASK.labels, *(f"topic{number}" for number in range(more))))
+    keywords = Keywords(dict.fromkeys(["money", "kettle"], 50.0))
+    from_corpus = briefs(task=task, keywords=keywords, size=40)[:2]
+    assert {b.words: b.label for b in from_corpus} == {("money",): label, ("kettle",): None}
+
+
 def test_a_brief_for_long_records_has_the_corpuss_setting():
     words = ["refund", "lamp", *small_lexicon().words[-100:]]
     keywords = Keywords(dict.fromkeys(words, 20.0) | dict.fromkeys(words[:11], 900.0), length=40)
@@ -166,7 +192,7 @@ def test_a_walk_is_filled_with_linked_words_most_often_and_never_with_a_synonym(
     lexicon._vectors = dict(zip(zipf, vectors, strict=True))  # as given, and not centred
     keywords = Keywords(zipf, pairs=[("kettle", "tea", 9.0)])
     graph, generator = WordGraph(keywords, [], lexicon), np.random.default_rng(0)
-    seconds = [graph.fill([0], 2, np.ones(4, dtype=bool), generator)[1] for _ in range(100)]
+    seconds = [graph.fill([0], 2, lambda _: np.ones(4, bool), generator)[1] for _ in range(100)]
     assert seconds.count(graph.names.index("tea")) == pytest.approx(80, abs=10)
     assert graph.names.index("boiler") not in seconds
     assert graph.without_synonyms([0, 2, 1, 3]) == [0, 2, 3]
@@ -192,11 +218,12 @@ def test_a_faint_word_far_from_every_label_is_asked_about_only_if_one_takes_the_
 
 
 def test_a_text_that_also_fits_another_label_is_less_clear():
-    nearness = np.array([[0.6, 0.1], [0.6, 0.5], [0.6, 0.5], [0.1, 0.2]])
-    meant = np.array([[True, False]] * 2 + [[False, False]] * 2)
-    one, both, near, far = clarity(nearness, meant, is_exhaustive=True)
-    assert one > both and near > far
-    assert list(clarity(nearness, meant, is_exhaustive=False)[2:]) == [0, 0]
+    nearness = np.array([[0.6, 0.1], [0.6, 0.5], [0.1, 0.2]])
+    for has_label in (True, False):
+        meant = np.array([[has_label, False]] * 3)
+        one, both, far = clarity(nearness, meant, is_exhaustive=True)
+        assert one > both > far
+        assert clarity(nearness, meant, is_exhaustive=False).any() == has_label
 
 
 def test_later_rounds_ask_about_the_topics_that_the_votes_leave_in_doubt():

@@ -5,8 +5,8 @@ import pytest
 
 from crowd import Task
 from dprewrite.synthetic.briefs_and_pool.briefs import Brief
+from dprewrite.synthetic.words.clauses import first_clause, split_clauses
 from dprewrite.synthetic.writers.local_prompt import prompt
-from dprewrite.synthetic.writers.stop_at_first_clause import first_clause
 from dprewrite.synthetic.writers.tuning.briefs_for_examples import lessons
 from tests.fake_writer import small_lexicon
 
@@ -48,6 +48,22 @@ def test_the_labels_are_kept_from_a_text_that_may_well_be_on_none_of_them():
 )
 def test_a_text_can_end_where_another_clause_would_begin(unfinished, clause):
     assert first_clause(unfinished) == clause
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("My lamp is broken and the desk too.", ("My lamp is broken.", "and the desk too.")),
+        ("Can I have it, but not today?", ("Can I have it?", "but not today?")),
+        ("It broke, so I called twice, and left.", ("It broke, so I called twice.", "and left.")),
+        ("My lamp is broken, sorry to say.", None),
+        ("My lamp is broken and itchy.", None),
+        ("Last night at the hotel my wife and I froze.", None),
+        ("If my lamp does not come and I leave, call.", None),
+    ],
+)
+def test_a_finished_text_is_split_only_after_a_whole_clause(text, parts):
+    assert split_clauses(text) == parts
 
 
 def test_a_lessons_brief_is_mostly_made_of_its_own_texts_words(monkeypatch):

@@ -109,3 +109,15 @@ def test_the_default_writer_writes_sentences_on_their_briefs():
     assert sum(text.startswith("How do ") for text in texts[2::3]) >= 4
     assert not any("=>" in text or "\n" in text for text in texts)
     assert len(set(texts)) >= 12  # though each brief came six times
+
+
+def test_a_writer_that_has_used_a_telling_word_cannot_use_it_again():
+    import torch
+
+    from dprewrite.synthetic.writers.local import _Draft
+
+    writer = local_writer(str(fetch_model(DEFAULT_WRITER)))
+    (given, *written), forms = writer._plain([" suitcase my bag is", " bag Bag bags"])
+    draft = _Draft(0, 0, [given, *written], 1, {}, 1.0, "")
+    (barred,) = writer._steered(torch.zeros(1, writer._width), [draft]).isinf()
+    assert barred[forms].all() and not barred[[given, written[0], written[2]]].any()
