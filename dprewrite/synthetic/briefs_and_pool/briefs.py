@@ -89,6 +89,7 @@ class Briefer:
         self._walked: set[frozenset[int]] = set()
         self._is_fragment = keywords.length > A_SENTENCE
         has_one_of_many = len(task.labels) > MOST_LISTED and not task.multiple
+        self._as_cards = as_cards
         self._needs_hints = has_one_of_many and topics.is_exhaustive and not as_cards
         self._stands_alone = ~self._is_off_topic
         if not as_cards:  # a sentence can make something of "plug", but not of "able"
@@ -133,12 +134,16 @@ class Briefer:
 
     def _with_nearest_labels(self, briefs: list[Brief]) -> list[Brief]:
         """A writer that is shown no labels cannot know that "pound" is money here, not a weight."""
-        labels, encode = self._task.labels, self._topics.lexicon.encoder.encode
-        cards = encode([" ".join(brief.words) for brief in briefs])
+        labels = self._task.labels
         return [
             brief if own.max() < OFF_TOPIC else replace(brief, label=labels[own.argmax()])
-            for brief, own in zip(briefs, self._topics.by_label(cards), strict=True)
+            for brief, own in zip(briefs, self._nearness(briefs), strict=True)
         ]
+
+    def _nearness(self, briefs: list[Brief]) -> np.ndarray:
+        """Of each brief's words, taken together, to each label."""
+        cards = [" ".join(brief.words) for brief in briefs]
+        return self._topics.by_label(self._topics.lexicon.encoder.encode(cards))
 
     def _new_walks(
         self, starts: np.ndarray, count: int, generator: np.random.Generator
@@ -200,6 +205,9 @@ class Briefer:
             if len(rows) == 1 and facets.size:  # a second word varies the texts of one brief
                 rows += _spread(odds, 1, generator)
             briefs.append(self._brief(self._task.labels[column], rows, like))
+        if self._as_cards and facets.size and briefs:  # no writer will turn them to the label
+            near = self._nearness(briefs)
+            return list(compress(briefs, near[:, column] == near.max(axis=1)))
         return briefs
 
     def _walk(self, start: int, allowed: Allowed, generator: np.random.Generator) -> list[int]:

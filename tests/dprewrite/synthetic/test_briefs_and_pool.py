@@ -8,10 +8,11 @@ import pytest
 
 from crowd import Task
 from dprewrite.synthetic import write_pool
-from dprewrite.synthetic.briefs_and_pool.briefs import Voted
+from dprewrite.synthetic.briefs_and_pool.briefs import Briefer, Voted
 from dprewrite.synthetic.briefs_and_pool.pool import clarity
 from dprewrite.synthetic.briefs_and_pool.word_graph import WordGraph
 from dprewrite.synthetic.keywords import Keywords
+from dprewrite.synthetic.words.label_vectors import Topics
 from dprewrite.synthetic.words.language import languages
 from dprewrite.synthetic.words.lexicon import Lexicon
 from dprewrite.synthetic.writers import default_writer, keyword_cards
@@ -258,6 +259,24 @@ def test_a_card_has_a_word_near_a_label_or_two_words_of_its_own():
     assert {"kettle", "bicycle"} in shown and {"refund"} in shown
     assert {"tent"} not in shown
     assert ("tent",) in [brief.words for brief in briefs(keywords=keywords, size=200)]
+
+
+def test_a_card_that_is_nearer_to_another_label_is_not_shown_for_this_one():
+    descriptions = {"refund": "Money back", "credit": "Money later"}
+    task = Task(TASK.question, tuple(descriptions), descriptions=descriptions)
+    lexicon = small_lexicon()
+    topics, keywords = Topics(task, lexicon), Keywords({"money": 900.0})
+
+    def misplaced(as_cards):
+        briefer = Briefer(task, keywords, topics, Voted(), bool, as_cards=as_cards)
+        planned = [b for b in briefer.plan(200, np.random.default_rng(0)) if b.label]
+        assert {brief.label for brief in planned} == set(task.labels)
+        near = topics.by_label(lexicon.encoder.encode(" ".join(b.words) for b in planned))
+        return sum(
+            b.label != task.labels[own.argmax()] for b, own in zip(planned, near, strict=True)
+        )
+
+    assert misplaced(as_cards=True) == 0 < misplaced(as_cards=False)
 
 
 def test_rare_words_are_stressed_unless_a_label_says_what_is_meant():
