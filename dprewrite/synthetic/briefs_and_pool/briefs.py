@@ -222,8 +222,12 @@ class Briefer:
         return graph.fill(graph.without_synonyms(rows), FRAGMENT_WORDS, allowed, generator)
 
     def _of_one_label(self, rows: list[int]) -> np.ndarray:
-        """The words that suit a label which all these suit. "Mute" and "coffee" have no answer."""
-        return self._suits[:, self._suits[rows].all(axis=0)].any(axis=1) | self._task.multiple
+        """The words that suit a label which all these suit. "Mute" and "coffee" have no answer.
+
+        But two words that many short records share, such as "change" and "oil", are one topic.
+        """
+        agree = self._suits[:, self._suits[rows].all(axis=0)].any(axis=1) | self._task.multiple
+        return agree if self._is_fragment else agree | self._graph.firmly_linked(rows)
 
     def _brief(self, label: str | None, rows: Sequence[int], like: tuple[str, ...] = ()) -> Brief:
         graph = self._graph

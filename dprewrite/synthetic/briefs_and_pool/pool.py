@@ -13,7 +13,7 @@ from dprewrite.check_public_file import has_contact_details, letters
 from dprewrite.label_topics_and_rest import TaskWording, describe, prose
 from dprewrite.noise import Noise
 from dprewrite.noise_scale import check_count
-from dprewrite.synthetic.briefs_and_pool.briefs import Brief, Briefer, Voted
+from dprewrite.synthetic.briefs_and_pool.briefs import A_SENTENCE, Brief, Briefer, Voted
 from dprewrite.synthetic.briefs_and_pool.offensive_texts import Screen
 from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.words.clauses import split_clauses
@@ -111,9 +111,14 @@ def _best_first(task: TaskWording, pool: Mapping[str, Brief], topics: Topics) ->
         return []
     encode = topics.lexicon.encoder.encode
     vectors, words = encode(pool), encode([" ".join(brief.words) for brief in pool.values()])
+    nearness = topics.by_label(vectors)
     meant = np.array([[brief.label == label for label in task.labels] for brief in pool.values()])
+    for row, brief in enumerate(pool.values()):
+        # Short briefs were chosen for the doubt that they leave, but a fragment's is an accident.
+        if brief.label is None and brief.length > A_SENTENCE and topics.is_exhaustive:
+            meant[row, nearness[row].argmax()] = True
     merits = np.sum(vectors * words, axis=1)
-    merits += clarity(topics.by_label(vectors), meant, is_exhaustive=topics.is_exhaustive)
+    merits += clarity(nearness, meant, is_exhaustive=topics.is_exhaustive)
     groups: dict[str | None, list[str]] = defaultdict(list)
     for _, text in sorted(zip(-merits, pool, strict=True)):
         groups[pool[text].label].append(text)
@@ -124,11 +129,8 @@ def _best_first(task: TaskWording, pool: Mapping[str, Brief], topics: Topics) ->
 def clarity(nearness: np.ndarray, meant: np.ndarray, *, is_exhaustive: bool) -> np.ndarray:
     """From each text's nearness to each label, and a row that is true at the one it is meant for.
 
-    Such a text should be near that label, and far from the others. Any other text is taken to be
-    meant for its nearest, unless one label takes all the rest.
+    Such a text should be near that label, and far from the others. Any other text should be near
+    some label, unless one takes all the rest.
     """
-    is_meant = meant.any(axis=1)
-    nearest = np.eye(nearness.shape[1], dtype=bool)[nearness.argmax(axis=1)]
-    meant = np.where(is_meant[:, None], meant, nearest)
     own, other = (nearness * meant).max(axis=1), (nearness * ~meant).max(axis=1)
-    return (2 * own - other) * (is_meant | is_exhaustive)
+    return np.where(meant.any(axis=1), 2 * own - other, other * is_exhaustive)

@@ -47,6 +47,7 @@ class WordGraph:
                 ends = [rows[first], rows[second]]
                 self._links[ends, ends[::-1]] = weight
         self._degrees = self._links.sum(axis=1)
+        self._usual_link = np.median(self._links[self._links > 0]) if self._links.any() else np.inf
         usual = np.median(weights[self.is_learnt]) if learnt else np.inf
         self.is_established = (self._degrees > 0) | (weights >= usual)
         """Whether it has a link, or is in the heavier half of the learnt words."""
@@ -61,6 +62,10 @@ class WordGraph:
             # As a share of all its links, or a word that goes with everything would always win.
             odds = odds * np.sqrt(self._links[rows[-1]] / np.maximum(self._degrees, 1e-9))
         return rows
+
+    def firmly_linked(self, rows: list[int]) -> np.ndarray:
+        """Whether each node's links to these are all in the heavier half, which is seldom noise."""
+        return (self._links[rows] > self._usual_link).all(axis=0)
 
     def without_synonyms(self, rows: list[int]) -> list[int]:
         return [row for place, row in enumerate(rows) if not self._is_like(rows[:place])[row]]

@@ -8,8 +8,8 @@ import pytest
 
 from crowd import Task
 from dprewrite.synthetic import write_pool
-from dprewrite.synthetic.briefs_and_pool.briefs import Briefer, Voted
-from dprewrite.synthetic.briefs_and_pool.pool import clarity
+from dprewrite.synthetic.briefs_and_pool.briefs import Brief, Briefer, Voted
+from dprewrite.synthetic.briefs_and_pool.pool import _best_first, clarity
 from dprewrite.synthetic.briefs_and_pool.word_graph import WordGraph
 from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.words.label_vectors import Topics
@@ -133,6 +133,13 @@ def test_words_of_two_labels_share_a_brief_only_if_a_record_may_have_both(length
     assert any(own >= {"refund", "lamp"} for own in found) == multiple
 
 
+def test_a_firm_link_joins_words_of_two_labels_in_short_records():
+    pairs = [("lamp", "refund", 30.0), ("book", "refund", 2.0), ("kettle", "refund", 9.0)]
+    keywords = Keywords(dict.fromkeys(["refund", "lamp", "book", "kettle"], 50.0), pairs=pairs)
+    found = [set(brief.words) for brief in briefs(keywords=keywords, size=40) if not brief.label]
+    assert {"refund", "lamp"} in found and {"refund", "book"} not in found
+
+
 @pytest.mark.parametrize("multiple", [False, True])
 def test_a_clause_on_another_label_is_cut_off_unless_a_record_may_have_both(multiple):
     strays, stays = "I want a refund, and repair my lamp.", "A refund is due, so money back."
@@ -219,12 +226,22 @@ def test_a_faint_word_far_from_every_label_is_asked_about_only_if_one_takes_the_
 
 
 def test_a_text_that_also_fits_another_label_is_less_clear():
-    nearness = np.array([[0.6, 0.1], [0.6, 0.5], [0.1, 0.2]])
-    for has_label in (True, False):
-        meant = np.array([[has_label, False]] * 3)
-        one, both, far = clarity(nearness, meant, is_exhaustive=True)
-        assert one > both > far
-        assert clarity(nearness, meant, is_exhaustive=False).any() == has_label
+    nearness = np.array([[0.6, 0.1], [0.6, 0.5], [0.6, 0.5], [0.1, 0.2]])
+    meant = np.array([[True, False]] * 2 + [[False, False]] * 2)
+    one, both, near, far = clarity(nearness, meant, is_exhaustive=True)
+    assert one > both and near > far
+    assert list(clarity(nearness, meant, is_exhaustive=False)[2:]) == [0, 0]
+
+
+@pytest.mark.parametrize(("length", "first"), [(10, "refund manual"), (40, "refund x")])
+def test_only_a_fragment_is_ranked_lower_for_being_between_two_labels(length, first):
+    pool = {
+        text: Brief(None, tuple(text.split()), length=length)
+        for text in ("refund manual", "refund x")
+    }
+    topics = Topics(TASK, small_lexicon())
+    topics.by_label = lambda vectors: np.array([[0.6, 0, 0.5], [0.5, 0, 0]])
+    assert _best_first(TASK, pool, topics)[0] == first
 
 
 def test_later_rounds_ask_about_the_topics_that_the_votes_leave_in_doubt():
