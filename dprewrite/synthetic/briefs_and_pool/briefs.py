@@ -26,7 +26,7 @@ FAMILIAR = 0.1  # in cosine: what it counts for that such a word is ten times as
 EVERYDAY = (4.5, 5.3)  # the Zipf frequencies of the public words for a label with no topic
 NEAR = 20  # log-odds of a word for a facet, for each unit of cosine
 UNCOMMON = 5  # the Zipf frequency under which a writer tends to leave a word out
-MOST_LISTED = 12  # labels in a prompt; a small writer gains nothing from a longer list
+MOST_IN_PROMPT = 12  # labels; a small writer gains nothing from a longer list
 AGREED = 0.9  # the crowd's least certainty of a text that counts for its label
 
 
@@ -79,6 +79,7 @@ class Briefer:
         may_show: Callable[[str], bool],
         *,
         as_cards: bool,
+        is_writer_small: bool,
     ) -> None:
         self._task, self._topics, self._voted, self._length = task, topics, voted, keywords.length
         public = filter(may_show, _public_words(task, topics, keywords))
@@ -88,9 +89,9 @@ class Briefer:
         self._is_off_topic = self._by_label.max(axis=1) < OFF_TOPIC
         self._walked: set[frozenset[int]] = set()
         self._is_fragment = keywords.length > A_SENTENCE
-        has_one_of_many = len(task.labels) > MOST_LISTED and not task.multiple
+        has_one_of_many = len(task.labels) > MOST_IN_PROMPT and not task.multiple
         self._as_cards = as_cards
-        self._needs_hints = has_one_of_many and topics.is_exhaustive and not as_cards
+        self._needs_hints = has_one_of_many and topics.is_exhaustive and is_writer_small
         self._stands_alone = ~self._is_off_topic
         if not as_cards:  # a sentence can make something of "plug", but not of "able"
             is_rare = topics.lexicon.zipfs(self._graph.plain) < UNCOMMON
@@ -207,7 +208,7 @@ class Briefer:
             briefs.append(self._brief(self._task.labels[column], rows, like))
         if self._as_cards and facets.size and briefs:  # no writer will turn them to the label
             near = self._nearness(briefs)
-            return list(compress(briefs, near[:, column] == near.max(axis=1)))
+            return list(compress(briefs, near[:, column] == near.max(axis=1))) or briefs
         return briefs
 
     def _walk(self, start: int, allowed: Allowed, generator: np.random.Generator) -> list[int]:

@@ -18,9 +18,10 @@ from dprewrite.synthetic.briefs_and_pool.offensive_texts import Screen
 from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.words.clauses import split_clauses
 from dprewrite.synthetic.words.label_vectors import Topics
-from dprewrite.synthetic.words.language import language_of
+from dprewrite.synthetic.words.language import ENGLISH, language_of
 from dprewrite.synthetic.words.lexicon import Lexicon, open_lexicon
 from dprewrite.synthetic.writers import Writer, default_writer
+from dprewrite.synthetic.writers.hosted import HostedWriter
 from dprewrite.synthetic.writers.keyword_cards import CardWriter
 
 SPARE = 1.4  # briefs for each text, since some fail and some stray from their words
@@ -63,8 +64,10 @@ def write_pool(
     keywords = keywords.without(lambda word: not may_show(word))
     writer, lexicon = writer or default_writer(keywords), lexicon or open_lexicon(keywords.language)
     topics = Topics(task, lexicon if cache is None else lexicon.caching_in(cache))
+    as_cards = isinstance(writer, CardWriter)
+    is_small = not (as_cards or isinstance(writer, HostedWriter))
     briefer = Briefer(
-        task, keywords, topics, voted, may_show, as_cards=isinstance(writer, CardWriter)
+        task, keywords, topics, voted, may_show, as_cards=as_cards, is_writer_small=is_small
     )
 
     given = [task.question, *task.examples, *task.descriptions.values()]
@@ -74,8 +77,8 @@ def write_pool(
     for _ in range(ATTEMPTS):
         briefs = briefer.plan(math.ceil(SPARE * size) - len(pool), generator)
         written = [" ".join(raw.split()) for raw in writer.write(task, briefs, generator)]
-        if not task.multiple:
-            written = _on_one_topic(written, topics)
+        if is_small and keywords.language == ENGLISH and not task.multiple:
+            written = _on_one_topic([text if may_show(text) else "" for text in written], topics)
         for brief, text in zip(briefs, written, strict=True):
             text = text[:1].upper() + text[1:]
             is_new = letters(text) not in seen
@@ -114,7 +117,8 @@ def _best_first(task: TaskWording, pool: Mapping[str, Brief], topics: Topics) ->
     nearness = topics.by_label(vectors)
     meant = np.array([[brief.label == label for label in task.labels] for brief in pool.values()])
     for row, brief in enumerate(pool.values()):
-        # Short briefs were chosen for the doubt that they leave, but a fragment's is an accident.
+        # Words from short records were chosen to be in doubt. Those from long ones were not, so
+        # their text is judged as if it were meant for its nearest label.
         if brief.label is None and brief.length > A_SENTENCE and topics.is_exhaustive:
             meant[row, nearness[row].argmax()] = True
     merits = np.sum(vectors * words, axis=1)

@@ -74,7 +74,7 @@ class LocalWriter:
         self._tokenizer, model = load_pretrained(name, "causal", dtype="auto")
         shrink = quantize if device == "cpu" else lambda module: None
         with loading(name, "causal"):
-            if has_adapter(model):
+            if is_tuned := has_adapter(model):
                 merge_adapter(model, then=shrink)
                 self._preamble = ""
             shrink(model)
@@ -84,7 +84,7 @@ class LocalWriter:
         pieces = self._tokenizer.batch_decode([[token] for token in range(self._width)])
         self._stops = set(self._tokenizer.all_special_ids)
         self._stops |= {token for token, piece in enumerate(pieces) if "\n" in piece}
-        self._forms = _forms_of_words(pieces)
+        self._forms = _forms_of_words(pieces) if is_tuned else {}  # others may not write English
 
     def check(self, task: TaskWording, count: int) -> None:
         """It was tried when it was loaded."""
@@ -183,7 +183,7 @@ class LocalWriter:
     def _steered(self, logits: torch.Tensor, drafts: Sequence[_Draft]) -> torch.Tensor:
         """Favour each brief's words until they have been used, but not as the first word.
 
-        No word comes twice, since a small model that is stuck writes "My bag is in the bag".
+        Bar those in `_forms` once they are written, or it gives such texts as "My bag is a bag".
         """
         logits = logits.clone()
         for own, draft in zip(logits, drafts, strict=True):
@@ -204,11 +204,11 @@ class LocalWriter:
 
 
 def _forms_of_words(pieces: Sequence[str]) -> dict[int, list[int]]:
-    """For each token that is a word with a meaning of its own, the tokens of all its forms."""
+    """For each token that is a telling English word, its tokens in either case and number."""
     shares, by_word = frequencies(ENGLISH), defaultdict(list)
     for token, piece in enumerate(pieces):
         word = piece.removeprefix(" ").lower()
-        if piece[:1] == " " and word.isalpha() and 0 < shares.get(word, 0) < REPEATABLE:
+        if piece[:1] == " " and len(word) > 2 and 0 < shares.get(word, 0) < REPEATABLE:
             by_word[word.removesuffix("s")].append(token)
     return {token: forms for forms in by_word.values() for token in forms}
 

@@ -5,7 +5,7 @@ model is shown a few texts in this form first.
 """
 
 from dprewrite.label_topics_and_rest import TaskWording, describe, has_rest
-from dprewrite.synthetic.briefs_and_pool.briefs import MOST_LISTED, Brief
+from dprewrite.synthetic.briefs_and_pool.briefs import MOST_IN_PROMPT, Brief
 
 MOST_EXAMPLES, LONGEST_EXAMPLE = 3, 200
 LONGEST_TEXT = 15  # in words; a small model pads a longer one with nonsense
@@ -31,7 +31,7 @@ def prompt(task: TaskWording, brief: Brief) -> tuple[str, str]:
     """A stem, which all the briefs of one label share, and the rest. A line break ends the text."""
     lines = [f"Question: {task.question}"]
     # The list draws a text to some label's topic, which most records lack if one takes the rest.
-    if len(task.labels) <= MOST_LISTED and not (brief.label is None and has_rest(task)):
+    if len(task.labels) <= MOST_IN_PROMPT and not (brief.label is None and has_rest(task)):
         lines.append(f"Answers: {' | '.join(describe(task, label) for label in task.labels)}")
     if brief.setting:
         lines.append(f"Common words: {', '.join(brief.setting)}")

@@ -16,6 +16,7 @@ from dprewrite.synthetic.words.label_vectors import Topics
 from dprewrite.synthetic.words.language import languages
 from dprewrite.synthetic.words.lexicon import Lexicon
 from dprewrite.synthetic.writers import default_writer, keyword_cards
+from dprewrite.synthetic.writers.hosted import HostedWriter
 from tests.fake_writer import HashEncoder, WordWriter, small_lexicon
 
 DESCRIPTIONS = {"refund": "Money back", "repair": "Fix a lamp, desk or chair", "manual": "A book"}
@@ -145,6 +146,34 @@ def test_a_clause_on_another_label_is_cut_off_unless_a_record_may_have_both(mult
     strays, stays = "I want a refund, and repair my lamp.", "A refund is due, so money back."
     pool = write(Canned(strays, stays), replace(TASK, multiple=multiple), size=9)
     assert set(pool) == {strays if multiple else "I want a refund.", stays}
+
+
+def test_a_text_is_not_saved_from_a_veto_by_losing_its_last_clause():
+    writer = Canned("I want a refund, and repair my lamp.", "I want money back.")
+    assert write(writer, size=9, is_unwanted=lambda text: "lamp" in text) == ["I want money back."]
+
+
+def test_a_hosted_writer_gets_no_hints_and_its_texts_are_not_cut():
+    class Hosted(HostedWriter):
+        def __init__(self):
+            self.labels = {}
+
+        def write(self, task, briefs, generator):
+            self.labels = self.labels or {brief.words: brief.label for brief in briefs[:1]}
+            return ["I want a refund, and repair my lamp."] * len(briefs)
+
+    task = replace(TASK, labels=(*TASK.labels, *(f"topic{number}" for number in range(10))))
+    pool = write(writer := Hosted(), task, Keywords({"money": 50.0}), size=9)
+    assert pool == ["I want a refund, and repair my lamp."]
+    assert writer.labels == {("money",): None}
+
+
+def test_a_label_that_is_never_the_nearest_still_gets_cards():
+    task = Task(TASK.question, ("refund", "repair"))
+    topics = Topics(task, small_lexicon())
+    topics.by_label = lambda vectors: np.tile([0.6, 0.5], (len(vectors), 1))
+    briefer = Briefer(task, Keywords(), topics, Voted(), bool, as_cards=True, is_writer_small=False)
+    assert {brief.label for brief in briefer.plan(20, np.random.default_rng(0))} == set(task.labels)
 
 
 @pytest.mark.parametrize(("more", "label"), [(0, None), (10, "refund")])
@@ -285,7 +314,9 @@ def test_a_card_that_is_nearer_to_another_label_is_not_shown_for_this_one():
     topics, keywords = Topics(task, lexicon), Keywords({"money": 900.0})
 
     def misplaced(as_cards):
-        briefer = Briefer(task, keywords, topics, Voted(), bool, as_cards=as_cards)
+        briefer = Briefer(
+            task, keywords, topics, Voted(), bool, as_cards=as_cards, is_writer_small=False
+        )
         planned = [b for b in briefer.plan(200, np.random.default_rng(0)) if b.label]
         assert {brief.label for brief in planned} == set(task.labels)
         near = topics.by_label(lexicon.encoder.encode(" ".join(b.words) for b in planned))

@@ -53,8 +53,13 @@ def test_a_text_can_end_where_another_clause_would_begin(unfinished, clause):
 @pytest.mark.parametrize(
     ("text", "parts"),
     [
-        ("My lamp is broken and the desk too.", ("My lamp is broken.", "and the desk too.")),
-        ("Can I have it, but not today?", ("Can I have it?", "but not today?")),
+        ("My lamp is broken and the desk is too.", ("My lamp is broken.", "and the desk is too.")),
+        ("Should I send it, and when?", ("Should I send it?", "and when?")),
+        ("I can log in fine, but my card is broken.", None),
+        ("What is the difference between the refund and the transfer?", None),
+        ("Every time I log in and my card is shown, it fails.", None),
+        ('The note said "come back, and pay" in red.', None),
+        ("It is a big, so-called lamp, so-so at best.", None),
         ("It broke, so I called twice, and left.", ("It broke, so I called twice.", "and left.")),
         ("My lamp is broken, sorry to say.", None),
         ("My lamp is broken and itchy.", None),
