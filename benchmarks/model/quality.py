@@ -13,7 +13,7 @@ import argparse
 import shutil
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from statistics import mean
 
@@ -40,6 +40,12 @@ def task_of(folder: Path) -> str:
 def gold_labels(task: str) -> dict[str, str]:
     rows = read_records(data_folder() / "triage" / f"{task}.jsonl", gold="label")
     return {row.text.strip(): row.gold for row in rows}
+
+
+def macro_f1(truth: list[str], found: Iterable[object]) -> float:
+    """A text that got no label counts as missed."""
+    given = [label if isinstance(label, str) else "" for label in found]
+    return f1_score(truth, given, labels=sorted(set(truth)), average="macro", zero_division=0)
 
 
 def encoder_of(project: Project) -> Encoder:
@@ -76,14 +82,14 @@ def measure(folder: Path, task: str, owner: Owner = review) -> dict[str, float]:
     encoder = encoder_of(project)
 
     def on_records(labels: list) -> float:
-        return f1_score(truth[:half], labels[:half], average="macro")
+        return macro_f1(truth[:half], labels[:half])
 
     def on_unseen(name: str, shareable: bool = False) -> dict[str, float]:
         if len(unseen) < LEAST_UNSEEN:
             return {}
         model = load_model(project.export(folder / "model", shareable=shareable))
         found = model.predict(unseen)["label"]
-        return {f"unseen, {name}": f1_score([gold[t] for t in unseen], found, average="macro")}
+        return {f"unseen, {name}": macro_f1([gold[t] for t in unseen], found)}
 
     found = {"records, crowd": on_records([*project.status().labels["label"]])}
     found |= on_unseen("shareable", shareable=True) | on_unseen("full")

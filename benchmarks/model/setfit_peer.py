@@ -21,16 +21,14 @@ import argparse
 import shutil
 import tempfile
 import time
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import f1_score
 
 from benchmarks.labels.triage import BASIC, HARDER
-from benchmarks.model.quality import REVIEWS, SIZE, encoder_of, gold_labels, task_of
+from benchmarks.model.quality import REVIEWS, SIZE, encoder_of, gold_labels, macro_f1, task_of
 from corpus import Encoder, read_records
 from corpus.models.downloads import fetch_model
 from crowdveil import Project
@@ -61,7 +59,7 @@ def ours(project: Project, gold: dict[str, str]) -> tuple[list[str], dict[str, s
     for _ in range(REVIEWS):
         project.review(SIZE, ask=lambda text: answers.setdefault(text.strip(), gold[text.strip()]))
     seconds = time.process_time() - start
-    return [*project.status().labels["label"].fillna("")], answers, seconds
+    return [*project.status().labels["label"]], answers, seconds
 
 
 def setfit(
@@ -95,11 +93,8 @@ def measure(folder: Path, args: argparse.Namespace) -> Figures:
         encoder = Encoder(args.encoder) if args.encoder else encoder_of(project)
         by_head, their_seconds = setfit(encoder, answers, scored, Path(name), args.iterations)
     truth = [gold[text] for text in scored]
-
-    def f1(found: Sequence[str] | np.ndarray) -> float:
-        return f1_score(truth, found, labels=sorted(set(truth)), average="macro", zero_division=0)
-
-    our_f1, theirs = f1([labels[row] for row in rows]), [*map(f1, by_head)]
+    our_f1 = macro_f1(truth, [labels[row] for row in rows])
+    theirs = [macro_f1(truth, found) for found in by_head]
     return Figures(our_f1, max(theirs), theirs[0], our_seconds, their_seconds)
 
 
