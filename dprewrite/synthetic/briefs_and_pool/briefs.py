@@ -227,7 +227,8 @@ class Briefer:
 
         But two words that many short records share, such as "change" and "oil", are one topic.
         """
-        agree = self._suits[:, self._suits[rows].all(axis=0)].any(axis=1) | self._task.multiple
+        shared = self._suits[rows].all(axis=0)
+        agree = (self._suits @ shared) | self._task.multiple
         return agree if self._is_fragment else agree | self._graph.firmly_linked(rows)
 
     def _brief(self, label: str | None, rows: Sequence[int], like: tuple[str, ...] = ()) -> Brief:

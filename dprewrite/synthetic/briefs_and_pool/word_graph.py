@@ -65,7 +65,7 @@ class WordGraph:
 
     def firmly_linked(self, rows: list[int]) -> np.ndarray:
         """Whether each node's links to these are all in the heavier half, which is seldom noise."""
-        return (self._links[rows] > self._usual_link).all(axis=0)
+        return self._links[rows].min(axis=0) > self._usual_link
 
     def without_synonyms(self, rows: list[int]) -> list[int]:
         return [row for place, row in enumerate(rows) if not self._is_like(rows[:place])[row]]
