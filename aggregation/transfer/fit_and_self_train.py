@@ -24,6 +24,7 @@ from corpus.threads import one_blas_thread
 
 PENALTY = 0.3
 ANSWER_WEIGHT = 2.5  # of the owner's answer
+FEW_ANSWERS = 10  # from about so many on, the penalty falls as the root of their number
 SELF_TRAINING_WEIGHT = 3.0  # of all the guessed labels together, against all the others
 SHARPENING = 2.0  # a penalised fit to a few hundred texts is less sure than it could be
 NEIGHBOURS = 15
@@ -58,6 +59,11 @@ def moved_to_records(training: Features, records: Features) -> Features:
     origin, belief = np.zeros(1, dtype=np.float32), size / (size + len(training.dense))
     moved = training.dense + belief * directions(nearest, origin)
     return replace(training, dense=directions(moved, origin))
+
+
+def penalty_given(answers: int) -> float:
+    """Under the full penalty, a rare class's few answers could not win back its records."""
+    return PENALTY / (1 + answers / FEW_ANSWERS) ** 0.5
 
 
 @one_blas_thread()
@@ -100,7 +106,9 @@ def self_train(
             guesses *= min(1, SELF_TRAINING_WEIGHT * known.sum() / guesses.sum())
             guesses[asked] = owned[asked]
             targets = np.vstack([labels, guesses])
-            start = model = fit_softmax(both, targets, penalty=PENALTY, start=start)
+            start = model = fit_softmax(
+                both, targets, penalty=penalty_given(len(asked)), start=start
+            )
             logits = SHARPENING * (first + records.features.logits(model)) / 2
         # The rest is large for being many topics, which is no reason to prefer it to any one.
         counted = (seen != rest) | (len(seen) <= 2)

@@ -8,7 +8,8 @@ Each folder is a finished job, named TASK-SEED, and is left as it is. The answer
 `benchmarks.model.quality`: our four reviews choose the records, and we have the crowd's votes too.
 The figure is macro-F1 on the half of the records that `triage` scores, less the answered ones.
 
-SetFit tunes the job's encoder, with the same prefix. It has its default settings but for two:
+In English SetFit tunes all-MiniLM-L6-v2, since its loss converges slowly on our default encoder.
+In another language it tunes the job's encoder. It has its default settings but for two:
 - It gets the pairs of its paper, 2 x 20 an answer. Its default is up to five times as many.
 - Its default head leans far towards the labels with most answers. So heads that weigh the labels
   evenly are tried too, and the one that scores best counts. That choice favours SetFit.
@@ -31,8 +32,10 @@ from benchmarks.labels.triage import BASIC, HARDER
 from benchmarks.model.quality import REVIEWS, SIZE, encoder_of, gold_labels, macro_f1, task_of
 from corpus import Encoder, read_records
 from corpus.models.downloads import fetch_model
+from corpus.models.encoder_with_cache import DEFAULT_ENCODER
 from crowdveil import Project
 
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 HEADS = [LogisticRegression(C=c, class_weight="balanced", max_iter=1000) for c in (1, 10, 100, 1e3)]
 
 
@@ -90,7 +93,9 @@ def measure(folder: Path, args: argparse.Namespace) -> Figures:
         labels, answers, our_seconds = ours(project, gold)
         rows = [row for row in range(len(texts) // 2) if texts[row] not in answers]
         scored = [texts[row] for row in rows]
-        encoder = Encoder(args.encoder) if args.encoder else encoder_of(project)
+        encoder = encoder_of(project)
+        if encoder.name == DEFAULT_ENCODER:
+            encoder = Encoder(args.encoder)
         by_head, their_seconds = setfit(encoder, answers, scored, Path(name), args.iterations)
     truth = [gold[text] for text in scored]
     our_f1 = macro_f1(truth, [labels[row] for row in rows])
@@ -101,7 +106,7 @@ def measure(folder: Path, args: argparse.Namespace) -> Figures:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path)
-    parser.add_argument("--encoder", help="for SetFit to tune, in place of the job's")
+    parser.add_argument("--encoder", default=ENCODER, help="for SetFit to tune in English")
     parser.add_argument("--iterations", type=int, default=20, help="pairs of each kind an answer")
     args, figures = parser.parse_args(), {}
     for folder in args.folders:
