@@ -5,14 +5,15 @@
     python -m benchmarks.model.setfit_peer runs/* [--encoder NAME] [--iterations 20]
 
 Each folder is a finished job, named TASK-SEED, and is left as it is. The answers are those of
-`benchmarks.model.quality`: our four reviews choose the records, and we have the crowd's votes too.
+`benchmarks.model.quality`: our four reviews choose the records, so easy labels get few answers.
 The figure is macro-F1 on the half of the records that `triage` scores, less the answered ones.
 
 In English SetFit tunes all-MiniLM-L6-v2, since its loss converges slowly on our default encoder.
 In another language it tunes the job's encoder. It has its default settings but for two:
 - It gets the pairs of its paper, 2 x 20 an answer. Its default is up to five times as many.
 - Its default head leans far towards the labels with most answers. So heads that weigh the labels
-  evenly are tried too, and the one that scores best counts. That choice favours SetFit.
+  evenly are tried too, on the answers alone and with the texts that the crowd labelled. The one
+  that scores best counts, which favours SetFit.
 
 Our time is the CPU time of all four reviews, each of which labels every record again. The job has
 encoded the records already. SetFit's is that of its training alone.
@@ -34,6 +35,7 @@ from corpus import Encoder, read_records
 from corpus.models.downloads import fetch_model
 from corpus.models.encoder_with_cache import DEFAULT_ENCODER
 from crowdveil import Project
+from crowdveil.stage_context import view_job
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 HEADS = [LogisticRegression(C=c, class_weight="balanced", max_iter=1000) for c in (1, 10, 100, 1e3)]
@@ -65,8 +67,25 @@ def ours(project: Project, gold: dict[str, str]) -> tuple[list[str], dict[str, s
     return [*project.status().labels["label"]], answers, seconds
 
 
+def crowd_labels(project: Project) -> dict[str, str]:
+    """The likeliest label of each published text that has one."""
+    with view_job(project.settings) as job:
+        items = job.trainer.published()
+        posteriors = job.trainer.tally.text_posteriors([item.id for item in items])
+    return {
+        item.text: project.task.labels[own.argmax()]
+        for item, own in zip(items, posteriors, strict=True)
+        if own.max() > 0.5
+    }
+
+
 def setfit(
-    encoder: Encoder, answers: dict[str, str], texts: list[str], scratch: Path, iterations: int
+    encoder: Encoder,
+    answers: dict[str, str],
+    voted: dict[str, str],
+    texts: list[str],
+    scratch: Path,
+    iterations: int,
 ) -> tuple[list[np.ndarray], float]:
     """The texts' labels from each head, the default first, and the seconds of training."""
     from datasets import Dataset
@@ -80,9 +99,12 @@ def setfit(
     start = time.process_time()
     Trainer(model, settings, Dataset.from_dict({"text": known, "label": labels})).train()
     seconds = time.process_time() - start
-    seen, new = model.encode(known), model.encode([encoder.prefix + text for text in texts])
-    heads = [model.model_head, *(head.fit(seen, labels) for head in HEADS)]
-    return [head.predict(new) for head in heads], seconds
+    new = model.encode([encoder.prefix + text for text in texts])
+    found = [model.model_head.predict(new)]
+    for examples in (answers, voted | answers):
+        seen = model.encode([encoder.prefix + text for text in examples])
+        found += [head.fit(seen, [*examples.values()]).predict(new) for head in HEADS]
+    return found, seconds
 
 
 def measure(folder: Path, args: argparse.Namespace) -> Figures:
@@ -96,7 +118,10 @@ def measure(folder: Path, args: argparse.Namespace) -> Figures:
         encoder = encoder_of(project)
         if encoder.name == DEFAULT_ENCODER:
             encoder = Encoder(args.encoder)
-        by_head, their_seconds = setfit(encoder, answers, scored, Path(name), args.iterations)
+        voted = crowd_labels(project)
+        by_head, their_seconds = setfit(
+            encoder, answers, voted, scored, Path(name), args.iterations
+        )
     truth = [gold[text] for text in scored]
     our_f1 = macro_f1(truth, [labels[row] for row in rows])
     theirs = [macro_f1(truth, found) for found in by_head]
