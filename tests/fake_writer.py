@@ -41,6 +41,8 @@ def small_lexicon(language="en", encoded_as=None):
 class WordWriter:
     """Strings a brief's words together. `calls` keeps all that it was given."""
 
+    kind = "small"
+
     def __init__(self):
         self.calls = []
 

@@ -3,19 +3,22 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
+from typing import Literal
 
 import numpy as np
 from scipy.special import softmax
 
 from dprewrite.active_learning import level_up, next_batch
 from dprewrite.label_topics_and_rest import TaskWording, describe
+from dprewrite.synthetic.briefs_and_pool.ranking import best_first, clarity
 from dprewrite.synthetic.briefs_and_pool.word_graph import Allowed, WordGraph
 from dprewrite.synthetic.keywords import USUAL_LENGTH, Keywords
-from dprewrite.synthetic.words.label_vectors import Topics
+from dprewrite.synthetic.words.label_vectors import Topics, behind, suits
 from dprewrite.synthetic.words.language import ENGLISH
 
 LABEL_SHARE = 0.35  # of the briefs, which start from a label; the others start from a learnt word
 CANDIDATES = 3  # walks for each that is written, among which the votes choose
+FRAGMENT_CANDIDATES = 2  # the same in long records, where the clearest are chosen
 WORDS = (3, 5)  # the fewest and the most that a walk tries for
 A_SENTENCE = 15  # in words; a few words are only a fragment of any longer record
 FRAGMENT_WORDS, SETTING_WORDS = 4, 3
@@ -28,6 +31,9 @@ NEAR = 20  # log-odds of a word for a facet, for each unit of cosine
 UNCOMMON = 5  # the Zipf frequency under which a writer tends to leave a word out
 MOST_IN_PROMPT = 12  # labels; a small writer gains nothing from a longer list
 AGREED = 0.9  # the crowd's least certainty of a text that counts for its label
+
+WriterKind = Literal["cards", "small", "large"]
+"""Cards show a brief's words as they are. A small model needs help that a large one does not."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +51,15 @@ class Brief:
     """Words that say what all the records are about, and nothing of their labels."""
     stressed: tuple[str, ...] = ()
     """Those of the `words` without which the text would tell nothing new."""
+
+    @property
+    def card(self) -> str:
+        """The words as one text, for an encoder."""
+        return " ".join(self.words)
+
+    @property
+    def is_fragment(self) -> bool:
+        return self.length > A_SENTENCE
 
     @property
     def start(self) -> str:
@@ -65,10 +80,7 @@ class Voted:
 
 
 class Briefer:
-    """Plans a round. The votes so far turn it to the topics in doubt, and to the thin labels.
-
-    `as_cards` says that the words will be shown as they are, with no sentence to explain them.
-    """
+    """Plans a round. The votes so far turn it to the topics in doubt, and to the thin labels."""
 
     def __init__(
         self,
@@ -77,29 +89,31 @@ class Briefer:
         topics: Topics,
         voted: Voted,
         may_show: Callable[[str], bool],
-        *,
-        as_cards: bool,
-        is_writer_small: bool,
+        writer: WriterKind,
     ) -> None:
         self._task, self._topics, self._voted, self._length = task, topics, voted, keywords.length
         public = filter(may_show, _public_words(task, topics, keywords))
         self._graph = WordGraph(keywords, list(public), topics.lexicon)
-        self._by_label = topics.by_label(self._graph.vectors)
-        self._suits = topics.suits(self._graph.vectors)
-        self._is_off_topic = self._by_label.max(axis=1) < OFF_TOPIC
+        cosines = topics.by_label(self._graph.vectors)
+        self._behind, self._suits = behind(cosines), suits(cosines)
+        self._is_off_topic = cosines.max(axis=1) < OFF_TOPIC
         self._walked: set[frozenset[int]] = set()
         self._is_fragment = keywords.length > A_SENTENCE
-        has_one_of_many = len(task.labels) > MOST_IN_PROMPT and not task.multiple
-        self._as_cards = as_cards
-        self._needs_hints = has_one_of_many and topics.is_exhaustive and is_writer_small
+        self._has_one_topic = topics.is_exhaustive and not task.multiple
+        self._as_cards = writer == "cards"
+        is_unlisted = len(task.labels) > MOST_IN_PROMPT
+        self._needs_hints = self._has_one_topic and is_unlisted and writer == "small"
         self._stands_alone = ~self._is_off_topic
-        if not as_cards:  # a sentence can make something of "plug", but not of "able"
+        if not self._as_cards:  # a sentence can make something of "plug", but not of "able"
             is_rare = topics.lexicon.zipfs(self._graph.plain) < UNCOMMON
             self._stands_alone |= is_rare | (not topics.is_exhaustive)
 
     def plan(self, count: int, generator: np.random.Generator) -> list[Brief]:
-        briefs = self._from_corpus(round((1 - LABEL_SHARE) * count), generator)
         agreed = [self._voted.agreed(column) for column in range(len(self._task.labels))]
+        from_corpus = (1 - LABEL_SHARE) * count
+        if self._is_fragment:  # those walks take no heed of the votes, so thin labels get more
+            from_corpus *= evenness([len(texts) for texts in agreed])
+        briefs = self._from_corpus(round(from_corpus), generator)
         order = generator.permutation(len(agreed))  # so that no label loses every tie
         shares = level_up([len(agreed[column]) for column in order], count - len(briefs))
         for column, share in zip(order, shares, strict=True):
@@ -122,29 +136,28 @@ class Briefer:
     def _from_corpus(self, count: int, generator: np.random.Generator) -> list[Brief]:
         """Short records are covered evenly, and then where the votes leave doubt.
 
-        Walks through long records are a plain sample. A fragment that is in doubt mostly lacks what
-        decides its record's label, and only the corpus's own mix teaches what such words come with.
+        Walks through long records follow the corpus's own mix. A fragment that is in doubt mostly
+        lacks what decides its record's label, so a worker could not label its text either.
         """
-        if self._is_fragment:
-            walks = self._new_walks(self._graph.mass, count, generator)
+        graph = self._graph
+        if not self._is_fragment:
+            walks = self._new_walks(graph.appeal * graph.is_learnt, CANDIDATES * count, generator)
+            walks = self._most_needed(walks, count)
+        elif self._has_one_topic:
+            walks = self._new_walks(graph.mass, FRAGMENT_CANDIDATES * count, generator)
+            walks = self._clearest(walks, count)
         else:
-            starts = self._graph.appeal * self._graph.is_learnt
-            walks = self._most_needed(self._new_walks(starts, CANDIDATES * count, generator), count)
+            walks = self._new_walks(graph.mass, count, generator)
         briefs = [self._brief(None, rows) for rows in walks]
         return self._with_nearest_labels(briefs) if briefs and self._needs_hints else briefs
 
     def _with_nearest_labels(self, briefs: list[Brief]) -> list[Brief]:
         """A writer that is shown no labels cannot know that "pound" is money here, not a weight."""
-        labels = self._task.labels
+        labels, cosines = self._task.labels, self._topics.of_texts([b.card for b in briefs])
         return [
             brief if own.max() < OFF_TOPIC else replace(brief, label=labels[own.argmax()])
-            for brief, own in zip(briefs, self._nearness(briefs), strict=True)
+            for brief, own in zip(briefs, cosines, strict=True)
         ]
-
-    def _nearness(self, briefs: list[Brief]) -> np.ndarray:
-        """Of each brief's words, taken together, to each label."""
-        cards = [" ".join(brief.words) for brief in briefs]
-        return self._topics.by_label(self._topics.lexicon.encoder.encode(cards))
 
     def _new_walks(
         self, starts: np.ndarray, count: int, generator: np.random.Generator
@@ -166,8 +179,7 @@ class Briefer:
             return []
         asked = len(self._voted.texts)
         encode = self._topics.lexicon.encoder.encode
-        cards = [" ".join(self._graph.plain[row] for row in rows) for rows in walks]
-        vectors = encode([*self._voted.texts, *cards])
+        vectors = encode([*self._voted.texts, *map(self._graph.card, walks)])
         chosen = next_batch(
             vectors,
             range(asked),
@@ -178,6 +190,14 @@ class Briefer:
             descriptions=encode([describe(self._task, label) for label in self._task.labels]),
         )
         return [walks[row - asked] for row in chosen]
+
+    def _clearest(self, walks: list[list[int]], count: int) -> list[list[int]]:
+        if not walks:
+            return []
+        cosines = self._topics.of_texts([self._graph.card(rows) for rows in walks])
+        nearest = cosines.argmax(axis=1)
+        ranked = best_first(clarity(cosines, nearest), nearest.tolist())
+        return [walks[row] for row in ranked[:count]]
 
     def _says_something(self, rows: list[int]) -> bool:
         """It takes two words that have a meaning of their own, or one that can stand alone."""
@@ -193,21 +213,20 @@ class Briefer:
         one that they were written for. So there a facet gets only words that are near it.
         """
         graph, topics = self._graph, self._topics
-        suits = self._suits[:, column]
-        behind = self._by_label.max(axis=1) - self._by_label[:, column]
+        suited, gap = self._suits[:, column], self._behind[:, column, None]
         facets = topics.by_facet(graph.vectors)[:, topics.columns == column]
-        nearness = facets - behind[:, None] / 2 if facets.size else -behind[:, None] / 4
+        nearness = facets - gap / 2 if facets.size else -gap / 4
         is_bare = self._is_fragment and facets.size > 0
         appeal = graph.even_appeal if is_bare else graph.appeal
         odds = softmax(np.log(appeal + 1e-12)[:, None] + NEAR * nearness, axis=0).sum(axis=1)
         briefs = []
         for start in _spread(odds, count, generator):
-            rows = [start] if is_bare else self._walk(start, lambda _: suits, generator)
+            rows = [start] if is_bare else self._walk(start, lambda _: suited, generator)
             if len(rows) == 1 and facets.size:  # a second word varies the texts of one brief
                 rows += _spread(odds, 1, generator)
             briefs.append(self._brief(self._task.labels[column], rows, like))
         if self._as_cards and facets.size and briefs:  # no writer will turn them to the label
-            near = self._nearness(briefs)
+            near = self._topics.of_texts([brief.card for brief in briefs])
             return list(compress(briefs, near[:, column] == near.max(axis=1))) or briefs
         return briefs
 
@@ -239,6 +258,11 @@ class Briefer:
         is_rare = self._topics.lexicon.zipfs(list(words)) < UNCOMMON
         stressed = tuple(compress(words, is_rare)) if label is None else ()
         return Brief(label, tuple(words) or (opening,), opening, like, self._length, (), stressed)
+
+
+def evenness(counts: Sequence[int]) -> float:
+    """1, less the share of the texts that would have to change label for each to have as many."""
+    return 1 - float(np.abs(np.subtract(counts, np.mean(counts))).sum()) / 2 / max(sum(counts), 1)
 
 
 def _public_words(task: TaskWording, topics: Topics, keywords: Keywords) -> list[str]:

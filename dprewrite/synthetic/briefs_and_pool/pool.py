@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import compress
 from pathlib import Path
@@ -13,16 +12,15 @@ from dprewrite.check_public_file import has_contact_details, letters
 from dprewrite.label_topics_and_rest import TaskWording, describe, prose
 from dprewrite.noise import Noise
 from dprewrite.noise_scale import check_count
-from dprewrite.synthetic.briefs_and_pool.briefs import A_SENTENCE, Brief, Briefer, Voted
+from dprewrite.synthetic.briefs_and_pool.briefs import Brief, Briefer, Voted
 from dprewrite.synthetic.briefs_and_pool.offensive_texts import Screen
+from dprewrite.synthetic.briefs_and_pool.ranking import best_first, clarity
 from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.words.clauses import split_clauses
-from dprewrite.synthetic.words.label_vectors import Topics
+from dprewrite.synthetic.words.label_vectors import Topics, suits
 from dprewrite.synthetic.words.language import ENGLISH, language_of
 from dprewrite.synthetic.words.lexicon import Lexicon, open_lexicon
 from dprewrite.synthetic.writers import Writer, default_writer
-from dprewrite.synthetic.writers.hosted import HostedWriter
-from dprewrite.synthetic.writers.keyword_cards import CardWriter
 
 SPARE = 1.4  # briefs for each text, since some fail and some stray from their words
 ATTEMPTS = 3
@@ -64,11 +62,7 @@ def write_pool(
     keywords = keywords.without(lambda word: not may_show(word))
     writer, lexicon = writer or default_writer(keywords), lexicon or open_lexicon(keywords.language)
     topics = Topics(task, lexicon if cache is None else lexicon.caching_in(cache))
-    as_cards = isinstance(writer, CardWriter)
-    is_small = not (as_cards or isinstance(writer, HostedWriter))
-    briefer = Briefer(
-        task, keywords, topics, voted, may_show, as_cards=as_cards, is_writer_small=is_small
-    )
+    briefer = Briefer(task, keywords, topics, voted, may_show, writer.kind)
 
     given = [task.question, *task.examples, *task.descriptions.values()]
     given += [describe(task, label) for label in task.labels]
@@ -77,7 +71,7 @@ def write_pool(
     for _ in range(ATTEMPTS):
         briefs = briefer.plan(math.ceil(SPARE * size) - len(pool), generator)
         written = [" ".join(raw.split()) for raw in writer.write(task, briefs, generator)]
-        if is_small and keywords.language == ENGLISH and not task.multiple:
+        if writer.kind == "small" and keywords.language == ENGLISH and not task.multiple:
             written = _on_one_topic([text if may_show(text) else "" for text in written], topics)
         for brief, text in zip(briefs, written, strict=True):
             text = text[:1].upper() + text[1:]
@@ -87,7 +81,7 @@ def write_pool(
                 pool[text] = brief
         if len(pool) >= size:
             break
-    kept = _best_first(task, pool, topics)[:size]
+    kept = _clearest_first(task, pool, topics)[:size]
     return [kept[row] for row in generator.permutation(len(kept))]
 
 
@@ -96,8 +90,7 @@ def _on_one_topic(texts: Sequence[str], topics: Topics) -> list[str]:
     split = {text: parts for text in texts if (parts := split_clauses(text))}
     if not split:
         return list(texts)
-    encode = topics.lexicon.encoder.encode
-    first, rest = (topics.suits(encode(part)) for part in zip(*split.values(), strict=True))
+    first, rest = (suits(topics.of_texts(part)) for part in zip(*split.values(), strict=True))
     strays = set(compress(split, ~(first & rest).any(axis=1)))
     return [split[text][0] if text in strays else text for text in texts]
 
@@ -108,33 +101,19 @@ def _is_sound(text: str) -> bool:
     return fits and text.isprintable() and not (_MARKUP.search(text) or has_contact_details(text))
 
 
-def _best_first(task: TaskWording, pool: Mapping[str, Brief], topics: Topics) -> list[str]:
+def _clearest_first(task: TaskWording, pool: Mapping[str, Brief], topics: Topics) -> list[str]:
     """By how near each is to its words, and how clear. Each label's are ranked among themselves."""
     if not pool:
         return []
-    encode = topics.lexicon.encoder.encode
-    vectors, words = encode(pool), encode([" ".join(brief.words) for brief in pool.values()])
-    nearness = topics.by_label(vectors)
-    meant = np.array([[brief.label == label for label in task.labels] for brief in pool.values()])
-    for row, brief in enumerate(pool.values()):
-        # Words from short records were chosen to be in doubt. Those from long ones were not, so
-        # their text is judged as if it were meant for its nearest label.
-        if brief.label is None and brief.length > A_SENTENCE and topics.is_exhaustive:
-            meant[row, nearness[row].argmax()] = True
-    merits = np.sum(vectors * words, axis=1)
-    merits += clarity(nearness, meant, is_exhaustive=topics.is_exhaustive)
-    groups: dict[str | None, list[str]] = defaultdict(list)
-    for _, text in sorted(zip(-merits, pool, strict=True)):
-        groups[pool[text].label].append(text)
-    places = {text: n / len(own) for own in groups.values() for n, text in enumerate(own)}
-    return sorted(places, key=places.__getitem__)
-
-
-def clarity(nearness: np.ndarray, meant: np.ndarray, *, is_exhaustive: bool) -> np.ndarray:
-    """From each text's nearness to each label, and a row that is true at the one it is meant for.
-
-    Such a text should be near that label, and far from the others. Any other text should be near
-    some label, unless one takes all the rest.
-    """
-    own, other = (nearness * meant).max(axis=1), (nearness * ~meant).max(axis=1)
-    return np.where(meant.any(axis=1), 2 * own - other, other * is_exhaustive)
+    texts, encode = list(pool), topics.lexicon.encoder.encode
+    vectors, words = encode(texts), encode([brief.card for brief in pool.values()])
+    merits, cosines = np.sum(vectors * words, axis=1), topics.by_label(vectors)
+    labels = [brief.label for brief in pool.values()]
+    aims = cosines.argmax(axis=1)
+    is_named = np.array([label is not None for label in labels])
+    aims[is_named] = [task.labels.index(label) for label in labels if label is not None]
+    # Words from short records were chosen to be in doubt, so their text need only be on a topic.
+    is_fragment = np.array([brief.is_fragment for brief in pool.values()])
+    unnamed = np.where(is_fragment, clarity(cosines, aims), cosines.max(axis=1))
+    merits += np.where(is_named, clarity(cosines, aims), unnamed * topics.is_exhaustive)
+    return [texts[row] for row in best_first(merits, labels)]

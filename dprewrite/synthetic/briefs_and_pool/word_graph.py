@@ -63,6 +63,10 @@ class WordGraph:
             odds = odds * np.sqrt(self._links[rows[-1]] / np.maximum(self._degrees, 1e-9))
         return rows
 
+    def card(self, rows: list[int]) -> str:
+        """These nodes' words as one text, for an encoder."""
+        return " ".join(self.plain[row] for row in rows)
+
     def firmly_linked(self, rows: list[int]) -> np.ndarray:
         """Whether each node's links to these are all in the heavier half, which is seldom noise."""
         return self._links[rows].min(axis=0) > self._usual_link

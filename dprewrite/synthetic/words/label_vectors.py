@@ -48,10 +48,9 @@ class Topics:
         own = (cosines[:, self.columns == column] for column in range(self._labels))
         return np.column_stack([part.max(axis=1, initial=0) for part in own])
 
-    def suits(self, vectors: np.ndarray) -> np.ndarray:
-        """For each of these and each label, whether no other label is clearly nearer."""
-        cosines = self.by_label(vectors)
-        return cosines.max(axis=1, keepdims=True) - cosines < OTHER_TOPIC
+    def of_texts(self, texts: Sequence[str]) -> np.ndarray:
+        """`by_label`, for whole texts."""
+        return self.by_label(self.lexicon.encoder.encode(texts))
 
     def nearness(self, words: Sequence[str]) -> np.ndarray:
         """Each word's cosine with its nearest label."""
@@ -60,3 +59,13 @@ class Topics:
     def emphasis(self, words: Sequence[str]) -> np.ndarray:
         """How telling each word is likely to be: 1 for a rare one that is far from every label."""
         return self.lexicon.rarity(words) * np.exp(ON_TOPIC * self.nearness(words))
+
+
+def behind(cosines: np.ndarray) -> np.ndarray:
+    """Given each text's cosine with each label, how much nearer its nearest label is."""
+    return cosines.max(axis=1, keepdims=True) - cosines
+
+
+def suits(cosines: np.ndarray) -> np.ndarray:
+    """For each text and each label, whether no other label is clearly nearer."""
+    return behind(cosines) < OTHER_TOPIC

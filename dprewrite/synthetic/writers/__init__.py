@@ -9,7 +9,7 @@ import numpy as np
 from corpus.models.downloads import fetch_model
 from corpus.progress import estimated
 from dprewrite.label_topics_and_rest import TaskWording
-from dprewrite.synthetic.briefs_and_pool.briefs import Brief
+from dprewrite.synthetic.briefs_and_pool.briefs import Brief, WriterKind
 from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.words.language import ENGLISH, frequencies
 from dprewrite.synthetic.writers.keyword_cards import CardWriter
@@ -18,6 +18,8 @@ DEFAULT_WRITER = "ibm-granite/granite-4.0-350m"
 
 
 class Writer(Protocol):
+    kind: WriterKind
+
     def check(self, task: TaskWording, count: int) -> None:
         """Raise an error if it cannot write `count` texts, so that this shows before ε is spent."""
 

@@ -18,7 +18,7 @@ from corpus.llm.llm_replies import Reply
 from corpus.progress import tracked
 from corpus.safe_writing import write_text
 from dprewrite.label_topics_and_rest import TaskWording, wording
-from dprewrite.synthetic.briefs_and_pool.briefs import Brief
+from dprewrite.synthetic.briefs_and_pool.briefs import Brief, WriterKind
 from dprewrite.synthetic.writers.hosted_prompt import messages
 
 BRIEFS_A_REQUEST = 20
@@ -42,6 +42,8 @@ class HostedWriter:
     `spend_file` keeps the dollars spent so far, so that the tariff's cap holds over all the runs
     of a job.
     """
+
+    kind: WriterKind = "large"
 
     def __init__(
         self,

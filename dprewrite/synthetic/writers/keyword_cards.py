@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dprewrite.label_topics_and_rest import TaskWording
-from dprewrite.synthetic.briefs_and_pool.briefs import Brief
+from dprewrite.synthetic.briefs_and_pool.briefs import Brief, WriterKind
 
 # "Keywords". Some backends show a worker nothing but the text, so each card says what it is.
 _HEADINGS = {
@@ -26,6 +26,8 @@ _HEADINGS = {
 
 class CardWriter:
     """Shows each brief's own words. It never names the label that a brief was meant for."""
+
+    kind: WriterKind = "cards"
 
     def __init__(self, language: str) -> None:
         self._heading = _HEADINGS.get(language, _HEADINGS["en"])

@@ -14,7 +14,7 @@ import torch
 from corpus.models.load_transformer import best_device, load_pretrained, loading
 from corpus.progress import progress
 from dprewrite.label_topics_and_rest import TaskWording
-from dprewrite.synthetic.briefs_and_pool.briefs import Brief
+from dprewrite.synthetic.briefs_and_pool.briefs import Brief, WriterKind
 from dprewrite.synthetic.words.clauses import first_clause
 from dprewrite.synthetic.words.language import ENGLISH, frequencies
 from dprewrite.synthetic.writers.adapter import has_adapter, merge_adapter
@@ -68,6 +68,8 @@ class LocalWriter:
 
     The default model has an adapter that tunes it to write from briefs. Any other is shown how.
     """
+
+    kind: WriterKind = "small"
 
     def __init__(self, name: str) -> None:
         device, self._preamble = best_device(), DEMONSTRATION
@@ -132,7 +134,7 @@ class LocalWriter:
         return {
             word: (
                 [tokens[0] for tokens in self._plain([f" {word}", f" {word.capitalize()}"])],
-                STRESSED_BONUS if word in brief.stressed else BRIEF_BONUS,
+                _bonus(brief, word),
             )
             for word in brief.words
         }
@@ -201,6 +203,13 @@ class LocalWriter:
 
     def _plain(self, texts: list[str]) -> list[list[int]]:
         return self._tokenizer(texts, add_special_tokens=False)["input_ids"]
+
+
+def _bonus(brief: Brief, word: str) -> float:
+    """The words of a fragment need not belong in one sentence, so none is forced into it."""
+    if brief.is_fragment:
+        return 0
+    return STRESSED_BONUS if word in brief.stressed else BRIEF_BONUS
 
 
 def _forms_of_words(pieces: Sequence[str]) -> dict[int, list[int]]:

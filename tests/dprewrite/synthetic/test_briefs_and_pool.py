@@ -9,7 +9,8 @@ import pytest
 from crowd import Task
 from dprewrite.synthetic import write_pool
 from dprewrite.synthetic.briefs_and_pool.briefs import Brief, Briefer, Voted
-from dprewrite.synthetic.briefs_and_pool.pool import _best_first, clarity
+from dprewrite.synthetic.briefs_and_pool.pool import _clearest_first
+from dprewrite.synthetic.briefs_and_pool.ranking import best_first, clarity
 from dprewrite.synthetic.briefs_and_pool.word_graph import WordGraph
 from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.words.label_vectors import Topics
@@ -34,6 +35,8 @@ def briefs(**options):
 
 
 class Canned:
+    kind = "small"
+
     def __init__(self, *texts):
         self.texts = texts
 
@@ -172,7 +175,7 @@ def test_a_label_that_is_never_the_nearest_still_gets_cards():
     task = Task(TASK.question, ("refund", "repair"))
     topics = Topics(task, small_lexicon())
     topics.by_label = lambda vectors: np.tile([0.6, 0.5], (len(vectors), 1))
-    briefer = Briefer(task, Keywords(), topics, Voted(), bool, as_cards=True, is_writer_small=False)
+    briefer = Briefer(task, Keywords(), topics, Voted(), bool, "cards")
     assert {brief.label for brief in briefer.plan(20, np.random.default_rng(0))} == set(task.labels)
 
 
@@ -255,11 +258,35 @@ def test_a_faint_word_far_from_every_label_is_asked_about_only_if_one_takes_the_
 
 
 def test_a_text_that_also_fits_another_label_is_less_clear():
-    nearness = np.array([[0.6, 0.1], [0.6, 0.5], [0.6, 0.5], [0.1, 0.2]])
-    meant = np.array([[True, False]] * 2 + [[False, False]] * 2)
-    one, both, near, far = clarity(nearness, meant, is_exhaustive=True)
-    assert one > both and near > far
-    assert list(clarity(nearness, meant, is_exhaustive=False)[2:]) == [0, 0]
+    cosines = np.array([[0.6, 0.1], [0.6, 0.5], [0.6, 0.1]])
+    one, both, astray = clarity(cosines, np.array([0, 0, 1]))
+    assert one > both > astray
+
+
+def test_a_cut_of_the_ranking_takes_as_much_of_each_group():
+    assert best_first(np.array([9, 8, 7, 6, 1, 2]), list("aaaabb"))[:3] == [0, 5, 1]
+
+
+def test_most_fragments_that_are_written_are_near_a_label(monkeypatch):
+    words = ["refund", "lamp", *(f"{word}ling" for word in small_lexicon().words[200:210])]
+    keywords = Keywords(dict.fromkeys(words, 20.0), length=20)
+
+    def share_on_topic():
+        planned = [brief for brief in briefs(keywords=keywords, size=60) if not brief.label]
+        return np.mean([bool({"refund", "lamp"} & set(brief.words)) for brief in planned])
+
+    chosen = share_on_topic()
+    monkeypatch.setattr("dprewrite.synthetic.briefs_and_pool.briefs.FRAGMENT_CANDIDATES", 1)
+    assert chosen > share_on_topic() + 0.1
+
+
+@pytest.mark.parametrize(("length", "share"), [(10, 0.35), (40, 1 - 0.65 * 2 / 3)])
+def test_with_long_records_a_thin_label_takes_briefs_from_the_corpus(length, share):
+    words = [f"{word}ling" for word in small_lexicon().words[200:400]]
+    keywords = Keywords(dict.fromkeys(words, 20.0), length=length)
+    voted = Voted([f"text {number}" for number in range(60)], np.eye(3)[[0, 1] * 30])
+    planned = briefs(keywords=keywords, voted=voted, size=50)
+    assert np.mean([bool(brief.label) for brief in planned]) == pytest.approx(share, abs=0.02)
 
 
 @pytest.mark.parametrize(("length", "first"), [(10, "refund manual"), (40, "refund x")])
@@ -270,7 +297,7 @@ def test_only_a_fragment_is_ranked_lower_for_being_between_two_labels(length, fi
     }
     topics = Topics(TASK, small_lexicon())
     topics.by_label = lambda vectors: np.array([[0.6, 0, 0.5], [0.5, 0, 0]])
-    assert _best_first(TASK, pool, topics)[0] == first
+    assert _clearest_first(TASK, pool, topics)[0] == first
 
 
 def test_later_rounds_ask_about_the_topics_that_the_votes_leave_in_doubt():
@@ -313,10 +340,8 @@ def test_a_card_that_is_nearer_to_another_label_is_not_shown_for_this_one():
     lexicon = small_lexicon()
     topics, keywords = Topics(task, lexicon), Keywords({"money": 900.0})
 
-    def misplaced(as_cards):
-        briefer = Briefer(
-            task, keywords, topics, Voted(), bool, as_cards=as_cards, is_writer_small=False
-        )
+    def misplaced(writer):
+        briefer = Briefer(task, keywords, topics, Voted(), bool, writer)
         planned = [b for b in briefer.plan(200, np.random.default_rng(0)) if b.label]
         assert {brief.label for brief in planned} == set(task.labels)
         near = topics.by_label(lexicon.encoder.encode(" ".join(b.words) for b in planned))
@@ -324,7 +349,7 @@ def test_a_card_that_is_nearer_to_another_label_is_not_shown_for_this_one():
             b.label != task.labels[own.argmax()] for b, own in zip(planned, near, strict=True)
         )
 
-    assert misplaced(as_cards=True) == 0 < misplaced(as_cards=False)
+    assert misplaced("cards") == 0 < misplaced("large")
 
 
 def test_rare_words_are_stressed_unless_a_label_says_what_is_meant():
