@@ -169,11 +169,12 @@ class Reviews(Questions):
     """Records chosen for what the model can learn from them. They are no fair sample."""
 
     TABLE = "reviews"
+    _AIM = "sitting"  # the key under which the store's formats keep `aim`
 
     @property
     def aim(self) -> tuple[int | None, str | None]:
         """The size and the label that the open questions were chosen for."""
-        size, label = self._database.get("sitting") or (None, None)
+        size, label = self._database.get(self._AIM) or (None, None)
         return size, label
 
     def replace_open(
@@ -183,4 +184,4 @@ class Reviews(Questions):
         with self._transaction():
             self._db.execute("DELETE FROM reviews WHERE label IS NULL")
             self.add(records)
-            self._database.put("sitting", [size, label])
+            self._database.put(self._AIM, [size, label])

@@ -10,7 +10,6 @@ from scipy.special import softmax
 
 from dprewrite.active_learning import level_up, next_batch
 from dprewrite.label_topics_and_rest import TaskWording, describe
-from dprewrite.synthetic.briefs_and_pool.ranking import best_first, clarity
 from dprewrite.synthetic.briefs_and_pool.word_graph import Allowed, WordGraph
 from dprewrite.synthetic.keywords import USUAL_LENGTH, Keywords
 from dprewrite.synthetic.words.label_vectors import Topics, behind, suits
@@ -18,10 +17,8 @@ from dprewrite.synthetic.words.language import ENGLISH
 
 LABEL_SHARE = 0.35  # of the briefs, which start from a label; the others start from a learnt word
 CANDIDATES = 3  # walks for each that is written, among which the votes choose
-FRAGMENT_CANDIDATES = 2  # the same in long records, where the clearest are chosen
 WORDS = (3, 5)  # the fewest and the most that a walk tries for
 A_SENTENCE = 15  # in words; a few words are only a fragment of any longer record
-FRAGMENT_WORDS, SETTING_WORDS = 4, 3
 OFF_TOPIC = 0.3  # in cosine: a word that is this far from every label favours none of them
 PUBLIC_WORDS = 20  # for each facet of a label, the nearest listed words stand in for learnt ones
 FOREIGN_PUBLIC_WORDS = 5  # the same outside English, where the encoder knows single words badly
@@ -80,7 +77,13 @@ class Voted:
 
 
 class Briefer:
-    """Plans a round. The votes so far turn it to the topics in doubt, and to the thin labels."""
+    """Plans a round. The votes so far turn it to the topics in doubt, and to the thin labels.
+
+    It is for records so short that a few words say what each is about.
+    """
+
+    KEEPS_TO_FACETS = False
+    """Whether a label's brief has only words near that label, and none that go with those."""
 
     def __init__(
         self,
@@ -98,7 +101,6 @@ class Briefer:
         self._behind, self._suits = behind(cosines), suits(cosines)
         self._is_off_topic = cosines.max(axis=1) < OFF_TOPIC
         self._walked: set[frozenset[int]] = set()
-        self._is_fragment = keywords.length > A_SENTENCE
         self._has_one_topic = topics.is_exhaustive and not task.multiple
         self._as_cards = writer == "cards"
         is_unlisted = len(task.labels) > MOST_IN_PROMPT
@@ -110,46 +112,28 @@ class Briefer:
 
     def plan(self, count: int, generator: np.random.Generator) -> list[Brief]:
         agreed = [self._voted.agreed(column) for column in range(len(self._task.labels))]
-        from_corpus = (1 - LABEL_SHARE) * count
-        if self._is_fragment:  # those walks take no heed of the votes, so thin labels get more
-            from_corpus *= evenness([len(texts) for texts in agreed])
-        briefs = self._from_corpus(round(from_corpus), generator)
+        share = self._corpus_share([len(texts) for texts in agreed])
+        walks = self._corpus_walks(round(share * count), generator)
+        briefs = [self._brief(None, rows) for rows in walks]
+        if briefs and self._needs_hints:
+            briefs = self._with_nearest_labels(briefs)
         order = generator.permutation(len(agreed))  # so that no label loses every tie
-        shares = level_up([len(agreed[column]) for column in order], count - len(briefs))
-        for column, share in zip(order, shares, strict=True):
+        counts = level_up([len(agreed[column]) for column in order], count - len(briefs))
+        for column, own in zip(order, counts, strict=True):
             # One odd text would colour a whole round, so they stand in only for a missing topic.
             shown = 0 if column in self._topics.columns else 2
             like = tuple(generator.permutation(agreed[column])[:shown].tolist())
-            briefs += self._from_label(column, share, like, generator)
-        if not self._is_fragment:
-            return briefs
-        setting = self._setting(generator)
-        return [replace(brief, setting=setting) for brief in briefs]
+            briefs += self._from_label(column, own, like, generator)
+        return briefs
 
-    def _setting(self, generator: np.random.Generator) -> tuple[str, ...]:
-        """Without it, "package" and "shell" make a writer think of the post and the beach."""
-        graph = self._graph
-        keyness = graph.keyness * self._is_off_topic
-        typical = [row for row in np.argsort(-keyness)[: 3 * SETTING_WORDS] if keyness[row]]
-        return tuple(graph.plain[row] for row in generator.permutation(typical)[:SETTING_WORDS])
+    def _corpus_share(self, agreed: Sequence[int]) -> float:
+        """Of the briefs, given each label's number of agreed texts."""
+        return 1 - LABEL_SHARE
 
-    def _from_corpus(self, count: int, generator: np.random.Generator) -> list[Brief]:
-        """Short records are covered evenly, and then where the votes leave doubt.
-
-        Walks through long records follow the corpus's own mix. A fragment that is in doubt mostly
-        lacks what decides its record's label, so a worker could not label its text either.
-        """
-        graph = self._graph
-        if not self._is_fragment:
-            walks = self._new_walks(graph.appeal * graph.is_learnt, CANDIDATES * count, generator)
-            walks = self._most_needed(walks, count)
-        elif self._has_one_topic:
-            walks = self._new_walks(graph.mass, FRAGMENT_CANDIDATES * count, generator)
-            walks = self._clearest(walks, count)
-        else:
-            walks = self._new_walks(graph.mass, count, generator)
-        briefs = [self._brief(None, rows) for rows in walks]
-        return self._with_nearest_labels(briefs) if briefs and self._needs_hints else briefs
+    def _corpus_walks(self, count: int, generator: np.random.Generator) -> list[list[int]]:
+        """They cover the corpus evenly, and then where the votes leave doubt."""
+        starts = self._graph.appeal * self._graph.is_learnt
+        return self._most_needed(self._new_walks(starts, CANDIDATES * count, generator), count)
 
     def _with_nearest_labels(self, briefs: list[Brief]) -> list[Brief]:
         """A writer that is shown no labels cannot know that "pound" is money here, not a weight."""
@@ -168,7 +152,7 @@ class Briefer:
             # A faint word such as "dot" may be noise, and alone gives a text with no answer.
             starts = starts * (graph.is_established | ~self._is_off_topic)
         for start in _spread(starts, count, generator):
-            rows = self._walk(start, self._of_one_label, generator)
+            rows = self._walk(start, self._may_join, generator)
             if self._says_something(rows) and frozenset(rows) not in self._walked:
                 self._walked.add(frozenset(rows))
                 walks.append(rows)
@@ -191,14 +175,6 @@ class Briefer:
         )
         return [walks[row - asked] for row in chosen]
 
-    def _clearest(self, walks: list[list[int]], count: int) -> list[list[int]]:
-        if not walks:
-            return []
-        cosines = self._topics.of_texts([self._graph.card(rows) for rows in walks])
-        nearest = cosines.argmax(axis=1)
-        ranked = best_first(clarity(cosines, nearest), nearest.tolist())
-        return [walks[row] for row in ranked[:count]]
-
     def _says_something(self, rows: list[int]) -> bool:
         """It takes two words that have a meaning of their own, or one that can stand alone."""
         telling = np.array(rows)[~self._graph.is_commonplace[rows]]
@@ -207,16 +183,12 @@ class Briefer:
     def _from_label(
         self, column: int, count: int, like: tuple[str, ...], generator: np.random.Generator
     ) -> list[Brief]:
-        """Each facet of the label gets as many. A label with none gets words far from them all.
-
-        The typical words of long records go with every label, and would be taken for signs of the
-        one that they were written for. So there a facet gets only words that are near it.
-        """
+        """Each facet of the label gets as many. A label with none gets words far from them all."""
         graph, topics = self._graph, self._topics
         suited, gap = self._suits[:, column], self._behind[:, column, None]
         facets = topics.by_facet(graph.vectors)[:, topics.columns == column]
         nearness = facets - gap / 2 if facets.size else -gap / 4
-        is_bare = self._is_fragment and facets.size > 0
+        is_bare = self.KEEPS_TO_FACETS and facets.size > 0
         appeal = graph.even_appeal if is_bare else graph.appeal
         odds = softmax(np.log(appeal + 1e-12)[:, None] + NEAR * nearness, axis=0).sum(axis=1)
         briefs = []
@@ -231,24 +203,17 @@ class Briefer:
         return briefs
 
     def _walk(self, start: int, allowed: Allowed, generator: np.random.Generator) -> list[int]:
-        """Few pairs stand out in long records, so their walks are filled with typical words."""
-        graph = self._graph
-        if not self._is_fragment:
-            size = int(generator.integers(WORDS[0], WORDS[1] + 1))
-            return graph.walk(start, size, allowed, generator)
-        rows = graph.walk(
-            start, WORDS[0], lambda rows: allowed(rows) & ~graph.is_opening, generator
-        )
-        return graph.fill(graph.without_synonyms(rows), FRAGMENT_WORDS, allowed, generator)
+        size = int(generator.integers(WORDS[0], WORDS[1] + 1))
+        return self._graph.walk(start, size, allowed, generator)
+
+    def _may_join(self, rows: list[int]) -> np.ndarray:
+        """Two words that many short records share, such as "change" and "oil", are one topic."""
+        return self._of_one_label(rows) | self._graph.firmly_linked(rows)
 
     def _of_one_label(self, rows: list[int]) -> np.ndarray:
-        """The words that suit a label which all these suit. "Mute" and "coffee" have no answer.
-
-        But two words that many short records share, such as "change" and "oil", are one topic.
-        """
+        """The words that suit a label which all these suit. "Mute" and "coffee" have no answer."""
         shared = self._suits[rows].all(axis=0)
-        agree = (self._suits @ shared) | self._task.multiple
-        return agree if self._is_fragment else agree | self._graph.firmly_linked(rows)
+        return (self._suits @ shared) | self._task.multiple
 
     def _brief(self, label: str | None, rows: Sequence[int], like: tuple[str, ...] = ()) -> Brief:
         graph = self._graph
@@ -258,11 +223,6 @@ class Briefer:
         is_rare = self._topics.lexicon.zipfs(list(words)) < UNCOMMON
         stressed = tuple(compress(words, is_rare)) if label is None else ()
         return Brief(label, tuple(words) or (opening,), opening, like, self._length, (), stressed)
-
-
-def evenness(counts: Sequence[int]) -> float:
-    """1, less the share of the texts that would have to change label for each to have as many."""
-    return 1 - float(np.abs(np.subtract(counts, np.mean(counts))).sum()) / 2 / max(sum(counts), 1)
 
 
 def _public_words(task: TaskWording, topics: Topics, keywords: Keywords) -> list[str]:

@@ -12,7 +12,8 @@ from dprewrite.check_public_file import has_contact_details, letters
 from dprewrite.label_topics_and_rest import TaskWording, describe, prose
 from dprewrite.noise import Noise
 from dprewrite.noise_scale import check_count
-from dprewrite.synthetic.briefs_and_pool.briefs import Brief, Briefer, Voted
+from dprewrite.synthetic.briefs_and_pool.briefs import A_SENTENCE, Brief, Briefer, Voted
+from dprewrite.synthetic.briefs_and_pool.fragments import FragmentBriefer
 from dprewrite.synthetic.briefs_and_pool.offensive_texts import Screen
 from dprewrite.synthetic.briefs_and_pool.ranking import best_first, clarity
 from dprewrite.synthetic.keywords import Keywords
@@ -62,7 +63,8 @@ def write_pool(
     keywords = keywords.without(lambda word: not may_show(word))
     writer, lexicon = writer or default_writer(keywords), lexicon or open_lexicon(keywords.language)
     topics = Topics(task, lexicon if cache is None else lexicon.caching_in(cache))
-    briefer = Briefer(task, keywords, topics, voted, may_show, writer.kind)
+    planner = FragmentBriefer if keywords.length > A_SENTENCE else Briefer
+    briefer = planner(task, keywords, topics, voted, may_show, writer.kind)
 
     given = [task.question, *task.examples, *task.descriptions.values()]
     given += [describe(task, label) for label in task.labels]

@@ -276,16 +276,25 @@ def test_most_fragments_that_are_written_are_near_a_label(monkeypatch):
         return np.mean([bool({"refund", "lamp"} & set(brief.words)) for brief in planned])
 
     chosen = share_on_topic()
-    monkeypatch.setattr("dprewrite.synthetic.briefs_and_pool.briefs.FRAGMENT_CANDIDATES", 1)
+    monkeypatch.setattr("dprewrite.synthetic.briefs_and_pool.fragments.CANDIDATES", 1)
     assert chosen > share_on_topic() + 0.1
 
 
-@pytest.mark.parametrize(("length", "share"), [(10, 0.35), (40, 1 - 0.65 * 2 / 3)])
-def test_with_long_records_a_thin_label_takes_briefs_from_the_corpus(length, share):
+@pytest.mark.parametrize(
+    ("length", "agreed", "third", "share"),
+    [
+        (10, 60, "manual", 0.35),
+        (40, 60, "manual", 0.56),
+        (40, 2, "manual", 0.44),
+        (40, 60, "other", 0.35),
+    ],
+)
+def test_with_long_records_a_thin_topic_takes_briefs_from_the_corpus(length, agreed, third, share):
     words = [f"{word}ling" for word in small_lexicon().words[200:400]]
     keywords = Keywords(dict.fromkeys(words, 20.0), length=length)
-    voted = Voted([f"text {number}" for number in range(60)], np.eye(3)[[0, 1] * 30])
-    planned = briefs(keywords=keywords, voted=voted, size=50)
+    voted = Voted([f"text {number}" for number in range(agreed)], np.eye(3)[np.arange(agreed) % 2])
+    task = Task(TASK.question, ("refund", "repair", third))
+    planned = briefs(task=task, keywords=keywords, voted=voted, size=50)
     assert np.mean([bool(brief.label) for brief in planned]) == pytest.approx(share, abs=0.02)
 
 

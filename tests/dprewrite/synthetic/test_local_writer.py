@@ -121,3 +121,11 @@ def test_a_writer_that_has_used_a_telling_word_cannot_use_it_again():
     draft = _Draft(0, 0, [given, *written], 1, {}, 1.0, "")
     (barred,) = writer._steered(torch.zeros(1, writer._width), [draft]).isinf()
     assert barred[forms].all() and not barred[[given, written[0], written[2]]].any()
+
+
+def test_the_words_of_a_fragment_are_not_forced_into_its_text():
+    from dprewrite.synthetic.writers.local import _bonus
+
+    short = Brief(None, ("dim", "light"), length=10, stressed=("dim",))
+    assert _bonus(short, "dim") > _bonus(short, "light") > 0
+    assert _bonus(Brief(None, short.words, length=20), "light") == 0

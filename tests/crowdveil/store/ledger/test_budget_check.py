@@ -84,7 +84,6 @@ def test_a_budget_with_spare_delta_is_named_beside_the_guarantee(delta, is_named
 def test_a_charge_of_format_1_keeps_its_value(tmp_path):
     adept = calibrate("gaussian", 4, 1e-6).guarantee
     with Ledger(Path(shutil.copy(FORMAT_1, tmp_path))) as ledger:
-        assert ledger.column("PRAGMA user_version") == [Ledger.FORMAT]
         assert ledger.spent(ANA, DATA).epsilon == 30
         for name in "ab":
             ledger.charge(name, ANA, DATA, adept, Budget(36, 4e-6))

@@ -1,0 +1,73 @@
+"""Briefs for long records, of which a few words are only a fragment."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from dprewrite.synthetic.briefs_and_pool.briefs import WORDS, Brief, Briefer
+from dprewrite.synthetic.briefs_and_pool.ranking import best_first, clarity
+from dprewrite.synthetic.briefs_and_pool.word_graph import Allowed
+
+CANDIDATES = 2  # walks for each that is written, of which the clearest are chosen
+FRAGMENT_WORDS, SETTING_WORDS = 4, 3
+
+
+class FragmentBriefer(Briefer):
+    """A fragment that is in doubt mostly lacks what decides its record's label, so a worker could
+    not label it either. The walks therefore follow the corpus's own mix, whatever the votes.
+    """
+
+    # The records' typical words go with every label, and would be taken for signs of this one.
+    KEEPS_TO_FACETS = True
+
+    def plan(self, count: int, generator: np.random.Generator) -> list[Brief]:
+        briefs, setting = super().plan(count, generator), self._setting(generator)
+        return [replace(brief, setting=setting, stressed=()) for brief in briefs]
+
+    def _setting(self, generator: np.random.Generator) -> tuple[str, ...]:
+        """Without it, "package" and "shell" make a writer think of the post and the beach."""
+        graph = self._graph
+        keyness = graph.keyness * self._is_off_topic
+        typical = [row for row in np.argsort(-keyness)[: 3 * SETTING_WORDS] if keyness[row]]
+        return tuple(graph.plain[row] for row in generator.permutation(typical)[:SETTING_WORDS])
+
+    def _corpus_share(self, agreed: Sequence[int]) -> float:
+        """That mix has little of a rare label, so the thinner some are, the more briefs they get.
+
+        Cards are left as they are, since a label has only a few different ones.
+        """
+        share = super()._corpus_share(agreed)
+        return share * evenness(agreed) if self._has_one_topic and not self._as_cards else share
+
+    def _corpus_walks(self, count: int, generator: np.random.Generator) -> list[list[int]]:
+        """Where each record has one topic, those that point most clearly to a label."""
+        if not self._has_one_topic:
+            return self._new_walks(self._graph.mass, count, generator)
+        if not (walks := self._new_walks(self._graph.mass, CANDIDATES * count, generator)):
+            return []
+        cosines = self._topics.of_texts([self._graph.card(rows) for rows in walks])
+        nearest = cosines.argmax(axis=1)
+        ranked = best_first(clarity(cosines, nearest), nearest.tolist())
+        return [walks[row] for row in ranked[:count]]
+
+    def _walk(self, start: int, allowed: Allowed, generator: np.random.Generator) -> list[int]:
+        """Few pairs stand out in long records, so their walks are filled with typical words."""
+        graph = self._graph
+        rows = graph.walk(
+            start, WORDS[0], lambda rows: allowed(rows) & ~graph.is_opening, generator
+        )
+        return graph.fill(graph.without_synonyms(rows), FRAGMENT_WORDS, allowed, generator)
+
+    def _may_join(self, rows: list[int]) -> np.ndarray:
+        """A long record may well have words of two labels, so no pair is an exception."""
+        return self._of_one_label(rows)
+
+
+def evenness(counts: Sequence[int]) -> float:
+    """1, less the share of the texts that would have to change label for each to have as many.
+
+    Each label is given one more, so that a few texts decide little.
+    """
+    shares = np.add(counts, 1) / (sum(counts) + len(counts))
+    return 1 - float(np.abs(shares - 1 / len(counts)).sum()) / 2
