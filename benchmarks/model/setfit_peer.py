@@ -8,8 +8,8 @@ Each folder is a finished job, named TASK-SEED, and is left as it is. The answer
 `benchmarks.model.quality`: our four reviews choose the records, so easy labels get few answers.
 The figure is macro-F1 on the half of the records that `triage` scores, less the answered ones.
 
-In English SetFit tunes all-MiniLM-L6-v2, since its loss converges slowly on our default encoder.
-In another language it tunes the job's encoder. It has its default settings but for two:
+SetFit tunes a MiniLM that knows the job's language, since its loss converges slowly on our default
+encoder. It has its default settings but for two:
 - It gets the pairs of its paper, 2 x 20 an answer. Its default is up to five times as many.
 - Its default head leans far towards the labels with most answers. So heads that weigh the labels
   evenly are tried too, on the answers alone and with the texts that the crowd labelled. The one
@@ -37,7 +37,8 @@ from corpus.models.encoder_with_cache import DEFAULT_ENCODER
 from crowdveil import Project
 from crowdveil.stage_context import view_job
 
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 HEADS = [LogisticRegression(C=c, class_weight="balanced", max_iter=1000) for c in (1, 10, 100, 1e3)]
 
 
@@ -115,9 +116,8 @@ def measure(folder: Path, args: argparse.Namespace) -> Figures:
         labels, answers, our_seconds = ours(project, gold)
         rows = [row for row in range(len(texts) // 2) if texts[row] not in answers]
         scored = [texts[row] for row in rows]
-        encoder = encoder_of(project)
-        if encoder.name == DEFAULT_ENCODER:
-            encoder = Encoder(args.encoder)
+        is_english = encoder_of(project).name == DEFAULT_ENCODER
+        encoder = Encoder(args.encoder or (ENGLISH if is_english else MULTILINGUAL))
         voted = crowd_labels(project)
         by_head, their_seconds = setfit(
             encoder, answers, voted, scored, Path(name), args.iterations
@@ -131,7 +131,7 @@ def measure(folder: Path, args: argparse.Namespace) -> Figures:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path)
-    parser.add_argument("--encoder", default=ENCODER, help="for SetFit to tune in English")
+    parser.add_argument("--encoder", help="for SetFit to tune, in place of a MiniLM")
     parser.add_argument("--iterations", type=int, default=20, help="pairs of each kind an answer")
     args, figures = parser.parse_args(), {}
     for folder in args.folders:
