@@ -5,7 +5,6 @@ from crowd import Task
 from crowdveil.rewriters.record_and_pool_bases import PoolRewriter
 from crowdveil.settings.all_tables import JobSettings
 from crowdveil.store.database import Store
-from dprewrite.label_topics_and_rest import prose
 
 
 def encoder_name(settings: JobSettings, task: Task, store: Store) -> str:
@@ -16,11 +15,13 @@ def encoder_name(settings: JobSettings, task: Task, store: Store) -> str:
     """
     if settings.labels.encoder:
         return settings.labels.encoder
-    from dprewrite.synthetic.words.language import ENGLISH, language_of
+    from dprewrite.synthetic.words.language import ENGLISH, language_of_task
 
     language = None
     if isinstance(settings.privacy, PoolRewriter):
         source = next(filter(None, map(store.releases.source, store.releases.all())), None)
         language = settings.privacy.language_of(source.text if source else None)
-    is_english = (language or language_of([prose(task)])) == ENGLISH
+    if language is None and settings.pii.language != "auto":
+        language = settings.pii.language
+    is_english = (language or language_of_task(task)) == ENGLISH
     return DEFAULT_ENCODER if is_english else MULTILINGUAL_ENCODER

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from corpus.errors import InputError
+from corpus.models.encoder_with_cache import PRIVATE
 from corpus.progress import progress
 from crowd import Batch
 from crowdveil.report import html_pages
@@ -110,10 +111,10 @@ def publish(job: Job) -> int:
     return finished + len(planned)
 
 
-def encode(job: Job) -> None:
-    """Encode records while the crowd is at work."""
-    if sum(map(len, job.store.records.texts())) >= WORTH_ENCODING_AHEAD:
-        encoding_ahead(job, AHEAD_SECONDS)()
+def encode(job: Job) -> bool:
+    """Encode records while the crowd is at work, and say whether a later run need not go on."""
+    is_quick = sum(map(len, job.store.records.texts())) < WORTH_ENCODING_AHEAD
+    return is_quick or encoding_ahead(job, AHEAD_SECONDS)()
 
 
 def encoding_ahead(job: Job, seconds: float) -> Callable[..., bool]:
@@ -121,7 +122,7 @@ def encoding_ahead(job: Job, seconds: float) -> Callable[..., bool]:
     if not job.settings.transfer or job.executor:
         return lambda stop=None: True
     texts = filter(str.strip, job.store.records.texts())
-    return partial(job.encoder.encode_ahead, texts, scope="private", seconds=seconds)
+    return partial(job.encoder.encode_ahead, texts, scope=PRIVATE, seconds=seconds)
 
 
 def close(job: Job) -> None:
@@ -194,8 +195,8 @@ def advance(job: Job, step: Step = call, *, waits: bool = False) -> bool:
     step(write_report, job)
     if not any(waiting):
         _require_a_label(job)
-    elif not waits:
-        step(encode, job)
+    elif not waits and not step(encode, job):
+        return False
     mark_up_to_date(job, inputs)
     return not any(waiting)
 

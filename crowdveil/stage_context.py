@@ -44,12 +44,10 @@ class Job:
         *,
         executor: Executor | None = None,
         confirmed: bool = False,
-        encoder: Encoder | None = None,
     ) -> None:
-        """`encoder` is one that is loaded already. It is used if it is the one to choose."""
         self.settings, self.store, self.inputs = settings, store, inputs
         self.executor, self._confirmed = executor, confirmed
-        self._encoder = encoder
+        self._encoder: Encoder | None = None
         self._encoder_names: dict[tuple[str, ...], str] = {}
 
     @cached_property
@@ -69,6 +67,10 @@ class Job:
     @cached_property
     def pii(self) -> PiiRemoval:
         return PiiRemoval(self.store, self.settings.privacy.pii, self.settings.pii, self.executor)
+
+    def offer(self, encoder: Encoder | None) -> None:
+        """An encoder that is loaded already, which is used if it is the one to choose."""
+        self._encoder = encoder
 
     @property
     def encoder(self) -> Encoder:

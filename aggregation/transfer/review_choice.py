@@ -7,6 +7,7 @@ import numpy as np
 
 from aggregation.transfer.features import directions
 from aggregation.transfer.softmax_solver import Floats
+from corpus.progress import tracked
 
 SHORTLIST = 4  # candidates for each record that is asked about
 
@@ -34,7 +35,7 @@ def spread(vectors: np.ndarray, size: int) -> list[int]:
     vectors = directions(vectors)
     likeness, covered = vectors @ vectors.T, np.zeros(len(vectors), dtype=vectors.dtype)
     chosen: list[int] = []
-    for _ in range(min(size, len(vectors))):
+    for _ in tracked(range(min(size, len(vectors))), "Choosing records", "records"):
         gains = np.maximum(likeness - covered, 0).sum(axis=1)
         gains[chosen] = -1
         chosen.append(int(gains.argmax()))

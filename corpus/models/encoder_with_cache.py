@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 DEFAULT_ENCODER = "intfloat/e5-small-v2"
 MULTILINGUAL_ENCODER = "ibm-granite/granite-embedding-97m-multilingual-r2"
+PRIVATE = "private"
+"""The scope of vectors that never steer what is published. It may reuse those of any other."""
 # In the last part of a name or a path, or in the path of a snapshot in the hub's cache.
 _E5 = re.compile(r"\be5[-_](small|base|large)[^/]*(/snapshots/\w+)?/?$", re.IGNORECASE)
 # Texts are compared with each other, so all get one prompt: the first of these that a model has.
@@ -64,7 +66,7 @@ class Encoder:
 
         Texts share batches, so the last bits of a vector can depend on the other texts, and
         those bits can decide what is published. So give private texts a `scope`: the vectors made
-        under one are cached for that scope alone.
+        under one are cached for that scope and for `PRIVATE` alone.
         """
         return self._vectors(texts, alone=False, scope=scope)
 
@@ -144,6 +146,9 @@ class Encoder:
         if scope is not None and self._cache:
             space = f"{space}/{scope}"
             known |= self._cache.get(space, texts)
+        if scope == PRIVATE and self._cache:
+            others = [text for text in texts if text not in known]
+            known |= self._cache.get(f"{self._fingerprint}/%", others, like=True)
         if not (missing := sorted((text for text in texts if text not in known), key=len)):
             return known
         chunks, embed = list(_chunks(missing)), self._embedder(alone)

@@ -92,6 +92,11 @@ def loading(name: str | Path, kind: Kind) -> Iterator[None]:
         raise
     except Exception as error:  # transformers and the libraries under it share no base class
         head, reason = _HEADS[kind], str(error).partition("\n")[0].rstrip(".")
+        if reason.startswith("CUDA"):
+            raise InputError(
+                f"{name} could not be loaded on the GPU ({reason}). Free the GPU, or set "
+                'CUDA_VISIBLE_DEVICES="" to use the CPU.'
+            ) from None
         raise InputError(
             f"{name} could not be loaded as {head.description} ({reason or type(error).__name__}). "
             "It needs config.json, a tokenizer and safetensors weights. Copy the whole folder "

@@ -14,7 +14,7 @@ import numpy as np
 
 from corpus.sqlite.database import SqliteFile
 
-_FIND = "SELECT digest, vector FROM vectors WHERE digest IN ({}) AND space = ?"
+_FIND = "SELECT digest, vector FROM vectors WHERE digest IN ({}) AND space {} ?"
 _AT_ONCE = 500  # texts in a query
 
 
@@ -39,13 +39,14 @@ class VectorCache:
     def __init__(self, folder: Path) -> None:
         self.path = Path(folder) / "vectors.sqlite"
 
-    def get(self, space: str, texts: Iterable[str]) -> dict[str, np.ndarray]:
+    def get(self, space: str, texts: Iterable[str], *, like: bool = False) -> dict[str, np.ndarray]:
+        """With `like`, `space` is a pattern in which % stands for anything."""
         by_digest, found = {_digest(text): text for text in texts}, {}
         digests = sorted(by_digest)
         with self._transaction() as database:
             for start in range(0, len(digests), _AT_ONCE):
                 some = digests[start : start + _AT_ONCE]
-                query = _FIND.format(",".join("?" * len(some)))
+                query = _FIND.format(",".join("?" * len(some)), "LIKE" if like else "=")
                 for digest, vector in database.execute(query, (*some, space)).fetchall():
                     found[by_digest[digest]] = np.frombuffer(vector, dtype="<f4")
         return found

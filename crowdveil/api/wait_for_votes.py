@@ -9,6 +9,7 @@ from threading import Event
 
 from tqdm import tqdm
 
+from corpus import Encoder
 from corpus.errors import Unreachable
 from corpus.progress import progress
 from crowdveil import pipeline
@@ -31,6 +32,7 @@ class Waiter:
         self._down_since: float | None = None
         self._last_warning = 0.0
         self._has_vectors = False
+        self._encoder: Encoder | None = None
 
     def wait_then(self, advance: Callable[[], None]) -> None:
         """Advance once some release has all its votes, or there are texts to send again."""
@@ -56,6 +58,7 @@ class Waiter:
         """Encode for a while, beside any looks that fall due. Whether one found something to do."""
         if self._has_vectors:
             return False
+        job.offer(self._encoder)  # each look opens the job anew, and loading takes seconds
         encode = pipeline.encoding_ahead(job, min(self._poll / 2, pipeline.AHEAD_SECONDS))
         with ThreadPoolExecutor(1) as beside:
             stop = Event()
@@ -67,6 +70,7 @@ class Waiter:
             finally:
                 stop.set()  # so that neither the next round nor Ctrl+C waits for the encoder
         self._has_vectors = encoding.result()
+        self._encoder = None if self._has_vectors else job.encoder
         return False
 
     def _look(self, job: Job, waiting: set[str], bar: tqdm) -> bool:

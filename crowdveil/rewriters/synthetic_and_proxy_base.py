@@ -12,7 +12,6 @@ from crowd import Task
 from crowdveil import run_files
 from crowdveil.rewriters.record_and_pool_bases import Order, PoolRewriter
 from crowdveil.settings_base import Name
-from dprewrite.label_topics_and_rest import prose
 
 if TYPE_CHECKING:
     from dprewrite.synthetic.keywords import Keywords
@@ -91,9 +90,9 @@ class WrittenPool(PoolRewriter):
     def _unlearnt(self, task: Task) -> "Keywords":
         """What is known with no look at the records: the settings' language, or the task's."""
         from dprewrite.synthetic.keywords import Keywords
-        from dprewrite.synthetic.words.language import language_of
+        from dprewrite.synthetic.words.language import language_of_task
 
-        return Keywords(language=self.language or language_of([prose(task)]))
+        return Keywords(language=self.language or language_of_task(task))
 
     def _named_writer(self, folder: Path) -> "Writer | None":
         from corpus.llm.llm_client_and_retries import KEY_VARIABLE

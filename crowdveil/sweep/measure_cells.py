@@ -127,7 +127,8 @@ class CellRunner:
         if cell.system == "random-public":
             size = min(settings.max_texts or 0, len(inputs.public))
             inputs.public = random.Random(seed).sample(inputs.public, size)
-        job = Job(settings, store, inputs, executor=base.executor, encoder=base.encoder)
+        job = Job(settings, store, inputs, executor=base.executor)
+        job.offer(base.encoder)
         job.backend = SimulatedBackend(self._task, self._reader, journal=store.path, seed=seed)
         return job
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from corpus import Encoder
 from corpus.errors import InputError
+from corpus.models.encoder_with_cache import PRIVATE
 from corpus.progress import progress
 from crowd import Task
 from crowdveil.topics import clusters, label_coverage, map_layout
@@ -37,7 +38,7 @@ def survey(
     texts = list(by_text)
     language = language_of(texts)
     encoder = encoder_for(language)
-    vectors = encoder.encode(texts, scope="private")  # where the job looks for them
+    vectors = encoder.encode(texts, scope=PRIVATE)  # where the job looks for them
     with progress("Finding topics", seconds=1 + len(texts) / 3000):
         points = clusters.reduced(vectors)
         numbers, places = clusters.find_topics(points), map_layout.lay_out(points).tolist()
@@ -91,6 +92,6 @@ def _guesses(
     if not wording:
         return [label_coverage.Fit(None, {}, "by description")] * len(members)
     mean = vectors.mean(axis=0)
-    described = encoder.encode(list(wording.values()), scope="private") - mean
+    described = encoder.encode(list(wording.values()), scope=PRIVATE) - mean
     centres = np.array([vectors[rows].mean(axis=0) for rows in members]) - mean
     return label_coverage.by_descriptions(centres, dict(zip(wording, described, strict=True)))

@@ -3,6 +3,7 @@ import threading
 import pytest
 
 from crowdveil import Project, pipeline
+from crowdveil.stage_context import view_job
 from tests.workspace import WordEncoder
 
 
@@ -23,6 +24,25 @@ def ahead(project, monkeypatch):
 def test_records_are_encoded_once_the_batch_is_out(project, ahead):
     assert project.set(labels={"transfer": True})("run").status == 3
     assert ahead == [([text for _, text, _ in project.records], "private", True)]
+
+
+def test_later_runs_go_on_encoding_until_none_is_left(project, ahead):
+    project.set(labels={"transfer": True})
+    assert ([project("run").status for _ in range(3)], len(ahead)) == ([3, 3, 3], 2)
+
+
+def test_a_wait_loads_the_encoder_once(project, monkeypatch):
+    encoders = []
+
+    def encode_ahead(self, texts, *, scope, seconds, stop=None):
+        encoders.append(self)
+        if len(encoders) == 3:
+            project.vote()
+        return False
+
+    monkeypatch.setattr(WordEncoder, "encode_ahead", encode_ahead)
+    assert Project.open(project.set(labels={"transfer": True}).file).run(wait=True, poll=0.01).done
+    assert encoders[0] is encoders[1] is encoders[2]
 
 
 def test_the_looks_for_votes_do_not_wait_for_the_encoder(project, monkeypatch):
@@ -85,3 +105,11 @@ def test_a_rare_poll_makes_neither_ctrl_c_nor_other_commands_wait_long(project, 
 
 def test_a_job_without_a_classifier_encodes_nothing(project, ahead):
     assert (project("run").status, ahead) == (3, [])
+
+
+@pytest.mark.parametrize(("language", "is_multilingual"), [("auto", False), ("de", True)])
+def test_the_language_that_is_set_for_pii_chooses_the_encoder(project, language, is_multilingual):
+    project("run")
+    project.set(privacy={"pii": "default"}, pii={"language": language})
+    with view_job(Project.open(project.file).settings) as job:
+        assert ("multilingual" in job.encoder.name) == is_multilingual

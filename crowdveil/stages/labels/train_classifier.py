@@ -10,6 +10,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from corpus import Encoder
+from corpus.models.encoder_with_cache import PRIVATE
 from corpus.progress import progress
 from crowd import Task
 from crowdveil.stages.labels.aggregate_votes import Tally
@@ -122,7 +123,7 @@ class Trainer:
         return [i for i in self.store.items.published() if i.text.strip() and not i.vetoed]
 
     def _encode(self, texts: list[str]) -> "np.ndarray":
-        return self.encoder.encode(texts, scope="private")
+        return self.encoder.encode(texts, scope=PRIVATE)
 
     def _readable(self) -> list[StoredRecord]:
         return [record for record in self.store.records.all() if record.text.strip()]

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from dprewrite.check_public_file import has_contact_details, letters
-from dprewrite.label_topics_and_rest import TaskWording, describe, prose
+from dprewrite.label_topics_and_rest import TaskWording, describe
 from dprewrite.noise import Noise
 from dprewrite.noise_scale import check_count
 from dprewrite.synthetic.briefs_and_pool.briefs import A_SENTENCE, Brief, Briefer, Voted
@@ -19,7 +19,7 @@ from dprewrite.synthetic.briefs_and_pool.ranking import best_first, clarity
 from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.words.clauses import split_clauses
 from dprewrite.synthetic.words.label_vectors import Topics, suits
-from dprewrite.synthetic.words.language import ENGLISH, language_of
+from dprewrite.synthetic.words.language import ENGLISH, language_of_task
 from dprewrite.synthetic.words.lexicon import Lexicon, open_lexicon
 from dprewrite.synthetic.writers import Writer, default_writer
 
@@ -55,7 +55,7 @@ def write_pool(
     check_count("size", size)
     screen, voted, generator = Screen(task), voted or Voted(), Noise(seed).generator()
     screen.warn_of_gaps()
-    keywords = keywords or Keywords(language=language_of([prose(task)]))
+    keywords = keywords or Keywords(language=language_of_task(task))
 
     def may_show(text: str) -> bool:
         return screen.allows(text) and not is_unwanted(text)

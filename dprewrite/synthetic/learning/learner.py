@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from corpus.progress import tracked
 from dprewrite.guarantees import Unit
-from dprewrite.label_topics_and_rest import TaskWording, prose
+from dprewrite.label_topics_and_rest import TaskWording
 from dprewrite.noise import Noise
 from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.learning import epsilon_split, steps
@@ -17,7 +17,7 @@ from dprewrite.synthetic.learning.histogram import (
     noisy_histogram,
 )
 from dprewrite.synthetic.words.label_vectors import Topics
-from dprewrite.synthetic.words.language import language_of
+from dprewrite.synthetic.words.language import language_of_task
 from dprewrite.synthetic.words.lexicon import Lexicon, open_lexicon
 
 
@@ -62,7 +62,7 @@ class KeywordLearner:
         ) -> dict[Key, float]:
             return self._histogram(tracked(keys, "Counting words", "", len(units)), listed, stage)
 
-        assumed = self._language or language_of([prose(self._task)])
+        assumed = self._language or language_of_task(self._task)
         lexicon = self._lexicon or open_lexicon(assumed)
         language, length = steps.learn_style(
             units, assumed, stages.style, histogram, may_differ=self._language is None

@@ -3,14 +3,17 @@
 import math
 from collections import Counter
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 
 from corpus.errors import InputError
+from dprewrite.label_topics_and_rest import TaskWording, prose
 from dprewrite.synthetic.words.tokens import tokens
 
 ENGLISH = "en"
 PLAINLY = 0.8  # texts with this share of their words in a language's list are in that language
 UNLISTED = 1e-7  # the frequency taken for any other word
+SHORT = 20  # in words
+CLEARLY = 10  # in log-odds. One word, such as "urgent", is often a little likelier in French
 
 
 @cache
@@ -32,13 +35,26 @@ def frequencies(language: str) -> dict[str, float]:
 
 def language_of(texts: Iterable[str], *, assumed: str = ENGLISH) -> str:
     """The language under which the words are likeliest; `assumed` unless another does better."""
-    words = Counter(word for text in texts for word in tokens(text) if word.isalpha())
-
-    def likelihood(language: str) -> float:
-        shares = frequencies(language)
-        return sum(count * math.log(shares.get(word, UNLISTED)) for word, count in words.items())
-
+    words = _counted(texts)
     known = sum(count for word, count in words.items() if word in frequencies(assumed))
     if known >= PLAINLY * words.total():
         return assumed
-    return max([assumed, *languages()], key=likelihood)
+    return max([assumed, *languages()], key=partial(_likelihood, words))
+
+
+def language_of_task(task: TaskWording) -> str:
+    """A short question needs a closer look, since "Was ist das Problem?" has only English words."""
+    words = _counted([prose(task)])
+    if (language := language_of([prose(task)])) != ENGLISH or words.total() > SHORT:
+        return language
+    best = max(languages(), key=partial(_likelihood, words))
+    return best if _likelihood(words, best) - _likelihood(words, ENGLISH) > CLEARLY else ENGLISH
+
+
+def _counted(texts: Iterable[str]) -> Counter[str]:
+    return Counter(word for text in texts for word in tokens(text) if word.isalpha())
+
+
+def _likelihood(words: Counter[str], language: str) -> float:
+    shares = frequencies(language)
+    return sum(count * math.log(shares.get(word, UNLISTED)) for word, count in words.items())

@@ -24,7 +24,7 @@ from corpus.models import encode_in_windows
 from corpus.models.downloads import REVISIONS, fetch_model
 from corpus.models.encode_in_windows import split_windows
 from corpus.models.encoder_with_cache import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
-from corpus.models.load_transformer import load_pretrained
+from corpus.models.load_transformer import load_pretrained, loading
 from corpus.models.vector_cache import VectorCache
 
 pytestmark = pytest.mark.slow
@@ -296,6 +296,18 @@ def test_vectors_made_under_a_scope_stay_in_it(tiny, tmp_path, monkeypatch):
     assert made == ["b"]
 
 
+def test_only_the_private_scope_reuses_the_vectors_of_the_others(tiny, tmp_path, monkeypatch):
+    encoder = Encoder(tiny, cache=tmp_path)
+    encoder.encode_each(["a"])
+    encoder.encode(["b"], scope="release")
+    Encoder(tiny, cache=tmp_path, prefix="d ").encode(["c"])
+    made = note_encoded(encoder, monkeypatch)
+    encoder.encode(["a", "b", "c"], scope="private")
+    assert made == ["c"]
+    encoder.encode(["a", "b", "c"], scope="another")
+    assert made == ["c", "a", "b", "c"]
+
+
 def test_encoding_ahead_stops_on_time_and_nothing_is_encoded_twice(tiny, tmp_path, monkeypatch):
     monkeypatch.setattr("corpus.models.encoder_with_cache._CHUNK", 1)
     encoder, texts = Encoder(tiny, cache=tmp_path), ["a", "b", "c"]
@@ -437,3 +449,8 @@ def test_no_model_may_fetch_code_from_the_hub_to_run_on_a_gpu(tiny, monkeypatch)
     monkeypatch.setenv("USE_HUB_KERNELS", "YES")
     models = [load_pretrained(tiny, "encoder").model, Encoder(str(tiny)).model.network[0].model]
     assert not any(model.use_kernels for model in models)
+
+
+def test_a_gpu_that_cannot_take_the_model_is_named_as_the_cause():
+    with pytest.raises(InputError, match="CUDA_VISIBLE_DEVICES"), loading("a/model", "encoder"):
+        raise RuntimeError("CUDA out of memory.")

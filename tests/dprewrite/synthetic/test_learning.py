@@ -16,7 +16,7 @@ from dprewrite.synthetic.learning.epsilon_split import chance_of_learning, expos
 from dprewrite.synthetic.learning.histogram import MAX_UNLISTED, ONE, unit_weights
 from dprewrite.synthetic.learning.tell_keys_from_noise import chances_of_being_real
 from dprewrite.synthetic.words.label_vectors import Topics
-from dprewrite.synthetic.words.language import language_of
+from dprewrite.synthetic.words.language import language_of, language_of_task
 from dprewrite.synthetic.words.lexicon import Lexicon
 from tests.fake_writer import HashEncoder, small_lexicon
 
@@ -191,6 +191,20 @@ def test_given_the_earlier_outputs_a_person_moves_each_histogram_by_at_most_one(
 )
 def test_the_language_is_recognised(text, language):
     assert language_of([text]) == language
+
+
+@pytest.mark.parametrize(
+    ("question", "language"),
+    [
+        ("Was ist das Problem?", "de"),
+        ("Quel est le type de ce ticket ?", "fr"),
+        ("¿Es un problema de la red?", "es"),
+        ("Urgent?", "en"),
+        ("Question type", "en"),
+    ],
+)
+def test_a_short_question_is_foreign_only_if_it_clearly_is(question, language):
+    assert language_of_task(Task(question, ("a", "b"))) == language
 
 
 def test_words_are_found_in_a_script_without_spaces():
