@@ -20,7 +20,8 @@ def encoder_name(settings: JobSettings, task: Task, store: Store) -> str:
     language = None
     if isinstance(settings.privacy, PoolRewriter):
         source = next(filter(None, map(store.releases.source, store.releases.all())), None)
-        language = settings.privacy.language_of(source.text if source else None)
+        drawn = source.text if source and settings.privacy.reads_records else None
+        language = settings.privacy.language_of(drawn)
     if language is None and settings.pii.language != "auto":
         language = settings.pii.language
     is_english = (language or language_of_task(task)) == ENGLISH

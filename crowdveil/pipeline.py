@@ -111,10 +111,10 @@ def publish(job: Job) -> int:
     return finished + len(planned)
 
 
-def encode(job: Job) -> bool:
-    """Encode records while the crowd is at work, and say whether a later run need not go on."""
-    is_quick = sum(map(len, job.store.records.texts())) < WORTH_ENCODING_AHEAD
-    return is_quick or encoding_ahead(job, AHEAD_SECONDS)()
+def encode(job: Job) -> None:
+    """Encode records while the crowd is at work."""
+    if sum(map(len, job.store.records.texts())) >= WORTH_ENCODING_AHEAD:
+        encoding_ahead(job, AHEAD_SECONDS)()
 
 
 def encoding_ahead(job: Job, seconds: float) -> Callable[..., bool]:
@@ -195,8 +195,8 @@ def advance(job: Job, step: Step = call, *, waits: bool = False) -> bool:
     step(write_report, job)
     if not any(waiting):
         _require_a_label(job)
-    elif not waits and not step(encode, job):
-        return False
+    elif not waits:
+        step(encode, job)
     mark_up_to_date(job, inputs)
     return not any(waiting)
 

@@ -24,7 +24,7 @@ from crowdveil.report.dry_run import write_dry_run
 from crowdveil.report.html_pages import owner_page, shared_page
 from crowdveil.report.preview import Preview, write_preview
 from crowdveil.report.run_result import NOT_STARTED, Result, as_in_source, read_result
-from crowdveil.run_folder_lock import has_begun, open_store, require_begun
+from crowdveil.run_folder_lock import has_begun, locked, open_store, require_begun
 from crowdveil.settings.all_tables import JobSettings
 from crowdveil.settings.load import as_written, build_settings, load_settings
 from crowdveil.stage_context import Job, OpenExecutor, open_job, view_job
@@ -182,9 +182,11 @@ class Project:
         if answers:
             with self._open() as job:
                 pipeline.reconcile(job, answers)
-        if finish or not is_up_to_date(self._settings, self._inputs()):
+        if is_due := finish or not is_up_to_date(self._settings, self._inputs()):
             self._advance(finish=finish, confirmed=confirm_production, waits=wait)
         result, waiter = self.status(), Waiter(self._open, poll)
+        if not (is_due or wait or result.done or self._settings.compute.dask):
+            self._go_on_encoding()
         while wait and not result.done:
             waiter.wait_then(lambda: self._advance(confirmed=confirm_production, waits=True))
             result = self.status()
@@ -388,6 +390,11 @@ class Project:
                 pipeline.finish(job)
             else:
                 pipeline.advance(job, waits=waits)
+
+    def _go_on_encoding(self) -> None:
+        """No other stage runs, so a platform gets the same requests whatever is left to encode."""
+        with locked(self._settings), view_job(self._settings, self._inputs()) as job:
+            pipeline.encode(job)
 
     def _inputs(self) -> Inputs:
         return Inputs(self._settings, self._frame)

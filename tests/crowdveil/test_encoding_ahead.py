@@ -26,9 +26,10 @@ def test_records_are_encoded_once_the_batch_is_out(project, ahead):
     assert ahead == [([text for _, text, _ in project.records], "private", True)]
 
 
-def test_later_runs_go_on_encoding_until_none_is_left(project, ahead):
-    project.set(labels={"transfer": True})
-    assert ([project("run").status for _ in range(3)], len(ahead)) == ([3, 3, 3], 2)
+def test_later_runs_go_on_encoding_and_run_no_other_stage(project, ahead, monkeypatch):
+    project.set(labels={"transfer": True})("run")
+    monkeypatch.delattr("crowdveil.pipeline.advance")
+    assert ([project("run").status for _ in range(2)], len(ahead)) == ([3, 3], 3)
 
 
 def test_a_wait_loads_the_encoder_once(project, monkeypatch):

@@ -13,6 +13,7 @@ ENGLISH = "en"
 PLAINLY = 0.8  # texts with this share of their words in a language's list are in that language
 UNLISTED = 1e-7  # the frequency taken for any other word
 SHORT = 20  # in words
+EVERYDAY = 1e-4  # the frequency of an everyday word
 CLEARLY = 10  # in log-odds. One word, such as "urgent", is often a little likelier in French
 
 
@@ -47,8 +48,10 @@ def language_of_task(task: TaskWording) -> str:
     words = _counted([prose(task)])
     if (language := language_of([prose(task)])) != ENGLISH or words.total() > SHORT:
         return language
+    if (english := _likelihood(words, ENGLISH)) >= words.total() * math.log(EVERYDAY):
+        return ENGLISH  # without loading every language's list, which takes 200 MB
     best = max(languages(), key=partial(_likelihood, words))
-    return best if _likelihood(words, best) - _likelihood(words, ENGLISH) > CLEARLY else ENGLISH
+    return best if _likelihood(words, best) - english > CLEARLY else ENGLISH
 
 
 def _counted(texts: Iterable[str]) -> Counter[str]:

@@ -6,6 +6,8 @@ import re
 
 import pytest
 
+from crowdveil import Project
+from crowdveil.stage_context import view_job
 from dprewrite.synthetic.learning.epsilon_split import exposure
 from tests.crowdveil.store.test_released_formats import restore
 from tests.fake_chat import FakeChat, failure
@@ -383,3 +385,10 @@ def test_a_round_that_was_vetoed_whole_is_warned_of_and_can_be_written_again(job
 def test_a_job_that_needs_fewer_rounds_than_it_may_have_is_not_warned_of(job):
     job.set(crowd={"max_texts": 20}).complete()
     assert (batches(job), "No text is left" in job("run").err) == (1, False)
+
+
+def test_a_proxy_pool_in_the_tasks_language_leaves_the_encoder_to_the_records(job):
+    job.set(privacy={"rewriter": "proxy", "epsilon": None})("run")
+    job.set(privacy={"pii": "default"}, pii={"language": "de"})
+    with view_job(Project.open(job.file).settings) as opened:
+        assert "multilingual" in opened.encoder.name
