@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from dprewrite.synthetic.briefs_and_pool.briefs import WORDS, Brief, Briefer
+from dprewrite.synthetic.briefs_and_pool.briefs import OFF_TOPIC, WORDS, Brief, Briefer
 from dprewrite.synthetic.briefs_and_pool.ranking import best_first, clarity
 from dprewrite.synthetic.briefs_and_pool.word_graph import Allowed
 
@@ -47,6 +47,9 @@ class FragmentBriefer(Briefer):
         if not (walks := self._new_walks(self._graph.mass, CANDIDATES * count, generator)):
             return []
         cosines = self._topics.of_texts([self._graph.card(rows) for rows in walks])
+        if np.median(cosines.max(axis=1)) < OFF_TOPIC:
+            # The descriptions do not say what these records look like, so they are no guide.
+            return [walks[row] for row in generator.permutation(len(walks))[:count]]
         nearest = cosines.argmax(axis=1)
         ranked = best_first(clarity(cosines, nearest), nearest.tolist())
         return [walks[row] for row in ranked[:count]]

@@ -9,6 +9,7 @@ import pytest
 from crowd import Task
 from dprewrite.synthetic import write_pool
 from dprewrite.synthetic.briefs_and_pool.briefs import Brief, Briefer, Voted
+from dprewrite.synthetic.briefs_and_pool.fragments import FragmentBriefer
 from dprewrite.synthetic.briefs_and_pool.pool import _clearest_first
 from dprewrite.synthetic.briefs_and_pool.ranking import best_first, clarity
 from dprewrite.synthetic.briefs_and_pool.word_graph import WordGraph
@@ -267,17 +268,22 @@ def test_a_cut_of_the_ranking_takes_as_much_of_each_group():
     assert best_first(np.array([9, 8, 7, 6, 1, 2]), list("aaaabb"))[:3] == [0, 5, 1]
 
 
-def test_most_fragments_that_are_written_are_near_a_label(monkeypatch):
-    words = ["refund", "lamp", *(f"{word}ling" for word in small_lexicon().words[200:210])]
+@pytest.mark.parametrize(("others", "least", "most"), [(0.35, 0.9, 1), (0.1, 0.3, 0.7)])
+def test_the_clearer_fragments_are_written_unless_most_are_far_from_every_label(
+    others, least, most
+):
+    words = [f"{word}ling" for word in small_lexicon().words[200:400]]
+    topics, clear = Topics(TASK, small_lexicon()), []
+
+    def of_texts(cards):
+        clear.extend(cards[::3])
+        return np.array([[0.9 if card in clear else others, 0, 0] for card in cards])
+
+    topics.of_texts = of_texts
     keywords = Keywords(dict.fromkeys(words, 20.0), length=20)
-
-    def share_on_topic():
-        planned = [brief for brief in briefs(keywords=keywords, size=60) if not brief.label]
-        return np.mean([bool({"refund", "lamp"} & set(brief.words)) for brief in planned])
-
-    chosen = share_on_topic()
-    monkeypatch.setattr("dprewrite.synthetic.briefs_and_pool.fragments.CANDIDATES", 1)
-    assert chosen > share_on_topic() + 0.1
+    briefer = FragmentBriefer(TASK, keywords, topics, Voted(), bool, "small")
+    written = {brief.card for brief in briefer.plan(100, np.random.default_rng(0))}
+    assert least <= np.mean([card in written for card in clear]) <= most
 
 
 @pytest.mark.parametrize(
