@@ -209,7 +209,7 @@ def test_records_cannot_pass_for_controls_or_examples(project, place):
 def test_a_draw_that_the_ledger_does_not_know_is_never_published(project):
     project.nearest()("preview")
     with Ledger(project.folder / "crowdveil-ledger.sqlite") as ledger:
-        ledger.db.execute("DELETE FROM releases")
+        ledger.db.execute("DELETE FROM releases")  # damage, which no method of the ledger can do
     refused(project, "has no charge")
     assert project.outbox() == []
 
