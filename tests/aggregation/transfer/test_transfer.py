@@ -225,6 +225,25 @@ def test_a_class_that_the_owners_answers_leave_out_keeps_its_records(rest):
     )
 
 
+def test_the_owners_answers_for_a_rare_class_are_not_held_to_the_full_penalty(monkeypatch):
+    """The class lies beside a common one, and its published texts are unlike its records."""
+    vectors, labels = blobs([15] * 3, gap=3)
+    vectors[labels == 2] += 3 * (np.eye(16)[9] - np.eye(16)[2])
+    private, truth = blobs([900, 100, 30], gap=3, seed=10)
+    private[truth == 2] += 2 * np.eye(16)[0]
+    answers = {row: int(truth[row]) for row in [*range(0, 1000, 10), *range(1000, 1030, 5)]}
+    evidence = Evidence(Texts(vectors.astype(np.float32)), np.eye(3)[labels])
+    fitter = Learner(evidence, Texts(private.astype(np.float32)), tuple(range(len(truth))))
+
+    def belief_in_rare():
+        logits = fitter.logits(fitter.fit(answers), [*range(1000, 1030)])
+        return softmax(logits, axis=1)[:, 2].mean()
+
+    lighter = belief_in_rare()
+    monkeypatch.setattr(fit_and_self_train, "FEW_ANSWERS", np.inf)
+    assert lighter > belief_in_rare() + 0.03
+
+
 def test_a_class_is_owed_what_it_lost_unless_it_has_answers_or_no_texts():
     lost, has_texts = np.array([3.0, -1, -1, -9]), np.array([True, True, True, False])
     owed = class_weights.owed_to_unanswered(lost, np.array([0, 50, 50, 2]), has_texts)

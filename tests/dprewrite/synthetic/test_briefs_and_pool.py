@@ -269,9 +269,7 @@ def test_a_cut_of_the_ranking_takes_as_much_of_each_group():
 
 
 @pytest.mark.parametrize(("others", "least", "most"), [(0.35, 0.9, 1), (0.1, 0.3, 0.7)])
-def test_the_clearer_fragments_are_written_unless_most_are_off_topic(
-    others, least, most
-):
+def test_the_clearer_fragments_are_written_unless_most_are_off_topic(others, least, most):
     words = [f"{word}ling" for word in small_lexicon().words[200:400]]
     topics, clear = Topics(TASK, small_lexicon()), []
 
