@@ -11,7 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from dprewrite.synthetic.briefs_and_pool.briefs import A_SENTENCE, SETTING_WORDS, WORDS, Brief
+from dprewrite.synthetic.briefs_and_pool.briefs import A_SENTENCE, WORDS, Brief
+from dprewrite.synthetic.briefs_and_pool.fragments import SETTING_WORDS
 from dprewrite.synthetic.words.label_vectors import Topics
 from dprewrite.synthetic.words.language import ENGLISH, frequencies
 from dprewrite.synthetic.words.lexicon import COMMONPLACE, open_lexicon
