@@ -48,6 +48,8 @@ class Brief:
     """Words that say what all the records are about, and nothing of their labels."""
     stressed: tuple[str, ...] = ()
     """Those of the `words` without which the text would tell nothing new."""
+    is_loose: bool = False
+    """Whether sense counts for more than any of the words, which need not belong together."""
 
     @property
     def card(self) -> str:

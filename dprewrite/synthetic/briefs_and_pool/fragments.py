@@ -20,10 +20,13 @@ class FragmentBriefer(Briefer):
 
     # The records' typical words go with every label, and would be taken for signs of this one.
     KEEPS_TO_FACETS = True
+    _is_described = False
+    """Whether most of the latest walks were near a label. If not, the descriptions do not say what
+    the records look like: they are no guide to clarity, and the learnt words are all there is."""
 
     def plan(self, count: int, generator: np.random.Generator) -> list[Brief]:
         briefs, setting = super().plan(count, generator), self._setting(generator)
-        return [replace(brief, setting=setting, stressed=()) for brief in briefs]
+        return [replace(brief, setting=setting, is_loose=self._is_described) for brief in briefs]
 
     def _setting(self, generator: np.random.Generator) -> tuple[str, ...]:
         """Without it, "package" and "shell" make a writer think of the post and the beach."""
@@ -47,8 +50,8 @@ class FragmentBriefer(Briefer):
         if not (walks := self._new_walks(self._graph.mass, CANDIDATES * count, generator)):
             return []
         cosines = self._topics.of_texts([self._graph.card(rows) for rows in walks])
-        if np.median(cosines.max(axis=1)) < OFF_TOPIC:
-            # The descriptions do not say what these records look like, so they are no guide.
+        self._is_described = bool(np.median(cosines.max(axis=1)) >= OFF_TOPIC)
+        if not self._is_described:
             return [walks[row] for row in generator.permutation(len(walks))[:count]]
         nearest = cosines.argmax(axis=1)
         ranked = best_first(clarity(cosines, nearest), nearest.tolist())

@@ -206,8 +206,7 @@ class LocalWriter:
 
 
 def _bonus(brief: Brief, word: str) -> float:
-    """The words of a fragment need not belong in one sentence, so none is forced into it."""
-    if brief.is_fragment:
+    if brief.is_loose:
         return 0
     return STRESSED_BONUS if word in brief.stressed else BRIEF_BONUS
 

@@ -280,7 +280,9 @@ def test_the_clearer_fragments_are_written_unless_most_are_off_topic(others, lea
     topics.of_texts = of_texts
     keywords = Keywords(dict.fromkeys(words, 20.0), length=20)
     briefer = FragmentBriefer(TASK, keywords, topics, Voted(), bool, "small")
-    written = {brief.card for brief in briefer.plan(100, np.random.default_rng(0))}
+    planned = briefer.plan(100, np.random.default_rng(0))
+    assert {brief.is_loose for brief in planned} == {others > 0.3}
+    written = {brief.card for brief in planned}
     assert least <= np.mean([card in written for card in clear]) <= most
 
 

@@ -123,9 +123,9 @@ def test_a_writer_that_has_used_a_telling_word_cannot_use_it_again():
     assert barred[forms].all() and not barred[[given, written[0], written[2]]].any()
 
 
-def test_the_words_of_a_fragment_are_not_forced_into_its_text():
+def test_the_words_of_a_loose_brief_are_not_forced_into_its_text():
     from dprewrite.synthetic.writers.local import _bonus
 
     short = Brief(None, ("dim", "light"), length=10, stressed=("dim",))
     assert _bonus(short, "dim") > _bonus(short, "light") > 0
-    assert _bonus(Brief(None, short.words, length=20), "light") == 0
+    assert _bonus(Brief(None, short.words, is_loose=True), "light") == 0
