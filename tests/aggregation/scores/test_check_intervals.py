@@ -50,7 +50,7 @@ def test_a_confidence_is_assured_only_where_the_accuracy_is_reached(best, least,
 
 @pytest.mark.slow
 def test_the_intervals_hold_when_the_sample_also_trains_the_classifier():
-    found = simulate(trials=20, size=100)
+    found = simulate(trials=200, size=100)  # of 20, a right interval would often miss twice
     for prefix in ("", "file: "):
         names = ("macro-F1", "precision", "recall", "F1", "share")
         assert min(found[prefix + name] for name in names) >= 0.93
