@@ -116,6 +116,7 @@ def _clearest_first(task: TaskWording, pool: Mapping[str, Brief], topics: Topics
     aims[is_named] = [task.labels.index(label) for label in labels if label is not None]
     # Words from short records were chosen to be in doubt, so their text need only be on a topic.
     is_fragment = np.array([brief.is_fragment for brief in pool.values()])
-    unnamed = np.where(is_fragment, clarity(cosines, aims), cosines.max(axis=1))
-    merits += np.where(is_named, clarity(cosines, aims), unnamed * topics.is_exhaustive)
+    clear = clarity(cosines, aims)
+    unnamed = np.where(is_fragment, clear, cosines.max(axis=1))
+    merits += np.where(is_named, clear, unnamed * topics.is_exhaustive)
     return [texts[row] for row in best_first(merits, labels)]
