@@ -26,6 +26,8 @@ _TRIALS = [PROBE, PROBE.replace("3", "4"), "a", "Grüße, [SEP] 你好 🙂\n\t�
 
 def convert_encoder(encoder: Encoder, folder: Path) -> None:
     """Fill `folder` with what `OnnxEncoder` reads."""
+    from crowdveil.exported_model.graph_in_int8 import write_graph_in_int8
+
     expected = encoder.encode_each(_TRIALS)
     folder.mkdir()
     with (
@@ -38,6 +40,7 @@ def convert_encoder(encoder: Encoder, folder: Path) -> None:
             _write_tokenizer(encoder.model, folder / onnx_encoder.TOKENIZER)
             (folder / onnx_encoder.WINDOWS).write_text(json.dumps(_windows(encoder.model)))
             onnx_encoder.open_session(traced, simplified=folder)
+            write_graph_in_int8(folder / onnx_encoder.GRAPH, folder / onnx_encoder.ROUGH_GRAPH)
             found = onnx_encoder.OnnxEncoder(folder).encode(_TRIALS)
         except (OSError, MemoryError):
             raise

@@ -39,7 +39,7 @@ from .runtime.predictor import Predictor, load_predictor
 def load(encoder: "str | Path | None" = None, *, exact: bool = False) -> Predictor:
     """`encoder` is the folder of that name in another export, for a model that has none.
 
-    With `exact` the model is slower, and encodes even a text whose words leave no doubt.
+    With `exact` the model is slower, and takes no shortcut, even where there is no doubt.
     """
     return load_predictor(Path(__file__).parent, encoder, exact)
 '''

@@ -221,7 +221,7 @@ def load_model(
 ) -> Model:
     """Open a folder that `export` wrote. `encoder` names another copy of its sentence encoder.
 
-    With `exact` the model is slower, and encodes even a text whose words leave no doubt.
+    With `exact` the model is slower, and takes no shortcut, even where there is no doubt.
     """
     return Model(Path(folder), encoder and str(encoder), exact)
 

@@ -46,11 +46,10 @@ def use(about: Description, package: str, *, has_encoder: bool, has_rest: bool) 
         if has_rest
         else 'The label is "" where the model finds that none fits. It misses some such texts.'
     )
-    if not about.shareable:
-        limits += (
-            " A text whose words leave little doubt may skip the encoder, which can change its "
-            "answer. `load(exact=True)` turns that off."
-        )
+    limits += (
+        " It takes shortcuts with a text that leaves little doubt, which can change its confidence "
+        "and, rarely, its label. `load(exact=True)` turns them off."
+    )
     if not has_encoder:
         limits = (
             f"The encoder `{about.encoder}` came from a folder, and is left out in case it is "

@@ -1,14 +1,12 @@
-"""A sentence encoder on ONNX Runtime. It gives the vectors that the job's encoder gave.
-
-Its weights are float32. Dynamic int8 would let a text's vector depend on its batch, and its error
-grows several times over once the vectors are centred. Without VNNI it is no faster, either.
-"""
+"""A sentence encoder on ONNX Runtime. It gives the vectors that the job's encoder gave."""
 
 import json
 import math
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +16,7 @@ from .classifier_math import unit
 from .files import damaged
 
 GRAPH, WEIGHTS, TOKENIZER, WINDOWS = "graph.onnx", "weights.data", "tokenizer.json", "windows.json"
+ROUGH_GRAPH = "graph-int8.onnx"
 _BATCH_TOKENS = 512  # larger batches fall out of a CPU's cache, and run slower
 
 
@@ -25,16 +24,20 @@ class OnnxEncoder:
     def __init__(self, folder: Path) -> None:
         from tokenizers import Tokenizer
 
-        try:
+        self._folder = folder
+        with _loading(folder):
             self._windows = json.loads((folder / WINDOWS).read_bytes())
             tokenizer: Any = Tokenizer.from_file(str(folder / TOKENIZER))
             # From version 1 of the library, only a compiled tokenizer encodes.
             self._tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
             self._session = open_session(folder / GRAPH)
-        except (ImportError, MemoryError):
-            raise
-        except Exception as error:  # the two libraries' errors share no base class
-            raise damaged(folder.parent, f"{folder.name} cannot be loaded") from error
+
+    def rough(self) -> "OnnxEncoder":
+        """A copy that works in int8. It is faster, and its vectors are a little off."""
+        twin = copy(self)
+        with _loading(self._folder):
+            twin._session = open_session(self._folder / ROUGH_GRAPH)
+        return twin
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """A unit vector for each text: the mean of its windows'. There must be a text."""
@@ -65,6 +68,16 @@ class OnnxEncoder:
         count = math.ceil(len(body) / (size - head - tail))
         cuts = [len(body) * index // count for index in range(1, count)]
         return [[*first, *part, *last] for part in np.split(body, cuts)]
+
+
+@contextmanager
+def _loading(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (ImportError, MemoryError):
+        raise
+    except Exception as error:  # the two libraries' errors share no base class
+        raise damaged(folder.parent, f"{folder.name} cannot be loaded") from error
 
 
 def open_session(graph: Path, *, simplified: Path | None = None) -> Any:

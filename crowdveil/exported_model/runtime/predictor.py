@@ -12,6 +12,7 @@ from typing import Protocol
 import numpy as np
 
 from .classifier_math import StoredClassifier, decide, word_splitter
+from .close_calls import close_calls
 from .files import ENCODER, Description, ModelError, read_model
 from .no_label_fits_and_drift import Drift, Familiarity
 from .onnx_encoder import GRAPH, OnnxEncoder
@@ -51,7 +52,8 @@ class ModelAnswer:
 class Predictor:
     """A fitted classifier, with scikit-learn's `predict`, `predict_proba` and `classes_`.
 
-    If it is `exact`, every text goes through the encoder, and none takes the shortcut.
+    A text is labelled by the quickest of three ways that leaves no doubt: by its words, by its
+    rough vector, or by its exact one. If the predictor is `exact`, it takes only the last.
     """
 
     def __init__(
@@ -75,6 +77,11 @@ class Predictor:
         self._classifier = StoredClassifier(arrays, words)
         self._shortcut = None if exact else WordShortcut.among(arrays, words)
         self._familiarity = Familiarity.from_arrays(arrays)
+        self._arrays, self._rough, self._error = arrays, None, 0.0
+        if isinstance(encoder, OnnxEncoder) and not exact:
+            self._rough = encoder.rough()
+            # It is measured here, since it depends on the encoder and on this machine's CPU.
+            self._error = float(np.linalg.norm(self._rough.encode([PROBE]) - probe))
         self._recent: deque[tuple[int, bool]] = deque(maxlen=RECENT)
 
     def predict(self, texts: Iterable[str | None]) -> np.ndarray:
@@ -134,8 +141,7 @@ class Predictor:
             yield texts[row], ModelAnswer(label, confidence, "transfer", probabilities[row])
 
     def _by_encoder(self, texts: list[str]) -> Iterable[ModelAnswer]:
-        vectors, known = self._encoder.encode(texts), self._familiarity
-        probabilities = self._classifier.probabilities(texts, vectors)
+        (vectors, probabilities), known = self._classify(texts), self._familiarity
         ticks, confidences = decide(probabilities, self._classifier.thresholds)
         strays = known.strays(vectors).tolist() if known else [False] * len(texts)
         unlike = known.unlike(vectors).tolist() if known else [False] * len(texts)
@@ -145,6 +151,17 @@ class Predictor:
             else:
                 label, confidence = self._spelt(ticks[row]), float(confidences[row])
                 yield ModelAnswer(label, confidence, "transfer", probabilities[row], is_unlike)
+
+    def _classify(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
+        """Each text's vector and probabilities, which are exact if it is a close call."""
+        vectors = (self._rough or self._encoder).encode(texts)
+        probabilities = self._classifier.probabilities(texts, vectors)
+        if self._rough:
+            rows = np.flatnonzero(close_calls(self._arrays, vectors, probabilities, self._error))
+            if close := [texts[row] for row in rows]:
+                vectors[rows] = self._encoder.encode(close)
+                probabilities[rows] = self._classifier.probabilities(close, vectors[rows])
+        return vectors, probabilities
 
     def _spelt(self, ticks: np.ndarray) -> str:
         labels = sorted(self.classes_[ticks], key=lambda label: (label.casefold(), label))

@@ -8,6 +8,7 @@ import zipfile
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
@@ -16,6 +17,7 @@ from corpus import Encoder
 from corpus.errors import InputError
 from crowdveil.exported_model import encoder_to_onnx
 from crowdveil.exported_model.encoder_to_onnx import convert_encoder
+from crowdveil.exported_model.runtime.onnx_encoder import OnnxEncoder
 from tests.bank import FILLERS, TOPICS, finish
 
 pytestmark = pytest.mark.slow
@@ -24,8 +26,9 @@ PROGRAM = """
 import json, sys
 sys.path.insert(0, sys.argv[1])
 import teams_model
-answers = teams_model.load().answers(json.load(sys.stdin))
-print(json.dumps([[a.label, a.confidence, a.source] for a in answers]))
+texts = json.load(sys.stdin)
+exact, quick = teams_model.load(exact=True).answers(texts), teams_model.load().predict(texts)
+print(json.dumps([[a.label, a.confidence, a.source, label] for a, label in zip(exact, quick)]))
 """
 
 
@@ -77,7 +80,7 @@ def test_an_installed_model_gives_the_jobs_answers(bank, tiny, tmp_path, monkeyp
     assert done.returncode == 0, done.stderr
     for found, row in zip(json.loads(done.stdout), bank.labels(), strict=True):
         confidence = pytest.approx(float(row["confidence"]), abs=2e-4) if row["label"] else None
-        assert found == [row["label"], confidence, row["source"]]
+        assert found == [row["label"], confidence, row["source"], row["label"]]
 
     # An encoder from a folder may be private, so a shareable model has to be given one.
     shared = job.export(tmp_path / "shared", shareable=True)
@@ -95,3 +98,13 @@ def test_an_encoder_whose_vectors_would_change_is_refused(tiny, tmp_path, monkey
     monkeypatch.setattr(encoder_to_onnx, "_windows", lambda model: windows(model) | {"size": 9})
     with pytest.raises(InputError, match="does not convert"):
         convert_encoder(encoder, tmp_path / "out")
+
+
+def test_a_rough_vector_is_near_the_exact_one_and_ignores_its_batch(tiny, tmp_path):
+    convert_encoder(Encoder(tiny), tmp_path / "out")
+    exact, texts = OnnxEncoder(tmp_path / "out"), [words[0] for words in TOPICS.values()]
+    rough = exact.rough()
+    errors = np.linalg.norm(rough.encode(texts) - exact.encode(texts), axis=1)
+    assert 1e-6 < errors.min() <= errors.max() < 0.02
+    alone = np.vstack([rough.encode([text]) for text in texts])
+    np.testing.assert_allclose(rough.encode(texts), alone, atol=1e-6)
