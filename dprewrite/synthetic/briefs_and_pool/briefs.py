@@ -17,6 +17,7 @@ from dprewrite.synthetic.words.language import ENGLISH
 
 LABEL_SHARE = 0.35  # of the briefs, which start from a label; the others start from a learnt word
 CANDIDATES = 3  # walks for each that is written, among which the votes choose
+MOST_TRIES = 3  # for each walk that is needed, since many repeat an earlier one
 WORDS = (3, 5)  # the fewest and the most that a walk tries for
 A_SENTENCE = 15  # in words; a few words are only a fragment of any longer record
 OFF_TOPIC = 0.3  # in cosine: a word that is this far from every label favours none of them
@@ -77,6 +78,12 @@ class Voted:
     def agreed(self, column: int) -> list[str]:
         return [t for t, p in zip(self.texts, self.posteriors, strict=True) if p[column] >= AGREED]
 
+    @property
+    def disputed(self) -> list[str]:
+        """Those for which the crowd agreed on no label."""
+        pairs = zip(self.texts, self.posteriors, strict=True)
+        return [text for text, chances in pairs if not (chances >= AGREED).any()]
+
 
 class Briefer:
     """Plans a round. The votes so far turn it to the topics in doubt, and to the thin labels.
@@ -103,6 +110,8 @@ class Briefer:
         self._behind, self._suits = behind(cosines), suits(cosines)
         self._is_off_topic = cosines.max(axis=1) < OFF_TOPIC
         self._walked: set[frozenset[int]] = set()
+        self._published = self._graph.occurs_in(voted.texts)
+        self._agreed = [voted.agreed(column) for column in range(len(task.labels))]
         self._has_one_topic = topics.is_exhaustive and not task.multiple
         self._as_cards = writer == "cards"
         is_unlisted = len(task.labels) > MOST_IN_PROMPT
@@ -113,29 +122,33 @@ class Briefer:
             self._stands_alone |= is_rare | (not topics.is_exhaustive)
 
     def plan(self, count: int, generator: np.random.Generator) -> list[Brief]:
-        agreed = [self._voted.agreed(column) for column in range(len(self._task.labels))]
-        share = self._corpus_share([len(texts) for texts in agreed])
-        walks = self._corpus_walks(round(share * count), generator)
+        """The walks start from words that the crowd has seen little of."""
+        wanted, seen = round((1 - LABEL_SHARE) * count), self._published.sum(axis=0)
+        starts = self._graph.appeal * self._graph.is_learnt / (1 + seen)
+        walks = self._new_walks(starts, CANDIDATES * wanted, generator)
+        return self._fill_round(self._most_needed(walks, wanted), count, generator)
+
+    def _fill_round(
+        self, walks: list[list[int]], count: int, generator: np.random.Generator
+    ) -> list[Brief]:
+        """A brief for each walk, and the rest of `count` for the labels with the fewest texts."""
         briefs = [self._brief(None, rows) for rows in walks]
         if briefs and self._needs_hints:
             briefs = self._with_nearest_labels(briefs)
-        order = generator.permutation(len(agreed))  # so that no label loses every tie
-        counts = level_up([len(agreed[column]) for column in order], count - len(briefs))
-        for column, own in zip(order, counts, strict=True):
+        order = generator.permutation(len(self._agreed))  # so that no label loses every tie
+        tried = np.add([len(texts) for texts in self._agreed], self._disputed_by_label())
+        for column, own in zip(order, level_up(tried[order], count - len(briefs)), strict=True):
             # One odd text would colour a whole round, so they stand in only for a missing topic.
             shown = 0 if column in self._topics.columns else 2
-            like = tuple(generator.permutation(agreed[column])[:shown].tolist())
+            like = tuple(generator.permutation(self._agreed[column])[:shown].tolist())
             briefs += self._from_label(column, own, like, generator)
         return briefs
 
-    def _corpus_share(self, agreed: Sequence[int]) -> float:
-        """Of the briefs, given each label's number of agreed texts."""
-        return 1 - LABEL_SHARE
-
-    def _corpus_walks(self, count: int, generator: np.random.Generator) -> list[list[int]]:
-        """They cover the corpus evenly, and then where the votes leave doubt."""
-        starts = self._graph.appeal * self._graph.is_learnt
-        return self._most_needed(self._new_walks(starts, CANDIDATES * count, generator), count)
+    def _disputed_by_label(self) -> np.ndarray:
+        """Uncounted, a label whose texts the crowd cannot place would get ever more of them."""
+        cosines = self._topics.of_texts(self._voted.disputed)
+        nearest = cosines.argmax(axis=1)[cosines.max(axis=1) >= OFF_TOPIC]
+        return np.bincount(nearest, minlength=len(self._task.labels))
 
     def _with_nearest_labels(self, briefs: list[Brief]) -> list[Brief]:
         """A writer that is shown no labels cannot know that "pound" is money here, not a weight."""
@@ -148,17 +161,24 @@ class Briefer:
     def _new_walks(
         self, starts: np.ndarray, count: int, generator: np.random.Generator
     ) -> list[list[int]]:
-        """Up to `count`, given the odds of starting from each node."""
+        """Up to `count`, in random order, given the odds of starting from each node."""
         graph, walks = self._graph, []
         if self._topics.is_exhaustive:
             # A faint word such as "dot" may be noise, and alone gives a text with no answer.
             starts = starts * (graph.is_established | ~self._is_off_topic)
-        for start in _spread(starts, count, generator):
+        for start in generator.permutation(_spread(starts, MOST_TRIES * count, generator)).tolist():
+            if len(walks) == count:
+                break
             rows = self._walk(start, self._may_join, generator)
-            if self._says_something(rows) and frozenset(rows) not in self._walked:
+            if self._says_something(rows) and self._is_new(rows):
                 self._walked.add(frozenset(rows))
                 walks.append(rows)
         return walks
+
+    def _is_new(self, rows: list[int]) -> bool:
+        """Whether this round has no such walk, and no text of an earlier one has all its words."""
+        is_published = self._published[:, rows].all(axis=1).any()
+        return not is_published and frozenset(rows) not in self._walked
 
     def _most_needed(self, walks: list[list[int]], count: int) -> list[list[int]]:
         if not walks:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from dprewrite.synthetic.briefs_and_pool.briefs import OFF_TOPIC, WORDS, Brief, Briefer
+from dprewrite.synthetic.briefs_and_pool.briefs import LABEL_SHARE, OFF_TOPIC, WORDS, Brief, Briefer
 from dprewrite.synthetic.briefs_and_pool.ranking import best_first, clarity
 from dprewrite.synthetic.briefs_and_pool.word_graph import Allowed
 
@@ -20,13 +20,43 @@ class FragmentBriefer(Briefer):
 
     # The records' typical words go with every label, and would be taken for signs of this one.
     KEEPS_TO_FACETS = True
-    _is_described = False
-    """Whether most of the latest walks were near a label. If not, the descriptions do not say what
-    the records look like: they are no guide to clarity, and the learnt words are all there is."""
 
     def plan(self, count: int, generator: np.random.Generator) -> list[Brief]:
-        briefs, setting = super().plan(count, generator), self._setting(generator)
-        return [replace(brief, setting=setting, is_loose=self._is_described) for brief in briefs]
+        walks, is_described = self._fragments(self._room_for_fragments(count), generator)
+        briefs, setting = self._fill_round(walks, count, generator), self._setting(generator)
+        return [replace(brief, setting=setting, is_loose=is_described) for brief in briefs]
+
+    def _room_for_fragments(self, count: int) -> int:
+        """The mix has little of a rare label, so the thinner some are, the more briefs they take.
+
+        Cards are left as they are, since a label has only a few different ones. A few words can be
+        mixed without end and tell nothing more, so a round has no more fragments than there are
+        learnt words that the crowd has yet to see.
+        """
+        share = 1 - LABEL_SHARE
+        if self._has_one_topic and not self._as_cards:
+            share *= evenness([len(texts) for texts in self._agreed])
+        unseen = self._graph.is_learnt & ~self._published.any(axis=0)
+        return min(round(share * count), int(unseen.sum()))
+
+    def _fragments(
+        self, count: int, generator: np.random.Generator
+    ) -> tuple[list[list[int]], bool]:
+        """Where each record has one topic, the walks that point most clearly to a label.
+
+        It also says whether most were near a label. If not, the descriptions do not say what the
+        records look like: they are no guide to clarity, and the learnt words are all there is.
+        """
+        if not self._has_one_topic:
+            return self._new_walks(self._graph.mass, count, generator), False
+        if not (walks := self._new_walks(self._graph.mass, CANDIDATES * count, generator)):
+            return [], False
+        cosines = self._topics.of_texts([self._graph.card(rows) for rows in walks])
+        if np.median(cosines.max(axis=1)) < OFF_TOPIC:
+            return walks[:count], False
+        nearest = cosines.argmax(axis=1)
+        ranked = best_first(clarity(cosines, nearest), nearest.tolist())
+        return [walks[row] for row in ranked[:count]], True
 
     def _setting(self, generator: np.random.Generator) -> tuple[str, ...]:
         """Without it, "package" and "shell" make a writer think of the post and the beach."""
@@ -34,28 +64,6 @@ class FragmentBriefer(Briefer):
         keyness = graph.keyness * self._is_off_topic
         typical = [row for row in np.argsort(-keyness)[: 3 * SETTING_WORDS] if keyness[row]]
         return tuple(graph.plain[row] for row in generator.permutation(typical)[:SETTING_WORDS])
-
-    def _corpus_share(self, agreed: Sequence[int]) -> float:
-        """That mix has little of a rare label, so the thinner some are, the more briefs they get.
-
-        Cards are left as they are, since a label has only a few different ones.
-        """
-        share = super()._corpus_share(agreed)
-        return share * evenness(agreed) if self._has_one_topic and not self._as_cards else share
-
-    def _corpus_walks(self, count: int, generator: np.random.Generator) -> list[list[int]]:
-        """Where each record has one topic, those that point most clearly to a label."""
-        if not self._has_one_topic:
-            return self._new_walks(self._graph.mass, count, generator)
-        if not (walks := self._new_walks(self._graph.mass, CANDIDATES * count, generator)):
-            return []
-        cosines = self._topics.of_texts([self._graph.card(rows) for rows in walks])
-        self._is_described = bool(np.median(cosines.max(axis=1)) >= OFF_TOPIC)
-        if not self._is_described:
-            return [walks[row] for row in generator.permutation(len(walks))[:count]]
-        nearest = cosines.argmax(axis=1)
-        ranked = best_first(clarity(cosines, nearest), nearest.tolist())
-        return [walks[row] for row in ranked[:count]]
 
     def _walk(self, start: int, allowed: Allowed, generator: np.random.Generator) -> list[int]:
         """Few pairs stand out in long records, so their walks are filled with typical words."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from dprewrite.synthetic.keywords import OPENS, Keywords
 from dprewrite.synthetic.words.lexicon import COMMONPLACE, Lexicon
+from dprewrite.synthetic.words.tokens import tokens
 
 MOST_WORDS = 2000  # the heaviest learnt words, and so the size of the matrix of links
 UNTELLING = 5.5  # the Zipf frequency from which a word says nothing of a corpus
@@ -67,6 +68,12 @@ class WordGraph:
         """These nodes' words as one text, for an encoder."""
         return " ".join(self.plain[row] for row in rows)
 
+    def occurs_in(self, texts: Sequence[str]) -> np.ndarray:
+        """For each text and each node, whether the text has that word or opening."""
+        words = [_spaced(word) for word in self.plain]
+        found = [[word in text for word in words] for text in map(_spaced, texts)]
+        return np.array(found, dtype=bool).reshape(len(texts), len(words))
+
     def firmly_linked(self, rows: list[int]) -> np.ndarray:
         """Whether each node's links to these are all in the heavier half, which is seldom noise."""
         return self._links[rows].min(axis=0) > self._usual_link
@@ -89,3 +96,8 @@ class WordGraph:
                 break
             rows.append(int(generator.choice(len(odds), p=odds / odds.sum())))
         return rows
+
+
+def _spaced(text: str) -> str:
+    """With a space on each side of each token, so that "art" is not found in "start"."""
+    return f" {' '.join(tokens(text))} "

@@ -275,7 +275,7 @@ def test_the_clearer_fragments_are_written_unless_most_are_off_topic(others, lea
 
     def of_texts(cards):
         clear.extend(cards[::3])
-        return np.array([[0.9 if card in clear else others, 0, 0] for card in cards])
+        return np.array([[0.9 if card in clear else others, 0, 0] for card in cards]).reshape(-1, 3)
 
     topics.of_texts = of_texts
     keywords = Keywords(dict.fromkeys(words, 20.0), length=20)
@@ -325,6 +325,52 @@ def test_later_rounds_ask_about_the_topics_that_the_votes_leave_in_doubt():
     assert sum(word in known for word in asked) < sum(word in known for word in first)
 
 
+def test_a_word_occurs_only_where_it_is_whole():
+    keywords = Keywords({"art": 9.0, "lamp": 9.0, "天气": 9.0}, {"how do…": 9.0})
+    graph = WordGraph(keywords, [], small_lexicon())
+    found = graph.occurs_in(["How do I start a LAMP?", "do art, how?", "今天天气好", ""])
+    assert [set(itertools.compress(graph.plain, own)) for own in found] == [
+        {"how do", "lamp"},
+        {"art"},
+        {"天气"},
+        set(),
+    ]
+    assert graph.occurs_in([]).shape == (0, 4)
+
+
+def test_words_that_were_published_together_are_not_asked_about_again():
+    groups = [("lamp", "desk"), ("tent", "kettle")]
+    words = dict.fromkeys(itertools.chain(*groups), 50.0)
+    keywords = Keywords(words, pairs=[(*pair, 9.0) for pair in groups])
+    voted = Voted(["The lamp on my desk", "A tent", "A kettle"], np.eye(3))
+    planned = briefs(keywords=keywords, voted=voted, size=40)
+    assert [set(brief.words) for brief in planned if not brief.label] == [{"tent", "kettle"}]
+
+
+def test_a_heavy_word_with_few_walks_does_not_leave_the_round_short():
+    words = [f"{word}ling" for word in small_lexicon().words[200:400]]
+    keywords = Keywords(dict.fromkeys(words, 20.0) | {"kettle": 2e7})
+    planned = briefs(keywords=keywords, size=20)
+    assert sum(not brief.label for brief in planned) == round(0.65 * len(planned))
+
+
+def test_a_label_whose_texts_the_crowd_cannot_place_does_not_get_ever_more():
+    texts = [f"{word} {number}" for word in ("refund", "repair", "book") for number in range(30)]
+    posteriors = np.vstack([np.eye(3)[[0] * 30 + [1] * 30], np.full((30, 3), np.nan)])
+    planned = briefs(keywords=None, voted=Voted(texts, posteriors), size=30)
+    assert Counter(brief.label for brief in planned) == dict.fromkeys(TASK.labels, 14)
+
+
+@pytest.mark.parametrize(("seen", "fragments"), [(0, 12), (9, 3), (12, 0)])
+def test_a_round_has_no_more_fragments_than_words_that_the_crowd_has_yet_to_see(seen, fragments):
+    words = [f"{word}ling" for word in small_lexicon().words[200:212]]
+    task = Task(TASK.question, ("refund", "repair", "other"))
+    voted = Voted(words[:seen], np.eye(3)[np.arange(seen) % 3])
+    keywords = Keywords(dict.fromkeys(words, 20.0), length=20)
+    planned = briefs(task=task, keywords=keywords, voted=voted, size=100)
+    assert sum(not brief.label for brief in planned) == fragments
+
+
 def test_another_language_gets_cards_that_say_what_they_are_and_name_no_label():
     task = Task("Worum geht es in dieser Nachricht?", ("x1", "x2"))
     keywords = Keywords({"geld": 50.0, "zurück": 50.0}, {}, [("geld", "zurück", 9.0)], "de")
@@ -353,7 +399,7 @@ def test_a_card_that_is_nearer_to_another_label_is_not_shown_for_this_one():
     descriptions = {"refund": "Money back", "credit": "Money later"}
     task = Task(TASK.question, tuple(descriptions), descriptions=descriptions)
     lexicon = small_lexicon()
-    topics, keywords = Topics(task, lexicon), Keywords({"money": 900.0})
+    topics, keywords = Topics(task, lexicon), Keywords({"money": 900.0, "later": 900.0})
 
     def misplaced(writer):
         briefer = Briefer(task, keywords, topics, Voted(), bool, writer)
