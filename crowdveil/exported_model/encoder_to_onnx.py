@@ -41,7 +41,9 @@ def convert_encoder(encoder: Encoder, folder: Path) -> None:
             (folder / onnx_encoder.WINDOWS).write_text(json.dumps(_windows(encoder.model)))
             onnx_encoder.open_session(traced, simplified=folder)
             write_graph_in_int8(folder / onnx_encoder.GRAPH, folder / onnx_encoder.ROUGH_GRAPH)
-            found = onnx_encoder.OnnxEncoder(folder).encode(_TRIALS)
+            converted = onnx_encoder.OnnxEncoder(folder)
+            found = converted.encode(_TRIALS)
+            converted.rough().encode([PROBE])  # so that it fails here, and not on the server
         except (OSError, MemoryError):
             raise
         except Exception as error:  # the exporter and the runtime share no base class
