@@ -64,6 +64,7 @@ def _rounding(tokens: str) -> list[NodeProto]:
 
 
 def _product(tokens: str, weights: str, result: str) -> list[NodeProto]:
+    """The operator takes one scale for all tokens, so it gets 1, and each one's own comes after."""
     given = [f"{tokens}.whole", f"{weights}.whole", "one", f"{weights}.scales", "zero_point"]
     return [
         helper.make_node("MatMulIntegerToFloat", given, [f"{result}.scaled"], domain=EXTENSIONS),

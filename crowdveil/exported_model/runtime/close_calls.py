@@ -20,7 +20,7 @@ def close_calls(
     reach = REACH * error / len(centre) ** 0.5
     weights, thresholds = arrays["coefficients"][: len(centre)].T, arrays.get("thresholds")
     if thresholds is None:
-        distances = _from_runner_up(probabilities, weights)
+        distances = _from_rivals(probabilities, weights)
     else:
         distances = _from_thresholds(probabilities, weights, thresholds)
     # The classifier reads a vector's direction from the centre, which magnifies its error.
@@ -31,11 +31,13 @@ def close_calls(
     return is_close
 
 
-def _from_runner_up(probabilities: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Each text's distance from the boundary between its two likeliest labels."""
-    pairs = np.argsort(probabilities, axis=1)[:, -2:]
-    second, first = np.log(np.take_along_axis(probabilities, pairs, axis=1).clip(1e-30)).T
-    return (first - second) / _lengths(weights[pairs[:, 1]] - weights[pairs[:, 0]])
+def _from_rivals(probabilities: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Each text's least distance from a boundary between its likeliest label and another."""
+    logs, best = np.log(probabilities.clip(1e-30)), probabilities.argmax(axis=1)
+    apart = np.array([_lengths(weights - own) for own in weights])
+    distances = (logs.max(axis=1, keepdims=True) - logs) / apart[best]
+    distances[np.arange(len(best)), best] = np.inf
+    return distances.min(axis=1)
 
 
 def _from_thresholds(

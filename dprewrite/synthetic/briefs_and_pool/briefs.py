@@ -80,9 +80,9 @@ class Voted:
 
     @property
     def disputed(self) -> list[str]:
-        """Those for which the crowd agreed on no label."""
-        pairs = zip(self.texts, self.posteriors, strict=True)
-        return [text for text, chances in pairs if not (chances >= AGREED).any()]
+        """Those for which the crowd agreed on no label, however often it was asked."""
+        settled = set(compress(self.texts, (self.posteriors >= AGREED).any(axis=1)))
+        return [text for text in dict.fromkeys(self.texts) if text not in settled]
 
 
 class Briefer:
@@ -110,7 +110,7 @@ class Briefer:
         self._behind, self._suits = behind(cosines), suits(cosines)
         self._is_off_topic = cosines.max(axis=1) < OFF_TOPIC
         self._walked: set[frozenset[int]] = set()
-        self._published = self._graph.occurs_in(voted.texts)
+        self._is_in_text = self._graph.occurs_in(voted.texts)  # a row for each earlier text
         self._agreed = [voted.agreed(column) for column in range(len(task.labels))]
         self._has_one_topic = topics.is_exhaustive and not task.multiple
         self._as_cards = writer == "cards"
@@ -123,7 +123,7 @@ class Briefer:
 
     def plan(self, count: int, generator: np.random.Generator) -> list[Brief]:
         """The walks start from words that the crowd has seen little of."""
-        wanted, seen = round((1 - LABEL_SHARE) * count), self._published.sum(axis=0)
+        wanted, seen = round((1 - LABEL_SHARE) * count), self._is_in_text.sum(axis=0)
         starts = self._graph.appeal * self._graph.is_learnt / (1 + seen)
         walks = self._new_walks(starts, CANDIDATES * wanted, generator)
         return self._fill_round(self._most_needed(walks, wanted), count, generator)
@@ -136,19 +136,26 @@ class Briefer:
         if briefs and self._needs_hints:
             briefs = self._with_nearest_labels(briefs)
         order = generator.permutation(len(self._agreed))  # so that no label loses every tie
-        tried = np.add([len(texts) for texts in self._agreed], self._disputed_by_label())
-        for column, own in zip(order, level_up(tried[order], count - len(briefs)), strict=True):
+        shares = level_up(self._texts_so_far()[order], count - len(briefs))
+        for column, own in zip(order, shares, strict=True):
             # One odd text would colour a whole round, so they stand in only for a missing topic.
             shown = 0 if column in self._topics.columns else 2
             like = tuple(generator.permutation(self._agreed[column])[:shown].tolist())
             briefs += self._from_label(column, own, like, generator)
         return briefs
 
-    def _disputed_by_label(self) -> np.ndarray:
-        """Uncounted, a label whose texts the crowd cannot place would get ever more of them."""
-        cosines = self._topics.of_texts(self._voted.disputed)
+    def _texts_so_far(self) -> np.ndarray:
+        """For each label. Where each text has one topic, a disputed one counts for the nearest.
+
+        Otherwise a label that the writer conveys badly would take ever more of each round. One with
+        no agreed text at all, such as a new label, still comes first.
+        """
+        agreed = np.array([len(texts) for texts in self._agreed])
+        if not (self._has_one_topic and (disputed := self._voted.disputed)):
+            return agreed
+        cosines = self._topics.of_texts(disputed)
         nearest = cosines.argmax(axis=1)[cosines.max(axis=1) >= OFF_TOPIC]
-        return np.bincount(nearest, minlength=len(self._task.labels))
+        return agreed + np.bincount(nearest, minlength=len(agreed)) * (agreed > 0)
 
     def _with_nearest_labels(self, briefs: list[Brief]) -> list[Brief]:
         """A writer that is shown no labels cannot know that "pound" is money here, not a weight."""
@@ -177,7 +184,7 @@ class Briefer:
 
     def _is_new(self, rows: list[int]) -> bool:
         """Whether this round has no such walk, and no text of an earlier one has all its words."""
-        is_published = self._published[:, rows].all(axis=1).any()
+        is_published = self._is_in_text[:, rows].all(axis=1).any()
         return not is_published and frozenset(rows) not in self._walked
 
     def _most_needed(self, walks: list[list[int]], count: int) -> list[list[int]]:

@@ -20,24 +20,25 @@ class FragmentBriefer(Briefer):
 
     # The records' typical words go with every label, and would be taken for signs of this one.
     KEEPS_TO_FACETS = True
+    _planned = 0
+    """The fragments of this round so far. It is planned again if too many of its texts fail."""
 
     def plan(self, count: int, generator: np.random.Generator) -> list[Brief]:
         walks, is_described = self._fragments(self._room_for_fragments(count), generator)
+        self._planned += len(walks)
         briefs, setting = self._fill_round(walks, count, generator), self._setting(generator)
         return [replace(brief, setting=setting, is_loose=is_described) for brief in briefs]
 
     def _room_for_fragments(self, count: int) -> int:
-        """The mix has little of a rare label, so the thinner some are, the more briefs they take.
-
-        Cards are left as they are, since a label has only a few different ones. A few words can be
-        mixed without end and tell nothing more, so a round has no more fragments than there are
-        learnt words that the crowd has yet to see.
-        """
+        """How many of `count` briefs may be fragments. Labels get the others."""
         share = 1 - LABEL_SHARE
-        if self._has_one_topic and not self._as_cards:
+        if self._as_cards:  # a label has only a few different cards, so it could not use more
+            return round(share * count)
+        if self._has_one_topic:  # the corpus's mix has little of a rare label
             share *= evenness([len(texts) for texts in self._agreed])
-        unseen = self._graph.is_learnt & ~self._published.any(axis=0)
-        return min(round(share * count), int(unseen.sum()))
+        # A few words can be mixed without end, and tell the crowd nothing more.
+        unseen = self._graph.is_learnt & ~self._is_in_text.any(axis=0)
+        return min(round(share * count), int(unseen.sum()) - self._planned)
 
     def _fragments(
         self, count: int, generator: np.random.Generator

@@ -6,7 +6,6 @@ import numpy as np
 
 from dprewrite.synthetic.keywords import OPENS, Keywords
 from dprewrite.synthetic.words.lexicon import COMMONPLACE, Lexicon
-from dprewrite.synthetic.words.tokens import tokens
 
 MOST_WORDS = 2000  # the heaviest learnt words, and so the size of the matrix of links
 UNTELLING = 5.5  # the Zipf frequency from which a word says nothing of a corpus
@@ -25,7 +24,7 @@ class WordGraph:
         learnt = sorted(keywords.words, key=keywords.words.__getitem__, reverse=True)[:MOST_WORDS]
         self.names = list(dict.fromkeys([*keywords.openings, *learnt, *public]))
         self.plain = [name.removesuffix(OPENS) for name in self.names]
-        self.vectors = lexicon.vectors(self.plain)
+        self._lexicon, self.vectors = lexicon, lexicon.vectors(self.plain)
         self.is_opening = np.array([name in keywords.openings for name in self.names], dtype=bool)
         self.is_learnt = np.array([name in keywords.words for name in self.names], dtype=bool)
         weights = np.array([keywords.words.get(name, PUBLIC_WEIGHT) for name in self.names])
@@ -69,10 +68,10 @@ class WordGraph:
         return " ".join(self.plain[row] for row in rows)
 
     def occurs_in(self, texts: Sequence[str]) -> np.ndarray:
-        """For each text and each node, whether the text has that word or opening."""
-        words = [_spaced(word) for word in self.plain]
-        found = [[word in text for word in words] for text in map(_spaced, texts)]
-        return np.array(found, dtype=bool).reshape(len(texts), len(words))
+        """For each text and each node, whether the text has some form of that word."""
+        keywords = (set(self._lexicon.keywords(text)) for text in texts)
+        found = [[word in own for word in self.plain] for own in keywords]
+        return np.array(found, dtype=bool).reshape(len(texts), len(self.plain))
 
     def firmly_linked(self, rows: list[int]) -> np.ndarray:
         """Whether each node's links to these are all in the heavier half, which is seldom noise."""
@@ -96,8 +95,3 @@ class WordGraph:
                 break
             rows.append(int(generator.choice(len(odds), p=odds / odds.sum())))
         return rows
-
-
-def _spaced(text: str) -> str:
-    """With a space on each side of each token, so that "art" is not found in "start"."""
-    return f" {' '.join(tokens(text))} "

@@ -38,6 +38,13 @@ def test_so_is_every_text_that_would_gain_or_lose_a_label():
     assert close_calls(ARRAYS | known.arrays(), ROUGH, probabilities(ROUGH), ERROR)[changes].all()
 
 
+def test_the_nearest_boundary_need_not_be_the_runner_ups():
+    arrays = {"centre": np.zeros(2), "coefficients": np.array([[0, 0.01, 90], [0, 0, 0]])}
+    vector, chances = np.array([[0.0, 1.0]]), np.array([[0.5, 0.3, 0.2]])
+    assert close_calls(arrays, vector, chances, ERROR).all()
+    assert not close_calls(arrays, vector, np.array([[0.6, 0.4, 1e-9]]), ERROR).any()
+
+
 def test_a_vector_that_overflowed_is_a_close_call():
     vectors = np.full((1, WIDTH), np.nan)
     assert close_calls(ARRAYS, vectors, probabilities(vectors), ERROR).all()

@@ -325,17 +325,15 @@ def test_later_rounds_ask_about_the_topics_that_the_votes_leave_in_doubt():
     assert sum(word in known for word in asked) < sum(word in known for word in first)
 
 
-def test_a_word_occurs_only_where_it_is_whole():
-    keywords = Keywords({"art": 9.0, "lamp": 9.0, "天气": 9.0}, {"how do…": 9.0})
-    graph = WordGraph(keywords, [], small_lexicon())
-    found = graph.occurs_in(["How do I start a LAMP?", "do art, how?", "今天天气好", ""])
-    assert [set(itertools.compress(graph.plain, own)) for own in found] == [
-        {"how do", "lamp"},
-        {"art"},
-        {"天气"},
-        set(),
-    ]
-    assert graph.occurs_in([]).shape == (0, 4)
+def test_a_word_occurs_in_any_form_but_not_inside_another():
+    vectors = np.eye(4)[[0, 0, 1, 2, 3]]
+    zipf = {"lamp": 4.0, "lamps": 3.5, "art": 5.0, "start": 5.0, "how": 6.0}
+    lexicon = Lexicon(zipf, HashEncoder(), vectors)
+    graph = WordGraph(Keywords({"art": 9.0, "lamp": 9.0}, {"how…": 9.0}), [], lexicon)
+    found = graph.occurs_in(["How do I start the LAMPS?", "Art!", ""])
+    words = [set(itertools.compress(graph.plain, own)) for own in found]
+    assert words == [{"how", "lamp"}, {"art"}, set()]
+    assert graph.occurs_in([]).shape == (0, 3)
 
 
 def test_words_that_were_published_together_are_not_asked_about_again():
@@ -354,11 +352,27 @@ def test_a_heavy_word_with_few_walks_does_not_leave_the_round_short():
     assert sum(not brief.label for brief in planned) == round(0.65 * len(planned))
 
 
-def test_a_label_whose_texts_the_crowd_cannot_place_does_not_get_ever_more():
-    texts = [f"{word} {number}" for word in ("refund", "repair", "book") for number in range(30)]
-    posteriors = np.vstack([np.eye(3)[[0] * 30 + [1] * 30], np.full((30, 3), np.nan)])
-    planned = briefs(keywords=None, voted=Voted(texts, posteriors), size=30)
-    assert Counter(brief.label for brief in planned) == dict.fromkeys(TASK.labels, 14)
+@pytest.mark.parametrize(
+    ("task", "agreed", "share"),
+    [
+        (TASK, 2, 1 / 3),
+        (TASK, 0, 38 / 42),
+        (replace(TASK, multiple=True), 2, 37 / 42),
+        (replace(TASK, labels=("other", "repair", "manual"), descriptions={}), 2, 37 / 42),
+    ],
+)
+def test_a_label_whose_texts_the_crowd_cannot_place_does_not_get_ever_more(task, agreed, share):
+    words = ("refund", "repair", "manual book")
+    texts = [f"{word} {number}" for word in words for number in range(36)]
+    known = np.eye(3)[[0] * 36 + [1] * 36 + [2] * agreed]
+    voted = Voted(texts, np.vstack([known, np.full((36 - agreed, 3), np.nan)]))
+    planned = briefs(task=task, keywords=None, voted=voted, size=30)
+    assert np.mean([brief.label == "manual" for brief in planned]) == pytest.approx(share, abs=0.03)
+
+
+def test_a_text_that_was_asked_again_is_disputed_once_at_most():
+    posteriors = np.array([[np.nan, np.nan], [0.5, 0.5], [1, 0], [0.6, 0.4]])
+    assert Voted(["a", "b", "a", "b"], posteriors).disputed == ["b"]
 
 
 @pytest.mark.parametrize(("seen", "fragments"), [(0, 12), (9, 3), (12, 0)])
@@ -367,8 +381,19 @@ def test_a_round_has_no_more_fragments_than_words_that_the_crowd_has_yet_to_see(
     task = Task(TASK.question, ("refund", "repair", "other"))
     voted = Voted(words[:seen], np.eye(3)[np.arange(seen) % 3])
     keywords = Keywords(dict.fromkeys(words, 20.0), length=20)
-    planned = briefs(task=task, keywords=keywords, voted=voted, size=100)
+    briefer = FragmentBriefer(task, keywords, Topics(task, small_lexicon()), voted, bool, "small")
+    planned = [b for seed in range(3) for b in briefer.plan(100, np.random.default_rng(seed))]
     assert sum(not brief.label for brief in planned) == fragments
+
+
+def test_cards_for_long_records_do_not_run_out_once_every_word_is_seen():
+    words = [f"{word}ling" for word in small_lexicon().words[200:260]]
+    keywords, voted = (
+        Keywords(dict.fromkeys(words, 20.0), length=20),
+        Voted(words, np.ones((60, 3))),
+    )
+    briefer = FragmentBriefer(TASK, keywords, Topics(TASK, small_lexicon()), voted, bool, "cards")
+    assert sum(not brief.label for brief in briefer.plan(100, np.random.default_rng(0))) == 65
 
 
 def test_another_language_gets_cards_that_say_what_they_are_and_name_no_label():
