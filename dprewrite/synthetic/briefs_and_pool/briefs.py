@@ -145,7 +145,7 @@ class Briefer:
         return briefs
 
     def _texts_so_far(self) -> np.ndarray:
-        """For each label. Where each text has one topic, a disputed one counts for the nearest.
+        """How many each label has had. Where a text has one topic, disputed ones count too.
 
         Otherwise a label that the writer conveys badly would take ever more of each round. One with
         no agreed text at all, such as a new label, still comes first.

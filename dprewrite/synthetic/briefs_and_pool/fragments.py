@@ -1,6 +1,5 @@
 """Briefs for long records, of which a few words are only a fragment."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -35,10 +34,14 @@ class FragmentBriefer(Briefer):
         if self._as_cards:  # a label has only a few different cards, so it could not use more
             return round(share * count)
         if self._has_one_topic:  # the corpus's mix has little of a rare label
-            share *= evenness([len(texts) for texts in self._agreed])
+            share *= evenness(self._texts_so_far())
         # A few words can be mixed without end, and tell the crowd nothing more.
         unseen = self._graph.is_learnt & ~self._is_in_text.any(axis=0)
         return min(round(share * count), int(unseen.sum()) - self._planned)
+
+    def _texts_so_far(self) -> np.ndarray:
+        """Only agreed ones count, since a disputed fragment says nothing of the label near it."""
+        return np.array([len(texts) for texts in self._agreed])
 
     def _fragments(
         self, count: int, generator: np.random.Generator
@@ -79,10 +82,10 @@ class FragmentBriefer(Briefer):
         return self._of_one_label(rows)
 
 
-def evenness(counts: Sequence[int]) -> float:
+def evenness(counts: np.ndarray) -> float:
     """1, less the share of the texts that would have to change label for each to have as many.
 
     Each label is given one more, so that a few texts decide little.
     """
-    shares = np.add(counts, 1) / (sum(counts) + len(counts))
+    shares = (counts + 1) / (counts.sum() + len(counts))
     return 1 - float(np.abs(shares - 1 / len(counts)).sum()) / 2

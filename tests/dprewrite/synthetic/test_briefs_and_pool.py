@@ -353,20 +353,21 @@ def test_a_heavy_word_with_few_walks_does_not_leave_the_round_short():
 
 
 @pytest.mark.parametrize(
-    ("task", "agreed", "share"),
+    ("task", "length", "agreed", "share"),
     [
-        (TASK, 2, 1 / 3),
-        (TASK, 0, 38 / 42),
-        (replace(TASK, multiple=True), 2, 37 / 42),
-        (replace(TASK, labels=("other", "repair", "manual"), descriptions={}), 2, 37 / 42),
+        (TASK, 10, 2, 1 / 3),
+        (TASK, 10, 0, 38 / 42),
+        (TASK, 40, 2, 37 / 42),
+        (replace(TASK, multiple=True), 10, 2, 37 / 42),
+        (replace(TASK, labels=("other", "repair", "manual"), descriptions={}), 10, 2, 37 / 42),
     ],
 )
-def test_a_label_whose_texts_the_crowd_cannot_place_does_not_get_ever_more(task, agreed, share):
+def test_a_label_whose_texts_are_disputed_does_not_get_ever_more(task, length, agreed, share):
     words = ("refund", "repair", "manual book")
     texts = [f"{word} {number}" for word in words for number in range(36)]
     known = np.eye(3)[[0] * 36 + [1] * 36 + [2] * agreed]
     voted = Voted(texts, np.vstack([known, np.full((36 - agreed, 3), np.nan)]))
-    planned = briefs(task=task, keywords=None, voted=voted, size=30)
+    planned = briefs(task=task, keywords=Keywords(length=length), voted=voted, size=30)
     assert np.mean([brief.label == "manual" for brief in planned]) == pytest.approx(share, abs=0.03)
 
 
