@@ -110,10 +110,11 @@ class Briefer:
         self._behind, self._suits = behind(cosines), suits(cosines)
         self._is_off_topic = cosines.max(axis=1) < OFF_TOPIC
         self._walked: set[frozenset[int]] = set()
-        self._is_in_text = self._graph.occurs_in(voted.texts)  # a row for each earlier text
         self._agreed = [voted.agreed(column) for column in range(len(task.labels))]
         self._has_one_topic = topics.is_exhaustive and not task.multiple
         self._as_cards = writer == "cards"
+        # A row for each earlier text. Cards are so few that only unclear ones would be left as new.
+        self._is_in_text = self._graph.occurs_in(() if self._as_cards else voted.texts)
         is_unlisted = len(task.labels) > MOST_IN_PROMPT
         self._needs_hints = self._has_one_topic and is_unlisted and writer == "small"
         self._stands_alone = ~self._is_off_topic

@@ -343,6 +343,8 @@ def test_words_that_were_published_together_are_not_asked_about_again():
     voted = Voted(["The lamp on my desk", "A tent", "A kettle"], np.eye(3))
     planned = briefs(keywords=keywords, voted=voted, size=40)
     assert [set(brief.words) for brief in planned if not brief.label] == [{"tent", "kettle"}]
+    briefer = Briefer(TASK, keywords, Topics(TASK, small_lexicon()), voted, bool, "cards")
+    assert sum(not brief.label for brief in briefer.plan(40, np.random.default_rng(0))) == 2
 
 
 def test_a_heavy_word_with_few_walks_does_not_leave_the_round_short():
