@@ -13,8 +13,9 @@ from aggregation.transfer.softmax_solver import Features, Floats
 # The most logits that a record's neighbours add to a class, where all of them have it.
 PULL, TWO_CLASS_PULL = 20.0, 10.0
 SWEEPS = 12
-LIFT = 2.0  # the logits that a class gains for each factor of e by which it is under the median
-MOST_LOWERED = 0.5  # in logits: it is usual for a few classes to hold most of the records
+# These two are shares of the neighbours' pull.
+LIFT = 0.2  # what a class gains for each factor of e by which it is under the median
+MOST_LOWERED = 0.05  # it is usual for a few classes to hold most of the records
 NEARLY_ALL = 0.8
 _ROWS_AT_ONCE = 512
 
@@ -72,7 +73,7 @@ def settle(logits: Floats, neighbours: sparse.csr_array, is_topic: np.ndarray) -
     pull, is_evened = pull_of(chances, neighbours, is_topic), is_topic & (logits.shape[1] > 2)
     for _ in range(SWEEPS):
         pulled = logits + pull * (neighbours @ chances)
-        shifts = evening_shifts(pulled, is_evened, shifts)
+        shifts = evening_shifts(pulled, is_evened, shifts, pull)
         chances = softmax(pulled + shifts, axis=1)
     return chances
 
@@ -125,17 +126,20 @@ def agreement(chances: Floats, neighbours: sparse.csr_array) -> float:
     return float(np.clip(np.mean((alike - by_chance) / np.maximum(1 - by_chance, 1e-9)), 0, 1))
 
 
-def evening_shifts(logits: Floats, is_topic: np.ndarray, start: Floats, steps: int = 8) -> Floats:
+def evening_shifts(
+    logits: Floats, is_topic: np.ndarray, start: Floats, pull: float, steps: int = 8
+) -> Floats:
     """A logit for each class, which moves its number of records towards the median class's.
 
-    Left alone, a class that starts with too few records loses the others to its neighbours.
+    Left alone, a class that starts with too few records loses the others to its neighbours. The
+    shifts are there to offset that, so they are only as strong as the neighbours' `pull`.
     """
     if not is_topic.any():
         return start
-    odds, shifts = softmax(logits, axis=1), start
+    odds, shifts, lift = softmax(logits, axis=1), start, LIFT * pull
     for _ in range(steps):
         factors = np.exp(shifts)
         sizes = np.log1p(factors * (odds.T @ (1 / (odds @ factors))))
-        wanted = np.maximum(LIFT * (np.median(sizes[is_topic]) - sizes), -MOST_LOWERED)
-        shifts = shifts + (wanted * is_topic - shifts) / (1 + LIFT)
+        wanted = np.maximum(lift * (np.median(sizes[is_topic]) - sizes), -MOST_LOWERED * pull)
+        shifts = shifts + (wanted * is_topic - shifts) / (1 + lift)
     return shifts
