@@ -13,9 +13,9 @@ from aggregation.transfer.softmax_solver import Features, Floats
 # The most logits that a record's neighbours add to a class, where all of them have it.
 PULL, TWO_CLASS_PULL = 20.0, 10.0
 SWEEPS = 12
-# These two are shares of the neighbours' pull.
-LIFT = 0.2  # what a class gains for each factor of e by which it is under the median
-MOST_LOWERED = 0.05  # it is usual for a few classes to hold most of the records
+# These two are in logits, and hold where all neighbours agree.
+LIFT = 3.0  # what a class gains for each factor of e by which it is under the median
+MOST_LOWERED = 0.75  # it is usual for a few classes to hold most of the records
 NEARLY_ALL = 0.8
 _ROWS_AT_ONCE = 512
 
@@ -70,21 +70,21 @@ def settle(logits: Floats, neighbours: sparse.csr_array, is_topic: np.ndarray) -
     `is_topic` is false for a class that takes all the rest, whose size says nothing.
     """
     chances, shifts = softmax(logits, axis=1), np.zeros(logits.shape[1])
-    pull, is_evened = pull_of(chances, neighbours, is_topic), is_topic & (logits.shape[1] > 2)
+    trust = agreement(chances, neighbours)
+    pull, is_evened = pull_of(chances, trust, is_topic), is_topic & (logits.shape[1] > 2)
     for _ in range(SWEEPS):
         pulled = logits + pull * (neighbours @ chances)
-        shifts = evening_shifts(pulled, is_evened, shifts, pull)
+        shifts = evening_shifts(pulled, is_evened, shifts, trust)
         chances = softmax(pulled + shifts, axis=1)
     return chances
 
 
-def pull_of(chances: Floats, neighbours: sparse.csr_array, is_topic: np.ndarray) -> float:
+def pull_of(chances: Floats, trust: float, is_topic: np.ndarray) -> float:
     """Neighbours count for as much as they agree, and for less where one topic has most records.
 
     That topic is then among everyone's neighbours, and would swallow the rare ones. With only two
     classes that is the usual case.
     """
-    trust = agreement(chances, neighbours)
     if chances.shape[1] == 2:
         return TWO_CLASS_PULL * trust**3
     return PULL * trust * (1 - float(np.max(chances.mean(axis=0) * is_topic)))
@@ -127,19 +127,19 @@ def agreement(chances: Floats, neighbours: sparse.csr_array) -> float:
 
 
 def evening_shifts(
-    logits: Floats, is_topic: np.ndarray, start: Floats, pull: float, steps: int = 8
+    logits: Floats, is_topic: np.ndarray, start: Floats, trust: float, steps: int = 8
 ) -> Floats:
     """A logit for each class, which moves its number of records towards the median class's.
 
     Left alone, a class that starts with too few records loses the others to its neighbours. The
-    shifts are there to offset that, so they are only as strong as the neighbours' `pull`.
+    less that neighbours agree (`trust`), the less it loses, and the weaker the shifts are.
     """
     if not is_topic.any():
         return start
-    odds, shifts, lift = softmax(logits, axis=1), start, LIFT * pull
+    odds, shifts, lift = softmax(logits, axis=1), start, LIFT * trust
     for _ in range(steps):
         factors = np.exp(shifts)
         sizes = np.log1p(factors * (odds.T @ (1 / (odds @ factors))))
-        wanted = np.maximum(lift * (np.median(sizes[is_topic]) - sizes), -MOST_LOWERED * pull)
+        wanted = np.maximum(lift * (np.median(sizes[is_topic]) - sizes), -MOST_LOWERED * trust)
         shifts = shifts + (wanted * is_topic - shifts) / (1 + lift)
     return shifts

@@ -286,6 +286,15 @@ def test_a_class_that_starts_with_no_record_gets_back_its_own():
         assert list(settled) == list(np.where(groups, groups, label))
 
 
+def test_classes_are_evened_only_as_far_as_neighbours_agree():
+    logits, is_topic = 2.0 * np.eye(3)[np.repeat(range(3), [400, 50, 5])], np.ones(3, dtype=bool)
+    none, some, full = (
+        neighbours.evening_shifts(logits, is_topic, np.zeros(3), trust) for trust in (0, 0.3, 1)
+    )
+    assert not none.any()
+    assert full[0] < some[0] < 0 < some[2] < full[2]
+
+
 def test_a_class_that_no_record_has_is_given_to_almost_none():
     vectors, labels = blobs([40] * 5)
     private, _ = blobs([0, 300, 300, 300, 300], seed=1)
