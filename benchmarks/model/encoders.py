@@ -15,9 +15,7 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 
-from sklearn.metrics import f1_score
-
-from benchmarks.model.quality import gold_labels, task_of
+from benchmarks.model.quality import gold_labels, macro_f1, task_of
 from corpus import Encoder
 from corpus.models.encoder_with_cache import DEFAULT_ENCODER
 from crowdveil.settings.load import load_settings
@@ -34,8 +32,10 @@ def measure(folder: Path, encoder: Encoder) -> float:
         with open_job(load_settings(copy / "project.toml")) as job:
             trainer, records = replace(job.trainer, encoder=encoder), job.store.records.all()
             labels = gather_opinions(job.store, job.settings, trainer).labels
-    pairs = [(gold[r.text.strip()], labels[r.handle].label) for r in records[: len(records) // 2]]
-    return f1_score(*zip(*pairs, strict=True), average="macro")
+    scored = records[: len(records) // 2]
+    return macro_f1(
+        [gold[r.text.strip()] for r in scored], [labels[r.handle].label for r in scored]
+    )
 
 
 def main() -> None:
