@@ -113,8 +113,9 @@ class Briefer:
         self._agreed = [voted.agreed(column) for column in range(len(task.labels))]
         self._has_one_topic = topics.is_exhaustive and not task.multiple
         self._as_cards = writer == "cards"
-        # A row for each earlier text. Cards are so few that only unclear ones would be left as new.
-        self._is_in_text = self._graph.occurs_in(() if self._as_cards else voted.texts)
+        # New words pay only where they may be a label's. Cards are too few to leave any out.
+        self._seeks_new = self._has_one_topic and not self._as_cards
+        self._is_in_text = self._graph.occurs_in(voted.texts if self._seeks_new else ())
         is_unlisted = len(task.labels) > MOST_IN_PROMPT
         self._needs_hints = self._has_one_topic and is_unlisted and writer == "small"
         self._stands_alone = ~self._is_off_topic
@@ -152,7 +153,7 @@ class Briefer:
         no agreed text at all, such as a new label, still comes first.
         """
         agreed = np.array([len(texts) for texts in self._agreed])
-        if not (self._has_one_topic and (disputed := self._voted.disputed)):
+        if not (self._seeks_new and (disputed := self._voted.disputed)):
             return agreed
         cosines = self._topics.of_texts(disputed)
         nearest = cosines.argmax(axis=1)[cosines.max(axis=1) >= OFF_TOPIC]
@@ -174,7 +175,8 @@ class Briefer:
         if self._topics.is_exhaustive:
             # A faint word such as "dot" may be noise, and alone gives a text with no answer.
             starts = starts * (graph.is_established | ~self._is_off_topic)
-        for start in generator.permutation(_spread(starts, MOST_TRIES * count, generator)).tolist():
+        tries = MOST_TRIES * count if self._seeks_new else count
+        for start in generator.permutation(_spread(starts, tries, generator)).tolist():
             if len(walks) == count:
                 break
             rows = self._walk(start, self._may_join, generator)

@@ -31,10 +31,9 @@ class FragmentBriefer(Briefer):
     def _room_for_fragments(self, count: int) -> int:
         """How many of `count` briefs may be fragments. Labels get the others."""
         share = 1 - LABEL_SHARE
-        if self._as_cards:  # a label has only a few different cards, so it could not use more
+        if not self._seeks_new:
             return round(share * count)
-        if self._has_one_topic:  # the corpus's mix has little of a rare label
-            share *= evenness(self._texts_so_far())
+        share *= evenness(self._texts_so_far())  # the corpus's mix has little of a rare label
         # A few words can be mixed without end, and tell the crowd nothing more.
         unseen = self._graph.is_learnt & ~self._is_in_text.any(axis=0)
         return min(round(share * count), int(unseen.sum()) - self._planned)

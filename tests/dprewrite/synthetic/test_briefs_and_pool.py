@@ -345,6 +345,8 @@ def test_words_that_were_published_together_are_not_asked_about_again():
     assert [set(brief.words) for brief in planned if not brief.label] == [{"tent", "kettle"}]
     briefer = Briefer(TASK, keywords, Topics(TASK, small_lexicon()), voted, bool, "cards")
     assert sum(not brief.label for brief in briefer.plan(40, np.random.default_rng(0))) == 2
+    with_rest = Task(TASK.question, ("refund", "repair", "other"))
+    assert sum(not b.label for b in briefs(task=with_rest, keywords=keywords, voted=voted)) == 2
 
 
 def test_a_heavy_word_with_few_walks_does_not_leave_the_round_short():
@@ -381,10 +383,9 @@ def test_a_text_that_was_asked_again_is_disputed_once_at_most():
 @pytest.mark.parametrize(("seen", "fragments"), [(0, 12), (9, 3), (12, 0)])
 def test_a_round_has_no_more_fragments_than_words_that_the_crowd_has_yet_to_see(seen, fragments):
     words = [f"{word}ling" for word in small_lexicon().words[200:212]]
-    task = Task(TASK.question, ("refund", "repair", "other"))
     voted = Voted(words[:seen], np.eye(3)[np.arange(seen) % 3])
     keywords = Keywords(dict.fromkeys(words, 20.0), length=20)
-    briefer = FragmentBriefer(task, keywords, Topics(task, small_lexicon()), voted, bool, "small")
+    briefer = FragmentBriefer(TASK, keywords, Topics(TASK, small_lexicon()), voted, bool, "small")
     planned = [b for seed in range(3) for b in briefer.plan(100, np.random.default_rng(seed))]
     assert sum(not brief.label for brief in planned) == fragments
 
