@@ -24,7 +24,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.model.quality import gold_labels, task_of
+from benchmarks.model.quality import LEAST_UNSEEN, gold_labels, task_of
 from corpus import read_records
 from corpus.models.downloads import fetch_model
 from corpus.models.encoder_with_cache import DEFAULT_ENCODER
@@ -72,8 +72,9 @@ def measure(folder: Path, args: argparse.Namespace) -> None:
     job, home = shutil.copytree(args.job, folder / "job"), folder / "environment"
     records = [record.text for record in read_records(job / "private.jsonl")]
     unseen = sorted(gold_labels(task_of(args.job)).keys() - map(str.strip, records))
-    if not (texts := random.Random(0).sample(unseen, min(len(unseen), NEW_TEXTS))):
-        sys.exit("The job has all of its data set's texts. Run one with fewer --records.")
+    if len(unseen) < LEAST_UNSEEN:
+        sys.exit("The job leaves too few of its data set's texts. Run one with fewer --records.")
+    texts = random.Random(0).sample(unseen, min(len(unseen), NEW_TEXTS))
     project = Project.open(job / "project.toml")
     model, python = project.export(folder / "model"), home / "bin" / "python"
     venv.create(home, symlinks=True)
