@@ -81,7 +81,8 @@ class Voted:
     @property
     def disputed(self) -> list[str]:
         """Those for which the crowd agreed on no label, however often it was asked."""
-        settled = set(compress(self.texts, (self.posteriors >= AGREED).any(axis=1)))
+        columns = range(self.posteriors.shape[1])
+        settled = {text for column in columns for text in self.agreed(column)}
         return [text for text in dict.fromkeys(self.texts) if text not in settled]
 
 
@@ -171,7 +172,8 @@ class Briefer:
         self, starts: np.ndarray, count: int, generator: np.random.Generator
     ) -> list[list[int]]:
         """Up to `count`, in random order, given the odds of starting from each node."""
-        graph, walks = self._graph, []
+        graph = self._graph
+        walks: list[list[int]] = []
         if self._topics.is_exhaustive:
             # A faint word such as "dot" may be noise, and alone gives a text with no answer.
             starts = starts * (graph.is_established | ~self._is_off_topic)
