@@ -148,7 +148,7 @@ class Briefer:
         return briefs
 
     def _texts_so_far(self) -> np.ndarray:
-        """How many each label has had. Where a text has one topic, disputed ones count too.
+        """How many each label has had. Where new words are sought, disputed ones count too.
 
         Otherwise a label that the writer conveys badly would take ever more of each round. One with
         no agreed text at all, such as a new label, still comes first.

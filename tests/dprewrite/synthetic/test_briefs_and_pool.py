@@ -275,7 +275,7 @@ def test_the_clearer_fragments_are_written_unless_most_are_off_topic(others, lea
 
     def of_texts(cards):
         clear.extend(cards[::3])
-        return np.array([[0.9 if card in clear else others, 0, 0] for card in cards]).reshape(-1, 3)
+        return np.array([[0.9 if card in clear else others, 0, 0] for card in cards])
 
     topics.of_texts = of_texts
     keywords = Keywords(dict.fromkeys(words, 20.0), length=20)
