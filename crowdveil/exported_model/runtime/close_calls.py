@@ -8,7 +8,7 @@ from .no_label_fits_and_drift import Familiarity, likeness
 
 # How far an exact vector may lie from its rough one in any one direction, as a multiple of the
 # usual error in a direction.
-REACH = 3.0
+REACH = 2.0
 EVEN_ODDS = 0.1  # a chance of fitting no label that is this near to a half may cross it
 
 
@@ -34,8 +34,9 @@ def close_calls(
 def _from_rivals(probabilities: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Each text's least distance from a boundary between its likeliest label and another."""
     logs, best = np.log(probabilities.clip(1e-30)), probabilities.argmax(axis=1)
-    apart = np.array([_lengths(weights - own) for own in weights])
-    distances = (logs.max(axis=1, keepdims=True) - logs) / apart[best]
+    winners, places = np.unique(best, return_inverse=True)
+    apart = np.array([_lengths(weights - own) for own in weights[winners]])
+    distances = (logs.max(axis=1, keepdims=True) - logs) / apart[places]
     distances[np.arange(len(best)), best] = np.inf
     return distances.min(axis=1)
 
