@@ -120,7 +120,8 @@ def _load_network(folder: Path) -> Any:
 def torch_forward(folder: Path, device: str) -> Forward:
     import torch
 
-    network = _load_network(folder).to(device)
+    with loading(folder, "tokens"):
+        network = _load_network(folder).to(device)
 
     def forward(ids: Sequence[int]) -> np.ndarray:
         with torch.inference_mode():

@@ -128,6 +128,35 @@ def test_a_model_that_does_not_convert_runs_in_pytorch(masked, tmp_path, monkeyp
     assert model_loading.load_model.__wrapped__(str(tmp_path)).labels == ["O", "B-drug"]
 
 
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("family", ["Bert", "Roberta"])
+def test_on_a_gpu_no_record_changes_anothers_masks(family, tmp_path, cache, monkeypatch):
+    monkeypatch.setattr(model_loading, "_has_gpu", lambda: True)
+    redactor = Redactor("fast", model=save_model(tmp_path, family), types=["DRUG"])
+    texts = [SENTENCE, "her tea", " ".join([SENTENCE] * 30)]
+    together = list(redactor.redact(texts))
+    assert [found.text for found in together] == [t.replace("zorvex", "<DRUG>") for t in texts]
+    assert together == [next(redactor.redact([text])) for text in texts]
+    assert not list(cache.glob("*.onnx"))
+
+    loaded = model_loading.load_model(str(tmp_path))
+    first, other = (loaded.tokenizer.encode(text).ids for text in texts[:2])
+    before, _, after = map(loaded.logits, (first, other, first))
+    assert np.array_equal(before, after)
+    assert np.allclose(before, model_loading.torch_forward(tmp_path, "cpu")(first), atol=1e-4)
+
+
+def test_a_gpu_that_cannot_take_the_model_is_named_as_the_cause(tmp_path, monkeypatch):
+    def full(*_):
+        raise torch.OutOfMemoryError("CUDA out of memory.")
+
+    model = save_model(tmp_path, "Bert")
+    monkeypatch.setattr(model_loading, "_has_gpu", lambda: True)
+    monkeypatch.setattr(torch.nn.Module, "to", full)
+    with pytest.raises(InputError, match="CUDA_VISIBLE_DEVICES"):
+        model_loading.load_model(str(model))
+
+
 def test_a_model_with_no_trained_head_is_refused(masked, tmp_path):
     with pytest.raises(InputError, match="not trained to classify tokens"):
         masked(SENTENCE, Redactor(model=save_model(tmp_path, "Bert", head="Model")))
