@@ -24,7 +24,7 @@ from corpus.models import encode_in_windows
 from corpus.models.downloads import REVISIONS, fetch_model
 from corpus.models.encode_in_windows import split_windows
 from corpus.models.encoder_with_cache import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
-from corpus.models.load_transformer import load_pretrained, loading
+from corpus.models.load_transformer import best_device, load_pretrained, loading
 from corpus.models.vector_cache import VectorCache
 
 pytestmark = pytest.mark.slow
@@ -279,7 +279,7 @@ def note_encoded(encoder, monkeypatch):
 def test_the_bar_moves_with_each_batch_and_not_only_each_chunk(tiny, method, monkeypatch, capsys):
     monkeypatch.setattr("corpus.progress.LOG_SECONDS", 0)
     monkeypatch.setattr("corpus.progress.LOG_SHARE", 0)
-    monkeypatch.setitem(encode_in_windows._BATCH_TOKENS, "cpu", 1)
+    monkeypatch.setitem(encode_in_windows._BATCH_TOKENS, best_device(), 1)
     getattr(Encoder(tiny), method)(["a b", "b c", "c d", "d a"])
     shown = capsys.readouterr().err
     assert all(f"Encoding: {share}%" in shown for share in (25, 50, 75, 100))
@@ -454,3 +454,15 @@ def test_no_model_may_fetch_code_from_the_hub_to_run_on_a_gpu(tiny, monkeypatch)
 def test_a_gpu_that_cannot_take_the_model_is_named_as_the_cause():
     with pytest.raises(InputError, match="CUDA_VISIBLE_DEVICES"), loading("a/model", "encoder"):
         raise RuntimeError("CUDA out of memory.")
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_a_gpu_gives_the_cpus_vectors_and_each_from_its_own_text_alone(tiny, monkeypatch):
+    texts, encoder = [*TEXTS, " ".join(string.ascii_lowercase * 3)], Encoder(tiny)
+    together, each = encoder.encode(texts), encoder.encode_each(texts)
+    assert encoder.model.network.device.type == "cuda"
+    assert np.array_equal(Encoder(tiny).encode_each(["x y", texts[-1]])[1], each[-1])
+    monkeypatch.setattr(encode_in_windows, "best_device", lambda: "cpu")
+    expected = Encoder(tiny).encode(texts)
+    np.testing.assert_allclose(together, expected, atol=1e-5)
+    np.testing.assert_allclose(each, expected, atol=1e-5)

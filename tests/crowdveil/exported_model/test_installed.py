@@ -108,3 +108,12 @@ def test_a_rough_vector_is_near_the_exact_one_and_ignores_its_batch(tiny, tmp_pa
     assert 1e-6 < errors.min() <= errors.max() < 0.02
     alone = np.vstack([rough.encode([text]) for text in texts])
     np.testing.assert_allclose(rough.encode(texts), alone, atol=1e-6)
+
+
+def test_an_encoder_that_is_converted_on_a_gpu_gives_its_vectors_on_a_cpu(tiny, tmp_path):
+    encoder, texts = Encoder(tiny), [*FILLERS, " ".join(FILLERS)]
+    if encoder.model.device != "cuda":
+        pytest.skip("needs a GPU")
+    convert_encoder(encoder, tmp_path / "out")
+    found = OnnxEncoder(tmp_path / "out").encode(texts)
+    np.testing.assert_allclose(found, encoder.encode(texts), atol=1e-5)

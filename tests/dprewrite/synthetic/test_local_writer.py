@@ -20,11 +20,14 @@ def tiny_model(kind):
     sizes = {"hidden_size": 64, "num_attention_heads": 4, "num_hidden_layers": 2, "vocab_size": 99}
     if kind != "gpt2":
         sizes |= {"intermediate_size": 128, "num_key_value_heads": 2}
+    if kind == "granitemoehybrid":  # as in the default writer: no experts, and no Mamba layers
+        sizes |= {"layer_types": ["attention"] * 2, "num_local_experts": 0}
+        sizes |= {"position_embedding_type": "rope", "shared_intermediate_size": 128}
     config = transformers.AutoConfig.for_model(kind, initializer_range=0.2, **sizes)
     return transformers.AutoModelForCausalLM.from_config(config).eval().requires_grad_(False)
 
 
-@pytest.mark.parametrize("kind", ["llama", "qwen2", "gpt2"])
+@pytest.mark.parametrize("kind", ["llama", "qwen2", "gpt2", "granitemoehybrid"])
 def test_branches_agree_with_the_model_reading_each_text_alone(kind):
     import torch
 
@@ -37,6 +40,24 @@ def test_branches_agree_with_the_model_reading_each_text_alone(kind):
     branches.step([(0, 0, 0, 5), (2, 1, 0, 7)], [])
     found = branches.step([(2, 1, 1, 8), (0, 1, 0, 6)], [0, 1])  # slot 0 starts another text
     assert torch.allclose(found, torch.stack(expected), atol=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["llama", "granitemoehybrid"])
+@pytest.mark.parametrize(("dtype", "error"), [("float32", 1e-4), ("bfloat16", 0.1)])
+def test_branches_on_a_gpu_agree_with_the_model_on_a_cpu(kind, dtype, error):
+    import torch
+
+    from dprewrite.synthetic.writers.shared_prefix import Branches, adapt
+
+    if not torch.cuda.is_available():
+        pytest.skip("needs a GPU")
+    model, texts = tiny_model(kind), torch.tensor([[1, 2, 3, 7], [1, 2, 9, 6]])
+    expected = model(texts, use_cache=False).logits[:, -1]
+    adapt(model.to("cuda", getattr(torch, dtype)), [5, 6, 7, 8, 9])
+    branches = Branches(model, [[1, 2], [1, 2, 9]], slots=3, length=4)
+    branches.step([(2, 0, 0, 3)], [])
+    found = branches.step([(2, 0, 1, 7), (0, 1, 0, 6)], [0, 1])
+    assert (found - expected).norm() < error * expected.norm()
 
 
 def test_integers_keep_small_activations_beside_a_huge_one():
