@@ -4,15 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from dprewrite.synthetic.briefs_and_pool.briefs import LABEL_SHARE, OFF_TOPIC, WORDS, Brief, Briefer
+from dprewrite.synthetic.briefs_and_pool.briefs import Brief
+from dprewrite.synthetic.briefs_and_pool.planner import CORPUS_SHARE, OFF_TOPIC, WORDS, Planner
 from dprewrite.synthetic.briefs_and_pool.ranking import best_first, clarity
 from dprewrite.synthetic.briefs_and_pool.word_graph import Allowed
 
 CANDIDATES = 2  # walks for each that is written, of which the clearest are chosen
-FRAGMENT_WORDS, SETTING_WORDS = 4, 3
+SETTING_WORDS = 3
 
 
-class FragmentBriefer(Briefer):
+class FragmentPlanner(Planner):
     """A fragment that is in doubt mostly lacks what decides its record's label, so a worker could
     not label it either. The walks therefore follow the corpus's own mix, whatever the votes.
     """
@@ -30,17 +31,17 @@ class FragmentBriefer(Briefer):
 
     def _room_for_fragments(self, count: int) -> int:
         """How many of `count` briefs may be fragments. Labels get the others."""
-        share = 1 - LABEL_SHARE
         if not self._seeks_new:
-            return round(share * count)
-        share *= evenness(self._texts_so_far())  # the corpus's mix has little of a rare label
+            return round(CORPUS_SHARE * count)
+        # The corpus's mix has little of a rare label.
+        share = CORPUS_SHARE * evenness(self._agreed_counts)
         # A few words can be mixed without end, and tell the crowd nothing more.
         unseen = self._graph.is_learnt & ~self._is_in_text.any(axis=0)
         return min(round(share * count), int(unseen.sum()) - self._planned)
 
     def _texts_so_far(self) -> np.ndarray:
         """Only agreed ones count, since a disputed fragment says nothing of the label near it."""
-        return np.array([len(texts) for texts in self._agreed])
+        return self._agreed_counts
 
     def _fragments(
         self, count: int, generator: np.random.Generator
@@ -71,10 +72,8 @@ class FragmentBriefer(Briefer):
     def _walk(self, start: int, allowed: Allowed, generator: np.random.Generator) -> list[int]:
         """Few pairs stand out in long records, so their walks are filled with typical words."""
         graph = self._graph
-        rows = graph.walk(
-            start, WORDS[0], lambda rows: allowed(rows) & ~graph.is_opening, generator
-        )
-        return graph.fill(graph.without_synonyms(rows), FRAGMENT_WORDS, allowed, generator)
+        rows = graph.walk(start, WORDS, lambda rows: allowed(rows) & ~graph.is_opening, generator)
+        return graph.fill(graph.without_synonyms(rows), WORDS, allowed, generator)
 
     def _may_join(self, rows: list[int]) -> np.ndarray:
         """A long record may well have words of two labels, so no pair is an exception."""

@@ -12,9 +12,10 @@ from dprewrite.check_public_file import has_contact_details, letters
 from dprewrite.label_topics_and_rest import TaskWording, describe
 from dprewrite.noise import Noise
 from dprewrite.noise_scale import check_count
-from dprewrite.synthetic.briefs_and_pool.briefs import A_SENTENCE, Brief, Briefer, Voted
-from dprewrite.synthetic.briefs_and_pool.fragments import FragmentBriefer
+from dprewrite.synthetic.briefs_and_pool.briefs import A_SENTENCE, Brief, Voted
+from dprewrite.synthetic.briefs_and_pool.fragments import FragmentPlanner
 from dprewrite.synthetic.briefs_and_pool.offensive_texts import Screen
+from dprewrite.synthetic.briefs_and_pool.planner import Planner
 from dprewrite.synthetic.briefs_and_pool.ranking import best_first, clarity
 from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.words.clauses import split_clauses
@@ -63,15 +64,15 @@ def write_pool(
     keywords = keywords.without(lambda word: not may_show(word))
     writer, lexicon = writer or default_writer(keywords), lexicon or open_lexicon(keywords.language)
     topics = Topics(task, lexicon if cache is None else lexicon.caching_in(cache))
-    planner = FragmentBriefer if keywords.length > A_SENTENCE else Briefer
-    briefer = planner(task, keywords, topics, voted, may_show, writer.kind)
+    kind = FragmentPlanner if keywords.length > A_SENTENCE else Planner
+    planner = kind(task, keywords, topics, voted, may_show, writer.kind)
 
     given = [task.question, *task.examples, *task.descriptions.values()]
     given += [describe(task, label) for label in task.labels]
     seen = set(map(letters, [*given, *taken, *voted.texts]))
     pool: dict[str, Brief] = {}
     for _ in range(ATTEMPTS):
-        briefs = briefer.plan(math.ceil(SPARE * size) - len(pool), generator)
+        briefs = planner.plan(math.ceil(SPARE * size) - len(pool), generator)
         written = [" ".join(raw.split()) for raw in writer.write(task, briefs, generator)]
         if writer.kind == "small" and keywords.language == ENGLISH and not task.multiple:
             written = _on_one_topic([text if may_show(text) else "" for text in written], topics)

@@ -9,7 +9,6 @@ from dprewrite.synthetic.words.lexicon import COMMONPLACE, Lexicon
 
 MOST_WORDS = 2000  # the heaviest learnt words, and so the size of the matrix of links
 UNTELLING = 5.5  # the Zipf frequency from which a word says nothing of a corpus
-LINKED = 3  # how much more than its frequency a link adds to a word's odds of filling a walk
 SYNONYMS = 0.6  # the cosine from which a text has no use for both of two words
 PUBLIC_WEIGHT = 0.01  # against a learnt word's, which is about its number of records
 
@@ -89,7 +88,7 @@ class WordGraph:
         """Add learnt words up to `size`, about as often as the records use them."""
         rows = list(rows)
         while len(rows) < size:
-            odds = self.mass * allowed(rows) * (1 + LINKED * self._links[rows].any(axis=0))
+            odds = self.mass * allowed(rows)
             odds[self._is_like(rows)] = 0
             if not odds.any():
                 break

@@ -8,8 +8,9 @@ import pytest
 
 from crowd import Task
 from dprewrite.synthetic import write_pool
-from dprewrite.synthetic.briefs_and_pool.briefs import Brief, Briefer, Voted
-from dprewrite.synthetic.briefs_and_pool.fragments import FragmentBriefer
+from dprewrite.synthetic.briefs_and_pool.briefs import Brief, Voted
+from dprewrite.synthetic.briefs_and_pool.fragments import FragmentPlanner
+from dprewrite.synthetic.briefs_and_pool.planner import Planner
 from dprewrite.synthetic.briefs_and_pool.pool import _clearest_first
 from dprewrite.synthetic.briefs_and_pool.ranking import best_first, clarity
 from dprewrite.synthetic.briefs_and_pool.word_graph import WordGraph
@@ -176,7 +177,7 @@ def test_a_label_that_is_never_the_nearest_still_gets_cards():
     task = Task(TASK.question, ("refund", "repair"))
     topics = Topics(task, small_lexicon())
     topics.by_label = lambda vectors: np.tile([0.6, 0.5], (len(vectors), 1))
-    briefer = Briefer(task, Keywords(), topics, Voted(), bool, "cards")
+    briefer = Planner(task, Keywords(), topics, Voted(), bool, "cards")
     assert {brief.label for brief in briefer.plan(20, np.random.default_rng(0))} == set(task.labels)
 
 
@@ -226,12 +227,12 @@ def test_a_fragment_of_a_long_record_is_not_made_to_start_as_the_record_did():
     assert {b.opening for b in briefs(keywords=replace(learnt, length=40), size=50)} == {""}
 
 
-def test_a_walk_is_filled_with_linked_words_most_often_and_never_with_a_synonym():
+def test_a_walk_is_filled_with_words_as_often_as_records_use_them_and_never_with_a_synonym():
     zipf = dict.fromkeys(["kettle", "boiler", "tea", "tent"], 4.0)
     vectors = np.array([[1, 0, 0], [1, 0, 0], [0.55, 0.835, 0], [0, 0, 1]])
     lexicon = Lexicon(zipf, HashEncoder(), vectors)
     lexicon._vectors = dict(zip(zipf, vectors, strict=True))  # as given, and not centred
-    keywords = Keywords(zipf, pairs=[("kettle", "tea", 9.0)])
+    keywords = Keywords({"kettle": 90.0, "boiler": 50.0, "tea": 16.0, "tent": 4.0})
     graph, generator = WordGraph(keywords, [], lexicon), np.random.default_rng(0)
     seconds = [graph.fill([0], 2, lambda _: np.ones(4, bool), generator)[1] for _ in range(100)]
     assert seconds.count(graph.names.index("tea")) == pytest.approx(80, abs=10)
@@ -279,7 +280,7 @@ def test_the_clearer_fragments_are_written_unless_most_are_off_topic(others, lea
 
     topics.of_texts = of_texts
     keywords = Keywords(dict.fromkeys(words, 20.0), length=20)
-    briefer = FragmentBriefer(TASK, keywords, topics, Voted(), bool, "small")
+    briefer = FragmentPlanner(TASK, keywords, topics, Voted(), bool, "small")
     planned = briefer.plan(100, np.random.default_rng(0))
     assert {brief.is_loose for brief in planned} == {others > 0.3}
     written = {brief.card for brief in planned}
@@ -343,7 +344,7 @@ def test_words_that_were_published_together_are_not_asked_about_again():
     voted = Voted(["The lamp on my desk", "A tent", "A kettle"], np.eye(3))
     planned = briefs(keywords=keywords, voted=voted, size=40)
     assert [set(brief.words) for brief in planned if not brief.label] == [{"tent", "kettle"}]
-    briefer = Briefer(TASK, keywords, Topics(TASK, small_lexicon()), voted, bool, "cards")
+    briefer = Planner(TASK, keywords, Topics(TASK, small_lexicon()), voted, bool, "cards")
     assert sum(not brief.label for brief in briefer.plan(40, np.random.default_rng(0))) == 2
     with_rest = Task(TASK.question, ("refund", "repair", "other"))
     assert sum(not b.label for b in briefs(task=with_rest, keywords=keywords, voted=voted)) == 2
@@ -385,7 +386,7 @@ def test_a_round_has_no_more_fragments_than_words_that_the_crowd_has_yet_to_see(
     words = [f"{word}ling" for word in small_lexicon().words[200:212]]
     voted = Voted(words[:seen], np.eye(3)[np.arange(seen) % 3])
     keywords = Keywords(dict.fromkeys(words, 20.0), length=20)
-    briefer = FragmentBriefer(TASK, keywords, Topics(TASK, small_lexicon()), voted, bool, "small")
+    briefer = FragmentPlanner(TASK, keywords, Topics(TASK, small_lexicon()), voted, bool, "small")
     planned = [b for seed in range(3) for b in briefer.plan(100, np.random.default_rng(seed))]
     assert sum(not brief.label for brief in planned) == fragments
 
@@ -396,7 +397,7 @@ def test_cards_for_long_records_do_not_run_out_once_every_word_is_seen():
         Keywords(dict.fromkeys(words, 20.0), length=20),
         Voted(words, np.ones((60, 3))),
     )
-    briefer = FragmentBriefer(TASK, keywords, Topics(TASK, small_lexicon()), voted, bool, "cards")
+    briefer = FragmentPlanner(TASK, keywords, Topics(TASK, small_lexicon()), voted, bool, "cards")
     assert sum(not brief.label for brief in briefer.plan(100, np.random.default_rng(0))) == 65
 
 
@@ -431,7 +432,7 @@ def test_a_card_that_is_nearer_to_another_label_is_not_shown_for_this_one():
     topics, keywords = Topics(task, lexicon), Keywords({"money": 900.0, "later": 900.0})
 
     def misplaced(writer):
-        briefer = Briefer(task, keywords, topics, Voted(), bool, writer)
+        briefer = Planner(task, keywords, topics, Voted(), bool, writer)
         planned = [b for b in briefer.plan(200, np.random.default_rng(0)) if b.label]
         assert {brief.label for brief in planned} == set(task.labels)
         near = topics.by_label(lexicon.encoder.encode(" ".join(b.words) for b in planned))

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dprewrite.synthetic.briefs_and_pool.briefs import A_SENTENCE, WORDS, Brief
+from dprewrite.synthetic.briefs_and_pool.briefs import A_SENTENCE, Brief
 from dprewrite.synthetic.briefs_and_pool.fragments import SETTING_WORDS
 from dprewrite.synthetic.words.label_vectors import Topics
 from dprewrite.synthetic.words.language import ENGLISH, frequencies
@@ -19,6 +19,7 @@ from dprewrite.synthetic.words.lexicon import COMMONPLACE, open_lexicon
 from dprewrite.synthetic.words.tokens import tokens
 
 EXAMPLES = Path(__file__).with_name("examples.jsonl")
+WORDS = (3, 5)  # the fewest and the most in a brief
 # The shares of the lessons that have each of the things that a brief or a task may lack.
 WITH_LABEL, WITH_MISFIT, WITH_SETTING, WITH_EXAMPLE = 0.4, 0.3, 0.75, 0.15
 
