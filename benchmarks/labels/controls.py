@@ -23,7 +23,6 @@ from benchmarks.labels.triage_trial import Trial
 from corpus import Encoder
 from corpus.cache_folder import cache_dir
 from corpus.models.encoder_with_cache import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
-from crowd import Task
 from crowdveil.settings.init_template import VOTES
 from dprewrite.label_topics_and_rest import describe, rest_label
 from dprewrite.synthetic.words.language import ENGLISH, language_of
@@ -37,29 +36,42 @@ def crowd_on(trial: Trial, texts: Sequence[str]) -> np.ndarray:
     return result.posteriors[result.labels.notna()].reindex(range(len(texts))).to_numpy(float)
 
 
+def macro_f1(
+    trial: Trial,
+    texts: Sequence[str],
+    posteriors: np.ndarray,
+    encoder: Encoder,
+    answers: Mapping[int, int] | None = None,
+) -> float:
+    """Of crowdveil's classifier, given these labelled texts and the owner's `answers`."""
+    answers = answers or {}
+    published, hints, records = (
+        Texts(encoder.encode(own, scope="private"), own)
+        for own in (texts, _descriptions(trial), trial.private)
+    )
+    rest = None if (label := rest_label(trial.task)) is None else trial.labels.index(label)
+    evidence = Evidence(published, posteriors, hints, tuple(range(len(hints))), rest)
+    learner = Learner(evidence, records, tuple(answers))
+    classifier = learner.scaled(learner.fit(answers), learner.calibration(answers, factor=1))
+    return trial.f1_by_class(classifier.probabilities(records).argmax(axis=1)).mean()
+
+
 def controls(trial: Trial, pool: Sequence[str], encoder: Encoder) -> dict[str, float]:
-    def encoded(texts: Sequence[str]) -> Texts:
-        return Texts(encoder.encode(texts, scope="private"), texts)
-
-    task = Task(trial.question, tuple(trial.labels), descriptions=trial.descriptions)
-    records, published = encoded(trial.private), encoded(pool)
-    hints = encoded([describe(task, label) for label in trial.labels])
-    rest = None if (label := rest_label(task)) is None else trial.labels.index(label)
-
-    def f1(texts: Texts, posteriors: np.ndarray, answers: Mapping[int, int]) -> float:
-        evidence = Evidence(texts, posteriors, hints, tuple(range(len(hints))), rest)
-        classifier = Learner(evidence, records, tuple(answers)).classifier(answers)
-        return trial.f1_by_class(classifier.probabilities(records).argmax(axis=1)).mean()
-
-    likeness = directions(published.vectors) @ directions(hints.vectors).T
-    shown = records[np.array(list(trial.known(BUDGET // VOTES)))]
-    no_texts = (published[np.arange(0)], np.empty((0, len(hints))))
+    published, hints = (
+        encoder.encode(own, scope="private") for own in (pool, _descriptions(trial))
+    )
+    nearest = np.eye(len(hints))[(directions(published) @ directions(hints).T).argmax(axis=1)]
+    shown = [trial.private[row] for row in trial.known(BUDGET // VOTES)]
     return {
-        "no crowd": f1(published, np.eye(len(hints))[likeness.argmax(axis=1)], {}),
-        "crowd sees the records": f1(shown, crowd_on(trial, shown.wording), {}),
-        "owner labels 100": f1(*no_texts, trial.known(100)),
-        "owner labels 500": f1(*no_texts, trial.known(500)),
+        "no crowd": macro_f1(trial, pool, nearest, encoder),
+        "crowd sees the records": macro_f1(trial, shown, crowd_on(trial, shown), encoder),
+        "owner labels 100": macro_f1(trial, [], nearest[:0], encoder, trial.known(100)),
+        "owner labels 500": macro_f1(trial, [], nearest[:0], encoder, trial.known(500)),
     }
+
+
+def _descriptions(trial: Trial) -> list[str]:
+    return [describe(trial.task, label) for label in trial.labels]
 
 
 def main() -> None:

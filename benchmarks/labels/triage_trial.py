@@ -11,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
 from corpus import Encoder, read_records
+from crowd import Task
 
 READER_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 WORKERS, GUESSERS = 20, 4
@@ -32,6 +33,7 @@ class Trial:
         task = json.loads(path.with_suffix(".json").read_text(encoding="utf-8"))
         self.question, self.descriptions = task["question"], task["descriptions"]
         self.labels = list(self.descriptions)
+        self.task = Task(self.question, tuple(self.labels), descriptions=self.descriptions)
         self._random = np.random.default_rng(seed)
         self._encode = Encoder(task.get("reader", READER_ENCODER), cache=cache).encode
         rows = list(read_records(path, gold="label"))
