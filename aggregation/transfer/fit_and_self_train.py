@@ -15,6 +15,7 @@ from aggregation.transfer.features import directions
 from aggregation.transfer.neighbours import (
     in_blocks,
     mean_of_nearest,
+    neighbour_count,
     neighbour_graph,
     settle,
     without_false_lean,
@@ -27,7 +28,6 @@ ANSWER_WEIGHT = 2.5  # of the owner's answer
 FEW_ANSWERS = 10  # from about so many on, the penalty falls as the root of their number
 SELF_TRAINING_WEIGHT = 3.0  # of all the guessed labels together, against all the others
 SHARPENING = 2.0  # a penalised fit to a few hundred texts is less sure than it could be
-NEIGHBOURS = 15
 TWO_CLASS_ROUNDS = 3  # their neighbours count for little, so the fit itself must spread the labels
 UNSEEN = -1e4  # the logit of a class of which there is no example
 
@@ -42,20 +42,21 @@ class Unlabelled:
 
     @classmethod
     def of(cls, features: Features, leaning: Floats) -> "Unlabelled":
-        count = min(NEIGHBOURS, len(features.dense) // 20)
+        size, classes = leaning.shape
+        count = min(neighbour_count(size, classes), size // 20)
         return cls(features, neighbour_graph(features, count), leaning)
 
 
-def moved_to_records(training: Features, records: Features) -> Features:
+def moved_to_records(training: Features, records: Features, classes: int) -> Features:
     """Move each text up to halfway to the records nearest to it, the further the more there are.
 
     Published texts differ from the records in length, tone and wording, whatever their class.
     """
     size = len(records.dense)
-    if size <= NEIGHBOURS:
+    if size <= (count := neighbour_count(size, classes)):
         return training
     likeness = (block @ records.dense.T for block in in_blocks(training.dense))
-    nearest = mean_of_nearest(likeness, NEIGHBOURS) @ records.dense
+    nearest = mean_of_nearest(likeness, count) @ records.dense
     origin, belief = np.zeros(1, dtype=np.float32), size / (size + len(training.dense))
     moved = training.dense + belief * directions(nearest, origin)
     return replace(training, dense=directions(moved, origin))

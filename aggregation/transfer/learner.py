@@ -97,7 +97,7 @@ class Learner:
         narrowed = np.flatnonzero(is_open.any(axis=1) & ~is_open.all(axis=1))
         self._training = self._training.stack(self._map.apply(evidence.published[narrowed]))
         if self.classes > 2:  # of two, the common one's texts would move onto the other's records
-            self._training = moved_to_records(self._training, features)
+            self._training = moved_to_records(self._training, features, self.classes)
         self._labels = _with_guesses(self._training, self._labels, is_open[narrowed])
         leaning = LEANING * _leaning(records.vectors, evidence, self.classes)
         self._records = Unlabelled.of(features, leaning)

@@ -44,7 +44,8 @@ class MultilabelLearner:
         )
         self._map = fit_feature_map(training, records, self.classes)
         self._records = self._map.apply(records)
-        self._training = moved_to_records(self._map.apply(training), self._records)
+        # Each label is a question of two classes.
+        self._training = moved_to_records(self._map.apply(training), self._records, classes=2)
         # The thresholds owe nothing to any answer, so that `check` can measure them fairly.
         self._unaided, self._unaided_level = self._fit({}, None)
         self._unaided_logits = self._records.logits(self._unaided)

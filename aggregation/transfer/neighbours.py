@@ -13,11 +13,22 @@ from aggregation.transfer.softmax_solver import Features, Floats
 # The most logits that a record's neighbours add to a class, where all of them have it.
 PULL, TWO_CLASS_PULL = 20.0, 10.0
 SWEEPS = 12
+NEIGHBOURS_PER_ROOT, TWO_CLASS_NEIGHBOURS = 1.5, 15
 # These two are in logits, and hold where all neighbours agree.
 LIFT = 3.0  # what a class gains for each factor of e by which it is under the median
 MOST_LOWERED = 0.75  # it is usual for a few classes to hold most of the records
 NEARLY_ALL = 0.8
 _ROWS_AT_ONCE = 512
+
+
+def neighbour_count(records: int, classes: int) -> int:
+    """It grows as the root of a class's size: more are surer, but reach into other classes.
+
+    Of two classes one is often rare, so there the mean size of a class is no guide.
+    """
+    if classes <= 2:
+        return TWO_CLASS_NEIGHBOURS
+    return max(round(NEIGHBOURS_PER_ROOT * (records / classes) ** 0.5), 1)
 
 
 def in_blocks(rows: np.ndarray) -> list[np.ndarray]:

@@ -257,9 +257,16 @@ def test_a_text_moves_towards_the_records_nearest_to_it():
 
     records = features([[1, 0, 0]] * 500 + [[0, 1, 0]] * 500)
     moved = fit_and_self_train.moved_to_records(
-        features([[0.6, 0, 0.8], [0, 0.6, 0.8]]), records
+        features([[0.6, 0, 0.8], [0, 0.6, 0.8]]), records, classes=3
     ).dense
     assert moved == pytest.approx(np.array([[2, 0, 1], [0, 2, 1]]) / 5**0.5, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("records", "classes", "count"), [(4000, 10, 30), (1000, 10, 15), (4000, 2, 15), (3, 64, 1)]
+)
+def test_larger_classes_get_more_neighbours_unless_there_are_only_two(records, classes, count):
+    assert neighbours.neighbour_count(records, classes) == count
 
 
 def test_neighbours_share_their_words_as_well_as_their_meaning():
