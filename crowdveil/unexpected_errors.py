@@ -7,6 +7,7 @@ import traceback
 from pathlib import Path
 
 from corpus.errors import CrowdveilError
+from corpus.models.load_transformer import FREE_THE_GPU, is_full_gpu
 from corpus.safe_writing import NO_ROOM
 from corpus.sqlite.connection import StorageError
 
@@ -15,7 +16,9 @@ _SCRATCH = re.compile(r"^\.(.+)\.\w+\.part$")
 
 
 def explained(error: BaseException) -> BaseException:
-    """A full disk or a forbidden file as our own error, with the path and the remedy."""
+    """A full disk or GPU, or a forbidden file, as our own error, with the place and the remedy."""
+    if is_full_gpu(error):
+        return CrowdveilError(f"The GPU ran out of memory. {FREE_THE_GPU}")
     if not isinstance(error, OSError) or error.errno not in (*NO_ROOM, *_UNWRITABLE):
         return error
     place = "A file"

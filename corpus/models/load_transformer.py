@@ -11,6 +11,7 @@ from corpus.progress import estimated
 
 Kind = Literal["encoder", "causal", "masked", "seq2seq", "tokens"]
 DATA_ONLY = {"local_files_only": True, "trust_remote_code": False}
+FREE_THE_GPU = 'Free the GPU, or set CUDA_VISIBLE_DEVICES="" to use the CPU.'
 
 
 class _Head(NamedTuple):
@@ -94,8 +95,7 @@ def loading(name: str | Path, kind: Kind) -> Iterator[None]:
         head, reason = _HEADS[kind], str(error).partition("\n")[0].rstrip(".")
         if reason.startswith("CUDA"):
             raise InputError(
-                f"{name} could not be loaded on the GPU ({reason}). Free the GPU, or set "
-                'CUDA_VISIBLE_DEVICES="" to use the CPU.'
+                f"{name} could not be loaded on the GPU ({reason}). {FREE_THE_GPU}"
             ) from None
         raise InputError(
             f"{name} could not be loaded as {head.description} ({reason or type(error).__name__}). "
@@ -118,6 +118,11 @@ def quiet_transformers() -> Iterator[None]:
         logging.set_verbosity(verbosity)
         if had_bars:
             logging.enable_progress_bar()
+
+
+def is_full_gpu(error: BaseException) -> bool:
+    """By the name of torch's error, so that asking does not import torch."""
+    return (type(error).__module__, type(error).__name__) == ("torch", "OutOfMemoryError")
 
 
 def best_device() -> str:

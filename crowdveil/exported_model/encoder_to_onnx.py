@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from corpus import Encoder
 from corpus.errors import InputError
 from corpus.models.encoder_with_cache import DEFAULT_ENCODER
-from corpus.models.load_transformer import quiet_transformers
+from corpus.models.load_transformer import is_full_gpu, quiet_transformers
 from corpus.progress import estimated
 from crowdveil.exported_model.runtime import onnx_encoder
 from crowdveil.exported_model.runtime.predictor import PROBE
@@ -47,6 +47,8 @@ def convert_encoder(encoder: Encoder, folder: Path) -> None:
         except (OSError, MemoryError):
             raise
         except Exception as error:  # the exporter and the runtime share no base class
+            if is_full_gpu(error):
+                raise
             raise _refusal(encoder, type(error).__name__) from None
     if not (found * expected).sum(axis=1).min() >= SAME_VECTOR:
         raise _refusal(encoder, "its vectors change")
