@@ -15,6 +15,7 @@ from hatchling.builders.wheel import WheelBuilder
 import crowdveil
 from corpus import Encoder
 from corpus.errors import InputError
+from corpus.models.encoder_with_cache import MULTILINGUAL_ENCODER
 from crowdveil.exported_model import encoder_to_onnx
 from crowdveil.exported_model.encoder_to_onnx import convert_encoder
 from crowdveil.exported_model.runtime.onnx_encoder import OnnxEncoder
@@ -98,6 +99,14 @@ def test_an_encoder_whose_vectors_would_change_is_refused(tiny, tmp_path, monkey
     monkeypatch.setattr(encoder_to_onnx, "_windows", lambda model: windows(model) | {"size": 9})
     with pytest.raises(InputError, match="does not convert"):
         convert_encoder(encoder, tmp_path / "out")
+
+
+def test_the_multilingual_encoder_converts_though_its_attention_has_a_window(tmp_path):
+    encoder, texts = Encoder(MULTILINGUAL_ENCODER), ["Wecker stellen", "Wie wird das Wetter? " * 40]
+    convert_encoder(encoder, tmp_path / "out")
+    exact = OnnxEncoder(tmp_path / "out")
+    np.testing.assert_allclose(exact.encode(texts), encoder.encode(texts), atol=1e-4)
+    assert (exact.rough().encode(texts) * exact.encode(texts)).sum(axis=1).min() > 0.98
 
 
 def test_a_rough_vector_is_near_the_exact_one_and_ignores_its_batch(tiny, tmp_path):
