@@ -9,7 +9,7 @@ crowd are those of `benchmarks.labels.triage`. Each seed has the same noise with
 
 import argparse
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import ExitStack
 from itertools import product
 from pathlib import Path
 from unittest.mock import patch
@@ -28,19 +28,22 @@ from crowdveil.settings.init_template import VOTES
 from dprewrite.active_learning import ROUNDS
 from dprewrite.label_topics_and_rest import topic
 from dprewrite.synthetic import KeywordLearner, write_pool
+from dprewrite.synthetic.briefs_and_pool import briefs, fragments, planner, pool
 from dprewrite.synthetic.briefs_and_pool.briefs import Brief, Voted
+from dprewrite.synthetic.learning import steps
+from dprewrite.synthetic.words import label_vectors
 
-# For each rule, a name in `dprewrite.synthetic` and the value that switches the rule off.
+# For each rule: a constant, the value that switches the rule off, and every module that reads it.
 RULES = {
-    "emphasis": ("words.label_vectors.ON_TOPIC", 0),
-    "kinship": ("learning.steps.KINSHIP", 1e-9),
-    "corpus": ("briefs_and_pool.planner.CORPUS_SHARE", 0),
-    "labels": ("briefs_and_pool.planner.CORPUS_SHARE", 1),
-    "doubt": ("briefs_and_pool.planner.CANDIDATES", 1),
-    "retries": ("briefs_and_pool.planner.MOST_TRIES", 1),
-    "pairs": ("briefs_and_pool.planner.WORDS", 1),
-    "fragments": ("briefs_and_pool.pool.A_SENTENCE", np.inf),
-    "clarity": ("briefs_and_pool.fragments.CANDIDATES", 1),
+    "emphasis": ("ON_TOPIC", 0, [label_vectors]),
+    "kinship": ("KINSHIP", 1e-9, [steps]),
+    "corpus": ("CORPUS_SHARE", 0, [planner, fragments]),
+    "labels": ("CORPUS_SHARE", 1, [planner, fragments]),
+    "doubt": ("CANDIDATES", 1, [planner]),
+    "retries": ("MOST_TRIES", 1, [planner]),
+    "pairs": ("WORDS", 1, [planner, fragments]),
+    "fragments": ("A_SENTENCE", np.inf, [briefs, pool]),
+    "clarity": ("CANDIDATES", 1, [fragments]),
 }
 EPSILON, DELTA = 3, 1e-6
 
@@ -77,9 +80,11 @@ def rounds(trial: Trial, seed: int, cache: Path) -> Voted:
 
 def scores(rule: str | None, args: argparse.Namespace, encoder: Encoder) -> np.ndarray:
     """For each task and seed, the macro-F1 and the share of texts on which the crowd agreed."""
-    name, value = RULES.get(rule, (None, None))
+    name, value, modules = RULES[rule] if rule else ("", None, [])
     rows = []
-    with patch(f"dprewrite.synthetic.{name}", value) if rule else nullcontext():
+    with ExitStack() as patches:
+        for module in modules:
+            patches.enter_context(patch.object(module, name, value))
         for task, seed in product(args.tasks, args.seeds):
             trial = Trial(data_folder() / "triage" / f"{task}.jsonl", seed, None, args.cache)
             voted = rounds(trial, seed, args.cache)
