@@ -80,6 +80,7 @@ def _rounding(tokens: str) -> NodeProto:
 
 
 def _product(tokens: str, weights: str, result: str) -> NodeProto:
+    """The operator broadcasts its first scale over the result, so each token can have its own."""
     given = [f"{tokens}.whole", f"{weights}.whole", f"{tokens}.scales", f"{weights}.scales"]
     return helper.make_node(
         "MatMulIntegerToFloat", [*given, "zero_point"], [result], domain=EXTENSIONS
