@@ -28,7 +28,7 @@ ANSWER_WEIGHT = 2.5  # of the owner's answer
 FEW_ANSWERS = 10  # from about so many on, the penalty falls as the root of their number
 SELF_TRAINING_WEIGHT = 3.0  # of all the guessed labels together, against all the others
 SHARPENING = 2.0  # a penalised fit to a few hundred texts is less sure than it could be
-TWO_CLASS_ROUNDS = 3  # their neighbours count for little, so the fit itself must spread the labels
+TWO_CLASS_ROUNDS = 6  # their neighbours count for little, so the fit itself must spread the labels
 UNSEEN = -1e4  # the logit of a class of which there is no example
 
 
@@ -111,8 +111,8 @@ def self_train(
                 both, targets, penalty=penalty_given(len(asked)), start=start
             )
             logits = SHARPENING * (first + records.features.logits(model)) / 2
-        # The rest is large for being many topics, which is no reason to prefer it to any one.
-        counted = (seen != rest) | (len(seen) <= 2)
-        model[-1, counted] += lean_to_common(records.features.logits(model), counted)
+        if len(seen) > 2:  # of two, the rare one would lose records that it has only just won
+            # The rest is large for being many topics, which is no reason to prefer it to any one.
+            model[-1, seen != rest] += lean_to_common(records.features.logits(model), seen != rest)
     coefficients[:, seen] = model
     return coefficients
