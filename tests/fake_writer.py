@@ -9,6 +9,7 @@ from functools import cache
 
 import numpy as np
 
+from dprewrite.synthetic.briefs_and_pool.briefs import Written
 from dprewrite.synthetic.words.language import frequencies
 from dprewrite.synthetic.words.lexicon import Lexicon
 
@@ -52,6 +53,6 @@ class WordWriter:
     def write(self, task, briefs, generator):
         self.calls.append((task, list(briefs)))
         return [
-            " ".join([brief.start, *brief.words, *generator.permutation(FILLERS)[:3]])
+            Written(" ".join([brief.start, *brief.words, *generator.permutation(FILLERS)[:3]]))
             for brief in briefs
         ]

@@ -18,7 +18,7 @@ import numpy as np
 from scipy.stats import sem
 
 from benchmarks.black_box import data_folder
-from benchmarks.labels.controls import crowd_on, macro_f1
+from benchmarks.labels.controls import classifier_f1, crowd_on
 from benchmarks.labels.triage import BUDGET, TASKS
 from benchmarks.labels.triage_trial import Trial
 from corpus import Encoder
@@ -29,7 +29,7 @@ from dprewrite.active_learning import ROUNDS
 from dprewrite.label_topics_and_rest import topic
 from dprewrite.synthetic import KeywordLearner, write_pool
 from dprewrite.synthetic.briefs_and_pool import briefs, fragments, planner, pool
-from dprewrite.synthetic.briefs_and_pool.briefs import Brief, Voted
+from dprewrite.synthetic.briefs_and_pool.briefs import Brief, Voted, Written
 from dprewrite.synthetic.learning import steps
 from dprewrite.synthetic.words import label_vectors
 
@@ -39,13 +39,13 @@ RULES = {
     "kinship": ("KINSHIP", 1e-9, [steps]),
     "corpus": ("CORPUS_SHARE", 0, [planner, fragments]),
     "labels": ("CORPUS_SHARE", 1, [planner, fragments]),
-    "doubt": ("CANDIDATES", 1, [planner]),
     "retries": ("MOST_TRIES", 1, [planner]),
     "pairs": ("WORDS", 1, [planner, fragments]),
     "fragments": ("A_SENTENCE", np.inf, [briefs, pool]),
     "clarity": ("CANDIDATES", 1, [fragments]),
 }
 EPSILON, DELTA = 3, 1e-6
+AGREED = 0.9  # the crowd's least certainty of a text on which it counts as agreed
 
 
 class EchoWriter:
@@ -53,10 +53,10 @@ class EchoWriter:
 
     kind = "small"
 
-    def write(self, task: Task, briefs: Sequence[Brief], _: np.random.Generator) -> list[str]:
+    def write(self, task: Task, briefs: Sequence[Brief], _: np.random.Generator) -> list[Written]:
         names = {label: label.replace("_", " ") for label in task.labels if topic(task, label)}
         parts = ([b.opening, *b.words, *names.get(b.label, "").split()] for b in briefs)
-        return [" ".join(dict.fromkeys(filter(None, words))) for words in parts]
+        return [Written(" ".join(dict.fromkeys(filter(None, words)))) for words in parts]
 
 
 def rounds(trial: Trial, seed: int, cache: Path) -> Voted:
@@ -88,8 +88,8 @@ def scores(rule: str | None, args: argparse.Namespace, encoder: Encoder) -> np.n
         for task, seed in product(args.tasks, args.seeds):
             trial = Trial(data_folder() / "triage" / f"{task}.jsonl", seed, None, args.cache)
             voted = rounds(trial, seed, args.cache)
-            agreed = 1 - len(voted.disputed) / len(voted.texts)
-            rows.append((macro_f1(trial, voted.texts, voted.posteriors, encoder), agreed))
+            agreed = np.mean(voted.posteriors.max(axis=1) >= AGREED)
+            rows.append((classifier_f1(trial, voted.texts, voted.posteriors, encoder), agreed))
     return np.array(rows)
 
 

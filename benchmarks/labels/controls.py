@@ -36,14 +36,14 @@ def crowd_on(trial: Trial, texts: Sequence[str]) -> np.ndarray:
     return result.posteriors[result.labels.notna()].reindex(range(len(texts))).to_numpy(float)
 
 
-def macro_f1(
+def classifier_f1(
     trial: Trial,
     texts: Sequence[str],
     posteriors: np.ndarray,
     encoder: Encoder,
     answers: Mapping[int, int] | None = None,
 ) -> float:
-    """Of crowdveil's classifier, given these labelled texts and the owner's `answers`."""
+    """The macro-F1 of crowdveil's classifier, given these labelled texts and `answers`."""
     answers = answers or {}
     published, hints, records = (
         Texts(encoder.encode(own, scope="private"), own)
@@ -63,10 +63,10 @@ def controls(trial: Trial, pool: Sequence[str], encoder: Encoder) -> dict[str, f
     nearest = np.eye(len(hints))[(directions(published) @ directions(hints).T).argmax(axis=1)]
     shown = [trial.private[row] for row in trial.known(BUDGET // VOTES)]
     return {
-        "no crowd": macro_f1(trial, pool, nearest, encoder),
-        "crowd sees the records": macro_f1(trial, shown, crowd_on(trial, shown), encoder),
-        "owner labels 100": macro_f1(trial, [], nearest[:0], encoder, trial.known(100)),
-        "owner labels 500": macro_f1(trial, [], nearest[:0], encoder, trial.known(500)),
+        "no crowd": classifier_f1(trial, pool, nearest, encoder),
+        "crowd sees the records": classifier_f1(trial, shown, crowd_on(trial, shown), encoder),
+        "owner labels 100": classifier_f1(trial, [], nearest[:0], encoder, trial.known(100)),
+        "owner labels 500": classifier_f1(trial, [], nearest[:0], encoder, trial.known(500)),
     }
 
 

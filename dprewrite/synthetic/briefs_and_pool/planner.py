@@ -7,8 +7,8 @@ from itertools import compress
 import numpy as np
 from scipy.special import softmax
 
-from dprewrite.active_learning import level_up, next_batch
-from dprewrite.label_topics_and_rest import TaskWording, describe
+from dprewrite.active_learning import level_up
+from dprewrite.label_topics_and_rest import TaskWording
 from dprewrite.synthetic.briefs_and_pool.briefs import MOST_IN_PROMPT, Brief, Voted, WriterKind
 from dprewrite.synthetic.briefs_and_pool.public_words import public_words
 from dprewrite.synthetic.briefs_and_pool.word_graph import Allowed, WordGraph
@@ -16,16 +16,14 @@ from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.words.label_vectors import Topics, behind, suits
 
 CORPUS_SHARE = 0.65  # of the briefs, which start from a learnt word; the others start from a label
-CANDIDATES = 3  # walks for each that is written, among which the votes choose
-MOST_TRIES = 3  # for each walk that is needed, since many repeat an earlier one
+MOST_TRIES = 10  # for each walk that is needed, since many repeat an earlier one
 WORDS = 4  # the most that a walk has
 OFF_TOPIC = 0.3  # in cosine: a word that is this far from every label favours none of them
 NEAR = 20  # log-odds of a word for a facet, for each unit of cosine
-UNCOMMON = 5  # the Zipf frequency under which a writer tends to leave a word out
 
 
 class Planner:
-    """The votes so far turn it to the topics in doubt, and to the labels with few texts.
+    """The votes so far turn it to words that the crowd has not seen, and to labels with few texts.
 
     It is for records so short that a few words say what each is about.
     """
@@ -42,7 +40,8 @@ class Planner:
         may_show: Callable[[str], bool],
         writer: WriterKind,
     ) -> None:
-        self._task, self._topics, self._voted, self._length = task, topics, voted, keywords.length
+        self._task, self._topics, self._voted, self._writer = task, topics, voted, writer
+        self._length = keywords.length
         public = filter(may_show, public_words(task, topics, keywords))
         self._graph = WordGraph(keywords, list(public), topics.lexicon)
         cosines = topics.by_label(self._graph.vectors)
@@ -52,29 +51,23 @@ class Planner:
         self._agreed = [voted.agreed(column) for column in range(len(task.labels))]
         self._agreed_counts = np.array([len(texts) for texts in self._agreed])
         self._has_one_topic = topics.is_exhaustive and not task.multiple
-        self._as_cards = writer == "cards"
         # New words pay only where they may be a label's. Cards are too few to leave any out.
-        self._seeks_new = self._has_one_topic and not self._as_cards
+        self._seeks_new = self._has_one_topic and writer != "cards"
         self._is_in_text = self._graph.occurs_in(voted.texts if self._seeks_new else ())
-        self._is_shown_no_labels = writer == "small" and len(task.labels) > MOST_IN_PROMPT
-        self._stands_alone = ~self._is_off_topic
-        if not self._as_cards:  # a sentence can make something of "plug", but not of "able"
-            is_rare = topics.lexicon.zipfs(self._graph.plain) < UNCOMMON
-            self._stands_alone |= is_rare | (not topics.is_exhaustive)
 
     def plan(self, count: int, generator: np.random.Generator) -> list[Brief]:
         """The walks start from words that the crowd has seen little of."""
         wanted, seen = round(CORPUS_SHARE * count), self._is_in_text.sum(axis=0)
         starts = self._graph.appeal * self._graph.is_learnt / (1 + seen)
-        walks = self._new_walks(starts, CANDIDATES * wanted, generator)
-        return self._fill_round(self._most_needed(walks, wanted), count, generator)
+        return self._fill_round(self._new_walks(starts, wanted, generator), count, generator)
 
     def _fill_round(
         self, walks: list[list[int]], count: int, generator: np.random.Generator
     ) -> list[Brief]:
         """A brief for each walk, and the rest of `count` for the labels with the fewest texts."""
         briefs = [self._brief(None, rows) for rows in walks]
-        if briefs and self._has_one_topic and self._is_shown_no_labels:
+        is_shown_no_labels = self._writer == "small" and len(self._task.labels) > MOST_IN_PROMPT
+        if briefs and self._has_one_topic and is_shown_no_labels:
             briefs = self._with_nearest_labels(briefs)
         order = generator.permutation(len(self._agreed))  # so that no label loses every tie
         shares = level_up(self._texts_so_far()[order], count - len(briefs))
@@ -115,8 +108,7 @@ class Planner:
         if self._topics.is_exhaustive:
             # A faint word such as "dot" may be noise, and alone gives a text with no answer.
             starts = starts * (graph.is_established | ~self._is_off_topic)
-        tries = MOST_TRIES * count if self._seeks_new else count
-        for start in generator.permutation(_spread(starts, tries, generator)).tolist():
+        for start in generator.permutation(_spread(starts, MOST_TRIES * count, generator)).tolist():
             if len(walks) == count:
                 break
             rows = self._walk(start, self._may_join, generator)
@@ -130,27 +122,18 @@ class Planner:
         is_published = self._is_in_text[:, rows].all(axis=1).any()
         return not is_published and frozenset(rows) not in self._walked
 
-    def _most_needed(self, walks: list[list[int]], count: int) -> list[list[int]]:
-        if not walks:
-            return []
-        asked = len(self._voted.texts)
-        encode = self._topics.lexicon.encoder.encode
-        vectors = encode([*self._voted.texts, *map(self._graph.card, walks)])
-        chosen = next_batch(
-            vectors,
-            range(asked),
-            self._voted.posteriors,
-            total=asked + count,
-            size=count,
-            multiple=self._task.multiple,
-            descriptions=encode([describe(self._task, label) for label in self._task.labels]),
-        )
-        return [walks[row - asked] for row in chosen]
-
     def _says_something(self, rows: list[int]) -> bool:
-        """It takes two words that have a meaning of their own, or one that can stand alone."""
-        telling = np.array(rows)[~self._graph.is_commonplace[rows]]
-        return len(telling) > 1 or bool(self._stands_alone[telling].any())
+        """It takes two words with a meaning of their own, or one that is near a label.
+
+        A writer can also make something of one uncommon word, such as "plug" but not "able", and
+        of any word if a label takes all the rest.
+        """
+        telling = [row for row in rows if not self._graph.is_commonplace[row]]
+        if len(telling) != 1:
+            return bool(telling)
+        (row,) = telling
+        has_answer = self._graph.is_uncommon[row] or not self._topics.is_exhaustive
+        return not self._is_off_topic[row] or (self._writer != "cards" and has_answer)
 
     def _from_label(
         self, column: int, count: int, like: tuple[str, ...], generator: np.random.Generator
@@ -169,7 +152,7 @@ class Planner:
             if len(rows) == 1 and facets.size:  # a second word varies the texts of one brief
                 rows += _spread(odds, 1, generator)
             briefs.append(self._brief(self._task.labels[column], rows, like))
-        if self._as_cards and facets.size and briefs:  # no writer will turn them to the label
+        if self._writer == "cards" and facets.size and briefs:  # nothing turns a card to its label
             near = self._topics.of_texts([brief.card for brief in briefs])
             return list(compress(briefs, near[:, column] == near.max(axis=1))) or briefs
         return briefs
@@ -190,10 +173,7 @@ class Planner:
         graph = self._graph
         opening = next((graph.plain[row] for row in rows if graph.is_opening[row]), "")
         words = dict.fromkeys(graph.plain[row] for row in rows if graph.plain[row] != opening)
-        # "dim, light" is often written as "Turn the light on", unless a label says what is meant.
-        is_rare = self._topics.lexicon.zipfs(list(words)) < UNCOMMON
-        stressed = tuple(compress(words, is_rare)) if label is None else ()
-        return Brief(label, tuple(words) or (opening,), opening, like, self._length, (), stressed)
+        return Brief(label, tuple(words) or (opening,), opening, like, self._length)
 
 
 def _spread(odds: np.ndarray, count: int, generator: np.random.Generator) -> list[int]:

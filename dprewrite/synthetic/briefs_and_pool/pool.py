@@ -12,11 +12,11 @@ from dprewrite.check_public_file import has_contact_details, letters
 from dprewrite.label_topics_and_rest import TaskWording, describe
 from dprewrite.noise import Noise
 from dprewrite.noise_scale import check_count
-from dprewrite.synthetic.briefs_and_pool.briefs import A_SENTENCE, Brief, Voted
+from dprewrite.synthetic.briefs_and_pool.briefs import A_SENTENCE, Brief, Voted, Written
 from dprewrite.synthetic.briefs_and_pool.fragments import FragmentPlanner
 from dprewrite.synthetic.briefs_and_pool.offensive_texts import Screen
 from dprewrite.synthetic.briefs_and_pool.planner import Planner
-from dprewrite.synthetic.briefs_and_pool.ranking import best_first, clarity
+from dprewrite.synthetic.briefs_and_pool.ranking import best_first, clarity, standardised
 from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.words.clauses import split_clauses
 from dprewrite.synthetic.words.label_vectors import Topics, suits
@@ -24,7 +24,7 @@ from dprewrite.synthetic.words.language import ENGLISH, language_of_task
 from dprewrite.synthetic.words.lexicon import Lexicon, open_lexicon
 from dprewrite.synthetic.writers import Writer, default_writer
 
-SPARE = 1.4  # briefs for each text, since some fail and some stray from their words
+SPARE = 1.4  # briefs for each text, since some fail and some make little sense
 ATTEMPTS = 3
 SHORTEST, LONGEST = 8, 400  # in bytes
 _MARKUP = re.compile(r"[\[\]{}<>\ufffd]|_{2}|\b(\w+) \1\b|\bCategory\b|\b[Tt]his sample\b")
@@ -47,7 +47,7 @@ def write_pool(
 
     Args:
         keywords: without them the texts come from the task alone, and cost no privacy.
-        voted: the earlier rounds. The new texts then go after what those leave in doubt.
+        voted: the earlier rounds. The new texts then go after the words and labels that those lack.
         taken: texts that must not be written again.
         is_unwanted: says which words and texts to leave out, such as those that are vetoed.
         cache: a folder in which to keep the vectors of texts for later rounds.
@@ -70,21 +70,22 @@ def write_pool(
     given = [task.question, *task.examples, *task.descriptions.values()]
     given += [describe(task, label) for label in task.labels]
     seen = set(map(letters, [*given, *taken, *voted.texts]))
-    pool: dict[str, Brief] = {}
+    pool: dict[Written, Brief] = {}
     for _ in range(ATTEMPTS):
         briefs = planner.plan(math.ceil(SPARE * size) - len(pool), generator)
-        written = [" ".join(raw.split()) for raw in writer.write(task, briefs, generator)]
+        drafts = writer.write(task, briefs, generator)
+        texts = [" ".join(draft.text.split()) for draft in drafts]
         if writer.kind == "small" and keywords.language == ENGLISH and not task.multiple:
-            written = _on_one_topic([text if may_show(text) else "" for text in written], topics)
-        for brief, text in zip(briefs, written, strict=True):
+            texts = _on_one_topic([text if may_show(text) else "" for text in texts], topics)
+        for brief, draft, text in zip(briefs, drafts, texts, strict=True):
             text = text[:1].upper() + text[1:]
             is_new = letters(text) not in seen
             if is_new and _is_sound(text) and may_show(text):
                 seen.add(letters(text))
-                pool[text] = brief
+                pool[Written(text, draft.fluency)] = brief
         if len(pool) >= size:
             break
-    kept = _clearest_first(task, pool, topics)[:size]
+    kept = _best_texts_first(task, pool, topics)[:size]
     return [kept[row] for row in generator.permutation(len(kept))]
 
 
@@ -104,20 +105,31 @@ def _is_sound(text: str) -> bool:
     return fits and text.isprintable() and not (_MARKUP.search(text) or has_contact_details(text))
 
 
-def _clearest_first(task: TaskWording, pool: Mapping[str, Brief], topics: Topics) -> list[str]:
-    """By how near each is to its words, and how clear. Each label's are ranked among themselves."""
+def _best_texts_first(
+    task: TaskWording, pool: Mapping[Written, Brief], topics: Topics
+) -> list[str]:
+    """By how fluent each is, and how well it fits. Each label's are ranked among themselves."""
     if not pool:
         return []
-    texts, encode = list(pool), topics.lexicon.encoder.encode
-    vectors, words = encode(texts), encode([brief.card for brief in pool.values()])
-    merits, cosines = np.sum(vectors * words, axis=1), topics.by_label(vectors)
-    labels = [brief.label for brief in pool.values()]
+    texts, fluencies = zip(*pool, strict=True)
+    briefs = list(pool.values())
+    merits = standardised(np.array(fluencies)) + _fit(task, texts, briefs, topics)
+    return [texts[row] for row in best_first(merits, [brief.label for brief in briefs])]
+
+
+def _fit(
+    task: TaskWording, texts: Sequence[str], briefs: Sequence[Brief], topics: Topics
+) -> np.ndarray:
+    """How near each text is to its brief's words, and how clearly it has one label.
+
+    It is 0 for a text that need not be near any label, since its brief names none and one label
+    takes the rest. Those of them that are nearest to their words are mostly strings of them.
+    """
+    encode = topics.lexicon.encoder.encode
+    vectors, words = encode(texts), encode([brief.card for brief in briefs])
+    cosines = topics.by_label(vectors)
     aims = cosines.argmax(axis=1)
-    is_named = np.array([label is not None for label in labels])
-    aims[is_named] = [task.labels.index(label) for label in labels if label is not None]
-    # Words from short records were chosen to be in doubt, so their text need only be on a topic.
-    is_fragment = np.array([brief.is_fragment for brief in pool.values()])
-    clear = clarity(cosines, aims)
-    unnamed = np.where(is_fragment, clear, cosines.max(axis=1))
-    merits += np.where(is_named, clear, unnamed * topics.is_exhaustive)
-    return [texts[row] for row in best_first(merits, labels)]
+    is_named = np.array([brief.label is not None for brief in briefs])
+    aims[is_named] = [task.labels.index(b.label) for b in briefs if b.label is not None]
+    fit = standardised(np.sum(vectors * words, axis=1) + clarity(cosines, aims))
+    return fit * (is_named | topics.is_exhaustive)

@@ -12,6 +12,11 @@ def clarity(cosines: np.ndarray, aims: np.ndarray) -> np.ndarray:
     return 2 * cosines[is_aim] - (cosines * ~is_aim).max(axis=1)
 
 
+def standardised(scores: np.ndarray) -> np.ndarray:
+    """In standard deviations from their mean, so that scores of two kinds can be added."""
+    return (scores - scores.mean()) / (scores.std() or 1)
+
+
 def best_first(merits: np.ndarray, groups: Sequence[Hashable]) -> list[int]:
     """The rows, by their place in their own group, so that any cut takes as much of each group."""
     members: dict[Hashable, list[int]] = defaultdict(list)
