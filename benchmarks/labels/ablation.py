@@ -28,7 +28,7 @@ from crowdveil.settings.init_template import VOTES
 from dprewrite.active_learning import ROUNDS
 from dprewrite.label_topics_and_rest import topic
 from dprewrite.synthetic import KeywordLearner, write_pool
-from dprewrite.synthetic.briefs_and_pool import briefs, fragments, planner, pool
+from dprewrite.synthetic.briefs_and_pool import fragments, planner, pool
 from dprewrite.synthetic.briefs_and_pool.briefs import Brief, Voted, Written
 from dprewrite.synthetic.learning import steps
 from dprewrite.synthetic.words import label_vectors
@@ -41,8 +41,12 @@ RULES = {
     "labels": ("CORPUS_SHARE", 1, [planner, fragments]),
     "retries": ("MOST_TRIES", 1, [planner]),
     "pairs": ("WORDS", 1, [planner, fragments]),
-    "fragments": ("A_SENTENCE", np.inf, [briefs, pool]),
+    "fragments": ("A_SENTENCE", np.inf, [pool]),
     "clarity": ("CANDIDATES", 1, [fragments]),
+    "one-topic": ("OTHER_TOPIC", np.inf, [label_vectors]),
+    "off-topic": ("OFF_TOPIC", -1, [planner, fragments]),
+    "near-words": ("NEAR", 0, [planner]),
+    "spare": ("SPARE", 1, [pool]),
 }
 EPSILON, DELTA = 3, 1e-6
 AGREED = 0.9  # the crowd's least certainty of a text on which it counts as agreed

@@ -56,8 +56,7 @@ class FragmentPlanner(Planner):
         cosines = self._topics.of_texts([self._brief(None, rows).card for rows in walks])
         if np.median(cosines.max(axis=1)) < OFF_TOPIC:
             return walks[:count]
-        nearest = cosines.argmax(axis=1)
-        ranked = best_first(clarity(cosines, nearest), nearest.tolist())
+        ranked = best_first(clarity(cosines), cosines.argmax(axis=1).tolist())
         return [walks[row] for row in ranked[:count]]
 
     def _setting(self, generator: np.random.Generator) -> tuple[str, ...]:

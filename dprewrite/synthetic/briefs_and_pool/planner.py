@@ -145,12 +145,13 @@ class Planner:
         nearness = facets - gap / 2 if facets.size else -gap / 4
         is_bare = self.KEEPS_TO_FACETS and facets.size > 0
         appeal = graph.even_appeal if is_bare else graph.appeal
-        odds = softmax(np.log(appeal + 1e-12)[:, None] + NEAR * nearness, axis=0).sum(axis=1)
+        odds = softmax(np.log(appeal + 1e-12)[:, None] + NEAR * nearness, axis=0)
         briefs = []
-        for start in _spread(odds, count, generator):
+        for place in _spread(odds.T.ravel(), count, generator):
+            facet, start = divmod(place, len(odds))
             rows = [start] if is_bare else self._walk(start, lambda _: suited, generator)
             if len(rows) == 1 and facets.size:  # a second word varies the texts of one brief
-                rows += _spread(odds, 1, generator)
+                rows += _spread(odds[:, facet], 1, generator)
             briefs.append(self._brief(self._task.labels[column], rows, like))
         if self._writer == "cards" and facets.size and briefs:  # nothing turns a card to its label
             near = self._topics.of_texts([brief.card for brief in briefs])

@@ -1,4 +1,4 @@
-"""`write_pool`: plan the briefs, have them written, and keep the sound and clear texts."""
+"""`write_pool`: plan the briefs, have them written, and keep the best of the sound texts."""
 
 import math
 import re
@@ -16,7 +16,7 @@ from dprewrite.synthetic.briefs_and_pool.briefs import A_SENTENCE, Brief, Voted,
 from dprewrite.synthetic.briefs_and_pool.fragments import FragmentPlanner
 from dprewrite.synthetic.briefs_and_pool.offensive_texts import Screen
 from dprewrite.synthetic.briefs_and_pool.planner import Planner
-from dprewrite.synthetic.briefs_and_pool.ranking import best_first, clarity, standardised
+from dprewrite.synthetic.briefs_and_pool.ranking import best_first, standardised
 from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.words.clauses import split_clauses
 from dprewrite.synthetic.words.label_vectors import Topics, suits
@@ -24,7 +24,7 @@ from dprewrite.synthetic.words.language import ENGLISH, language_of_task
 from dprewrite.synthetic.words.lexicon import Lexicon, open_lexicon
 from dprewrite.synthetic.writers import Writer, default_writer
 
-SPARE = 1.4  # briefs for each text, since some fail and some make little sense
+SPARE = 1.6  # briefs for each text, since some fail and some make little sense
 ATTEMPTS = 3
 SHORTEST, LONGEST = 8, 400  # in bytes
 _MARKUP = re.compile(r"[\[\]{}<>\ufffd]|_{2}|\b(\w+) \1\b|\bCategory\b|\b[Tt]his sample\b")
@@ -85,7 +85,7 @@ def write_pool(
                 pool[Written(text, draft.fluency)] = brief
         if len(pool) >= size:
             break
-    kept = _best_texts_first(task, pool, topics)[:size]
+    kept = _best_texts_first(pool, topics)[:size]
     return [kept[row] for row in generator.permutation(len(kept))]
 
 
@@ -105,31 +105,17 @@ def _is_sound(text: str) -> bool:
     return fits and text.isprintable() and not (_MARKUP.search(text) or has_contact_details(text))
 
 
-def _best_texts_first(
-    task: TaskWording, pool: Mapping[Written, Brief], topics: Topics
-) -> list[str]:
-    """By how fluent each is, and how well it fits. Each label's are ranked among themselves."""
+def _best_texts_first(pool: Mapping[Written, Brief], topics: Topics) -> list[str]:
+    """By how fluent each is, and how near to its words. Each label's are ranked among themselves.
+
+    Nearness to a label does not count, since the texts that a description explains teach least.
+    """
     if not pool:
         return []
     texts, fluencies = zip(*pool, strict=True)
-    briefs = list(pool.values())
-    merits = standardised(np.array(fluencies)) + _fit(task, texts, briefs, topics)
-    return [texts[row] for row in best_first(merits, [brief.label for brief in briefs])]
-
-
-def _fit(
-    task: TaskWording, texts: Sequence[str], briefs: Sequence[Brief], topics: Topics
-) -> np.ndarray:
-    """How near each text is to its brief's words, and how clearly it has one label.
-
-    It is 0 for a text that need not be near any label, since its brief names none and one label
-    takes the rest. Those of them that are nearest to their words are mostly strings of them.
-    """
-    encode = topics.lexicon.encoder.encode
-    vectors, words = encode(texts), encode([brief.card for brief in briefs])
-    cosines = topics.by_label(vectors)
-    aims = cosines.argmax(axis=1)
-    is_named = np.array([brief.label is not None for brief in briefs])
-    aims[is_named] = [task.labels.index(b.label) for b in briefs if b.label is not None]
-    fit = standardised(np.sum(vectors * words, axis=1) + clarity(cosines, aims))
-    return fit * (is_named | topics.is_exhaustive)
+    encode, labels = topics.lexicon.encoder.encode, [brief.label for brief in pool.values()]
+    nearness = np.sum(encode(texts) * encode([brief.card for brief in pool.values()]), axis=1)
+    # Told of no topic, a writer comes nearest to its words by stringing them together.
+    has_topic = [topics.is_exhaustive or label is not None for label in labels]
+    merits = standardised(np.array(fluencies)) + standardised(nearness) * has_topic
+    return [texts[row] for row in best_first(merits, labels)]

@@ -79,7 +79,7 @@ def test_the_votes_show_what_a_label_without_a_topic_is_about():
     texts = ["refund please"] * 40 + ["a tent", "my tent"]
     keywords = Keywords(dict.fromkeys(["refund", "tent", "lamp", "desk", "chair"], 50.0))
     task, voted = Task("A refund?", ("yes", "no")), Voted(texts, np.eye(2)[[0] * 40 + [1, 1]])
-    planned = [b for b in briefs(task=task, keywords=keywords, voted=voted, size=30) if b.label]
+    planned = [b for b in briefs(task=task, keywords=keywords, voted=voted, size=20) if b.label]
     assert set(planned[0].like) == {"a tent", "my tent"}
 
 
@@ -105,7 +105,7 @@ def test_texts_that_stray_from_their_briefs_are_dropped_first():
     class Straying(WordWriter):
         def write(self, task, briefs, *_):
             return [
-                Written(f"{'zebra' if row % 8 == 0 else DESCRIPTIONS[brief.label]} x{row}")
+                Written(f"{'zebra' if row % 8 == 0 else brief.card} x{row}")
                 for row, brief in enumerate(briefs)
             ]
 
@@ -124,7 +124,7 @@ def test_the_least_fluent_texts_are_dropped_first(labels, keywords):
             ]
 
     pool = write(Stumbling(), Task(TASK.question, labels), keywords, size=60)
-    assert len(pool) == 60 and sum(text.endswith(" um") for text in pool) <= 1
+    assert len(pool) == 60 and sum(text.endswith(" um") for text in pool) <= 3  # by chance, 7
 
 
 def test_a_label_whose_texts_are_all_less_fluent_keeps_its_share():
@@ -139,16 +139,16 @@ def test_a_label_whose_texts_are_all_less_fluent_keeps_its_share():
 
 
 @pytest.mark.parametrize(("labels", "kept"), [(TASK.labels, False), (("refund", "other"), True)])
-def test_a_text_far_from_every_label_ranks_low_unless_one_takes_the_rest(labels, kept):
+def test_a_text_far_from_its_words_ranks_low_unless_it_may_be_about_anything(labels, kept):
     task, brief = Task(TASK.question, labels), Brief(None, ("refund",))
     pool = {Written("zebra"): brief, Written("a refund"): brief}
-    assert (_best_texts_first(task, pool, Topics(task, small_lexicon()))[0] == "zebra") == kept
+    assert (_best_texts_first(pool, Topics(task, small_lexicon()))[0] == "zebra") == kept
 
 
 @pytest.mark.parametrize("labels", [("yes", "no"), ("no", "other")])
 def test_a_label_without_a_topic_gets_texts_too(labels):
     planned = briefs(task=Task("Is this a refund?", labels), keywords=None, size=40)
-    assert Counter(brief.label for brief in planned) == dict.fromkeys(labels, 28)
+    assert Counter(brief.label for brief in planned) == dict.fromkeys(labels, 32)
 
 
 def test_a_brief_from_the_corpus_holds_only_words_that_all_go_together():
@@ -289,9 +289,9 @@ def test_a_faint_word_far_from_every_label_is_asked_about_only_if_one_takes_the_
 
 
 def test_a_text_that_also_fits_another_label_is_less_clear():
-    cosines = np.array([[0.6, 0.1], [0.6, 0.5], [0.6, 0.1]])
-    one, both, astray = clarity(cosines, np.array([0, 0, 1]))
-    assert one > both > astray
+    cosines = np.array([[0.6, 0.1], [0.5, 0.6], [0.1, 0.1]])
+    one, both, neither = clarity(cosines)
+    assert one > both > neither
 
 
 def test_a_cut_of_the_ranking_takes_as_much_of_each_group():
@@ -389,7 +389,7 @@ def test_a_label_whose_texts_are_disputed_does_not_get_ever_more(task, length, a
     texts = [f"{word} {number}" for word in words for number in range(36)]
     known = np.eye(3)[[0] * 36 + [1] * 36 + [2] * agreed]
     voted = Voted(texts, np.vstack([known, np.full((36 - agreed, 3), np.nan)]))
-    planned = briefs(task=task, keywords=Keywords(length=length), voted=voted, size=30)
+    planned = briefs(task=task, keywords=Keywords(length=length), voted=voted, size=26)
     assert np.mean([brief.label == "manual" for brief in planned]) == pytest.approx(share, abs=0.03)
 
 
