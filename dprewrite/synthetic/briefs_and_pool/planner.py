@@ -23,7 +23,7 @@ NEAR = 20  # log-odds of a word for a facet, for each unit of cosine
 
 
 class Planner:
-    """The votes so far turn it to words that the crowd has not seen, and to labels with few texts.
+    """The votes so far turn it to walks that the crowd has not seen, and to labels with few texts.
 
     It is for records so short that a few words say what each is about.
     """
@@ -53,11 +53,11 @@ class Planner:
         self._has_one_topic = topics.is_exhaustive and not task.multiple
         # New words pay only where they may be a label's. Cards are too few to leave any out.
         self._seeks_new = self._has_one_topic and writer != "cards"
-        self._is_in_text = self._graph.occurs_in(voted.texts if self._seeks_new else ())
+        self._is_in_text = self._graph.occurs_in(() if writer == "cards" else voted.texts)
 
     def plan(self, count: int, generator: np.random.Generator) -> list[Brief]:
-        """The walks start from words that the crowd has seen little of."""
-        wanted, seen = round(CORPUS_SHARE * count), self._is_in_text.sum(axis=0)
+        """Where new words are sought, the walks start from those that the crowd has seen least."""
+        wanted, seen = round(CORPUS_SHARE * count), self._is_in_text.sum(axis=0) * self._seeks_new
         starts = self._graph.appeal * self._graph.is_learnt / (1 + seen)
         return self._fill_round(self._new_walks(starts, wanted, generator), count, generator)
 
@@ -130,33 +130,42 @@ class Planner:
         """
         telling = [row for row in rows if not self._graph.is_commonplace[row]]
         if len(telling) != 1:
-            return bool(telling)
-        (row,) = telling
-        has_answer = self._graph.is_uncommon[row] or not self._topics.is_exhaustive
-        return not self._is_off_topic[row] or (self._writer != "cards" and has_answer)
+            return len(telling) > 1
+        (word,) = telling
+        if not self._is_off_topic[word]:
+            return True
+        is_usable = self._graph.is_uncommon[word] or not self._topics.is_exhaustive
+        return is_usable and self._writer != "cards"
 
     def _from_label(
         self, column: int, count: int, like: tuple[str, ...], generator: np.random.Generator
     ) -> list[Brief]:
-        """Each facet of the label gets as many. A label with none gets words far from them all."""
-        graph, topics = self._graph, self._topics
-        suited, gap = self._suits[:, column], self._behind[:, column, None]
-        facets = topics.by_facet(graph.vectors)[:, topics.columns == column]
-        nearness = facets - gap / 2 if facets.size else -gap / 4
-        is_bare = self.KEEPS_TO_FACETS and facets.size > 0
-        appeal = graph.even_appeal if is_bare else graph.appeal
-        odds = softmax(np.log(appeal + 1e-12)[:, None] + NEAR * nearness, axis=0)
+        """Each facet of the label gets as many briefs."""
+        has_facets, suited = column in self._topics.columns, self._suits[:, column]
+        is_bare = self.KEEPS_TO_FACETS and has_facets
+        odds = self._odds(column, self._graph.even_appeal if is_bare else self._graph.appeal)
         briefs = []
-        for place in _spread(odds.T.ravel(), count, generator):
-            facet, start = divmod(place, len(odds))
+        for place in _spread(odds.ravel(), count, generator):
+            facet, start = divmod(place, odds.shape[1])
             rows = [start] if is_bare else self._walk(start, lambda _: suited, generator)
-            if len(rows) == 1 and facets.size:  # a second word varies the texts of one brief
-                rows += _spread(odds[:, facet], 1, generator)
+            if len(rows) == 1 and has_facets:  # a second word varies the texts of one brief
+                rows += _spread(odds[facet], 1, generator)
             briefs.append(self._brief(self._task.labels[column], rows, like))
-        if self._writer == "cards" and facets.size and briefs:  # nothing turns a card to its label
+        if self._writer == "cards" and has_facets and briefs:  # nothing turns a card to its label
             near = self._topics.of_texts([brief.card for brief in briefs])
             return list(compress(briefs, near[:, column] == near.max(axis=1))) or briefs
         return briefs
+
+    def _odds(self, column: int, appeal: np.ndarray) -> np.ndarray:
+        """For each facet of the label, the chance that a brief starts from each word.
+
+        A word gains by being near the facet, and loses by being nearer to another label. A label
+        with no facet has one row, which favours the words that are far from every label.
+        """
+        topics, gap = self._topics, self._behind[:, column]
+        facets = topics.by_facet(self._graph.vectors).T[topics.columns == column]
+        nearness = facets - gap / 2 if facets.size else -gap[None] / 4
+        return softmax(np.log(appeal + 1e-12) + NEAR * nearness, axis=1)
 
     def _walk(self, start: int, allowed: Allowed, generator: np.random.Generator) -> list[int]:
         return self._graph.walk(start, WORDS, allowed, generator)

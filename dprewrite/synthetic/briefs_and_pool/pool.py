@@ -24,7 +24,8 @@ from dprewrite.synthetic.words.language import ENGLISH, language_of_task
 from dprewrite.synthetic.words.lexicon import Lexicon, open_lexicon
 from dprewrite.synthetic.writers import Writer, default_writer
 
-SPARE = 1.6  # briefs for each text, since some fail and some make little sense
+# Briefs for each text, since some fail and some make little sense. A hosted writer's are paid for.
+SPARE, HOSTED_SPARE = 1.6, 1.4
 ATTEMPTS = 3
 SHORTEST, LONGEST = 8, 400  # in bytes
 _MARKUP = re.compile(r"[\[\]{}<>\ufffd]|_{2}|\b(\w+) \1\b|\bCategory\b|\b[Tt]his sample\b")
@@ -47,7 +48,7 @@ def write_pool(
 
     Args:
         keywords: without them the texts come from the task alone, and cost no privacy.
-        voted: the earlier rounds. The new texts then go after the words and labels that those lack.
+        voted: the earlier rounds. The new texts go after the topics and labels that those lack.
         taken: texts that must not be written again.
         is_unwanted: says which words and texts to leave out, such as those that are vetoed.
         cache: a folder in which to keep the vectors of texts for later rounds.
@@ -72,7 +73,7 @@ def write_pool(
     seen = set(map(letters, [*given, *taken, *voted.texts]))
     pool: dict[Written, Brief] = {}
     for _ in range(ATTEMPTS):
-        briefs = planner.plan(math.ceil(SPARE * size) - len(pool), generator)
+        briefs = planner.plan(brief_count(size, writer) - len(pool), generator)
         drafts = writer.write(task, briefs, generator)
         texts = [" ".join(draft.text.split()) for draft in drafts]
         if writer.kind == "small" and keywords.language == ENGLISH and not task.multiple:
@@ -87,6 +88,11 @@ def write_pool(
             break
     kept = _best_texts_first(pool, topics)[:size]
     return [kept[row] for row in generator.permutation(len(kept))]
+
+
+def brief_count(texts: int, writer: Writer) -> int:
+    """How many briefs it gets for so many texts, unless too many of them fail."""
+    return math.ceil((HOSTED_SPARE if writer.kind == "large" else SPARE) * texts)
 
 
 def _on_one_topic(texts: Sequence[str], topics: Topics) -> list[str]:
@@ -116,6 +122,6 @@ def _best_texts_first(pool: Mapping[Written, Brief], topics: Topics) -> list[str
     encode, labels = topics.lexicon.encoder.encode, [brief.label for brief in pool.values()]
     nearness = np.sum(encode(texts) * encode([brief.card for brief in pool.values()]), axis=1)
     # Told of no topic, a writer comes nearest to its words by stringing them together.
-    has_topic = [topics.is_exhaustive or label is not None for label in labels]
-    merits = standardised(np.array(fluencies)) + standardised(nearness) * has_topic
+    nearness_counts = [topics.is_exhaustive or label is not None for label in labels]
+    merits = standardised(np.array(fluencies)) + standardised(nearness) * nearness_counts
     return [texts[row] for row in best_first(merits, labels)]

@@ -20,6 +20,7 @@ def public_words(task: TaskWording, topics: Topics, keywords: Keywords) -> list[
     words = [lexicon.words[row] for row in np.argsort(-nearness, axis=0)[:count].ravel()]
     if keywords.language != ENGLISH:
         words += lexicon.keywords(" ".join(task.descriptions.values()))
-    if not (topics.is_exhaustive or keywords.pairs):  # a label with no topic needs some of any
+    if not (topics.is_exhaustive or keywords.pairs):
+        # A label with no topic needs words on all sorts of things.
         words += [word for word in lexicon.words if lexicon.zipf[word] < UNCOMMON][:MOST_WORDS]
     return words

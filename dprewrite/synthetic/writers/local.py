@@ -1,7 +1,7 @@
 """A small causal language model on this machine, as a writer. Imports torch.
 
 The decoding loop is our own because CTranslate2 takes clearly longer on the same briefs
-(`benchmarks/labels/writer_peer.py`), and cannot bar the words that a text has used already.
+(`benchmarks/labels/writer_peer.py`), and cannot bar only the telling words from coming twice.
 """
 
 from collections import defaultdict, deque

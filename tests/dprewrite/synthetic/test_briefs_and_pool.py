@@ -54,6 +54,14 @@ def test_every_label_and_each_thing_that_it_lists_is_covered():
     assert "kettle" in {brief.words[0] for brief in planned}
 
 
+@pytest.mark.parametrize(("kind", "count"), [("small", 80), ("large", 70)])
+def test_a_hosted_writer_gets_fewer_spare_briefs(kind, count):
+    writer = WordWriter()
+    writer.kind = kind
+    write(writer, size=50)
+    assert len(writer.calls[0][1]) == count
+
+
 def test_later_rounds_go_after_the_thin_class():
     texts = [f"text {number}" for number in range(122)]
     posteriors = np.vstack([np.eye(3)[[0] * 60 + [1] * 60 + [2]], np.full(3, np.nan)])
@@ -364,7 +372,7 @@ def test_words_that_were_published_together_are_not_asked_about_again():
     briefer = Planner(TASK, keywords, Topics(TASK, small_lexicon()), voted, bool, "cards")
     assert sum(not brief.label for brief in briefer.plan(40, np.random.default_rng(0))) == 2
     with_rest = Task(TASK.question, ("refund", "repair", "other"))
-    assert sum(not b.label for b in briefs(task=with_rest, keywords=keywords, voted=voted)) == 2
+    assert sum(not b.label for b in briefs(task=with_rest, keywords=keywords, voted=voted)) == 1
 
 
 def test_a_heavy_word_with_few_walks_does_not_leave_the_round_short():
