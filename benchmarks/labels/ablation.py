@@ -39,6 +39,7 @@ RULES = {
     "kinship": ("KINSHIP", 1e-9, [steps]),
     "corpus": ("CORPUS_SHARE", 0, [planner, fragments]),
     "labels": ("CORPUS_SHARE", 1, [planner, fragments]),
+    "doubt": ("CANDIDATES", 1, [planner]),
     "retries": ("MOST_TRIES", 1, [planner]),
     "pairs": ("WORDS", 1, [planner, fragments]),
     "fragments": ("A_SENTENCE", np.inf, [pool]),

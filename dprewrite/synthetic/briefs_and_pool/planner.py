@@ -7,8 +7,8 @@ from itertools import compress
 import numpy as np
 from scipy.special import softmax
 
-from dprewrite.active_learning import level_up
-from dprewrite.label_topics_and_rest import TaskWording
+from dprewrite.active_learning import level_up, next_batch
+from dprewrite.label_topics_and_rest import TaskWording, describe
 from dprewrite.synthetic.briefs_and_pool.briefs import MOST_IN_PROMPT, Brief, Voted, WriterKind
 from dprewrite.synthetic.briefs_and_pool.public_words import public_words
 from dprewrite.synthetic.briefs_and_pool.word_graph import Allowed, WordGraph
@@ -16,14 +16,15 @@ from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.words.label_vectors import Topics, behind, suits
 
 CORPUS_SHARE = 0.65  # of the briefs, which start from a learnt word; the others start from a label
-MOST_TRIES = 10  # for each walk that is needed, since many repeat an earlier one
+CANDIDATES = 3  # walks for each that is written, among which the votes choose
+MOST_TRIES = 3  # for each walk that is needed, since many repeat an earlier one
 WORDS = 4  # the most that a walk has
 OFF_TOPIC = 0.3  # in cosine: a word that is this far from every label favours none of them
 NEAR = 20  # log-odds of a word for a facet, for each unit of cosine
 
 
 class Planner:
-    """The votes so far turn it to walks that the crowd has not seen, and to labels with few texts.
+    """The votes so far turn it to the topics in doubt, and to the labels with few texts.
 
     It is for records so short that a few words say what each is about.
     """
@@ -59,7 +60,8 @@ class Planner:
         """Where new words are sought, the walks start from those that the crowd has seen least."""
         wanted, seen = round(CORPUS_SHARE * count), self._is_in_text.sum(axis=0) * self._seeks_new
         starts = self._graph.appeal * self._graph.is_learnt / (1 + seen)
-        return self._fill_round(self._new_walks(starts, wanted, generator), count, generator)
+        walks = self._new_walks(starts, CANDIDATES * wanted, generator)
+        return self._fill_round(self._most_needed(walks, wanted), count, generator)
 
     def _fill_round(
         self, walks: list[list[int]], count: int, generator: np.random.Generator
@@ -121,6 +123,23 @@ class Planner:
         """Whether this round has no such walk, and no text of an earlier one has all its words."""
         is_published = self._is_in_text[:, rows].all(axis=1).any()
         return not is_published and frozenset(rows) not in self._walked
+
+    def _most_needed(self, walks: list[list[int]], count: int) -> list[list[int]]:
+        """At first those that cover the others, and later those that the votes leave in doubt."""
+        if not walks:
+            return []
+        asked, encode = len(self._voted.texts), self._topics.lexicon.encoder.encode
+        cards = (" ".join(self._graph.plain[row] for row in rows) for rows in walks)
+        chosen = next_batch(
+            encode([*self._voted.texts, *cards]),
+            range(asked),
+            self._voted.posteriors,
+            total=asked + count,
+            size=count,
+            multiple=self._task.multiple,
+            descriptions=encode([describe(self._task, label) for label in self._task.labels]),
+        )
+        return [walks[row - asked] for row in chosen]
 
     def _says_something(self, rows: list[int]) -> bool:
         """It takes two words with a meaning of their own, or one that is near a label.

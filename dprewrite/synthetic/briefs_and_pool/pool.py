@@ -48,7 +48,7 @@ def write_pool(
 
     Args:
         keywords: without them the texts come from the task alone, and cost no privacy.
-        voted: the earlier rounds. The new texts go after the topics and labels that those lack.
+        voted: the earlier rounds. The new texts then go after what those leave in doubt.
         taken: texts that must not be written again.
         is_unwanted: says which words and texts to leave out, such as those that are vetoed.
         cache: a folder in which to keep the vectors of texts for later rounds.

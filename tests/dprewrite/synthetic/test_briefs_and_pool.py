@@ -341,7 +341,7 @@ def test_with_long_records_a_thin_topic_takes_briefs_from_the_corpus(length, agr
     assert np.mean([bool(brief.label) for brief in planned]) == pytest.approx(share, abs=0.02)
 
 
-def test_later_rounds_ask_about_the_words_that_the_crowd_has_not_seen():
+def test_later_rounds_ask_about_the_topics_that_the_votes_leave_in_doubt():
     words = [f"{word}ling" for word in small_lexicon().words[200:290]]  # rare, and so telling
     keywords = Keywords(dict.fromkeys(words, 20.0))
     known = words[:30] * 3
