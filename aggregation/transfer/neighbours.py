@@ -104,18 +104,19 @@ def pull_of(chances: Floats, trust: float, is_topic: np.ndarray) -> float:
 def without_false_lean(
     logits: Floats, neighbours: sparse.csr_array, is_topic: np.ndarray
 ) -> Floats:
-    """Take out the records' common lean towards some classes, if neighbours then agree more.
+    """Take out the share of the records' lean to some classes at which neighbours agree most.
 
     The lean is true if those classes are common, and false if their texts only had the records'
-    style. Taking out a true one cuts through groups of records that are alike. That cannot be seen
-    where nearly all are of one class, so there it stays.
+    style. It can be partly each. Taking out a true one cuts through groups of records that are
+    alike. That cannot be seen where nearly all are of one class, so there it stays.
     """
     largest = np.bincount(logits.argmax(axis=1)).max() / len(logits)
     if logits.shape[1] <= 2 or largest > NEARLY_ALL or not neighbours.nnz:
         return logits
     means = logits.mean(axis=0)
-    centred = logits - is_topic * (means - means[is_topic].mean())
-    return max(logits, centred, key=partial(_kappa, neighbours))
+    lean = is_topic * (means - means[is_topic].mean())
+    lessened = (logits - share * lean for share in np.linspace(0, 1, 5))
+    return max(lessened, key=partial(_kappa, neighbours))
 
 
 def _kappa(neighbours: sparse.csr_array, logits: Floats) -> float:

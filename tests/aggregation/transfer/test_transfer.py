@@ -65,6 +65,17 @@ def test_a_lean_towards_a_class_is_taken_out_only_if_it_is_false(counts, style):
     assert after > (before + 0.05 if style else before - 0.01)
 
 
+def test_of_a_lean_that_is_partly_true_only_the_false_part_is_taken_out():
+    vectors, truth = blobs([600, 150, 150], gap=3)
+    features = Features(vectors.astype(np.float32), sparse.csr_array((900, 1)))
+    graph, logits = neighbours.neighbour_graph(features, 15), vectors[:, :3] + [1.5, 0, 0]
+    found = neighbours.without_false_lean(logits, graph, np.ones(3, dtype=bool))
+    kept, centred, ours = (
+        np.mean(guess.argmax(axis=1) == truth) for guess in (logits, logits - logits.mean(0), found)
+    )
+    assert ours > max(kept, centred) + 0.01
+
+
 def test_a_text_that_has_one_of_two_classes_still_teaches():
     """Half of class 0 lies beside class 2, and its texts are known only to be in 0 or 1."""
     vectors, labels = blobs([30] * 4, gap=6)
