@@ -9,7 +9,6 @@ from functools import cache
 
 import numpy as np
 
-from dprewrite.synthetic.briefs_and_pool.briefs import Written
 from dprewrite.synthetic.words.language import frequencies
 from dprewrite.synthetic.words.lexicon import Lexicon
 
@@ -53,6 +52,6 @@ class WordWriter:
     def write(self, task, briefs, generator):
         self.calls.append((task, list(briefs)))
         return [
-            Written(" ".join([brief.start, *brief.words, *generator.permutation(FILLERS)[:3]]))
+            " ".join([brief.start, *brief.words, *generator.permutation(FILLERS)[:3]])
             for brief in briefs
         ]

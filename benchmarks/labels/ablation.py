@@ -28,8 +28,8 @@ from crowdveil.settings.init_template import VOTES
 from dprewrite.active_learning import ROUNDS
 from dprewrite.label_topics_and_rest import topic
 from dprewrite.synthetic import KeywordLearner, write_pool
-from dprewrite.synthetic.briefs_and_pool import fragments, planner, pool
-from dprewrite.synthetic.briefs_and_pool.briefs import Brief, Voted, Written
+from dprewrite.synthetic.briefs_and_pool import briefs, fragments, planner, pool
+from dprewrite.synthetic.briefs_and_pool.briefs import Brief, Voted
 from dprewrite.synthetic.learning import steps
 from dprewrite.synthetic.words import label_vectors
 
@@ -42,15 +42,10 @@ RULES = {
     "doubt": ("CANDIDATES", 1, [planner]),
     "retries": ("MOST_TRIES", 1, [planner]),
     "pairs": ("WORDS", 1, [planner, fragments]),
-    "fragments": ("A_SENTENCE", np.inf, [pool]),
+    "fragments": ("A_SENTENCE", np.inf, [briefs, pool]),
     "clarity": ("CANDIDATES", 1, [fragments]),
-    "one-topic": ("OTHER_TOPIC", np.inf, [label_vectors]),
-    "off-topic": ("OFF_TOPIC", -1, [planner, fragments]),
-    "near-words": ("NEAR", 0, [planner]),
-    "spare": ("SPARE", 1, [pool]),
 }
 EPSILON, DELTA = 3, 1e-6
-AGREED = 0.9  # the crowd's least certainty of a text on which it counts as agreed
 
 
 class EchoWriter:
@@ -58,10 +53,10 @@ class EchoWriter:
 
     kind = "small"
 
-    def write(self, task: Task, briefs: Sequence[Brief], _: np.random.Generator) -> list[Written]:
+    def write(self, task: Task, briefs: Sequence[Brief], _: np.random.Generator) -> list[str]:
         names = {label: label.replace("_", " ") for label in task.labels if topic(task, label)}
         parts = ([b.opening, *b.words, *names.get(b.label, "").split()] for b in briefs)
-        return [Written(" ".join(dict.fromkeys(filter(None, words)))) for words in parts]
+        return [" ".join(dict.fromkeys(filter(None, words))) for words in parts]
 
 
 def rounds(trial: Trial, seed: int, cache: Path) -> Voted:
@@ -93,7 +88,7 @@ def scores(rule: str | None, args: argparse.Namespace, encoder: Encoder) -> np.n
         for task, seed in product(args.tasks, args.seeds):
             trial = Trial(data_folder() / "triage" / f"{task}.jsonl", seed, None, args.cache)
             voted = rounds(trial, seed, args.cache)
-            agreed = np.mean(voted.posteriors.max(axis=1) >= AGREED)
+            agreed = 1 - len(voted.disputed) / len(voted.texts)
             rows.append((classifier_f1(trial, voted.texts, voted.posteriors, encoder), agreed))
     return np.array(rows)
 

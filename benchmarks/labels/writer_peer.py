@@ -17,7 +17,7 @@ from corpus.models.downloads import fetch_model
 from crowd import Task
 from dprewrite.synthetic.briefs_and_pool.briefs import Brief
 from dprewrite.synthetic.writers import local_writer
-from dprewrite.synthetic.writers.local import MOST_TOKENS
+from dprewrite.synthetic.writers.local import CHOICES, COOL, MOST_TOKENS
 from dprewrite.synthetic.writers.local_prompt import DEMONSTRATION, prompt
 
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"  # as large as the default, and needs no adapter
@@ -41,6 +41,8 @@ def peers_seconds(briefs: list[Brief]) -> float:
         static_prompt=tokenizer.tokenize(DEMONSTRATION + stems[0]),
         max_batch_size=BATCH,
         max_length=MOST_TOKENS,
+        sampling_topk=CHOICES,
+        sampling_temperature=COOL,
         include_prompt_in_result=False,
         end_token=ends,
     )

@@ -1,6 +1,7 @@
 """`rewriter = "synthetic"`."""
 
 import logging
+import math
 
 from crowdveil.rewriters.privacy_table import Draw, Material
 from crowdveil.rewriters.record_and_pool_bases import Order
@@ -66,13 +67,13 @@ class SyntheticRewriter(WrittenPool):
 
     def _try_the_writer(self, material: Material) -> None:
         """So that a fault in it shows before any ε is spent."""
-        from dprewrite.synthetic.briefs_and_pool.pool import brief_count
+        from dprewrite.synthetic.briefs_and_pool.pool import SPARE
         from dprewrite.synthetic.writers import default_writer
 
         writer = self._named_writer(material.folder) or default_writer(
             self._unlearnt(material.task)
         )
-        writer.check(material.task, brief_count(material.max_texts or 0, writer))
+        writer.check(material.task, math.ceil(SPARE * (material.max_texts or 0)))
 
 
 def _unit(by_person: bool) -> Unit:

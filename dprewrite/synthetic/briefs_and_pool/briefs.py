@@ -1,8 +1,8 @@
-"""What a round is planned from, what the plan tells a writer, and what the writer gives back."""
+"""What a round is planned from, and what the plan tells a writer."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from dprewrite.synthetic.keywords import USUAL_LENGTH
 
 A_SENTENCE = 15  # in words; a few words are only a fragment of any longer record
 MOST_IN_PROMPT = 12  # labels; a small writer gains nothing from a longer list
+AGREED = 0.9  # the crowd's least certainty of a text that counts for its label
 
 WriterKind = Literal["cards", "small", "large"]
 """Cards show a brief's words as they are. A small model needs help that a large one does not."""
@@ -28,6 +29,10 @@ class Brief:
     """In words."""
     setting: tuple[str, ...] = ()
     """Words that say what all the records are about, and nothing of their labels."""
+    stressed: tuple[str, ...] = ()
+    """Those of the `words` without which the text would tell nothing new."""
+    is_loose: bool = False
+    """Whether sense counts for more than any of the words, which need not belong together."""
 
     @property
     def card(self) -> str:
@@ -35,17 +40,14 @@ class Brief:
         return " ".join(self.words)
 
     @property
+    def is_fragment(self) -> bool:
+        return self.length > A_SENTENCE
+
+    @property
     def start(self) -> str:
         """The opening as it is written."""
         words = self.opening.capitalize().split()
         return " ".join("I" if word == "i" else word for word in words)
-
-
-class Written(NamedTuple):
-    text: str = ""
-    """It is empty if the writer failed."""
-    fluency: float = 0
-    """The mean log-probability of its tokens, from a writer that knows it. Nonsense scores low."""
 
 
 @dataclass(frozen=True)
@@ -56,8 +58,7 @@ class Voted:
     posteriors: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))
 
     def agreed(self, column: int) -> list[str]:
-        """Those that are more likely than not to have that label."""
-        return [t for t, p in zip(self.texts, self.posteriors, strict=True) if p[column] > 0.5]
+        return [t for t, p in zip(self.texts, self.posteriors, strict=True) if p[column] >= AGREED]
 
     @property
     def disputed(self) -> list[str]:

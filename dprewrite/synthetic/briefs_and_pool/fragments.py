@@ -14,8 +14,8 @@ SETTING_WORDS = 3
 
 
 class FragmentPlanner(Planner):
-    """A fragment need not hold what decides its record's label. So that the crowd's answers are
-    right on average, the walks follow the corpus's own mix of words, whatever the votes.
+    """A fragment that is in doubt mostly lacks what decides its record's label, so a worker could
+    not label it either. The walks therefore follow the corpus's own mix, whatever the votes.
     """
 
     # The records' typical words go with every label, and would be taken for signs of this one.
@@ -24,10 +24,10 @@ class FragmentPlanner(Planner):
     """The fragments of this round so far. It is planned again if too many of its texts fail."""
 
     def plan(self, count: int, generator: np.random.Generator) -> list[Brief]:
-        walks = self._fragments(self._room_for_fragments(count), generator)
+        walks, is_described = self._fragments(self._room_for_fragments(count), generator)
         self._planned += len(walks)
         briefs, setting = self._fill_round(walks, count, generator), self._setting(generator)
-        return [replace(brief, setting=setting) for brief in briefs]
+        return [replace(brief, setting=setting, is_loose=is_described) for brief in briefs]
 
     def _room_for_fragments(self, count: int) -> int:
         """How many of `count` briefs may be fragments. Labels get the others."""
@@ -43,21 +43,24 @@ class FragmentPlanner(Planner):
         """Only agreed ones count, since a disputed fragment says nothing of the label near it."""
         return self._agreed_counts
 
-    def _fragments(self, count: int, generator: np.random.Generator) -> list[list[int]]:
+    def _fragments(
+        self, count: int, generator: np.random.Generator
+    ) -> tuple[list[list[int]], bool]:
         """Where each record has one topic, the walks that point most clearly to a label.
 
-        If most are far from every label, the descriptions do not say what the records look like,
-        and are no guide to clarity.
+        It also says whether most were near a label. If not, the descriptions do not say what the
+        records look like: they are no guide to clarity, and the learnt words are all there is.
         """
         if not self._has_one_topic:
-            return self._new_walks(self._graph.mass, count, generator)
+            return self._new_walks(self._graph.mass, count, generator), False
         if not (walks := self._new_walks(self._graph.mass, CANDIDATES * count, generator)):
-            return []
-        cosines = self._topics.of_texts([self._brief(None, rows).card for rows in walks])
+            return [], False
+        cosines = self._topics.of_texts([self._graph.card(rows) for rows in walks])
         if np.median(cosines.max(axis=1)) < OFF_TOPIC:
-            return walks[:count]
-        ranked = best_first(clarity(cosines), cosines.argmax(axis=1).tolist())
-        return [walks[row] for row in ranked[:count]]
+            return walks[:count], False
+        nearest = cosines.argmax(axis=1)
+        ranked = best_first(clarity(cosines, nearest), nearest.tolist())
+        return [walks[row] for row in ranked[:count]], True
 
     def _setting(self, generator: np.random.Generator) -> tuple[str, ...]:
         """Without it, "package" and "shell" make a writer think of the post and the beach."""
@@ -70,7 +73,7 @@ class FragmentPlanner(Planner):
         """Few pairs stand out in long records, so their walks are filled with typical words."""
         graph = self._graph
         rows = graph.walk(start, WORDS, lambda rows: allowed(rows) & ~graph.is_opening, generator)
-        return graph.fill(rows, WORDS, allowed, generator)
+        return graph.fill(graph.without_synonyms(rows), WORDS, allowed, generator)
 
     def _may_join(self, rows: list[int]) -> np.ndarray:
         """A long record may well have words of two labels, so no pair is an exception."""

@@ -21,6 +21,7 @@ MOST_TRIES = 3  # for each walk that is needed, since many repeat an earlier one
 WORDS = 4  # the most that a walk has
 OFF_TOPIC = 0.3  # in cosine: a word that is this far from every label favours none of them
 NEAR = 20  # log-odds of a word for a facet, for each unit of cosine
+UNCOMMON = 5  # the Zipf frequency under which a writer tends to leave a word out
 
 
 class Planner:
@@ -54,11 +55,12 @@ class Planner:
         self._has_one_topic = topics.is_exhaustive and not task.multiple
         # New words pay only where they may be a label's. Cards are too few to leave any out.
         self._seeks_new = self._has_one_topic and writer != "cards"
-        self._is_in_text = self._graph.occurs_in(() if writer == "cards" else voted.texts)
+        self._is_in_text = self._graph.occurs_in(voted.texts if self._seeks_new else ())
+        self._is_uncommon = topics.lexicon.zipfs(self._graph.plain) < UNCOMMON
 
     def plan(self, count: int, generator: np.random.Generator) -> list[Brief]:
         """Where new words are sought, the walks start from those that the crowd has seen least."""
-        wanted, seen = round(CORPUS_SHARE * count), self._is_in_text.sum(axis=0) * self._seeks_new
+        wanted, seen = round(CORPUS_SHARE * count), self._is_in_text.sum(axis=0)
         starts = self._graph.appeal * self._graph.is_learnt / (1 + seen)
         walks = self._new_walks(starts, CANDIDATES * wanted, generator)
         return self._fill_round(self._most_needed(walks, wanted), count, generator)
@@ -110,7 +112,8 @@ class Planner:
         if self._topics.is_exhaustive:
             # A faint word such as "dot" may be noise, and alone gives a text with no answer.
             starts = starts * (graph.is_established | ~self._is_off_topic)
-        for start in generator.permutation(_spread(starts, MOST_TRIES * count, generator)).tolist():
+        tries = MOST_TRIES * count if self._seeks_new else count
+        for start in generator.permutation(_spread(starts, tries, generator)).tolist():
             if len(walks) == count:
                 break
             rows = self._walk(start, self._may_join, generator)
@@ -128,10 +131,11 @@ class Planner:
         """At first those that cover the others, and later those that the votes leave in doubt."""
         if not walks:
             return []
-        asked, encode = len(self._voted.texts), self._topics.lexicon.encoder.encode
-        cards = (" ".join(self._graph.plain[row] for row in rows) for rows in walks)
+        asked = len(self._voted.texts)
+        encode = self._topics.lexicon.encoder.encode
+        vectors = encode([*self._voted.texts, *map(self._graph.card, walks)])
         chosen = next_batch(
-            encode([*self._voted.texts, *cards]),
+            vectors,
             range(asked),
             self._voted.posteriors,
             total=asked + count,
@@ -153,22 +157,20 @@ class Planner:
         (word,) = telling
         if not self._is_off_topic[word]:
             return True
-        is_usable = self._graph.is_uncommon[word] or not self._topics.is_exhaustive
+        is_usable = self._is_uncommon[word] or not self._topics.is_exhaustive
         return is_usable and self._writer != "cards"
 
     def _from_label(
         self, column: int, count: int, like: tuple[str, ...], generator: np.random.Generator
     ) -> list[Brief]:
-        """Each facet of the label gets as many briefs."""
         has_facets, suited = column in self._topics.columns, self._suits[:, column]
         is_bare = self.KEEPS_TO_FACETS and has_facets
         odds = self._odds(column, self._graph.even_appeal if is_bare else self._graph.appeal)
         briefs = []
-        for place in _spread(odds.ravel(), count, generator):
-            facet, start = divmod(place, odds.shape[1])
+        for start in _spread(odds, count, generator):
             rows = [start] if is_bare else self._walk(start, lambda _: suited, generator)
             if len(rows) == 1 and has_facets:  # a second word varies the texts of one brief
-                rows += _spread(odds[facet], 1, generator)
+                rows += _spread(odds, 1, generator)
             briefs.append(self._brief(self._task.labels[column], rows, like))
         if self._writer == "cards" and has_facets and briefs:  # nothing turns a card to its label
             near = self._topics.of_texts([brief.card for brief in briefs])
@@ -176,15 +178,15 @@ class Planner:
         return briefs
 
     def _odds(self, column: int, appeal: np.ndarray) -> np.ndarray:
-        """For each facet of the label, the chance that a brief starts from each word.
+        """The odds that a label's brief starts from each word. Each facet gets as many briefs.
 
-        A word gains by being near the facet, and loses by being nearer to another label. A label
-        with no facet has one row, which favours the words that are far from every label.
+        A word gains by being near a facet, and loses by being nearer to another label. So a label
+        with no facet gets the words that are far from every label.
         """
-        topics, gap = self._topics, self._behind[:, column]
-        facets = topics.by_facet(self._graph.vectors).T[topics.columns == column]
-        nearness = facets - gap / 2 if facets.size else -gap[None] / 4
-        return softmax(np.log(appeal + 1e-12) + NEAR * nearness, axis=1)
+        topics, gap = self._topics, self._behind[:, column, None]
+        facets = topics.by_facet(self._graph.vectors)[:, topics.columns == column]
+        nearness = facets - gap / 2 if facets.size else -gap / 4
+        return softmax(np.log(appeal + 1e-12)[:, None] + NEAR * nearness, axis=0).sum(axis=1)
 
     def _walk(self, start: int, allowed: Allowed, generator: np.random.Generator) -> list[int]:
         return self._graph.walk(start, WORDS, allowed, generator)
@@ -202,7 +204,10 @@ class Planner:
         graph = self._graph
         opening = next((graph.plain[row] for row in rows if graph.is_opening[row]), "")
         words = dict.fromkeys(graph.plain[row] for row in rows if graph.plain[row] != opening)
-        return Brief(label, tuple(words) or (opening,), opening, like, self._length)
+        # "dim, light" is often written as "Turn the light on", unless a label says what is meant.
+        is_rare = self._topics.lexicon.zipfs(list(words)) < UNCOMMON
+        stressed = tuple(compress(words, is_rare)) if label is None else ()
+        return Brief(label, tuple(words) or (opening,), opening, like, self._length, (), stressed)
 
 
 def _spread(odds: np.ndarray, count: int, generator: np.random.Generator) -> list[int]:

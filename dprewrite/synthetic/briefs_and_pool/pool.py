@@ -1,4 +1,4 @@
-"""`write_pool`: plan the briefs, have them written, and keep the best of the sound texts."""
+"""`write_pool`: plan the briefs, have them written, and keep the sound and clear texts."""
 
 import math
 import re
@@ -12,11 +12,11 @@ from dprewrite.check_public_file import has_contact_details, letters
 from dprewrite.label_topics_and_rest import TaskWording, describe
 from dprewrite.noise import Noise
 from dprewrite.noise_scale import check_count
-from dprewrite.synthetic.briefs_and_pool.briefs import A_SENTENCE, Brief, Voted, Written
+from dprewrite.synthetic.briefs_and_pool.briefs import A_SENTENCE, Brief, Voted
 from dprewrite.synthetic.briefs_and_pool.fragments import FragmentPlanner
 from dprewrite.synthetic.briefs_and_pool.offensive_texts import Screen
 from dprewrite.synthetic.briefs_and_pool.planner import Planner
-from dprewrite.synthetic.briefs_and_pool.ranking import best_first, standardised
+from dprewrite.synthetic.briefs_and_pool.ranking import best_first, clarity
 from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.words.clauses import split_clauses
 from dprewrite.synthetic.words.label_vectors import Topics, suits
@@ -24,8 +24,7 @@ from dprewrite.synthetic.words.language import ENGLISH, language_of_task
 from dprewrite.synthetic.words.lexicon import Lexicon, open_lexicon
 from dprewrite.synthetic.writers import Writer, default_writer
 
-# Briefs for each text, since some fail and some make little sense. A hosted writer's are paid for.
-SPARE, HOSTED_SPARE = 1.6, 1.4
+SPARE = 1.4  # briefs for each text, since some fail and some stray from their words
 ATTEMPTS = 3
 SHORTEST, LONGEST = 8, 400  # in bytes
 _MARKUP = re.compile(r"[\[\]{}<>\ufffd]|_{2}|\b(\w+) \1\b|\bCategory\b|\b[Tt]his sample\b")
@@ -71,28 +70,22 @@ def write_pool(
     given = [task.question, *task.examples, *task.descriptions.values()]
     given += [describe(task, label) for label in task.labels]
     seen = set(map(letters, [*given, *taken, *voted.texts]))
-    pool: dict[Written, Brief] = {}
+    pool: dict[str, Brief] = {}
     for _ in range(ATTEMPTS):
-        briefs = planner.plan(brief_count(size, writer) - len(pool), generator)
-        drafts = writer.write(task, briefs, generator)
-        texts = [" ".join(draft.text.split()) for draft in drafts]
+        briefs = planner.plan(math.ceil(SPARE * size) - len(pool), generator)
+        written = [" ".join(raw.split()) for raw in writer.write(task, briefs, generator)]
         if writer.kind == "small" and keywords.language == ENGLISH and not task.multiple:
-            texts = _on_one_topic([text if may_show(text) else "" for text in texts], topics)
-        for brief, draft, text in zip(briefs, drafts, texts, strict=True):
+            written = _on_one_topic([text if may_show(text) else "" for text in written], topics)
+        for brief, text in zip(briefs, written, strict=True):
             text = text[:1].upper() + text[1:]
             is_new = letters(text) not in seen
             if is_new and _is_sound(text) and may_show(text):
                 seen.add(letters(text))
-                pool[Written(text, draft.fluency)] = brief
+                pool[text] = brief
         if len(pool) >= size:
             break
-    kept = _best_texts_first(pool, topics)[:size]
+    kept = _clearest_first(task, pool, topics)[:size]
     return [kept[row] for row in generator.permutation(len(kept))]
-
-
-def brief_count(texts: int, writer: Writer) -> int:
-    """How many briefs it gets for so many texts, unless too many of them fail."""
-    return math.ceil((HOSTED_SPARE if writer.kind == "large" else SPARE) * texts)
 
 
 def _on_one_topic(texts: Sequence[str], topics: Topics) -> list[str]:
@@ -111,17 +104,20 @@ def _is_sound(text: str) -> bool:
     return fits and text.isprintable() and not (_MARKUP.search(text) or has_contact_details(text))
 
 
-def _best_texts_first(pool: Mapping[Written, Brief], topics: Topics) -> list[str]:
-    """By how fluent each is, and how near to its words. Each label's are ranked among themselves.
-
-    Nearness to a label does not count, since the texts that a description explains teach least.
-    """
+def _clearest_first(task: TaskWording, pool: Mapping[str, Brief], topics: Topics) -> list[str]:
+    """By how near each is to its words, and how clear. Each label's are ranked among themselves."""
     if not pool:
         return []
-    texts, fluencies = zip(*pool, strict=True)
-    encode, labels = topics.lexicon.encoder.encode, [brief.label for brief in pool.values()]
-    nearness = np.sum(encode(texts) * encode([brief.card for brief in pool.values()]), axis=1)
-    # Told of no topic, a writer comes nearest to its words by stringing them together.
-    nearness_counts = [topics.is_exhaustive or label is not None for label in labels]
-    merits = standardised(np.array(fluencies)) + standardised(nearness) * nearness_counts
+    texts, encode = list(pool), topics.lexicon.encoder.encode
+    vectors, words = encode(texts), encode([brief.card for brief in pool.values()])
+    merits, cosines = np.sum(vectors * words, axis=1), topics.by_label(vectors)
+    labels = [brief.label for brief in pool.values()]
+    aims = cosines.argmax(axis=1)
+    is_named = np.array([label is not None for label in labels])
+    aims[is_named] = [task.labels.index(label) for label in labels if label is not None]
+    # Words from short records were chosen to be in doubt, so their text need only be on a topic.
+    is_fragment = np.array([brief.is_fragment for brief in pool.values()])
+    clear = clarity(cosines, aims)
+    unnamed = np.where(is_fragment, clear, cosines.max(axis=1))
+    merits += np.where(is_named, clear, unnamed * topics.is_exhaustive)
     return [texts[row] for row in best_first(merits, labels)]

@@ -6,15 +6,10 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 
-def clarity(cosines: np.ndarray) -> np.ndarray:
-    """How near each text is to its nearest label, and how much nearer than to any other."""
-    second, first = np.sort(cosines, axis=1)[:, -2:].T
-    return 2 * first - second
-
-
-def standardised(scores: np.ndarray) -> np.ndarray:
-    """In standard deviations from their mean, so that scores of two kinds can be added."""
-    return (scores - scores.mean()) / (scores.std() or 1)
+def clarity(cosines: np.ndarray, aims: np.ndarray) -> np.ndarray:
+    """How near each text is to the label that it aims at, and how much nearer than to any other."""
+    is_aim = np.arange(cosines.shape[1]) == aims[:, None]
+    return 2 * cosines[is_aim] - (cosines * ~is_aim).max(axis=1)
 
 
 def best_first(merits: np.ndarray, groups: Sequence[Hashable]) -> list[int]:

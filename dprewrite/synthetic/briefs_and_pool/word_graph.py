@@ -5,9 +5,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from dprewrite.synthetic.keywords import OPENS, Keywords
-from dprewrite.synthetic.words.lexicon import COMMONPLACE, UNCOMMON, Lexicon
+from dprewrite.synthetic.words.lexicon import COMMONPLACE, Lexicon
 
 MOST_WORDS = 2000  # the heaviest learnt words, and so the size of the matrix of links
+UNTELLING = 5.5  # the Zipf frequency from which a word says nothing of a corpus
+SYNONYMS = 0.6  # the cosine from which a text has no use for both of two words
 PUBLIC_WEIGHT = 0.01  # against a learnt word's, which is about its number of records
 
 Allowed = Callable[[list[int]], np.ndarray]
@@ -32,9 +34,9 @@ class WordGraph:
         """The same with no regard to how many records have a word, so long as some do."""
         self.mass = weights * self.rarity * self.is_learnt
         """About how many records each is a telling word of."""
-        zipfs = lexicon.zipfs(self.plain)
-        self.is_commonplace, self.is_uncommon = zipfs >= COMMONPLACE, zipfs < UNCOMMON
-        self.keyness = weights * np.maximum(COMMONPLACE - zipfs, 0) * self.is_learnt
+        self.is_commonplace = lexicon.zipfs(self.plain) >= COMMONPLACE
+        unusual = np.maximum(UNTELLING - lexicon.zipfs(self.plain), 0)
+        self.keyness = weights * unusual * self.is_learnt
         """How typical each is of these records, and of no others."""
 
         rows = {name: row for row, name in enumerate(self.names)}
@@ -60,6 +62,10 @@ class WordGraph:
             odds = odds * np.sqrt(self._links[rows[-1]] / np.maximum(self._degrees, 1e-9))
         return rows
 
+    def card(self, rows: list[int]) -> str:
+        """These nodes' words as one text, for an encoder."""
+        return " ".join(self.plain[row] for row in rows)
+
     def occurs_in(self, texts: Sequence[str]) -> np.ndarray:
         """For each text and each node, whether the text has some form of that word."""
         keywords = (set(self._lexicon.keywords(text)) for text in texts)
@@ -70,6 +76,12 @@ class WordGraph:
         """Whether each node's links to these are all in the heavier half, which is seldom noise."""
         return self._links[rows].min(axis=0) > self._usual_link
 
+    def without_synonyms(self, rows: list[int]) -> list[int]:
+        return [row for place, row in enumerate(rows) if not self._is_like(rows[:place])[row]]
+
+    def _is_like(self, rows: list[int]) -> np.ndarray:
+        return (self.vectors @ self.vectors[rows].T).max(axis=1, initial=0) >= SYNONYMS
+
     def fill(
         self, rows: list[int], size: int, allowed: Allowed, generator: np.random.Generator
     ) -> list[int]:
@@ -77,7 +89,7 @@ class WordGraph:
         rows = list(rows)
         while len(rows) < size:
             odds = self.mass * allowed(rows)
-            odds[rows] = 0
+            odds[self._is_like(rows)] = 0
             if not odds.any():
                 break
             rows.append(int(generator.choice(len(odds), p=odds / odds.sum())))

@@ -8,6 +8,7 @@ import numpy as np
 from dprewrite.label_topics_and_rest import TaskWording, topic
 from dprewrite.synthetic.words.lexicon import Lexicon, unit_rows
 
+WHOLE = 0.6  # the weight of the whole description in each of its parts, where the part has 1
 ON_TOPIC = 3  # the log of a word's emphasis, for each unit of cosine with its nearest label
 OTHER_TOPIC = 0.15  # in cosine: what is this much nearer to another label does not suit this one
 _BETWEEN_PARTS = re.compile(r"[,;，、]| (?:and|or|such as|including) ")
@@ -35,8 +36,7 @@ class Topics:
         self.is_exhaustive = len(set(self.columns)) == self._labels
         """Whether every label has a topic, so that a text on none of them has no answer."""
         wholes = encoder.encode([whole for _, whole, _ in facets])
-        # The whole description says in which sense each of its parts is meant.
-        self._vectors = unit_rows(wholes + encoder.encode([part for *_, part in facets]))
+        self._vectors = unit_rows(WHOLE * wholes + encoder.encode([part for *_, part in facets]))
 
     def by_facet(self, vectors: np.ndarray) -> np.ndarray:
         """The cosine of each of these unit vectors with each facet."""

@@ -31,7 +31,6 @@ LONGEST_WORD = 30  # in characters
 SAME_WORD = 0.7  # the cosine above which two words that start alike are forms of one
 AS_COMMON = 0.3  # in Zipf frequency: a form that is half as common as another may stand for it
 COMMONPLACE = 6.0  # a Zipf frequency: once in a thousand words
-UNCOMMON = 5.0  # the Zipf frequency under which a word has a topic of its own
 RARE = 3.0  # the Zipf frequency of any word that is not listed
 
 Vectors = NDArray[np.float32]

@@ -9,7 +9,7 @@ import numpy as np
 from corpus.models.downloads import fetch_model
 from corpus.progress import estimated
 from dprewrite.label_topics_and_rest import TaskWording
-from dprewrite.synthetic.briefs_and_pool.briefs import Brief, WriterKind, Written
+from dprewrite.synthetic.briefs_and_pool.briefs import Brief, WriterKind
 from dprewrite.synthetic.keywords import Keywords
 from dprewrite.synthetic.words.language import ENGLISH, frequencies
 from dprewrite.synthetic.writers.keyword_cards import CardWriter
@@ -25,8 +25,8 @@ class Writer(Protocol):
 
     def write(
         self, task: TaskWording, briefs: Sequence[Brief], generator: np.random.Generator
-    ) -> list[Written]:
-        """A text for each brief."""
+    ) -> list[str]:
+        """A text for each brief, or "" where it failed."""
 
 
 def default_writer(keywords: Keywords) -> Writer:

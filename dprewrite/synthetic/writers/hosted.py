@@ -18,7 +18,7 @@ from corpus.llm.llm_replies import Reply
 from corpus.progress import tracked
 from corpus.safe_writing import write_text
 from dprewrite.label_topics_and_rest import TaskWording, wording
-from dprewrite.synthetic.briefs_and_pool.briefs import Brief, WriterKind, Written
+from dprewrite.synthetic.briefs_and_pool.briefs import Brief, WriterKind
 from dprewrite.synthetic.writers.hosted_prompt import messages
 
 BRIEFS_A_REQUEST = 20
@@ -77,7 +77,7 @@ class HostedWriter:
 
     def write(
         self, task: TaskWording, briefs: Sequence[Brief], generator: np.random.Generator
-    ) -> list[Written]:
+    ) -> list[str]:
         # A model that sees like briefs together words them differently.
         alike: dict[str | None, list[int]] = defaultdict(list)
         for row, brief in enumerate(briefs):
@@ -94,7 +94,7 @@ class HostedWriter:
                 texts[rows[number - 1]] = text
         if briefs and not any(texts):
             raise self._no_texts([reply for reply, _ in answers])
-        return list(map(Written, texts))
+        return texts
 
     def _ask(self, task: TaskWording, briefs: Sequence[Brief]) -> tuple[Reply, dict[int, str]]:
         reply = self._meter.ask(self._client, messages(task, briefs), record=self._record)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dprewrite.label_topics_and_rest import TaskWording
-from dprewrite.synthetic.briefs_and_pool.briefs import Brief, WriterKind, Written
+from dprewrite.synthetic.briefs_and_pool.briefs import Brief, WriterKind
 
 # "Keywords". Some backends show a worker nothing but the text, so each card says what it is.
 _HEADINGS = {
@@ -37,7 +37,7 @@ class CardWriter:
 
     def write(
         self, task: TaskWording, briefs: Sequence[Brief], generator: np.random.Generator
-    ) -> list[Written]:
+    ) -> list[str]:
         cards = (filter(None, (brief.opening, *brief.words)) for brief in briefs)
         texts = (f"{self._heading}: {', '.join(words)}" for words in cards)
-        return [Written(re.sub(r"σ\b", "ς", text)) for text in texts]  # case-folding changed it
+        return [re.sub(r"σ\b", "ς", text) for text in texts]  # which case-folding had changed

@@ -1,7 +1,7 @@
 """A small causal language model on this machine, as a writer. Imports torch.
 
 The decoding loop is our own because CTranslate2 takes clearly longer on the same briefs
-(`benchmarks/labels/writer_peer.py`), and cannot bar only the telling words from coming twice.
+(`benchmarks/labels/writer_peer.py`), and cannot favour the words that a text has yet to use.
 """
 
 from collections import defaultdict, deque
@@ -14,7 +14,7 @@ import torch
 from corpus.models.load_transformer import best_device, load_pretrained, loading
 from corpus.progress import progress
 from dprewrite.label_topics_and_rest import TaskWording
-from dprewrite.synthetic.briefs_and_pool.briefs import Brief, WriterKind, Written
+from dprewrite.synthetic.briefs_and_pool.briefs import Brief, WriterKind
 from dprewrite.synthetic.words.clauses import first_clause
 from dprewrite.synthetic.words.language import ENGLISH, frequencies
 from dprewrite.synthetic.writers.adapter import has_adapter, merge_adapter
@@ -26,9 +26,11 @@ SLOTS = 96
 STEMS_AT_ONCE = 32
 MOST_TOKENS = 48
 STRAGGLERS = 0.02  # the share of the texts that is not worth waiting for
-# The likeliest tokens make most sense, but a brief that comes again would give the same text.
-WARM = 0.75  # the temperature for such a brief
+# Temperatures. A cool text makes more sense, but a brief that comes again would give the same one.
+COOL, WARM = 0.35, 0.75
 CHOICES, LEAST_ODDS = 40, 0.05  # the tokens that may be drawn, and their odds against the likeliest
+# These are added to the logits of words that a text has yet to use.
+STRESSED_BONUS, BRIEF_BONUS = 1.5, 1.0
 REPEATABLE = 5e-4  # the share of English from which a word, such as "my", may come twice in a text
 
 
@@ -40,20 +42,20 @@ class _Draft:
     stem: int
     tokens: list[int]
     given: int
-    brief: Brief
+    wanted: dict[str, tuple[list[int], float]]
+    """The brief's words, each with the tokens that can start it, and their bonus."""
     temperature: float
+    opening: str
     text: str = ""
     read: int = 0
-    log_chance: float = 0
-    """Of its own tokens."""
 
     @property
     def written(self) -> list[int]:
         return self.tokens[self.given :]
 
     @property
-    def has_all_words(self) -> bool:
-        return all(word in self.text.lower() for word in self.brief.words)
+    def unused(self) -> list[str]:
+        return [word for word in self.wanted if word not in self.text.lower()]
 
     @property
     def share_done(self) -> float:
@@ -91,16 +93,16 @@ class LocalWriter:
 
     def write(
         self, task: TaskWording, briefs: Sequence[Brief], generator: np.random.Generator
-    ) -> list[Written]:
-        texts = [Written()] * len(briefs)
+    ) -> list[str]:
+        texts = [""] * len(briefs)
         with progress(
             f"Writing {len(briefs):,} texts", len(briefs), seconds=len(briefs) / 5
         ) as bar:
             for stems, drafts in self._groups(task, briefs):
                 for draft in self._complete(stems, drafts, generator, bar.update):
                     text = draft.text.partition("\n")[0].strip()
-                    if text != draft.brief.start and text not in self._preamble:
-                        texts[draft.row] = Written(text, draft.log_chance / len(draft.written))
+                    is_own = text != draft.opening and text not in self._preamble
+                    texts[draft.row] = text if is_own else ""
             bar.update(len(briefs) - bar.n)  # the stragglers
         return texts
 
@@ -120,10 +122,22 @@ class LocalWriter:
                 rows, prompts = zip(*by_stem[name], strict=True)
                 for row, tokens in zip(rows, self._tokens(prompts), strict=True):
                     own = tokens[len(stem_tokens) :]
-                    temperature = WARM if briefs[row] in seen else 0
-                    seen.add(briefs[row])
-                    drafts.append(_Draft(row, number, own, len(own), briefs[row], temperature))
+                    brief = briefs[row]
+                    wanted, temperature = self._wanted(brief), WARM if brief in seen else COOL
+                    seen.add(brief)
+                    drafts.append(
+                        _Draft(row, number, own, len(own), wanted, temperature, brief.start)
+                    )
             yield stems, drafts
+
+    def _wanted(self, brief: Brief) -> dict[str, tuple[list[int], float]]:
+        return {
+            word: (
+                [tokens[0] for tokens in self._plain([f" {word}", f" {word.capitalize()}"])],
+                _bonus(brief, word),
+            )
+            for word in brief.words
+        }
 
     def _complete(
         self,
@@ -152,15 +166,14 @@ class LocalWriter:
             logits = branches.step(moves, [number for number, _, _ in ready])[:, : self._width]
             writing = [draft for _, _, draft in ready]
             temperatures = np.array([draft.temperature for draft in writing])
-            tokens = _sample(self._without_repeats(logits, writing), temperatures, generator)
-            for (_, slot, draft), token, own in zip(ready, tokens, logits, strict=True):
+            tokens = _sample(self._steered(logits, writing), temperatures, generator)
+            for (_, slot, draft), token in zip(ready, tokens, strict=True):
                 draft.tokens.append(token)
-                draft.log_chance += float(own[token] - own.logsumexp(dim=0))
                 written = self._tokenizer.decode(draft.written, skip_special_tokens=True)
-                draft.text = draft.brief.start + written
+                draft.text = draft.opening + written
                 if token in self._stops:
                     yield live.pop(slot)
-                elif draft.has_all_words and (clause := first_clause(draft.text)):
+                elif not draft.unused and (clause := first_clause(draft.text)):
                     draft.text = clause  # what would follow is invented, and often on another topic
                     yield live.pop(slot)
                 elif len(draft.written) == MOST_TOKENS:
@@ -169,10 +182,16 @@ class LocalWriter:
             advance(done - told)
             told = done
 
-    def _without_repeats(self, logits: torch.Tensor, drafts: Sequence[_Draft]) -> torch.Tensor:
-        """Bar the words in `_forms` once they are written, or it writes "My bag is a bag"."""
+    def _steered(self, logits: torch.Tensor, drafts: Sequence[_Draft]) -> torch.Tensor:
+        """Favour each brief's words until they have been used, but not as the first word.
+
+        Bar those in `_forms` once they are written, or it gives such texts as "My bag is a bag".
+        """
         logits = logits.clone()
         for own, draft in zip(logits, drafts, strict=True):
+            for word in draft.unused if draft.written else ():
+                tokens, bonus = draft.wanted[word]
+                own[tokens] += bonus
             used = [form for token in draft.written for form in self._forms.get(token, ())]
             own[used] = -torch.inf
         return logits
@@ -184,6 +203,12 @@ class LocalWriter:
 
     def _plain(self, texts: list[str]) -> list[list[int]]:
         return self._tokenizer(texts, add_special_tokens=False)["input_ids"]
+
+
+def _bonus(brief: Brief, word: str) -> float:
+    if brief.is_loose:
+        return 0
+    return STRESSED_BONUS if word in brief.stressed else BRIEF_BONUS
 
 
 def _forms_of_words(pieces: Sequence[str]) -> dict[int, list[int]]:
@@ -201,9 +226,9 @@ def _sample(
 ) -> list[int]:
     """A token for each row, from among the likeliest, by the Gumbel-max trick."""
     values, tokens = (part.numpy() for part in logits.topk(min(CHOICES, logits.shape[1])))
-    gaps, scales = values - values[:, :1], temperatures[:, None]
-    gaps[gaps < scales * np.log(LEAST_ODDS)] = -np.inf
-    best = (gaps + scales * generator.gumbel(size=gaps.shape)).argmax(axis=1)
+    odds = (values - values[:, :1]) / temperatures[:, None]
+    odds[odds < np.log(LEAST_ODDS)] = -np.inf
+    best = (odds + generator.gumbel(size=odds.shape)).argmax(axis=1)
     return tokens[np.arange(len(tokens)), best].tolist()
 
 

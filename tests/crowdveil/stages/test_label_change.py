@@ -7,7 +7,6 @@ import pytest
 from crowdveil import Project
 from crowdveil.settings.load import load_settings
 from crowdveil.stage_context import open_job
-from dprewrite.synthetic.briefs_and_pool.briefs import Written
 from tests.bank import answers, fill, finish, tickets, truth
 from tests.crowd.fake_mturk import ENDPOINT, installed
 from tests.crowdveil.store.test_released_formats import restore
@@ -264,7 +263,7 @@ def test_a_pool_that_ended_short_grows_by_a_third_of_what_it_published(bank, rou
 
 def test_a_written_pool_that_ended_short_does_not_fill_up_for_a_new_label(bank, quick_writer):
     write = quick_writer.write
-    quick_writer.write = lambda *order: write(*order)[:10] + [Written()] * (len(order[1]) - 10)
+    quick_writer.write = lambda *order: write(*order)[:10] + [""] * (len(order[1]) - 10)
     bank.set(data={"public": None}, task={"labels": ["cards", "money"]}, crowd={"max_texts": 300})
     finish(bank, lambda text, worker: ["cards", "money"][len(text) % 2])
     before, quick_writer.write = len(bank.outbox()), write

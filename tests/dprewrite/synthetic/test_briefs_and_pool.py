@@ -8,10 +8,10 @@ import pytest
 
 from crowd import Task
 from dprewrite.synthetic import write_pool
-from dprewrite.synthetic.briefs_and_pool.briefs import Brief, Voted, Written
+from dprewrite.synthetic.briefs_and_pool.briefs import Brief, Voted
 from dprewrite.synthetic.briefs_and_pool.fragments import FragmentPlanner
 from dprewrite.synthetic.briefs_and_pool.planner import Planner
-from dprewrite.synthetic.briefs_and_pool.pool import _best_texts_first
+from dprewrite.synthetic.briefs_and_pool.pool import _clearest_first
 from dprewrite.synthetic.briefs_and_pool.ranking import best_first, clarity
 from dprewrite.synthetic.briefs_and_pool.word_graph import WordGraph
 from dprewrite.synthetic.keywords import Keywords
@@ -25,7 +25,6 @@ from tests.fake_writer import HashEncoder, WordWriter, small_lexicon
 DESCRIPTIONS = {"refund": "Money back", "repair": "Fix a lamp, desk or chair", "manual": "A book"}
 TASK = Task("What is wanted?", tuple(DESCRIPTIONS), descriptions=DESCRIPTIONS)
 KEYWORDS = Keywords({"refund": 90.0, "money": 40.0, "kettle": 500.0, "shit": 99.0})
-MANY_KEYWORDS = Keywords({f"{word}ling": 20.0 for word in small_lexicon().words[200:400]})
 
 
 def write(writer, task=TASK, keywords=KEYWORDS, **options):
@@ -44,7 +43,7 @@ class Canned:
         self.texts = texts
 
     def write(self, task, briefs, generator):
-        return [*map(Written, self.texts), *[Written()] * len(briefs)][: len(briefs)]
+        return [*self.texts, *[""] * len(briefs)][: len(briefs)]
 
 
 def test_every_label_and_each_thing_that_it_lists_is_covered():
@@ -52,14 +51,6 @@ def test_every_label_and_each_thing_that_it_lists_is_covered():
     assert min(Counter(brief.label for brief in planned)[label] for label in TASK.labels) >= 30
     assert {"lamp", "desk", "chair"} <= {b.words[0] for b in planned if b.label == "repair"}
     assert "kettle" in {brief.words[0] for brief in planned}
-
-
-@pytest.mark.parametrize(("kind", "count"), [("small", 80), ("large", 70)])
-def test_a_hosted_writer_gets_fewer_spare_briefs(kind, count):
-    writer = WordWriter()
-    writer.kind = kind
-    write(writer, size=50)
-    assert len(writer.calls[0][1]) == count
 
 
 def test_later_rounds_go_after_the_thin_class():
@@ -87,14 +78,14 @@ def test_the_votes_show_what_a_label_without_a_topic_is_about():
     texts = ["refund please"] * 40 + ["a tent", "my tent"]
     keywords = Keywords(dict.fromkeys(["refund", "tent", "lamp", "desk", "chair"], 50.0))
     task, voted = Task("A refund?", ("yes", "no")), Voted(texts, np.eye(2)[[0] * 40 + [1, 1]])
-    planned = [b for b in briefs(task=task, keywords=keywords, voted=voted, size=20) if b.label]
+    planned = [b for b in briefs(task=task, keywords=keywords, voted=voted, size=30) if b.label]
     assert set(planned[0].like) == {"a tent", "my tent"}
 
 
 def test_the_order_of_the_texts_hides_their_labels():
     class Telling(WordWriter):
         def write(self, task, briefs, *_):
-            return [Written(f"{brief.label} number {row}") for row, brief in enumerate(briefs)]
+            return [f"{brief.label} number {row}" for row, brief in enumerate(briefs)]
 
     labels = [text.split()[0] for text in write(Telling(), size=150)]
     assert np.mean([a == b for a, b in itertools.pairwise(labels)]) < 0.5
@@ -113,7 +104,7 @@ def test_texts_that_stray_from_their_briefs_are_dropped_first():
     class Straying(WordWriter):
         def write(self, task, briefs, *_):
             return [
-                Written(f"{'zebra' if row % 8 == 0 else brief.card} x{row}")
+                f"{'zebra' if row % 8 == 0 else DESCRIPTIONS[brief.label]} x{row}"
                 for row, brief in enumerate(briefs)
             ]
 
@@ -121,42 +112,10 @@ def test_texts_that_stray_from_their_briefs_are_dropped_first():
     assert len(pool) == 60 and "Zebra" not in str(pool)
 
 
-@pytest.mark.parametrize("labels", [TASK.labels, ("refund", "other")])
-@pytest.mark.parametrize("keywords", [None, MANY_KEYWORDS])
-def test_the_least_fluent_texts_are_dropped_first(labels, keywords):
-    class Stumbling(WordWriter):
-        def write(self, task, briefs, *_):
-            return [
-                Written(f"{brief.card} {row} {'um' if row % 8 == 0 else 'ok'}", -(row % 8 == 0))
-                for row, brief in enumerate(briefs)
-            ]
-
-    pool = write(Stumbling(), Task(TASK.question, labels), keywords, size=60)
-    assert len(pool) == 60 and sum(text.endswith(" um") for text in pool) <= 3  # by chance, 7
-
-
-def test_a_label_whose_texts_are_all_less_fluent_keeps_its_share():
-    class Uneasy(WordWriter):
-        def write(self, task, briefs, *_):
-            return [
-                Written(f"{brief.label} number {row}", -9 * (brief.label == "manual"))
-                for row, brief in enumerate(briefs)
-            ]
-
-    assert sum(text.startswith("Manual") for text in write(Uneasy(), keywords=None, size=60)) == 20
-
-
-@pytest.mark.parametrize(("labels", "kept"), [(TASK.labels, False), (("refund", "other"), True)])
-def test_a_text_far_from_its_words_ranks_low_unless_it_may_be_about_anything(labels, kept):
-    task, brief = Task(TASK.question, labels), Brief(None, ("refund",))
-    pool = {Written("zebra"): brief, Written("a refund"): brief}
-    assert (_best_texts_first(pool, Topics(task, small_lexicon()))[0] == "zebra") == kept
-
-
 @pytest.mark.parametrize("labels", [("yes", "no"), ("no", "other")])
 def test_a_label_without_a_topic_gets_texts_too(labels):
     planned = briefs(task=Task("Is this a refund?", labels), keywords=None, size=40)
-    assert Counter(brief.label for brief in planned) == dict.fromkeys(labels, 32)
+    assert Counter(brief.label for brief in planned) == dict.fromkeys(labels, 28)
 
 
 def test_a_brief_from_the_corpus_holds_only_words_that_all_go_together():
@@ -206,7 +165,7 @@ def test_a_hosted_writer_gets_no_hints_and_its_texts_are_not_cut():
 
         def write(self, task, briefs, generator):
             self.labels = self.labels or {brief.words: brief.label for brief in briefs[:1]}
-            return [Written("I want a refund, and repair my lamp.")] * len(briefs)
+            return ["I want a refund, and repair my lamp."] * len(briefs)
 
     task = replace(TASK, labels=(*TASK.labels, *(f"topic{number}" for number in range(10))))
     pool = write(writer := Hosted(), task, Keywords({"money": 50.0}), size=9)
@@ -268,13 +227,17 @@ def test_a_fragment_of_a_long_record_is_not_made_to_start_as_the_record_did():
     assert {b.opening for b in briefs(keywords=replace(learnt, length=40), size=50)} == {""}
 
 
-def test_a_walk_is_filled_with_other_words_as_often_as_records_use_them():
-    lexicon = Lexicon(dict.fromkeys(["kettle", "tea", "tent"], 4.0), HashEncoder())
-    keywords = Keywords({"kettle": 90.0, "tea": 16.0, "tent": 4.0})
+def test_a_walk_is_filled_with_words_as_often_as_records_use_them_and_never_with_a_synonym():
+    zipf = dict.fromkeys(["kettle", "boiler", "tea", "tent"], 4.0)
+    vectors = np.array([[1, 0, 0], [1, 0, 0], [0.55, 0.835, 0], [0, 0, 1]])
+    lexicon = Lexicon(zipf, HashEncoder(), vectors)
+    lexicon._vectors = dict(zip(zipf, vectors, strict=True))  # as given, and not centred
+    keywords = Keywords({"kettle": 90.0, "boiler": 50.0, "tea": 16.0, "tent": 4.0})
     graph, generator = WordGraph(keywords, [], lexicon), np.random.default_rng(0)
-    seconds = [graph.fill([0], 2, lambda _: np.ones(3, bool), generator)[1] for _ in range(100)]
+    seconds = [graph.fill([0], 2, lambda _: np.ones(4, bool), generator)[1] for _ in range(100)]
     assert seconds.count(graph.names.index("tea")) == pytest.approx(80, abs=10)
-    assert 0 not in seconds
+    assert graph.names.index("boiler") not in seconds
+    assert graph.without_synonyms([0, 2, 1, 3]) == [0, 2, 3]
 
 
 def test_a_common_word_far_from_every_label_is_no_brief_by_itself():
@@ -297,9 +260,9 @@ def test_a_faint_word_far_from_every_label_is_asked_about_only_if_one_takes_the_
 
 
 def test_a_text_that_also_fits_another_label_is_less_clear():
-    cosines = np.array([[0.6, 0.1], [0.5, 0.6], [0.1, 0.1]])
-    one, both, neither = clarity(cosines)
-    assert one > both > neither
+    cosines = np.array([[0.6, 0.1], [0.6, 0.5], [0.6, 0.1]])
+    one, both, astray = clarity(cosines, np.array([0, 0, 1]))
+    assert one > both > astray
 
 
 def test_a_cut_of_the_ranking_takes_as_much_of_each_group():
@@ -319,6 +282,7 @@ def test_the_clearer_fragments_are_written_unless_most_are_off_topic(others, lea
     keywords = Keywords(dict.fromkeys(words, 20.0), length=20)
     briefer = FragmentPlanner(TASK, keywords, topics, Voted(), bool, "small")
     planned = briefer.plan(100, np.random.default_rng(0))
+    assert {brief.is_loose for brief in planned} == {others > 0.3}
     written = {brief.card for brief in planned}
     assert least <= np.mean([card in written for card in clear]) <= most
 
@@ -339,6 +303,17 @@ def test_with_long_records_a_thin_topic_takes_briefs_from_the_corpus(length, agr
     task = Task(TASK.question, ("refund", "repair", third))
     planned = briefs(task=task, keywords=keywords, voted=voted, size=50)
     assert np.mean([bool(brief.label) for brief in planned]) == pytest.approx(share, abs=0.02)
+
+
+@pytest.mark.parametrize(("length", "first"), [(10, "refund manual"), (40, "refund x")])
+def test_only_a_fragment_is_ranked_lower_for_being_between_two_labels(length, first):
+    pool = {
+        text: Brief(None, tuple(text.split()), length=length)
+        for text in ("refund manual", "refund x")
+    }
+    topics = Topics(TASK, small_lexicon())
+    topics.by_label = lambda vectors: np.array([[0.6, 0, 0.5], [0.5, 0, 0]])
+    assert _clearest_first(TASK, pool, topics)[0] == first
 
 
 def test_later_rounds_ask_about_the_topics_that_the_votes_leave_in_doubt():
@@ -372,7 +347,7 @@ def test_words_that_were_published_together_are_not_asked_about_again():
     briefer = Planner(TASK, keywords, Topics(TASK, small_lexicon()), voted, bool, "cards")
     assert sum(not brief.label for brief in briefer.plan(40, np.random.default_rng(0))) == 2
     with_rest = Task(TASK.question, ("refund", "repair", "other"))
-    assert sum(not b.label for b in briefs(task=with_rest, keywords=keywords, voted=voted)) == 1
+    assert sum(not b.label for b in briefs(task=with_rest, keywords=keywords, voted=voted)) == 2
 
 
 def test_a_heavy_word_with_few_walks_does_not_leave_the_round_short():
@@ -397,12 +372,12 @@ def test_a_label_whose_texts_are_disputed_does_not_get_ever_more(task, length, a
     texts = [f"{word} {number}" for word in words for number in range(36)]
     known = np.eye(3)[[0] * 36 + [1] * 36 + [2] * agreed]
     voted = Voted(texts, np.vstack([known, np.full((36 - agreed, 3), np.nan)]))
-    planned = briefs(task=task, keywords=Keywords(length=length), voted=voted, size=26)
+    planned = briefs(task=task, keywords=Keywords(length=length), voted=voted, size=30)
     assert np.mean([brief.label == "manual" for brief in planned]) == pytest.approx(share, abs=0.03)
 
 
 def test_a_text_that_was_asked_again_is_disputed_once_at_most():
-    posteriors = np.array([[np.nan, np.nan], [0.5, 0.5], [1, 0], [0.5, 0.5]])
+    posteriors = np.array([[np.nan, np.nan], [0.5, 0.5], [1, 0], [0.6, 0.4]])
     assert Voted(["a", "b", "a", "b"], posteriors).disputed == ["b"]
 
 
@@ -466,3 +441,10 @@ def test_a_card_that_is_nearer_to_another_label_is_not_shown_for_this_one():
         )
 
     assert misplaced("cards") == 0 < misplaced("large")
+
+
+def test_rare_words_are_stressed_unless_a_label_says_what_is_meant():
+    keywords = Keywords({"kettle": 50.0, "the": 50.0}, {}, [("kettle", "the", 9.0)])
+    planned = briefs(keywords=keywords, size=30)
+    assert {brief.stressed for brief in planned if brief.label is None} == {("kettle",)}
+    assert {brief.stressed for brief in planned if brief.label} == {()}

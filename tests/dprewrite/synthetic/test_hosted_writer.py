@@ -21,7 +21,7 @@ def as_asked(request):
 
 
 def write(writer, count=3):
-    return [text for text, _ in writer.write(TASK, BRIEFS[:count], np.random.default_rng(0))]
+    return writer.write(TASK, BRIEFS[:count], np.random.default_rng(0))
 
 
 @pytest.fixture

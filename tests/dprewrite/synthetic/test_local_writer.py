@@ -123,8 +123,7 @@ def test_the_default_writer_writes_sentences_on_their_briefs():
         Brief(None, ("pasta",), "how do"),
     ]
     writer = local_writer(str(fetch_model(DEFAULT_WRITER)))  # as from a folder that was copied
-    texts, fluencies = zip(*writer.write(task, asked * 6, np.random.default_rng(0)), strict=True)
-    assert np.mean(fluencies[3:]) < np.mean(fluencies[:3]) < 0  # the first are the likeliest
+    texts = writer.write(task, asked * 6, np.random.default_rng(0))
     assert writer._preamble == "", "the adapter was made for other weights"
     assert sum(bool(re.search("card|stole", text)) for text in texts[0::3]) >= 4
     assert sum("soup" in text.lower() for text in texts[1::3]) >= 4
@@ -140,17 +139,14 @@ def test_a_writer_that_has_used_a_telling_word_cannot_use_it_again():
 
     writer = local_writer(str(fetch_model(DEFAULT_WRITER)))
     (given, *written), forms = writer._plain([" suitcase my bag is", " bag Bag bags"])
-    draft = _Draft(0, 0, [given, *written], 1, Brief(None, ()), 1.0)
-    (barred,) = writer._without_repeats(torch.zeros(1, writer._width), [draft]).isinf()
+    draft = _Draft(0, 0, [given, *written], 1, {}, 1.0, "")
+    (barred,) = writer._steered(torch.zeros(1, writer._width), [draft]).isinf()
     assert barred[forms].all() and not barred[[given, written[0], written[2]]].any()
 
 
-@pytest.mark.parametrize(("temperature", "share"), [(0, 0), (0.5, 0.12), (1, 0.27)])
-def test_tokens_are_drawn_at_their_temperature_and_unlikely_ones_never(temperature, share):
-    import torch
+def test_the_words_of_a_loose_brief_are_not_forced_into_its_text():
+    from dprewrite.synthetic.writers.local import _bonus
 
-    from dprewrite.synthetic.writers.local import _sample
-
-    logits = torch.tensor([[-1, 0, -3.1, -torch.inf]] * 4000)
-    tokens = _sample(logits, np.full(4000, temperature), np.random.default_rng(0))
-    assert set(tokens) <= {0, 1} and tokens.count(0) / 4000 == pytest.approx(share, abs=0.02)
+    short = Brief(None, ("dim", "light"), length=10, stressed=("dim",))
+    assert _bonus(short, "dim") > _bonus(short, "light") > 0
+    assert _bonus(Brief(None, short.words, is_loose=True), "light") == 0
