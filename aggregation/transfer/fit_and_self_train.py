@@ -90,19 +90,20 @@ def self_train(
     known = np.vstack([labels, owned[asked]])
     model = fit_softmax(training.stack(records.features[asked]), known, penalty=PENALTY)
     if len(asked) < len(owned):
-        is_pair, both = len(seen) == 2, training.stack(records.features)
+        is_pair, is_topic = len(seen) == 2, seen != rest
+        both = training.stack(records.features)
         first = records.features.logits(model)
         if len(asked):
             unaided = records.features.logits(fit_softmax(training, labels, penalty=PENALTY))
             lost, answers = (unaided - first).mean(axis=0), np.count_nonzero(owned, axis=0)
             first += owed_to_unanswered(lost, answers, labels.sum(axis=0) > 0)
         first += records.leaning[:, seen]
-        first = without_false_lean(first, records.neighbours, seen != rest)
+        first = without_false_lean(first, records.neighbours, is_topic)
         start = near[:, seen] if near is not None and all(near[-1, seen] > UNSEEN / 2) else model
         logits = SHARPENING * first
         for _ in range(TWO_CLASS_ROUNDS if is_pair else 1):
             logits[asked] = np.where(owned[asked] > 0, 0, UNSEEN)
-            guesses = settle(logits, records.neighbours, seen != rest)
+            guesses = settle(logits, records.neighbours, is_topic)
             guesses = balanced(guesses, BALANCE_POWER if is_pair else 1)
             guesses *= min(1, SELF_TRAINING_WEIGHT * known.sum() / guesses.sum())
             guesses[asked] = owned[asked]
@@ -113,6 +114,6 @@ def self_train(
             logits = SHARPENING * (first + records.features.logits(model)) / 2
         if len(seen) > 2:  # of two, the rare one would lose records that it has only just won
             # The rest is large for being many topics, which is no reason to prefer it to any one.
-            model[-1, seen != rest] += lean_to_common(records.features.logits(model), seen != rest)
+            model[-1, is_topic] += lean_to_common(records.features.logits(model), is_topic)
     coefficients[:, seen] = model
     return coefficients

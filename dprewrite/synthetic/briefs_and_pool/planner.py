@@ -205,8 +205,8 @@ class Planner:
         opening = next((graph.plain[row] for row in rows if graph.is_opening[row]), "")
         words = dict.fromkeys(graph.plain[row] for row in rows if graph.plain[row] != opening)
         # "dim, light" is often written as "Turn the light on", unless a label says what is meant.
-        is_rare = self._topics.lexicon.zipfs(list(words)) < UNCOMMON
-        stressed = tuple(compress(words, is_rare)) if label is None else ()
+        uncommon = {graph.plain[row] for row in rows if self._is_uncommon[row]}
+        stressed = tuple(word for word in words if word in uncommon) if label is None else ()
         return Brief(label, tuple(words) or (opening,), opening, like, self._length, (), stressed)
 
 
